@@ -1,0 +1,1 @@
+"""Numbers: the three engines, certificates, sampling, fitting and deciding claims."""

@@ -1,0 +1,1 @@
+"""What people see: the command, tables, figures and reports."""

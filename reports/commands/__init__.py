@@ -1,0 +1,1 @@
+"""One module a command. Each imports its mathematics when called, so --help stays quick."""

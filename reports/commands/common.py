@@ -1,0 +1,71 @@
+"""The options, exit statuses and output that the commands share."""
+
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from ..render.files import require_writable, write_text
+from ..render.records import Format, Record, printable, render
+
+Item = TypeVar("Item")
+
+
+class Status(IntEnum):
+    DONE = 0
+    REFUTED = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+
+
+def writable(path: Path | None) -> Path | None:
+    """A callback for an option that names an output file."""
+    if path is not None:
+        require_writable(path)
+    return path
+
+
+PriorArgument = Annotated[
+    str, typer.Argument(metavar="PRIOR", help="Such as half_cauchy or 'u_shaped(a=1/2, b=0.9)'.")
+]
+DimensionOption = Annotated[str | None, typer.Option("-p", metavar="P", help="The dimension.")]
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", help="By default text, or what --out's name implies.")
+]
+OutOption = Annotated[
+    Path | None, typer.Option("--out", metavar="FILE", help="Write here.", callback=writable)
+]
+JobsOption = Annotated[
+    int | None,
+    typer.Option("--jobs", min=1, max=256, help="Worker processes; by default one a core."),
+]
+
+
+def emit(records: Sequence[Record], format: Format | None, out: Path | None = None) -> None:
+    """Send records to a file, or to standard output."""
+    chosen = Format.of(format, out)
+    if out is not None:
+        write_text(out, render(records, chosen))
+    elif sys.stdout.isatty():
+        sys.stdout.write(render(records, chosen, shutil.get_terminal_size().columns))
+    else:
+        sys.stdout.write(render(records, chosen))
+
+
+def say(message: str) -> None:
+    """One line on standard error."""
+    print(printable(message), file=sys.stderr)
+
+
+def with_progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
+    """Show a progress bar on standard error, if a person is watching."""
+    if not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, label, total, console=Console(stderr=True), transient=True)

@@ -1,0 +1,169 @@
+"""Flat records as text, JSON, CSV, Markdown or LaTeX. In each, a user's text stays text."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+Record = Mapping[str, object]
+Row = Sequence[object]
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|\d+/\d+|inf|oo)")
+_RICH_ROWS = 200  # Past this, Rich's layout would take longer than the mathematics.
+_LATEX_SPECIALS = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    csv = "csv"
+    markdown = "markdown"
+    latex = "latex"
+
+    @classmethod
+    def of(cls, chosen: "Format | None", path: Path | None) -> "Format":
+        """The format asked for, or else the one that the file's name implies."""
+        suffixes = {".json": cls.json, ".csv": cls.csv, ".md": cls.markdown, ".tex": cls.latex}
+        return chosen or suffixes.get(path.suffix.lower() if path else "", cls.text)
+
+
+def render(records: Sequence[Record], format: Format, width: int = 10_000) -> str:
+    """Cells are None, bool, int, float, str, a `Value`, or an exact SymPy expression."""
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    rows: list[Row] = [[record.get(name) for name in columns] for record in records]
+    if format is Format.text:
+        return _as_text(columns, rows, width)
+    return _RENDERERS[format](columns, rows)
+
+
+def cell_text(cell: object) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if _is_formula(cell):
+        from ...theory.formulas.printing import formula_text
+
+        return formula_text(cell)
+    return str(cell)
+
+
+def printable(text: str) -> str:
+    """One line, with no control character for a terminal to obey."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def csv_text(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe precedes it."""
+    runs = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return "'" + text if runs else text
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(
+        r"[\\`*\[\]<>|&$~]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])", r"\\\g<0>", printable(text)
+    )
+
+
+def latex_text(text: str) -> str:
+    plain = printable(text).encode("ascii", "backslashreplace").decode()
+    return "".join(_LATEX_SPECIALS.get(character, character) for character in plain)
+
+
+def _is_formula(cell: object) -> bool:
+    return hasattr(cell, "free_symbols")
+
+
+def _as_text(columns: list[str], rows: list[Row], width: int) -> str:
+    texts = [[printable(cell_text(cell)) for cell in row] for row in rows]
+    header = [printable(name) for name in columns]
+    widths = [max(map(len, column)) for column in zip(header, *texts, strict=True)]
+    if sum(widths) + 2 * len(widths) <= width or len(rows) > _RICH_ROWS:
+        lines = [header, ["-" * size for size in widths], *texts]
+        return "".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines)
+    return _wrapped(header, texts, width)
+
+
+def _wrapped(header: list[str], texts: list[list[str]], width: int) -> str:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    least = [max(map(len, " ".join(c).split() or [""])) for c in zip(header, *texts, strict=True)]
+    for name, size in zip(header, least, strict=True):  # A number is never broken or cut.
+        table.add_column(Text(name), min_width=size, overflow="fold")
+    for row in texts:
+        table.add_row(*map(Text, row))
+    output = io.StringIO()
+    Console(file=output, width=max(width, sum(least) + 2 * len(least))).print(table, crop=False)
+    return "".join(line.rstrip() + "\n" for line in output.getvalue().splitlines())
+
+
+def _json_cell(cell: Any) -> object:
+    if cell is None or isinstance(cell, bool | int):
+        return cell
+    if isinstance(cell, float) and math.isfinite(cell):
+        return cell
+    is_small_integer = getattr(cell, "is_Integer", False) and abs(cell.p) < 2**53
+    return int(cell) if is_small_integer else cell_text(cell)
+
+
+def _as_json(columns: list[str], rows: list[Row]) -> str:
+    lines = (json.dumps(dict(zip(columns, map(_json_cell, row), strict=True))) for row in rows)
+    return "[\n" + ",\n".join(lines) + "\n]\n"
+
+
+def _as_csv(columns: list[str], rows: list[Row]) -> str:
+    output = io.StringIO()
+    lines = ([csv_text(cell_text(cell)) for cell in row] for row in [columns, *rows])
+    csv.writer(output, lineterminator="\n").writerows(lines)
+    return output.getvalue()
+
+
+def _as_markdown(columns: list[str], rows: list[Row]) -> str:
+    lines = [columns, ["---"] * len(columns), *rows]
+    cells = ([markdown_text(cell_text(cell)) for cell in line] for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def _latex_cell(cell: object) -> str:
+    text = cell_text(cell)
+    if _NUMBER.fullmatch(text):
+        number = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
+        return "$" + re.sub("inf|oo", r"\\infty", number) + "$"
+    if _is_formula(cell):
+        import sympy
+
+        return f"${sympy.latex(cell)}$"
+    return latex_text(text)
+
+
+def _as_latex(columns: list[str], rows: list[Row]) -> str:
+    header, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in [columns, *rows])
+    begin = rf"\begin{{tabular}}{{{'l' * len(columns)}}}"
+    lines = [r"% Needs \usepackage{amsmath,booktabs}.", begin, r"\toprule", header, r"\midrule"]
+    return "\n".join([*lines, *body, r"\bottomrule", r"\end{tabular}", ""])
+
+
+_RENDERERS: dict[Format, Callable[[list[str], list[Row]], str]] = {
+    Format.json: _as_json,
+    Format.csv: _as_csv,
+    Format.markdown: _as_markdown,
+    Format.latex: _as_latex,
+}

@@ -1,0 +1,1 @@
+"""Exact mathematics in SymPy: formulas, priors, conditions and claims."""

@@ -1,0 +1,1 @@
+"""Formulas: from text to SymPy, with exact numbers and nothing executed."""

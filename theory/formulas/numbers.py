@@ -1,0 +1,128 @@
+"""Exact numbers from whatever a caller passes, and the LIST notation."""
+
+import math
+import re
+from decimal import Decimal, localcontext
+from numbers import Integral, Rational, Real
+
+import sympy as sy
+
+from .. import limits
+from ..errors import InputError
+from .build import decimal, parse_formula
+from .functions import substitute
+from .symbols import named
+
+_PLAIN_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_TOP_LEVEL_COMMA = re.compile(r",(?![^(),]*\))")
+
+
+def exact(value: object) -> sy.Expr:
+    """A number or formula, exactly as written: the float 0.9 is 9/10.
+
+    >>> exact(0.9), exact("1/3"), exact(1e-30) == sy.Rational(1, 10**30)
+    (9/10, 1/3, True)
+    """
+    if isinstance(value, str):
+        return decimal(value) if _PLAIN_DECIMAL.fullmatch(value) else parse_formula(value)
+    if isinstance(value, sy.Rational):
+        return value
+    if isinstance(value, sy.Expr):
+        ours = {symbol: named(symbol.name) for symbol in value.free_symbols}
+        return substitute(value, ours | {f: decimal(str(f)) for f in value.atoms(sy.Float)})
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        raise InputError(f"expected a number or a formula, not {type(value).__name__}")
+    if isinstance(value, Integral | Rational):
+        return sy.Rational(int(value.numerator), int(value.denominator))
+    if value != value or abs(value) == math.inf:
+        raise InputError(f"expected a finite number, not {value}")
+    if hasattr(value, "_mpf_"):
+        return sy.Rational(sy.Float(value, precision=max(53, value._mpf_[3])))
+    return decimal(str(value))
+
+
+def exact_number(value: object, name: str) -> sy.Expr:
+    """Like `exact`, for a value that must be a finite real constant."""
+    number = exact(value)
+    if not (number.is_Rational or (number.is_number and number.is_real)):
+        raise InputError(f"{name} must be a finite real number; got {number}")
+    return number
+
+
+def whole_number(value: object, name: str, least: int, most: int) -> int:
+    number = exact(value)
+    if not (number.is_Integer and least <= number <= most):
+        shown = str(value) if len(str(number)) < 40 else "a very long number"
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}; got {shown}")
+    return int(number)
+
+
+def parse_list(text: str, most: int = limits.POINTS) -> list[sy.Expr]:
+    """Read `0,1,2.5`, `7..20`, `start:stop:count` or `start:stop:count:log`, or a mixture.
+
+    Geometric points are rounded to 15 digits, so that each is a decimal that can be retyped.
+
+    >>> parse_list("0:1:3, 7..9"), parse_list("1:100:3:log")
+    ([0, 1/2, 1, 7, 8, 9], [1, 10, 100])
+    """
+    points: list[sy.Expr] = []
+    for item in _TOP_LEVEL_COMMA.split(text):
+        points += _read_item(item.strip(), most - len(points), most)
+    return points
+
+
+def _read_item(item: str, room: int, most: int) -> list[sy.Expr]:
+    def counted(count: int) -> int:
+        if count > room:
+            raise InputError(f"a list may have {most:,} values; {item[:40]!r} goes past that")
+        return count
+
+    if not item:
+        raise InputError("a list has an empty entry; write 0,1,2.5 or 7..20 or start:stop:count")
+    if ".." in item:
+        first, last = (exact_number(end.strip(), "a range's end") for end in item.split("..", 1))
+        if not (first.is_Integer and last.is_Integer and first <= last):
+            raise InputError(f"the range {item[:40]!r} needs whole numbers, the smaller first")
+        return [sy.Integer(first.p + i) for i in range(counted(last.p - first.p + 1))]
+    if ":" not in item:
+        return [exact_number(item, "a list entry")] * counted(1)
+    parts = [part.strip() for part in item.split(":")]
+    if len(parts) < 3 or parts[3:] not in ([], ["log"]):
+        raise InputError(f"{item[:40]!r} should be start:stop:count or start:stop:count:log")
+    start, stop = (exact_number(end, "a range's end") for end in parts[:2])
+    count = counted(whole_number(parts[2], f"the count in {item[:40]!r}", 2, most))
+    return (_geometric if parts[3:] else _arithmetic)(start, stop, count)
+
+
+def _arithmetic(start: sy.Expr, stop: sy.Expr, count: int) -> list[sy.Expr]:
+    step = (stop - start) / (count - 1)
+    if start.is_Rational and step.is_Rational:  # The same points, without SymPy's dispatch.
+        first, stride = start.p * step.q, step.p * start.q
+        return [sy.Rational(first + i * stride, start.q * step.q) for i in range(count)]
+    return [start + i * step for i in range(count)]
+
+
+def _geometric(start: sy.Expr, stop: sy.Expr, count: int) -> list[sy.Expr]:
+    if not (start > 0 and stop > 0):
+        raise InputError(f"geometric spacing needs positive ends; got {start} and {stop}")
+    inner = []
+    with localcontext(prec=40):
+        point, last = (Decimal(str(end.evalf(40))) for end in (start, stop))
+        ratio = (last / point) ** (Decimal(1) / (count - 1))
+        for _ in range(count - 2):
+            point *= ratio
+            inner.append(decimal(f"{point:.14e}"))
+    return [start, *inner, stop]
+
+
+def parse_assignments(texts: list[str], most: int = limits.POINTS) -> dict[str, list[sy.Expr]]:
+    """Read several `NAME=LIST` options."""
+    lists: dict[str, list[sy.Expr]] = {}
+    for text in texts:
+        name, equals, values = (part.strip() for part in text.partition("="))
+        if not (equals and name.isidentifier()):
+            raise InputError(f"expected NAME=LIST, such as w=0,1,2.5; got {text[:40]!r}")
+        if name in lists:
+            raise InputError(f"{name} is given twice")
+        lists[name] = parse_list(values, most)
+    return lists

@@ -1,0 +1,207 @@
+"""One grammar for formulas, priors and statements: text in, an inert tree out."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from .. import limits
+from ..errors import InputError
+
+Kind = Literal[
+    "number", "name", "call", "keyword", "sum", "negate", "product", "invert", "power",
+    "relation", "not", "and", "or",
+]  # fmt: skip
+
+RELATIONS = ("==", "!=", "<=", ">=", "<", ">")
+
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    r"|(?P<name>[A-Za-z\u0391-\u03a9\u03b1-\u03c9][A-Za-z0-9_]*)"
+    r"|(?P<sign>\*\*|[=!<>]=|[-+*/^(),=<>])|(?P<space>\s+)|(?P<other>.)",
+    re.DOTALL,
+)
+# Characters that arrive with text pasted from a paper.
+_TYPESET = {
+    "\N{MINUS SIGN}": ["-"],
+    "\N{EN DASH}": ["-"],
+    "\N{MULTIPLICATION SIGN}": ["*"],
+    "\N{MIDDLE DOT}": ["*"],
+    "\N{DOT OPERATOR}": ["*"],
+    "\N{LESS-THAN OR EQUAL TO}": ["<="],
+    "\N{GREATER-THAN OR EQUAL TO}": [">="],
+    "\N{NOT EQUAL TO}": ["!="],
+    "\N{INFINITY}": ["oo"],
+    "\N{SUPERSCRIPT TWO}": ["^", "2"],
+    "\N{SUPERSCRIPT THREE}": ["^", "3"],
+}
+
+
+class FormulaError(InputError):
+    """A fault at a known place in a formula."""
+
+
+@dataclass(frozen=True)
+class Node:
+    """A piece of a formula. `text` is a number, a name, or a chain's relation signs."""
+
+    kind: Kind
+    position: int
+    text: str = ""
+    children: tuple["Node", ...] = ()
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    position: int
+
+
+def fault(source: str, position: int, problem: str) -> FormulaError:
+    """An error that quotes the formula around a position, counted from 1 for the reader."""
+    start, stop = max(0, position - 40), position + 40
+    excerpt = "..." * (start > 0) + source[start:stop] + "..." * (stop < len(source))
+    return FormulaError(f"{problem} at position {position + 1} of {excerpt!r}")
+
+
+def parse(source: str) -> Node:
+    """Read a formula or statement. `^` is a power, and `lambda` is a name like any other.
+
+    >>> [term.kind for term in parse("1 + lambda^2").children]
+    ['number', 'power']
+    """
+    if len(source) > limits.FORMULA_LENGTH:
+        raise InputError(
+            f"a formula may have {limits.FORMULA_LENGTH:,} characters; this has {len(source):,}"
+        )
+    if not source.strip():
+        raise InputError("the formula is empty")
+    return _Parser(source).whole()
+
+
+def _spell_out(name: str) -> str:
+    if name.isascii():
+        return name
+    letter = unicodedata.name(name[0], "?").split()[-1].lower().replace("lamda", "lambda")
+    return (letter.capitalize() if name[0].isupper() else letter) + name[1:]
+
+
+def _tokens(source: str) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(source):
+        kind, text, position = str(match.lastgroup), match.group(), match.start()
+        if text in _TYPESET:
+            for plain in _TYPESET[text]:
+                yield next(_tokens(plain))._replace(position=position)
+        elif kind == "other":
+            raise fault(source, position, f"unexpected character {text!r}")
+        elif text in ("and", "or", "not"):
+            yield _Token("sign", text, position)
+        elif kind != "space":
+            yield _Token(kind, _spell_out(text).replace("**", "^"), position)
+    yield _Token("end", "", len(source))
+
+
+class _Parser:
+    """Recursive descent, one method for each level of precedence."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.pending = list(_tokens(source))[::-1]
+        self.depth = 0
+
+    @property
+    def next(self) -> _Token:
+        return self.pending[-1]
+
+    def take(self, *signs: str) -> _Token | None:
+        return self.pending.pop() if self.next.text in signs else None
+
+    def unexpected(self, wanted: str) -> FormulaError:
+        token = self.next
+        if token.kind == "end":
+            problem = f"expected {wanted} but the formula ends"
+        elif token.text == "=":
+            problem = "write == for an equation; found '='"
+        elif wanted != "a term" and (token.kind in ("name", "number") or token.text == "("):
+            problem = f"an operator such as * is missing before {token.text[:20]!r}"
+        else:
+            problem = f"expected {wanted} but found {token.text!r}"
+        return fault(self.source, token.position, problem)
+
+    def nested(self, part: Callable[[], Node]) -> Node:
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            raise fault(self.source, self.next.position, f"nested over {limits.NESTING} deep")
+        node = part()
+        self.depth -= 1
+        return node
+
+    def chain(self, kind: Kind, part: Callable[[], Node], signs: dict[str, Kind | None]) -> Node:
+        """Parts joined by signs; a sign may wrap the part after it, as `-` negates."""
+        parts, seen = [part()], []
+        while sign := self.take(*signs):
+            wrapper = signs[sign.text]
+            parts.append(Node(wrapper, sign.position, "", (part(),)) if wrapper else part())
+            seen.append(sign.text)
+        return Node(kind, parts[0].position, " ".join(seen), tuple(parts)) if seen else parts[0]
+
+    def whole(self) -> Node:
+        node = self.disjunction()
+        if self.next.kind != "end":
+            raise self.unexpected("an operator")
+        return node
+
+    def disjunction(self) -> Node:
+        return self.chain("or", self.conjunction, {"or": None})
+
+    def conjunction(self) -> Node:
+        return self.chain("and", self.negation, {"and": None})
+
+    def negation(self) -> Node:
+        if sign := self.take("not"):
+            return Node("not", sign.position, "", (self.nested(self.negation),))
+        return self.chain("relation", self.sum, dict.fromkeys(RELATIONS))
+
+    def sum(self) -> Node:
+        return self.chain("sum", self.product, {"+": None, "-": "negate"})
+
+    def product(self) -> Node:
+        return self.chain("product", self.signed, {"*": None, "/": "invert"})
+
+    def signed(self) -> Node:
+        if sign := self.take("+", "-"):
+            operand = self.nested(self.signed)
+            return Node("negate", sign.position, "", (operand,)) if sign.text == "-" else operand
+        base = self.atom()
+        if sign := self.take("^"):
+            return Node("power", sign.position, "", (base, self.nested(self.signed)))
+        return base
+
+    def atom(self) -> Node:
+        if self.take("("):
+            return self.closed(self.nested(self.disjunction))
+        if self.next.kind not in ("number", "name"):
+            raise self.unexpected("a term")
+        token = self.pending.pop()
+        if token.kind == "number":
+            return Node("number", token.position, token.text)
+        if not self.take("("):
+            return Node("name", token.position, token.text)
+        arguments = []
+        while self.next.text != ")":
+            arguments.append(self.nested(self.argument))
+            if not self.take(","):
+                break
+        return self.closed(Node("call", token.position, token.text, tuple(arguments)))
+
+    def argument(self) -> Node:
+        if self.next.kind == "name" and self.pending[-2].text == "=":
+            name, _ = self.pending.pop(), self.pending.pop()
+            return Node("keyword", name.position, name.text, (self.disjunction(),))
+        return self.disjunction()
+
+    def closed(self, node: Node) -> Node:
+        if not self.take(")"):
+            raise self.unexpected("')'")
+        return node

@@ -1,0 +1,13 @@
+"""Limits on input. Each lies well above real use; past it, a request is refused at once."""
+
+FORMULA_LENGTH = 5_000
+NESTING = 40
+EXPONENT = 10**6
+NUMBER_DIGITS = 4_000
+DIGITS = 2_000
+DIMENSION = 10**7
+POINTS = 10**6
+TABLE_ROWS = 10**5
+DATA_ROWS = 2 * 10**7
+DATA_BYTES = 2**30
+DOCUMENT_BYTES = 2**24

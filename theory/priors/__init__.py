@@ -1,0 +1,1 @@
+"""Priors on the shrinkage coefficient kappa, for both papers."""

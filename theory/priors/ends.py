@@ -1,0 +1,229 @@
+"""How a function of kappa behaves at 0 and at 1, without trusting SymPy's one-sided limits."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy as sy
+
+from ..formulas.functions import power, rebuild, substitute
+from ..formulas.special import elementary, expm1, hyperu, log1p, log_ratio
+from ..formulas.symbols import KAPPA, KAPPA_BAR
+from .split import ENDS, split
+
+_IDENTITY_AT_ZERO = (
+    log1p, expm1, sy.sin, sy.tan, sy.sinh, sy.tanh, sy.asin, sy.atan, sy.asinh, sy.atanh,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Order:
+    """f ~ coefficient x^power L^log_power log(L)^loglog_power, with L = log(1/x), as x -> 0+.
+
+    x is the distance to the end. An infinite exponent means faster than any finite one, and then
+    only the coefficient's sign counts. If f oscillates, the coefficient is an `AccumBounds`.
+    """
+
+    coefficient: sy.Expr
+    power: sy.Expr = sy.S.Zero
+    log_power: sy.Expr = sy.S.Zero
+    loglog_power: sy.Expr = sy.S.Zero
+
+    @property
+    def decay(self) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
+        """Compared from the left, a larger triple is a smaller function."""
+        return self.power, -self.log_power, -self.loglog_power
+
+    @property
+    def limit(self) -> sy.Expr | None:
+        """The limit at the end, or None if it depends on a parameter."""
+        sign = _leading_sign(self.decay)
+        if sign is None:
+            return None
+        return {1: sy.S.Zero, 0: self.coefficient, -1: self.coefficient * sy.oo}[sign]
+
+    def integrable(self, exponent: sy.Expr) -> bool | None:
+        """Whether x^(exponent - 1) f is integrable at the end; None if a parameter decides."""
+        sign = _leading_sign((exponent + self.power, -self.log_power - 1, -self.loglog_power - 1))
+        return None if sign is None else sign > 0
+
+
+class _NoOrderError(Exception):
+    """The rules below do not reach this expression."""
+
+
+@lru_cache(maxsize=4096)
+def order_at(expr: sy.Expr, end: int) -> Order | None:
+    """The leading behaviour at kappa = `end` (0 or 1), or None if it was not found.
+
+    Symbolic parameters are taken to be generic: a coefficient that holds one is not zero.
+
+    >>> order_at(1 / sy.sqrt(KAPPA * (1 - KAPPA)), 1).limit
+    oo
+    >>> order_at((1 + 3 * sy.log(1 / KAPPA)) ** -2, 0)
+    Order(coefficient=1/9, power=0, log_power=-2, loglog_power=0)
+    """
+    try:
+        return _order(split(expr), ENDS[end])
+    except _NoOrderError:
+        return None
+
+
+def _leading_sign(values: tuple[sy.Expr, ...]) -> int | None:
+    for value in values:
+        if not value.is_zero:
+            return 1 if value.is_extended_positive else -1 if value.is_extended_negative else None
+    return 0
+
+
+def _order(expr: sy.Expr, x: sy.Symbol) -> Order:
+    try:
+        order = _order_by_rules(expr, x)
+        if _is_sound(order):
+            return order
+    except _NoOrderError:
+        pass
+    return _order_by_limits(expr, x)
+
+
+def _is_sound(order: Order) -> bool:
+    c = order.coefficient
+    if isinstance(c, sy.AccumBounds):
+        return bool((c.min * c.max).is_finite and (c.min * c.max).is_positive)
+    undefined = any(part.has(sy.nan, sy.zoo, sy.AccumBounds) for part in (c, *order.decay))
+    return not (undefined or c.is_zero or c.has(sy.oo, -sy.oo))
+
+
+def _order_by_rules(expr: sy.Expr, x: sy.Symbol) -> Order:
+    if expr.is_Atom or not expr.has(*ENDS):
+        return Order(sy.S.One, sy.Integer(expr == x)) if expr in ENDS else Order(expr)
+    if expr.is_Add:
+        return _order_of_sum([_order_of_term(term, x) for term in expr.args])
+    if expr.is_Mul:
+        return _order_of_product([_order(factor, x) for factor in expr.args])
+    if expr.is_Pow and not expr.exp.has(*ENDS):
+        return _raised(_order(expr.base, x), expr.exp)
+    if expr.is_Pow:
+        return _order(sy.exp(expr.exp * split(sy.log(expr.base)), evaluate=False), x)
+    if isinstance(expr, sy.log) and expr.args[0] in ENDS and expr.args[0] != x:
+        return Order(-sy.S.One, sy.S.One)
+    if any(argument.has(*ENDS) for argument in expr.args[:-1]):
+        raise _NoOrderError
+    return _order_of_function(expr, _order(expr.args[-1], x))
+
+
+def _order_of_term(term: sy.Expr, x: sy.Symbol) -> Order:
+    """A term of a sum may oscillate through zero, if another term keeps the sum away from it."""
+    wave, rest = sy.S.One, sy.S.One
+    for factor in sy.Mul.make_args(term):
+        base, exponent = factor.as_base_exp()
+        periodic = isinstance(base, sy.sin | sy.cos) and exponent.is_Integer and exponent > 0
+        if periodic and _leading_sign(_order(base.args[0], x).decay) == -1:
+            wave *= sy.AccumBounds(-1, 1) ** exponent
+        else:
+            rest *= factor
+    return _order_of_product([Order(wave), _order(rest, x)])
+
+
+def _order_of_sum(terms: list[Order]) -> Order:
+    lead = terms[0]
+    for term in terms[1:]:
+        sign = _leading_sign(tuple(a - b for a, b in zip(term.decay, lead.decay, strict=True)))
+        if sign is None:
+            raise _NoOrderError
+        if sign < 0:
+            lead = term
+        elif sign == 0:
+            total = lead.coefficient + term.coefficient
+            lead = Order(total, lead.power, lead.log_power, lead.loglog_power)
+    return lead
+
+
+def _order_of_product(factors: list[Order]) -> Order:
+    return Order(
+        sy.Mul(*(f.coefficient for f in factors)),
+        sy.Add(*(f.power for f in factors)),
+        sy.Add(*(f.log_power for f in factors)),
+        sy.Add(*(f.loglog_power for f in factors)),
+    )
+
+
+def _raised(base: Order, exponent: sy.Expr) -> Order:
+    exponents = (exponent * e for e in (base.power, base.log_power, base.loglog_power))
+    return Order(power(base.coefficient, exponent), *exponents)
+
+
+def _logarithm(inner: Order) -> Order:
+    if any(exponent.is_infinite for exponent in inner.decay):
+        raise _NoOrderError
+    if not inner.power.is_zero:
+        return Order(-inner.power, log_power=sy.S.One)
+    return Order(inner.log_power, loglog_power=sy.S.One)
+
+
+def _order_of_function(expr: sy.Expr, inner: Order) -> Order:
+    sign = _leading_sign(inner.decay)
+    if sign is None:
+        raise _NoOrderError
+    if sign == 0:
+        at_end = rebuild(expr, [*expr.args[:-1], inner.coefficient])
+        return Order(elementary(at_end))
+    if isinstance(expr, sy.log) or (isinstance(expr, log1p) and sign < 0):
+        return _logarithm(inner)
+    if isinstance(expr, log_ratio):
+        pole = Order(-sy.S.One) if sign > 0 else _raised(inner, -sy.S.One)
+        return _order_of_product([_logarithm(inner), pole])
+    if isinstance(expr, hyperu):
+        return _order_of_hyperu(expr.args[0], expr.args[1], inner, vanishes=sign > 0)
+    if sign > 0 and isinstance(expr, _IDENTITY_AT_ZERO):
+        return inner
+    if isinstance(expr, sy.exp) and sign < 0 and inner.power.is_extended_negative:
+        # The parameter of exp(-beta/t) and the like is a rate, so count it as positive.
+        rates = dict.fromkeys(inner.coefficient.free_symbols, sy.S.One)
+        return Order(sy.S.One, -sy.sign(inner.coefficient.xreplace(rates)) * sy.oo)
+    return Order(elementary(expr.func(*expr.args[:-1], inner.limit)))
+
+
+def _order_of_hyperu(a: sy.Expr, b: sy.Expr, z: Order, *, vanishes: bool) -> Order:
+    if not vanishes:
+        return _raised(z, -a)
+    if (1 - b).is_positive:
+        return Order(sy.gamma(1 - b) / sy.gamma(a - b + 1))
+    if b == 1:
+        return _order_of_product([Order(-1 / sy.gamma(a)), _logarithm(z)])
+    if (b - 1).is_positive:
+        return _order_of_product([Order(sy.gamma(b - 1) / sy.gamma(a)), _raised(z, 1 - b)])
+    raise _NoOrderError
+
+
+def _order_by_limits(expr: sy.Expr, x: sy.Symbol) -> Order:
+    """Peel the exponents off by limits at infinity, the direction in which SymPy is reliable."""
+    if expr.has(hyperu) or sy.count_ops(expr) > 60:
+        raise _NoOrderError
+    y = sy.Dummy("y", positive=True)
+    other = KAPPA if x == KAPPA_BAR else KAPPA_BAR
+    f = substitute(elementary(expr), {x: 1 / y, other: 1 - 1 / y})
+    exponents = []
+    for scale in (y, sy.log(y), sy.log(sy.log(y))):
+        exponent = _limit(sy.diff(f, y) / f * scale / sy.diff(scale, y), y)
+        exponents.append(exponent)
+        if exponent.is_infinite:
+            coefficient = _limit(sy.sign(f), y)
+            break
+        f /= scale**exponent
+        coefficient = _limit(f, y)
+        if _is_sound(Order(coefficient)):
+            break
+    order = Order(coefficient, -exponents[0], *exponents[1:])
+    if not _is_sound(order):
+        raise _NoOrderError
+    return order
+
+
+def _limit(expr: sy.Expr, y: sy.Symbol) -> sy.Expr:
+    try:
+        limit = sy.limit(expr, y, sy.oo)
+    except (NotImplementedError, ValueError, TypeError, RecursionError, sy.PoleError):
+        raise _NoOrderError from None
+    if limit.has(sy.Limit, sy.AccumBounds, sy.nan, sy.zoo, sy.I, y):
+        raise _NoOrderError
+    return limit

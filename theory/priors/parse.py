@@ -1,0 +1,42 @@
+"""The PRIOR notation."""
+
+from ..errors import InputError
+from ..formulas.build import FormulaBuilder, suggestion
+from ..formulas.syntax import parse
+from .families import FAMILIES
+from .prior import Prior
+
+
+def parse_prior(source: str) -> Prior:
+    """Read a prior as it is typed on the command line and in files.
+
+    >>> parse_prior("u_shaped(a=1/2, b=0.9, h=2+sin(6*kappa))").b
+    9/10
+    >>> parse_prior("tpbn(b=1/2, tau=1e-4)").parameters
+    ('a',)
+    """
+    call = parse(source)
+    if call.kind not in ("name", "call") or call.text not in FAMILIES:
+        hint = suggestion(call.text, FAMILIES) or f"; the families are {', '.join(FAMILIES)}"
+        raise InputError(f"unknown prior {source[:60]!r}{hint}")
+    builder = FormulaBuilder(source)
+    positional, keywords = [], {}
+    for argument in call.children:
+        if argument.kind == "keyword" and argument.text not in keywords:
+            keywords[argument.text] = builder.term(argument.children[0])
+        elif argument.kind == "keyword":
+            raise builder.fault(argument, f"{argument.text} is given twice")
+        elif keywords:
+            raise builder.fault(argument, "expected NAME=VALUE")
+        else:
+            positional.append(builder.term(argument))
+    return FAMILIES[call.text](*positional, **keywords)
+
+
+def as_prior(prior: Prior | str) -> Prior:
+    """Library functions take a prior or its text."""
+    if isinstance(prior, str):
+        return parse_prior(prior)
+    if not isinstance(prior, Prior):
+        raise InputError(f"expected a prior, such as half_cauchy() or 'half_cauchy'; got {prior!r}")
+    return prior

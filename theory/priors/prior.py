@@ -1,0 +1,178 @@
+"""The one model of both papers, and the families that build it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, update_wrapper
+from typing import NamedTuple
+
+import sympy as sy
+
+from ..errors import InputError
+from ..formulas.build import suggestion
+from ..formulas.functions import substitute
+from ..formulas.numbers import exact
+from ..formulas.printing import formula_text
+from ..formulas.symbols import KAPPA, LAMBDA, P, T, named
+from .ends import order_at
+from .split import log_derivative, split
+
+VARIABLES = frozenset({KAPPA, LAMBDA, T})
+
+
+class Tail(NamedTuple):
+    """The second paper's form: t = lambda^2 has density K t^(-a-1) L(t), at global scale tau."""
+
+    K: sy.Expr
+    L: sy.Expr
+    tau: sy.Expr
+
+
+class Shape(NamedTuple):
+    """What a family's formula gives. See `Prior`."""
+
+    a: sy.Expr
+    b: sy.Expr
+    h: sy.Expr = sy.S.One
+    constant: sy.Expr = sy.S.One
+    tail: Tail | None = None
+    divide_by_mass: bool = False
+
+
+@dataclass(frozen=True, repr=False)
+class Prior:
+    """The density `constant * kappa^(a-1) (1-kappa)^(b-1) h(kappa)` on (0, 1).
+
+    With `divide_by_mass`, the density and `tail.K` are to be divided by its integral, which has no
+    closed form. `str(prior)` is text that `parse_prior` reads back.
+    """
+
+    family: "Family"
+    arguments: tuple[tuple[str, sy.Expr], ...]
+    a: sy.Expr = field(compare=False)
+    b: sy.Expr = field(compare=False)
+    h: sy.Expr = field(compare=False)
+    constant: sy.Expr = field(compare=False)
+    tail: Tail | None = field(compare=False)
+    divide_by_mass: bool = field(compare=False)
+
+    @property
+    def density(self) -> sy.Expr:
+        return self.constant * KAPPA ** (self.a - 1) * (1 - KAPPA) ** (self.b - 1) * self.h
+
+    @cached_property
+    def split_h(self) -> sy.Expr:
+        """h in KAPPA and KAPPA_BAR, the form that the engines evaluate."""
+        return split(self.h)
+
+    @cached_property
+    def split_H(self) -> sy.Expr:
+        """H = kappa h'/h, in the same form."""
+        return sy.Add(*(KAPPA * term for term in sy.Add.make_args(log_derivative(self.split_h))))
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names still without a value, p among them if the prior depends on it."""
+        free = set().union(*(value.free_symbols for _, value in self.arguments)) - VARIABLES
+        return tuple(sorted(symbol.name for symbol in free))
+
+    @property
+    def assumptions(self) -> tuple[sy.Basic, ...]:
+        """What the family requires of the parameters that are still symbolic."""
+        values = (value for name, value in self.arguments if name in self.family.positive)
+        return tuple(value > 0 for value in values if value.is_positive is None)
+
+    def bind(self, **values: object) -> "Prior":
+        """Give values to symbolic parameters, or new values to the family's own.
+
+        >>> from shrinkproof import parse_prior
+        >>> parse_prior("u_shaped(a=0, b=(5*p+4)/(6*p))").bind(p=10, a=-1)
+        u_shaped(a=-1, b=9/10)
+        """
+        free, arguments = self.parameters, dict(self.arguments)
+        for name in values.keys() - {*free, *arguments, P.name}:
+            raise InputError(f"{self} has no parameter {name}{suggestion(name, arguments)}")
+        symbols = {named(name): exact(value) for name, value in values.items() if name in free}
+        changed = {name: exact(values[name]) for name in values.keys() & arguments.keys() - {*free}}
+        if not symbols and not changed:
+            return self
+        return self.family(**{n: substitute(v, symbols) for n, v in (arguments | changed).items()})
+
+    def has_finite_marginal(self, p: object) -> bool | None:
+        """Whether kappa^(p/2) times the density is integrable at both ends; None if unknown.
+
+        With p = 0 this is propriety.
+        """
+        ends = ((order_at(self.h, 0), exact(p) / 2 + self.a), (order_at(self.h, 1), self.b))
+        answers = [order.integrable(exponent) if order else None for order, exponent in ends]
+        return False if False in answers else None if None in answers else True
+
+    def __repr__(self) -> str:
+        shown = [
+            formula_text(value) if name == "f" else f"{name}={formula_text(value)}"
+            for name, value in self.arguments
+            if value != self.family.default(name)
+        ]
+        return f"{self.family.name}({', '.join(shown)})" if shown else self.family.name
+
+    def _repr_latex_(self) -> str:
+        return rf"$\pi(\kappa) \propto {sy.latex(self.density / self.constant)}$"
+
+
+class Family:
+    """A formula and its parameter ranges. Calling it gives a `Prior`.
+
+    Arguments may be numbers, text or SymPy expressions. One left out stays symbolic.
+    """
+
+    def __init__(
+        self,
+        formula: Callable[..., Shape],
+        positive: tuple[str, ...],
+        variables: dict[str, frozenset[sy.Symbol]],
+    ) -> None:
+        self.formula, self.positive, self.variables = formula, positive, variables
+        self.name = formula.__name__
+        self.signature = inspect.signature(formula)
+        update_wrapper(self, formula)
+
+    def default(self, name: str) -> sy.Expr:
+        default = self.signature.parameters[name].default
+        return named(name) if default is inspect.Parameter.empty else exact(default)
+
+    def __call__(self, *positional: object, **keywords: object) -> Prior:
+        names = list(self.signature.parameters)
+        try:
+            given = self.signature.bind_partial(*positional, **keywords).arguments
+        except TypeError as error:
+            raise InputError(f"{self.name}({', '.join(names)}): {error}") from None
+        arguments = {n: exact(given[n]) if n in given else self.default(n) for n in names}
+        for name, value in arguments.items():
+            self._check(name, value)
+        return Prior(self, tuple(arguments.items()), *self.formula(**arguments))
+
+    def _check(self, name: str, value: sy.Expr) -> None:
+        allowed = self.variables.get(name, frozenset())
+        if name in self.variables and value == named(name):
+            raise InputError(f"{self.name} needs a formula for {name}")
+        for variable in (value.free_symbols & VARIABLES) - allowed:
+            kind = f"a function of {min(map(str, allowed))}" if allowed else "a constant"
+            raise InputError(f"{name} must be {kind}, but it contains {variable}")
+        if value.has(sy.oo, -sy.oo, sy.zoo, sy.nan, sy.I) or value.is_extended_real is False:
+            raise InputError(f"{name} must be finite and real; got {formula_text(value)}")
+        if name in self.positive and value.is_positive is False:
+            raise InputError(f"{name} must be positive; got {formula_text(value)}")
+
+    def __reduce__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"<family {self.name}({', '.join(self.signature.parameters)})>"
+
+
+def family(
+    positive: str = "", **variables: set[sy.Symbol] | frozenset[sy.Symbol]
+) -> Callable[[Callable[..., Shape]], Family]:
+    """Declare a family: the parameters that must be positive, and those that are functions."""
+    functions = {name: frozenset(symbols) for name, symbols in variables.items()}
+    return lambda formula: Family(formula, tuple(positive.split()), functions)

@@ -1,0 +1,102 @@
+"""Every quantity, written once, as a formula in moments. An engine only supplies the moments."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import sympy as sy
+
+from .formulas.functions import substitute
+from .formulas.symbols import P, W, X
+from .priors.prior import Prior
+
+
+class Moment(NamedTuple):
+    """The integral over (0, 1) of kappa^(p/2 + k) (1-kappa)^j kernel density.
+
+    The density includes the prior's constant. The kernel is exp(-w kappa) ("plain"),
+    exp(-w) ("end"), or the first less the second ("excess"). `times_H` adds the factor
+    H = kappa h'/h. M_k is `Moment(k)`.
+    """
+
+    k: int
+    j: int = 0
+    kernel: Literal["plain", "end", "excess"] = "plain"
+    times_H: bool = False
+
+
+class MomentSymbol(sy.Symbol):  # type: ignore[misc]
+    """Stands for a moment in a formula."""
+
+    @property
+    def moment(self) -> Moment:
+        k, j, kernel, times_H = self.name.removeprefix("M_").split("_")
+        return Moment(int(k), int(j), kernel, times_H == "True")
+
+
+def M(moment: Moment) -> MomentSymbol:
+    return MomentSymbol("M_" + "_".join(map(str, moment)), real=True)
+
+
+_A = sy.Symbol("a", real=True)
+_S = P / 2 + _A
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A formula in moments, p, the prior's a, and one variable: W, or X with w = x^2/2."""
+
+    name: str
+    formula: sy.Expr
+    variable: sy.Symbol = W
+    depends_on_constant: bool = False
+
+    @cached_property
+    def moments(self) -> dict[sy.Symbol, Moment]:
+        return {s: s.moment for s in sorted(self.formula.atoms(MomentSymbol), key=str)}
+
+    @property
+    def w(self) -> sy.Expr:
+        """w in terms of the variable."""
+        return W if self.variable == W else X**2 / 2
+
+    def for_prior(self, prior: Prior, p: int) -> sy.Expr:
+        """The formula with only the moments and the variable left in it."""
+        return substitute(self.formula, {P: sy.Integer(p), _A: prior.a})
+
+    def divided_by(self, mass: sy.Expr) -> "Quantity":
+        """The same quantity for the density divided by `mass`."""
+        return replace(self, formula=self.formula.xreplace({m: m / mass for m in self.moments}))
+
+
+M0, M1, M2 = (M(Moment(k)) for k in range(3))
+
+_DELTA = P - 2 * W * M2 / M1 + W * M1 / M0
+_WEIGHT = M(Moment(0, 1)) / M0  # E[1 - kappa], with no subtraction to lose a weight of 1e-300.
+# Var(kappa) = -Cov(kappa, 1 - kappa), which keeps its digits with the mass at either end.
+_KAPPA_VARIANCE = M1 / M0 * _WEIGHT - M(Moment(1, 1)) / M0
+
+MARGINAL = Quantity("marginal", M0 * (2 * sy.pi) ** (-P / 2), depends_on_constant=True)
+LOG_MARGINAL = Quantity(
+    "log_marginal", sy.log(M0) - P / 2 * sy.log(2 * sy.pi), depends_on_constant=True
+)
+DELTA = Quantity("delta", _DELTA)
+DELTA1 = Quantity(
+    "delta1", M(Moment(1, -1, "excess")) / M0 - 2 * M(Moment(2, -1, "excess")) / M1
+)  # (3.14)
+DELTA2 = Quantity(
+    "delta2",
+    (2 * (_S + 1) * M(Moment(1, 0, "end")) - 2 * M(Moment(1, 0, "excess", True))) / M1
+    + (M(Moment(0, 0, "excess", True)) - _S * M(Moment(0, 0, "end"))) / M0,
+)  # (3.15)
+PHI = Quantity("phi", 2 * W * M1 / M0)
+# Stein's identity: risk = p - E[gain(W)], with W = |Y|^2/2.
+GAIN = Quantity("gain", 2 * M1 / M0 * _DELTA)
+WEIGHT = Quantity("weight", _WEIGHT, X)
+MEAN = Quantity("mean", X * _WEIGHT, X)
+VARIANCE = Quantity("variance", _WEIGHT + X**2 * _KAPPA_VARIANCE, X)
+
+
+def moment(k: int) -> Quantity:
+    """M_k itself."""
+    return Quantity(f"M{k}", M(Moment(k)), depends_on_constant=True)
