@@ -44,11 +44,13 @@ class Prior:
     """The density `constant * kappa^(a-1) (1-kappa)^(b-1) h(kappa)` on (0, 1).
 
     With `divide_by_mass`, the density and `tail.K` are to be divided by its integral, which has no
-    closed form. `str(prior)` is text that `parse_prior` reads back.
+    closed form. `defaulted` names the arguments that were left out. `str(prior)` is text that
+    `parse_prior` reads back.
     """
 
     family: "Family"
     arguments: tuple[tuple[str, sy.Expr], ...]
+    defaulted: frozenset[str] = field(compare=False)
     a: sy.Expr = field(compare=False)
     b: sy.Expr = field(compare=False)
     h: sy.Expr = field(compare=False)
@@ -96,7 +98,8 @@ class Prior:
         changed = {name: exact(values[name]) for name in values.keys() & arguments.keys() - {*free}}
         if not symbols and not changed:
             return self
-        return self.family(**{n: substitute(v, symbols) for n, v in (arguments | changed).items()})
+        kept = {n: v for n, v in arguments.items() if n not in self.defaulted or n in values}
+        return self.family(**{n: substitute(v, symbols) for n, v in (kept | changed).items()})
 
     def has_finite_marginal(self, p: object) -> bool | None:
         """Whether kappa^(p/2) times the density is integrable at both ends; None if unknown.
@@ -111,7 +114,7 @@ class Prior:
         shown = [
             formula_text(value) if name == "f" else f"{name}={formula_text(value)}"
             for name, value in self.arguments
-            if value != self.family.default(name)
+            if name not in self.defaulted
         ]
         return f"{self.family.name}({', '.join(shown)})" if shown else self.family.name
 
@@ -149,7 +152,8 @@ class Family:
         arguments = {n: exact(given[n]) if n in given else self.default(n) for n in names}
         for name, value in arguments.items():
             self._check(name, value)
-        return Prior(self, tuple(arguments.items()), *self.formula(**arguments))
+        defaulted = frozenset(arguments.keys() - given.keys())
+        return Prior(self, tuple(arguments.items()), defaulted, *self.formula(**arguments))
 
     def _check(self, name: str, value: sy.Expr) -> None:
         allowed = self.variables.get(name, frozenset())
