@@ -1,0 +1,1 @@
+"""Deciding a claim: a search for a witness, then for a proof."""

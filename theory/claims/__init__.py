@@ -1,0 +1,1 @@
+"""Claims as inert data: the record, its file format, and the grammar of statements."""

@@ -1,0 +1,46 @@
+"""A claim, as text. Nothing here is parsed or decided."""
+
+from dataclasses import dataclass
+
+NOT_CHECKABLE = ("definition", "quoted result")
+REMARKS = ("notation", "missing hypothesis", "not sharp")
+PROVENANCES = ("as printed", "beyond the paper", "seen", "derived", "recalled", "own")
+RECONSTRUCTED = PROVENANCES[2:]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement, or a chain of steps, that should hold wherever the hypotheses do.
+
+    `given` holds the claim's own hypotheses and `shared` those of its file. The claim is made for
+    each of `priors`. `source` is the file that it came from.
+    """
+
+    id: str = "statement"
+    states: str = ""
+    steps: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
+    shared: tuple[str, ...] = ()
+    let: tuple[tuple[str, str], ...] = ()
+    integer: tuple[str, ...] = ()
+    priors: tuple[str, ...] = ()
+    title: str = ""
+    note: str = ""
+    not_checkable: str = ""
+    remark: str = ""
+    remark_kind: str = ""
+    provenance: str = ""
+    correction: "Claim | None" = None
+    seconds: float | None = None
+    points: int | None = None
+    source: str = ""
+
+    @property
+    def text(self) -> str:
+        """What is claimed, on one line."""
+        return " ".join((self.states or "; ".join(self.steps)).split())
+
+    @property
+    def place(self) -> str:
+        """The start of a message about this claim."""
+        return f"{self.source}: claim {self.id}: " if self.source else ""

@@ -1,0 +1,167 @@
+"""TOML files of claims. The papers' claims and users' have the same format."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .. import limits
+from ..errors import InputError
+from ..formulas.build import suggestion
+from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Claim
+
+FORMAT = 1
+MOST_SECONDS = 86_400
+
+_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points")
+_FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
+_CORRECTION_KEYS = (*_SETTING, "states", "steps", "title", "note")
+_CLAIM_KEYS = (*_CORRECTION_KEYS, "id", "not_checkable", "remark", "remark_kind", "correction")
+_CHOICES = {"not_checkable": NOT_CHECKABLE, "remark_kind": REMARKS, "provenance": PROVENANCES}
+
+Table = Mapping[str, Any]
+
+
+def read_claims(path: str | PathLike[str], prefix: str = "") -> list[Claim]:
+    """The claims in a file, each id preceded by `prefix`."""
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(limits.DOCUMENT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it as UTF-8") from None
+    if len(text) > limits.DOCUMENT_BYTES:
+        raise InputError(
+            f"{path} is too long: a claim file may have {limits.DOCUMENT_BYTES:,} bytes"
+        )
+    return parse_claims(text, str(path), prefix)
+
+
+def parse_claims(text: str, source: str = "claims", prefix: str = "") -> list[Claim]:
+    """The claims in a TOML text. Its top-level names and hypotheses are shared by all.
+
+    >>> text = 'given = "x > 0"\\n[[claim]]\\nid = "am-gm"\\nstates = "x + 1/x >= 2"'
+    >>> [(claim.id, claim.shared) for claim in parse_claims(text)]
+    [('am-gm', ('x > 0',))]
+    """
+    try:
+        # Decimals stay text, so that they stay exact.
+        table = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source} is not valid TOML: {error}") from None
+    try:
+        return _claims(table, source, prefix)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def select(claims: Sequence[Claim], only: Iterable[str]) -> list[Claim]:
+    """The claims with these ids, or all if there are none. A paper's prefix may be left out."""
+    names = [{claim.id, claim.id.partition("/")[2]} - {""} for claim in claims]
+    wanted, known = set(only), set().union(*names)
+    for name in sorted(wanted - known):
+        raise InputError(f"no claim has the id {name!r}{suggestion(name, sorted(known))}")
+    return [claim for claim, ids in zip(claims, names, strict=True) if ids & wanted or not wanted]
+
+
+def time_limit(value: object) -> float:
+    try:
+        seconds = float(str(value))
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= MOST_SECONDS:
+        raise InputError(f"seconds must be above 0 and at most {MOST_SECONDS:,}; got {value}")
+    return seconds
+
+
+def with_setting(claim: Claim, table: Table) -> Claim:
+    """Add a table's names and integers to the claim's; its other keys replace the claim's."""
+    changes: dict[str, Any] = {
+        key: _text(table[key], key)
+        for key in ("states", "title", "note", "remark", *_CHOICES)
+        if key in table
+    }
+    for key, field in (("steps", "steps"), ("given", "given"), ("prior", "priors")):
+        if key in table:
+            changes[field] = _texts(table[key], key)
+    if "seconds" in table:
+        changes["seconds"] = time_limit(table["seconds"])
+    if "points" in table:
+        changes["points"] = _count(table["points"])
+    let = table.get("let", {})
+    if not isinstance(let, Mapping):
+        raise InputError('let must be a table, such as let = { s = "p/2 + a" }')
+    names = dict(claim.let) | {name: _text(value, f"let {name}") for name, value in let.items()}
+    integer = " ".join(_texts(table.get("integer", ()), "integer")).replace(",", " ").split()
+    return replace(claim, let=tuple(names.items()), integer=(*claim.integer, *integer), **changes)
+
+
+def _claims(table: Table, source: str, prefix: str) -> list[Claim]:
+    if table.get("format", FORMAT) != FORMAT:
+        raise InputError(f"this version reads format = {FORMAT}, not {table['format']!r}")
+    _require_known(table, _FILE_KEYS)
+    entries = table.get("claim")
+    if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
+        raise InputError("found no claims; start each with the line [[claim]]")
+    common = with_setting(Claim(source=source), table)
+    common = replace(common, given=(), shared=common.given, title="", note="")
+    claims = []
+    for number, entry in enumerate(entries, 1):
+        name = _text(entry.get("id", number), "id")
+        try:
+            claims.append(_claim(entry, replace(common, id=prefix + name)))
+        except InputError as error:
+            raise InputError(f"claim {name}: {error}") from None
+    name, uses = Counter(claim.id for claim in claims).most_common(1)[0]
+    if uses > 1:
+        raise InputError(f"{uses} claims have the id {name!r}")
+    return claims
+
+
+def _claim(entry: Table, common: Claim) -> Claim:
+    _require_known(entry, _CLAIM_KEYS)
+    claim = with_setting(common, entry)
+    if not (claim.states or claim.steps or claim.not_checkable):
+        raise InputError("it needs states, steps or not_checkable")
+    if "correction" not in entry:
+        return claim
+    table = entry["correction"]
+    table = table if isinstance(table, dict) else {"states": _text(table, "correction")}
+    _require_known(table, _CORRECTION_KEYS)
+    start = replace(claim, title="", note="", remark="", remark_kind="", not_checkable="")
+    if table.keys() & {"states", "steps"}:
+        start = replace(start, states="", steps=())
+    correction = with_setting(replace(start, id=f"{claim.id} (correction)"), table)
+    if not correction.text:
+        raise InputError("its correction needs states or steps")
+    return replace(claim, correction=correction)
+
+
+def _require_known(table: Table, keys: Collection[str]) -> None:
+    for key in table:
+        if key not in keys:
+            hint = suggestion(key.lower(), keys) or f"; the keys here are {', '.join(keys)}"
+            raise InputError(f"unknown key {key!r}{hint}")
+
+
+def _text(value: object, key: str) -> str:
+    if isinstance(value, bool | Mapping | list | tuple):
+        raise InputError(f"{key} must be text in quotes")
+    text = str(value).strip()
+    if key in _CHOICES and text not in _CHOICES[key]:
+        raise InputError(f"{key} must be one of: {', '.join(_CHOICES[key])}; got {text!r}")
+    return text
+
+
+def _texts(value: object, key: str) -> tuple[str, ...]:
+    return tuple(_text(v, key) for v in (value if isinstance(value, list | tuple) else [value]))
+
+
+def _count(value: object) -> int:
+    if type(value) is not int or not 1 <= value <= limits.POINTS:
+        raise InputError(f"points must be a whole number from 1 to {limits.POINTS:,}; got {value}")
+    return value

@@ -1,0 +1,185 @@
+"""Terms with no closed form at hand. SymPy carries them, and never evaluates them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import sympy as sy
+
+from ..errors import ShrinkproofError
+from ..formulas.functions import substitute
+from .conditions import Applied, Relation
+
+
+class UndefinedError(ShrinkproofError):
+    """A term has no value at this point."""
+
+
+class Reading(NamedTuple):
+    """An mpmath value, which may be infinite, and its error: a bound if `proven`."""
+
+    value: Any
+    error: Any
+    proven: bool = False
+
+
+class Routine:
+    """A function known only by its values. Subclass it as a frozen dataclass, so that it pickles.
+
+    `always` promises a finite (or positive) value wherever the vocabulary's facts and the word's
+    domain hold, which lets algebra treat the term as an unknown. Two sides count as equal only if
+    they agree to `least_digits`. A limit is extrapolated from within 10^reach of its point.
+    """
+
+    name: str
+    always: ClassVar[Literal["", "finite", "positive"]] = ""
+    least_digits: ClassVar[float] = 10
+    reach: ClassVar[int] = 300
+
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        """The value at exact constants, aiming at `bits`. May raise Undefined- or PrecisionError."""
+        raise NotImplementedError
+
+    def __call__(self, *arguments: Any) -> sy.Expr:
+        return Opaque(_Handle(self), *(sy.sympify(a, strict=True) for a in arguments))
+
+
+class Word(NamedTuple):
+    """A function's builder, its numbers of arguments, and the relations that they must satisfy."""
+
+    build: Callable[..., sy.Expr]
+    counts: range
+    domain: Callable[..., Sequence[sy.Basic]] = lambda *arguments: ()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a subject adds to the grammar. The user's own `let` names come first.
+
+    A word that takes no arguments is written as a bare name. `facts` are hypotheses that come with
+    the subject. `integral(f, x, lo, hi)` may give a faster term for an integral, or None.
+    """
+
+    words: Mapping[str, Word] = field(default_factory=dict)
+    facts: Sequence[sy.Basic] = ()
+    integers: Sequence[str] = ()
+    integral: Callable[..., sy.Expr | None] = lambda f, x, lo, hi: None
+
+
+class _Handle(sy.Atom):  # type: ignore[misc]
+    def __new__(cls, routine: Routine) -> Any:
+        self = super().__new__(cls)
+        self.routine = routine
+        return self
+
+    def __getnewargs__(self) -> tuple[Routine]:
+        return (self.routine,)
+
+    def _hashable_content(self) -> tuple[str]:
+        return (repr(self.routine),)
+
+
+class Term(sy.Expr):  # type: ignore[misc]
+    is_commutative = True
+    is_number = False
+    is_extended_real = True
+
+    def typeset(self) -> sy.Expr:
+        raise NotImplementedError
+
+
+class Opaque(Term):
+    """A routine applied to arguments."""
+
+    @property
+    def routine(self) -> Routine:
+        routine: Routine = self.args[0].routine
+        return routine
+
+    def typeset(self) -> sy.Expr:
+        return Applied(sy.Symbol(self.routine.name), *map(_shown, self.args[1:]))
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.routine.name}({', '.join(map(printer._print, self.args[1:]))})"
+
+
+class Binder(Term):
+    """(f, x, inside, *places): x is bound in f and in the condition `inside`."""
+
+    word: ClassVar[str]
+
+    @classmethod
+    def over(cls, f: sy.Expr, x: sy.Symbol, inside: sy.Basic, *places: sy.Basic) -> Any:
+        """Bind x. Numbering by depth makes equal terms equal objects, and captures nothing."""
+        depths = [term.args[1].dummy_index for term in sy.Tuple(f, inside).atoms(Binder)]
+        bound = sy.Dummy(x.name, dummy_index=1 + max(depths, default=0), real=True)
+        return cls(substitute(f, {x: bound}), bound, substitute(inside, {x: bound}), *places)
+
+    @property
+    def free_symbols(self) -> set[sy.Symbol]:
+        return set().union(*(part.free_symbols for part in self.args)) - {self.args[1]}
+
+    def opened(self) -> tuple[sy.Expr, ...]:
+        """f, x and the places, with x as an ordinary symbol."""
+        f, bound, _, *places = self.args
+        x = sy.Symbol(bound.name, real=True)
+        return f.xreplace({bound: x}), x, *places
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.word}({', '.join(map(printer._print, self.opened()))})"
+
+
+class Integral(Binder):
+    """From the first place to the second. `inside` is where the integrand, as typed, is defined."""
+
+    word = "integral"
+
+    def typeset(self) -> sy.Expr:
+        f, x, lo, hi = map(_shown, self.opened())
+        return sy.Integral(f, (x, lo, hi))
+
+
+class Limit(Binder):
+    """At one place, from each side on which `inside` holds; the second is 1 for an integer x."""
+
+    word = "limit"
+
+    def opened(self) -> tuple[sy.Expr, ...]:
+        return super().opened()[:3]
+
+    def typeset(self) -> sy.Expr:
+        f, x, place = map(_shown, self.opened())
+        return _TwoSided(f, x, place)
+
+
+class _TwoSided(sy.Expr):  # type: ignore[misc]
+    """Prints as a limit with no side marked, since the hypotheses choose the side."""
+
+    is_commutative = True
+    is_number = False
+
+    def _shown(self, printer: Any) -> Any:
+        return printer._print(sy.Expr.__new__(sy.Limit, *self.args, sy.Symbol("+-")))
+
+    _sympystr = _latex = _mathml_presentation = _shown
+
+
+class Slope(Binder):
+    """The derivative at a place, of an f that holds other terms."""
+
+    word = "diff"
+
+    def typeset(self) -> sy.Expr:
+        f, x, place = map(_shown, self.opened())
+        return sy.Derivative(f, x) if place == x else Applied(sy.Symbol("diff"), f, x, place)
+
+
+def terms_in(expr: sy.Basic) -> list[Term]:
+    """The outermost terms, each once."""
+    if isinstance(expr, Term):
+        return [expr]
+    return list(dict.fromkeys(term for part in expr.args for term in terms_in(part)))
+
+
+def _shown(expr: sy.Expr) -> sy.Expr:
+    return Relation("==", expr).typeset().lhs
