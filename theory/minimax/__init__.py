@@ -1,0 +1,1 @@
+"""The first paper's sufficient conditions for minimaxity, in exact algebra."""

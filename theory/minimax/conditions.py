@@ -1,0 +1,32 @@
+"""The lower bounds on Delta, as formulas in p, a, b, max H2 and H1(1).
+
+Each bound falls as max H2 grows and as H1(1) falls, so enclosures of the two are enough to use it.
+Both need 0 < b < 1, H(0+) = 0, 0 < h(1) < oo and a finite marginal. Theorem 3.1, as it is stated,
+also needs a < 1 and -p/2 <= a < p/2 - 2.
+"""
+
+import sympy as sy
+
+from ..formulas.symbols import P
+
+A, B = sy.Symbol("a", real=True), sy.Symbol("b", real=True)
+MAX_H2 = sy.Symbol("max H2", nonnegative=True)
+H1_AT_1 = sy.Symbol("H1(1)", nonpositive=True)
+
+# Theorem 3.1 pays for a steep fall of H by min(0, RESERVE).
+RESERVE = P / 2 + A + 2 + H1_AT_1
+
+# Ours. With s = p/2 + a, the proof's own steps give 2 w r_1 - w r_0 <= 2 (s + 1 + max H2)/b - s,
+# because the mean of -H1 that lowers w r_0 lowers w r_1 by at least as much.
+SHARPER_BOUND = 3 * P / 2 + A - (P + 2 * A + 2 + 2 * MAX_H2) / B
+THEOREM_BOUND = SHARPER_BOUND + sy.Min(0, RESERVE, evaluate=False)  # (3.2) and (3.32)
+
+
+def solved_for_b(bound: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
+    """(n, d) such that bound = d - n/b. As n > 0, it is >= 0 when d > 0 and b >= n/d.
+
+    >>> solved_for_b(SHARPER_BOUND)
+    (2*a + 2*max H2 + p + 2, a + 3*p/2)
+    """
+    free, rest = bound.as_independent(B, as_Add=True)
+    return -rest * B, free
