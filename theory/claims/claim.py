@@ -13,7 +13,8 @@ class Claim:
     """A statement, or a chain of steps, that should hold wherever the hypotheses do.
 
     `given` holds the claim's own hypotheses and `shared` those of its file. The claim is made for
-    each of `priors`. `source` is the file that it came from.
+    each of `priors`. A name in `at` is sampled only from its list.
+    `source` is the file that it came from.
     """
 
     id: str = "statement"
@@ -24,6 +25,7 @@ class Claim:
     let: tuple[tuple[str, str], ...] = ()
     integer: tuple[str, ...] = ()
     priors: tuple[str, ...] = ()
+    at: tuple[tuple[str, str], ...] = ()
     title: str = ""
     note: str = ""
     not_checkable: str = ""

@@ -16,7 +16,7 @@ from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Claim
 FORMAT = 1
 MOST_SECONDS = 86_400
 
-_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points")
+_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points", "at")
 _FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
 _CORRECTION_KEYS = (*_SETTING, "states", "steps", "title", "note")
 _CLAIM_KEYS = (*_CORRECTION_KEYS, "id", "not_checkable", "remark", "remark_kind", "correction")
@@ -82,7 +82,7 @@ def with_setting(claim: Claim, table: Table) -> Claim:
     """Add a table's names and integers to the claim's; its other keys replace the claim's."""
     changes: dict[str, Any] = {
         key: _text(table[key], key)
-        for key in ("states", "title", "note", "remark", *_CHOICES)
+        for key in ("title", "note", "remark", *_CHOICES)
         if key in table
     }
     for key, field in (("steps", "steps"), ("given", "given"), ("prior", "priors")):
@@ -92,12 +92,13 @@ def with_setting(claim: Claim, table: Table) -> Claim:
         changes["seconds"] = time_limit(table["seconds"])
     if "points" in table:
         changes["points"] = _count(table["points"])
-    let = table.get("let", {})
-    if not isinstance(let, Mapping):
-        raise InputError('let must be a table, such as let = { s = "p/2 + a" }')
-    names = dict(claim.let) | {name: _text(value, f"let {name}") for name, value in let.items()}
+    if "states" in table:
+        parts = _texts(table["states"], "states")
+        changes["states"] = parts[0] if len(parts) == 1 else " and ".join(f"({p})" for p in parts)
+    for key in ("let", "at"):
+        changes[key] = tuple((dict(getattr(claim, key)) | _named(table, key)).items())
     integer = " ".join(_texts(table.get("integer", ()), "integer")).replace(",", " ").split()
-    return replace(claim, let=tuple(names.items()), integer=(*claim.integer, *integer), **changes)
+    return replace(claim, integer=(*claim.integer, *integer), **changes)
 
 
 def _claims(table: Table, source: str, prefix: str) -> list[Claim]:
@@ -165,3 +166,10 @@ def _count(value: object) -> int:
     if type(value) is not int or not 1 <= value <= limits.POINTS:
         raise InputError(f"points must be a whole number from 1 to {limits.POINTS:,}; got {value}")
     return value
+
+
+def _named(table: Table, key: str) -> dict[str, str]:
+    names = table.get(key, {})
+    if not isinstance(names, Mapping):
+        raise InputError(f'{key} must be a table, such as {key} = {{ s = "1/2" }}')
+    return {name: _text(value, f"{key} {name}") for name, value in names.items()}

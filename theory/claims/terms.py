@@ -21,6 +21,7 @@ class Reading(NamedTuple):
     value: Any
     error: Any
     proven: bool = False
+    note: str = ""
 
 
 class Routine:
@@ -40,6 +41,10 @@ class Routine:
         """The value at exact constants, aiming at `bits`. May raise Undefined- or PrecisionError."""
         raise NotImplementedError
 
+    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Reading | None:
+        """The limit from above (side 1) or below (-1) of an f that uses this routine, if known."""
+        return None
+
     def __call__(self, *arguments: Any) -> sy.Expr:
         return Opaque(_Handle(self), *(sy.sympify(a, strict=True) for a in arguments))
 
@@ -47,7 +52,7 @@ class Routine:
 class Word(NamedTuple):
     """A function's builder, its numbers of arguments, and the relations that they must satisfy."""
 
-    build: Callable[..., sy.Expr]
+    build: Callable[..., sy.Basic]
     counts: range
     domain: Callable[..., Sequence[sy.Basic]] = lambda *arguments: ()
 
@@ -56,7 +61,8 @@ class Word(NamedTuple):
 class Vocabulary:
     """What a subject adds to the grammar. The user's own `let` names come first.
 
-    A word that takes no arguments is written as a bare name. `facts` are hypotheses that come with
+    A word gives a term or a condition; with no arguments it is a bare name.
+    `facts` are hypotheses that come with
     the subject. `integral(f, x, lo, hi)` may give a faster term for an integral, or None.
     """
 
@@ -137,6 +143,16 @@ class Integral(Binder):
     def typeset(self) -> sy.Expr:
         f, x, lo, hi = map(_shown, self.opened())
         return sy.Integral(f, (x, lo, hi))
+
+
+class Sum(Binder):
+    """Over the integers from the first place to the second."""
+
+    word = "sum"
+
+    def typeset(self) -> sy.Expr:
+        f, x, lo, hi = map(_shown, self.opened())
+        return sy.Sum(f, (x, lo, hi))
 
 
 class Limit(Binder):

@@ -1,0 +1,124 @@
+"""A claim, parsed for one prior: what must be shown, where, and what it needs to make sense."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sympy as sy
+
+from ..errors import InputError
+from ..formulas.numbers import parse_list
+from ..formulas.syntax import parse
+from .claim import Claim
+from .conditions import AllOf, Condition, Relation, condition_of, conjuncts
+from .grammar import Scope, StatementBuilder, symbol
+from .terms import Term, Vocabulary
+
+Subject = Callable[[Callable[[str], sy.Expr]], Vocabulary]
+
+_CONTINUES = re.compile(r"==|!=|[<>\u2264\u2265\u2260]")
+
+
+class Hypothesis(NamedTuple):
+    """`condition` starts with its own needs: a hypothesis that is undefined does not hold."""
+
+    text: str
+    condition: Condition
+    as_stated: Condition
+
+
+class Goal(NamedTuple):
+    text: str
+    condition: Condition
+    needs: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`goals` are the claim's steps and then its statement."""
+
+    goals: tuple[Goal, ...]
+    hypotheses: tuple[Hypothesis, ...]
+    facts: tuple[Condition, ...]
+    integers: frozenset[sy.Symbol]
+    lists: Mapping[sy.Symbol, list[sy.Expr]]
+
+
+def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -> Problem:
+    """Parse a claim. A fault names its file, claim, part and position.
+
+    >>> read_problem(Claim(states="x/x == 1")).goals
+    (Goal(text='x/x == 1', condition=1 == 1, needs=(x != 0,)),)
+    """
+    with _part(claim, "integer"):
+        scope = Scope({_name(text) for text in claim.integer})
+    for head, body in claim.let:
+        with _part(claim, f"let {head}"):
+            scope.define(head, body)
+    with _part(claim, "prior"):
+        scope.vocabulary = subject(scope.lookup)
+    facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
+    hypotheses = []
+    for text in (*claim.shared, *claim.given):
+        with _part(claim, "given"), scope.gathering() as needs:
+            condition = StatementBuilder(text, scope).condition(parse(text))
+        hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition), condition))
+        scope.ranges += conjuncts(condition)
+    with _part(claim, "at"):
+        lists = {symbol(_name(name)): parse_list(text) for name, text in claim.at}
+    integers = frozenset(map(symbol, (*scope.integers, *scope.vocabulary.integers)))
+    return Problem(tuple(_goals(claim, scope)), tuple(hypotheses), facts, integers, lists)
+
+
+def _goals(claim: Claim, scope: Scope) -> Iterator[Goal]:
+    parts = {f"step {number}": text for number, text in enumerate(claim.steps, 1)}
+    last = ""
+    for part, typed in (
+        parts | {"states": claim.states} if claim.states or not parts else parts
+    ).items():
+        with _part(claim, part), scope.gathering() as needs:
+            text = f"{last} {typed}".strip() if _CONTINUES.match(typed) else typed
+            tree = parse(text)
+            condition = StatementBuilder(text, scope).statement(tree)
+        yield Goal(text, condition, _pruned(needs))
+        last = _last_side(text) if tree.kind == "relation" else ""
+
+
+def _last_side(chain: str) -> str:
+    """The text after the last relation sign that is outside all brackets."""
+    outside = (
+        sign.end()
+        for sign in re.finditer(f"(?:{_CONTINUES.pattern})=?", chain)
+        if chain.count("(", sign.end()) == chain.count(")", sign.end())
+    )
+    return chain[max(outside, default=len(chain)) :].strip()
+
+
+def _pruned(needs: Iterable[Condition]) -> tuple[Condition, ...]:
+    """Each need once, without those that plain numbers settle."""
+    leaves = dict.fromkeys(leaf for need in needs for leaf in conjuncts(need))
+    return tuple(need for need in leaves if not _is_evident(need))
+
+
+def _is_evident(need: Condition) -> bool:
+    if not isinstance(need, Relation):
+        return (all if isinstance(need, AllOf) else any)(map(_is_evident, need.args))
+    return not need.has(Term) and need.gap.is_Rational and int(sy.sign(need.gap)) in need.signs
+
+
+def _name(text: str) -> str:
+    node = parse(text)
+    if node.kind != "name":
+        raise InputError(f"expected a name; got {text!r}")
+    return node.text
+
+
+@contextmanager
+def _part(claim: Claim, part: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        label = f"{part}: " if claim.place or part != "states" else ""
+        raise InputError(f"{claim.place}{label}{error}") from None
