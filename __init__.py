@@ -29,6 +29,7 @@ _EXPORTS = {
     ".numerics.audits.audit": "audit",
     ".numerics.sparsity.sparse": "sparse",
     ".numerics.data.fit": "fit",
+    ".numerics.data.fixtures": "reference_values",
     ".numerics.data.grade": "grade",
     ".reports.figures.plot": "plot",
 }

@@ -1,6 +1,7 @@
 """From a request for a quantity to the engine that answers it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, Literal, Protocol, cast
 
@@ -33,6 +34,7 @@ VARIABLES: dict[str, tuple[str, ...]] = {
     "risk": ("norm",),
     "threshold": (),
 }
+POINT_NAMES = ("w", "y2", "x", "norm")
 
 
 class Engine(Protocol):
@@ -86,16 +88,27 @@ def evaluate(
     return values[0] if single else values
 
 
+def mass(prior: Prior, digits: int = DEFAULT_DIGITS) -> Value:
+    """The integral of a proper prior's `density`, as it stands."""
+    with exclusive():
+        as_typed = replace(admit(prior, 0), divide_by_mass=False)
+        return _to_digits(quantities.moment(0), as_typed, 0, [sy.S.Zero], digits, "ball")[0]
+
+
 def _is_0d(points: object) -> bool:
     return getattr(points, "ndim", None) == 0
 
 
-def _read_points(name: str, at: Mapping[str, object]) -> tuple[str | None, object]:
+def variables_of(name: str) -> tuple[str, ...]:
     if name not in VARIABLES:
         hint = suggestion(name, VARIABLES) or f"; the quantities are {', '.join(VARIABLES)}"
-        raise InputError(f"unknown quantity {name!r}{hint}")
+        raise InputError(f"unknown quantity {name[:40]!r}{hint}")
+    return VARIABLES[name]
+
+
+def _read_points(name: str, at: Mapping[str, object]) -> tuple[str | None, object]:
     given = [(variable, points) for variable, points in at.items() if points is not None]
-    if not VARIABLES[name] and not given:
+    if not variables_of(name) and not given:
         return None, None
     if len(given) != 1 or given[0][0] not in VARIABLES[name]:
         wanted = " or ".join(f"{variable}=" for variable in VARIABLES[name]) or "no point"
@@ -152,10 +165,10 @@ def _ask(
         return engine.risk(prior, p, points, bits) if is_risk else [engine.threshold(prior, bits)]
     if not (prior.divide_by_mass and quantity.depends_on_constant):
         return engine.evaluate(quantity, prior, p, points, bits)
-    (mass,) = engine.evaluate(quantities.moment(0), prior, 0, [sy.S.Zero], bits + 32)
-    estimates = engine.evaluate(quantity.divided_by(exact(mass.value)), prior, p, points, bits + 1)
+    (total,) = engine.evaluate(quantities.moment(0), prior, 0, [sy.S.Zero], bits + 32)
+    estimates = engine.evaluate(quantity.divided_by(exact(total.value)), prior, p, points, bits + 1)
     # The mass errs by a factor 1 + d, which moves a moment v by 2 d |v| and its log by 2 d at most.
     with working_precision(64):
-        twice_d = 2 * mass.error / mass.value
+        twice_d = 2 * total.error / total.value
         is_log = quantity is quantities.LOG_MARGINAL
         return [Estimate(v, 1.01 * (e + twice_d * (1 if is_log else abs(v)))) for v, e in estimates]

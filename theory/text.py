@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from . import limits
 from .errors import InputError
 
 
 def read_text(path: Path | str, most_bytes: int = limits.DOCUMENT_BYTES) -> str:
     """UTF-8, or what Windows programs write in its place."""
+    from bs4.dammit import UnicodeDammit
+
     try:
         with Path(path).open("rb") as file:
             too_large = Path(path).stat().st_size > most_bytes
@@ -18,7 +18,7 @@ def read_text(path: Path | str, most_bytes: int = limits.DOCUMENT_BYTES) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if too_large or len(data) > most_bytes:
         raise InputError(f"{path} is larger than the limit of {most_bytes // 2**20:,} MiB")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None or "\0" in (text := str(match)):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"{path} is not a text file; save it as UTF-8 text, such as CSV")
     return text

@@ -29,6 +29,15 @@ def writable(path: Path | None) -> Path | None:
     return path
 
 
+def drawable(path: Path | None) -> Path | None:
+    """A callback for an option that names a figure's file."""
+    if path is not None:
+        from ..figures.style import require_figure_path
+
+        require_figure_path(path)
+    return path
+
+
 PriorArgument = Annotated[
     str, typer.Argument(metavar="PRIOR", help="Such as half_cauchy or 'u_shaped(a=1/2, b=0.9)'.")
 ]
@@ -38,6 +47,12 @@ FormatOption = Annotated[
 ]
 OutOption = Annotated[
     Path | None, typer.Option("--out", metavar="FILE", help="Write here.", callback=writable)
+]
+PlotOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--plot", metavar="FILE", help="Also draw it: PNG, SVG or PDF.", callback=drawable
+    ),
 ]
 JobsOption = Annotated[
     int | None,

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
+from ..render.records import Format, Record
 from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit, say
+
+_QUANTITIES = (
+    "delta, delta1, delta2, phi, marginal, log_marginal or tauberian_ratio at w= or y2=; risk at "
+    "norm=; mean, variance, weight or marginal at x=; threshold; tauberian_limit."
+)
 
 
 class Method(StrEnum):
@@ -15,31 +21,43 @@ class Method(StrEnum):
 
 
 def command(
-    quantity: Annotated[str, typer.Argument(metavar="QUANTITY")],
+    quantity: Annotated[str, typer.Argument(metavar="QUANTITY", help=_QUANTITIES)],
     prior: PriorArgument,
     p: DimensionOption = None,
-    at: Annotated[list[str] | None, typer.Option(metavar="NAME=LIST", help="The points.")] = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=LIST", help="The points; again for p or a parameter."),
+    ] = None,
     digits: Annotated[int | None, typer.Option(help="Significant digits; 15 by default.")] = None,
     method: Annotated[Method, typer.Option(help="The engine.")] = Method.ball,
+    hard: Annotated[
+        bool,
+        typer.Option("--hard", help="Fill what you leave out with values that break software."),
+    ] = False,
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Compute a quantity, with proven digits where a proof is in reach."""
-    from ...numerics.evaluate import evaluate
+    """Compute a quantity, with proven digits where a proof is in reach.
+
+    As CSV or JSON it is a fixture for another program's tests; see `grade`.
+    """
+    from ...numerics.data.fixtures import reference_values
     from ...theory.formulas.numbers import parse_assignments
 
-    points = parse_assignments(at or [])
-    result = evaluate(quantity, prior, p, points, digits, method.value)
-    values = list(result) if points else [result]
-    for note in {getattr(value, "note", "") for value in values} - {""}:
+    lists = parse_assignments(at or [])
+    records = reference_values(
+        quantity, prior, p, lists, digits=digits, method=method.value, hard=hard
+    )
+    for note in {getattr(record["value"], "note", "") for record in records} - {""}:
         say(note)
-    records = [
-        {
-            **{name: numbers[row] for name, numbers in points.items()},
-            "value": value,
-            "method": getattr(value, "method", "float"),
-            "proven": getattr(value, "proven", False),
-        }
-        for row, value in enumerate(values)
-    ]
-    emit(records, format, out)
+    is_fixture = Format.of(format, out) in (Format.csv, Format.json)
+    emit(records if is_fixture else _for_reading(records, set(lists)), format, out)
+
+
+def _for_reading(records: list[dict[str, object]], asked: set[str]) -> list[Record]:
+    """Leave out the columns that only repeat the command line."""
+    varying = {
+        name for name, first in records[0].items() if any(r.get(name) != first for r in records)
+    }
+    shown = (asked | varying | {"value", "method", "proven"}) - {"prior"}
+    return [{name: cell for name, cell in record.items() if name in shown} for record in records]

@@ -24,6 +24,11 @@ def require_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: it is read-only")
 
 
+def require_other_file(output: Path | None, source: Path) -> None:
+    if output is not None and output.exists() and source.exists() and output.samefile(source):
+        raise InputError(f"cannot write {output}: it is the file being read")
+
+
 def _is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file()
 

@@ -13,7 +13,8 @@ from typing import Any
 Record = Mapping[str, object]
 Row = Sequence[object]
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|\d+/\d+|inf|oo)")
+NUMBER = re.compile(r"^[-+]?([0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?|[0-9]+/[0-9]+|inf|oo)$")
+STARTS_A_FORMULA = re.compile(r"^\s*[-=+@]")
 _RICH_ROWS = 200  # Past this, Rich's layout would take longer than the mathematics.
 _LATEX_SPECIALS = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -69,7 +70,7 @@ def printable(text: str) -> str:
 
 def csv_text(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe precedes it."""
-    runs = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    runs = STARTS_A_FORMULA.match(text) and not NUMBER.fullmatch(text)
     return "'" + text if runs else text
 
 
@@ -144,8 +145,8 @@ def _as_markdown(columns: list[str], rows: list[Row]) -> str:
 
 def _latex_cell(cell: object) -> str:
     text = cell_text(cell)
-    if _NUMBER.fullmatch(text):
-        number = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
+    if NUMBER.fullmatch(text):
+        number = re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
         return "$" + re.sub("inf|oo", r"\\infty", number) + "$"
     if _is_formula(cell):
         import sympy

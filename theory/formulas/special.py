@@ -19,7 +19,8 @@ class RealFunction(sy.Function):  # type: ignore[misc]
             return None
         with mpmath.workprec(prec + 10):
             arguments = (argument._to_mpmath(prec + 10) for argument in self.args)
-            return sy.Expr._from_mpmath(self.numeric(mpmath.mp, *arguments), prec)
+            value = self.numeric(mpmath.mp, *map(mpmath.mpmathify, arguments))
+            return sy.Expr._from_mpmath(value, prec)
 
 
 class Held(RealFunction):

@@ -1,0 +1,157 @@
+"""A table of other people's numbers. No cell is dropped or guessed at: a bad one is reported."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ...theory import limits
+from ...theory.errors import InputError
+from ...theory.formulas.build import suggestion
+from ...theory.text import read_text
+from .layout import DECIMAL_COMMA, Layout, Row, find_layout, is_number_like, rows_of
+
+_CHUNK = 50_000
+_MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+_MOST_COLUMNS = 10_000
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """Every cell as text, and the line of the file from which each row came."""
+
+    path: Path
+    cells: pl.DataFrame
+    lines: pl.Series | None
+
+    def fault(self, row: int, problem: str) -> InputError:
+        line = f" (line {self.lines[row]})" if self.lines is not None else ""
+        return InputError(f"{self.path}, row {row + 1}{line}: {problem}")
+
+    def find(self, name: str) -> str | None:
+        """The column of this name, in any case."""
+        columns = self.cells.columns
+        matches = [column for column in columns if column.casefold() == name.strip().casefold()]
+        return name if name in columns else matches[0] if len(matches) == 1 else None
+
+    def require(self, name: str) -> str:
+        if (column := self.find(name)) is None:
+            hint = suggestion(name, self.cells.columns) or f"; it has {self.listing()}"
+            raise InputError(f"{self.path} has no column {name!r}{hint}")
+        return column
+
+    def listing(self, columns: list[str] | None = None) -> str:
+        names = columns or self.cells.columns
+        return ", ".join(names[:12]) + ", ..." * (len(names) > 12)
+
+    def numeric_columns(self) -> list[str]:
+        """Those with a number among their first cells, unless they only count the rows."""
+        return [
+            column.name
+            for column in self.cells.head(200)
+            if 2 * sum(map(is_number_like, column)) >= max(1, (column != "").sum())
+            and not (self.cells.width > 1 and _counts_rows(column))
+        ]
+
+    def number_texts(self, name: str) -> pl.Series:
+        """A column with plain minus signs and decimal points."""
+        texts = self.cells[name].str.strip_chars().str.replace_all("\N{MINUS SIGN}", "-")
+        commas = texts.str.contains(DECIMAL_COMMA.pattern)
+        if not commas.any():
+            return texts
+        if texts.str.contains(".", literal=True).any():
+            row = commas.arg_true()[0]
+            raise self.fault(row, f"{name} is {texts[row]!r}, but other rows use a decimal point")
+        if texts.filter(commas).str.contains(_MAYBE_THOUSANDS).all():
+            row = commas.arg_true()[0]
+            problem = "may have a decimal comma or a thousands separator; save it with neither"
+            raise self.fault(row, f"{texts[row]!r} {problem}")
+        return texts.str.replace(",", ".", literal=True).zip_with(commas, texts)
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """A column in which every cell must be a finite number."""
+        numbers = self.number_texts(name).cast(pl.Float64, strict=False)
+        bad = (~numbers.is_finite()).fill_null(True).arg_true()
+        if len(bad):
+            cell = self.cells[name][bad[0]].strip()
+            problem = f"is {cell[:40]!r}, not a finite number" if cell else "is empty"
+            others = f" ({len(bad):,} rows have such a fault)" * (len(bad) > 1)
+            raise self.fault(bad[0], f"{name} {problem}{others}")
+        return numbers.to_numpy()
+
+
+def _counts_rows(column: pl.Series) -> bool:
+    """Row names and indices: whole numbers that rise, under no heading or by one at a time."""
+    numbers = column.str.strip_chars().cast(pl.Int64, strict=False)
+    unnamed = re.fullmatch(r"column_1|Unnamed: 0", column.name)
+    steps = numbers.diff().drop_nulls()
+    return not numbers.has_nulls() and bool(unnamed or (len(steps) > 1 and (steps == 1).all()))
+
+
+def read_table(path: Path | str) -> DataFile:
+    """Read delimited text as R, Python and spreadsheets write it, or a JSON list of records."""
+    path = Path(path)
+    text = read_text(path, limits.DATA_BYTES)
+    if re.match(r"\s*\[\s*\{", text):
+        return DataFile(path, _json_cells(path, text), None)
+    layout = find_layout(text)
+    if layout and len(layout.names) > _MOST_COLUMNS:
+        raise InputError(f"{path} has over {_MOST_COLUMNS:,} columns; put one observation in a row")
+    chunks, lines = [], pl.Series(dtype=pl.Int64)
+    rows = _data_rows(path, text, layout) if layout else iter(())
+    while layout and (chunk := list(islice(rows, _CHUNK))):
+        numbers, cells = zip(*chunk, strict=True)
+        chunks.append(pl.DataFrame(dict(zip(layout.names, zip(*cells, strict=True), strict=True))))
+        lines.append(pl.Series(numbers))
+    if not chunks:
+        raise InputError(f"{path} has no rows of data")
+    cells = pl.concat(chunks)
+    unused = [c.name for c in cells if re.fullmatch(r"column_\d+", c.name) and (c == "").all()]
+    return DataFile(path, cells.drop(unused), lines)
+
+
+def _data_rows(path: Path, text: str, layout: Layout) -> Iterator[Row]:
+    if max(text.count("\n"), text.count("\r")) > limits.DATA_ROWS:
+        raise InputError(f"{path} has more than the limit of {limits.DATA_ROWS:,} rows")
+    width, line = len(layout.names), layout.header_line
+    try:
+        for line, cells in rows_of(text.rstrip(), layout.separator):
+            if line <= layout.header_line:
+                continue
+            if len(cells) != width:
+                if any(cell.strip() for cell in cells[width:]):
+                    raise InputError(
+                        f"{path}, line {line}: {len(cells)} cells, for {width} columns"
+                    )
+                cells = [*cells, *[""] * width][:width]
+            # A blank row is spacing; but in a single column it may be a missing observation.
+            if "".join(cells).strip() or width == 1:
+                yield line, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line + 1}: not readable as a table ({error})") from None
+
+
+def _json_cells(path: Path, text: str) -> pl.DataFrame:
+    try:
+        records = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{path} should hold a list of records")
+    names = dict.fromkeys(name for record in records for name in record)
+    if not 0 < len(names) <= _MOST_COLUMNS:
+        raise InputError(f"{path} should have from 1 to {_MOST_COLUMNS:,} fields")
+    return pl.DataFrame(
+        {name: [_json_text(record.get(name)) for record in records] for name in names}
+    )
+
+
+def _json_text(value: object) -> str:
+    return "" if value is None else str(value).encode(errors="replace").decode()

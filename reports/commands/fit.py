@@ -1,0 +1,63 @@
+"""`shrinkproof fit`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..render.files import require_other_file
+from .common import FormatOption, OutOption, PlotOption, say
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ...numerics.data.fit import Fit
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="One observation a row.")],
+    column: Annotated[str | None, typer.Option(help="The column of observations.")] = None,
+    prior: Annotated[str, typer.Option(help="A prior with a global scale tau.")] = "horseshoe",
+    tau: Annotated[
+        str | None,
+        typer.Option(help="A number, plug-in, or mml (maximum likelihood; the default)."),
+    ] = None,
+    sigma: Annotated[str, typer.Option(help="The noise's standard deviation.")] = "1",
+    level: Annotated[str, typer.Option(help="The credible interval's probability.")] = "0.95",
+    c1: Annotated[str, typer.Option(help="The plug-in counts |x| > sigma sqrt(c1 log n).")] = "2",
+    c2: Annotated[str, typer.Option(help="The plug-in divides that count by c2 n.")] = "1",
+    plot: PlotOption = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Fit a shrinkage prior to data: each row's posterior mean, variance, interval and decision."""
+    from ...numerics.data.fit import fit
+    from ...numerics.data.observations import read_observations
+    from ..render.frames import emit_frame
+
+    require_other_file(out, file)
+    data = read_observations(file, column)
+    result = fit(data.x, prior, tau=tau, sigma=sigma, level=level, c1=c1, c2=c2)
+    emit_frame(_frame(result, data.labels), format, out)
+    if plot:
+        from ..figures.fit import fit_figure
+        from ..figures.style import save
+
+        save(fit_figure(result), plot)
+    say(f"column {data.column}: {result!r}")
+    if result.notice:
+        say(f"notice: {result.notice}")
+
+
+def _frame(result: "Fit", labels: "pl.DataFrame") -> "pl.DataFrame":
+    import polars as pl
+
+    names = ("x", "mean", "variance", "lower", "upper", "weight", "selected")
+    fitted = pl.DataFrame({name: getattr(result, name) for name in names})
+    fitted = fitted.with_columns(tau=pl.lit(result.tau))
+    for clash in sorted(set(labels.columns) & set(fitted.columns)):
+        name = clash + "_label"
+        while name in labels.columns:
+            name += "_label"
+        labels = labels.rename({clash: name})
+    return pl.DataFrame([*labels, *fitted])

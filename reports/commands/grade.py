@@ -1,0 +1,60 @@
+"""`shrinkproof grade`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..render.files import require_other_file
+from ..render.records import Format, printable
+from .common import DimensionOption, FormatOption, OutOption, Status, emit, say
+
+if TYPE_CHECKING:
+    from ...numerics.data.grade import GradedRow, Grades
+
+_MOST_LISTED = 20
+
+
+def command(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="CSV, other delimited text, or JSON.")
+    ],
+    quantity: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
+    prior: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
+    p: DimensionOption = None,
+    column: Annotated[str | None, typer.Option(help="The column that holds the results.")] = None,
+    digits: Annotated[float, typer.Option(help="Correct digits that each result needs.")] = 8,
+    by_region: Annotated[bool, typer.Option("--by-region", help="One record a region.")] = False,
+    format: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Count the correct digits in another program's results; exit 1 if any has too few."""
+    from ...numerics.data.grade import grade
+
+    require_other_file(out, file)
+    grades = grade(file, quantity=quantity, prior=prior, p=p, column=column, least_digits=digits)
+    if out is None and not by_region and Format.of(format, out) is Format.text:
+        _show(grades)
+    else:
+        emit(
+            grades.by_region() if by_region else [row.record() for row in grades.rows], format, out
+        )
+        say(repr(grades))
+    if not grades.passed:
+        raise typer.Exit(Status.REFUTED if any(r.failed for r in grades.rows) else Status.UNDECIDED)
+
+
+def _show(grades: "Grades") -> None:
+    print(printable(repr(grades)), end="\n\n")
+    emit(grades.by_region(), Format.text)
+    _list("Worst cases", grades.worst())
+    _list("NaN, missing or infinite", [row for row in grades.rows if row.status == "not-finite"])
+    _list("No reference value reached", [row for row in grades.rows if row.status == "undecided"])
+
+
+def _list(title: str, rows: list["GradedRow"]) -> None:
+    if rows:
+        shown = ("row", "quantity", "prior", "p", "at", "result", "reference", "correct_digits")
+        records = [row.record() for row in rows[:_MOST_LISTED]]
+        print(f"\n{title}" + f" (the first {_MOST_LISTED})" * (len(rows) > _MOST_LISTED))
+        emit([{name: record[name] for name in shown} for record in records], Format.text)

@@ -1,0 +1,53 @@
+"""A fit to data."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ...numerics.data.fit import Fit
+from .style import BENCHMARK, COLOURS, GUIDE, styled
+
+_MOST_MARKS = 4000
+
+
+def fit_figure(fit: Fit) -> Figure:
+    """Posterior means and intervals against the observations, and those in the file's order."""
+    with styled(9, 3.8) as figure:
+        curve, series = figure.subplots(1, 2)
+        # The curves are functions of x, so one observation from each narrow bin draws them.
+        bins = np.round(np.arcsinh(fit.x / (5 * fit.sigma)) * _MOST_MARKS / 4)
+        shown = np.unique(bins, return_index=True)[1]
+        x, chosen = fit.x[shown], fit.selected[shown]
+        curve.plot(x[[0, -1]], x[[0, -1]], label="no shrinkage", **BENCHMARK)
+        interval = f"{100 * fit.level:g}% interval"
+        curve.vlines(x, fit.lower[shown], fit.upper[shown], "0.82", linewidth=0.8, label=interval)
+        for mask, colour, label in (
+            (~chosen, COLOURS[0], "not selected"),
+            (chosen, COLOURS[1], "selected"),
+        ):
+            curve.plot(x[mask], fit.mean[shown][mask], ".", color=colour, markersize=4, label=label)
+        curve.set(xlabel="observation $x$", ylabel="posterior mean")
+        curve.legend(loc="upper left")
+
+        rows = np.arange(1, fit.x.size + 1)
+        many = fit.x.size > _MOST_MARKS
+        for mask, colour in ((~fit.selected, COLOURS[0]), (fit.selected, COLOURS[1])):
+            size = 2 if many and colour == COLOURS[0] else 4
+            series.plot(
+                rows[mask], fit.x[mask], ".", color=colour, markersize=size, rasterized=many
+            )
+        for side in (-fit.cutoff, fit.cutoff):
+            series.axhline(side, **GUIDE)
+        series.set(xlabel="row", ylabel="observation $x$")
+        for axes in (curve, series):
+            axes.margins(x=0.02)
+        if np.abs(fit.x).max() > 10 * (
+            fit.cutoff + fit.sigma
+        ):  # Keep an outlier from flattening all.
+            linear = 10 ** np.ceil(np.log10(fit.cutoff + fit.sigma))
+            for set_scale in (curve.set_xscale, curve.set_yscale, series.set_yscale):
+                set_scale("symlog", linthresh=linear, linscale=2)
+        figure.suptitle(
+            rf"{fit.prior.family.name}, $\tau$ = {fit.tau:.3g}: {fit.selected.sum():,} of "
+            rf"{fit.x.size:,} selected, those with $|x|$ > {fit.cutoff:.3g}"
+        )
+    return figure

@@ -1,0 +1,60 @@
+"""Tables too long for a record a row: the same formats, written by polars where it can."""
+
+import sys
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from .files import replacing
+from .records import NUMBER, STARTS_A_FORMULA, Format, csv_text, render
+
+_CHUNK = 100_000
+_READABLE_DIGITS = 7
+
+
+def emit_frame(frame: pl.DataFrame, format: Format | None, out: Path | None = None) -> None:
+    """Send a frame to a file, or to standard output."""
+    if out is None:
+        _write(frame, Format.of(format, out), sys.stdout)
+        return
+    with replacing(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        _write(frame, Format.of(format, out), file)
+
+
+def _write(frame: pl.DataFrame, format: Format, file: IO[str]) -> None:
+    if format is Format.csv:
+        safe = _with_inert_text(frame)
+        for number, chunk in enumerate(safe.iter_slices(_CHUNK)):
+            file.write(chunk.write_csv(include_header=number == 0))
+    elif format is Format.json:
+        for number, chunk in enumerate(frame.iter_slices(_CHUNK)):
+            file.write(",\n" if number else "[\n")
+            file.write(chunk.write_ndjson().rstrip("\n").replace("\n", ",\n"))
+        file.write("\n]\n")
+    else:
+        rounded = frame.with_columns(pl.selectors.float().round_sig_figs(_READABLE_DIGITS))
+        if format is Format.text:
+            _write_aligned(rounded, file)
+        else:
+            file.write(render(rounded.to_dicts(), format))
+
+
+def _with_inert_text(frame: pl.DataFrame) -> pl.DataFrame:
+    """`csv_text` for whole columns."""
+    text = pl.selectors.string().as_expr()
+    runs = text.str.contains(STARTS_A_FORMULA.pattern) & ~text.str.contains(NUMBER.pattern)
+    quoted = pl.when(runs).then(text.str.replace("^", "'")).otherwise(text)
+    return frame.with_columns(quoted).rename(csv_text)
+
+
+def _write_aligned(frame: pl.DataFrame, file: IO[str]) -> None:
+    names = frame.columns
+    texts = frame.rename({name: str(i) for i, name in enumerate(names)}).cast(pl.String)
+    header = pl.DataFrame([[name, "-" * len(name)] for name in names], texts.schema, orient="col")
+    texts = pl.concat([header, texts]).select(pl.all().fill_null("").str.replace_all(r"\pC", " "))
+    widths = texts.select(pl.all().str.len_chars().max().clip(0, 60)).row(0)
+    padded = [pl.col(str(i)).str.pad_end(width) for i, width in enumerate(widths)]
+    for chunk in texts.iter_slices(_CHUNK):
+        lines = chunk.select(pl.concat_str(padded, separator="  ").str.strip_chars_end())
+        file.write(lines.to_series().str.join("\n").item() + "\n")
