@@ -1,0 +1,1 @@
+"""The mpmath engine: any number of digits, accepted when two refinements agree."""
