@@ -1,0 +1,1 @@
+"""The float engine: every quantity in doubles, on arrays."""

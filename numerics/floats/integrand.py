@@ -1,0 +1,230 @@
+"""The prior's part of each moment, sampled on panels of z, where log(kappa/(1-kappa)) = sinh z.
+
+In z both singular ends are decaying tails, logarithmic ones included. A panel is sampled in
+doubles, or, if it is marked sharp, in ball arithmetic, which loses nothing to cancellation.
+"""
+
+import math
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy as sy
+from flint import arb, fmpq
+from numpy.typing import NDArray
+
+from ...theory.errors import PrecisionError
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.priors.prior import Prior
+from ...theory.priors.split import ENDS
+from ...theory.quantities import Moment
+from ..ball.arithmetic import REAL, extended
+from ..precision import working_precision
+from ..program import Program
+from .chebyshev import DEGREE, nodes_on
+from .rough import EPS, ROUGH, Array, Rough
+
+Mask = NDArray[np.bool_]
+
+LOG_KAPPA, LOG_KAPPA_BAR = sy.log(KAPPA), sy.log(KAPPA_BAR)
+INPUTS = (KAPPA, KAPPA_BAR, LOG_KAPPA, LOG_KAPPA_BAR)
+_PRECISIONS = (128, 512, 2048, 8192)
+_LARGEST = 1e300
+_BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()})  # As in ROUGH.
+
+
+class Sample(NamedTuple):
+    """Arrays indexed by node, moment (or a single entry for all), a single entry, and panel.
+
+    The integrand is factor * exp(whole + fraction), to a relative `error`. Kappa is
+    kappa + kappa_rest. The pairs hold more digits than one double could.
+    """
+
+    whole: Array
+    fraction: Array
+    error: Array
+    factor: Array
+    factor_error: Array
+    u: Array
+    kappa: Array
+    kappa_rest: Array
+    kappa_error: Array
+    kappa_bar: Array
+
+
+def log_sigmoid(u: Array) -> Array:
+    """log(kappa) at u, and log(1 - kappa) at -u."""
+    return np.minimum(u, 0.0) - np.log1p(np.exp(-abs(u)))
+
+
+def rough_inputs(u: Array) -> list[Rough]:
+    """The values of `INPUTS`."""
+    small = np.exp(-abs(u))
+    ends = [np.where(side, 1.0, small) / (1 + small) for side in (u > 0, u < 0)]
+    return [Rough.rounded(x, EPS * abs(x)) for x in (*ends, log_sigmoid(u), log_sigmoid(-u))]
+
+
+class Factors(NamedTuple):
+    """The density in u, as exp(log_constant + log_rest) kappa^a (1-kappa)^b."""
+
+    log_constant: sy.Expr
+    a: sy.Expr
+    b: sy.Expr
+    log_rest: sy.Expr
+
+
+def _log_terms(product: sy.Expr) -> list[sy.Expr]:
+    pairs = (factor.as_base_exp() for factor in sy.Mul.make_args(product) if factor != 1)
+    return [n if base is sy.E else n * sy.log(base, evaluate=False) for base, n in pairs]
+
+
+@lru_cache(maxsize=256)
+def factors_of(prior: Prior) -> Factors:
+    """Powers of kappa are collected exactly: at a = -p/2 they must cancel to nothing."""
+    constant, h = prior.split_h.as_independent(*ENDS, as_Add=False)
+    powers, rest = {KAPPA: prior.a, KAPPA_BAR: prior.b}, []
+    for factor in sy.Mul.make_args(h):
+        base, exponent = factor.as_base_exp()
+        if base in ENDS and exponent.is_number:
+            powers[base] += exponent
+        else:
+            rest += _log_terms(factor)
+    log_constant = sy.Add(*_log_terms(prior.constant), *_log_terms(constant))
+    return Factors(log_constant, powers[KAPPA], powers[KAPPA_BAR], sy.Add(*rest))
+
+
+def _with_log_inputs(expr: sy.Expr) -> sy.Expr:
+    """Write kappa^c as exp(c log kappa), which survives an underflow of kappa."""
+    return expr.replace(
+        lambda e: e.is_Pow and e.base in ENDS and not e.exp.is_Integer,
+        lambda e: sy.exp(e.exp * sy.log(e.base), evaluate=False),
+    )
+
+
+class Integrand:
+    """kappa^(p/2 + k) (1-kappa)^j [H] density dkappa/dz for some moments, less the constant.
+
+    For the "excess" kernel a factor 1 - kappa is moved here from the kernel, to tame j = -1 and H.
+    """
+
+    def __init__(self, prior: Prior, p: int, moments: tuple[Moment, ...]) -> None:
+        self.prior, self.p, self.moments = prior, p, moments
+        _, a, b, log_rest = factors_of(prior)
+        self.log_rest = _with_log_inputs(log_rest)
+        self._outputs = [
+            (a + sy.Rational(p, 2) + m.k) * LOG_KAPPA
+            + (b + m.j + int(m.kernel == "excess") - int(m.times_H)) * LOG_KAPPA_BAR
+            for m in moments
+        ]
+        self._times_H = np.array([m.times_H for m in moments])[:, None, None]
+        H = sy.Add.make_args(prior.split_H) if self._times_H.any() else ()
+        self._outputs += [self.log_rest, _with_log_inputs(sy.Add(*(KAPPA_BAR * t for t in H)))]
+        self._in_doubles = Program(self._outputs, INPUTS, ROUGH)
+        self._in_balls: dict[int, Program] = {}
+        self._sharp: dict[tuple[float, float], Array] = {}
+
+    @cached_property
+    def reach(self) -> float:
+        """A |u| beyond which h has no scale of its own: they come from the numbers in it."""
+        numbers = self.log_rest.atoms(sy.Rational) - {sy.S.Zero}
+        sizes = (abs(math.log(abs(n.p)) - math.log(n.q)) for n in numbers)
+        return 2 * max(sizes, default=0.0)
+
+    def sample(self, lo: Array, hi: Array, sharp: Mask) -> tuple[Sample, Mask]:
+        """Also says which panels are sharp: those asked for, and those that doubles fail on."""
+        rows = self._rough_rows(nodes_on(lo, hi))
+        count = len(self.moments)
+        whole, error = rows[:, :count], rows[:, 2 * count : 3 * count]
+        is_sound = (error < 1e-6 * (1 + abs(whole))).all(axis=(0, 1))
+        sharp = sharp | ~(is_sound & np.isfinite(rows).all(axis=(0, 1)))
+        for panel in np.flatnonzero(sharp):
+            edges = float(lo[panel]), float(hi[panel])
+            if edges not in self._sharp:
+                self._sharp[edges] = self._sharp_rows(*edges)
+            rows[..., panel] = self._sharp[edges]
+        cuts = [count, 2 * count, *range(3 * count, rows.shape[1])]
+        whole, fraction, error, H, H_error, *rest = np.split(rows[:, :, None], cuts, axis=1)
+        factor, factor_error = np.where(self._times_H, H, 1.0), self._times_H * H_error
+        return Sample(whole, fraction, error, factor, factor_error, *rest), sharp
+
+    def _rough_rows(self, z: Array) -> Array:
+        u = np.sinh(z)
+        kappa, kappa_bar, *_ = inputs = rough_inputs(u)
+        *powers, rest, H = (x.plain() for x in self._in_doubles(*inputs))
+        shared = rest + Rough.rounded(np.log(np.cosh(z)))
+        logs = [power + shared for power in powers]
+        wholes = [np.rint(log.value) for log in logs]
+        rows = [
+            *wholes,
+            *(log.value - whole for log, whole in zip(logs, wholes, strict=True)),
+            *(log.error for log in logs),
+            *(H.value, H.error, u, kappa.value, 0.0, kappa.error, kappa_bar.value),
+        ]
+        stacked = np.empty((len(z), len(rows), z.shape[1]))
+        for index, row in enumerate(rows):
+            stacked[:, index] = row
+        return stacked
+
+    def _sharp_rows(self, lo: float, hi: float) -> Array:
+        for bits in _PRECISIONS:
+            with working_precision(bits):
+                if bits not in self._in_balls:
+                    self._in_balls[bits] = Program(self._outputs, INPUTS, _BALLS)
+                centre, radius = (arb(lo) + hi) / 2, (arb(hi) - lo) / 2
+                rows = np.array([self._sharp_row(centre + radius * x, bits) for x in _nodes(bits)])
+            count = len(self.moments)
+            whole, error = rows[:, :count], rows[:, 2 * count : 3 * count]
+            H, H_error = rows[:, 3 * count], rows[:, 3 * count + 1]
+            if (error < EPS * (1 + EPS * abs(whole))).all() and (
+                H_error < EPS * (1 + abs(H))
+            ).all():
+                return rows
+        if np.isnan(rows).any():
+            raise PrecisionError(
+                f"{self.prior} could not be evaluated where log(kappa/(1-kappa)) is near "
+                f"{np.sinh((lo + hi) / 2):.3g}"
+            )
+        return rows
+
+    def _sharp_row(self, z: arb, bits: int) -> list[float]:
+        u = z.sinh()
+        small = (-abs(u)).exp()
+        near, log_near = 1 / (1 + small), -small.log1p()
+        far, log_far = small * near, log_near - abs(u)
+        inputs = (near, far, log_near, log_far) if z.mid() > 0 else (far, near, log_far, log_near)
+        *powers, rest, H = self._in_balls[bits](*inputs)
+        shared = rest + z.cosh().log()
+        wholes, fractions, errors = zip(*(_parts(power + shared) for power in powers), strict=True)
+        kappa = float(inputs[0])
+        return [
+            *(*wholes, *fractions, *errors, _clipped(H), min(float(H.rad()), _LARGEST)),
+            *(_clipped(u), kappa, float(inputs[0] - kappa), 0.0, float(inputs[1])),
+        ]
+
+
+@lru_cache
+def _nodes(bits: int) -> list[arb]:
+    return [arb.sin_pi_fmpq(fmpq(i, 2 * DEGREE)) for i in range(-DEGREE, DEGREE + 1, 2)]
+
+
+def _clipped(ball: arb) -> float:
+    value = float(ball)
+    return math.copysign(_LARGEST, value) if abs(value) > _LARGEST else value
+
+
+def _parts(log: Any) -> tuple[float, float, float]:
+    """The nearest whole number, what remains, and the error."""
+    value = float(log)
+    if abs(value) < 2.0**53:
+        return round(value), float(log - round(value)), float(log.rad())
+    if log < -(2**52):
+        return max(value, -_LARGEST), 0.0, 0.0
+    return math.nan, math.nan, math.inf
+
+
+def constant_of(prior: Prior) -> Rough:
+    """What `Integrand` leaves out, as a number of any size."""
+    with working_precision(256):
+        (log,) = Program([factors_of(prior).log_constant], [], _BALLS)()
+        whole, fraction, error = _parts(log)
+    return Rough.rounded(np.exp(fraction), 2 * (error + EPS), float(whole))

@@ -1,0 +1,87 @@
+"""Where h may do something too narrow for any fixed set of nodes to notice.
+
+A spike or a kink sits where some part of h's formula changes sign or turns, and the parts are
+usually tame even if h is not: exp(-1e12 (kappa - 0.3)^2) is given away by kappa - 0.3.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+import sympy as sy
+
+from ...theory.errors import PrecisionError
+from ...theory.priors.split import ENDS
+from ..program import Program
+from .integrand import INPUTS, Integrand, rough_inputs
+from .rough import ROUGH, Array
+
+_SCAN = np.linspace(-14.0, 14.0, 28 * 32 + 1) + 1 / 1000
+_ZOOM = np.linspace(0.0, 1.0, 18)[1:-1]
+_ROUNDS = 18
+_MOST = 1000
+
+
+def landmarks(integrand: Integrand) -> Array:
+    """Values of z to place panel edges at. An edge is a node, so what is there will be seen."""
+    return _landmarks(integrand.log_rest)
+
+
+@lru_cache(maxsize=256)
+def _landmarks(log_h: sy.Expr) -> Array:
+    parts = _parts(log_h)
+    if not parts:
+        return np.empty(0)
+    program = Program(parts, INPUTS, ROUGH)
+    z = _SCAN
+    for _ in range(_ROUNDS):
+        lo, hi, is_open = _brackets(program, z)
+        if not is_open.any() or len(lo) > _MOST:
+            break
+        z = np.union1d(z, lo[is_open, None] + (hi - lo)[is_open, None] * _ZOOM)
+    marks = np.unique(lo / 2 + hi / 2)
+    marks = marks[np.argsort(abs(marks))[:_MOST]]
+    (at_marks,) = Program([log_h], INPUTS, ROUGH)(*rough_inputs(np.sinh(marks)))
+    if np.any((at_marks.error > 1e-2) & np.isfinite(at_marks.error) & (abs(marks) < 3)):
+        raise PrecisionError("h has a feature too narrow for doubles to locate")
+    return marks
+
+
+def _parts(log_h: sy.Expr) -> list[sy.Expr]:
+    """The sums and the arguments of functions, and for a minimum or maximum their differences."""
+    parts = set()
+    for part in sy.preorder_traversal(log_h):
+        if part.is_Add and part is not log_h:
+            parts.add(part)
+        elif isinstance(part, sy.Min | sy.Max):
+            parts |= {x - y for i, x in enumerate(part.args) for y in part.args[:i]}
+        elif part.is_Function:
+            parts |= {part, *part.args}
+    return [part for part in parts if part.has(*ENDS) and not _is_line(part)]
+
+
+def _is_line(part: sy.Expr) -> bool:
+    """Whether this is a line in kappa of one sign, or the logarithm of one: it has no landmark."""
+    inner = part.args[0] if isinstance(part, sy.log) else part
+    terms = [term.as_coeff_Mul() for term in sy.Add.make_args(inner)]
+    return all(c.is_positive and (rest in ENDS or rest == 1) for c, rest in terms)
+
+
+def _brackets(program: Program, z: Array) -> tuple[Array, Array, Array]:
+    """Intervals about each zero and each turn, and whether it is worth looking closer."""
+    found = []
+    for part in program(*rough_inputs(np.sinh(z))):
+        value, error = part.plain().value, np.broadcast_to(part.plain().error, z.shape)
+        signed = np.flatnonzero(abs(value) > 2 * error)
+        flips = np.flatnonzero(np.diff(value[signed] > 0))
+        lo, hi = signed[flips], signed[flips + 1]
+        found.append((z[lo], z[hi], hi - lo < 3))
+        steps = np.diff(value)
+        moves = np.flatnonzero(abs(steps) > 2 * (error[1:] + error[:-1]))
+        turns = np.flatnonzero(np.diff(steps[moves] > 0))
+        lo, hi = moves[turns], moves[turns + 1] + 1
+        # A turn is located once the part is level across it, both absolutely and relatively.
+        rise = np.maximum(abs(steps[lo]), abs(steps[hi - 1]))
+        is_steep = rise > 0.1 * np.minimum(abs(value[lo + 1]), 1.0)
+        found.append((z[lo], z[hi], is_steep & (hi - lo < 4)))
+    lo, hi, is_open = map(np.concatenate, zip(*found, strict=True))
+    return lo, hi, is_open

@@ -1,0 +1,91 @@
+"""From whatever a caller passes as points to arrays, and back."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...theory.errors import InputError
+from ...theory.formulas.numbers import exact_number
+from ...theory.priors.parse import as_prior
+from ...theory.priors.prior import Prior
+from ...theory.quantities import Quantity
+from ..admit import admit, dimension
+from ..evaluate import in_own_variable
+from .risk import risk
+from .rough import Array, quiet
+from .threshold import threshold
+from .values import values
+
+
+def in_doubles(
+    quantity: Quantity | str, prior: Prior | str, p: object, variable: str | None, points: object
+) -> Any:
+    """A float if `p` and `points` are scalars, and otherwise an array of their broadcast shape."""
+    prior = as_prior(prior)
+    if variable is None:
+        return threshold(admit(prior, 1))
+    with quiet():
+        own = in_own_variable(quantity, variable, as_array(points, variable, variable == "x"))
+    if variable == "x" and not np.isfinite(own).all():
+        raise InputError("x^2/2 is too large for a double; ask for digits")
+
+    def at(p: int, points: Array) -> Array:
+        if isinstance(quantity, str):
+            return risk(admit(prior, p), p, points)
+        return values(quantity, admit(prior, p), p, points)
+
+    if p is None or np.isscalar(p):
+        return plain(at(dimension(p), own))
+    return plain(by_group(lambda p, part: at(dimension(p), part), as_array(p, "p"), "p", own))
+
+
+def as_array(points: object, name: str, signed: bool = True) -> Array:
+    """Finite doubles from numbers, text or SymPy numbers, in any nesting."""
+    if np.ma.is_masked(points):
+        raise InputError(f"{name} has masked entries; fill or drop them first")
+    try:
+        array = np.asarray(list(points) if hasattr(points, "__next__") else points)  # type: ignore[call-overload]
+    except ValueError:
+        raise InputError(f"{name} must be a number or a rectangular array of numbers") from None
+    if array.dtype.kind not in "fiu":
+        numbers = [_as_double(point, name) for point in array.ravel().tolist()]
+        array = np.array(numbers, dtype=float).reshape(array.shape)
+    with quiet():
+        array = array.astype(float, copy=False)
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} must be finite; got {array[~np.isfinite(array)][0]}")
+    if not signed and array.min(initial=0) < 0:
+        raise InputError(f"{name} must not be negative; got {array.min():g}")
+    return array
+
+
+def _as_double(point: object, name: str) -> float:
+    number = exact_number(point, name)
+    value = float(number if number.is_Rational else number.evalf(20))
+    if np.isinf(value) or (value == 0 and number != 0):
+        raise InputError(
+            f"{name} = {number.evalf(3)} is outside the range of doubles; ask for digits"
+        )
+    return value
+
+
+def by_group(
+    function: Callable[[float, Array], Array], keys: Array, name: str, points: Array
+) -> Array:
+    """Broadcast, and call `function` once for each distinct key, on the points that go with it."""
+    try:
+        shape = np.broadcast_shapes(keys.shape, np.shape(points))
+    except ValueError:
+        raise InputError(
+            f"{name} has shape {keys.shape}, which does not broadcast against {np.shape(points)}"
+        ) from None
+    result = np.empty(shape)
+    for key in np.unique(keys):
+        chosen = np.broadcast_to(keys == key, shape)
+        result[chosen] = function(float(key), np.broadcast_to(points, shape)[chosen])
+    return result
+
+
+def plain(result: Array) -> Any:
+    return float(result) if result.ndim == 0 else result

@@ -1,0 +1,131 @@
+"""A quantity at an array of points: confirmed to a tolerance, or refused."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import mpmath
+import numpy as np
+import sympy as sy
+
+from ...theory import quantities
+from ...theory.errors import PrecisionError
+from ...theory.formulas.symbols import W, X
+from ...theory.priors.prior import Prior
+from ...theory.quantities import Moment, Quantity
+from ..program import Program
+from .moments import constant, half_square, integrand_of, moments_at
+from .rough import ROUGH, TINY, Array, Rough, quiet
+from .table import tabulated
+
+TOLERANCE = 1e-12
+_MOST_RESCUED = 200
+# These change sign, so their error is judged against p wherever they are smaller than that.
+_SIGNED = (quantities.DELTA, quantities.DELTA1, quantities.DELTA2, quantities.GAIN)
+
+
+def values(
+    quantity: Quantity, prior: Prior, p: int, points: Array, tolerance: float = TOLERANCE
+) -> Array:
+    """The quantity at points of its own variable, for an admitted prior.
+
+    >>> from shrinkproof import half_cauchy
+    >>> values(quantities.PHI, half_cauchy(), 10, np.array([0, 5, 1e300])).round(10)
+    array([ 0.        ,  8.14011403, 11.        ])
+    """
+    points = np.asarray(points, dtype=float)
+    odd, quantity = _without_variable(quantity)
+    floor = p if quantity in _SIGNED else 1.0 if quantity.formula.has(sy.log) else 0.0
+    direct = partial(_confirmed, quantity, prior, p, floor, tolerance)
+    is_even = quantity.variable == X and quantity.formula == quantity.formula.xreplace({X: -X})
+    with quiet():
+        flat = points.ravel()
+        if quantity.variable == X and not is_even:
+            result = direct(flat)
+        else:
+            result = tabulated(direct, abs(flat) if is_even else flat, tolerance, floor)
+        if odd:
+            result *= flat
+    if not np.isfinite(result).all():
+        hint = "; its logarithm is log_marginal" * (quantity is quantities.MARGINAL)
+        raise PrecisionError(f"{quantity.name} is too large for a double; ask for digits{hint}")
+    return result.reshape(points.shape)
+
+
+def log_values(
+    quantity: Quantity, prior: Prior, p: int, points: Array, tolerance: float = TOLERANCE
+) -> Array:
+    """The logarithm of a positive quantity, which may itself lie outside the range of doubles."""
+    return values(logarithm(quantity), prior, p, points, tolerance)
+
+
+@lru_cache(maxsize=64)
+def logarithm(quantity: Quantity) -> Quantity:
+    formula = sy.log(quantity.formula, evaluate=False)
+    return replace(quantity, name=f"log {quantity.name}", formula=formula)
+
+
+@lru_cache(maxsize=64)
+def _without_variable(quantity: Quantity) -> tuple[bool, Quantity]:
+    """Take a factor w or x out, so that a table keeps its relative accuracy near 0."""
+    if quantity.variable not in sy.Mul.make_args(quantity.formula):
+        return False, quantity
+    return True, replace(quantity, formula=quantity.formula / quantity.variable)
+
+
+@lru_cache(maxsize=256)
+def _formula(quantity: Quantity, prior: Prior, p: int) -> Program:
+    return Program([quantity.for_prior(prior, p)], [quantity.variable, *quantity.moments], ROUGH)
+
+
+def moments_in(wanted: Sequence[Quantity]) -> tuple[Moment, ...]:
+    return tuple(dict.fromkeys(m for quantity in wanted for m in quantity.moments.values()))
+
+
+def from_moments(
+    quantity: Quantity, prior: Prior, p: int, points: Array, moments: dict[Moment, Rough]
+) -> Rough:
+    """Put moments that lack the prior's constant into the quantity's formula."""
+    inputs = [moments[moment] for moment in quantity.moments.values()]
+    if quantity.depends_on_constant:
+        inputs = [moment * constant(prior) for moment in inputs]
+    (result,) = _formula(quantity, prior, p)(Rough.of_any_size(points), *inputs)
+    return result.plain()  # type: ignore[no-any-return]
+
+
+def _estimate(quantity: Quantity, prior: Prior, p: int, points: Array, tolerance: float) -> Rough:
+    w, w_rest = (points, np.zeros_like(points)) if quantity.variable == W else half_square(points)
+    wanted = moments_in([quantity])
+    found = moments_at(integrand_of(prior, p, wanted), w, w_rest, tolerance)
+    return from_moments(quantity, prior, p, points, {m: found[i] for i, m in enumerate(wanted)})
+
+
+def _confirmed(
+    quantity: Quantity, prior: Prior, p: int, floor: float, tolerance: float, points: Array
+) -> Array:
+    """Tighten the moments where the formula cancels, and failing that ask the ball engine."""
+    result = np.empty(len(points))
+    is_in_range = np.isfinite(points * points) | (quantity.variable == W)
+    left, beyond = np.flatnonzero(is_in_range), np.flatnonzero(~is_in_range)
+    for of_moments in (tolerance / 8, 3e-15):
+        if len(left):
+            found = _estimate(quantity, prior, p, points[left], of_moments)
+            result[left] = found.value
+            allowed = tolerance / 2 * np.maximum(abs(found.value), floor) + 8 * TINY
+            left = left[~(found.error <= allowed)]
+    left = np.concatenate([left, beyond])
+    if len(left):
+        result[left] = _from_balls(quantity, prior, p, points[left])
+    return result
+
+
+def _from_balls(quantity: Quantity, prior: Prior, p: int, points: Array) -> list[float]:
+    from ..evaluate import _ask
+
+    if len(points) > _MOST_RESCUED:
+        raise PrecisionError(
+            f"doubles cannot confirm {quantity.name} for {prior} at {quantity.variable} = "
+            f"{points[0]:.6g} and {len(points) - 1} more points; ask for digits"
+        )
+    estimates = _ask("ball", quantity, prior, p, [sy.Rational(point) for point in points], 56)
+    return [float(mpmath.mpf(estimate.value)) for estimate in estimates]
