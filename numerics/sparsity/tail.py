@@ -1,0 +1,181 @@
+"""A prior's tail, and which of the horseshoe paper's results cover it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import sympy as sy
+
+from ...theory.errors import PrecisionError
+from ...theory.formulas.functions import beta
+from ...theory.formulas.printing import formula_text
+from ...theory.formulas.symbols import KAPPA
+from ...theory.priors.parse import as_prior
+from ...theory.priors.prior import Prior
+from ...theory.sparsity import marks, theorems
+from ...theory.sparsity.marks import Mark
+from ...theory.sparsity.tail import Answer, TailForm, all_of
+from ..admit import require_positive_h
+from ..evaluate import mass
+from ..precision import bits_for, exclusive, working_precision
+from ..value import Estimate, Value
+from .monotone import non_decreasing
+
+
+class Finding(NamedTuple):
+    """`value` is a formula, a `Value`, a bool, a condition on the parameters, or None: undecided."""
+
+    key: str
+    label: str
+    value: Any
+    mark: Mark
+    reason: str = ""
+
+    @property
+    def answer(self) -> str:
+        if self.value is None or isinstance(self.value, bool):
+            return {None: "undecided", True: "yes", False: "no"}[self.value]
+        if isinstance(self.value, sy.Expr):
+            return formula_text(self.value)
+        is_condition = isinstance(self.value, sy.Basic)
+        return f"if {_condition_text(self.value)}" if is_condition else str(self.value)
+
+
+@dataclass(frozen=True, repr=False)
+class TailReport:
+    """The findings in display order; `report["horseshoe_type"]` picks one by its key."""
+
+    findings: tuple[Finding, ...]
+    NOTICE: ClassVar[str] = marks.NOTICE
+
+    def __getitem__(self, key: str) -> Finding:
+        return {finding.key: finding for finding in self.findings}[key]
+
+    def records(self) -> list[dict[str, str]]:
+        return [
+            {"item": f.label, "answer": f.answer, "provenance": f.mark, "reason": f.reason}
+            for f in self.findings
+        ]
+
+    def __repr__(self) -> str:
+        width = max(len(finding.label) for finding in self.findings)
+        lines = (
+            f"{f.label:{width}}  {f.answer} [{f.mark}]" + f" ({f.reason})" * bool(f.reason)
+            for f in self.findings
+        )
+        return "\n".join([*lines, self.NOTICE])
+
+
+def describe_tail(prior: Prior | str) -> TailReport | None:
+    """K, a and L, the conditions on L, and the results that apply; None if the prior has no tail.
+
+    >>> report = describe_tail("gdp(eta=1)")
+    >>> report["horseshoe_type"].answer, report["theorem_3_1"].answer
+    ('if alpha == 1', 'if 1 <= alpha and alpha < 2')
+    >>> describe_tail("horseshoe_plus")["assumption_2_1"].value
+    False
+    """
+    prior = as_prior(prior)
+    typed = TailForm.of(prior)
+    if typed is None:
+        return None
+    with exclusive():
+        if not prior.parameters:
+            require_positive_h(prior)
+        return TailReport(tuple(_findings(prior, typed)))
+
+
+def at_unit_scale(prior: Prior) -> Prior:
+    return prior.family(**dict(prior.arguments) | {"tau": 1})
+
+
+def tail_constant(prior: Prior, digits: int = 15) -> Any:
+    """K: a formula, a `Value` if it takes an integral, or None if the parameters prevent that."""
+    assert prior.tail is not None
+    if prior.family.name not in ("density", "polynomial_tail"):
+        return prior.tail.K
+    unit = at_unit_scale(prior)
+    if not unit.h.has(KAPPA):
+        return 1 / (unit.constant * unit.h * beta(unit.a, unit.b))
+    if unit.parameters:
+        return None
+    total = mass(unit, digits + 3)
+    with working_precision(bits_for(digits + 10)):
+        K = 1 / total.value
+        return Value(Estimate(K, 2 * K * K * total.error), digits, total.method, total.note)
+
+
+def _finding(key: str, label: str, answer: Answer, mark: Mark) -> Finding:
+    holds = None if answer.holds is None else theorems.solved(answer.holds)
+    settled = holds in (sy.true, sy.false)
+    return Finding(key, label, bool(holds) if settled else holds, mark, answer.reason)
+
+
+def _constant(prior: Prior) -> Finding:
+    reason = "1 over the integral of t^(-a-1) L"
+    try:
+        K = tail_constant(prior)
+    except PrecisionError as error:
+        return Finding("tail_K", "K", None, "derived", f"{reason}; {error}")
+    notes = [] if isinstance(K, sy.Expr) else [reason, getattr(K, "note", "")]
+    return Finding("tail_K", "K", K, "derived", "; ".join(filter(None, notes)))
+
+
+def _findings(prior: Prior, typed: TailForm) -> Iterator[Finding]:
+    if prior.has_finite_marginal(0) is False or typed.a.is_positive is False:
+        reason = "the results need a proper prior, with a > 0"
+        yield Finding("tail_a", "a", typed.a, "derived")
+        yield Finding("tail_L", "L(t)", typed.L, "derived")
+        yield from _outside_the_class(reason)
+        return
+    yield Finding("tail_a", "a", typed.a, "derived", "t = lambda^2 has density K t^(-a-1) L(t)")
+    yield _constant(prior)
+    yield Finding("tail_L", "L(t)", typed.L, "derived")
+    yield from _conditions_on_L(typed)
+    if typed.regular is None:
+        known = typed.order is not None
+        yield from _outside_the_class("the tail is not polynomial" if known else "", known)
+    else:
+        yield from _theorems(typed.regular, rewritten=typed.regular is not typed)
+
+
+def _conditions_on_L(form: TailForm) -> Iterator[Finding]:
+    both = Answer(form.assumption, "(i) and (ii)")
+    yield _finding("slowly_varying", "L slowly varying", form.slowly_varying, "derived")
+    yield _finding("bounded_below", "(i) L >= c0 > 0 for large t", form.bounded_below, "recalled")
+    yield _finding("bounded_above", "(ii) L bounded", form.bounded_above, "recalled")
+    yield _finding("assumption_2_1", "Assumption 2.1", both, "recalled")
+    yield _finding("non_decreasing", "L non-decreasing", non_decreasing(form), "derived")
+
+
+def _theorems(form: TailForm, rewritten: bool) -> Iterator[Finding]:
+    if rewritten:
+        reason = "the same prior, with the power of t moved out of L; the rows below use this form"
+        yield Finding("regular_a", "a, rewritten", form.a, "derived", reason)
+        yield Finding("regular_L", "L(t), rewritten", form.L, "derived")
+    known = theorems.hypotheses(form, non_decreasing(form).holds)
+    is_horseshoe_type = all_of(known["a = 1/2"], known["slow variation"])
+    meaning = "it means a = 1/2, with L slowly varying"
+    yield _finding(
+        "horseshoe_type", "horseshoe-type", Answer(is_horseshoe_type, meaning), "derived"
+    )
+    for theorem in theorems.THEOREMS:
+        answer = theorems.applies(theorem, known)
+        yield _finding(theorem.key, f"{theorem.name} applies", answer, theorem.mark)
+
+
+def _outside_the_class(reason: str, known: bool = True) -> Iterator[Finding]:
+    value = False if known else None
+    yield Finding("horseshoe_type", "horseshoe-type", value, "derived", reason)
+    for theorem in theorems.THEOREMS:
+        yield Finding(theorem.key, f"{theorem.name} applies", value, theorem.mark, reason)
+
+
+def _condition_text(condition: sy.Basic) -> str:
+    if isinstance(condition, sy.Rel):
+        return f"{formula_text(condition.lhs)} {condition.rel_op} {formula_text(condition.rhs)}"
+    parts = sorted(
+        f"({_condition_text(part)})" if isinstance(part, sy.And | sy.Or) else _condition_text(part)
+        for part in condition.args
+    )
+    return (" and " if isinstance(condition, sy.And) else " or ").join(parts)

@@ -1,0 +1,79 @@
+"""Whether a formula in t rises or falls on t > 0, by rules that are each a proof."""
+
+from functools import lru_cache
+
+import sympy as sy
+
+from ..formulas.special import hyperu, log1p, log_ratio
+from ..formulas.symbols import T
+
+_RISING = (sy.exp, sy.log, log1p, sy.atan, sy.tanh, sy.sinh, sy.asinh, sy.erf)
+_MOST_OPERATIONS = 80
+_MOST_DEGREE = 12
+
+
+def direction(f: sy.Expr) -> int | None:
+    """1 if f never falls, -1 if it never rises, 0 if it is constant; None if no rule shows it.
+
+    >>> direction(T / (1 + T)), direction(T * log_ratio(T)), direction(T * sy.exp(-T))
+    (1, 1, None)
+    """
+    mirrored = f.xreplace({g: log_ratio(1 / g.args[0]) / g.args[0] for g in f.atoms(log_ratio)})
+    return _direction(f) or _direction(mirrored)  # The two are the same function.
+
+
+@lru_cache(maxsize=256)
+def _direction(f: sy.Expr) -> int | None:
+    if f == T or not f.has(T):
+        return int(f == T)
+    return _by_parts(f) or _by_derivative(f)
+
+
+def _sign(f: sy.Expr) -> int | None:
+    return 1 if f.is_nonnegative else -1 if f.is_nonpositive else None
+
+
+def _times(*signs: int | None) -> int | None:
+    return None if None in signs else int(sy.prod(signs))
+
+
+def _agreed(directions: list[int | None]) -> int | None:
+    moving = set(directions) - {0}
+    return moving.pop() if len(moving) == 1 else None
+
+
+def _by_parts(f: sy.Expr) -> int | None:
+    if f.is_Add or isinstance(f, sy.Min | sy.Max):
+        return _agreed([_direction(part) for part in f.args])
+    if f.is_Mul:  # The product rule, term by term.
+        others = ([_sign(g) for g in f.args if g is not part] for part in f.args)
+        moves = zip(map(_direction, f.args), others, strict=True)
+        return _agreed([0 if move == 0 else _times(move, *signs) for move, signs in moves])
+    if f.is_Pow and f.base.is_positive:
+        if not f.exp.has(T):
+            return _times(_direction(f.base), _sign(f.exp))
+        return None if f.base.has(T) else _times(_direction(f.exp), _sign(f.base - 1))
+    if isinstance(f, _RISING):
+        return _direction(f.args[0])
+    # Each is an integral of a positive kernel that falls with the last argument.
+    falls = isinstance(f, sy.erfc) or (isinstance(f, log_ratio | hyperu) and f.is_positive)
+    if falls and not any(argument.has(T) for argument in f.args[:-1]):
+        return _times(-1, _direction(f.args[-1]))
+    return None
+
+
+def _by_derivative(f: sy.Expr) -> int | None:
+    """The sign of f'/f, for an f that SymPy knows to be positive, and so free of poles."""
+    if not f.is_positive or f.has(sy.Abs, sy.Min, sy.Max) or sy.count_ops(f) > _MOST_OPERATIONS:
+        return None
+    slope = sy.Add(*map(_log_slope, sy.Mul.make_args(f)))
+    numerator, denominator = sy.together(slope).as_numer_denom()
+    exponents = (power.exp for power in numerator.atoms(sy.Pow) if power.exp.is_Rational)
+    if _sign(numerator) is None and all(abs(e) <= _MOST_DEGREE for e in exponents):
+        numerator = sy.expand(numerator)
+    return _times(_sign(numerator), _sign(denominator))
+
+
+def _log_slope(factor: sy.Expr) -> sy.Expr:
+    base, exponent = factor.as_base_exp()
+    return exponent * base.diff(T) / base + exponent.diff(T) * sy.log(base)

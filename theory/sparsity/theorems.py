@@ -1,0 +1,83 @@
+"""The hypotheses that the horseshoe paper's results place on a prior."""
+
+from typing import NamedTuple
+
+import sympy as sy
+
+from .marks import Mark
+from .tail import Answer, TailForm, all_of
+
+HALF = sy.S.Half
+
+
+class Theorem(NamedTuple):
+    """`mark` is that of the conclusion. The wording of Assumption 2.1 is itself recalled."""
+
+    key: str
+    name: str
+    conclusion: str
+    mark: Mark
+    needs: tuple[str, ...]
+
+
+_CLASS = ("slow variation", "Assumption 2.1", "1/2 <= a < 1")
+_HORSESHOE_TYPE = ("slow variation", "Assumption 2.1", "a = 1/2")
+_EARLIER = ("slow variation", "1/2 < a < 1, or a = 1/2 and L/sqrt(log t) -> 0")
+
+THEOREMS = (
+    Theorem("theorem_3_1", "Theorem 3.1", "the MSE has the minimax order", "recalled", _CLASS),
+    Theorem(
+        "theorem_3_2", "Theorem 3.2", "the spread is at most of that order", "recalled", _CLASS
+    ),
+    Theorem(
+        "theorem_3_3", "Theorem 3.3", "the posterior contracts at that rate", "recalled", _CLASS
+    ),
+    Theorem(
+        "theorem_3_4",
+        "Theorem 3.4",
+        "the spread is at least of the order (n-q) tau sqrt(log(1/tau))",
+        "derived",
+        (*_HORSESHOE_TYPE, "a non-decreasing L"),
+    ),
+    Theorem("exact_minimax", "(3.6)", "tau = p is exactly minimax", "derived", _HORSESHOE_TYPE),
+    Theorem("risk_bounds", "(4.11), (4.14)", "the Bayes risk is O(oracle's)", "recalled", _EARLIER),
+    Theorem("exact_risk", "exact Bayes risk", "R ~ n p G(2aC) at tau = p", "recalled", _CLASS),
+    Theorem("abos", "ABOS", "tau = p attains the oracle's risk", "seen", _HORSESHOE_TYPE),
+)
+
+
+def hypotheses(
+    form: TailForm, non_decreasing: sy.Basic | None = None
+) -> dict[str, sy.Basic | None]:
+    """Whether each hypothesis holds, for a form whose L has no power of t left in it."""
+    a = form.a
+    edge = all_of(sy.Eq(a, HALF), form.below_root_log.holds)
+    return {
+        "slow variation": form.slowly_varying.holds,
+        "Assumption 2.1": form.assumption,
+        "1/2 <= a < 1": (a >= HALF) & (a < 1),
+        "a = 1/2": sy.Eq(a, HALF),
+        "a non-decreasing L": non_decreasing,
+        _EARLIER[1]: None if edge is None else ((a > HALF) & (a < 1)) | edge,
+    }
+
+
+def solved(condition: sy.Basic) -> sy.Basic:
+    """Solve for the parameter, if there is one and it enters linearly: alpha/2 < 1 is alpha < 2."""
+    if len(condition.free_symbols) != 1:
+        return condition
+    (symbol,) = condition.free_symbols
+    sides = (relation.lhs - relation.rhs for relation in condition.atoms(sy.Rel))
+    if not all(side.diff(symbol).is_Rational for side in sides):
+        return condition
+    return condition.as_set().as_relational(symbol)
+
+
+def applies(theorem: Theorem, known: dict[str, sy.Basic | None]) -> Answer:
+    """Whether the prior meets the hypotheses. A "no" says nothing about the conclusion."""
+    holds = all_of(*(known[name] for name in theorem.needs))
+    holds = None if holds is None else solved(holds)
+    if holds is sy.false or holds is None:
+        lacking = "; ".join(name for name in theorem.needs if known[name] is holds)
+        return Answer(holds, f"needs {lacking or '; '.join(theorem.needs)}")
+    return Answer(holds, theorem.conclusion)
