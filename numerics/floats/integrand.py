@@ -147,6 +147,16 @@ class Integrand:
         factor, factor_error = np.where(self._times_H, H, 1.0), self._times_H * H_error
         return Sample(whole, fraction, error, factor, factor_error, *rest), sharp
 
+    def log_at(self, u: Array) -> Array:
+        """The first moment's log integrand at any points, as a density in u rather than z."""
+        z, count = np.arcsinh(u), len(self.moments)
+        rows = self._rough_rows(z[:, None])[..., 0]
+        with working_precision(_PRECISIONS[0]):
+            for node in np.flatnonzero(~(rows[:, 2 * count] < 1e-9 * (1 + abs(rows[:, 0])))):
+                rows[node] = self._sharp_row(arb(z[node]), _PRECISIONS[0])
+        log: Array = rows[:, 0] + rows[:, count] - np.log(np.cosh(z))
+        return log
+
     def _rough_rows(self, z: Array) -> Array:
         u = np.sinh(z)
         kappa, kappa_bar, *_ = inputs = rough_inputs(u)
@@ -168,8 +178,6 @@ class Integrand:
     def _sharp_rows(self, lo: float, hi: float) -> Array:
         for bits in _PRECISIONS:
             with working_precision(bits):
-                if bits not in self._in_balls:
-                    self._in_balls[bits] = Program(self._outputs, INPUTS, _BALLS)
                 centre, radius = (arb(lo) + hi) / 2, (arb(hi) - lo) / 2
                 rows = np.array([self._sharp_row(centre + radius * x, bits) for x in _nodes(bits)])
             count = len(self.moments)
@@ -187,6 +195,8 @@ class Integrand:
         return rows
 
     def _sharp_row(self, z: arb, bits: int) -> list[float]:
+        if bits not in self._in_balls:
+            self._in_balls[bits] = Program(self._outputs, INPUTS, _BALLS)
         u = z.sinh()
         small = (-abs(u)).exp()
         near, log_near = 1 / (1 + small), -small.log1p()

@@ -14,7 +14,6 @@ from .quadrature import Kernel, Tilt, first_edges, integrate
 from .rough import EPS, Array, Rough, quiet
 
 ACCURATE = 1e-13
-_BATCH = 48
 MASS = (Moment(0),)
 
 integrand_of = lru_cache(maxsize=64)(Integrand)
@@ -63,10 +62,10 @@ def edges_for(integrand: Integrand, w: Array) -> Array:
     return first_edges(integrand, np.log(s / np.maximum(w, s)))
 
 
-def batches(points: Array) -> Iterator[Any]:
+def batches(points: Array, size: int = 48) -> Iterator[Any]:
     """Indices of neighbouring points, which can share their panels."""
     order = np.argsort(points)
-    return iter(np.array_split(order, -(-len(order) // _BATCH)))
+    return iter(np.array_split(order, -(-len(order) // size)) if len(order) else ())
 
 
 def moments_at(integrand: Integrand, w: Array, w_rest: Array, tolerance: float) -> Rough:

@@ -1,7 +1,7 @@
 """Adaptive quadrature over the whole line, on one set of panels for many kernels at once."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,12 +50,13 @@ class Panels(NamedTuple):
     top: Array
     bottom: Array
 
+    @property
+    def edges(self) -> Array:
+        return np.append(self.lo, self.hi[-1])
 
-Parts = TypeVar("Parts", Panels, Sample)
 
-
-def select(parts: Parts, panels: Any) -> Parts:
-    return type(parts)(*(part[..., panels] for part in parts))
+def _select(panels: Panels, chosen: Any) -> Panels:
+    return Panels(*(part[..., chosen] for part in panels))
 
 
 def first_edges(integrand: Integrand, centres: Array) -> Array:
@@ -97,9 +98,9 @@ def integrate(
         fresh = _measure(
             integrand, kernel, *_next_panels(integrand, panels, halve, sharpen, beyond)
         )
-        kept = select(panels, ~(halve | sharpen))
+        kept = _select(panels, ~(halve | sharpen))
         panels = Panels(*(np.concatenate(pair, axis=-1) for pair in zip(kept, fresh, strict=True)))
-        panels = select(panels, np.argsort(panels.lo))
+        panels = _select(panels, np.argsort(panels.lo))
 
 
 def _may_hide_a_peak(panels: Panels, best: Array) -> Mask:
@@ -133,11 +134,23 @@ def _next_panels(
     )
 
 
-def heights(sample: Sample, tilt: Tilt) -> tuple[Array, Array, Array, Array]:
+def densities(integrand: Integrand, kernel: Kernel, panels: Panels) -> tuple[Array, Array]:
+    """u by node and panel, and the first moment's normalised integrand by node, point and panel.
+
+    It is a density in each panel's own variable, which runs from -1 to 1.
+    """
+    sample, _ = integrand.sample(panels.lo, panels.hi, panels.sharp)
+    values, shift, _, _ = _heights(sample, kernel(sample))
+    density = (values * np.exp(shift - shift.max(-1, keepdims=True)))[:, 0] * (
+        panels.hi - panels.lo
+    )
+    return sample.u[:, 0, 0], density / weighted_sum(WEIGHTS, density).sum(-1, keepdims=True)
+
+
+def _heights(sample: Sample, tilt: Tilt) -> tuple[Array, Array, Array, Array]:
     """exp(log integrand - shift) at the nodes, each panel's shift, and the log's extremes."""
     rest = sample.fraction + tilt.rest
-    logs = sample.whole + tilt.exact
-    logs += rest
+    logs = sample.whole + tilt.exact + rest
     top, bottom = logs.max(axis=0), logs.min(axis=0)
     shift = np.rint(top)
     np.subtract(sample.whole, shift, out=logs)
@@ -149,7 +162,7 @@ def heights(sample: Sample, tilt: Tilt) -> tuple[Array, Array, Array, Array]:
 def _measure(integrand: Integrand, kernel: Kernel, lo: Array, hi: Array, sharp: Mask) -> Panels:
     sample, sharp = integrand.sample(lo, hi, sharp)
     tilt = kernel(sample)
-    values, shift, top, bottom = heights(sample, tilt)
+    values, shift, top, bottom = _heights(sample, tilt)
     if np.ndim(tilt.factor):
         values *= tilt.factor
     errors = values * np.minimum(sample.error + tilt.error, 1e100)

@@ -17,6 +17,8 @@ from .rough import Array, quiet
 from .threshold import threshold
 from .values import values
 
+LARGEST_X = 1e150  # So that x^2 is a double.
+
 
 def in_doubles(
     quantity: Quantity | str, prior: Prior | str, p: object, variable: str | None, points: object
@@ -25,19 +27,19 @@ def in_doubles(
     prior = as_prior(prior)
     if variable is None:
         return threshold(admit(prior, 1))
+    given = observations(points) if variable == "x" else as_array(points, variable, signed=False)
     with quiet():
-        own = in_own_variable(quantity, variable, as_array(points, variable, variable == "x"))
-    if variable == "x" and not np.isfinite(own).all():
-        raise InputError("x^2/2 is too large for a double; ask for digits")
+        own = in_own_variable(quantity, variable, given)
 
-    def at(p: int, points: Array) -> Array:
+    def at(given: object, points: Array) -> Array:
+        p = dimension(given)
         if isinstance(quantity, str):
             return risk(admit(prior, p), p, points)
         return values(quantity, admit(prior, p), p, points)
 
     if p is None or np.isscalar(p):
-        return plain(at(dimension(p), own))
-    return plain(by_group(lambda p, part: at(dimension(p), part), as_array(p, "p"), "p", own))
+        return plain(at(p, own))
+    return plain(by_group(at, *broadcast(as_array(p, "p"), "p", own)))
 
 
 def as_array(points: object, name: str, signed: bool = True) -> Array:
@@ -60,6 +62,13 @@ def as_array(points: object, name: str, signed: bool = True) -> Array:
     return array
 
 
+def observations(x: object) -> Array:
+    array = as_array(x, "x")
+    if max(array.max(initial=0), -array.min(initial=0)) > LARGEST_X:
+        raise InputError(f"|x| may not exceed {LARGEST_X:g} in doubles")
+    return array
+
+
 def _as_double(point: object, name: str) -> float:
     number = exact_number(point, name)
     value = float(number if number.is_Rational else number.evalf(20))
@@ -70,21 +79,22 @@ def _as_double(point: object, name: str) -> float:
     return value
 
 
-def by_group(
-    function: Callable[[float, Array], Array], keys: Array, name: str, points: Array
-) -> Array:
-    """Broadcast, and call `function` once for each distinct key, on the points that go with it."""
+def broadcast(keys: Array, name: str, points: Array) -> tuple[Array, ...]:
     try:
-        shape = np.broadcast_shapes(keys.shape, np.shape(points))
+        return np.broadcast_arrays(keys, points)
     except ValueError:
         raise InputError(
             f"{name} has shape {keys.shape}, which does not broadcast against {np.shape(points)}"
         ) from None
-    result = np.empty(shape)
-    for key in np.unique(keys):
-        chosen = np.broadcast_to(keys == key, shape)
-        result[chosen] = function(float(key), np.broadcast_to(points, shape)[chosen])
-    return result
+
+
+def by_group(function: Callable[[float, Array], Array], keys: Array, points: Array) -> Array:
+    """Call `function` once for each distinct key, on the points that go with it."""
+    order = np.argsort(keys, axis=None, kind="stable")
+    sorted_keys, flat, result = keys.ravel()[order], points.ravel(), np.empty(keys.size)
+    for group in np.split(order, np.flatnonzero(np.diff(sorted_keys)) + 1) if keys.size else ():
+        result[group] = function(float(keys.flat[group[0]]), flat[group])
+    return result.reshape(keys.shape)
 
 
 def plain(result: Array) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...theory.errors import PrecisionError
+from ...theory.formulas.symbols import X
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment, Quantity
 from .integrand import Sample, log_sigmoid
@@ -21,16 +22,16 @@ from .values import from_moments, logarithm, moments_in
 _TOLERANCE = 1e-10
 
 
-def scaled_kernel(moments: Sequence[Moment], x: Array, log_tau: Array) -> Kernel:
-    """kappa^(1/2 + k) (1-kappa)^j exp(-x^2 kappa/2), for each x with its own tau or a shared one."""
+def _kernel(moments: Sequence[Moment], x: Array, log_tau: float) -> Kernel:
+    """kappa^(1/2 + k) (1-kappa)^j exp(-x^2 kappa/2), where the prior's own u is that at tau = 1."""
     k, j = np.array([(m.k + 0.5, m.j) for m in moments]).T[..., None, None]
-    w, offset = (x * x / 2)[:, None], 2 * log_tau[:, None]
+    w = (x * x / 2)[:, None]
 
     def kernel(sample: Sample) -> Tilt:
-        u = sample.u - offset
+        u = sample.u - 2 * log_tau
         log_kappa = log_sigmoid(u)
-        exponent = w * np.exp(log_kappa)
-        return Tilt(-exponent, k * log_kappa + j * log_sigmoid(-u), 4 * EPS * exponent)
+        exponent, powers = w * np.exp(log_kappa), k * log_kappa + j * log_sigmoid(-u)
+        return Tilt(-exponent, powers, EPS * (4 * exponent - powers))
 
     return kernel
 
@@ -45,12 +46,7 @@ class Scales:
 
     def __init__(self, prior: Prior) -> None:
         self.prior = prior
-        self.integrand = integrand_of(prior, 0, MASS)
-
-    def edges(self, x: Array, log_tau: Array) -> Array:
-        """The kernel turns at kappa = 1/2 and near kappa = 2/x^2."""
-        turns = np.r_[0.0, -np.log(np.maximum(x * x / 2, 1.0))]
-        return first_edges(self.integrand, np.add.outer(2 * log_tau, turns).ravel())
+        self._integrand = integrand_of(prior, 0, MASS)
 
     def log_values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
         """The logarithms of positive, even quantities of x."""
@@ -59,7 +55,7 @@ class Scales:
 
         def at(points: Array) -> list[Array]:
             if points.tobytes() not in known:
-                known[points.tobytes()] = self._values(logs, points, log_tau)
+                known[points.tobytes()] = self.values(logs, points, log_tau)
             return known[points.tobytes()]
 
         with quiet():
@@ -72,21 +68,28 @@ class Scales:
 
     def threshold(self, log_tau: float) -> float:
         with quiet():
-            return crossing(lambda x: self._values([LOG_ODDS], x, log_tau)[0], _TOLERANCE / 100)
+            return crossing(lambda x: self.values([LOG_ODDS], x, log_tau)[0], _TOLERANCE / 100)
 
-    def _values(self, logs: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
-        moments, scale = moments_in(logs), np.array([log_tau])
+    def values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
+        """Quantities at a few hundred x at most. Below 1, the error is judged against 1."""
+        moments = moments_in(wanted)
         found = Rough(*np.empty((3, len(moments), len(x))))
-        for batch in batches(x):
-            kernel, edges = scaled_kernel(moments, x[batch], scale), self.edges(x[batch], scale)
-            found[:, batch] = integrate(self.integrand, kernel, edges, _TOLERANCE / 10)[0]
+        for batch in batches(x, 128):
+            kernel, edges = _kernel(moments, x[batch], log_tau), self._edges(x[batch], log_tau)
+            found[:, batch] = integrate(self._integrand, kernel, edges, _TOLERANCE / 20)[0]
         by_moment = {moment: found[i] for i, moment in enumerate(moments)}
-        points = {True: x, False: x * x / 2}
-        results = [
-            from_moments(log, self.prior, 1, points[log.variable.name == "x"], by_moment)
-            for log in logs
-        ]
-        for log, result in zip(logs, results, strict=True):
+        results = []
+        for quantity in wanted:
+            points = x if quantity.variable == X else x * x / 2
+            result = from_moments(quantity, self.prior, 1, points, by_moment)
             if not (result.error <= 100 * _TOLERANCE * np.maximum(abs(result.value), 1)).all():
-                raise PrecisionError(f"doubles cannot confirm {log.name} at log tau = {log_tau:g}")
-        return [result.value for result in results]
+                raise PrecisionError(
+                    f"doubles cannot confirm {quantity.name} at log tau = {log_tau:g}"
+                )
+            results.append(result.value)
+        return results
+
+    def _edges(self, x: Array, log_tau: float) -> Array:
+        """The kernel turns at kappa = 1/2 and near kappa = 2/x^2."""
+        turns = np.r_[0.0, -np.log(np.maximum(x * x / 2, 1.0))]
+        return first_edges(self._integrand, 2 * log_tau + turns)

@@ -21,7 +21,7 @@ _TO_POWERS = np.column_stack(
     [np.r_[chebyshev.cheb2poly(np.eye(DEGREE + 1)[n, : n + 1]), np.zeros(DEGREE - n)]
      for n in range(DEGREE + 1)]
 )  # fmt: skip
-_FEW = 200
+FEW = 200
 _MOST_CELLS = 2**20
 _CHUNK = 8192
 _MANTISSA_BITS = 52
@@ -54,7 +54,7 @@ def _point(bits: Any) -> Array:
 
 def tabulated(function: Function, points: Array, tolerance: float, floor: float = 0.0) -> Array:
     """`function` at non-negative points, to `tolerance` times the larger of |value| and `floor`."""
-    if len(points) <= _FEW:
+    if len(points) <= FEW:
         return _at_distinct(function, points)
     pieces = fit_pieces(function, points, tolerance, floor)
     powers = _TO_POWERS @ pieces.series

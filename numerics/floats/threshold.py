@@ -12,7 +12,7 @@ from ...theory.priors.prior import Prior
 from ...theory.quantities import M0, M1, WEIGHT, Quantity
 from .rough import Array, quiet
 from .table import NODES, TO_SERIES
-from .values import values
+from .values import TOLERANCE, values
 
 # log(weight/(1 - weight)): increasing in |x|, and nearly linear in x^2 about its root.
 LOG_ODDS = Quantity("the weight's log odds", sy.log(WEIGHT.formula * M0 / M1, evaluate=False), X)
@@ -27,8 +27,10 @@ def threshold(prior: Prior) -> float:
     >>> round(threshold(horseshoe(tau=0.1)), 11)
     3.28357374524
     """
+    if values(LOG_ODDS, prior, 1, np.zeros(1))[0] > TOLERANCE:
+        return 0.0
     root = crossing(lambda x: values(LOG_ODDS, prior, 1, x), 1e-14)
-    if not _NOISE < root < 1:
+    if root > 1:
         return root
     # The weight is level at x = 0, so a small root needs more digits than doubles have.
     from ..evaluate import evaluate

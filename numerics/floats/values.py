@@ -105,15 +105,13 @@ def _confirmed(
 ) -> Array:
     """Tighten the moments where the formula cancels, and failing that ask the ball engine."""
     result = np.empty(len(points))
-    is_in_range = np.isfinite(points * points) | (quantity.variable == W)
-    left, beyond = np.flatnonzero(is_in_range), np.flatnonzero(~is_in_range)
+    left = np.arange(len(points))
     for of_moments in (tolerance / 8, 3e-15):
         if len(left):
             found = _estimate(quantity, prior, p, points[left], of_moments)
             result[left] = found.value
             allowed = tolerance / 2 * np.maximum(abs(found.value), floor) + 8 * TINY
             left = left[~(found.error <= allowed)]
-    left = np.concatenate([left, beyond])
     if len(left):
         result[left] = _from_balls(quantity, prior, p, points[left])
     return result

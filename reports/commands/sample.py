@@ -1,0 +1,95 @@
+"""`shrinkproof sample`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..render.files import replacing
+from ..render.records import Record
+from .common import (
+    DimensionOption,
+    FormatOption,
+    OutOption,
+    PriorArgument,
+    Status,
+    emit,
+    say,
+    writable,
+)
+
+if TYPE_CHECKING:
+    from ...numerics.sampling.draws import Draws
+
+
+class Method(StrEnum):
+    exact = "exact"
+    metropolis = "metropolis"
+
+
+def command(
+    prior: PriorArgument,
+    y: Annotated[str | None, typer.Option("--y", metavar="LIST", help="The observation.")] = None,
+    p: DimensionOption = None,
+    norm: Annotated[
+        str | None, typer.Option(metavar="R", help="With -p, observe y = (R, 0, ..., 0).")
+    ] = None,
+    draws: Annotated[str, typer.Option(metavar="N", help="Draws to keep.")] = "10000",
+    seed: Annotated[int | None, typer.Option(help="By default one is chosen, and shown.")] = None,
+    method: Annotated[
+        Method, typer.Option(help="Independent draws, or the chain of the paper's Section 5.1.")
+    ] = Method.exact,
+    burn_in: Annotated[str, typer.Option(metavar="N", help="Steps the chain discards.")] = "1000",
+    rao_blackwell: Annotated[bool, typer.Option(help="Average (1-kappa) y, not beta.")] = True,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the draws as CSV.", callback=writable)
+    ] = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Draw from the posterior, and estimate its means with their Monte Carlo errors."""
+    from ...numerics.sampling.sample import sample
+    from ...theory.formulas.numbers import parse_list
+
+    result = sample(
+        prior, None if y is None else parse_list(y), p=p, norm=norm, draws=draws, seed=seed,
+        burn_in=burn_in, method=method.value, rao_blackwell=rao_blackwell,
+    )  # fmt: skip
+    if save is not None:
+        _save(result, save)
+    emit(_records(result, 1 if y is None else len(result.y)), format, out)
+    if result.warning:
+        say(f"undecided: {result.warning}")
+        raise typer.Exit(Status.UNDECIDED)
+
+
+def _records(result: "Draws", coordinates: int) -> list[Record]:
+    columns = (
+        part[:coordinates].tolist() for part in (result.mean, result.error, result.exact_mean)
+    )
+    rows = {f"beta_{i}": row for i, row in enumerate(zip(*columns, strict=True), 1)}
+    return [
+        {
+            "mean_of": name,
+            "estimate": estimate,
+            "error": float(f"{error:.2g}"),
+            "exact": float(f"{exact:.11g}"),
+            "ess": round(result.effective_size),
+            "acceptance": float(f"{result.acceptance_rate:.3g}"),
+            "well_mixed": result.well_mixed,
+            "seed": result.seed,
+        }
+        for name, (estimate, error, exact) in {"kappa": result.mean_kappa, **rows}.items()
+    ]
+
+
+def _save(result: "Draws", path: Path) -> None:
+    import numpy as np
+
+    names = ["kappa", "weight", *(f"beta_{i + 1}" for i in range(len(result.y)))]
+    with replacing(path) as scratch, scratch.open("w", encoding="ascii", newline="") as file:
+        file.write(",".join(names) + "\n")
+        for rows, beta in result.beta_blocks():
+            block = np.column_stack([result.kappa[rows], result.weight[rows], beta])
+            file.writelines(",".join(map(repr, row)) + "\n" for row in block.tolist())
