@@ -1,0 +1,168 @@
+"""A function of kappa as a function of u = log(kappa/(1 - kappa)), on real or complex balls.
+
+A ball that spans many decades holds zero, so positive quantities are carried as logarithms. Every
+rewriting here is an identity for real u, and what is finite on a box is analytic there.
+"""
+
+from typing import Any, NamedTuple
+
+import sympy as sy
+from flint import acb, arb, ctx
+
+from ...theory.formulas.special import hyperu, log1p, log_ratio
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.priors.split import ENDS
+from ..program import Program
+from .arithmetic import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended, is_wide, monotone
+
+_LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
+_log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
+_log_ratio_of_exp = sy.Function("log_ratio_of_exp")
+_hyperu_of_exp = sy.Function("hyperu_of_exp")
+
+
+class Place(NamedTuple):
+    """kappa, 1 - kappa and their logarithms, on one ball of u."""
+
+    kappa: Any
+    kappa_bar: Any
+    log_kappa: Any
+    log_kappa_bar: Any
+
+
+def place(u: Any) -> Place:
+    """Each of the four is computed from u, so none loses digits at an end."""
+    if isinstance(u, arb) and u.rad() > 1e-5:
+        return Place(*map(arb.union, place(u.lower()), place(u.upper())))
+    left = u.real.mid() <= 0
+    near = u if left else -u
+    odds = near.exp()
+    log_far = -(REAL if isinstance(u, arb) else COMPLEX).functions[log1p](odds)
+    far = 1 / (1 + odds)
+    if left:
+        return Place(odds * far, far, near + log_far, log_far)
+    return Place(far, odds * far, log_far, near + log_far)
+
+
+class InLogit:
+    """A split form as exp(exponent) * factor."""
+
+    def __init__(self, expr: sy.Expr) -> None:
+        factors = sy.Mul.make_args(expr)
+        logs = [_logarithm(factor) for factor in factors]
+        others = (_rewritten(f) for f, log in zip(factors, logs, strict=True) if log is None)
+        self._outputs = [sy.Add(*(log for log in logs if log is not None)), sy.Mul(*others)]
+        self._programs: dict[tuple[type, int], Program] = {}
+
+    def __call__(self, at: Place) -> list[Any]:
+        """The exponent and the factor."""
+        key = type(at.kappa), ctx.prec
+        if key not in self._programs:
+            inputs = [KAPPA, KAPPA_BAR, *_LOGS.values()]
+            self._programs[key] = Program(self._outputs, inputs, _ARITHMETICS[key[0]])
+        return self._programs[key](*at)
+
+
+def _logarithm(expr: sy.Expr) -> sy.Expr | None:
+    """log(expr), if expr is built from positive parts by sums, products and powers."""
+    if expr in ENDS:
+        return _LOGS[expr]
+    if not expr.has(*ENDS):
+        return sy.log(expr, evaluate=False) if expr.is_positive else None
+    if isinstance(expr, sy.exp):
+        return _rewritten(expr.args[0])
+    if expr.is_Pow:
+        base = _logarithm(expr.base)
+        return None if base is None else _rewritten(expr.exp) * base
+    if expr.is_Add or expr.is_Mul:
+        logs = [_logarithm(argument) for argument in expr.args]
+        return None if None in logs else _log_sum(*logs) if expr.is_Add else sy.Add(*logs)
+    return None
+
+
+def _rewritten(expr: sy.Expr) -> sy.Expr:
+    """The same function, with logarithms used wherever they can be."""
+    if expr.is_Atom or not expr.has(*ENDS):
+        return expr
+    if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
+        log = _logarithm(expr)
+        if log is not None:
+            return sy.exp(log, evaluate=False)
+    *parameters, last = expr.args
+    if isinstance(expr, sy.log | log1p | log_ratio | hyperu):
+        log = _logarithm(last)
+        if log is not None and not any(parameter.has(*ENDS) for parameter in parameters):
+            return _OF_LOG[expr.func](*parameters, log)
+    arguments = map(_rewritten, expr.args)
+    return expr.func(*arguments) if expr.is_Mul else expr.func(*arguments, evaluate=False)
+
+
+_OF_LOG = {
+    sy.log: lambda y: y,
+    log1p: lambda y: _log_sum(sy.S.Zero, y),
+    log_ratio: _log_ratio_of_exp,
+    hyperu: _hyperu_of_exp,
+}
+
+
+def _sum_about_largest(*logs: Any) -> Any:
+    *others, largest = sorted(logs, key=lambda y: y.real.mid())
+    rest = sum((y - largest).exp() for y in others)
+    return largest + (REAL if isinstance(rest, arb) else COMPLEX).functions[log1p](rest)
+
+
+def _real_log_sum(*logs: arb) -> arb:
+    if not any(y.rad() > 1e-5 for y in logs):
+        return arb(_sum_about_largest(*logs))
+    lower = _sum_about_largest(*map(arb.lower, logs))
+    return arb(lower).union(_sum_about_largest(*map(arb.upper, logs)))
+
+
+def _over_expm1(y: Any) -> Any:
+    """y/(exp(y) - 1), which decreases along the real line."""
+    if y.real > 1:
+        return -y * (-y).exp() / (-y).expm1()
+    if y.real < -1:
+        return y / y.expm1()
+    value = (-acb(y) / 2).exp() / (acb(y) * acb(0, 0.5)).sinc()
+    return value if isinstance(y, acb) else value.real
+
+
+def _real_hyperu(a: arb, b: arb, y: arb) -> arb:
+    def at(point: arb) -> arb:
+        return arb(REAL.functions[hyperu](a, b, point.exp()))
+
+    return at(y.lower()).union(at(y.upper())) if a > 0 and y.rad() > 1e-5 else at(y)
+
+
+def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
+    """For a > 0 and Re z > 0, Laplace's integral for U gives |U(z)| <= U(Re z), which decreases."""
+    if not abs(y.imag) < arb.pi() / 2:
+        return COMPLEX_NAN
+    if y.rad() < 1 / 64 or not a.real > 0:
+        direct: acb = COMPLEX.functions[hyperu](a, b, y.exp())
+        if not a.real > 0 or not is_wide(direct) or direct.real > 0:
+            return direct
+    least = y.real.lower().exp() * y.imag.abs_upper().cos()
+    bound = REAL.functions[hyperu](a.real, b.real, least.lower()) * PLUS_MINUS
+    return acb(bound, bound)
+
+
+_ARITHMETICS = {
+    arb: extended(
+        REAL,
+        {
+            _log_sum: _real_log_sum,
+            _log_ratio_of_exp: monotone(_over_expm1),
+            _hyperu_of_exp: _real_hyperu,
+        },
+    ),
+    acb: extended(
+        COMPLEX,
+        {
+            _log_sum: _sum_about_largest,
+            _log_ratio_of_exp: _over_expm1,
+            _hyperu_of_exp: _complex_hyperu,
+        },
+    ),
+}

@@ -1,0 +1,153 @@
+"""Look for a place in (0, 1) where h is not positive, real and finite.
+
+Intervals of u = logit(kappa) on which balls prove h > 0 are set aside, and the rest are bisected.
+A prior is refused only for a fault that was found, never for want of a proof.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+import sympy as sy
+from flint import arb
+
+from ...theory.errors import InputError
+from ...theory.formulas.special import hyperu, log1p, log_ratio
+from ...theory.priors.prior import Prior
+from ...theory.priors.split import ENDS
+from ..precision import working_precision
+from ..program import UnsupportedError
+from .arithmetic import enclose, to_estimate
+from .logit import InLogit, place
+
+_GRID = [-(4**n) for n in range(20, -1, -1)] + [0] + [4**n for n in range(21)]
+_BROAD_LEVELS, _BROAD, _NARROW = 10, 64, 4  # How many intervals of each kind a level keeps.
+_LEAST_DEPTH, _MOST_DEPTH = 120, 1500
+
+
+def require_positive(prior: Prior) -> None:
+    """Raise InputError, naming the place, if h is negative, zero, infinite or not real there.
+
+    >>> from shrinkproof import parse_prior
+    >>> require_positive(parse_prior("u_shaped(a=1, b=1, h=(kappa - 1/3)^2)"))
+    Traceback (most recent call last):
+    shrinkproof.theory.errors.InputError: h must be ... but it vanishes at kappa = 0.333333 in ...
+    """
+    fault = _find_fault(prior.split_h)
+    if fault:
+        raise InputError(f"h must be positive and finite inside (0, 1), but it {fault} in {prior}")
+
+
+@lru_cache(maxsize=256)
+def _find_fault(h: sy.Expr) -> str | None:
+    try:
+        depth = _depth(h)
+        with working_precision(4 * depth):
+            return _Search(h).run(depth)
+    except UnsupportedError:
+        return None
+
+
+def _depth(h: sy.Expr) -> int:
+    """Bisect well past the narrowest feature that h's own constants could make."""
+    constants = {part for part in sy.preorder_traversal(h) if part.is_number}
+    with working_precision(64):
+        sizes = [abs(abs(enclose(constant)).log()) for constant in constants]
+    largest = max((float(size) for size in sizes if size.is_finite()), default=0.0)
+    return int(min(_LEAST_DEPTH + 3 * largest, _MOST_DEPTH))
+
+
+def _domain(h: sy.Expr) -> Iterator[sy.Expr]:
+    """Expressions that turn a part of h complex by being negative."""
+    for part in h.atoms(sy.Pow, sy.Function):
+        z = part.base if part.is_Pow else part.args[-1]
+        if isinstance(part, sy.log | log_ratio | hyperu | sy.loggamma) or (
+            part.is_Pow and not part.exp.is_Integer
+        ):
+            yield z
+        elif isinstance(part, sy.asin | sy.acos | sy.atanh):
+            yield 1 - z**2
+        elif isinstance(part, log1p | sy.acosh):
+            yield z + 1 if isinstance(part, log1p) else z - 1
+
+
+def _at(u: arb) -> str:
+    """kappa at u, for a message."""
+    here = place(u)
+    if abs(u) > 10**6:
+        return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(float(u)):.6g})"
+    distance = to_estimate(here.kappa_bar if u > 12 else here.kappa).value
+    return f"at kappa = {'1 - ' * (u > 12)}{distance.context.nstr(distance, 6)}"
+
+
+class _Search:
+    def __init__(self, h: sy.Expr) -> None:
+        self._expr, self._h = h, InLogit(h)
+        self._domain = [InLogit(z) for z in _domain(h) if not z.is_positive]
+
+    def run(self, depth: int) -> str | None:
+        cells = [(arb(low), arb(high)) for low, high in pairwise(_GRID)]
+        suspects: list[tuple[arb, arb]] = []
+        for level in range(depth):
+            sized = []
+            for low, high in sorted(cells, key=lambda cell: abs(cell[0] + cell[1])):
+                if self._log(low.union(high)).is_finite():
+                    continue
+                sample = (low + (high - low) * 15 / 31).mid()  # Off any round number.
+                size = self._log(sample)
+                if size.is_finite():
+                    sized.append((size.mid(), low, high))
+                elif fault := self._fault_at(sample):
+                    return f"{fault} {_at(sample)}"
+                elif level < _BROAD_LEVELS:
+                    sized.append((arb(0), low, high))
+            suspects = _most_extreme(sized, _BROAD if level < _BROAD_LEVELS else _NARROW)
+            cells = [half for low, high in suspects for half in _halves(low, high)]
+        return next(filter(None, (self._singularity(*cell, depth) for cell in suspects)), None)
+
+    def _log(self, u: arb) -> arb:
+        exponent, factor = self._h(place(u))
+        return arb(exponent + factor.log())
+
+    def _fault_at(self, u: arb) -> str | None:
+        here = place(u)
+        exponent, factor = self._h(here)
+        if exponent.is_finite() and factor <= 0:
+            return "is negative" if factor < 0 else "vanishes"
+        if any(z(here)[1] < 0 for z in self._domain):
+            # Complex parts may still make a real whole, as in cos(sqrt(kappa - 1)).
+            ends = {
+                end: sy.Float(to_estimate(x).value, 200)
+                for end, x in zip(ENDS, here[:2], strict=True)
+            }
+            if abs(u) > 400:
+                return None
+            real, imaginary = self._expr.evalf(30, subs=ends).as_real_imag()
+            if imaginary.is_Float and abs(imaginary) > abs(real) / 10**25:
+                return "is not real"
+        return None
+
+    def _singularity(self, low: arb, high: arb, depth: int) -> str | None:
+        """A zero or a pole shows as an h that still changes on the finest scales."""
+        width = high - low
+        for side in (width, -width):
+            near, far = (self._log(low + side * 2**power) for power in (4, depth // 4))
+            if abs(near - far) > 1 / 64 and abs(low) < 64 + depth:
+                return f"{'vanishes' if near < far else 'is infinite'} {_at(_rounded(low))}"
+        return None
+
+
+def _rounded(u: arb) -> arb:
+    return arb(float(u))
+
+
+def _halves(low: arb, high: arb) -> list[tuple[arb, arb]]:
+    middle = ((low + high) / 2).mid()
+    return [(low, middle), (middle, high)]
+
+
+def _most_extreme(sized: list[tuple[arb, arb, arb]], count: int) -> list[tuple[arb, arb]]:
+    """The cells nearest kappa = 1/2, and those where h is least and greatest."""
+    order = sorted(range(len(sized)), key=lambda index: sized[index][0])
+    kept = {*range(min(count, len(sized))), *order[:count], *order[-count:]}
+    return [sized[index][1:] for index in sorted(kept)]
