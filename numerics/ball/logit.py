@@ -13,7 +13,16 @@ from ...theory.formulas.special import hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
 from ..program import Program
-from .arithmetic import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended, is_wide, monotone
+from .arithmetic import (
+    COMPLEX,
+    COMPLEX_NAN,
+    PLUS_MINUS,
+    REAL,
+    extended,
+    is_wide,
+    monotone,
+    to_estimate,
+)
 
 _LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
 _log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
@@ -42,6 +51,15 @@ def place(u: Any) -> Place:
     if left:
         return Place(odds * far, far, near + log_far, log_far)
     return Place(far, odds * far, log_far, near + log_far)
+
+
+def place_text(u: arb) -> str:
+    """kappa at u, for a message."""
+    here = place(u)
+    if abs(u) > 10**6:
+        return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(float(u)):.6g})"
+    distance = to_estimate(here.kappa_bar if u > 12 else here.kappa).value
+    return f"at kappa = {'1 - ' * (u > 12)}{distance.context.nstr(distance, 6)}"
 
 
 class InLogit:

@@ -18,7 +18,7 @@ from ...theory.priors.split import ENDS
 from ..precision import working_precision
 from ..program import UnsupportedError
 from .arithmetic import enclose, to_estimate
-from .logit import InLogit, place
+from .logit import InLogit, place, place_text
 
 _GRID = [-(4**n) for n in range(20, -1, -1)] + [0] + [4**n for n in range(21)]
 _BROAD_LEVELS, _BROAD, _NARROW = 10, 64, 4  # How many intervals of each kind a level keeps.
@@ -71,15 +71,6 @@ def _domain(h: sy.Expr) -> Iterator[sy.Expr]:
             yield z + 1 if isinstance(part, log1p) else z - 1
 
 
-def _at(u: arb) -> str:
-    """kappa at u, for a message."""
-    here = place(u)
-    if abs(u) > 10**6:
-        return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(float(u)):.6g})"
-    distance = to_estimate(here.kappa_bar if u > 12 else here.kappa).value
-    return f"at kappa = {'1 - ' * (u > 12)}{distance.context.nstr(distance, 6)}"
-
-
 class _Search:
     def __init__(self, h: sy.Expr) -> None:
         self._expr, self._h = h, InLogit(h)
@@ -98,7 +89,7 @@ class _Search:
                 if size.is_finite():
                     sized.append((size.mid(), low, high))
                 elif fault := self._fault_at(sample):
-                    return f"{fault} {_at(sample)}"
+                    return f"{fault} {place_text(sample)}"
                 elif level < _BROAD_LEVELS:
                     sized.append((arb(0), low, high))
             suspects = _most_extreme(sized, _BROAD if level < _BROAD_LEVELS else _NARROW)
@@ -133,7 +124,7 @@ class _Search:
         for side in (width, -width):
             near, far = (self._log(low + side * 2**power) for power in (4, depth // 4))
             if abs(near - far) > 1 / 64 and abs(low) < 64 + depth:
-                return f"{'vanishes' if near < far else 'is infinite'} {_at(_rounded(low))}"
+                return f"{'vanishes' if near < far else 'is infinite'} {place_text(_rounded(low))}"
         return None
 
 

@@ -1,0 +1,39 @@
+"""Gauss-Legendre rules, and the bound on their error."""
+
+import math
+from functools import lru_cache
+
+from flint import arb, ctx
+
+
+def nodes(degree: int) -> list[tuple[arb, arb]]:
+    """The points and weights on (-1, 1), at the working precision or a little more."""
+    return _nodes(degree, -(-ctx.prec // 64) * 64)
+
+
+@lru_cache(maxsize=128)
+def _nodes(degree: int, bits: int) -> list[tuple[arb, arb]]:
+    with ctx.workprec(bits):
+        half = [arb.legendre_p_root(degree, k, weight=True) for k in range((degree + 1) // 2)]
+        return half + [(-x, weight) for x, weight in half[: degree // 2]]
+
+
+def semi_axes(rho: int) -> tuple[arb, arb]:
+    """Of the Bernstein ellipse, whose foci are -1 and 1."""
+    return arb(rho * rho + 1) / (2 * rho), arb(rho * rho - 1) / (2 * rho)
+
+
+def error(degree: int, rho: int) -> arb:
+    """The rule's error on (-1, 1), for an f that is analytic with |f| <= 1 in the ellipse rho.
+
+    This is Theorem 19.3 of Trefethen's Approximation Theory and Approximation Practice, for
+    two points or more.
+    """
+    return arb(64) / (15 * (rho * rho - 1) * arb(rho) ** (2 * degree - 2))
+
+
+def degree_for(nats: float, rho: int) -> int:
+    """A degree whose error is about exp(-nats), from a sparse ladder so that nodes are shared."""
+    degree = max(2, math.ceil((min(nats, 1e9) + 1.6) / (2 * math.log(rho))))
+    step = 1 << max(0, degree.bit_length() - 3)
+    return -(-degree // step) * step

@@ -1,0 +1,63 @@
+"""Proven bounds on a function of kappa over an interval, which may reach an end of (0, 1)."""
+
+from contextlib import suppress
+
+import sympy as sy
+from flint import arb, fmpq
+
+from ..program import UnsupportedError
+from .arithmetic import INFINITY
+from .expansion import NoExpansionError
+from .logit import InLogit, place
+from .tails import Tail
+
+_TERMS = (4, 8)
+
+
+class Ranges:
+    """Bounds on a split form. Each call is one evaluation, so bisect for tighter ones.
+
+    They are (-oo, oo) wherever a part of the form may be singular or jump inside the interval.
+
+    >>> from shrinkproof import parse_prior
+    >>> H = parse_prior("log_adjusted(a=0, b=1, c1=1, c2=2)").split_H
+    >>> [round(float(bound), 6) for bound in Ranges(H).between(None, -3)]
+    [-0.493997, 0.0]
+    """
+
+    def __init__(self, expr: sy.Expr) -> None:
+        self._expr, self._in_logit = expr, InLogit(expr)
+
+    def between(
+        self, low: arb | fmpq | int | None, high: arb | fmpq | int | None
+    ) -> tuple[arb, arb]:
+        """Exact lower and upper bounds for low <= logit(kappa) <= high; None is an open end."""
+        with suppress(NoExpansionError, UnsupportedError):
+            if low is not None and high is not None:
+                return self._inside(arb(low).union(arb(high)))
+            if high is not None:
+                return self._on_tail(0, -place(arb(high)).log_kappa)
+            if low is not None:
+                return self._on_tail(1, -place(arb(low)).log_kappa_bar)
+        return -INFINITY, INFINITY
+
+    def _inside(self, u: arb) -> tuple[arb, arb]:
+        exponent, factor = self._in_logit(place(u))
+        if not (exponent.is_finite() and factor.is_finite()):
+            return -INFINITY, INFINITY
+        least, largest = exponent.lower().exp(), exponent.upper().exp()
+        if not largest.is_finite():
+            return -INFINITY, INFINITY
+        lower = factor.lower() * (least if factor >= 0 else largest)
+        upper = factor.upper() * (least if factor <= 0 else largest)
+        return lower.lower(), upper.upper()
+
+    def _on_tail(self, end: int, depth: arb) -> tuple[arb, arb]:
+        lower, upper = -INFINITY, INFINITY
+        for terms in _TERMS:
+            with suppress(NoExpansionError):
+                tail = Tail(self._expr, end, depth.lower(), terms)
+                lower, upper = tail.scale.bounds(tail.expansion)
+            if lower > -INFINITY or upper < INFINITY:
+                break
+        return lower, upper

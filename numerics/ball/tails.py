@@ -1,0 +1,235 @@
+"""Expand a split form over a tail of (0, 1), by Taylor's theorem and elementary identities."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache, reduce
+
+import sympy as sy
+from flint import arb
+
+from ...theory.formulas.functions import power
+from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
+from ...theory.priors.split import ENDS
+from ..program import Program, UnsupportedError
+from .arithmetic import PLUS_MINUS, REAL, enclose, exactly
+from .expansion import LOG_L, ONE, Expansion, L, NoExpansionError, Scale, X, growth, raised, times
+
+_Z = sy.Dummy("z", real=True)
+_THETA = sy.Dummy("theta")  # Some function with values in [0, 1].
+_UNIT = arb(0.5, 0.5)
+_STEEPEST = 2**100
+
+Identity = Callable[..., sy.Expr | None]
+
+# Identities for where Taylor's theorem fails: at a singular point, or at an infinite argument.
+_ANYWHERE: dict[type, Identity] = {
+    log1p: lambda z: sy.log(1 + z),
+    expm1: lambda z: sy.exp(z) - 1,
+    log_ratio: lambda z: sy.log(z) / (z - 1),
+    sy.tan: lambda z: sy.sin(z) / sy.cos(z),
+    sy.cot: lambda z: sy.cos(z) / sy.sin(z),
+    sy.sinh: lambda z: (sy.exp(z) - sy.exp(-z)) / 2,
+    sy.cosh: lambda z: (sy.exp(z) + sy.exp(-z)) / 2,
+    sy.acos: lambda z: 2 * sy.atan(sy.sqrt((1 - z) / (1 + z))),
+    sy.asin: lambda z: sy.pi / 2 - sy.acos(z),
+    sy.acosh: lambda z: sy.log(z + sy.sqrt(z**2 - 1)),
+    sy.atanh: lambda z: (sy.log(1 + z) - sy.log(1 - z)) / 2,
+}
+_AT_ZERO: dict[type, Identity] = {
+    sy.gamma: lambda z: sy.gamma(1 + z) / z,
+    sy.loggamma: lambda z: sy.loggamma(1 + z) - sy.log(z),
+    sy.polygamma: lambda n, z: sy.polygamma(n, 1 + z) + sy.factorial(n) / (-z) ** (n + 1),
+    hyperu: lambda a, b, z: power(z, 1 - b) * hyperu(a - b + 1, 2 - b, z) if b > 1 else None,
+}
+_AT_INFINITY: dict[type, Identity] = {
+    sy.sin: lambda z: 2 * _THETA - 1,
+    sy.cos: lambda z: 2 * _THETA - 1,
+    sy.atan: lambda z: sy.sign(z) * sy.pi / 2 - sy.atan(1 / z),
+    sy.asinh: lambda z: sy.sign(z) * sy.log(abs(z) + sy.sqrt(z**2 + 1)),
+    sy.tanh: lambda z: sy.sign(z) * (1 - 2 * _THETA * sy.exp(-2 * abs(z))),
+    sy.erf: lambda z: sy.sign(z) * (1 - _THETA * sy.exp(-(z**2))),
+    sy.erfc: lambda z: 1 - sy.sign(z) + sy.sign(z) * _THETA * sy.exp(-(z**2)),
+    # z^a U is the mean of (1 + t/z)^(b-a-1) for t ~ Gamma(a); now use Bernoulli's inequality.
+    hyperu: lambda a, b, z: (
+        power(z, -a) * (1 + _THETA * a * (b - a - 1) / z) if a > 0 and b - a <= 2 else None
+    ),
+}
+
+
+class Tail:
+    """The stretch next to `end` (0 or 1) on which log(1/x) >= depth > 0."""
+
+    def __init__(self, expr: sy.Expr, end: int, depth: arb, terms: int) -> None:
+        """Expand `expr`, or raise NoExpansionError."""
+        self._x, self._other = ENDS[end], ENDS[1 - end]
+        self.scale = Scale(depth, _shift(expr, self._x), terms)
+        self._known: dict[sy.Expr, Expansion] = {
+            self._x: {X: arb(1)},
+            self._other: {ONE: arb(1), X: arb(-1)},
+            _THETA: {ONE: _UNIT},
+        }
+        self.expansion = self._expand(expr)
+
+    def _expand(self, expr: sy.Expr) -> Expansion:
+        if expr not in self._known:
+            self._known[expr] = self._by_kind(expr)
+        return self._known[expr]
+
+    def _by_kind(self, expr: sy.Expr) -> Expansion:
+        if expr.is_number:
+            return self.scale.total([(ONE, enclose(expr))])
+        if expr.is_Add:
+            return self.scale.total(t for part in expr.args for t in self._expand(part).items())
+        if expr.is_Mul:
+            return reduce(self.scale.product, map(self._expand, expr.args))
+        if expr.is_Pow:
+            return self._power(*expr.args)
+        if isinstance(expr, sy.log):
+            return self._log(self._expand(expr.args[0]))
+        if isinstance(expr, sy.exp):
+            return self._exp(self._expand(expr.args[0]))
+        if isinstance(expr, sy.Abs | sy.sign | sy.Heaviside | sy.Min | sy.Max):
+            return self._piecewise(expr)
+        return self._function(expr)
+
+    def _factored(self, f: Expansion) -> tuple[tuple[sy.Expr, ...], Expansion]:
+        """The leading monomial, and f divided by it."""
+        lead = next(iter(f), ONE)
+        return lead, {times(m, raised(lead, sy.S.NegativeOne)): c for m, c in f.items()}
+
+    def _sign(self, expr: sy.Expr) -> int:
+        size = self.scale.over(self._factored(self._expand(expr))[1])
+        if size > 0 or size < 0:
+            return 1 if size > 0 else -1
+        raise NoExpansionError
+
+    def _taylor(self, function: sy.Expr, f: Expansion) -> Expansion:
+        """function(c + small), with Lagrange's remainder as the last coefficient."""
+        small = {m: c for m, c in f.items() if m != ONE}
+        coefficients = _taylor_coefficients(function, self.scale.terms)
+        try:
+            program = Program(coefficients, [_Z], REAL)
+        except UnsupportedError:
+            raise NoExpansionError from None
+        centre = f.get(ONE, arb(0))
+        on_range = program(self.scale.over(f).union(centre))
+        if not all(value.is_finite() for value in on_range):
+            raise NoExpansionError
+        return self.scale.polynomial([*program(centre)[:-1], on_range[-1]], small)
+
+    def _power(self, base: sy.Expr, exponent: sy.Expr) -> Expansion:
+        if not exponent.is_number:
+            return self._exp(self.scale.product(self._expand(exponent), self._expand(sy.log(base))))
+        try:
+            lead, rest = self._factored(self._expand(base))
+        except NoExpansionError:
+            return self._expand(_without_growth(base, exponent))
+        monomial = {raised(lead, exponent): arb(1)}
+        size = self.scale.over(rest)
+        if exponent.is_Integer or size > 0 or not enclose(exponent) > 0:
+            return self.scale.product(monomial, self._taylor(_Z**exponent, rest))
+        # The sign of the base is in doubt, but its size bounds that of the power.
+        return self.scale.product(
+            monomial, {ONE: size.abs_upper() ** enclose(exponent) * PLUS_MINUS}
+        )
+
+    def _log(self, f: Expansion) -> Expansion:
+        lead, rest = self._factored(f)
+        if lead[2] != 0:
+            raise NoExpansionError
+        e0, e1 = map(enclose, lead[:2])
+        of_lead = [(L, e0), (ONE, -e0 * self.scale.shift), (LOG_L, e1)]
+        return self.scale.total([*of_lead, *self._taylor(sy.log(_Z), rest).items()])
+
+    def _exp(self, f: Expansion) -> Expansion:
+        if growth(next(iter(f), ONE)) <= growth(ONE):
+            return self._taylor(sy.exp(_Z), f)
+        # If f <= d l, then 0 < exp(f) <= exp(d shift) (1/x)^d.
+        _, slope = self.scale.bounds(self.scale.product(f, {raised(L, sy.S.NegativeOne): arb(1)}))
+        if not slope < _STEEPEST:
+            raise NoExpansionError
+        d = (slope.max(arb(-_STEEPEST)).upper() * 2**20).ceil().upper() / 2**20
+        exponent = sy.Rational(int(exactly(d).p), int(exactly(d).q))
+        return {raised(X, -exponent): (d * self.scale.shift).exp() * _UNIT}
+
+    def _piecewise(self, expr: sy.Expr) -> Expansion:
+        if isinstance(expr, sy.Min | sy.Max):
+            wanted = 1 if isinstance(expr, sy.Max) else -1
+            return self._expand(
+                reduce(lambda y, z: y if self._sign(y - z) == wanted else z, expr.args)
+            )
+        if isinstance(expr, sy.Abs):
+            with suppress(NoExpansionError):
+                return self._expand(self._sign(expr.args[0]) * expr.args[0])
+            lead, rest = self._factored(self._expand(expr.args[0]))
+            return self.scale.total([(lead, self.scale.over(rest).abs_upper() * _UNIT)])
+        return self._expand(expr.func(self._sign(expr.args[0])))
+
+    def _function(self, expr: sy.Expr) -> Expansion:
+        *parameters, z = expr.args
+        if not all(parameter.is_number for parameter in parameters):
+            raise NoExpansionError
+        if isinstance(expr, sy.sin | sy.cos) and z.has(sy.pi) and z.has(self._other):
+            # SymPy then sees that sin(pi - pi x) is sin(pi x), which no ball could show.
+            return self._expand(expr.func(sy.expand_mul(z.xreplace({self._other: 1 - self._x}))))
+        for attempt in self._attempts(expr, self._expand(z)):
+            with suppress(NoExpansionError):
+                return attempt()
+        raise NoExpansionError
+
+    def _attempts(self, expr: sy.Expr, f: Expansion) -> Iterator[Callable[[], Expansion]]:
+        function = expr.func(*expr.args[:-1], _Z)
+        lead = growth(next(iter(f), ONE))
+        if lead <= growth(ONE):
+            yield lambda: self._taylor(function, f)
+        special = _AT_INFINITY if lead > growth(ONE) else _AT_ZERO if lead < growth(ONE) else {}
+        for identities in (special, _ANYWHERE):
+            other = identities[expr.func](*expr.args) if expr.func in identities else None
+            if other is not None and other != expr:
+                yield lambda other=other: self._expand(other)
+        if isinstance(expr, hyperu) and lead < growth(ONE):
+            yield lambda: self._hyperu_near_zero(*expr.args)
+        yield lambda: self.scale.total(
+            [(ONE, Program([function], [_Z], REAL)(self.scale.over(f))[0])]
+        )
+
+    def _hyperu_near_zero(self, a: sy.Expr, b: sy.Expr, z: sy.Expr) -> Expansion:
+        """For a > 0 and b < 1, U falls from a finite value at 0."""
+        if not (a > 0 and b < 1 and self._sign(z) == 1):
+            raise NoExpansionError
+        at_zero = enclose(1 - b).gamma() * enclose(a - b + 1).rgamma()
+        largest = self.scale.over(self._expand(z)).upper()
+        at_cut = REAL.functions[hyperu](enclose(a), enclose(b), largest)
+        return self.scale.total([(ONE, at_zero.union(at_cut))])
+
+
+@lru_cache(maxsize=256)
+def _taylor_coefficients(function: sy.Expr, count: int) -> tuple[sy.Expr, ...]:
+    if count == 1:
+        return (function,)
+    earlier = _taylor_coefficients(function, count - 1)
+    return (*earlier, earlier[-1].diff(_Z) / (count - 1))
+
+
+def _shift(expr: sy.Expr, x: sy.Symbol) -> arb:
+    """Any shift >= 0 is valid. This one makes a single monomial of 1 + c log(1/x)."""
+    for part in sy.preorder_traversal(expr):
+        if part.is_Add:
+            constant, rest = part.as_independent(*ENDS, as_Add=True)
+            slope, variable = rest.as_independent(*ENDS, as_Add=False)
+            if variable == sy.log(x) and (shift := -enclose(constant) / enclose(slope)) > 0:
+                return shift.mid()
+    return arb(0)
+
+
+def _without_growth(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
+    """Take the exponential that grows out of a power such as 1/cosh(1/x)."""
+    if isinstance(base, sy.sinh | sy.cosh | expm1):
+        base = _ANYWHERE[base.func](*base.args)
+    terms = sy.Add.make_args(base)
+    for factor in (factor for term in terms for factor in sy.Mul.make_args(term)):
+        if len(terms) > 1 and isinstance(factor, sy.exp) and factor.args[0].is_positive:
+            rest = sy.Add(*(sy.powsimp(term / factor, combine="exp") for term in terms))
+            if not any(part.args[0].is_positive for part in rest.atoms(sy.exp)):
+                return sy.exp(exponent * factor.args[0]) * rest**exponent
+    raise NoExpansionError
