@@ -1,0 +1,91 @@
+"""A certificate for all w, against looking at Delta on 200 points with mpmath.quad."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import mpmath
+
+import shrinkproof as sp
+
+from .harness import Target
+
+_POINTS, _SCANNED = 200, 20
+
+
+def _log_adjusted(kappa, c1, c2):
+    return (1 - c1 * mpmath.log(kappa)) ** c2
+
+
+def _inverted_beta(kappa, c3, c4, d):
+    return (1 + c3 * kappa) ** c4 * mpmath.exp(d * kappa)
+
+
+_H = {"log_adjusted": _log_adjusted, "inverted_beta": _inverted_beta}
+_CASES = [
+    ("closed-form", "log_adjusted", 10, {"a": "0", "b": "0.9", "c1": "0.375", "c2": "-2"}),
+    ("stein", "log_adjusted", 11, {"a": "0.2", "b": "0.45", "c1": "0.7", "c2": "-1.5"}),
+    ("closed-form", "inverted_beta", 9, {"a": "0.5", "b": "0.9", "c3": "2", "c4": "-1", "d": "-1"}),
+    ("stein", "inverted_beta", 12, {"a": "0.6", "b": "0.4", "c3": "3", "c4": "-1", "d": "1.5"}),
+]
+
+
+def _certify(route, family, p, values):
+    decision = sp.certify(getattr(sp, family)(**values), p)
+    if (decision.verdict, decision.route) != ("minimax", route):
+        raise AssertionError(f"expected the {route} route, but got {decision}")
+
+
+def _scan(family, p, values):
+    with mpmath.workdps(30):
+        a, b, *constants = map(mpmath.mpf, values.values())
+
+        def moment(k, w):
+            def integrand(kappa):
+                kernel = kappa ** (p / 2 + a + k - 1) * mpmath.exp(-w * kappa)
+                return kernel * (1 - kappa) ** (b - 1) * _H[family](kappa, *constants)
+
+            return mpmath.quad(integrand, [0, 1])
+
+        for w in mpmath.linspace(0, 100, _SCANNED):
+            m0, m1, m2 = (moment(k, w) for k in range(3))
+            if p - 2 * w * m2 / m1 + w * m1 / m0 < 0:
+                raise AssertionError(f"Delta({w}) < 0")
+
+
+def _warm_up():
+    sp.certify("u_shaped(a=1/3, b=1/3, h=1+kappa)", 9)
+
+
+def _run(*command):
+    for _ in range(5):
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+_COMMAND = str(Path(sys.executable).with_name("shrinkproof"))
+
+TARGETS = [
+    *(
+        Target(
+            f"certify {family}, {route} route",
+            partial(_certify, route, family, p, values),
+            f"mpmath.quad on {_POINTS} points",
+            partial(_scan, family, p, values),
+            at_least=5,
+            warm_up=_warm_up,
+            peer_share=_SCANNED / _POINTS,
+        )
+        for route, family, p, values in _CASES
+    ),
+    *(
+        Target(
+            f"certify half_cauchy -p {p}, from the shell",
+            partial(_run, _COMMAND, "certify", "half_cauchy", "-p", str(p)),
+            "import sympy",
+            partial(_run, sys.executable, "-c", "import sympy"),
+            at_least=1 / 3,
+        )
+        for p in (6, 8)
+    ),
+]

@@ -1,0 +1,1 @@
+"""Deciding minimaxity. `search` proposes a certificate, and only `verifier` can accept it."""

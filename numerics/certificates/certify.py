@@ -1,0 +1,112 @@
+"""Decide minimaxity: the search proposes drafts, and the first that the verifier accepts stands."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+from flint import fmpq
+
+from ...theory.errors import PrecisionError
+from ...theory.formulas.numbers import whole_number
+from ...theory.priors.prior import Prior
+from ..admit import admit, dimension
+from ..precision import exclusive, working_precision
+from .decision import Decision
+from .search import routes
+from .search.state import Budget, NeedsPrecision, Search, Stuck
+from .verifier.document import MOST_POINTS, Document, Rejected
+from .verifier.enclosures import Enclosures
+from .verifier.verify import verify
+
+DEFAULT_BUDGET = 20_000
+_BITS = (64, 128, 256)
+
+
+@dataclass(frozen=True, repr=False)
+class SteinDecision:
+    """Whether Delta >= 0 for all w: proven either way, or None.
+
+    If it fails, Delta(w) < 0 is proven at `w`, unless it fails only where no w was reached.
+    """
+
+    holds: bool | None
+    explanation: str
+    w: Fraction | None = None
+
+    def __repr__(self) -> str:
+        state = {True: "holds", False: "fails", None: "is undecided"}[self.holds]
+        return f"Stein's condition {state}\n{self.explanation}"
+
+
+def certify(prior: Prior | str, p: object, *, budget: object = DEFAULT_BUDGET) -> Decision:
+    """Prove that the Bayes estimator is minimax in dimension p, or that it is not.
+
+    The verdict holds for all beta, and comes with a `certificate` that `recheck` verifies.
+    `budget` limits the points at which the moments are enclosed. If that runs out, or a proof is
+    out of reach, the verdict is "undecided" and the explanation says why.
+
+    >>> [certify("half_cauchy", p).route for p in (5, 6, 7)]
+    ['witness', 'exact-risk', 'stein']
+    >>> print(certify("half_cauchy", p=3).witness)
+    risk >= p + 0.56... at |beta| = 4...
+    """
+    with exclusive():
+        p = dimension(p)
+        prior, allowed = admit(prior, p), _budget(budget)
+        try:
+            return Decision.of(_first_accepted(prior, p, allowed, routes.minimaxity_drafts))
+        except (Stuck, PrecisionError) as obstacle:
+            return Decision(str(prior), p, "undecided", _sentence(obstacle))
+
+
+def stein_condition(
+    prior: Prior | str, p: object, *, budget: object = DEFAULT_BUDGET
+) -> SteinDecision:
+    """Decide whether Delta(w) >= 0 for all w. That is enough for minimaxity, but not needed.
+
+    >>> stein_condition("half_cauchy", p=7).holds, stein_condition("half_cauchy", p=6).holds
+    (True, False)
+    """
+    with exclusive():
+        p = dimension(p)
+        prior, allowed = admit(prior, p), _budget(budget)
+        try:
+            certificate = _first_accepted(prior, p, allowed, routes.stein_drafts)
+        except routes.Dip as dip:
+            w, delta = dip.args
+            return SteinDecision(False, f"Delta({w}) <= {delta}.", Fraction(w))
+        except (Stuck, PrecisionError) as obstacle:
+            return SteinDecision(None, _sentence(obstacle))
+    return SteinDecision(certificate["route"] != "tail", Decision.of(certificate).explanation)
+
+
+def _budget(budget: object) -> Budget:
+    return Budget(whole_number(budget, "the budget", 1, MOST_POINTS))
+
+
+def _sentence(obstacle: Exception) -> str:
+    reason = str(obstacle)
+    return f"{reason[:1].upper()}{reason[1:]}."
+
+
+def _first_accepted(
+    prior: Prior, p: int, budget: Budget, drafts: Callable[[Search], Iterator[Document]]
+) -> Document:
+    """A certificate, at the least precision that gives one. Raises Stuck if there is none."""
+    enclosures = cache(Enclosures)
+    for bits in _BITS:
+        header, fault = {"prior": str(prior), "p": p, "bits": bits}, None
+        try:
+            with working_precision(bits + Enclosures.GUARD_BITS):
+                known = enclosures(prior, p, bits)
+                known.at(fmpq(0))  # No route can do without a finite marginal.
+                for draft in drafts(Search(known, budget)):
+                    try:
+                        return verify(header | draft, enclosures)
+                    except Rejected as rejection:
+                        fault = rejection
+            raise Stuck(f"the last step failed: {fault}")
+        except NeedsPrecision as obstacle:
+            last = obstacle
+    raise last

@@ -1,0 +1,147 @@
+"""A verdict, and the few lines that explain it. Each number in them is read from the certificate."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal
+
+from .verifier.document import Document, decimal_text
+
+Verdict = Literal["minimax", "not-minimax", "undecided"]
+
+_STEIN = "By Stein's identity the risk is then at most p for every beta."
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Wherever |beta| = norm, the risk is at least p + excess. Both numbers are exact."""
+
+    norm: Fraction
+    excess: Fraction
+
+    def __str__(self) -> str:
+        norm, excess = (Decimal(x.numerator) / x.denominator for x in (self.norm, self.excess))
+        return f"risk >= p + {decimal_text(excess)} at |beta| = {decimal_text(norm)}"
+
+
+@dataclass(frozen=True, repr=False)
+class Decision:
+    """What `certify` found. If it is undecided, `explanation` gives the reason."""
+
+    prior: str
+    p: int
+    verdict: Verdict
+    explanation: str
+    route: str | None = None
+    witness: Witness | None = None
+    certificate: Document | None = field(default=None, hash=False)
+
+    @classmethod
+    def of(cls, certificate: Document) -> "Decision":
+        """What a certificate from the verifier says."""
+        prior, p, verdict, route = (certificate[key] for key in ("prior", "p", "verdict", "route"))
+        witness = None
+        if route == "witness":
+            witness = Witness(*(Fraction(certificate[key]) for key in ("norm", "excess_at_least")))
+        return cls(prior, p, verdict, _EXPLAIN[route](certificate), route, witness, certificate)
+
+    def record(self) -> dict[str, object]:
+        return {
+            "prior": self.prior,
+            "p": self.p,
+            "verdict": self.verdict,
+            "route": self.route,
+            "witness": self.witness and str(self.witness),
+            "explanation": self.explanation.replace("\n", " "),
+        }
+
+    def __repr__(self) -> str:
+        route = f" (route: {self.route})" if self.route else ""
+        return f"{self.prior}, p = {self.p}: {self.verdict}{route}\n{self.explanation}"
+
+
+def _closed_form(proof: Document) -> str:
+    shape = {"falling": "H never rises", "rising": "H never falls", "any": "H was enclosed"}
+    if proof["max_H2_at_most"] == "0":
+        shape["rising"] = shape["falling"]
+    return (
+        f"{shape[proof['trend']]} on (0, 1), and max H2 <= {proof['max_H2_at_most']}.\n"
+        f"So Delta(w) >= 3p/2 + a - (p + 2a + 2 + 2 max H2)/b >= {proof['delta_at_least']} "
+        "for all w.\n"
+        "This is bound (3.2) of Maruyama and Matsuda without its last term, which we show to be "
+        f"unneeded.\n{_STEIN}"
+    )
+
+
+def _baranchik(proof: Document) -> str:
+    return (
+        "Q = kappa h'/h + (1 - b) kappa/(1 - kappa) never rises on (0, 1), so phi increases to a\n"
+        "limit of at most 2(p - 2), which is Baranchik's condition.\n"
+        f"Indeed Delta(w) >= p/2 - a - 2 - sup Q >= {proof['delta_at_least']} for all w.\n{_STEIN}"
+    )
+
+
+def _cover(proof: Document) -> str:
+    cells, tail = len(proof["cells"]), proof["tail"]
+    return (
+        f"by ball arithmetic on {cells} cell{'s' * (cells != 1)} up to w = {tail['from']},\n"
+        f"and beyond that by an integration by parts, which gives Delta >= {tail['delta_at_least']}."
+    )
+
+
+def _stein(proof: Document) -> str:
+    return f"Delta(w) >= 0 for all w = |y|^2/2: {_cover(proof)}\n{_STEIN}"
+
+
+def _exact_risk(proof: Document) -> str:
+    terms, parts = proof["terms"], len(proof["breaks"]) + 1
+    if any(bound.startswith("-") for bound in proof["c_at_least"]):
+        first = (
+            f"Some earlier c_k may be negative, but the lower bounds of the first {terms} give a "
+            f"polynomial\nthat exact root isolation, on {parts} interval{'s' * (parts > 1)}, "
+            "shows is never negative for x >= 0."
+        )
+    else:
+        first = f"The first {terms} are shown to be at least 0 by quadrature with a proven error."
+    return (
+        "By Stein's identity, p - risk = exp(-x) (sum of c_k x^k/k!), where x = |beta|^2/2 and\n"
+        "c_k is the mean of 2 E[kappa|y] Delta(w) for w ~ Gamma(p/2 + k).\n"
+        f"Delta(w) >= 0 for all w >= {proof['positive_from']}: {_cover(proof)}\n"
+        f"That makes c_k >= 0 for all k >= {terms}.\n{first}\n"
+        "So the risk is at most p for every beta."
+    )
+
+
+def _witness(proof: Document) -> str:
+    return (
+        f"At |beta| = {proof['norm']} the risk is at least p + {proof['excess_at_least']}, "
+        "by quadrature with a proven error.\n"
+        f"The minimax risk is p = {proof['p']}, so the estimator is not minimax."
+    )
+
+
+def _tail(proof: Document) -> str:
+    return (
+        f"Bounds on Q = kappa h'/h + (1 - b) kappa/(1 - kappa) for kappa <= {proof['cut']} show "
+        f"that\nDelta(w) < 0 for all large w, with an upper limit of at most "
+        f"{proof['limit_at_most']}.\n"
+        "By Stein's identity the risk then exceeds p for all large |beta|."
+    )
+
+
+def _admissibility(proof: Document) -> str:
+    return (
+        "For p <= 2 the estimator y is admissible (Stein, 1956) and has constant risk p, so it is "
+        "the only\nminimax estimator. This estimator shrinks y, so its risk exceeds p at some beta."
+    )
+
+
+_EXPLAIN = {
+    "closed-form": _closed_form,
+    "baranchik": _baranchik,
+    "stein": _stein,
+    "exact-risk": _exact_risk,
+    "witness": _witness,
+    "tail": _tail,
+    "admissibility": _admissibility,
+}

@@ -1,0 +1,97 @@
+"""Verify a saved certificate, with no search."""
+
+import json
+from dataclasses import dataclass
+from os import PathLike, fspath
+from typing import Any
+
+from ...theory.errors import InputError
+from ...theory.text import read_text
+from .decision import Decision
+from .verifier.document import FORMAT, VERSION, Document, Rejected, field
+from .verifier.verify import verify
+
+
+@dataclass(frozen=True, repr=False)
+class Recheck:
+    """True if the certificate was accepted. `decision` is what it proves, and None otherwise."""
+
+    decision: Decision | None
+    reason: str
+
+    @property
+    def accepted(self) -> bool:
+        return self.decision is not None
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+    def record(self) -> dict[str, object]:
+        proven = dict.fromkeys(("prior", "p", "verdict", "route", "witness"))
+        if self.decision:
+            proven = {name: self.decision.record()[name] for name in proven}
+        return {"accepted": self.accepted, **proven, "reason": self.reason}
+
+    def __repr__(self) -> str:
+        return f"accepted: {self.decision}" if self.decision else f"rejected: {self.reason}"
+
+
+def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
+    """Verify a certificate, given as a file or as the dict that `certify` returns.
+
+    Every enclosure is computed again, and the certificate must say exactly what comes out.
+    Something that is no certificate at all raises InputError.
+
+    >>> from shrinkproof import certify
+    >>> certificate = certify("half_cauchy", p=7).certificate
+    >>> recheck(certificate).accepted
+    True
+    >>> del certificate["cells"][3]
+    >>> recheck(certificate)
+    rejected: there is a gap or an overlap before cell 4
+    """
+    claimed = _load(fspath(certificate)) if isinstance(certificate, str | PathLike) else certificate
+    if not isinstance(claimed, dict) or claimed.get("format") != FORMAT:
+        raise InputError(f'this is not a certificate: it lacks "format": "{FORMAT}"')
+    if field(claimed, "version", int) != VERSION:
+        raise InputError(f"the certificate is not of version {VERSION}, which this release reads")
+    try:
+        proven = verify(claimed)
+    except Rejected as fault:
+        return Recheck(None, str(fault))
+    if claimed != proven:
+        return Recheck(None, _difference(claimed, proven, "certificate"))
+    return Recheck(Decision.of(proven), "every enclosure was computed again, and each step holds")
+
+
+def _load(path: str) -> Any:
+    text = read_text(path)
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise InputError(f"{path} is not a certificate: it is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {str(error)[:100]}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
+    """With a key given twice, a reader might see one value while the other is verified."""
+    if len(part := dict(pairs)) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return part
+
+
+def _difference(claimed: Any, proven: Any, place: str) -> str:
+    """The first place at which two unequal documents differ."""
+    if isinstance(claimed, list) and isinstance(proven, list):
+        claimed, proven = dict(enumerate(claimed)), dict(enumerate(proven))
+    if not (isinstance(claimed, dict) and isinstance(proven, dict)):
+        shown = repr(claimed[:40]) if isinstance(claimed, str) else "something else"
+        return f"{place} says {shown}, but computing it again gives {str(proven)[:40]!r}"
+    for key, value in proven.items():
+        inner = f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}"
+        if key not in claimed:
+            return f"{inner} is missing"
+        if claimed[key] != value:
+            return _difference(claimed[key], value, inner)
+    return f"{place} holds an entry that is no part of the proof"

@@ -1,0 +1,1 @@
+"""Looks for a certificate. Nothing here is trusted: a fault can only cost a verdict."""

@@ -1,0 +1,108 @@
+"""Delta dips below 0 but ends above it: decide by the risk itself, with ever finer rules."""
+
+import math
+from collections.abc import Iterator
+
+from flint import arb, arb_poly, fmpq, fmpq_poly
+
+from ..verifier.document import Document
+from ..verifier.exact_risk import (
+    MOST_BREAKS,
+    MOST_PRODUCTS,
+    MOST_TERMS,
+    are_later_terms_positive,
+    coefficients,
+    has_no_sign_change,
+    polynomial,
+)
+from ..verifier.stein import Cell, cell_bound
+from . import witness
+from .state import NeedsPrecision, Search, Stuck, between, short, shown, text
+
+_NODES = (10, 16, 24, 42)  # To a panel. Each gains about a digit.
+
+
+def drafts(search: Search, ends: list[fmpq], cover: Document) -> Iterator[Document]:
+    """`ends` and `cover` describe the cells after the last dip."""
+    known, least = search.known, None
+    cells = [Cell(*span, cell_bound(known, *span)) for span in zip(ends, ends[1:], strict=False)]
+    for nodes in (n for n in _NODES if 2.5 * n <= known.bits <= 7 * n):
+        panel_ends, terms = _rule(search, cells, nodes)
+        search.budget.spend(nodes * len(panel_ends), _doing(least))
+        f = polynomial(coefficients(known, panel_ends, nodes, terms))
+        least = _least_margin(f)
+        if least[0] < 0:
+            norm = short((2 * least[1]).sqrt(), 2 + nodes // 2)
+            yield witness.at(search, norm, abs(least[0]).max(arb(10) ** -nodes))
+        elif (breaks := _breaks(f)) is not None:
+            rule = {"panel_ends": [*map(text, panel_ends)], "nodes": nodes, "terms": terms}
+            start = {"route": "exact-risk", "positive_from": text(ends[0])}
+            yield start | rule | {"breaks": [*map(text, breaks)]} | cover
+    reason = f"the finest rule was reached while {_doing(least)}"
+    raise NeedsPrecision(reason) if known.bits < 2.5 * _NODES[-1] else Stuck(reason)
+
+
+def _doing(least: tuple[arb, arb] | None) -> str:
+    if least is None:
+        return "weighing the dip of Delta in the risk"
+    margin, x = least
+    return (
+        f"telling the risk from p near |beta| = {shown((2 * x).sqrt())}, where it is at most "
+        f"p {'+' if margin < 0 else '-'} {shown(1.1 * abs(margin), 2)}: "
+        "the prior is on or very near the boundary of minimaxity"
+    )
+
+
+def _rule(search: Search, cells: list[Cell], nodes: int) -> tuple[list[fmpq], int]:
+    """Panels in sqrt(w) over all the mass that matters to this accuracy, and how many c_k."""
+    half_p, reach = search.known.p / 2, 1.1 * math.sqrt(nodes)
+    first, last = max(math.sqrt(half_p) - reach, 0), math.sqrt(float(cells[0].start)) + reach
+    terms = math.ceil(min(last**2 - half_p + 2, 2 * MOST_TERMS))
+    while terms <= MOST_TERMS and not are_later_terms_positive(search.known, cells, terms):
+        terms += 1 + terms // 4
+    if terms > MOST_TERMS or (last**2 - first**2 + 20) * nodes * terms > 3 * MOST_PRODUCTS:
+        raise Stuck(
+            f"Delta is negative as far out as w = {shown(cells[0].start)}, too far for the series "
+            "of the risk, and no beta was found at which the risk exceeds p"
+        )
+    ends = [fmpq(math.floor(first))]
+    while float(ends[-1]) < last:
+        ends.append(ends[-1] + short(1.7 / (float(ends[-1]) + 1.6)))
+    return ends, terms
+
+
+def _least_margin(f: fmpq_poly) -> tuple[arb, arb]:
+    """Roughly the least value of exp(-x) f(x), which bounds p - risk below, and its x."""
+    quick = arb_poly(f)
+
+    def margin(x: arb) -> tuple[arb, arb]:
+        return (quick(x) * (-x).exp()).mid(), x
+
+    grid = [margin(arb(step / 3) ** 2) for step in range(3 * math.isqrt(f.degree()) + 3)]
+    best = min(grid)
+    for before, here, after in zip(grid, grid[1:], grid[2:], strict=False):
+        if here <= before and here <= after:
+            step = (after[1] - before[1]) / 2
+            for _ in range(70):
+                step /= 2
+                sides = ((here[1] + side).max(0).mid() for side in (step, -step))
+                here = min(here, *map(margin, sides))
+            best = min(best, here)
+    return best
+
+
+def _breaks(f: fmpq_poly) -> list[fmpq] | None:
+    """Points between which Descartes' test shows f >= 0, or None if it may have a root."""
+    reached: list[fmpq] = [fmpq(0)]
+    pending: list[fmpq] = []
+    while len(reached) + len(pending) < MOST_BREAKS and f.leading_coefficient() > 0:
+        left, right = reached[-1], pending[-1] if pending else None
+        if has_no_sign_change(f, left, right):
+            if right is None:
+                return reached[1:]
+            reached.append(pending.pop())
+        else:
+            pending.append(max(2 * left, fmpq(8)) if right is None else between(left, right))
+            if f(pending[-1]) < 0:
+                break
+    return None

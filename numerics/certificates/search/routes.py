@@ -1,0 +1,73 @@
+"""The order in which the routes are tried. Each draft goes to the verifier before the next is made."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ....theory.errors import PrecisionError
+from ..verifier.document import Document, rounded_up
+from . import closed_forms, exact_risk, stein, witness
+from .state import Search, Stuck, shown, text
+
+_NO_TAIL = (
+    "the sign of Delta for large w was not established: the bounds on "
+    "Q = kappa h'/h + (1 - b) kappa/(1 - kappa) near kappa = 0 leave it open"
+)
+
+
+class Dip(Exception):
+    """Delta < 0 is proven. The arguments are w and an upper bound of Delta(w), as decimals."""
+
+
+def minimaxity_drafts(search: Search) -> Iterator[Document]:
+    """Drafts for either verdict."""
+    known = search.known
+    if known.p <= 2:
+        settled: Document | None = {"route": "admissibility"}
+    else:
+        yield from closed_forms.drafts(known)
+        settled = stein.find_negative_tail(known)
+    if not settled:
+        yield from _by_values(search)
+        return
+    with suppress(Stuck, PrecisionError):  # A beta at which the risk exceeds p tells the user more.
+        stein.scan(search, stein.HORIZON)
+        yield from witness.drafts(search)
+    yield settled
+
+
+def _by_values(search: Search) -> Iterator[Document]:
+    tail = stein.find_tail(search)
+    stein.scan(search, tail.start if tail else stein.HORIZON)
+    yield from witness.drafts(search)
+    had_dip = bool(search.dips())
+    ends = stein.cover(search, tail.start if tail else stein.early_end(search.known))
+    if not had_dip:
+        yield from witness.drafts(search)
+    if tail is None:
+        dips = search.dips()
+        seen = f"Delta < 0 at w = {shown(dips[0])}, but no risk above p was found; " if dips else ""
+        raise Stuck(seen + _NO_TAIL)
+    if ends[0] == 0:
+        yield {"route": "stein", **stein.written(ends, tail)}
+    else:
+        yield from exact_risk.drafts(search, ends, stein.written(ends, tail))
+
+
+def stein_drafts(search: Search) -> Iterator[Document]:
+    """Drafts that show Delta >= 0 everywhere, or < 0 for all large w. Raises Dip on finding one."""
+    yield from closed_forms.drafts(search.known)
+    tail = stein.find_tail(search)
+    stein.scan(search, tail.start if tail else stein.HORIZON)
+    _stop_at_dip(search)
+    if tail is None and (negative := stein.find_negative_tail(search.known)):
+        yield negative
+    ends = stein.cover(search, tail.start if tail else stein.early_end(search.known))
+    _stop_at_dip(search)
+    if tail is None:
+        raise Stuck(_NO_TAIL)
+    yield {"route": "stein", **stein.written(ends, tail)}
+
+
+def _stop_at_dip(search: Search) -> None:
+    for w in search.dips():
+        raise Dip(text(w), rounded_up(search.delta(w)))

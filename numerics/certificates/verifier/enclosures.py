@@ -1,0 +1,98 @@
+"""All that the argument takes from the ball engine, for one prior, dimension and precision."""
+
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import sympy as sy
+from flint import arb, fmpq
+
+from ....theory.errors import ProofError
+from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ....theory.priors.prior import Prior
+from ....theory.priors.split import derivative
+from ....theory.quantities import Moment
+from ...ball.arithmetic import enclose
+from ...ball.moments import Moments
+from ...ball.ranges import Ranges
+from ...ball.risk import Risk
+
+ZERO = fmpq(0)
+
+
+class Point(NamedTuple):
+    """At one w: two moments, r_k = M_(k+1)/M_k for k = 0, 1, 2, and Delta."""
+
+    M0: arb
+    M1: arb
+    r: tuple[arb, ...]
+    delta: arb
+
+
+class Range(NamedTuple):
+    """Exact ends, either of which may be infinite."""
+
+    low: arb
+    high: arb
+
+
+def constant(number: sy.Expr) -> arb:
+    """A ball around a constant; exactly 0 if expanding shows that, as for b = a_star."""
+    ball = enclose(number)
+    return arb(0) if ball.contains(0) and sy.expand(number.as_numer_denom()[0]) == 0 else ball
+
+
+class Function:
+    """A function of kappa. Calling it bounds it for logit(kappa) in a range; None is an open end."""
+
+    def __init__(self, expr: sy.Expr) -> None:
+        self.expr, self._between = expr, cache(Ranges(expr).between)
+
+    def __call__(self, left: fmpq | None, right: fmpq | None) -> Range:
+        return Range(*self._between(left, right))
+
+
+class Enclosures:
+    """Build and use it at a working precision of `bits + GUARD_BITS`."""
+
+    GUARD_BITS = 32
+
+    def __init__(self, prior: Prior, p: int, bits: int) -> None:
+        self.prior, self.p, self.bits = prior, p, bits
+        self.s = constant(prior.a + sy.Rational(p, 2))
+        self.limit = constant(sy.Rational(p, 2) - prior.a - 2)  # Of Delta, if Q tends to 0.
+        self._moments = Moments(prior, p, bits, tuple(map(Moment, range(4))))
+        self._points: dict[fmpq, Point] = {}
+
+    def at(self, w: fmpq) -> Point:
+        if w not in self._points:
+            M = self._moments.at(w)
+            if not all(moment > 0 and moment.is_finite() for moment in M):
+                raise ProofError("the moments could not be enclosed")
+            r = tuple(M[k + 1] / M[k] for k in range(3))
+            self._points[w] = Point(M[0], M[1], r, self.p - 2 * r[1] * w + r[0] * w)
+        return self._points[w]
+
+    def gain(self, w: arb) -> arb:
+        """g = 2 r_0 Delta, at a node of a rule."""
+        M0, M1, M2, _ = self._moments.at(w)
+        return 2 * M1 / M0 * (self.p - 2 * w * M2 / M1 + w * M1 / M0)
+
+    def excess_risk(self, norm: fmpq, bits: int) -> arb:
+        """risk - p where |beta| = norm."""
+        return Risk(self.prior, self.p, bits).excess(norm)
+
+    @cached_property
+    def H(self) -> Function:
+        return Function(self.prior.split_H)
+
+    @cached_property
+    def Q(self) -> Function:
+        return Function(self.prior.split_H + (1 - self.prior.b) * KAPPA / KAPPA_BAR)
+
+    @cached_property
+    def H_slope(self) -> Function:
+        return Function(derivative(self.H.expr))
+
+    @cached_property
+    def Q_slope(self) -> Function:
+        return Function(derivative(self.Q.expr))

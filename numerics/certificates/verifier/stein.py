@@ -1,0 +1,97 @@
+"""Bounds on Delta = p - 2 w r_1 + w r_0: on a cell, beyond a point, and in the limit."""
+
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from ...ball.logit import place
+from .document import Document, choice, field, number, require, rounded_down, rounded_up
+from .enclosures import ZERO, Enclosures
+
+
+class Cell(NamedTuple):
+    start: fmpq
+    end: fmpq
+    least_delta: arb
+
+
+def cell_bound(known: Enclosures, start: fmpq, end: fmpq) -> arb:
+    """A lower bound of Delta on [start, end] (step 4)."""
+    left, right = known.at(start), known.at(end)
+    r0, r1, r2 = (x.union(y) for x, y in zip(left.r, right.r, strict=True))  # Each r_k falls.
+    w, half = arb(start).union(arb(end)), arb((end - start) / 2)
+    slope = r0 - 2 * r1 + w * (2 * r1 * (r2 - r1) - r0 * (r1 - r0))
+    from_left = left.delta + half * slope.lower().min(0)
+    from_right = right.delta - half * slope.upper().max(0)
+    by_monotony = known.p - 2 * left.r[1] * end + right.r[0] * start
+    return from_left.min(from_right).max(by_monotony)
+
+
+def tail_bound(known: Enclosures, start: fmpq, cut: fmpq, trend: str) -> arb:
+    """A lower bound of Delta for all w >= start, from Q where logit(kappa) <= cut (step 5)."""
+    Q, k0 = known.Q(None, cut), place(arb(cut)).kappa
+    require(Q.high.is_finite(), "Q is not bounded above near kappa = 0")
+    here, S = known.at(start), known.s + Q.high
+    require(start * (k0 - here.r[1]) >= 1, "the tail starts too early for its cut")
+    growth = known.at(ZERO).M1 / here.M1
+    if trend == "falling":
+        require(known.Q_slope(None, cut).high <= 0, "Q is not shown to fall near kappa = 0")
+        beyond_half = growth * (-start * k0 / 2).exp()
+        has_room = start * here.r[1] <= (S + 1) * (1 - 4 * beyond_half)
+        require(has_room, "the fall of Q does not outweigh the mass above the cut")
+        return known.limit - Q.high
+    beyond = growth * (-start * k0).exp()
+    least_Q = Q.low if Q.low > -known.s else -known.s
+    return known.limit - 2 * Q.high + least_Q - 2 * beyond * (start * k0 + S)
+
+
+def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
+    """A number, at most 0, such that Delta < 0 for all large w and its upper limit is no more."""
+    Q = known.Q(None, cut)
+    require(Q.low.is_finite(), "Q is not bounded below near kappa = 0")
+    if trend == "rising":  # Step 8.
+        rises = known.Q_slope(None, cut).low >= 0 and known.Q_slope(cut - 2, cut - 1).low > 0
+        require(rises, "Q is not shown to rise near kappa = 0")
+        bound = known.limit - Q.low
+        require(bound <= 0, "the limit of Delta may be positive")
+        return bound
+    bound = known.limit - 2 * Q.low + (Q.high if Q.high < Q.low + 1 else Q.low + 1)
+    require(bound < 0, "the limit of Delta is not shown to be negative")
+    return bound
+
+
+def verify_cover(known: Enclosures, draft: Document, start: fmpq) -> tuple[list[Cell], Document]:
+    """Delta >= 0 for all w >= start, by cells that join up and then a tail."""
+    entries, tail = field(draft, "cells", list), field(draft, "tail", dict)
+    spans = [(number(entry, "from"), number(entry, "to")) for entry in entries]
+    reached = start
+    for index, (left, right) in enumerate(spans, 1):
+        require(left == reached, f"there is a gap or an overlap before cell {index}")
+        require(left < right, f"cell {index} is empty")
+        reached = right
+    require(number(tail, "from") == reached, "there is a gap or an overlap before the tail")
+
+    trend = choice(tail, "trend", "falling", "any")
+    beyond = tail_bound(known, reached, number(tail, "cut"), trend)
+    require(beyond >= 0, "Delta >= 0 is not shown in the tail")
+    cells, written = [], []
+    for index, (entry, span) in enumerate(zip(entries, spans, strict=True), 1):
+        bound = cell_bound(known, *span)
+        require(bound >= 0, f"Delta >= 0 is not shown on cell {index}")
+        cells.append(Cell(*span, bound))
+        written.append(_with_bound(entry, ("from", "to"), bound))
+    return cells, {"cells": written, "tail": _with_bound(tail, ("from", "cut", "trend"), beyond)}
+
+
+def _with_bound(part: Document, names: tuple[str, ...], bound: arb) -> Document:
+    return {name: part[name] for name in names} | {"delta_at_least": rounded_down(bound)}
+
+
+def verify_stein(known: Enclosures, draft: Document) -> Document:
+    return verify_cover(known, draft, ZERO)[1]
+
+
+def verify_negative_tail(known: Enclosures, draft: Document) -> Document:
+    trend = choice(draft, "trend", "rising", "any")
+    bound = limit_bound(known, number(draft, "cut"), trend)
+    return {"cut": draft["cut"], "trend": trend, "limit_at_most": rounded_up(bound)}

@@ -1,0 +1,72 @@
+"""From a draft's choices to the certificate that they prove."""
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from ....theory import limits
+from ....theory.errors import InputError, PrecisionError
+from ....theory.priors.parse import parse_prior
+from ....theory.priors.prior import Prior
+from ...admit import admit
+from ...precision import exclusive, working_precision
+from .closed_forms import verify_baranchik, verify_closed_form
+from .document import (
+    FORMAT,
+    MOST_BITS,
+    VERSION,
+    Document,
+    Rejected,
+    choice,
+    count,
+    field,
+    require,
+    rounded_down,
+)
+from .enclosures import Enclosures
+from .exact_risk import verify_exact_risk, verify_witness
+from .stein import verify_negative_tail, verify_stein
+
+
+def _verify_admissibility(known: Enclosures, draft: Document) -> Document:
+    require(known.p <= 2, "y is the only minimax estimator for p <= 2 alone")  # Step 9.
+    return {}
+
+
+ROUTES: dict[str, tuple[str, Callable[[Enclosures, Document], Document]]] = {
+    "closed-form": ("minimax", verify_closed_form),
+    "baranchik": ("minimax", verify_baranchik),
+    "stein": ("minimax", verify_stein),
+    "exact-risk": ("minimax", verify_exact_risk),
+    "witness": ("not-minimax", verify_witness),
+    "tail": ("not-minimax", verify_negative_tail),
+    "admissibility": ("not-minimax", _verify_admissibility),
+}
+
+
+def verify(
+    draft: Document, enclosures: Callable[[Prior, int, int], Enclosures] = Enclosures
+) -> Document:
+    """The certificate that a draft proves. Raises Rejected, or InputError if it is malformed.
+
+    Only the prior, p and the choices of points are read. The verdict and every bound are computed.
+    `enclosures` lets a caller share those that it has already made for the same prior, p and bits.
+    """
+    text, p = field(draft, "prior", str), count(draft, "p", 1, limits.DIMENSION)
+    route, bits = choice(draft, "route", *ROUTES), count(draft, "bits", 32, MOST_BITS)
+    verdict, verify_route = ROUTES[route]
+    with exclusive():
+        typed = parse_prior(text)
+        try:
+            prior = admit(typed, p)
+        except InputError as error:
+            raise Rejected(str(error)) from None
+        try:
+            with working_precision(bits + Enclosures.GUARD_BITS):
+                known = enclosures(prior, p, bits)
+                mass = rounded_down(known.at(fmpq(0)).M0)  # So the marginal is finite.
+                proof = verify_route(known, draft)
+        except PrecisionError as error:
+            raise Rejected(str(error)) from None
+    header = {"format": FORMAT, "version": VERSION, "prior": text, "p": p, "verdict": verdict}
+    return header | {"route": route, "bits": bits, "M0_at_least": mass} | proof

@@ -1,0 +1,69 @@
+"""`shrinkproof certify`."""
+
+from pathlib import Path
+from typing import Annotated, Protocol
+
+import typer
+
+from ..render.certificates import certificate_text
+from ..render.files import write_text
+from ..render.records import Format, Record, printable
+from .common import (
+    DimensionOption,
+    FormatOption,
+    OutOption,
+    PriorArgument,
+    Status,
+    emit,
+    say,
+    writable,
+)
+
+_STATUS = {"minimax": Status.DONE, "not-minimax": Status.REFUTED, "undecided": Status.UNDECIDED}
+
+
+class Result(Protocol):
+    def record(self) -> Record: ...
+
+
+def emit_result(result: Result, format: Format | None, out: Path | None) -> None:
+    """As text, the result's own lines; in any other format, its record."""
+    if Format.of(format, out) is not Format.text:
+        emit([result.record()], format, out)
+        return
+    lines = "".join(f"{printable(line)}\n" for line in str(result).split("\n"))
+    if out:
+        write_text(out, lines)
+    else:
+        print(lines, end="")
+
+
+def command(
+    prior: PriorArgument,
+    p: DimensionOption = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the certificate, as JSON.", callback=writable),
+    ] = None,
+    budget: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N", help="Enclose the moments at N points at most; 20000 by default."
+        ),
+    ] = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Prove that the Bayes estimator is minimax, or that it is not.
+
+    Exit status: 0 minimax; 1 not minimax; 2 bad input; 3 undecided.
+    """
+    from ...numerics.certificates.certify import DEFAULT_BUDGET, certify
+
+    decision = certify(prior, p, budget=DEFAULT_BUDGET if budget is None else budget)
+    if save and decision.certificate:
+        write_text(save, certificate_text(decision.certificate))
+    elif save:
+        say(f"{save} was not written: an undecided case has no certificate")
+    emit_result(decision, format, out)
+    raise typer.Exit(_STATUS[decision.verdict])
