@@ -31,7 +31,7 @@ def context(bits: int) -> Context:
 @lru_cache(maxsize=256)
 def _context(bits: int) -> Context:
     ctx = mpmath.MPContext()
-    ctx.prec, ctx.trap_complex = bits, True
+    ctx.prec = bits
     return ctx
 
 

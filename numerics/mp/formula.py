@@ -1,0 +1,147 @@
+"""A function of kappa, evaluated with as much precision as its cancellation needs."""
+
+import random
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import sympy as sy
+
+from ...theory.errors import PrecisionError
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ..program import Program, UnsupportedError
+from .arithmetic import UNDEFINED, Context, Real, arithmetic, clamped, context
+
+INPUTS = (KAPPA, KAPPA_BAR, sy.log(KAPPA), sy.log(KAPPA_BAR))
+GUARD_BITS = 64
+
+_NAMES = ("kappa", "bar", "log_kappa", "log_bar")
+_UNDERFLOW = -(1 << 64)  # A binary exponent below which an uncertain value counts as zero.
+_MOST_EXTRA_BITS = 1 << 15
+_WORK = 400_000  # In evaluations at the starting precision.
+
+
+class Point:
+    """kappa, `bar` = 1 - kappa and their logarithms, each from u = log(kappa/(1 - kappa))."""
+
+    def __init__(self, u: Real, ctx: Context) -> None:
+        # Beside a break point, u has more bits than the context; kappa keeps them.
+        self._ctx = ctx = context(max(ctx.prec, u._mpf_[3], ctx.prec - ctx.mag(u or 1) - 32))
+        self.u = u = ctx.make_mpf(u._mpf_)
+        self._odds = ctx.exp(clamped(ctx, -abs(u)))
+        large = 1 / (1 + self._odds)
+        small = self._odds * large
+        self.kappa, self.bar = (small, large) if u < 0 else (large, small)
+
+    @cached_property
+    def _log_large(self) -> Real:
+        ctx = self._ctx
+        if ctx.mag(self._odds) < -ctx.prec:
+            return -self._odds
+        return -ctx.ln(ctx.fadd(1, self._odds, exact=True))
+
+    @cached_property
+    def log_kappa(self) -> Real:
+        return self._log_large + self.u if self.u < 0 else self._log_large
+
+    @cached_property
+    def log_bar(self) -> Real:
+        return self._log_large if self.u < 0 else self._log_large - self.u
+
+    @property
+    def inputs(self) -> tuple[Real, ...]:
+        """The values of `INPUTS`."""
+        return self.kappa, self.bar, self.log_kappa, self.log_bar
+
+    def at(self, ctx: Context) -> "Point":
+        return self if ctx.prec <= self._ctx.prec else Point(self.u, ctx)
+
+
+class _Shaken(Program):
+    """A program that errs on purpose at every step, by a little more than rounding would."""
+
+    def __init__(self, outputs: Sequence[sy.Expr], inputs: Sequence[sy.Expr], bits: int) -> None:
+        self._bits, self._random = bits, random.Random(0)
+        self._input_factors = [self._factor() for _ in inputs]
+        super().__init__(outputs, inputs, arithmetic(context(bits + 32)))
+
+    def __call__(self, *inputs: Real) -> list[Real]:
+        return super().__call__(*(f * x for f, x in zip(self._input_factors, inputs, strict=True)))
+
+    def _factor(self) -> Real:
+        return 1 + context(self._bits + 32).ldexp(self._random.uniform(1, 16), 2 - self._bits)
+
+    def _operation(self, expr: sy.Expr) -> tuple[Callable[..., Any], Sequence[sy.Expr]]:
+        operation, arguments = super()._operation(expr)
+        if expr.is_Rational:
+            return operation, arguments
+        factor = self._factor()
+        return lambda *values: factor * operation(*values), arguments
+
+
+class Twin:
+    """Split forms evaluated twice, once shaken. The difference shows the rounding error.
+
+    Comparing two precisions would not: 1 - cos(1e-100) is 0 at both.
+    """
+
+    def __init__(self, outputs: Sequence[sy.Expr], ctx: Context) -> None:
+        used = [i for i, given in enumerate(INPUTS) if any(e.has(given) for e in outputs)]
+        inputs = [INPUTS[i] for i in used]
+        self._ctx, self._names = ctx, [_NAMES[i] for i in used]
+        try:
+            self._plain = Program(outputs, inputs, arithmetic(ctx))
+        except UnsupportedError as error:
+            raise PrecisionError(f"the mpmath engine {error}") from None
+        self._shaken = _Shaken(outputs, inputs, ctx.prec)
+
+    def __call__(self, point: Point) -> tuple[list[Real], list[Real]]:
+        point = other = point.at(self._ctx)
+        if self._ctx.mag(point.u) > self._ctx.prec:  # kappa may be a stand-in, so use another.
+            other = point.at(context(self._ctx.prec + 32))
+        return (
+            self._plain(*(getattr(point, name) for name in self._names)),
+            self._shaken(*(getattr(other, name) for name in self._names)),
+        )
+
+
+class Formula:
+    """A split form to `bits` correct bits, or to within `floor`.
+
+    >>> tiny = Point(context(64).mpf(-300), context(64))
+    >>> float(Formula((1 - sy.cos(KAPPA)) / KAPPA**2, 53)(tiny))
+    0.5
+    """
+
+    def __init__(self, expr: sy.Expr, bits: int, floor: Real = 0) -> None:
+        self.expr, self.ctx = expr, context(bits + GUARD_BITS)
+        self._bits, self._floor = bits + 24, floor
+        self._twins: dict[int, Twin] = {}
+        self._work = 0.0
+
+    def __call__(self, point: Point) -> Real:
+        precision = least = self.ctx.prec
+        while precision <= 2 * least + _MOST_EXTRA_BITS and self._work < _WORK:
+            value = self._attempt(point, precision)
+            if value is not None:
+                return value
+            precision *= 2
+            self._work += (precision / least) ** 1.5
+        end, distance = ("", point.kappa) if point.u < 8 else ("1 - ", point.bar)
+        where = self.ctx.nstr(distance, 6) if self.ctx.mag(point.u) < 30 else "almost 0"
+        raise PrecisionError(
+            f"the integrand is undefined, or loses all its digits, at kappa = {end}{where}"
+        )
+
+    def _attempt(self, point: Point, precision: int) -> Real | None:
+        ctx = self.ctx
+        try:
+            if precision not in self._twins:
+                self._twins[precision] = Twin([self.expr], context(precision))
+            (value,), (shaken,) = self._twins[precision](point)
+        except UNDEFINED:
+            return None
+        doubt = abs(value - shaken)
+        if doubt <= self._floor or ctx.mag(doubt) < ctx.mag(value) - self._bits:
+            return ctx.mpf(value)
+        return ctx.zero if max(ctx.mag(value), ctx.mag(shaken)) < _UNDERFLOW else None
