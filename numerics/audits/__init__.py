@@ -1,0 +1,1 @@
+"""Deciding every claim of a paper."""

@@ -1,0 +1,1 @@
+"""The names that a claim about a prior can use."""

@@ -1,0 +1,153 @@
+"""Written-out integrals over kappa, by mpmath on shared nodes.
+
+A proof prints many integrals that are products of the same few factors: powers of kappa, h, and
+exp(w (1-kappa)). Each factor is computed once at a node, whichever integral or claim asks for it.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, reduce
+from typing import NamedTuple
+
+import mpmath
+import sympy as sy
+
+from ...theory.claims.terms import Opaque, Reading, Routine, UndefinedError, terms_in
+from ...theory.errors import InputError, PrecisionError
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.symbols import KAPPA
+from ...theory.priors.ends import order_at
+from ...theory.priors.split import split
+from ..mp.arithmetic import Real, context, estimate, number
+from ..mp.formula import GUARD_BITS, Formula, Point
+from ..mp.integrals import KappaRule, monomial, without_monomial
+from ..mp.landmarks import landmarks
+from .shape import Split
+from .subject import bound
+
+_KEPT = 256  # Functions whose values at the nodes are remembered.
+
+
+class _Factor(NamedTuple):
+    """A function on the nodes, with the values of kappa and of u at which it is rough."""
+
+    at: Callable[[Point], Real]
+    breaks: tuple[Real, ...] = ()
+    marks: tuple[Real, ...] = ()
+
+
+@dataclass(frozen=True)
+class SharedIntegral(Routine):
+    """The integral over KAPPA. The arguments are its two ends, and then values for `symbols`."""
+
+    name: str
+    integrand: sy.Expr
+    symbols: tuple[sy.Symbol, ...]
+
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        lo, hi, *numbers = arguments
+        if not 0 <= lo < hi <= 1:
+            raise PrecisionError("an integral against the prior must run upwards, within [0, 1]")
+        values = dict(zip(self.symbols, numbers, strict=True))
+        factors = [substitute(factor, values) for factor in sy.Mul.make_args(self.integrand)]
+        try:
+            return _integrate(tuple(factors), lo, hi, bits)
+        except InputError as error:
+            raise UndefinedError(str(error)) from None
+
+
+def shared_integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> sy.Expr | None:
+    """A term for the integral, unless f holds a numerical term other than a factor H1 or H2."""
+    for term in terms_in(f):
+        is_split = isinstance(term, Opaque) and isinstance(term.routine, Split)
+        if not (is_split and term.args[1:2] == (x,) and term in sy.Mul.make_args(f)):
+            return None
+    symbols = tuple(sorted(f.free_symbols - {x}, key=str))
+    integrand = substitute(f, {x: KAPPA}).replace(_is_exponential_difference, _factored)
+    return SharedIntegral("integral", integrand, symbols)(lo, hi, *symbols)
+
+
+def _is_exponential_difference(expr: sy.Expr) -> bool:
+    parts = [term.as_coeff_Mul() for term in expr.args] if expr.is_Add else []
+    exponentials = all(isinstance(factor, sy.exp) for _, factor in parts)
+    return exponentials and sorted(sign for sign, _ in parts) == [-1, 1]
+
+
+def _factored(difference: sy.Expr) -> sy.Expr:
+    """exp(u) - exp(v) as exp(v) (exp(u - v) - 1), which `split` keeps from cancelling."""
+    minus, plus = sorted(difference.args, key=lambda term: term.as_coeff_Mul()[0])
+    return -minus * (sy.exp(plus.args[0] - (-minus).args[0]) - 1)
+
+
+@lru_cache(maxsize=4096)
+def _integrate(factors: tuple[sy.Expr, ...], lo: sy.Expr, hi: sy.Expr, bits: int) -> Reading:
+    at_zero, at_one, rests = zip(*map(_apart, factors), strict=True)
+    powers = (1 + sum(at_zero), 1 + sum(at_one))
+    rest = sy.Mul(*rests)
+    if rest == 0:
+        return Reading(mpmath.mpf(0), mpmath.mpf(0))
+    delicate = [end for end in (0, 1) if end in (lo, hi) and powers[end] <= 0]
+    if infinite := {sign for end in delicate if (sign := _divergence(rest, end, powers[end]))}:
+        if len(infinite) > 1:
+            raise UndefinedError("an integral diverges to oo at one end and to -oo at the other")
+        return Reading(mpmath.inf * infinite.pop(), mpmath.mpf(0))
+    parts = [_monomial(*powers, bits), *(_factor(part, bits) for part in rests if part != 1)]
+    breaks = frozenset(kappa for part in parts for kappa in part.breaks)
+    marks = frozenset(u for part in parts for u in part.marks)
+    functions = [part.at for part in parts]
+    rule = _rule(bits, lo, hi, breaks, marks, slow_ends=tuple(powers[end] == 0 for end in (0, 1)))
+    (found,) = rule.integrate(lambda point: [reduce(operator.mul, [f(point) for f in functions])])
+    return Reading(*estimate(found.value, found.error + rule.ctx.ldexp(found.mass, -bits)))
+
+
+@lru_cache(maxsize=4096)
+def _apart(factor: sy.Expr) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
+    if factor.has(sy.zoo, sy.nan):
+        raise UndefinedError("an integrand divides by zero")
+    return without_monomial(factor if isinstance(factor, Opaque) else split(factor))
+
+
+def _divergence(rest: sy.Expr, end: int, power: sy.Expr) -> int:
+    """The sign of the integral of x^(power - 1) rest, at distance x from an end, if it diverges."""
+    order = None if rest.has(Opaque) else order_at(rest, end)
+    if order is None or order.integrable(power) is not False:
+        return 0
+    return 1 if order.coefficient.is_positive else -1 if order.coefficient.is_negative else 0
+
+
+@lru_cache(maxsize=64)
+def _rule(
+    bits: int,
+    lo: sy.Expr,
+    hi: sy.Expr,
+    breaks: frozenset[Real],
+    marks: frozenset[Real],
+    slow_ends: tuple[bool, ...],
+) -> KappaRule:
+    """A rule adapts to a logarithmic tail for good, so integrands with `slow_ends` get their own."""
+    return KappaRule(bits, (0, 0), sorted(breaks), lo, hi, sorted(marks))
+
+
+@lru_cache(maxsize=_KEPT)
+def _monomial(s: sy.Expr, b: sy.Expr, bits: int) -> _Factor:
+    powers = [number(power, context(bits + GUARD_BITS)) for power in (s, b)]
+    return _Factor(cache(lambda point: monomial(point, *powers)))
+
+
+@lru_cache(maxsize=_KEPT)
+def _factor(expr: sy.Expr, bits: int) -> _Factor:
+    if not isinstance(expr, Opaque):
+        return _Factor(cache(Formula(expr, bits)), marks=landmarks(expr, bits))
+    from ..derivation.envelope import envelope
+
+    routine = expr.routine
+    assert isinstance(routine, Split)
+    prior = bound(routine.prior, expr.args[2:])
+    found = envelope(prior, bits)
+    function = getattr(found, routine.name)
+    return _Factor(
+        cache(lambda point: function(point.kappa, point.bar)),
+        found.breaks,
+        landmarks(prior.split_h, bits),
+    )

@@ -1,0 +1,116 @@
+"""The words for the prior's own formulas, and for the split of H into H1 and H2."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import mpmath
+import sympy as sy
+
+from ...theory.claims.conditions import AllOf, Relation
+from ...theory.claims.terms import Integral, Reading, UndefinedError, Word
+from ...theory.errors import PrecisionError
+from ...theory.formulas.functions import power
+from ...theory.formulas.symbols import A_STAR, KAPPA
+from ...theory.priors.ends import order_at
+from ...theory.priors.families import u_shaped
+from ...theory.priors.prior import Prior
+from ...theory.priors.split import join
+from ..admit import require_positive_h
+from ..mp.arithmetic import context, number
+from .subject import PriorRoutine, Subject
+
+
+@dataclass(frozen=True)
+class Split(PriorRoutine):
+    """H1(kappa), H2(kappa) or max_H2, by its name."""
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        from ..derivation.envelope import envelope
+
+        require_positive_h(prior)
+        found, ctx = envelope(prior, bits), context(2 * bits)
+        if not arguments:
+            value = found.max_H2
+        elif arguments[0] == 0:
+            value = _limit_at_zero(prior.split_H, bits) if self.name == "H1" else ctx.zero
+        elif arguments[0] == 1 and self.name == "H1":
+            value = found.H1_at_1
+        else:
+            ends = (number(x, ctx) for x in (arguments[0], 1 - arguments[0]))
+            value = getattr(found, self.name)(*ends)
+        return _reading(value, bits)
+
+
+@dataclass(frozen=True)
+class SlopeAtZero(PriorRoutine):
+    """The lower limit of h'/h at 0, as in (3.39)."""
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        return _reading(_limit_at_zero(prior.split_H / KAPPA, bits), bits)
+
+
+def _limit_at_zero(expr: sy.Expr, bits: int) -> Any:
+    order = order_at(expr, 0) if expr != 0 else None
+    limit = expr if expr == 0 else order and order.limit
+    if limit is None or limit.has(sy.AccumBounds):
+        raise PrecisionError("h'/h oscillates at 0, or its limit there was not found")
+    if limit.has(sy.nan, sy.zoo):
+        raise UndefinedError("h'/h has no value near 0")
+    return mpmath.mpf(float(limit)) if limit.is_infinite else number(limit, context(2 * bits))
+
+
+def _reading(value: Any, bits: int) -> Reading:
+    value = mpmath.mp.make_mpf(value._mpf_)
+    return Reading(
+        value, mpmath.ldexp(abs(value), -bits) if mpmath.isfinite(value) else mpmath.mpf(0)
+    )
+
+
+@lru_cache(maxsize=256)
+def only_h(prior: Prior) -> Prior:
+    """A prior with the same h and no other parameter, so that a, b and p share what is found."""
+    return u_shaped(a=1, b=1, h=prior.h)
+
+
+def _unit_interval(kappa: sy.Expr) -> list[Relation]:
+    return [Relation(">=", kappa), Relation("<=", kappa, 1)]
+
+
+def words(subject: Subject) -> dict[str, Word]:
+    prior = subject.prior
+
+    def density(kappa: sy.Expr) -> sy.Expr:
+        if not prior.divide_by_mass:
+            return subject.own(prior.density, kappa)
+        x = sy.Dummy("kappa", real=True)
+        mass = Integral.over(subject.own(prior.density, x), x, AllOf(), sy.S.Zero, sy.S.One)
+        return subject.own(prior.density, kappa) / mass
+
+    def of_h(routine: type[PriorRoutine], name: str, *kappa: sy.Expr) -> sy.Expr:
+        return subject.term(routine(name, only_h(prior)), *kappa)
+
+    functions: dict[str, Callable[..., sy.Expr]] = {
+        "h": partial(subject.own, prior.h),
+        "H": lambda kappa: subject.own(join(prior.split_H), kappa),
+        "H1": partial(of_h, Split, "H1"),
+        "H2": partial(of_h, Split, "H2"),
+        "density": density,
+        "G": lambda kappa: power(kappa, subject.p / 2) * density(kappa),
+    }
+    constants = {
+        name: value for name, value in prior.arguments if name not in prior.family.variables
+    }
+    constants |= {"a": prior.a, "b": prior.b, "a_star": A_STAR}
+    return {
+        # A name that is free in the prior is one of the claim's variables.
+        **{
+            name: Word(partial(subject.own, value), range(1))
+            for name, value in constants.items()
+            if name not in prior.parameters
+        },
+        **{name: Word(build, range(1, 2), _unit_interval) for name, build in functions.items()},
+        "max_H2": Word(partial(of_h, Split, "max_H2"), range(1)),
+        "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1)),
+    }

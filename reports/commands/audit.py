@@ -1,0 +1,61 @@
+"""`shrinkproof audit`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..render.files import require_folder
+from ..render.records import Format
+from .common import FormatOption, JobsOption, Status, emit, say, with_progress
+
+
+def command(
+    papers: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PAPER]...", help="Such as half-cauchy-priors; by default all."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Just this claim, such as 4.8.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a report: HTML, Markdown and JSON.")
+    ] = None,
+    format: FormatOption = None,
+    seconds: Annotated[float | None, typer.Option(help="The time limit for one claim.")] = None,
+    jobs: JobsOption = None,
+) -> None:
+    """Check a paper's statements as printed, and the correction of each that fails.
+
+    Exits 0 when every claim is decided and every refuted one has a correction that holds.
+    """
+    from ...numerics.audits.audit import choose, findings, outcome
+    from ..render.findings import findings_text
+
+    chosen = choose(papers or (), only or ())
+    if out is not None:
+        require_folder(out)
+    claims = [claim for paper in chosen for claim in paper.claims]
+    found = list(with_progress(findings(claims, seconds, jobs), len(claims), "Checking"))
+    notes = [f"{paper.name}: {paper.title}. {paper.notice}" for paper in chosen]
+    if format in (None, Format.text):
+        sys.stdout.write(findings_text(found, notes))
+    else:
+        emit([finding.record() for finding in found], format)
+    if out is not None:
+        from ..render.report import write_report
+
+        title = f"Audit of {' and '.join(paper.name for paper in chosen)}"
+        written = write_report(found, out, "audit", title, lambda f: _command(f.id), notes)
+        say(f"wrote {', '.join(map(str, written))}")
+    for verdict, status in (("refuted", Status.REFUTED), ("undecided", Status.UNDECIDED)):
+        if ids := [finding.id for finding in found if outcome(finding) == verdict]:
+            say(f"left {verdict}: {', '.join(ids)}")
+            raise typer.Exit(status)
+
+
+def _command(id: str) -> str:
+    paper, _, claim = id.partition("/")
+    return shlex.join(["shrinkproof", "audit", paper, "--only", claim])
