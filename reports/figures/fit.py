@@ -17,7 +17,7 @@ def fit_figure(fit: Fit) -> Figure:
         bins = np.round(np.arcsinh(fit.x / (5 * fit.sigma)) * _MOST_MARKS / 4)
         shown = np.unique(bins, return_index=True)[1]
         x, chosen = fit.x[shown], fit.selected[shown]
-        curve.plot(x[[0, -1]], x[[0, -1]], label="no shrinkage", **BENCHMARK)
+        curve.plot(x[[0, -1]], x[[0, -1]], label="no shrinkage", zorder=3, **BENCHMARK)
         interval = f"{100 * fit.level:g}% interval"
         curve.vlines(x, fit.lower[shown], fit.upper[shown], "0.82", linewidth=0.8, label=interval)
         for mask, colour, label in (

@@ -1,5 +1,6 @@
 """One look for every figure, and saving one."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,6 +58,13 @@ def require_figure_path(path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
         raise InputError(f"cannot write a figure to {path}: end its name in {', '.join(_SUFFIXES)}")
     require_writable(path)
+
+
+def svg(figure: Figure) -> bytes:
+    image = io.BytesIO()
+    with matplotlib.rc_context(_STYLE):
+        figure.savefig(image, format="svg", metadata={"Date": None})
+    return image.getvalue()
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -24,6 +24,15 @@ def require_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: it is read-only")
 
 
+def require_folder(folder: Path) -> None:
+    """Refuse, before any work, a folder that could not be made or written to afterwards."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+
+
 def require_other_file(output: Path | None, source: Path) -> None:
     if output is not None and output.exists() and source.exists() and output.samefile(source):
         raise InputError(f"cannot write {output}: it is the file being read")

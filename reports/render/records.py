@@ -28,6 +28,10 @@ _LATEX_SPECIALS = {
 }
 
 
+class Rendered(str):
+    """A cell read back from our own Markdown or LaTeX, and so already escaped."""
+
+
 class Format(StrEnum):
     text = "text"
     json = "json"
@@ -137,13 +141,19 @@ def _as_csv(columns: list[str], rows: list[Row]) -> str:
     return output.getvalue()
 
 
+def _markdown_cell(cell: object) -> str:
+    return cell if isinstance(cell, Rendered) else markdown_text(cell_text(cell))
+
+
 def _as_markdown(columns: list[str], rows: list[Row]) -> str:
     lines = [columns, ["---"] * len(columns), *rows]
-    cells = ([markdown_text(cell_text(cell)) for cell in line] for line in lines)
+    cells = (map(_markdown_cell, line) for line in lines)
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
 def _latex_cell(cell: object) -> str:
+    if isinstance(cell, Rendered):
+        return cell
     text = cell_text(cell)
     if NUMBER.fullmatch(text):
         number = re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)

@@ -18,6 +18,7 @@ SHAPES = [
     "log((1 - kappa)/kappa)/(1 - 2*kappa)", "log(4*(1 - kappa)/kappa)/(4 - 5*kappa)",
     "(3 - 2*kappa)^kappa", "sqrt(kappa - kappa^2)", "log(2 - kappa)", "((kappa - 1)^2)^(1/4)",
     "log(kappa^2*(kappa - 1)^2)", "(kappa - 3)/(kappa - 1)", "abs(kappa - 1)",
+    "min(1/kappa - 1, 1)", "max(kappa, sqrt(kappa), 1/3)", "abs(log(kappa))",
 ]  # fmt: skip
 
 
@@ -89,6 +90,7 @@ def test_a_density_in_any_variable_gives_the_named_prior(typed, named):
         ("a=1, b=1/2, h=exp(1/kappa)", False),
         ("a=1, b=1/2, h=1/sqrt(1 - kappa)", False),
         ("a=-5, b=1/2, h=2 + sin(1/kappa)", False),
+        ("a=-5, b=1/2, h=exp(sin(log(kappa)))", False),
         ("b=1/2", None),
     ],
 )

@@ -106,9 +106,21 @@ def _order_by_rules(expr: sy.Expr, x: sy.Symbol) -> Order:
         return _order(sy.exp(expr.exp * split(sy.log(expr.base)), evaluate=False), x)
     if isinstance(expr, sy.log) and expr.args[0] in ENDS and expr.args[0] != x:
         return Order(-sy.S.One, sy.S.One)
+    if isinstance(expr, sy.Abs | sy.Min | sy.Max):
+        return _order(_branch_near_end(expr, x), x)
     if any(argument.has(*ENDS) for argument in expr.args[:-1]):
         raise _NoOrderError
-    return _order_of_function(expr, _order(expr.args[-1], x))
+    return _order_of_function(expr, _order_of_term(expr.args[-1], x))
+
+
+def _branch_near_end(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
+    best, *others = (expr.args[0], -expr.args[0]) if isinstance(expr, sy.Abs) else expr.args
+    for other in others:
+        exceeds = _order(other - best, x).coefficient.is_positive
+        if exceeds is None:
+            raise _NoOrderError
+        best = other if exceeds != isinstance(expr, sy.Min) else best
+    return best
 
 
 def _order_of_term(term: sy.Expr, x: sy.Symbol) -> Order:
