@@ -1,0 +1,1 @@
+"""A prior's conditions for minimaxity: exact where algebra reaches, and enclosed elsewhere."""

@@ -1,0 +1,127 @@
+"""A.1, A.2, Lemma 2.1 and (3.39): what the two ends of a prior settle."""
+
+from typing import NamedTuple
+
+import sympy as sy
+from sympy.logic.boolalg import Boolean
+
+from ..formulas.symbols import KAPPA
+from ..priors.ends import Order, order_at
+from ..priors.prior import Prior
+from ..priors.split import log_derivative
+from .profile import CONSTANT, FALLING, H_of, limit_at, sign_of_infinite
+from .signs import NEGATIVE, UNKNOWN, Facts
+from .turns import courses
+
+
+class Assumptions(NamedTuple):
+    """Each is true, false, UNKNOWN, or a condition on the parameters under which it holds."""
+
+    a_below_one: Boolean
+    slowly_varying: Boolean  # H(0+) = 0
+    b_below_one: Boolean
+    regular_at_one: Boolean  # 0 < h(1) < oo. The paper leaves out h(1) > 0, but (2.4) needs it.
+    proper: Boolean
+    finite_marginal: Boolean
+
+    @property
+    def A1(self) -> Boolean:
+        return self.a_below_one & self.slowly_varying
+
+    @property
+    def A2(self) -> Boolean:
+        return self.b_below_one & self.regular_at_one
+
+
+def standing_conditions(prior: Prior) -> tuple[Boolean, ...]:
+    """What is taken for granted of symbolic parameters: the family's ranges, and h's end signs.
+
+    >>> from shrinkproof import u_shaped
+    >>> standing_conditions(u_shaped(h="1 + c*kappa"))
+    (b > 0, c > -1)
+    """
+    found: list[Boolean] = []
+    margins = [condition.lhs for condition in prior.assumptions]
+    for factor in sy.Mul.make_args(prior.h):
+        base = factor.as_base_exp()[0]
+        if base.free_symbols - {KAPPA}:
+            orders = (order_at(base, end) for end in (0, 1))
+            ends = [o.coefficient for o in orders if o and not o.coefficient.has(sy.AccumBounds)]
+            side = -1 if ends and Facts().given(*found).signs(ends[0]) == NEGATIVE else 1
+            margins += [side * coefficient for coefficient in ends]
+    for margin in margins:
+        found.append(Facts().given(*found).positive(margin))
+    return tuple(condition for condition in found if condition != sy.true)
+
+
+def assumptions_of(prior: Prior, p: sy.Expr, facts: Facts) -> Assumptions:
+    at_zero, at_one = (order_at(prior.h, end) for end in (0, 1))
+    H_at_zero = limit_at(prior.split_H, 0)
+    near_one = _integrable(at_one, prior.b, facts)
+    return Assumptions(
+        a_below_one=facts.positive(1 - prior.a),
+        slowly_varying=_slowly_varying(prior, H_at_zero, facts),
+        b_below_one=facts.positive(1 - prior.b),
+        regular_at_one=_has_positive_limit(at_one, facts),
+        proper=near_one & _integrable(at_zero, prior.a, facts),
+        finite_marginal=near_one & _integrable(at_zero, p / 2 + prior.a, facts),
+    )
+
+
+def _slowly_varying(prior: Prior, H_at_zero: sy.Expr | None, facts: Facts) -> Boolean:
+    if H_at_zero is not None:
+        return facts.zero(H_at_zero)
+    order = order_at(prior.split_H, 0)
+    if order is None:
+        return UNKNOWN
+    return sy.false if order.limit is not None else facts.positive(order.power)
+
+
+def _has_positive_limit(order: Order | None, facts: Facts) -> Boolean:
+    if order is None:
+        return UNKNOWN
+    if order.coefficient.has(sy.AccumBounds):
+        return sy.false
+    return sy.And(*map(facts.zero, order.decay))
+
+
+def _integrable(order: Order | None, exponent: sy.Expr, facts: Facts) -> Boolean:
+    """x^(exponent - 1) f at an end: a tie in the power goes to the logarithms."""
+    if order is None:
+        return UNKNOWN
+    if order.power.is_infinite:
+        return facts.positive(order.power)
+    answer = sy.false
+    for margin in (-order.loglog_power - 1, -order.log_power - 1, exponent + order.power):
+        if answer == sy.true:
+            answer = facts.nonnegative(margin)
+        else:
+            answer = facts.positive(margin) | (answer and facts.zero(margin) & answer)
+    return answer
+
+
+def overshoot(prior: Prior) -> sy.Expr | None:
+    """The left side of (3.39), 1 - b + liminf h'/h at 0; None if the limit was not found."""
+    slope = limit_at(log_derivative(prior.split_h), 0)
+    return None if slope is None else slope if slope.has(sy.oo, -sy.oo) else 1 - prior.b + slope
+
+
+def phi_overshoots(prior: Prior, facts: Facts) -> Boolean:
+    """(3.39). With H(0+) = 0, phi then comes down to p + 2a from above, so it is not monotone."""
+    margin = overshoot(prior)
+    if margin is None:
+        return UNKNOWN
+    return facts.positive(sign_of_infinite(margin))
+
+
+def phi_increases(prior: Prior, shape: str | None, facts: Facts) -> Boolean:
+    """A sufficient condition: Q = H + (1 - b) kappa/(1 - kappa) does not increase.
+
+    phi/2 is the posterior mean of w kappa, whose density then has a monotone likelihood ratio in w.
+    """
+    by_parts = facts.nonnegative(prior.b - 1) if shape in (CONSTANT, FALLING) else sy.false
+    Q = H_of(prior) + (1 - prior.b) * KAPPA / (1 - KAPPA)
+    if by_parts == sy.true or Q.free_symbols - {KAPPA}:
+        return by_parts
+    found = courses(prior.h, Q, facts) or []
+    return sy.Or(*(course.when for course in found if course.direction <= 0 and not course.turns))

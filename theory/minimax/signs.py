@@ -1,0 +1,202 @@
+"""The sign of a formula, given inequalities on its parameters and 0 < kappa < 1.
+
+A known inequality becomes a change of variable: with c > 4, c is 4 + u for a positive u. A sign is
+then read off the factors. What this cannot settle stays in the answer as a condition.
+"""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+import sympy as sy
+from sympy.core.evalf import PrecisionExhausted
+from sympy.logic.boolalg import Boolean
+
+from ..formulas.functions import substitute
+from ..formulas.symbols import KAPPA, P
+from .factors import factors, tidy, vanishes
+
+Signs = frozenset[int]
+ANY, POSITIVE, NEGATIVE, ZERO = (frozenset(s) for s in ((-1, 0, 1), (1,), (-1,), (0,)))
+
+# A truth value that was not established. And(UNKNOWN, false) is false, as it should be.
+UNKNOWN = sy.Symbol("(undecided)")
+
+_ODDS, _LOG, _LOG_BAR = (sy.Dummy(positive=True) for _ in range(3))
+_MODEL = {
+    sy.log(KAPPA): -_LOG,
+    sy.log(1 / KAPPA): _LOG,
+    sy.log(1 - KAPPA): -_LOG_BAR,
+    KAPPA: 1 / (1 + _ODDS),
+    P: 1 + sy.Dummy(nonnegative=True),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """What is known about the parameters.
+
+    >>> c = sy.Symbol("c", real=True)
+    >>> Facts().positive(2 * c - 8), Facts().given(c > 4).positive(c - 3 * KAPPA)
+    (c > 4, True)
+    """
+
+    change: dict[sy.Expr, sy.Expr] = field(default_factory=_MODEL.copy)
+
+    def signs(self, expr: sy.Expr) -> Signs:
+        """The signs that were not ruled out."""
+        return _signs(substitute(expr, self.change))
+
+    def positive(self, expr: sy.Expr) -> Boolean:
+        return self._has_sign(expr, POSITIVE)
+
+    def nonnegative(self, expr: sy.Expr) -> Boolean:
+        return self._has_sign(expr, POSITIVE | ZERO)
+
+    def zero(self, expr: sy.Expr) -> Boolean:
+        return self._has_sign(expr, ZERO)
+
+    def least(self, first: sy.Expr, second: sy.Expr) -> sy.Expr:
+        signs = ZERO if first == second else self.signs(second - first)
+        if -1 in signs and 1 in signs:
+            return sy.Min(first, second, evaluate=False)
+        return second if -1 in signs else first
+
+    def greatest(self, first: sy.Expr, second: sy.Expr) -> sy.Expr:
+        least = self.least(first, second)
+        if least in (first, second):
+            return second if least == first else first
+        return sy.Max(first, second, evaluate=False)
+
+    def given(self, *conditions: Boolean) -> "Facts":
+        """Use the inequalities among `conditions` that are linear in some parameter."""
+        facts = self
+        for part in (part for whole in conditions for part in sy.And.make_args(whole)):
+            if isinstance(part, sy.Gt | sy.Ge | sy.Lt | sy.Le):
+                margin = substitute(part.gts - part.lts, facts.change)
+                step = _solved(margin, strict=isinstance(part, sy.Gt | sy.Lt))
+                changed = {old: substitute(new, step) for old, new in facts.change.items()}
+                facts = Facts(changed | {s: v for s, v in step.items() if not s.is_Dummy})
+        return facts
+
+    def all_of(self, *margins: sy.Expr, strict: bool = False) -> Boolean:
+        """That all are non-negative (or positive), less any that the earlier ones imply."""
+        facts, parts = self, []
+        for margin in margins:
+            parts.append(facts.positive(margin) if strict else facts.nonnegative(margin))
+            facts = facts.given(parts[-1])
+        return sy.And(*parts)
+
+    def _has_sign(self, expr: sy.Expr, wanted: Signs) -> Boolean:
+        signs = self.signs(expr)
+        if signs - wanted and signs & wanted and vanishes(expr):
+            signs = ZERO
+        if signs <= wanted or not signs & wanted:
+            return sy.true if signs <= wanted else sy.false
+        if not expr.free_symbols:
+            return UNKNOWN
+        relation = {POSITIVE: sy.Gt, ZERO: sy.Eq}.get(wanted, sy.Ge)
+        return _relation(self._undecided_part(expr), relation)
+
+    def _undecided_part(self, expr: sy.Expr) -> sy.Expr:
+        """The expression with each factor of known sign replaced by that sign."""
+        rest = sy.S.One
+        for base, n in factors(expr):
+            signs = self.signs(base)
+            rest *= (sy.Integer(max(signs)) if signs in (POSITIVE, NEGATIVE) else base) ** n
+        return rest
+
+
+def _relation(expr: sy.Expr, relation: type[sy.Rel]) -> Boolean:
+    """expr > 0 or the like, with the terms of each sign on their own side."""
+    terms = sy.Add.make_args(expr)
+    left = sy.Add(*(term for term in terms if not term.could_extract_minus_sign()))
+    result = relation(left, left - expr, evaluate=False)
+    if not left.free_symbols:
+        result = type(result.reversed)(result.rhs, result.lhs, evaluate=False)
+    scale, name = result.lhs.as_coeff_Mul()
+    if name.is_Symbol and result.rhs.is_number:
+        return type(result)(name, result.rhs / scale, evaluate=False)
+    return result
+
+
+def _solved(margin: sy.Expr, *, strict: bool) -> dict[sy.Symbol, sy.Expr]:
+    """A change of one variable whose range covers all the points where the margin is (>) >= 0."""
+    u = sy.Dummy(positive=True) if strict else sy.Dummy(nonnegative=True)
+    for x in sorted(margin.free_symbols, key=lambda symbol: (symbol.is_Dummy, symbol.sort_key())):
+        slope = tidy(margin.diff(x))
+        if slope.has(x) or margin.has(sy.Min, sy.Max, sy.Abs):
+            continue
+        signs, rest = _signs(slope), substitute(margin, {x: sy.S.Zero})
+        if signs not in (POSITIVE, NEGATIVE) or rest.has(sy.nan, sy.zoo):
+            continue
+        if not x.is_nonnegative or (signs == POSITIVE and 1 not in _signs(rest)):
+            return {x: (u - rest) / slope}
+        if x.is_positive and signs == NEGATIVE and _signs(rest) == POSITIVE:
+            return {x: -rest / slope / (1 + u)}
+    return {}
+
+
+def _signs(expr: sy.Expr, *, factored: bool = False) -> Signs:
+    if expr.is_number:
+        return _signs_of_number(expr)
+    if expr.is_Mul:
+        return _times([_signs(factor, factored=factored) for factor in expr.args])
+    if expr.is_Pow:
+        return _raised(_signs(expr.base, factored=factored), expr.exp)
+    if isinstance(expr, sy.log):
+        return _signs(expr.args[0] - 1)
+    if expr.is_Add:
+        return _signs_of_sum(expr, factored=factored)
+    excluded = {1: expr.is_positive, 0: expr.is_zero, -1: expr.is_negative}
+    return frozenset(sign for sign, answer in excluded.items() if answer is not False) or ANY
+
+
+def _signs_of_sum(total: sy.Expr, *, factored: bool) -> Signs:
+    terms = [_signs(term, factored=factored) for term in total.args]
+    seen = frozenset().union(*terms)
+    if not {1, -1} <= seen:
+        return seen if all(0 in term for term in terms) else seen - ZERO
+    if not factored:
+        pairs = factors(total)
+        return _times([_raised(_signs(f, factored=True), sy.Integer(n)) for f, n in pairs])
+    return _signs_of_polynomial(total)
+
+
+def _signs_of_polynomial(total: sy.Expr) -> Signs:
+    """A polynomial in one variable keeps its sign if Sturm's theorem finds no root."""
+    x, *others = total.free_symbols
+    if others or not is_rational_polynomial(total, x):
+        return ANY
+    roots = sy.Poly(total, x).count_roots(0 if x.is_nonnegative else None)
+    return ANY if roots else _signs(total.xreplace({x: sy.S.Zero}))
+
+
+def is_rational_polynomial(total: sy.Expr, x: sy.Symbol) -> bool:
+    """Whether it is a short polynomial in x, multiplied out, with rational coefficients."""
+    monomials = (term.as_coeff_Mul()[1].as_base_exp() for term in sy.Add.make_args(total))
+    return all(base == 1 or (base == x and n in range(1, 41)) for base, n in monomials)
+
+
+def _signs_of_number(number: sy.Expr) -> Signs:
+    if number.is_Rational:
+        return frozenset({(number.p > 0) - (number.p < 0)})
+    try:
+        value = number.evalf(20, strict=True, maxn=500)
+    except PrecisionExhausted:
+        return ZERO if vanishes(number) else ANY
+    return (
+        POSITIVE if value.is_extended_positive else NEGATIVE if value.is_extended_negative else ANY
+    )
+
+
+def _times(parts: list[Signs]) -> Signs:
+    result = POSITIVE
+    for part in parts:
+        result = frozenset(x * y for x, y in product(result, part))
+    return result
+
+
+def _raised(base: Signs, exponent: sy.Expr) -> Signs:
+    if exponent.is_Integer:
+        return base if exponent % 2 else frozenset(map(abs, base))
+    return ANY if -1 in base else base | POSITIVE

@@ -1,0 +1,150 @@
+"""Where H rises and falls, read exactly from the factors of H'; by cases if parameters decide."""
+
+from typing import NamedTuple
+
+import sympy as sy
+from sympy.logic.boolalg import Boolean
+
+from ..formulas.functions import substitute
+from ..formulas.symbols import KAPPA
+from .factors import factors, tidy
+from .signs import NEGATIVE, POSITIVE, UNKNOWN, Facts, is_rational_polynomial
+
+_ENTIRE = (
+    sy.Add, sy.Mul, sy.exp, sy.sin, sy.cos, sy.sinh, sy.cosh, sy.tanh, sy.atan, sy.asinh, sy.erf,
+    sy.erfc,
+)  # fmt: skip
+
+
+class Course(NamedTuple):
+    """Where `when` holds, H sets out in `direction` (1, -1 or 0) and reverses at each turn."""
+
+    when: Boolean
+    direction: int
+    turns: tuple[sy.Expr, ...] = ()
+
+
+def courses(h: sy.Expr, H: sy.Expr, facts: Facts) -> list[Course] | None:
+    """Cases that cover every positive h of this form, or None if the algebra falls short.
+
+    >>> H = KAPPA - 2 * KAPPA**2
+    >>> courses(sy.exp(KAPPA - KAPPA**2), H, Facts())
+    [Course(when=True, direction=1, turns=(1/4,))]
+    """
+    if not H.has(KAPPA):
+        return [Course(sy.true, 0)]
+    if not all(_is_analytic(part, facts) for part in _parts(h)):
+        return None
+    scale, changing = _sign_factors(sy.diff(H, KAPPA), facts)
+    if scale == 0:
+        return [Course(sy.true, 0)]
+    if all(is_rational_polynomial(factor, KAPPA) for factor in changing):
+        found = _with_fixed_turns(scale, changing, facts)
+    else:
+        found = _with_quadratic_slope(scale * sy.Mul(*changing), facts)
+    if found is None or any(course.when.has(UNKNOWN) for course in found):
+        return None
+    certain = [course for course in found if course.when == sy.true]
+    return certain[:1] or [course for course in found if course.when != sy.false]
+
+
+def roots_between(expr: sy.Expr, low: sy.Expr, high: sy.Expr) -> list[sy.Expr] | None:
+    """Where a rational function of kappa changes sign, if square roots are enough to say."""
+    roots, facts = [], Facts()
+    for factor in _sign_factors(expr, facts)[1]:
+        if not is_rational_polynomial(factor, KAPPA) or sy.degree(factor, KAPPA) > 2:
+            return None
+        for root in sy.roots(sy.Poly(factor, KAPPA), filter="R"):
+            if facts.signs((root - low) * (high - root)) == POSITIVE:
+                roots.append(root)
+    return sorted(roots)
+
+
+def _parts(h: sy.Expr) -> list[sy.Expr]:
+    """The bases and exponents of h's factors. As h is positive and finite, no base vanishes."""
+    return [part for factor in sy.Mul.make_args(h) for part in factor.as_base_exp()]
+
+
+def _is_analytic(expr: sy.Expr, facts: Facts) -> bool:
+    """On (0, 1). Otherwise H could jump, and the sign of H' would not tell its course."""
+    if expr.is_Atom or not expr.has(KAPPA):
+        return True
+    if expr.is_Pow and expr.exp.is_Integer:
+        regular = expr.exp > 0 or facts.signs(expr.base) in (POSITIVE, NEGATIVE)
+    elif expr.is_Pow or isinstance(expr, sy.log):
+        regular = facts.signs(expr.args[0]) == POSITIVE
+    else:
+        regular = isinstance(expr, _ENTIRE)
+    return bool(regular) and all(_is_analytic(argument, facts) for argument in expr.args)
+
+
+def _sign_factors(expr: sy.Expr, facts: Facts) -> tuple[sy.Expr, list[sy.Expr]]:
+    """A constant, and the factors that may change sign: their product has the sign of `expr`."""
+    scale, changing = sy.S.One, []
+    powers: dict[sy.Expr, int] = {}
+    for base, n in factors(expr):
+        powers[base] = powers.get(base, 0) + n
+    for base, n in powers.items():
+        if base.has(KAPPA) and n % 2 == 0:
+            continue
+        signs = facts.signs(base)
+        if signs in (POSITIVE, NEGATIVE):
+            scale *= max(signs) ** abs(n)
+        elif base.has(KAPPA):
+            changing.append(base)
+        else:
+            scale *= base ** abs(n)
+    return scale, changing
+
+
+def _with_fixed_turns(scale: sy.Expr, changing: list[sy.Expr], facts: Facts) -> list[Course] | None:
+    """No parameter moves the turns; one may only turn H upside down."""
+    polynomial = sy.Mul(*changing)
+    turns = roots_between(polynomial, sy.S.Zero, sy.S.One) if changing else []
+    if turns is None:
+        return None
+    start = scale * sy.sign(substitute(polynomial, {KAPPA: sy.S.Zero}))
+    if not turns:
+        return [Course(facts.nonnegative(side * start), side) for side in (-1, 1)]
+    moving = [Course(facts.positive(side * start), side, tuple(turns)) for side in (-1, 1)]
+    return [*moving, Course(facts.zero(start), 0)]
+
+
+def _with_quadratic_slope(g: sy.Expr, facts: Facts) -> list[Course] | None:
+    """H' has the sign of g = A kappa^2 + B kappa + C, which its ends and its vertex settle."""
+    coefficients = _quadratic_coefficients(g)
+    if coefficients is None:
+        return None
+    found = []
+    for side in (-1, 1):
+        A, B, C = (side * coefficient for coefficient in coefficients)
+        ends = facts.all_of(C, A + B + C)
+        dips = facts.given(ends).all_of(-B, 2 * A + B, B**2 - 4 * A * C, strict=True)
+        found.append(Course(ends & ~dips, side))
+        crosses = facts.all_of(C, -(A + B + C), strict=True)
+        if crosses != sy.false:
+            found.append(Course(crosses, side, (_downward_root(A, B, C, facts.given(crosses)),)))
+        if ends & dips != sy.false:
+            first = _downward_root(A, B, C, facts.given(ends, dips), convex=True)
+            found.append(Course(ends & dips, side, (first, tidy(-B / A - first))))
+    return sorted(found, key=lambda course: len(course.turns))
+
+
+def _quadratic_coefficients(g: sy.Expr) -> tuple[sy.Expr, sy.Expr, sy.Expr] | None:
+    slope = sy.diff(g, KAPPA)
+    curvature = sy.diff(slope, KAPPA)
+    if curvature.has(KAPPA) or not g.is_polynomial(KAPPA):
+        return None
+    return curvature / 2, substitute(slope, {KAPPA: sy.S.Zero}), substitute(g, {KAPPA: sy.S.Zero})
+
+
+def _downward_root(
+    A: sy.Expr, B: sy.Expr, C: sy.Expr, facts: Facts, *, convex: bool = False
+) -> sy.Expr:
+    """Where A kappa^2 + B kappa + C passes from positive to negative."""
+    if A == 0:
+        return tidy(-C / B)
+    signs = POSITIVE if convex else facts.signs(A)
+    if signs in (POSITIVE, NEGATIVE):
+        return tidy(-B / (2 * A)) - max(signs) * sy.sqrt(tidy((B**2 - 4 * A * C) / (4 * A**2)))
+    return 2 * C / (sy.sqrt(tidy(B**2 - 4 * A * C)) - B)  # This form survives A = 0.
