@@ -115,7 +115,9 @@ class Finding:
         if self.step:
             lines.append((f"step {self.step}", self.steps[self.step - 1].claim.text))
         if self.witness:
-            lines += [("fails", self.witness.relation), ("witness", str(self.witness))]
+            whole = self.steps[self.step - 1].claim if self.step else self.claim
+            part = "" if self.witness.relation == whole.text else self.witness.relation
+            lines += [("fails", part), ("witness", str(self.witness))]
         lines.append(("by" if self.verdict == "proved" else "reason", self.reason))
         if self.verdict == "supported":
             tried = f"{self.points} point{'s' * (self.points != 1)}; this is not a proof"
@@ -123,7 +125,8 @@ class Finding:
             lines.append(("agreement", f"{self.digits} digits or more" if self.digits else ""))
         lines.append(("appears unneeded", "; ".join(self.unneeded)))
         if self.correction is not None:
-            lines.append(("correction", f"{self.correction_text} ({self.correction.verdict})"))
+            label = "sharper" if self.claim.remark_kind == "not sharp" else "correction"
+            lines.append((label, f"{self.correction_text} ({self.correction.verdict})"))
         return [(label, text) for label, text in lines if text]
 
     def __repr__(self) -> str:

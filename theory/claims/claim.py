@@ -46,3 +46,10 @@ class Claim:
     def place(self) -> str:
         """The start of a message about this claim."""
         return f"{self.source}: claim {self.id}: " if self.source else ""
+
+    @property
+    def origin(self) -> str:
+        """What a reader must be told if the statement is not the paper's own."""
+        if self.provenance in RECONSTRUCTED:
+            return f"reconstructed ({self.provenance}), not quoted from the paper"
+        return "" if self.provenance == "as printed" else self.provenance

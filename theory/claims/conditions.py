@@ -101,6 +101,20 @@ class Monotone(Condition):
         return Applied(sy.Symbol(name.name.replace("_", " ")), _typeset(f), x)
 
 
+class Predicate(Condition):
+    """(a named property, whether it holds), only for printing."""
+
+    def negated(self) -> Condition:
+        return Predicate(self.args[0], ~self.args[1])
+
+    def relations(self) -> Iterator[Relation]:
+        yield from ()
+
+    def typeset(self) -> sy.Basic:
+        shown = _typeset(self.args[0])
+        return shown if self.args[1] else sy.Not(shown, evaluate=False)
+
+
 class Applied(sy.Function, sy.logic.boolalg.Boolean):  # type: ignore[misc]
     """(name, *arguments), only for printing. A class that `sy.Function` makes would not pickle."""
 

@@ -4,13 +4,13 @@ import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
+from ..text import read_text
 from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Claim
 
 FORMAT = 1
@@ -25,20 +25,9 @@ _CHOICES = {"not_checkable": NOT_CHECKABLE, "remark_kind": REMARKS, "provenance"
 Table = Mapping[str, Any]
 
 
-def read_claims(path: str | PathLike[str], prefix: str = "") -> list[Claim]:
+def read_claims(path: Path | str, prefix: str = "") -> list[Claim]:
     """The claims in a file, each id preceded by `prefix`."""
-    try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(limits.DOCUMENT_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it as UTF-8") from None
-    if len(text) > limits.DOCUMENT_BYTES:
-        raise InputError(
-            f"{path} is too long: a claim file may have {limits.DOCUMENT_BYTES:,} bytes"
-        )
-    return parse_claims(text, str(path), prefix)
+    return parse_claims(read_text(path), str(path), prefix)
 
 
 def parse_claims(text: str, source: str = "claims", prefix: str = "") -> list[Claim]:

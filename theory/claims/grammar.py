@@ -39,6 +39,10 @@ _FORMS = {
 }
 
 
+# A let function's arguments. Their needs count where they are used, which may be in an integral.
+Arguments = Mapping[str, tuple[sy.Expr, Sequence[Condition]]]
+
+
 @dataclass
 class Scope:
     """What the names of one claim mean. `ranges` are its hypotheses, which give a limit its side.
@@ -84,9 +88,7 @@ def symbol(name: str) -> sy.Symbol:
 class StatementBuilder(FormulaBuilder):
     functions = _FUNCTIONS
 
-    def __init__(
-        self, source: str, scope: Scope, arguments: Mapping[str, sy.Expr] | None = None
-    ) -> None:
+    def __init__(self, source: str, scope: Scope, arguments: Arguments | None = None) -> None:
         super().__init__(source, symbol)
         self.scope, self.arguments = scope, arguments or {}
 
@@ -122,6 +124,21 @@ class StatementBuilder(FormulaBuilder):
             raise self.fault(node, "monotonicity can only be claimed, alone or joined by and,")
         return built
 
+    def build_sum(self, node: Node) -> sy.Expr:
+        return self.combined(sy.Add, node)
+
+    def build_product(self, node: Node) -> sy.Expr:
+        return self.combined(sy.Mul, node)
+
+    def combined(self, operation: Callable[..., sy.Expr], node: Node) -> sy.Expr:
+        """A term that cancels, as in I - I or 0*I, must be finite."""
+        parts = [self.term(child) for child in node.children]
+        whole = operation(*parts)
+        for term in terms_in(sy.Tuple(*parts)):
+            if whole.count(term) < sum(part.count(term) for part in parts):
+                self.scope.needs += [Relation("<", term, sy.oo), Relation(">", term, -sy.oo)]
+        return whole
+
     def build_invert(self, node: Node) -> sy.Expr:
         divisor = self.term(node.children[0])
         self.scope.needs.append(Relation("!=", divisor))
@@ -139,7 +156,9 @@ class StatementBuilder(FormulaBuilder):
 
     def build_name(self, node: Node) -> sy.Basic:
         if node.text in self.arguments:
-            return self.arguments[node.text]
+            value, needs = self.arguments[node.text]
+            self.scope.needs += needs
+            return value
         let, word = self.scope.lets.get(node.text), self.scope.vocabulary.words.get(node.text)
         if let and not let[0]:
             return self.expand(node)
@@ -187,7 +206,10 @@ class StatementBuilder(FormulaBuilder):
         """A `let` name is read afresh where it is used, with its arguments in place."""
         scope, (names, body) = self.scope, self.scope.lets[node.text]
         self.require_count(node, [len(names)])
-        arguments = dict(zip(names, map(self.term, node.children), strict=True))
+        arguments = {}
+        for name, child in zip(names, node.children, strict=True):
+            with scope.gathering() as needs:
+                arguments[name] = self.term(child), needs
         scope.expansions += 1
         if node.text in scope.expanding:
             raise self.fault(node, f"{node.text} is defined in terms of itself")
@@ -207,7 +229,7 @@ class StatementBuilder(FormulaBuilder):
             raise self.fault(variable, f"{node.text} needs a variable's name, with no value,")
         # A let function's own parameter may be the variable, as in f(x) = diff(g(x), x).
         x = sy.Dummy(name, real=True) if name in self.arguments else symbol(name)
-        inner = StatementBuilder(self.source, self.scope, {**self.arguments, name: x})
+        inner = StatementBuilder(self.source, self.scope, {**self.arguments, name: (x, ())})
         with self.scope.gathering() as needs:
             f = inner.term(formula)
         self.scope.needs += [need for need in needs if x not in need.free_symbols]

@@ -8,7 +8,7 @@ import sympy as sy
 
 from ..errors import ShrinkproofError
 from ..formulas.functions import substitute
-from .conditions import Applied, Relation
+from .conditions import Applied, Predicate, Relation
 
 
 class UndefinedError(ShrinkproofError):
@@ -71,18 +71,36 @@ class Vocabulary:
     integers: Sequence[str] = ()
     integral: Callable[..., sy.Expr | None] = lambda f, x, lo, hi: None
 
+    def by_name(self) -> "Vocabulary":
+        """For typesetting: each word stands for itself, rather than for one prior's formula."""
+
+        def named(name: str, word: Word) -> Word:
+            def build(*arguments: sy.Expr) -> sy.Basic:
+                shown = _Name(name)(*arguments) if arguments else sy.Symbol(name, real=True)
+                is_term = isinstance(word.build(*arguments), sy.Expr)
+                return shown if is_term else Predicate(shown, sy.true)
+
+            return Word(build, word.counts)
+
+        return Vocabulary({name: named(name, word) for name, word in self.words.items()})
+
+
+@dataclass(frozen=True)
+class _Name(Routine):
+    name: str
+
 
 class _Handle(sy.Atom):  # type: ignore[misc]
     def __new__(cls, routine: Routine) -> Any:
         self = super().__new__(cls)
-        self.routine = routine
+        self.routine, self.key = routine, repr(routine)
         return self
 
     def __getnewargs__(self) -> tuple[Routine]:
         return (self.routine,)
 
     def _hashable_content(self) -> tuple[str]:
-        return (repr(self.routine),)
+        return (self.key,)
 
 
 class Term(sy.Expr):  # type: ignore[misc]
@@ -188,6 +206,12 @@ class Slope(Binder):
     def typeset(self) -> sy.Expr:
         f, x, place = map(_shown, self.opened())
         return sy.Derivative(f, x) if place == x else Applied(sy.Symbol("diff"), f, x, place)
+
+
+class Root(Binder):
+    """Where f changes sign between the two places. Sample points use it; statements cannot."""
+
+    word = "root"
 
 
 def terms_in(expr: sy.Basic) -> list[Term]:

@@ -1,0 +1,108 @@
+"""Closed forms as balls, and the sign of a constant."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import sympy as sy
+from flint import acb, arb, ctx
+
+from ...theory.claims.domains import hyp1f1
+from ...theory.claims.terms import Routine
+from ..ball import arithmetic
+from ..precision import working_precision
+from ..program import Program, UnsupportedError
+from .algebra import is_zero
+
+Point = Mapping[sy.Symbol, sy.Expr]
+
+# Closed forms start at the first precision, and move on while a comparison is too close to call.
+LADDER = (128, 1024, 8192, 65536)
+
+_MORE: dict[Any, Callable[..., Any]] = {hyp1f1: lambda a, b, z: z.hypgeom_1f1(a, b)}
+REAL = arithmetic.extended(arithmetic.REAL, _MORE | {sy.floor: arb.floor, sy.ceiling: arb.ceil})
+COMPLEX = arithmetic.extended(
+    arithmetic.COMPLEX, _MORE | {sy.floor: lambda z: acb.real_floor(z, analytic=True)}
+)
+
+
+class Number(NamedTuple):
+    """An exact constant, which may be infinite, or a ball. Unless `proven`, it is an estimate."""
+
+    value: Any
+    proven: bool = True
+    least_digits: float = Routine.least_digits
+    note: str = ""
+
+    @property
+    def is_exact(self) -> bool:
+        return isinstance(self.value, sy.Expr)
+
+    @property
+    def is_infinite(self) -> bool:
+        return self.value in (sy.oo, -sy.oo) if self.is_exact else False
+
+    @property
+    def ball(self) -> arb:
+        return ball_at(self.value, {}) if self.is_exact else self.value
+
+
+Evaluate = Callable[[sy.Expr, int], Number]
+
+
+@lru_cache(maxsize=4096)
+def _program(expr: sy.Expr, inputs: tuple[sy.Expr, ...], bits: int) -> Program | None:
+    try:
+        return Program([expr], inputs, REAL)
+    except UnsupportedError:
+        return None
+
+
+def ball_at(expr: sy.Expr, inputs: Mapping[sy.Expr, arb]) -> arb:
+    """At the working precision. It is not finite if `expr` is undefined or cannot be evaluated."""
+    if expr.is_Rational:
+        return arithmetic.enclose(expr)
+    program = _program(expr, tuple(inputs), ctx.prec)
+    ball: arb = program(*inputs.values())[0] if program else arithmetic.NAN
+    return ball
+
+
+def sign_of(ball: arb) -> int | None:
+    """The sign that every number in the ball has, if there is one."""
+    return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
+
+
+@lru_cache(maxsize=4096)
+def constant_sign(constant: sy.Expr) -> int | None:
+    """The sign of a closed form, by balls or else by algebra.
+
+    >>> constant_sign(sy.exp(sy.pi * sy.sqrt(163)) - 262537412640768744)
+    -1
+    >>> constant_sign(sy.log(6) - sy.log(2) - sy.log(3))
+    0
+    """
+    for bits in LADDER[:3]:
+        with working_precision(bits):
+            ball = ball_at(constant, {})
+        if sign_of(ball) is not None:
+            return sign_of(ball)
+        if bits == LADDER[1] and ball.is_finite() and is_zero(constant, _strict_sign):
+            return 0
+    return None
+
+
+def _strict_sign(constant: sy.Expr) -> int | None:
+    return sign_of(ball_at(constant, {}))
+
+
+def rational(ball: arb) -> sy.Rational:
+    """The midpoint."""
+    mantissa, exponent = ball.mid().man_exp()
+    return sy.Integer(int(mantissa)) * sy.Integer(2) ** int(exponent)
+
+
+def ball_text(ball: arb, digits: int = 12) -> str:
+    """Only digits that the ball confirms."""
+    if ball.contains(0):
+        return "0" if ball.is_zero() else f"0 within {ball.abs_upper().str(2, radius=False)}"
+    return str(ball.str(digits, radius=False)).replace("e+", "e")

@@ -1,0 +1,86 @@
+"""Integrals in closed form, for proofs. SymPy only proposes an antiderivative; it is then verified."""
+
+from collections.abc import Callable
+
+import sympy as sy
+
+from ...theory.claims.conditions import AllOf, Condition, Relation
+from ...theory.claims.domains import STEPS, derivative, domain
+from ...theory.formulas.functions import beta, gamma, power, substitute
+from ...theory.formulas.special import elementary
+from .clock import at_most
+from .germs import Asymptotics, NoGermError, approach
+from .integrals import toward
+
+_SECONDS = 1.5
+
+Proves = Callable[[Condition], bool]
+
+
+def closed_integral(
+    f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, rules: Asymptotics, inside: Proves
+) -> sy.Expr | None:
+    """The value for lo < hi, or None if it is finite but was not found.
+
+    `inside` proves conditions for lo < x < hi. Raises NoGermError if convergence is not settled.
+    """
+    if f.has(*STEPS) or not inside(AllOf(*domain(f))):
+        raise NoGermError
+    tails = (toward(f, x, end, side) for end, side in ((lo, 1), (hi, -1)))
+    if signs := {rules.eventual_sign(tail) for tail in tails if not rules.converges(tail)}:
+        if len(signs) > 1:
+            raise NoGermError
+        return signs.pop() * sy.oo
+    if (known := _euler(f, x, lo, hi, rules)) is not None:
+        return known
+    F = _proposed(f, x)
+    if F is None or not inside(AllOf(*domain(F), Relation("==", derivative(F, x), f))):
+        return None
+    return rules.limit(substitute(F, {x: approach(hi, -1)})) - rules.limit(
+        substitute(F, {x: approach(lo, 1)})
+    )
+
+
+def _proposed(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
+    with at_most(_SECONDS):
+        try:
+            F = sy.integrate(elementary(f), x, conds="none", meijerg=False)
+        except (
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            RuntimeError,
+            TypeError,
+            ValueError,
+            sy.BasePolynomialError,
+        ):
+            return None
+        return None if F.has(sy.Integral, sy.I, sy.RootSum, sy.hyper, *STEPS) else F
+    return None
+
+
+def _euler(
+    f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, rules: Asymptotics
+) -> sy.Expr | None:
+    """The beta and gamma integrals, which are known to converge by now."""
+    constant, rest = f.as_independent(x, as_Add=False)
+    powers: dict[sy.Expr, sy.Expr] = {}
+    rate, shape = sy.S.Zero, sy.S.One
+    for factor in sy.Mul.make_args(rest):
+        base, exponent = factor.as_base_exp()
+        if base is sy.E and not rate:
+            rate, shape = (-exponent).as_coeff_exponent(x)
+        elif base is sy.E or exponent.has(x):
+            return None
+        else:
+            powers[base] = powers.get(base, 0) + exponent
+    a = powers.pop(x, sy.S.Zero) + 1
+    if lo != 0 or rate.has(x) or shape.has(x):
+        return None
+    if hi == 1 and not rate and powers.keys() <= {1 - x}:
+        return constant * beta(a, powers.get(1 - x, sy.S.Zero) + 1)
+    if hi == sy.oo and not rate and powers.keys() == {1 + x}:
+        return constant * beta(a, -powers[1 + x] - a)
+    if hi == sy.oo and not powers and rules.sign(rate) > 0 and rules.sign(shape) > 0:
+        return constant * gamma(a / shape) / shape * power(rate, -a / shape)
+    return None

@@ -1,0 +1,126 @@
+"""Check statements and claim files, from Python or pytest."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ...theory.claims.claim import Claim
+from ...theory.claims.files import read_claims, select, time_limit, with_setting
+from ...theory.errors import InputError
+from ...theory.priors.prior import Prior
+from ..precision import exclusive
+from ..workers import Failure, process_pool, processors, run_in_order
+from .decide import SECONDS, cases, decide
+from .finding import Finding
+
+Texts = str | Iterable[str]
+
+# A worker stops itself at the time limit. It is killed this much later, if a library hangs.
+_GRACE = 3.0
+
+
+def check(
+    statement: Texts,
+    given: Texts = (),
+    integer: Texts = (),
+    prior: Prior | str | Iterable[Prior | str] | None = None,
+    let: Mapping[str, object] | None = None,
+    seconds: float | None = None,
+) -> Finding:
+    """Decide a statement, or a list of steps, for all real values that meet the hypotheses.
+
+    >>> check("log(1 + x) <= x", given="x > -1").verdict
+    'proved'
+    >>> check("2^n > n^2", given="n >= 1", integer="n")
+    refuted (exact): 2^n > n^2
+      witness: n = 2: left = 4, right = 4
+    """
+    (finding,) = check_claims([claim_of(statement, given, integer, prior, let)], seconds)
+    return finding
+
+
+def check_file(
+    path: Path | str, only: Texts = (), seconds: float | None = None, jobs: int | None = None
+) -> list[Finding]:
+    """Decide each claim of a TOML file, or those whose ids are in `only`."""
+    return list(check_claims(select(read_claims(path), _listed(only)), seconds, jobs))
+
+
+def assert_holds(
+    statement: Texts,
+    given: Texts = (),
+    integer: Texts = (),
+    prior: Prior | str | Iterable[Prior | str] | None = None,
+    let: Mapping[str, object] | None = None,
+    seconds: float | None = None,
+    proved: bool = False,
+) -> Finding:
+    """For a test: fail, with the witness, unless the statement is supported (or `proved`).
+
+    >>> assert_holds("x + 1/x >= 2", given="x > 0", proved=True).evidence
+    'exact'
+    """
+    __tracebackhide__ = True
+    finding = check(statement, given, integer, prior, let, seconds)
+    if not finding.holds or (proved and finding.verdict != "proved"):
+        raise AssertionError(repr(finding))
+    return finding
+
+
+def claim_of(
+    statement: Texts,
+    given: Texts = (),
+    integer: Texts = (),
+    prior: Prior | str | Iterable[Prior | str] | None = None,
+    let: Mapping[str, object] | None = None,
+) -> Claim:
+    if not isinstance(statement, str | Iterable):
+        raise InputError(f"a statement is text, such as 'x >= 0'; got {type(statement).__name__}")
+    table = {
+        "states" if isinstance(statement, str) else "steps": _listed(statement),
+        "given": _listed(given),
+        "integer": _listed(integer),
+        "prior": _listed(prior or ()),
+        "let": let or {},
+    }
+    return with_setting(Claim(), table)
+
+
+def check_claims(
+    claims: Sequence[Claim],
+    seconds: float | None = None,
+    jobs: int | None = None,
+    unneeded: bool = True,
+) -> Iterator[Finding]:
+    """Each claim's finding, in order. All are parsed before any is decided."""
+    seconds = None if seconds is None else time_limit(seconds)
+    everything = [c for claim in claims for c in (claim, claim.correction) if c is not None]
+    with exclusive():
+        for claim in everything:
+            if not claim.not_checkable:
+                cases(claim)
+    return _findings(claims, everything, seconds, jobs or processors(), unneeded)
+
+
+def _findings(
+    claims: Sequence[Claim],
+    everything: list[Claim],
+    seconds: float | None,
+    jobs: int,
+    unneeded: bool,
+) -> Iterator[Finding]:
+    longest = seconds or max((claim.seconds or SECONDS for claim in everything), default=SECONDS)
+    with process_pool(min(jobs, len(everything)), longest + _GRACE) as pool:
+        task = partial(decide, seconds=seconds, unneeded=unneeded)
+        findings = (
+            Finding(claim, "undecided", reason=o.reason) if isinstance(o, Failure) else o
+            for claim, o in zip(everything, run_in_order(pool, task, everything), strict=True)
+        )
+        for claim in claims:
+            finding = next(findings)
+            yield replace(finding, correction=next(findings)) if claim.correction else finding
+
+
+def _listed(value: object) -> list[object]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

@@ -1,0 +1,278 @@
+"""Exact limits and convergence at Y = +oo, from leading terms.
+
+Every rule is a theorem, and asks for the sign of each constant that it relies on, so parameters
+are never taken to be generic. Where no rule applies the answer is NoGermError, never a guess.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import sympy as sy
+
+from ...theory.claims.conditions import AllOf, Condition, Relation, condition_of
+from ...theory.claims.domains import STEPS, derivative, domain
+from ...theory.claims.terms import Term
+from ...theory.formulas.functions import power, rebuild, substitute
+from ...theory.formulas.special import elementary
+
+Y = sy.Dummy("y", positive=True)
+_LOGS = tuple(accumulate(range(5), lambda inner, _: sy.log(inner), initial=sy.log(Y)))
+_MOST_CANCELLATIONS = 24
+_IN_SIMPLER_TERMS: dict[type, Callable[[sy.Expr], sy.Expr]] = {
+    sy.tan: lambda u: sy.sin(u) / sy.cos(u),
+    sy.cot: lambda u: sy.cos(u) / sy.sin(u),
+    sy.atanh: lambda u: (sy.log(1 + u) - sy.log(1 - u)) / 2,
+    sy.loggamma: lambda u: sy.log(sy.gamma(u)),
+}
+# What each function is asymptotic to, as its argument u tends to infinity with the sign s.
+_AT_INFINITY: dict[type, Callable[[sy.Expr, int], sy.Expr | None]] = {
+    sy.atan: lambda u, s: s * sy.pi / 2,
+    **dict.fromkeys((sy.erf, sy.tanh), lambda u, s: sy.Integer(s)),
+    sy.sinh: lambda u, s: s * sy.exp(s * u) / 2,
+    sy.cosh: lambda u, s: sy.exp(s * u) / 2,
+    **dict.fromkeys((sy.asinh, sy.acosh), lambda u, s: s * sy.log(s * u)),
+    **dict.fromkeys((sy.floor, sy.ceiling), lambda u, s: u),
+    sy.erfc: lambda u, s: sy.exp(-(u**2)) / (u * sy.sqrt(sy.pi)) if s > 0 else sy.Integer(2),
+    sy.gamma: lambda u, s: (
+        sy.sqrt(2 * sy.pi) * sy.exp((u - sy.S.Half) * sy.log(u) - u, evaluate=False)
+        if s > 0
+        else None
+    ),
+}
+
+
+class NoGermError(Exception):
+    """The rules do not reach this expression. `constant` is one whose sign was not known."""
+
+    def __init__(self, constant: sy.Expr | None = None) -> None:
+        self.constant = constant
+
+
+class Germ(NamedTuple):
+    """f ~ coefficient exp(size); or f = O(exp(size)) if the coefficient is None.
+
+    The coefficient is 0 only if f is 0 from some point on.
+    """
+
+    coefficient: sy.Expr | None
+    size: sy.Expr = sy.S.Zero
+
+
+def approach(place: sy.Expr, side: int) -> sy.Expr:
+    """A function of Y that tends to `place`, from above (side 1) or below (-1)."""
+    return -side * Y if place.is_infinite else place + side / Y
+
+
+class Asymptotics:
+    """`sign` gives the sign of a constant, or None if it is unknown.
+
+    >>> rules = Asymptotics(lambda constant: int(sy.sign(constant)))
+    >>> rules.limit((1 + 2 / Y) ** Y), rules.converges(1 / (Y * sy.log(Y)))
+    (exp(2), False)
+    """
+
+    def __init__(self, sign: Callable[[sy.Expr], int | None]) -> None:
+        self._sign = cache(sign)
+        self._germ = cache(self._germ_by_rules)
+        self._cancellations = 0
+
+    def limit(self, f: sy.Expr) -> sy.Expr:
+        return self._limit(self._settled(f))
+
+    def eventual_sign(self, f: sy.Expr) -> int:
+        if f.is_infinite:
+            return int(sy.sign(f))
+        coefficient = self._germ(self._settled(f)).coefficient
+        if coefficient is None:
+            raise NoGermError
+        return self.sign(coefficient)
+
+    def eventually(self, condition: Condition) -> bool:
+        if isinstance(condition, Relation):
+            return self.eventual_sign(condition.gap) in condition.signs
+        return (all if isinstance(condition, AllOf) else any)(map(self.eventually, condition.args))
+
+    def converges(self, f: sy.Expr) -> bool:
+        """Whether f is integrable up to +oo. If not, f keeps one sign, so the integral is infinite."""
+        coefficient, size = self._germ(self._settled(f))
+        if coefficient == 0:
+            return True
+        converges = self.sign(self._primitive(size)[0]) < 0
+        if coefficient is None and not converges:
+            raise NoGermError
+        return converges
+
+    def sign(self, constant: sy.Expr) -> int:
+        plain = constant.is_Rational or constant.is_infinite
+        sign = int(sy.sign(constant)) if plain else self._sign(constant)
+        if sign is None:
+            raise NoGermError(constant)
+        return sign
+
+    def _settled(self, f: sy.Expr) -> sy.Expr:
+        """f far out, where each abs, min, max and case has made its choice."""
+        if f.has(Term, sy.nan, sy.zoo, sy.oo, -sy.oo):
+            raise NoGermError
+        if f.is_Atom or not f.has(Y):
+            return f
+        if isinstance(f, sy.Piecewise):
+            return self._settled(next(v for v, c in f.args if self.eventually(condition_of(c))))
+        first, *others = parts = [self._settled(part) for part in f.args]
+        if isinstance(f, sy.Abs | sy.sign):
+            return self.eventual_sign(first) * (first if isinstance(f, sy.Abs) else sy.S.One)
+        if isinstance(f, sy.Min | sy.Max):
+            for other in others:
+                is_larger = self.eventual_sign(other - first) > 0
+                first = other if is_larger == isinstance(f, sy.Max) else first
+            return first
+        if f.func in _IN_SIMPLER_TERMS:
+            return _IN_SIMPLER_TERMS[f.func](first)
+        f = f if parts == list(f.args) else rebuild(f, parts)
+        return elementary(f) if f.is_Function else f
+
+    def _limit(self, f: sy.Expr) -> sy.Expr:
+        constant, f = f.as_independent(Y, as_Add=True)
+        if f == 0:
+            return constant
+        logs = [f.coeff(log) for log in _LOGS]
+        if not any(c.has(Y) for c in logs) and f == sy.Add(*map(sy.Mul, logs, _LOGS)):
+            return next((sign * sy.oo for sign in map(self.sign, logs) if sign), constant)
+        coefficient, size = self._germ(f)
+        growth = -sy.oo if coefficient == 0 else self._limit(size)
+        if growth == -sy.oo:
+            return constant
+        if coefficient is None:
+            raise NoGermError
+        if growth == sy.oo:
+            return self.sign(coefficient) * sy.oo
+        return constant + coefficient * sy.exp(growth)
+
+    def _germ_by_rules(self, f: sy.Expr) -> Germ:
+        if not f.has(Y):
+            return Germ(f if self.sign(f) else sy.S.Zero)
+        if f == Y or f in _LOGS[:-1]:
+            return Germ(sy.S.One, sy.log(f))
+        if f.is_Add:
+            return self._of_sum(f)
+        if f.is_Mul:
+            coefficients, sizes = zip(*map(self._germ, f.args), strict=True)
+            known = None not in coefficients or 0 in coefficients
+            product = sy.Mul(*(c for c in coefficients if c is not None))
+            return Germ(product if known else None, sy.Add(*sizes))
+        if f.is_Pow and not f.exp.has(Y):
+            return self._of_power(self._germ(f.base), f.exp)
+        if f.is_Pow or isinstance(f, sy.exp):
+            exponent = f.exp * sy.log(f.base) if f.is_Pow else f.args[0]
+            if f.is_Pow and self.eventual_sign(f.base) <= 0:
+                raise NoGermError
+            value = self._limit(exponent)
+            return Germ(sy.S.One, exponent) if value.is_infinite else Germ(sy.exp(value))
+        return self._of_log(f.args[0]) if isinstance(f, sy.log) else self._of_function(f)
+
+    def _of_power(self, base: Germ, exponent: sy.Expr) -> Germ:
+        if base.coefficient is None or base.coefficient == 0:
+            if self.sign(exponent) <= 0:
+                raise NoGermError
+            return Germ(base.coefficient, sy.expand_mul(exponent * base.size))
+        if not exponent.is_Integer and self.sign(base.coefficient) < 0:
+            raise NoGermError
+        return Germ(power(base.coefficient, exponent), sy.expand_mul(exponent * base.size))
+
+    def _of_log(self, u: sy.Expr) -> Germ:
+        if self.eventual_sign(u) <= 0:
+            raise NoGermError
+        value = self._limit(u)
+        if self._limit(self._germ(u).size).is_infinite:
+            return self._germ(self._germ(u).size)
+        return Germ(sy.log(value)) if self.sign(value - 1) else self._germ(u - 1)
+
+    def _of_function(self, f: sy.Expr) -> Germ:
+        *fixed, u = f.args
+        if any(part.has(Y) for part in fixed):
+            raise NoGermError
+        place = self._limit(u)
+        if place.is_infinite:
+            if isinstance(f, sy.sin | sy.cos):
+                return Germ(None)
+            form = _AT_INFINITY.get(f.func, lambda u, s: None)(u, self.sign(place))
+            if form is None:
+                raise NoGermError
+            return self._germ(form)
+        if isinstance(f, sy.gamma) and self.sign(place) == 0:
+            return self._germ(sy.gamma(1 + u) / u)
+        needs = domain(f.func(*fixed, Y))
+        at_place = AllOf(*(substitute(need, {Y: place}) for need in needs))
+        if isinstance(f, STEPS) or not self.eventually(at_place):
+            raise NoGermError
+        value = rebuild(f, [*fixed, place])
+        return Germ(value) if self.sign(value) else self._from_slope(f)
+
+    def _of_sum(self, f: sy.Expr) -> Germ:
+        germs = [germ for germ in map(self._germ, f.args) if germ.coefficient != 0]
+        if not germs:
+            return Germ(sy.S.Zero)
+        total, size = germs[0]
+        for germ in germs[1:]:
+            lead = self._limit(sy.expand_mul(germ.size - size))
+            if lead == sy.oo:
+                total, size = germ
+            elif lead != -sy.oo:
+                known = total is not None and germ.coefficient is not None
+                total = total + germ.coefficient * sy.exp(lead) if known else None
+        return Germ(total, size) if total is None or self.sign(total) else self._cancelled(f, size)
+
+    def _cancelled(self, f: sy.Expr, size: sy.Expr) -> Germ:
+        """A sum that is o(exp(size)), as its largest terms cancel."""
+        expanded = sy.expand(self._led(f), log=False, power_base=False)
+        if expanded != f and self._spend():
+            return self._germ(expanded)
+        if self._limit(size) != sy.oo:
+            return self._from_slope(f)
+        coefficient, rest = self._from_slope(sy.expand_mul(f * sy.exp(-size)))
+        return Germ(coefficient, size + rest)
+
+    def _led(self, f: sy.Expr) -> sy.Expr:
+        """Take the growth out of logs and roots of sums: log(Y + 1) is log(Y) + log(1 + 1/Y)."""
+        if f.is_Atom or not f.has(Y):
+            return f
+        f = rebuild(f, [self._led(part) for part in f.args])
+        is_root = f.is_Pow and not f.exp.has(Y) and not f.exp.is_Integer
+        if not (is_root or isinstance(f, sy.log)) or not f.args[0].has(Y) or f in _LOGS:
+            return f
+        size = self._germ(f.args[0]).size
+        rest = sy.expand_mul(f.args[0] * sy.exp(-size))
+        return sy.exp(sy.expand_mul(f.exp * size)) * rest**f.exp if is_root else size + sy.log(rest)
+
+    def _from_slope(self, f: sy.Expr) -> Germ:
+        """L'Hopital's rule, for an f that tends to 0. The slope in 1/Y stays the simpler."""
+        if f.has(*STEPS) or not self._spend():
+            raise NoGermError
+        coefficient, size = self._germ(sy.expand_mul(Y**2 * derivative(f, Y)))
+        if coefficient == 0:
+            return Germ(sy.S.Zero)
+        factor, size = self._primitive(size - 2 * _LOGS[0])
+        if self.sign(factor) > 0:
+            raise NoGermError
+        return Germ(coefficient and coefficient * factor, size)
+
+    def _primitive(self, size: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
+        """(c, s) such that the derivative of c exp(s) is asymptotic to exp(size)."""
+        scale = sy.S.One
+        for level, log in zip((Y, *_LOGS[:2]), _LOGS, strict=False):
+            scale, size = scale * level, size + log
+            index = self._limit(sy.expand_mul(scale * derivative(size, Y)))
+            if index.is_infinite:  # Faster than a power: the primitive of exp(g) is exp(g)/g'.
+                rate = derivative(size, Y) - derivative(scale, Y) / scale
+                coefficient, speed = self._germ(sy.expand_mul(rate))
+                if coefficient is None or self._limit(derivative(1 / rate, Y)) != 0:
+                    raise NoGermError
+                return 1 / coefficient, size - sy.Add(*_LOGS[: _LOGS.index(log) + 1]) - speed
+            if self.sign(index):
+                return 1 / index, size
+        raise NoGermError
+
+    def _spend(self) -> bool:
+        self._cancellations += 1
+        return self._cancellations <= _MOST_CANCELLATIONS

@@ -1,0 +1,136 @@
+"""Limits: exact from leading terms where that works, and else extrapolated."""
+
+from itertools import pairwise
+
+import sympy as sy
+from flint import arb
+
+from ...theory.claims.conditions import conjuncts
+from ...theory.claims.terms import Limit, Opaque, Reading, Routine, Term, UndefinedError
+from ...theory.errors import PrecisionError
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.printing import formula_text
+from ..precision import working_precision
+from .balls import LADDER, Evaluate, Number, ball_text, constant_sign
+from .germs import Asymptotics, NoGermError, approach
+
+_RUNGS = 8
+_LEAST_DIGITS = 1.5
+
+
+class NoLimitError(UndefinedError):
+    """The two sides have different limits, which refutes any claim about the limit."""
+
+
+def sides_of(term: Limit, rules: Asymptotics, strict: bool = True) -> list[int]:
+    """1 and -1 for above and below, if the range reaches the place from there."""
+    _, x, inside, place, whole = term.args
+    if whole and not place.is_infinite:
+        raise UndefinedError(f"the integer {x.name} can tend only to oo or -oo")
+
+    def reaches(side: int) -> bool:
+        needs = [need for need in conjuncts(inside) if not need.has(Term)]
+        try:
+            return all(rules.eventually(substitute(n, {x: approach(place, side)})) for n in needs)
+        except NoGermError:
+            if strict:
+                raise
+            return True
+
+    if sides := list(filter(reaches, [-int(sy.sign(place))] if place.is_infinite else [-1, 1])):
+        return sides
+    raise UndefinedError(f"{x.name} cannot tend to {formula_text(place)} within its range")
+
+
+def exact_limit(term: Limit, rules: Asymptotics) -> sy.Expr:
+    f, x, inside, place, _ = term.args
+    if place.has(Term) or inside.has(Term):
+        raise NoGermError
+    values = [rules.limit(substitute(f, {x: approach(place, s)})) for s in sides_of(term, rules)]
+    if values[0] != values[-1] and rules.sign(values[0] - values[-1]):
+        raise NoLimitError(_differing(*map(formula_text, values)))
+    return values[0]
+
+
+def _differing(left: str, right: str) -> str:
+    return f"no limit ({left} from the left, {right} from the right)"
+
+
+def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
+    """The limit, with numbers for all parameters."""
+    try:
+        return Number(exact_limit(term, Asymptotics(constant_sign)))
+    except NoGermError:
+        if term.args[3].has(Term):
+            raise PrecisionError("a limit's point must be in closed form") from None
+    sides = sides_of(term, Asymptotics(constant_sign), strict=False)
+    left, *others = (_one_sided(term, side, bits, evaluate) for side in sides)
+    for right in others:
+        if left.is_infinite or right.is_infinite:
+            if not (left.is_infinite and right.is_infinite and left.value == right.value):
+                raise PrecisionError("the limits from the two sides appear to differ")
+        elif left.ball.overlaps(right.ball):
+            return left._replace(value=left.ball.union(right.ball))
+        else:
+            raise PrecisionError(_differing(ball_text(left.ball), ball_text(right.ball)))
+    return left
+
+
+def from_reading(reading: Reading, least_digits: float) -> Number:
+    value, error = reading.value, reading.error
+    if abs(value) == float("inf"):
+        return Number(sy.oo if value > 0 else -sy.oo, reading.proven, least_digits, reading.note)
+    ball = arb(value) + arb(0, arb(error).abs_upper())
+    return Number(ball, reading.proven, least_digits, reading.note)
+
+
+def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
+    f, x, _, place, whole = term.args
+    routines = [opaque.routine for opaque in sorted(f.atoms(Opaque), key=str)]
+    for routine in routines:
+        if (reading := routine.limit_of(f, x, place, side)) is not None:
+            return from_reading(reading, routine.least_digits)._replace(proven=False)
+    farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
+    values = []
+    for rung in range(_RUNGS):
+        # log y doubles at each rung. The odd factor keeps y off the period of a wave.
+        y = sy.Integer(2) ** (max(1, round(farthest / 2 ** (_RUNGS - 1))) << rung)
+        y = y + rung if whole else y * sy.Rational(1021, 1009)
+        if y > 2 ** (farthest * 11 // 10):
+            break
+        at = substitute(f, {x: -side * y if place.is_infinite else place + side / y})
+        try:
+            values.append(_accurate(at, bits, evaluate))
+        except (PrecisionError, UndefinedError):
+            if len(values) > 3:
+                break
+            values.clear()
+    return _extrapolated(values)
+
+
+def _accurate(expr: sy.Expr, bits: int, evaluate: Evaluate) -> arb:
+    for precision in [bits, 3 * bits] if expr.has(Term) else LADDER[1:3]:
+        with working_precision(precision):
+            ball = evaluate(expr, precision).ball
+        if ball.rel_accuracy_bits() > 24 or ball.rad() < 2.0**-bits:
+            return ball
+    raise PrecisionError("too few digits")
+
+
+def _extrapolated(values: list[arb]) -> Number:
+    """From values at which log y doubles. A power of y dies out, and one of log y is geometric."""
+    if len(values) < 4:
+        raise PrecisionError("the function could not be evaluated close enough to the limit")
+    *_, first, second, last = steps = [b - a for a, b in pairwise(values)]
+    if not abs(last) > abs(second) / 1000 and not abs(second) > abs(first):
+        return Number(values[-1] + arb(0, (2 * abs(last)).upper()), False, _LEAST_DIGITS)
+    earlier, ratio = second / first, last / second
+    if earlier > 0.98 and ratio > 0.98 and (ratio > 4 or ratio > 0.98 * earlier):
+        return Number(sy.oo if last > 0 else -sy.oo, proven=False)
+    if not (0 < earlier < 0.9 and 0 < ratio < 0.9):
+        raise PrecisionError("the limit's values follow no rate that can be extrapolated")
+    # Aitken's estimates from the last two triples.
+    old = values[-2] + steps[-2] * earlier / (1 - earlier)
+    new = values[-1] + last * ratio / (1 - ratio)
+    error = 4 * abs(new - old) + abs(new - values[-1]) / 20
+    return Number(new + arb(0, error.upper()), False, _LEAST_DIGITS)

@@ -1,0 +1,159 @@
+"""Whether a condition holds at one exact point, and how firmly that is known."""
+
+import math
+from typing import NamedTuple
+
+import sympy as sy
+from flint import arb
+
+from ...theory.claims.conditions import AllOf, Condition, Relation
+from ...theory.claims.terms import Term, terms_in
+from ...theory.errors import InputError, PrecisionError
+from ...theory.formulas.functions import substitute
+from ..precision import working_precision
+from .balls import LADDER, Number, Point, ball_at, constant_sign, sign_of
+from .clock import at_most
+from .finding import EVIDENCE, Evidence
+from .values import term_value, value_of
+
+TERM_BITS = (80, 240)
+_SYMBOLIC_SECONDS = 2.0
+
+
+class Truth(NamedTuple):
+    """`value` is None if unknown. If the sides could not be told apart, they agree to `digits`."""
+
+    value: bool | None
+    evidence: Evidence = "exact"
+    relation: Relation | None = None
+    slack: arb | None = None
+    digits: int | None = None
+    reason: str = ""
+
+
+def truth(condition: Condition, point: Point, lenient: bool = False, deep: bool = False) -> Truth:
+    """With `lenient`, closed forms that agree to hundreds of digits count as equal, as `sampled`.
+
+    `deep` uses more digits. Raises UndefinedError if a term has no value.
+    """
+    if isinstance(condition, Relation):
+        return _of_relation(condition, point, lenient, deep)
+    decisive, parts = not isinstance(condition, AllOf), []
+    for part in condition.args:
+        parts.append(truth(part, point, lenient, deep))
+        if parts[-1].value is decisive:
+            return parts[-1]
+    if unknown := [part for part in parts if part.value is None]:
+        return unknown[0]
+    return Truth(
+        not decisive,
+        min((part.evidence for part in parts), key=EVIDENCE.index, default="exact"),
+        parts[-1].relation if parts else None,
+        min((part.slack for part in parts if part.slack is not None), default=None),
+        min((part.digits for part in parts if part.digits is not None), default=None),
+    )
+
+
+def _of_relation(relation: Relation, point: Point, lenient: bool, deep: bool) -> Truth:
+    if not deep and not relation.has(Term, sy.oo, -sy.oo):
+        for bits in LADDER[: 1 + lenient]:
+            with working_precision(bits):
+                names = sorted(relation.free_symbols, key=str)
+                balls = {x: value_of(point[x], bits).ball for x in names}
+                gap = ball_at(relation.gap, balls)
+                if (sign := sign_of(gap)) is not None:
+                    return _by_sign(relation, sign, "enclosed", gap)
+                if bits > LADDER[0] and 0 in relation.signs:
+                    digits = _agreement(gap, [ball_at(side, balls) for side in relation.args[1:]])
+                    if digits > bits // 6:
+                        return Truth(True, "sampled", relation, _slack(relation, arb(0)), digits)
+    try:
+        return _symbolically(relation, point, lenient, deep)
+    except (PrecisionError, InputError) as error:
+        return Truth(None, reason=str(error))
+
+
+def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:
+    return [value_of(_at(side, point), bits) for side in (relation.left, relation.right)]
+
+
+def _at(expr: sy.Expr, point: Point) -> sy.Expr:
+    with at_most(_SYMBOLIC_SECONDS):
+        try:
+            return substitute(expr, point)
+        except (
+            TypeError,
+            ValueError,
+            OverflowError,
+        ) as error:  # As from min() of two close values.
+            raise PrecisionError(f"a value could not be computed: {error}") from None
+    raise PrecisionError("a value took too long to compute")
+
+
+def _symbolically(relation: Relation, point: Point, lenient: bool, deep: bool) -> Truth:
+    bits = TERM_BITS[deep]
+    left, right = sides = sides_at(relation, point, bits)
+    firm: Evidence = "enclosed" if left.proven and right.proven else "sampled"
+    with working_precision(bits + 30):
+        if left.is_infinite or right.is_infinite:
+            if not all(
+                side.is_infinite or side.is_exact or side.ball.is_finite() for side in sides
+            ):
+                raise PrecisionError("a side could not be evaluated")
+            ranks = (int(sy.sign(side.value)) if side.is_infinite else 0 for side in sides)
+            sign = int(sy.sign(Relation(relation.op, *ranks).gap))
+            return _by_sign(relation, sign, "exact" if firm == "enclosed" else firm, None)
+        closed = _at(relation.gap, point)
+        gap = value_of(closed, bits)
+        if gap.is_exact:
+            return _of_constant(relation, gap.value, sides, firm, lenient, deep)
+        if (sign := sign_of(gap.ball)) is not None:
+            return _by_sign(relation, sign, firm, gap.ball)
+        terms = [term_value(term, bits).ball for term in terms_in(closed)]
+        digits = _agreement(gap.ball, [left.ball, right.ball, *terms])
+    return _tie(relation, digits, digits >= gap.least_digits)
+
+
+def _of_constant(
+    relation: Relation, gap: sy.Expr, sides: list[Number], firm: Evidence, lenient: bool, deep: bool
+) -> Truth:
+    sign = int(sy.sign(gap)) if gap.is_Rational else constant_sign(gap)
+    if sign is not None:
+        is_exact = firm == "enclosed" and (gap.is_Rational or sign == 0)
+        return _by_sign(relation, sign, "exact" if is_exact else firm, ball_at(gap, {}))
+    digits = 0
+    for bits in LADDER[1 : 2 + 2 * deep]:
+        with at_most(_SYMBOLIC_SECONDS), working_precision(bits):
+            if (found := sign_of(ball := ball_at(gap, {}))) is not None:
+                return _by_sign(relation, found, firm, ball)
+            digits = max(digits, _agreement(ball, [side.ball for side in sides]))
+    return _tie(relation, digits, lenient and digits > LADDER[1] // 6)
+
+
+def _by_sign(relation: Relation, sign: int, evidence: Evidence, gap: arb | None) -> Truth:
+    return Truth(
+        sign in relation.signs, evidence, relation, _slack(relation, gap if sign else arb(0))
+    )
+
+
+def _slack(relation: Relation, gap: arb | None) -> arb | None:
+    return None if relation.op in ("==", "!=") else gap
+
+
+def _tie(relation: Relation, digits: int, enough: bool) -> Truth:
+    if enough and 0 in relation.signs:
+        return Truth(True, "sampled", relation, _slack(relation, arb(0)), digits)
+    if digits < 1:
+        return Truth(None, reason="the sides could not be evaluated to any accuracy")
+    reason = f"the sides agree to {digits} digits, and could not be told apart"
+    return Truth(None, "sampled", relation, None, digits if enough else None, reason)
+
+
+def _agreement(gap: arb, parts: list[arb]) -> int:
+    """The digits to which `gap` vanishes, relative to the largest part that is not about 0."""
+    if not gap.is_finite():
+        return 0
+    scale = max(
+        (p.abs_lower() for p in parts if p.is_finite() and not p.contains(0)), default=arb(1)
+    )
+    return math.floor(min(float((scale / gap.abs_upper()).log().mid()) / math.log(10), 10**6))

@@ -1,0 +1,75 @@
+"""A witness that a reader can check by hand: simple values, and both sides to enough digits."""
+
+from collections.abc import Callable, Iterator
+
+import sympy as sy
+
+from ...theory.claims.conditions import Relation
+from ...theory.claims.terms import Term
+from ...theory.formulas.functions import bits
+from ...theory.formulas.printing import formula_text
+from ..precision import working_precision
+from .balls import LADDER, Number, Point, ball_text
+from .clock import at_most
+from .finding import Witness
+from .sampling import SIMPLE
+from .truth import TERM_BITS, sides_at
+
+_SECONDS = 1.0
+_COSTLY_TRIES = 4
+_DIGITS = 12
+_MOST_DIGITS = 60
+_SHORT = 24
+
+
+def simplified(point: Point, fails: Callable[[Point], bool], costly: bool) -> Point:
+    """Swap one value at a time for a simpler one at which the claim still fails."""
+    for _ in range(1 if costly else 2):
+        for x in sorted(point, key=str):
+            candidates = list(_simpler(point[x]))[: _COSTLY_TRIES if costly else None]
+            with at_most(_SECONDS * (5 if costly else 1)):
+                point = next((p for v in candidates if fails(p := {**point, x: v})), point)
+    return point
+
+
+def _simpler(value: sy.Expr) -> Iterator[sy.Expr]:
+    yield from SIMPLE[: SIMPLE.index(value)] if value in SIMPLE else SIMPLE
+    if value not in SIMPLE and not value.has(Term):
+        for digits in (1, 2, 3, 4, 6, 9, 13):
+            rounded = sy.Rational(str(value.evalf(digits + 3).evalf(digits)))
+            if not value.is_Rational or bits(rounded) < bits(value):
+                yield rounded
+
+
+def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
+    """The witness, and what else a reader should know about it."""
+    names = {x.name: point[x] for x in sorted(point, key=str)}
+    if relation is None:
+        return Witness(names), ""
+    sides = sides_at(relation, point, TERM_BITS[1])
+    notes = [side.note for side in sides]
+    digits = _DIGITS
+    if not any(side.is_infinite for side in sides):
+        with working_precision(LADDER[2]):
+            left, right = (side.ball for side in sides)
+            shared = (
+                (left.union(right)).rel_accuracy_bits() * 3 // 10 if not left.overlaps(right) else 0
+            )
+            if shared >= _DIGITS - 4:
+                digits = min(shared + 5, _MOST_DIGITS)
+                notes.append(
+                    f"the sides are close, but differ by {ball_text(abs(left - right), 3)}"
+                )
+    if {"e", "E"} & names.keys():
+        notes.append("e is an ordinary name here; Euler's number is exp(1)")
+    left_text, right_text = (_text(side, digits) for side in sides)
+    return Witness(names, str(relation), left_text, right_text), "; ".join(filter(None, notes))
+
+
+def _text(number: Number, digits: int) -> str:
+    if number.is_infinite or (
+        number.is_exact and number.value.is_Rational and bits(number.value) < 40
+    ):
+        return formula_text(number.value)
+    with working_precision(LADDER[1]):
+        return ball_text(number.ball, digits)

@@ -1,0 +1,117 @@
+"""`shrinkproof check`."""
+
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...theory.errors import InputError
+from ..render.files import require_folder
+from ..render.findings import findings_text
+from ..render.records import Format
+from .common import JobsOption, Status, emit, say, with_progress
+
+if TYPE_CHECKING:
+    from ...numerics.checker.finding import Finding
+    from ...theory.claims.claim import Claim
+
+# A statement may start with a minus sign, and none of its letters is then an option.
+SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+Repeated = list[str] | None
+
+
+def command(
+    context: typer.Context,
+    what: Annotated[list[str], typer.Argument(metavar="STATEMENT | FILE.toml")],
+    given: Annotated[Repeated, typer.Option(metavar="COND", help="A hypothesis.")] = None,
+    integer: Annotated[Repeated, typer.Option(metavar="NAME", help="An integer name.")] = None,
+    let: Annotated[Repeated, typer.Option(metavar="NAME=FORMULA", help="Define a name.")] = None,
+    prior: Annotated[
+        Repeated, typer.Option("--prior", metavar="PRIOR", help="Use its quantities.")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="For each claim; 60 by default.")] = None,
+    only: Annotated[
+        Repeated, typer.Option(metavar="ID", help="Only this claim of the file.")
+    ] = None,
+    jobs: JobsOption = None,
+    format: Annotated[Format, typer.Option(help="Of standard output.")] = Format.text,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a report here.")] = None,
+) -> None:
+    """Prove or refute a statement, or each claim of a TOML file.
+
+    Example: check 'log(1+x) <= x' --given 'x > -1'
+    """
+    if what == ["-h"]:
+        print(context.get_help())
+        return
+    from ...numerics.checker.check import check_claims
+    from ...theory.claims.files import select
+
+    setting = {
+        "given": given or [],
+        "integer": integer or [],
+        "prior": prior or [],
+        "let": let or [],
+    }
+    claims = select(_claims(_single(what), setting), only or ())
+    pending = check_claims(claims, seconds, jobs)
+    if out is not None:
+        require_folder(out)
+    findings = list(with_progress(pending, len(claims), "Checking"))
+    if format is Format.text:
+        sys.stdout.write(findings_text(findings))
+    else:
+        emit([finding.record() for finding in findings], format)
+    if out is not None:
+        options = [
+            word for key, values in setting.items() for v in values for word in (f"--{key}", v)
+        ]
+        _report(findings, out, ["shrinkproof", "check", *what, *options])
+    verdicts = {finding.verdict for finding in findings}
+    if verdicts & {"refuted", "undecided"}:
+        raise typer.Exit(Status.REFUTED if "refuted" in verdicts else Status.UNDECIDED)
+
+
+def _single(what: list[str]) -> str:
+    for word in what:
+        if word.startswith("--") and word[2:].partition("=")[0].replace("-", "").isalpha():
+            raise InputError(f"no such option: {word}; see shrinkproof check --help")
+    if len(what) > 1:
+        raise InputError(
+            "give one statement, in quotes, or one file; each hypothesis needs its own --given"
+        )
+    return what[0]
+
+
+def _claims(what: str, setting: dict[str, list[str]]) -> list["Claim"]:
+    from ...numerics.checker.check import claim_of
+    from ...theory.claims.files import read_claims
+
+    is_statement = any(sign in what for sign in "<>=(") and not what.lower().endswith(".toml")
+    if what.lower().endswith(".toml") or (not is_statement and os.path.exists(what)):  # noqa: PTH110
+        for key in (key for key, values in setting.items() if values):
+            raise InputError(f"--{key} goes with a statement; in {what}, use the key {key}")
+        return read_claims(what)
+    lets = [text.partition("=") for text in setting["let"]]
+    for name, _, _ in (parts for parts in lets if not parts[1]):
+        raise InputError(f"--let takes NAME=FORMULA; got {name!r}")
+    names = {name.strip(): body for name, _, body in lets}
+    return [claim_of(what, setting["given"], setting["integer"], setting["prior"], names)]
+
+
+def _report(findings: Sequence["Finding"], out: Path, words: list[str]) -> None:
+    from ..render.report import write_report
+
+    source = findings[0].claim.source
+
+    def rerun(finding: "Finding") -> str:
+        return shlex.join([*words, *(["--only", finding.id] if source else [])])
+
+    title = f"Claims in {Path(source).name}" if source else "A checked statement"
+    written = write_report(findings, out, name="check", title=title, command=rerun)
+    say(f"wrote {', '.join(map(str, written))}")

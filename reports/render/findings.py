@@ -1,0 +1,48 @@
+"""Findings for a terminal: what needs attention first, then a count of the rest."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .records import printable
+
+if TYPE_CHECKING:
+    from ...numerics.checker.finding import Finding
+
+_LONGEST_LIST = 12
+
+
+def findings_text(findings: Sequence["Finding"]) -> str:
+    """A short run shows every claim; in a long one, those that simply hold are only counted."""
+    from ...numerics.checker.finding import VERDICTS
+
+    ordered = sorted(findings, key=lambda f: (not _is_notable(f), VERDICTS.index(f.verdict)))
+    shown = [f for f in ordered if _is_notable(f) or len(findings) <= _LONGEST_LIST]
+    blocks = [_block(finding) for finding in shown]
+    if len(findings) > 1:
+        counts = Counter(finding.verdict for finding in findings)
+        tally = ", ".join(f"{counts[v]} {v}" for v in VERDICTS if counts[v])
+        rest = len(findings) - len(shown)
+        hidden = f" The {rest} not shown need no attention." if rest and shown else ""
+        blocks.append(f"{len(findings)} claims: {tally}.{hidden}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _is_notable(finding: "Finding") -> bool:
+    claim = finding.claim
+    noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
+    return finding.verdict in ("refuted", "undecided") or bool(noted)
+
+
+def _block(finding: "Finding") -> str:
+    claim = finding.claim
+    verdict = finding.verdict + (f" ({finding.evidence})" if finding.evidence else "")
+    if claim.source:
+        head = f"{claim.id}: {verdict}" + (f": {claim.title}" if claim.title else "")
+        rows = [("claim", "" if finding.step else claim.text), ("given", "; ".join(claim.given))]
+    else:
+        head, rows = f"{verdict}: {claim.text}", []
+    rows += [*finding.details(), (claim.remark_kind or "remark", claim.remark)]
+    rows.append(("provenance", claim.origin))
+    lines = [head, *(f"  {label}: {text}" for label, text in rows if text)]
+    return "\n".join(map(printable, lines))
