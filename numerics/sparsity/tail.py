@@ -23,7 +23,7 @@ from .monotone import non_decreasing
 
 
 class Finding(NamedTuple):
-    """`value` is a formula, a `Value`, a bool, a condition on the parameters, or None: undecided."""
+    """`value` is a formula, a `Value`, a bool, a condition on parameters, or None if unknown."""
 
     key: str
     label: str
@@ -86,13 +86,19 @@ def describe_tail(prior: Prior | str) -> TailReport | None:
 
 
 def at_unit_scale(prior: Prior) -> Prior:
-    return prior.family(**dict(prior.arguments) | {"tau": 1})
+    left_out = {"tau", *prior.defaulted}
+    return prior.family(**{name: value for name, value in prior.arguments if name not in left_out})
+
+
+def has_own_constant(prior: Prior) -> bool:
+    """Whether `prior.tail.K` already normalises it, as for every named family."""
+    return prior.family.name not in ("density", "polynomial_tail")
 
 
 def tail_constant(prior: Prior, digits: int = 15) -> Any:
     """K: a formula, a `Value` if it takes an integral, or None if the parameters prevent that."""
     assert prior.tail is not None
-    if prior.family.name not in ("density", "polynomial_tail"):
+    if has_own_constant(prior):
         return prior.tail.K
     unit = at_unit_scale(prior)
     if not unit.h.has(KAPPA):

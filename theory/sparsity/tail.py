@@ -19,7 +19,7 @@ _PHASES = ((0, 1), (1, 0), (0, -1), (-1, 0), (sy.Rational(3, 5), sy.Rational(4, 
 
 
 class Answer(NamedTuple):
-    """`holds` is SymPy's true or false, the exact condition on the parameters, or None if unknown."""
+    """`holds` is SymPy's true or false, a condition on the parameters, or None if unknown."""
 
     holds: sy.Basic | None
     reason: str = ""

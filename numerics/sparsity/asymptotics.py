@@ -1,0 +1,81 @@
+"""Limits of expressions in the parts of the risk, for the checker.
+
+Extrapolation fails here: a ratio can sit at 1.0000 for eight decades of sparsity and then diverge.
+So each part is replaced by its sharp form and the limit of that is taken exactly. The forms are
+not proved, so one is used only after quadrature has been seen to close in on it for this prior.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import sympy as sy
+
+from ...theory.errors import InputError, PrecisionError
+from ...theory.formulas.functions import power, substitute
+from ...theory.formulas.symbols import P
+from ...theory.sparsity.measures import DEFAULTS, TAU, N, Setting
+from ...theory.sparsity.sharp import STEP, is_asymptotic, limit_by_forms, sharp_form
+from .model import Model
+
+_RUNGS = (sy.Rational(1, 10**75), sy.Rational(1, 10**600))
+_CLOSE, _CLOSING, _REACHED = 0.04, 0.6, 0.005
+
+
+class Use(NamedTuple):
+    """A part of one prior's risk, along a path."""
+
+    model: Model
+    part: str
+    path: Setting
+
+    @property
+    def is_constant(self) -> bool:
+        return not any(value.has(STEP) for value in self.path.values())
+
+    def form(self) -> sy.Expr | None:
+        if self.is_constant:
+            return sy.Rational(self.model.part(self.part, self.path))
+        if not is_asymptotic(self.part, self.path):
+            return None
+        return sharp_form(self.part, self.model.tail, self.path)
+
+    def at(self, step: sy.Expr) -> sy.Float:
+        setting = {symbol: substitute(f, {STEP: step}) for symbol, f in self.path.items()}
+        return self.model.part(self.part, setting)
+
+
+def limit_of_uses(f: sy.Expr, uses: Mapping[sy.Expr, Use]) -> sy.Expr | None:
+    """The limit of f, in which each key stands for its part; None if it is not known."""
+    forms = {term: use.form() for term, use in uses.items()}
+    if None in forms.values():
+        return None
+    for term, use in uses.items():
+        forms[term] = use.model.with_constants(forms[term])
+    return limit_by_forms(f, forms)
+
+
+def confirmed_gap(use: Use) -> float:
+    """How far quadrature is from the sharp form at tau^(2a) = p = 1e-600. Raises if too far."""
+    constants = tuple((symbol, f) for symbol, f in use.path.items() if not f.has(STEP))
+    return _gap(use.model, use.part, constants)
+
+
+@lru_cache(maxsize=1024)
+def _gap(model: Model, part: str, constants: tuple[tuple[sy.Symbol, sy.Expr], ...]) -> float:
+    a = model.tail.a if model.tail else sy.S.Half
+    gaps = []
+    for p in _RUNGS:
+        setting = {symbol: substitute(f, {P: p}) for symbol, f in DEFAULTS.items()}
+        setting |= {P: p, N: p**-2, TAU: power(p, 1 / (2 * a)), **dict(constants)}
+        form = model.with_constants(sharp_form(part, model.tail, setting))
+        try:
+            gaps.append(abs(float(model.part(part, setting) / form.evalf(15)) - 1))
+        except InputError as error:
+            raise PrecisionError(f"the sharp form of {part} cannot be tested: {error}") from None
+    if not gaps[1] < max(min(_CLOSE, _CLOSING * gaps[0]), _REACHED):
+        raise PrecisionError(
+            f"quadrature does not close in on the sharp form of {part} for {model.prior}: "
+            f"it is off by {gaps[0]:.1%}, then by {gaps[1]:.1%}"
+        )
+    return gaps[1]

@@ -1,0 +1,163 @@
+"""The horseshoe paper's words: K, L(t), and each measure of risk, such as risk_ratio(tau, p)."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import mpmath
+import sympy as sy
+
+from ...theory.claims.conditions import Relation
+from ...theory.claims.terms import Opaque, Reading, UndefinedError, Word, terms_in
+from ...theory.errors import InputError, PrecisionError
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.symbols import P, T
+from ...theory.priors.prior import Prior
+from ...theory.sparsity import measures
+from ...theory.sparsity.measures import DEFAULTS, MEASURES, PART, PARTS, PSI2
+from ...theory.sparsity.sharp import STEP, tends_to
+from ..sparsity.table import ACCURACY, shown
+from ..sparsity.tail import at_unit_scale, has_own_constant, tail_constant
+from .subject import PriorRoutine, Subject, bound
+
+if TYPE_CHECKING:
+    from ..sparsity.asymptotics import Use
+
+_FIRST_BITS = 80  # The checker asks for more only to confirm a refutation.
+_FAR = sy.Rational(1, 10**300)
+
+
+def _reading(number: sy.Expr, accuracy: float, note: str = "") -> Reading:
+    if number.is_infinite:
+        return Reading(mpmath.mpf(float(number)), mpmath.mpf(0), note=note)
+    value = mpmath.mp.make_mpf(sy.Float(number.evalf(30), 30)._mpf_)
+    return Reading(value, abs(value) * accuracy, note=note)
+
+
+@dataclass(frozen=True)
+class TailConstant(PriorRoutine):
+    always = "positive"
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        if not prior.has_finite_marginal(0):
+            raise UndefinedError(f"{prior} has no K, since it is not proper")
+        K = tail_constant(prior, min(bits // 4, 25))
+        return _reading(K, 1e-28) if isinstance(K, sy.Expr) else Reading(K.value, K.error, K.proven)
+
+
+@dataclass(frozen=True)
+class Part(PriorRoutine):
+    """One of `measures.PARTS`, by quadrature in doubles."""
+
+    least_digits: ClassVar[float] = 6
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        from ..sparsity.model import model_of
+
+        setting = dict(zip(PARTS[self.name], arguments, strict=True))
+        return _reading(model_of(prior, bits > _FIRST_BITS).part(self.name, setting), ACCURACY)
+
+    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Reading | None:
+        from ..sparsity.asymptotics import confirmed_gap, limit_of_uses
+
+        approach = place + side * STEP if place.is_finite else sy.sign(place) / STEP
+        ours = {term: _use(term, x, approach) for term in terms_in(f) if _is_part(term)}
+        if all(_stays_inside(use) for use in ours.values()):
+            return None  # An ordinary limit, which extrapolation can find.
+        if len(ours) < len(terms_in(f)):
+            raise PrecisionError(f"a limit of {self.name} cannot hold other numerical terms")
+        uses = {sy.Symbol(f"part {i}", positive=True): use for i, use in enumerate(ours.values())}
+        along = substitute(f.xreplace(dict(zip(ours, uses, strict=True))), {x: approach})
+        limit = limit_of_uses(along, uses)
+        if limit is None:
+            raise PrecisionError(f"the sharp form of {self.name} does not settle this limit")
+        gap = max(confirmed_gap(use) for use in uses.values() if not use.is_constant)
+        note = f"the limit is from our sharp forms, which quadrature meets to {gap:.2%} at 1e-600"
+        with suppress(InputError, PrecisionError):  # This path may run out of reach before then.
+            far = substitute(along, {STEP: _FAR} | {term: u.at(_FAR) for term, u in uses.items()})
+            note += (
+                f"; at {x} = {substitute(approach, {STEP: _FAR}).n(3)} the value is {shown(far)}"
+            )
+        is_exact = not any(use.is_constant for use in uses.values())
+        return _reading(limit, 1e-12 if is_exact else ACCURACY, note)
+
+
+def _is_part(term: sy.Expr) -> bool:
+    return isinstance(term, Opaque) and isinstance(term.routine, Part)
+
+
+def _use(term: Opaque, x: sy.Symbol, approach: sy.Expr) -> "Use":
+    from ..sparsity.asymptotics import Use
+    from ..sparsity.model import model_of
+
+    routine = term.routine
+    assert isinstance(routine, Part)
+    inputs = PARTS[routine.name]
+    parameters = term.args[1 + len(inputs) :]
+    if any(value.has(x) for value in parameters) or any(map(terms_in, term.args[1:])):
+        raise PrecisionError(
+            f"a limit of {routine.name} needs a fixed prior and explicit arguments"
+        )
+    path = (substitute(argument, {x: approach}) for argument in term.args[1:])
+    try:
+        model = model_of(bound(routine.prior, parameters), False)
+    except InputError as error:
+        raise UndefinedError(str(error)) from None
+    return Use(model, routine.name, dict(zip(inputs, path, strict=False)))
+
+
+def _stays_inside(use: "Use") -> bool:
+    limits = [tends_to(value) for value in use.path.values()]
+    return all(limit is not None and limit.is_positive for limit in limits)
+
+
+def _measure_word(subject: Subject, prior: Prior, name: str) -> Word:
+    inputs = measures.inputs_of(name)
+    required = [s for s in inputs if s not in DEFAULTS or (s == PSI2 and P not in inputs)]
+
+    def setting(*arguments: sy.Expr) -> dict[sy.Symbol, sy.Expr]:
+        given = dict(zip(inputs, arguments, strict=False))
+        return {
+            symbol: given.get(symbol, substitute(DEFAULTS.get(symbol, symbol), given))
+            for symbol in inputs
+        }
+
+    def build(*arguments: sy.Expr) -> sy.Expr:
+        values = setting(*arguments)
+        parts = {
+            PART[part]: subject.term(Part(part, prior), *(values[s] for s in PARTS[part]))
+            for part in measures.parts_of(name)
+        }
+        return substitute(MEASURES[name], values | parts)
+
+    def domain(*arguments: sy.Expr) -> list[sy.Basic]:
+        given = zip(inputs, arguments, strict=False)
+        return [
+            Relation(sign, value, sy.Integer(edge))
+            for symbol, value in given
+            for sign, edge in measures.RANGES.get(symbol, [(">", 0)])
+        ]
+
+    return Word(build, range(len(required), len(inputs) + 1), domain)
+
+
+def words(subject: Subject) -> dict[str, Word]:
+    """Each measure takes its own tau, which replaces the prior's."""
+    tail = subject.prior.tail
+    prior = at_unit_scale(subject.prior) if tail else subject.prior
+    found = {name: _measure_word(subject, prior, name) for name in MEASURES}
+    if tail is None:
+        return found
+
+    def constant() -> sy.Expr:
+        is_closed = has_own_constant(prior)
+        return subject.own(tail.K) if is_closed else subject.term(TailConstant("K", prior))
+
+    def slowly_varying_part(t: sy.Expr) -> sy.Expr:
+        return substitute(subject.own(tail.L), {T: t})
+
+    return found | {
+        "K": Word(constant, range(1)),
+        "L": Word(slowly_varying_part, range(1, 2), lambda t: [Relation(">", t, sy.S.Zero)]),
+    }

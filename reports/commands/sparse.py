@@ -1,0 +1,86 @@
+"""`shrinkproof sparse`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..render.files import write_text
+from ..render.records import Format, latex_text, markdown_text, render
+from .common import FormatOption, OutOption, PriorArgument, emit, with_progress
+
+if TYPE_CHECKING:
+    from ...numerics.sparsity.table import SparseTable
+
+
+def _option(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(f"--{name}", metavar=metavar, help=help)
+
+
+def command(
+    prior: PriorArgument,
+    tau: Annotated[
+        str | None, _option("tau", "RULE", "A formula in p, l = log(1/p), n and q; p by default.")
+    ] = None,
+    sparsity: Annotated[
+        str | None, _option("sparsity", "LIST", "p = q/n; by default 1e-2 down to 1e-300.")
+    ] = None,
+    n: Annotated[str | None, _option("n", "LIST", "The number of means.")] = None,
+    q: Annotated[str | None, _option("q", "LIST", "The number that are not zero.")] = None,
+    beta: Annotated[
+        str | None, _option("beta", "LIST", "p = n^-beta; 1/2 unless two of the above are given.")
+    ] = None,
+    table: Annotated[
+        list[str] | None,
+        _option("table", "NAME", "estimation, testing or empirical-bayes; by default all."),
+    ] = None,
+    C: Annotated[
+        str | None, typer.Option("-C", "--C", metavar="C", help="Signals have variance 2 l/C; 1.")
+    ] = None,
+    level: Annotated[str | None, _option("level", "ALPHA", "Bonferroni's level; 0.05.")] = None,
+    c1: Annotated[str | None, _option("c1", "C1", "Count |x| > sqrt(c1 log n) for tau; 2.")] = None,
+    c2: Annotated[str | None, _option("c2", "C2", "Divide that count by c2 n; 1.")] = None,
+    radius: Annotated[str | None, _option("radius", "M", "For the contraction bounds; 10.")] = None,
+    plot: Annotated[Path | None, _option("plot", "FILE", "Draw to a .png, .svg or .pdf.")] = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Tabulate finite-n risk in estimation and testing, beside its limit."""
+    from ...numerics.sparsity.sparse import sparse
+
+    if plot is not None:
+        from ..figures import sparsity as figures
+        from ..figures import style
+
+        style.require_figure_path(plot)
+    tuning = {"C": C, "level": level, "c1": c1, "c2": c2, "radius": radius}
+    result = sparse(
+        prior,
+        tau,
+        sparsity=sparsity,
+        n=n,
+        q=q,
+        beta=beta,
+        table=table,
+        progress=lambda rows: with_progress(rows, len(rows), "rows"),
+        **{name: value for name, value in tuning.items() if value is not None},
+    )
+    if plot is not None:
+        style.save(figures.draw(result), plot)
+    chosen = Format.of(format, out)
+    if chosen in (Format.json, Format.csv):
+        emit(result.records(), chosen, out)
+    elif out is None:
+        print(_document(result, chosen))
+    else:
+        write_text(out, _document(result, chosen) + "\n")
+
+
+def _document(result: "SparseTable", format: Format) -> str:
+    if format is Format.text:
+        return repr(result)
+    escape = markdown_text if format is Format.markdown else latex_text
+    parts = [escape(result.heading)]
+    for block in result.blocks:
+        parts += [escape(block.title), render(result.block_records(block), format).rstrip()]
+    return "\n\n".join([*parts, *map(escape, result.notes)])
