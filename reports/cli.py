@@ -1,5 +1,6 @@
 """The `shrinkproof` command: finds the subcommand, and turns errors into one line and a status."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -72,6 +73,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     status = run(sys.argv[1:])
     # All output is flushed or was reported lost; do not let Python retry it at exit.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

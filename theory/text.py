@@ -18,6 +18,8 @@ def read_text(path: Path | str, most_bytes: int = limits.DOCUMENT_BYTES) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if too_large or len(data) > most_bytes:
         raise InputError(f"{path} is larger than the limit of {most_bytes // 2**20:,} MiB")
+    if not data:
+        return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError(f"{path} is not a text file; save it as UTF-8 text, such as CSV")

@@ -20,6 +20,12 @@ from .layout import DECIMAL_COMMA, Layout, Row, find_layout, is_number_like, row
 
 _CHUNK = 50_000
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+# Each thousands separator, with the cells in which it can mean nothing else.
+_GROUPED = {
+    ",": r"^[-+]?\d{1,3}(,\d{3})+\.\d+$",
+    r"\.": r"^[-+]?\d{1,3}(\.\d{3})+,\d+$",
+    r"[\x{a0}\x{202f}']": r"^[-+]?\d{1,3}([\x{a0}\x{202f}']\d{3})+([.,]\d+)?$",
+}
 _MOST_COLUMNS = 10_000
 
 
@@ -61,8 +67,12 @@ class DataFile:
         ]
 
     def number_texts(self, name: str) -> pl.Series:
-        """A column with plain minus signs and decimal points."""
+        """A column with plain minus signs, decimal points and no thousands separators."""
         texts = self.cells[name].str.strip_chars().str.replace_all("\N{MINUS SIGN}", "-")
+        for separator, pattern in _GROUPED.items():
+            grouped = texts.str.contains(pattern)
+            if grouped.any():
+                texts = texts.str.replace_all(separator, "").zip_with(grouped, texts)
         commas = texts.str.contains(DECIMAL_COMMA.pattern)
         if not commas.any():
             return texts

@@ -1,5 +1,6 @@
 """The column of a file that holds the observations, and the labels beside it."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from ...theory.errors import InputError
 from .datafile import DataFile, read_table
+
+_SUMMARY = re.compile(r"(?i)\s*(grand )?(totals?|sum|average)\s*:?\s*")
 
 
 class Observations(NamedTuple):
@@ -21,7 +24,12 @@ def read_observations(path: Path | str, column: str | None = None) -> Observatio
     """Without `column`, take the only column of numbers, or else the only one called x or z."""
     file = read_table(path)
     name = file.require(column) if column else _obvious_column(file)
-    return Observations(name, file.numbers(name), file.cells.drop(name))
+    x, labels = file.numbers(name), file.cells.drop(name)
+    for label in filter(_SUMMARY.fullmatch, file.cells.row(-1)):
+        if not file.cells.head(-1).select(pl.any_horizontal(pl.all() == label).any()).item():
+            problem = f"{label!r} looks like a summary, not an observation; remove or rename it"
+            raise file.fault(len(x) - 1, problem)
+    return Observations(name, x, labels)
 
 
 def _obvious_column(file: DataFile) -> str:

@@ -78,6 +78,8 @@ class ResultsReader:
     def _parameter_columns(self) -> dict[str, list[str]]:
         names: set[str] = set()
         for row, text in enumerate(self.texts.get("prior") or [self.given["prior"]]):
+            if not text:
+                raise self.file.fault(row, "prior is empty")
             try:
                 prior = self.parse(text, ())
             except InputError as error:

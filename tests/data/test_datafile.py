@@ -62,6 +62,7 @@ def test_labels_stay_as_written(read, encoding):
         ('gene,z\n"a,1\nb,2\n', "line 2"),
         ("gene;z\na;1,234\nb;2\n", "thousands"),
         ("gene;z\na;1,5\nb;2.5\n", "decimal point"),
+        ("gene,z\na,1\nb,2\nTotal,3\n", "row 3.*summary"),
         ("u,v\n1.5,2\n3,4\n", "which of u, v"),
         ("gene,z\n", "no rows"),
         ("", "no rows"),
@@ -71,6 +72,11 @@ def test_labels_stay_as_written(read, encoding):
 def test_a_fault_is_reported_with_its_row(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("cell", ["1,234.5", "1.234,5", "1\N{NO-BREAK SPACE}234,5"])
+def test_thousands_separators_that_can_mean_nothing_else(read, cell):
+    assert read(f"gene;z\na;{cell}\nb;2\n").x.tolist() == [1234.5, 2]
 
 
 def test_an_unknown_column_lists_the_known_ones(read):
