@@ -1,4 +1,4 @@
-"""A verdict, and the few lines that explain it. Each number in them is read from the certificate."""
+"""A verdict, and a few lines that explain it. Their numbers are read from the certificate."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,6 +9,7 @@ from .verifier.document import Document, decimal_text
 
 Verdict = Literal["minimax", "not-minimax", "undecided"]
 
+_Q = "Q = kappa h'/h + (1 - b) kappa/(1 - kappa)"
 _STEIN = "By Stein's identity the risk is then at most p for every beta."
 
 
@@ -75,7 +76,7 @@ def _closed_form(proof: Document) -> str:
 
 def _baranchik(proof: Document) -> str:
     return (
-        "Q = kappa h'/h + (1 - b) kappa/(1 - kappa) never rises on (0, 1), so phi increases to a\n"
+        f"{_Q} never rises on (0, 1), so phi increases to a\n"
         "limit of at most 2(p - 2), which is Baranchik's condition.\n"
         f"Indeed Delta(w) >= p/2 - a - 2 - sup Q >= {proof['delta_at_least']} for all w.\n{_STEIN}"
     )
@@ -85,7 +86,7 @@ def _cover(proof: Document) -> str:
     cells, tail = len(proof["cells"]), proof["tail"]
     return (
         f"by ball arithmetic on {cells} cell{'s' * (cells != 1)} up to w = {tail['from']},\n"
-        f"and beyond that by an integration by parts, which gives Delta >= {tail['delta_at_least']}."
+        f"and beyond that by an integration by parts, giving Delta >= {tail['delta_at_least']}."
     )
 
 
@@ -122,8 +123,8 @@ def _witness(proof: Document) -> str:
 
 def _tail(proof: Document) -> str:
     return (
-        f"Bounds on Q = kappa h'/h + (1 - b) kappa/(1 - kappa) for kappa <= {proof['cut']} show "
-        f"that\nDelta(w) < 0 for all large w, with an upper limit of at most "
+        f"Bounds on {_Q}, where logit(kappa) <= {proof['cut']},"
+        f"\nshow that Delta(w) < 0 for all large w, with an upper limit of at most "
         f"{proof['limit_at_most']}.\n"
         "By Stein's identity the risk then exceeds p for all large |beta|."
     )

@@ -1,6 +1,7 @@
 """Cut (0, 1) into pieces on which the shape of H or Q can be seen."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import sympy as sy
 from flint import fmpq
@@ -33,7 +34,7 @@ def drafts(known: Enclosures) -> Iterator[Document]:
 def _may_fall(known: Enclosures) -> bool:
     """A look at Q itself, which saves differentiating it."""
     values = [known.Q(u, u) for u in _GLANCE]
-    rises = any(later.low > Q.high for Q, later in zip(values, values[1:], strict=False))
+    rises = any(later.low > Q.high for Q, later in pairwise(values))
     return not (rises or values[0].low > known.limit)
 
 

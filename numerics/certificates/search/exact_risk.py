@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
@@ -25,15 +26,14 @@ _NODES = (10, 16, 24, 42)  # To a panel. Each gains about a digit.
 def drafts(search: Search, ends: list[fmpq], cover: Document) -> Iterator[Document]:
     """`ends` and `cover` describe the cells after the last dip."""
     known, least = search.known, None
-    cells = [Cell(*span, cell_bound(known, *span)) for span in zip(ends, ends[1:], strict=False)]
+    cells = [Cell(*span, cell_bound(known, *span)) for span in pairwise(ends)]
     for nodes in (n for n in _NODES if 2.5 * n <= known.bits <= 7 * n):
         panel_ends, terms = _rule(search, cells, nodes)
         search.budget.spend(nodes * len(panel_ends), _doing(least))
         f = polynomial(coefficients(known, panel_ends, nodes, terms))
         least = _least_margin(f)
         if least[0] < 0:
-            norm = short((2 * least[1]).sqrt(), 2 + nodes // 2)
-            yield witness.at(search, norm, abs(least[0]).max(arb(10) ** -nodes))
+            yield witness.at(search, _simplest_norm(f, *least), (-least[0]).max(arb(10) ** -nodes))
         elif (breaks := _breaks(f)) is not None:
             rule = {"panel_ends": [*map(text, panel_ends)], "nodes": nodes, "terms": terms}
             start = {"route": "exact-risk", "positive_from": text(ends[0])}
@@ -89,6 +89,15 @@ def _least_margin(f: fmpq_poly) -> tuple[arb, arb]:
                 here = min(here, *map(margin, sides))
             best = min(best, here)
     return best
+
+
+def _simplest_norm(f: fmpq_poly, margin: arb, x: arb) -> fmpq:
+    """The norm of fewest digits at which the margin is nearly as negative as at x."""
+    for digits in range(2, 40):
+        norm = short((2 * x).sqrt(), digits)
+        if f(norm**2 / 2) * (-x).exp() < 0.99 * margin:
+            break
+    return norm
 
 
 def _breaks(f: fmpq_poly) -> list[fmpq] | None:

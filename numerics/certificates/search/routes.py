@@ -1,4 +1,4 @@
-"""The order in which the routes are tried. Each draft goes to the verifier before the next is made."""
+"""The order in which routes are tried. A draft goes to the verifier before the next is made."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -9,52 +9,70 @@ from flint import arb, fmpq
 
 from ...ball.logit import place
 from ..verifier.document import Document, Rejected
-from ..verifier.enclosures import ZERO, Enclosures
-from ..verifier.stein import cell_bound, limit_bound, tail_bound
+from ..verifier.enclosures import ZERO, Enclosures, hull
+from ..verifier.stein import cell_bound, eventual_bound, limit_bound, tail_bound
 from .state import NeedsPrecision, Search, between, short, shown, text
 
 # Values of logit(kappa). A negative limit needs no moments, so its cut may lie much deeper.
-_CUTS = [fmpq(-n) for n in (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 45, 70, 110, 170, 260, 400, 640)]
+_CUTS = [fmpq(-n) for n in (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 50, 80, 150, 300, 600, 1500, 5000)]
 _NEGATIVE_CUTS = [-(fmpq(10) ** n) for n in (0, 1, 2, 3, 5, 10, 30, 100)]
 HORIZON = fmpq(10) ** 290
-_DOUBLINGS = 14
+_EARLY_CUT = fmpq(-2)
+_MOST_CUTS = 20_000
+_STARTS = [*(2**n for n in range(10)), 10**4, 10**6, 10**9]
 _EVEN_STEPS = 60
 
 
 class Tail(NamedTuple):
     start: fmpq
-    cut: fmpq
+    cuts: list[fmpq]
     trend: str
 
 
 def find_tail(search: Search) -> Tail | None:
     """A point beyond which Delta >= 0, as early as can be seen."""
     known = search.known
-    for cut, trend in _promising_cuts(known):
-        k0 = place(arb(cut)).kappa
-        start = short(2 * (known.s + known.Q(None, cut).high + 4) / k0)
-        for _ in range(_DOUBLINGS):
-            start = short(max(start, fmpq(2 * known.p)))
-            search.delta(start)
+    for cuts, trend in _promising_cuts(known):
+        k0 = place(arb(cuts[-1])).kappa
+        first = (2 * (known.s + known.Q.below(cuts).high + 4) / k0).max(2 * known.p)
+        for factor in _STARTS if first < HORIZON else ():
+            search.delta(start := short(first * factor))
             with suppress(Rejected):
-                if tail_bound(known, start, cut, trend) >= 0:
-                    return Tail(start, cut, trend)
-            start *= 2 if start * k0 < 10**4 else 100
+                if tail_bound(known, start, cuts, trend) >= 0:
+                    return Tail(start, cuts, trend)
     return None
 
 
-def _promising_cuts(known: Enclosures) -> Iterator[tuple[fmpq, str]]:
-    """Cuts at which the tail's bound would be met for a late enough start; a few of each trend."""
-    tries = {"any": 3, "falling": 2}
+def _promising_cuts(known: Enclosures) -> Iterator[tuple[list[fmpq], str]]:
+    """Cuts at which the tail's bound would be met for a late enough start; two of each trend."""
+    tries = {"any": 2, "falling": 2}
     for cut in _CUTS:
         Q = known.Q(None, cut)
-        if not known.limit - Q.high >= 0:
-            continue
-        least_Q = Q.low if Q.low > -known.s else -known.s
-        trend = "any" if known.limit - 2 * Q.high + least_Q > 0 else "falling"
-        if tries[trend] and (trend == "any" or known.Q_slope(None, cut).high <= 0):
-            tries[trend] -= 1
-            yield cut, trend
+        if tries["any"] and eventual_bound(known, Q) > 0:
+            tries["any"] -= 1
+            if cut < _EARLY_CUT and len(cuts := _extended(known, cut)) > 1:
+                yield cuts, "any"
+            yield [cut], "any"
+        elif tries["falling"] and known.limit >= Q.high and known.Q_slope(None, cut).high <= 0:
+            tries["falling"] -= 1
+            yield [cut], "falling"
+
+
+def _extended(known: Enclosures, cut: fmpq) -> list[fmpq]:
+    """More cuts towards kappa = 1/2, while Q allows. A piece of Q costs far less than a cell."""
+    cuts, step = [cut], fmpq(1)
+    seen = proven = known.Q(None, cut)  # Q at the cuts alone, and between them too.
+    least = eventual_bound(known, proven) / 8
+    while cuts[-1] < _EARLY_CUT and step > fmpq(1, 100) and len(cuts) < _MOST_CUTS:
+        right = min(cuts[-1] + step, _EARLY_CUT)
+        piece, ideal = known.Q(cuts[-1], right), hull(seen, known.Q(right, right))
+        is_tight = eventual_bound(known, hull(seen, piece)) > eventual_bound(known, ideal) * 3 / 4
+        if is_tight and eventual_bound(known, hull(proven, piece)) > least:
+            cuts.append(right)
+            seen, proven, step = ideal, hull(proven, piece), 2 * step
+        else:
+            step /= 2
+    return cuts
 
 
 def find_negative_tail(known: Enclosures) -> Document | None:
@@ -74,7 +92,7 @@ def scan(search: Search, end: fmpq) -> None:
         if w >= end or since == 3:
             return
         gain = search.gain(w) if search.delta(w) < 0 else 0.0
-        deepest, since = (gain, 0) if gain < deepest else (deepest, since + (deepest < 0))
+        deepest, since = (gain, 0) if gain < 1.1 * deepest else (deepest, since + (deepest < 0))
         w = short(w * 2 ** max(1, (step - _EVEN_STEPS) // 2))
 
 
@@ -109,5 +127,5 @@ def _too_close(delta: arb, w: fmpq) -> str:
 def written(ends: list[fmpq], tail: Tail) -> Document:
     return {
         "cells": [{"from": left, "to": right} for left, right in pairwise(map(text, ends))],
-        "tail": {"from": text(tail.start), "cut": text(tail.cut), "trend": tail.trend},
+        "tail": {"from": text(tail.start), "cuts": [*map(text, tail.cuts)], "trend": tail.trend},
     }

@@ -31,10 +31,14 @@ def drafts(search: Search) -> Iterator[Document]:
         search.delta(short(max(w, 0), digits))
     mean_gain = _mean_gain(search)
     means = {*nearby[8:24], *map(float, search.dips()[:60])}
-    norms = {short(math.sqrt(max(2 * w - p, 0)), min(digits, 8) - 1) for w in means}
-    for gain, norm in sorted((mean_gain(float(norm)), norm) for norm in norms)[:_GUESSES]:
+    norms = {math.sqrt(max(2 * w - p, 0)) for w in means}
+    for gain, norm in sorted((mean_gain(norm), norm) for norm in norms)[:_GUESSES]:
         if gain < 0:
-            yield at(search, norm, arb(-gain))
+            rounded = (short(norm, n) for n in range(2, 18))
+            simplest = next(
+                x for x in rounded if mean_gain(float(x)) < 0.99 * gain or float(x) == norm
+            )
+            yield at(search, simplest, arb(-gain))
 
 
 def at(search: Search, norm: fmpq, excess: arb) -> Document:

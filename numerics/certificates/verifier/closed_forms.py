@@ -21,7 +21,7 @@ def pieces(cuts: list[fmpq]) -> list[tuple[fmpq | None, fmpq | None]]:
 
 
 def most_H2(known: Enclosures, cuts: list[fmpq], trend: str) -> sy.Expr:
-    """An exact number at or above max H2, where H2(kappa) = H(kappa) - min(0, inf H below kappa)."""
+    """An exact number at or above max H2, where H2 = H - min(0, inf of H to the left)."""
     parts = pieces(cuts)
     if trend == "falling":
         require(all(known.H_slope(*part).high <= 0 for part in parts), "H is not shown to fall")

@@ -1,6 +1,7 @@
 """All that the argument takes from the ball engine, for one prior, dimension and precision."""
 
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import sympy as sy
@@ -11,7 +12,7 @@ from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import derivative
 from ....theory.quantities import Moment
-from ...ball.arithmetic import enclose
+from ...ball.arithmetic import INFINITY, enclose
 from ...ball.moments import Moments
 from ...ball.ranges import Ranges
 from ...ball.risk import Risk
@@ -29,10 +30,14 @@ class Point(NamedTuple):
 
 
 class Range(NamedTuple):
-    """Exact ends, either of which may be infinite."""
+    """Exact ends, so any two compare. Either may be infinite, and neither is NaN."""
 
     low: arb
     high: arb
+
+
+def hull(*ranges: Range) -> Range:
+    return Range(min(low for low, _ in ranges), max(high for _, high in ranges))
 
 
 def constant(number: sy.Expr) -> arb:
@@ -42,13 +47,18 @@ def constant(number: sy.Expr) -> arb:
 
 
 class Function:
-    """A function of kappa. Calling it bounds it for logit(kappa) in a range; None is an open end."""
+    """A function of kappa. A call bounds it on a range of logit(kappa); None is an open end."""
 
     def __init__(self, expr: sy.Expr) -> None:
         self.expr, self._between = expr, cache(Ranges(expr).between)
 
     def __call__(self, left: fmpq | None, right: fmpq | None) -> Range:
-        return Range(*self._between(left, right))
+        low, high = self._between(left, right)
+        return Range(low, high) if low <= high else Range(-INFINITY, INFINITY)
+
+    def below(self, cuts: list[fmpq]) -> Range:
+        """Its range from kappa = 0 up to the last cut."""
+        return hull(*(self(*piece) for piece in pairwise([None, *cuts])))
 
 
 class Enclosures:
@@ -58,8 +68,10 @@ class Enclosures:
 
     def __init__(self, prior: Prior, p: int, bits: int) -> None:
         self.prior, self.p, self.bits = prior, p, bits
-        self.s = constant(prior.a + sy.Rational(p, 2))
-        self.limit = constant(sy.Rational(p, 2) - prior.a - 2)  # Of Delta, if Q tends to 0.
+        # Only s + Q matters. A constant term of H moves from Q to s, where it can cancel exactly.
+        shift, self._varying_H = prior.split_H.as_independent(KAPPA, KAPPA_BAR, as_Add=True)
+        self.s = constant(sy.Rational(p, 2) + prior.a + shift)
+        self.limit = constant(sy.Rational(p, 2) - prior.a - shift - 2)  # Of Delta, if Q tends to 0.
         self._moments = Moments(prior, p, bits, tuple(map(Moment, range(4))))
         self._points: dict[fmpq, Point] = {}
 
@@ -87,7 +99,7 @@ class Enclosures:
 
     @cached_property
     def Q(self) -> Function:
-        return Function(self.prior.split_H + (1 - self.prior.b) * KAPPA / KAPPA_BAR)
+        return Function(self._varying_H + (1 - self.prior.b) * KAPPA / KAPPA_BAR)
 
     @cached_property
     def H_slope(self) -> Function:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from ...ball.logit import place
-from .document import Document, choice, field, number, require, rounded_down, rounded_up
-from .enclosures import ZERO, Enclosures
+from .document import Document, ascending, choice, field, number, require, rounded_down, rounded_up
+from .enclosures import ZERO, Enclosures, Range
 
 
 class Cell(NamedTuple):
@@ -27,22 +27,27 @@ def cell_bound(known: Enclosures, start: fmpq, end: fmpq) -> arb:
     return from_left.min(from_right).max(by_monotony)
 
 
-def tail_bound(known: Enclosures, start: fmpq, cut: fmpq, trend: str) -> arb:
-    """A lower bound of Delta for all w >= start, from Q where logit(kappa) <= cut (step 5)."""
-    Q, k0 = known.Q(None, cut), place(arb(cut)).kappa
+def tail_bound(known: Enclosures, start: fmpq, cuts: list[fmpq], trend: str) -> arb:
+    """A lower bound of Delta for all w >= start, from Q up to the last cut (step 5)."""
+    require(len(cuts) > 0, "the tail has no cut")
+    Q, k0 = known.Q.below(cuts), place(arb(cuts[-1])).kappa
     require(Q.high.is_finite(), "Q is not bounded above near kappa = 0")
     here, S = known.at(start), known.s + Q.high
     require(start * (k0 - here.r[1]) >= 1, "the tail starts too early for its cut")
     growth = known.at(ZERO).M1 / here.M1
     if trend == "falling":
-        require(known.Q_slope(None, cut).high <= 0, "Q is not shown to fall near kappa = 0")
+        require(known.Q_slope.below(cuts).high <= 0, "Q is not shown to fall near kappa = 0")
         beyond_half = growth * (-start * k0 / 2).exp()
         has_room = start * here.r[1] <= (S + 1) * (1 - 4 * beyond_half)
         require(has_room, "the fall of Q does not outweigh the mass above the cut")
         return known.limit - Q.high
     beyond = growth * (-start * k0).exp()
-    least_Q = Q.low if Q.low > -known.s else -known.s
-    return known.limit - 2 * Q.high + least_Q - 2 * beyond * (start * k0 + S)
+    return eventual_bound(known, Q) - 2 * beyond * (start * k0 + S)
+
+
+def eventual_bound(known: Enclosures, Q: Range) -> arb:
+    """What the tail's bound tends to, for an ever later start."""
+    return known.limit - 2 * Q.high + (Q.low if Q.low > -known.s else -known.s)
 
 
 def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
@@ -72,7 +77,7 @@ def verify_cover(known: Enclosures, draft: Document, start: fmpq) -> tuple[list[
     require(number(tail, "from") == reached, "there is a gap or an overlap before the tail")
 
     trend = choice(tail, "trend", "falling", "any")
-    beyond = tail_bound(known, reached, number(tail, "cut"), trend)
+    beyond = tail_bound(known, reached, ascending(tail, "cuts"), trend)
     require(beyond >= 0, "Delta >= 0 is not shown in the tail")
     cells, written = [], []
     for index, (entry, span) in enumerate(zip(entries, spans, strict=True), 1):
@@ -80,7 +85,7 @@ def verify_cover(known: Enclosures, draft: Document, start: fmpq) -> tuple[list[
         require(bound >= 0, f"Delta >= 0 is not shown on cell {index}")
         cells.append(Cell(*span, bound))
         written.append(_with_bound(entry, ("from", "to"), bound))
-    return cells, {"cells": written, "tail": _with_bound(tail, ("from", "cut", "trend"), beyond)}
+    return cells, {"cells": written, "tail": _with_bound(tail, ("from", "cuts", "trend"), beyond)}
 
 
 def _with_bound(part: Document, names: tuple[str, ...], bound: arb) -> Document:
