@@ -1,5 +1,7 @@
 """The checks that stand between a user's prior and any engine."""
 
+from functools import lru_cache
+
 from ..theory import limits
 from ..theory.errors import InputError
 from ..theory.formulas.numbers import whole_number
@@ -21,6 +23,7 @@ def require_values(prior: Prior) -> None:
         raise InputError(f"{prior} needs a value for {', '.join(prior.parameters)}{hint}")
 
 
+@lru_cache(maxsize=1024)
 def require_positive_h(prior: Prior) -> None:
     """Refuse an h that is not positive and finite throughout (0, 1)."""
     if not prior.split_h.is_positive:

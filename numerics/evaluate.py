@@ -146,17 +146,17 @@ def _to_digits(
 ) -> list[Value]:
     bits = bits_for(digits + _GUARD_DIGITS)
     try:
-        estimates, note = _ask(method, quantity, prior, p, points, bits), ""
+        estimates, note = ask_engine(method, quantity, prior, p, points, bits), ""
     except ProofError as obstacle:
         method, note = "mpmath", f"not proven: {obstacle}"
-        estimates = _ask(method, quantity, prior, p, points, bits)
+        estimates = ask_engine(method, quantity, prior, p, points, bits)
     for value, error in estimates:
         if error and not mpmath.mag(error) < mpmath.mag(value) - bits_for(digits + 1):
             raise PrecisionError(f"{digits} digits were not reached for {prior}")
     return [Value(estimate, digits, method, note) for estimate in estimates]
 
 
-def _ask(
+def ask_engine(
     method: str, quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], bits: int
 ) -> list[Estimate]:
     engine = cast("Engine", import_module(_ENGINES[method], __package__))

@@ -91,6 +91,9 @@ def test_a_density_in_any_variable_gives_the_named_prior(typed, named):
         ("a=1, b=1/2, h=1/sqrt(1 - kappa)", False),
         ("a=-5, b=1/2, h=2 + sin(1/kappa)", False),
         ("a=-5, b=1/2, h=exp(sin(log(kappa)))", False),
+        ("a=-99, b=1/2, h=exp(-log(kappa)^2) + 3*exp(-(log(kappa) + 12)^2)", True),
+        ("a=-5, b=1/2, h=exp(-sqrt(log(1/kappa)))", True),
+        ("a=-5.1, b=1/2, h=exp(-sqrt(log(1/kappa)))", False),
         ("b=1/2", None),
     ],
 )

@@ -16,6 +16,31 @@ class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
     def _print_cot(self, expr: sy.Expr) -> str:
         return f"(1/tan({self._print(expr.args[0])}))"
 
+    def _print_Relational(self, expr: sy.Basic) -> str:
+        return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"
+
+    def _print_And(self, expr: sy.Basic) -> str:
+        return " and ".join(map(self._clause, sy.ordered(expr.args)))
+
+    def _print_Or(self, expr: sy.Basic) -> str:
+        return " or ".join(map(self._clause, sy.ordered(expr.args)))
+
+    def _print_Not(self, expr: sy.Basic) -> str:
+        return f"not {self._clause(expr.args[0])}"
+
+    def _clause(self, expr: sy.Basic) -> str:
+        text = str(self._print(expr))
+        return f"({text})" if isinstance(expr, sy.And | sy.Or) else text
+
+    def _print_Min(self, expr: sy.Expr) -> str:
+        return f"{expr.func.__name__.lower()}({self.stringify(sy.ordered(expr.args), ', ')})"
+
+    _print_Max = _print_Min
+
+    def _print_Piecewise(self, expr: sy.Expr) -> str:
+        parts = [part for value, case in expr.args for part in (case, value) if part is not sy.true]
+        return f"cases({self.stringify(parts, ', ')})"
+
 
 def formula_text(expr: sy.Expr) -> str:
     """Print exactly; a rational with many digits becomes a decimal if it is one.
@@ -23,7 +48,7 @@ def formula_text(expr: sy.Expr) -> str:
     >>> [formula_text(sy.Rational(x)) for x in ("9/10", "0.8655", "1e-300", "1/3000")]
     ['9/10', '0.8655', '1e-300', '1/3000']
     """
-    if expr.is_Rational and (expr.q >= 1000 or abs(expr.p) >= 10**9):
+    if isinstance(expr, sy.Rational) and (expr.q >= 1000 or abs(expr.p) >= 10**9):
         return decimal_text(expr)
     return str(_FormulaPrinter().doprint(expr)).replace("**", "^")
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import sympy as sy
 
+from ..clock import at_most
 from ..formulas.functions import power, rebuild, substitute
 from ..formulas.special import elementary, expm1, hyperu, log1p, log_ratio
 from ..formulas.symbols import KAPPA, KAPPA_BAR
@@ -13,6 +14,8 @@ from .split import ENDS, split
 _IDENTITY_AT_ZERO = (
     log1p, expm1, sy.sin, sy.tan, sy.sinh, sy.tanh, sy.asin, sy.atan, sy.asinh, sy.atanh,
 )  # fmt: skip
+_BRANCHING = (sy.Abs, sy.Min, sy.Max, sy.sign, sy.Heaviside)
+_LIMIT_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,32 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     Order(coefficient=1/9, power=0, log_power=-2, loglog_power=0)
     """
     try:
-        return _order(split(expr), ENDS[end])
+        near_end = _without_branches(split(expr), ENDS[end])
+        return Order(sy.S.Zero, sy.oo) if near_end == 0 else _order(near_end, ENDS[end])
     except _NoOrderError:
         return None
+
+
+def _without_branches(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
+    """Near an end, each abs, min, max or step keeps to one branch."""
+    if not (expr.has(*_BRANCHING) and expr.has(*ENDS)):
+        return expr
+    first, *others = (_without_branches(argument, x) for argument in expr.args)
+    if not isinstance(expr, _BRANCHING):
+        return rebuild(expr, [first, *others])
+    if isinstance(expr, sy.Min | sy.Max):
+        for other in others:
+            first = other if _is_positive(other - first, x) == isinstance(expr, sy.Max) else first
+        return first
+    sign = sy.Integer(1 if _is_positive(first, x) else -1)
+    return {sy.Abs: sign * first, sy.sign: sign, sy.Heaviside: (1 + sign) / 2}[expr.func]
+
+
+def _is_positive(expr: sy.Expr, x: sy.Symbol) -> bool:
+    answer = _order(expr, x).coefficient.is_positive
+    if answer is None:
+        raise _NoOrderError
+    return bool(answer)
 
 
 def _leading_sign(values: tuple[sy.Expr, ...]) -> int | None:
@@ -82,7 +108,9 @@ def _order(expr: sy.Expr, x: sy.Symbol) -> Order:
             return order
     except _NoOrderError:
         pass
-    return _order_by_limits(expr, x)
+    with at_most(_LIMIT_SECONDS):
+        return _order_by_limits(expr, x)
+    raise _NoOrderError
 
 
 def _is_sound(order: Order) -> bool:
@@ -106,21 +134,9 @@ def _order_by_rules(expr: sy.Expr, x: sy.Symbol) -> Order:
         return _order(sy.exp(expr.exp * split(sy.log(expr.base)), evaluate=False), x)
     if isinstance(expr, sy.log) and expr.args[0] in ENDS and expr.args[0] != x:
         return Order(-sy.S.One, sy.S.One)
-    if isinstance(expr, sy.Abs | sy.Min | sy.Max):
-        return _order(_branch_near_end(expr, x), x)
     if any(argument.has(*ENDS) for argument in expr.args[:-1]):
         raise _NoOrderError
     return _order_of_function(expr, _order_of_term(expr.args[-1], x))
-
-
-def _branch_near_end(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
-    best, *others = (expr.args[0], -expr.args[0]) if isinstance(expr, sy.Abs) else expr.args
-    for other in others:
-        exceeds = _order(other - best, x).coefficient.is_positive
-        if exceeds is None:
-            raise _NoOrderError
-        best = other if exceeds != isinstance(expr, sy.Min) else best
-    return best
 
 
 def _order_of_term(term: sy.Expr, x: sy.Symbol) -> Order:
@@ -139,6 +155,10 @@ def _order_of_term(term: sy.Expr, x: sy.Symbol) -> Order:
 def _order_of_sum(terms: list[Order]) -> Order:
     lead = terms[0]
     for term in terms[1:]:
+        if term.power == lead.power and lead.power.is_infinite:
+            if not (term.coefficient * lead.coefficient).is_positive:
+                raise _NoOrderError
+            continue
         sign = _leading_sign(tuple(a - b for a, b in zip(term.decay, lead.decay, strict=True)))
         if sign is None:
             raise _NoOrderError
@@ -188,11 +208,22 @@ def _order_of_function(expr: sy.Expr, inner: Order) -> Order:
         return _order_of_hyperu(expr.args[0], expr.args[1], inner, vanishes=sign > 0)
     if sign > 0 and isinstance(expr, _IDENTITY_AT_ZERO):
         return inner
-    if isinstance(expr, sy.exp) and sign < 0 and inner.power.is_extended_negative:
-        # The parameter of exp(-beta/t) and the like is a rate, so count it as positive.
-        rates = dict.fromkeys(inner.coefficient.free_symbols, sy.S.One)
-        return Order(sy.S.One, -sy.sign(inner.coefficient.xreplace(rates)) * sy.oo)
+    if isinstance(expr, sy.exp) and sign < 0:
+        return _order_of_exp(inner)
     return Order(elementary(expr.func(*expr.args[:-1], inner.limit)))
+
+
+def _order_of_exp(z: Order) -> Order:
+    """z is unbounded. Against L it outruns every power of x, or none; against log L, of L."""
+    # The parameter of exp(-beta/t) and the like is a rate, so count it as positive.
+    rates = dict.fromkeys(z.coefficient.free_symbols, sy.S.One)
+    growth = sy.sign(z.coefficient.xreplace(rates)) * sy.oo
+    against_log = _leading_sign((z.power, 1 - z.log_power, -z.loglog_power))
+    if against_log == -1:
+        return Order(sy.S.One, -growth)
+    if against_log == 1 and z.log_power.is_positive:
+        return Order(sy.S.One, log_power=growth)
+    raise _NoOrderError
 
 
 def _order_of_hyperu(a: sy.Expr, b: sy.Expr, z: Order, *, vanishes: bool) -> Order:

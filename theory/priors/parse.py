@@ -1,5 +1,7 @@
 """The PRIOR notation."""
 
+from functools import lru_cache
+
 from ..errors import InputError
 from ..formulas.build import FormulaBuilder, suggestion
 from ..formulas.syntax import parse
@@ -7,6 +9,7 @@ from .families import FAMILIES
 from .prior import Prior
 
 
+@lru_cache(maxsize=1024)
 def parse_prior(source: str) -> Prior:
     """Read a prior as it is typed on the command line and in files.
 

@@ -72,7 +72,7 @@ class Prior:
         """H = kappa h'/h, in the same form."""
         return sy.Add(*(KAPPA * term for term in sy.Add.make_args(log_derivative(self.split_h))))
 
-    @property
+    @cached_property
     def parameters(self) -> tuple[str, ...]:
         """The names still without a value, p among them if the prior depends on it."""
         free = set().union(*(value.free_symbols for _, value in self.arguments)) - VARIABLES

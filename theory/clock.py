@@ -1,0 +1,44 @@
+"""Give up on one line of attack, and keep what the others have found."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_TICK = 0.02
+_deadlines: list[tuple[Callable[[], float], float]] = []
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that no library's handler swallows it."""
+
+
+def _look(*_: object) -> None:
+    for deadline in _deadlines:
+        if deadline[0]() > deadline[1]:
+            raise OutOfTime(deadline)
+
+
+@contextmanager
+def at_most(seconds: float, clock: Callable[[], float] = time.process_time) -> Iterator[None]:
+    """Leave the block quietly once its time is up. By default only the processor's time counts.
+
+    This needs Unix's timers and the main thread; elsewhere only the worker's limit applies.
+    """
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield
+        return
+    deadline, depth = (clock, clock() + seconds), len(_deadlines)
+    handler = signal.signal(signal.SIGPROF, _look)
+    timer = signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
+    try:
+        _deadlines.append(deadline)
+        yield
+    except OutOfTime as stop:
+        if stop.args[0] is not deadline:
+            raise
+    finally:
+        del _deadlines[depth:]
+        signal.setitimer(signal.ITIMER_PROF, *timer)
+        signal.signal(signal.SIGPROF, handler)
