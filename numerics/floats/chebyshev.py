@@ -17,7 +17,7 @@ def _to_series() -> Array:
 
 
 TO_SERIES = _to_series()  # From values at the nodes to Chebyshev coefficients.
-WEIGHTS = chebyshev.chebval(1.0, chebyshev.chebint(TO_SERIES, lbnd=-1))
+WEIGHTS: Array = chebyshev.chebint(TO_SERIES, lbnd=-1).sum(axis=0)
 
 
 def nodes_on(lo: Array, hi: Array) -> Array:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sy
 from flint import arb, fmpq
-from numpy.typing import NDArray
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
@@ -22,22 +21,21 @@ from ..ball.arithmetic import REAL, extended
 from ..precision import working_precision
 from ..program import Program
 from .chebyshev import DEGREE, nodes_on
-from .rough import EPS, ROUGH, Array, Rough
-
-Mask = NDArray[np.bool_]
+from .rough import EPS, ROUGH, Array, Mask, Rough
 
 LOG_KAPPA, LOG_KAPPA_BAR = sy.log(KAPPA), sy.log(KAPPA_BAR)
 INPUTS = (KAPPA, KAPPA_BAR, LOG_KAPPA, LOG_KAPPA_BAR)
-_PRECISIONS = (128, 512, 2048, 8192)
+_PRECISIONS = (96, 192, 512, 2048, 8192)
 _LARGEST = 1e300
+_NUDGE = 2.0**-100  # Off a removable singularity, such as one at kappa = 1/2.
 _BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()})  # As in ROUGH.
 
 
 class Sample(NamedTuple):
     """Arrays indexed by node, moment (or a single entry for all), a single entry, and panel.
 
-    The integrand is factor * exp(whole + fraction), to a relative `error`. Kappa is
-    kappa + kappa_rest. The pairs hold more digits than one double could.
+    The integrand is factor * exp(whole + fraction), to a relative `error`; the factor is
+    (1-kappa) H or 1. Kappa is kappa + kappa_rest. The pairs hold more digits than one double could.
     """
 
     whole: Array
@@ -57,11 +55,13 @@ def log_sigmoid(u: Array) -> Array:
     return np.minimum(u, 0.0) - np.log1p(np.exp(-abs(u)))
 
 
-def rough_inputs(u: Array) -> list[Rough]:
-    """The values of `INPUTS`."""
+def rough_inputs(u: Array, doubt: Any = 0.0) -> list[Rough]:
+    """The values of `INPUTS`, where u itself may be off by `doubt`."""
     small = np.exp(-abs(u))
-    ends = [np.where(side, 1.0, small) / (1 + small) for side in (u > 0, u < 0)]
-    return [Rough.rounded(x, EPS * abs(x)) for x in (*ends, log_sigmoid(u), log_sigmoid(-u))]
+    kappa, kappa_bar = (np.where(side, 1.0, small) / (1 + small) for side in (u > 0, u < 0))
+    values = kappa, kappa_bar, log_sigmoid(u), log_sigmoid(-u)
+    slopes = kappa * kappa_bar, kappa * kappa_bar, kappa_bar, kappa
+    return [Rough.rounded(x, EPS * abs(x) + doubt * d) for x, d in zip(values, slopes, strict=True)]
 
 
 class Factors(NamedTuple):
@@ -117,45 +117,55 @@ class Integrand:
             for m in moments
         ]
         self._times_H = np.array([m.times_H for m in moments])[:, None, None]
-        H = sy.Add.make_args(prior.split_H) if self._times_H.any() else ()
+        self.has_H = any(m.times_H for m in moments)
+        H = sy.Add.make_args(prior.split_H) if self.has_H else ()
         self._outputs += [self.log_rest, _with_log_inputs(sy.Add(*(KAPPA_BAR * t for t in H)))]
         self._in_doubles = Program(self._outputs, INPUTS, ROUGH)
         self._in_balls: dict[int, Program] = {}
         self._sharp: dict[tuple[float, float], Array] = {}
 
     @cached_property
-    def reach(self) -> float:
-        """A |u| beyond which h has no scale of its own: they come from the numbers in it."""
+    def scales(self) -> Array:
+        """Far values of u at which h may turn, as tau^2 kappa + (1-kappa) does at -log(tau^2)."""
         numbers = self.log_rest.atoms(sy.Rational) - {sy.S.Zero}
-        sizes = (abs(math.log(abs(n.p)) - math.log(n.q)) for n in numbers)
-        return 2 * max(sizes, default=0.0)
+        sizes = np.array([abs(math.log(abs(n.p)) - math.log(n.q)) for n in numbers])
+        return np.outer([-1, 1], sizes[sizes > 12]).ravel()
 
     def sample(self, lo: Array, hi: Array, sharp: Mask) -> tuple[Sample, Mask]:
         """Also says which panels are sharp: those asked for, and those that doubles fail on."""
         rows = self._rough_rows(nodes_on(lo, hi))
-        count = len(self.moments)
-        whole, error = rows[:, :count], rows[:, 2 * count : 3 * count]
-        is_sound = (error < 1e-6 * (1 + abs(whole))).all(axis=(0, 1))
-        sharp = sharp | ~(is_sound & np.isfinite(rows).all(axis=(0, 1)))
+        sharp = sharp | ~self._is_sound(rows).all(axis=0)
         for panel in np.flatnonzero(sharp):
             edges = float(lo[panel]), float(hi[panel])
             if edges not in self._sharp:
                 self._sharp[edges] = self._sharp_rows(*edges)
             rows[..., panel] = self._sharp[edges]
-        cuts = [count, 2 * count, *range(3 * count, rows.shape[1])]
-        whole, fraction, error, H, H_error, *rest = np.split(rows[:, :, None], cuts, axis=1)
-        factor, factor_error = np.where(self._times_H, H, 1.0), self._times_H * H_error
-        return Sample(whole, fraction, error, factor, factor_error, *rest), sharp
+        sample = self._named(rows[:, :, None])
+        factor = np.where(self._times_H, sample.factor, 1.0)
+        return sample._replace(
+            factor=factor, factor_error=self._times_H * sample.factor_error
+        ), sharp
 
     def log_at(self, u: Array) -> Array:
         """The first moment's log integrand at any points, as a density in u rather than z."""
-        z, count = np.arcsinh(u), len(self.moments)
+        z = np.arcsinh(u)
         rows = self._rough_rows(z[:, None])[..., 0]
-        with working_precision(_PRECISIONS[0]):
-            for node in np.flatnonzero(~(rows[:, 2 * count] < 1e-9 * (1 + abs(rows[:, 0])))):
-                rows[node] = self._sharp_row(arb(z[node]), _PRECISIONS[0])
-        log: Array = rows[:, 0] + rows[:, count] - np.log(np.cosh(z))
+        with working_precision(_PRECISIONS[1]):
+            for node in np.flatnonzero(~self._is_sound(rows)):
+                rows[node] = self._sharp_row(arb(z[node]), _PRECISIONS[1])
+        sample = self._named(rows)
+        log: Array = sample.whole[:, 0] + sample.fraction[:, 0] - np.log(np.cosh(z))
         return log
+
+    def _named(self, rows: Array) -> Sample:
+        """Axis 1 holds the fields of `Sample` in order, the first three once for each moment."""
+        count = len(self.moments)
+        return Sample(*np.split(rows, [count, 2 * count, *range(3 * count, rows.shape[1])], axis=1))
+
+    def _is_sound(self, rows: Array) -> Mask:
+        sample = self._named(rows)
+        is_close = sample.error < 1e-8 * (1 + abs(sample.whole))
+        return np.asarray(is_close.all(axis=1) & np.isfinite(rows).all(axis=1))
 
     def _rough_rows(self, z: Array) -> Array:
         u = np.sinh(z)
@@ -178,14 +188,11 @@ class Integrand:
     def _sharp_rows(self, lo: float, hi: float) -> Array:
         for bits in _PRECISIONS:
             with working_precision(bits):
-                centre, radius = (arb(lo) + hi) / 2, (arb(hi) - lo) / 2
+                centre, radius = (arb(lo) + hi) / 2 + _NUDGE, (arb(hi) - lo) / 2
                 rows = np.array([self._sharp_row(centre + radius * x, bits) for x in _nodes(bits)])
-            count = len(self.moments)
-            whole, error = rows[:, :count], rows[:, 2 * count : 3 * count]
-            H, H_error = rows[:, 3 * count], rows[:, 3 * count + 1]
-            if (error < EPS * (1 + EPS * abs(whole))).all() and (
-                H_error < EPS * (1 + abs(H))
-            ).all():
+            found = self._named(rows)
+            has_log = found.error < EPS * (1 + EPS * abs(found.whole))
+            if has_log.all() and (found.factor_error < EPS * (1 + abs(found.factor))).all():
                 return rows
         if np.isnan(rows).any():
             raise PrecisionError(

@@ -5,6 +5,7 @@ usually tame even if h is not: exp(-1e12 (kappa - 0.3)^2) is given away by kappa
 """
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import sympy as sy
@@ -13,7 +14,7 @@ from ...theory.errors import PrecisionError
 from ...theory.priors.split import ENDS
 from ..program import Program
 from .integrand import INPUTS, Integrand, rough_inputs
-from .rough import ROUGH, Array
+from .rough import EPS, ROUGH, Array, Mask
 
 _SCAN = np.linspace(-14.0, 14.0, 28 * 32 + 1) + 1 / 1000
 _ZOOM = np.linspace(0.0, 1.0, 18)[1:-1]
@@ -40,9 +41,11 @@ def _landmarks(log_h: sy.Expr) -> Array:
         z = np.union1d(z, lo[is_open, None] + (hi - lo)[is_open, None] * _ZOOM)
     marks = np.unique(lo / 2 + hi / 2)
     marks = marks[np.argsort(abs(marks))[:_MOST]]
-    (at_marks,) = Program([log_h], INPUTS, ROUGH)(*rough_inputs(np.sinh(marks)))
-    if np.any((at_marks.error > 1e-2) & np.isfinite(at_marks.error) & (abs(marks) < 3)):
-        raise PrecisionError("h has a feature too narrow for doubles to locate")
+    u = np.sinh(marks)
+    for part in program(*rough_inputs(u, 8 * EPS * abs(marks * u))):
+        x = part.plain()
+        if np.any((x.error > np.maximum(abs(x.value) / 4, 1e-2)) & np.isfinite(x.error)):
+            raise PrecisionError("h has a feature too narrow for doubles to locate")
     return marks
 
 
@@ -66,9 +69,9 @@ def _is_line(part: sy.Expr) -> bool:
     return all(c.is_positive and (rest in ENDS or rest == 1) for c, rest in terms)
 
 
-def _brackets(program: Program, z: Array) -> tuple[Array, Array, Array]:
+def _brackets(program: Program, z: Array) -> tuple[Array, Array, Mask]:
     """Intervals about each zero and each turn, and whether it is worth looking closer."""
-    found = []
+    found: list[Any] = []
     for part in program(*rough_inputs(np.sinh(z))):
         value, error = part.plain().value, np.broadcast_to(part.plain().error, z.shape)
         signed = np.flatnonzero(abs(value) > 2 * error)
@@ -83,5 +86,5 @@ def _brackets(program: Program, z: Array) -> tuple[Array, Array, Array]:
         rise = np.maximum(abs(steps[lo]), abs(steps[hi - 1]))
         is_steep = rise > 0.1 * np.minimum(abs(value[lo + 1]), 1.0)
         found.append((z[lo], z[hi], is_steep & (hi - lo < 4)))
-    lo, hi, is_open = map(np.concatenate, zip(*found, strict=True))
-    return lo, hi, is_open
+    starts, ends, is_open = (np.concatenate(column) for column in zip(*found, strict=True))
+    return starts, ends, is_open

@@ -15,7 +15,7 @@ from ..admit import admit
 from ..precision import exclusive
 from .request import as_array, observations, plain
 from .roots import solve
-from .rough import Array, quiet
+from .rough import Array, in_chunks, quiet
 from .scales import Scales
 from .table import DEGREE, NODES, TO_SERIES
 
@@ -42,7 +42,7 @@ class _Group:
         if self.is_exact:
             self.points, self.counts = np.unique(data, return_counts=True)
             return
-        chunks = np.array_split(data, -(-len(data) // _CHUNK))
+        chunks = in_chunks(data, _CHUNK)
         sums = sum(chebyshev.chebvander((c - self.centre) / radius, DEGREE).sum(0) for c in chunks)
         self.points, self.counts = self.centre + radius * NODES, sums @ TO_SERIES
 
@@ -66,7 +66,7 @@ class Likelihood:
 
     >>> found = Likelihood("horseshoe", [0.1, -0.4, 0.3, 1.2, -0.8, 5], 1 / 6, 1).maximum()
     >>> round(found.tau, 6), found.bound
-    (0.5, None)
+    (0.528115, None)
     """
 
     def __init__(self, prior: Prior | str, x: object, lo: float, hi: float) -> None:
@@ -133,7 +133,8 @@ class Likelihood:
             return np.array([-score]), (earlier - score) / (log_tau - before)
 
         start = lo + (hi - lo) * at_lo / (at_lo - at_hi)
-        return float(solve(with_secant, *np.array([[lo], [hi], [start]]), 1e-10)[0])  # type: ignore[call-arg]
+        (root,) = solve(with_secant, np.array([lo]), np.array([hi]), np.array([start]), 1e-10)
+        return float(root)
 
     def _total(self, quantity: Quantity, log_tau: float) -> float:
         """The sum over the data. A group on which the quantity is no polynomial is halved."""

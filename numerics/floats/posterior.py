@@ -37,9 +37,9 @@ def posterior_tail(prior: Prior | str, x: object, theta: object = 0) -> Any:
     `x` and `theta` broadcast. For the lower tail, negate both.
 
     >>> round(posterior_tail("horseshoe(tau=0.1)", 3), 6)
-    0.85
-    >>> posterior_tail("horseshoe(tau=0.1)", 0, [-1, 1]).round(6)
-    array([0.5, 0.5])
+    0.818811
+    >>> print(f"{posterior_tail('horseshoe(tau=1e-100)', 0, theta=1):.4e}")
+    5.3040e-102
     """
     theta, x = broadcast(as_array(theta, "theta"), "theta", observations(x))
     with exclusive(), quiet():
@@ -54,7 +54,7 @@ def posterior_quantile(prior: Prior | str, x: object, q: object) -> Any:
     x = 0 if that is larger.
 
     >>> posterior_quantile("horseshoe(tau=0.1)", 3, [0.025, 0.975]).round(6)
-    array([0.5, 0.5])
+    array([-0.137622,  3.953308])
     """
     q, x = broadcast(as_array(q, "q"), "q", observations(x))
     if not ((q > 0) & (q < 1)).all():

@@ -7,11 +7,13 @@ import numpy as np
 
 from ...theory.errors import PrecisionError
 from .chebyshev import WEIGHTS, misfit, weighted_sum
-from .integrand import Integrand, Mask, Sample
+from .integrand import Integrand, Sample
 from .landmarks import landmarks
-from .rough import EPS, Array, Rough
+from .rough import EPS, Array, Mask, Rough
 
-_CENTRAL = np.array([0, 2, 4, 6.5, 10, 16, 28, 50, 100.0])
+_CENTRAL = np.array([0, 1.5, 3.5, 6, 11, 24, 75, 225])
+_ABOUT_A_CENTRE = np.array([-8, -4, -2, 0, 2, 4])
+_BETWEEN_CENTRES = np.array([-256, -96, -48, -16, 16, 48, 96, 256])
 _MOST_PANELS = 4000
 _FARTHEST = 2.0**60
 _NEGLIGIBLE = 45.0  # exp(-45) is nothing beside 1.
@@ -32,6 +34,7 @@ class Tilt(NamedTuple):
 
 
 Kernel = Callable[[Sample], Tilt]
+Memory = dict[tuple[bytes, float], tuple[Array, Array, Mask]]
 
 
 class Panels(NamedTuple):
@@ -56,30 +59,36 @@ class Panels(NamedTuple):
 
 
 def _select(panels: Panels, chosen: Any) -> Panels:
-    return Panels(*(part[..., chosen] for part in panels))
+    return Panels._make(part[..., chosen] for part in panels)
 
 
 def first_edges(integrand: Integrand, centres: Array) -> Array:
-    """Edges in z: fine about 0 and the given values of u, then ever wider, and at h's landmarks."""
-    near = np.unique(2 * np.rint(centres / 2))[:, None] + [-16, -8, -4, -2, 0, 2, 4, 6]
-    near = near[abs(near) > 6]
+    """Edges in z: fine about u = 0 and each centre, ever wider beyond, and at h's landmarks."""
+    centres = np.unique(2 * np.rint(np.append(centres, integrand.scales) / 2))
+    near = centres[:, None] + _ABOUT_A_CENTRE
+    far = np.unique(16 * np.rint(centres[abs(centres) > 30] / 16))[:, None] + _BETWEEN_CENTRES
     marks = landmarks(integrand)
-    reach = max(integrand.reach, abs(near).max(initial=0), np.sinh(abs(marks).max(initial=0))) + 50
-    outer = _CENTRAL[-1] * 3.0 ** np.arange(
-        1, 1 + np.ceil(np.log(reach / _CENTRAL[-1]) / np.log(3))
-    )
-    u = np.concatenate([_CENTRAL, -_CENTRAL, outer, -outer, near])
-    return np.unique(np.concatenate([np.arcsinh(u), marks]))
+    reach = 2 * max(abs(centres).max(), np.sinh(abs(marks).max(initial=0)), 1.0)
+    outer = _CENTRAL[-1] * 3.0 ** np.arange(1, 1 + np.log(reach / _CENTRAL[-1]) / np.log(3))
+    u = [_CENTRAL, -_CENTRAL, outer, -outer, near[(abs(near) > 7) & (centres != 0)[:, None]], far]
+    return np.unique(np.append(np.arcsinh(np.concatenate(u, axis=None)), marks))
 
 
 def integrate(
-    integrand: Integrand, kernel: Kernel, edges: Array, tolerance: float
+    integrand: Integrand,
+    kernel: Kernel,
+    edges: Array,
+    tolerance: float,
+    memory: Memory | None = None,
 ) -> tuple[Rough, Panels]:
     """Each moment at each point, aiming at a relative `tolerance`, and the panels that it took.
 
     A panel is halved if its polynomial misfits, and made sharp if rounding is what limits it.
+    Calls that share a `memory` start where the last one with the same edges finished.
     """
-    panels = _measure(integrand, kernel, edges[:-1], edges[1:], np.zeros(len(edges) - 1, bool))
+    memory, key = {} if memory is None else memory, (edges.tobytes(), tolerance)
+    start = memory.get(key, (edges[:-1], edges[1:], np.zeros(len(edges) - 1, bool)))
+    panels = _measure(integrand, kernel, *start)
     while True:
         best = panels.shift.max(axis=-1, keepdims=True)
         scale = np.exp(panels.shift - best)
@@ -91,6 +100,7 @@ def integrate(
         sharpen = (panels.rounding * scale > allowed).any(axis=(0, 1)) & ~panels.sharp
         beyond = (size[..., [0, -1]] > tolerance / 100 * total).any(axis=(0, 1))
         if not (halve.any() or sharpen.any() or beyond.any()):
+            memory[key] = panels.lo, panels.hi, panels.sharp
             error = ((panels.truncation + panels.rounding) * scale).sum(axis=-1)
             value = (panels.integral * scale).sum(axis=-1)
             is_whole = best[..., 0] > -(2.0**52)
@@ -149,13 +159,14 @@ def densities(integrand: Integrand, kernel: Kernel, panels: Panels) -> tuple[Arr
 
 def _heights(sample: Sample, tilt: Tilt) -> tuple[Array, Array, Array, Array]:
     """exp(log integrand - shift) at the nodes, each panel's shift, and the log's extremes."""
-    rest = sample.fraction + tilt.rest
-    logs = sample.whole + tilt.exact + rest
+    logs = np.empty(np.broadcast_shapes(sample.whole.shape, tilt.exact.shape, tilt.rest.shape))
+    np.add(sample.whole, tilt.exact, out=logs)
+    logs += tilt.rest
     top, bottom = logs.max(axis=0), logs.min(axis=0)
     shift = np.rint(top)
     np.subtract(sample.whole, shift, out=logs)
-    logs += tilt.exact
-    logs += rest
+    for part in (tilt.exact, tilt.rest, sample.fraction):
+        logs += part
     return np.exp(np.clip(logs, -600.0, 2.0, out=logs), out=logs), shift, top, bottom
 
 
@@ -163,15 +174,26 @@ def _measure(integrand: Integrand, kernel: Kernel, lo: Array, hi: Array, sharp: 
     sample, sharp = integrand.sample(lo, hi, sharp)
     tilt = kernel(sample)
     values, shift, top, bottom = _heights(sample, tilt)
+
+    def sum_with(factor: Array) -> Array:
+        weighted = np.minimum(factor, 1e100) * WEIGHTS[:, None, None, None]
+        return np.einsum("n...,n...->...", values, weighted)  # type: ignore[no-any-return]
+
     if np.ndim(tilt.factor):
         values *= tilt.factor
-    errors = values * np.minimum(sample.error + tilt.error, 1e100)
-    if sample.factor_error.any() or (sample.factor != 1).any():
-        errors = errors * abs(sample.factor) + values * sample.factor_error
-        values *= sample.factor
-    radius = (hi - lo) / 2
-    integral = weighted_sum(WEIGHTS, values) * radius
+    rounding: Any = 0.0
+    if integrand.has_H:
+        rounding = sum_with(sample.factor_error)
+        values *= abs(sample.factor)
+    rounding += sum_with(sample.error + 4 * EPS) + sum_with(tilt.error)
     # A node that is off by d moves the sum by at most d times the integrand's variation.
-    jitter = np.where(sharp, 0.0, EPS * np.maximum(abs(lo), abs(hi))) * abs(values).max(axis=0)
-    rounding = weighted_sum(WEIGHTS, errors) * radius + jitter + 4 * EPS * abs(integral)
-    return Panels(lo, hi, sharp, shift, integral, misfit(values) * radius, rounding, top, bottom)
+    jitter = np.where(sharp, 0.0, EPS * np.maximum(abs(lo), abs(hi))) * values.max(axis=0)
+    if integrand.has_H:
+        values *= np.sign(sample.factor)
+    radius = (hi - lo) / 2
+    sums = (
+        weighted_sum(WEIGHTS, values) * radius,
+        misfit(values) * radius,
+        rounding * radius + jitter,
+    )
+    return Panels(lo, hi, sharp, shift, *sums, top, bottom)

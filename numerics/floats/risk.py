@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +12,19 @@ from ...theory.formulas.symbols import W
 from ...theory.priors.prior import Prior
 from ...theory.quantities import GAIN, WEIGHT, Quantity
 from .chebyshev import WEIGHTS, misfit, nodes_on
-from .rough import Array, quiet
+from .rough import Array, in_chunks, quiet
+from .table import tabulated
 from .values import TOLERANCE, values
 
-_WEIGHT_AT_W = Quantity("weight", WEIGHT.formula, W)
+WEIGHT_AT_W = Quantity("weight", WEIGHT.formula, W)
 _SHARP_RATE = 1e18  # Beyond this, |Y|^2/2 is its mean for all that a double can tell.
+_BELOW = 8.0  # How far below its mode the radial density matters.
+_NORMAL = 100  # Beyond this mode it is known to be smooth, and its misfit would only show rounding.
 _MOST_HALVINGS = 30
+_MOST_PANELS = 5000
+_FEW_NORMS = 5000
 _NORMS_AT_ONCE = 256
+_ORDERS_AT_ONCE = 2048
 
 
 def risk(prior: Prior, p: int, norms: Array) -> Array:
@@ -29,25 +37,28 @@ def risk(prior: Prior, p: int, norms: Array) -> Array:
     >>> risk(half_cauchy(), 10, np.array([0, 100])).round(8)
     array([0.61336262, 9.9945044 ])
     """
-    distinct, places = np.unique(norms, return_inverse=True)
-    result = np.empty(len(distinct))
+    flat, direct = np.ravel(norms).astype(float), partial(_at_norms, prior, p)
     with quiet():
-        rates = np.minimum(distinct * distinct / 2, 1e300)
-        is_near, is_far = 2 * rates <= p, rates > _SHARP_RATE
-        for chosen, mean_loss in ((is_near, _expanded_loss), (~is_near & ~is_far, _steins_loss)):
-            if chosen.any():
-                result[chosen] = _mixture(lambda k, f=mean_loss: f(prior, p, k), rates[chosen])
-        result[is_far] = p - values(GAIN, prior, p, rates[is_far] + p / 2)
-    return result[places].reshape(np.shape(norms))
+        return tabulated(direct, flat, TOLERANCE, few=_FEW_NORMS).reshape(np.shape(norms))
+
+
+def _at_norms(prior: Prior, p: int, norms: Array) -> Array:
+    rates, result = np.minimum(norms * norms / 2, 1e300), np.empty(len(norms))
+    is_near, is_far = 2 * rates <= p, rates > _SHARP_RATE
+    for chosen, mean_loss in ((is_near, _expanded_loss), (~is_near & ~is_far, _steins_loss)):
+        if chosen.any():
+            result[chosen] = _mixture(partial(mean_loss, prior, p), rates[chosen])
+    result[is_far] = p - values(GAIN, prior, p, rates[is_far] + p / 2)
+    return result
 
 
 def _expanded_loss(prior: Prior, p: int, k: Array) -> Array:
     def parts(w: Array) -> Array:
-        weight = values(_WEIGHT_AT_W, prior, p, w)
+        weight = values(WEIGHT_AT_W, prior, p, w)
         return np.stack([2 * w * weight * weight, weight])
 
     # A weight of 1e-300 at the origin grows as fast as the Gamma density falls, far into its tail.
-    least = values(_WEIGHT_AT_W, prior, p, np.zeros(1))[0]
+    least = values(WEIGHT_AT_W, prior, p, np.zeros(1))[0]
     square, weight = _gamma_means(parts, p / 2 + k, 40 - 2 * np.log(max(least, 1e-160)), 0.0)
     loss: Array = square - 4 * k * weight + 2 * k
     return loss
@@ -71,11 +82,12 @@ def _mixture(term: Callable[[Array], Array], rates: Array) -> Array:
     steps = np.arange(counts.max() + 1)
 
     def orders(rows: slice) -> Array:
-        return (first[rows] + np.minimum(steps, counts[rows])) * stride[rows]
+        return np.asarray((first[rows] + np.minimum(steps, counts[rows])) * stride[rows])
 
     chunks = [slice(i, i + _NORMS_AT_ONCE) for i in range(0, len(rates), _NORMS_AT_ONCE)]
     needed = np.unique(np.concatenate([np.unique(orders(rows)) for rows in chunks]))
-    terms, means = term(needed), np.empty(len(rates))
+    terms = np.concatenate([term(k) for k in in_chunks(needed, _ORDERS_AT_ONCE)])
+    means = np.empty(len(rates))
     for rows in chunks:
         k = orders(rows)
         weights = _poisson(k, rates[rows, None]) * (steps <= counts[rows])
@@ -110,38 +122,42 @@ def _gamma_means(
     """E function(Gamma(shape)), for each row of the function's values and each (sorted) shape.
 
     The integral is over r = sqrt(2w), whose density is close to a normal one of variance 1/2. It
-    is followed down to exp(-depth) above the mode.
+    is followed down to exp(-depth) above the mode. Panels are halved until the function fits.
     """
-    modes = np.sqrt(2 * shapes - 1)
-    below, above = 8.0, math.sqrt(2 * depth)
-    cells = np.unique(np.floor(modes / 2))[:, None] + np.arange(-below / 2, above / 2 + 1)
+    modes, above = np.sqrt(2 * shapes - 1), math.sqrt(2 * depth)
+    cells = np.unique(np.floor(modes / 2))[:, None] + np.arange(-_BELOW / 2, above / 2 + 1)
     lo = 2 * np.unique(cells[cells >= 0])
     hi = lo + 2
-    sums, mass = 0.0, np.zeros(len(shapes))
+    sums, mass = np.zeros((1, len(shapes))), np.zeros(len(shapes))
     for _ in range(_MOST_HALVINGS):
         r = nodes_on(lo, hi)
         found = function(r * r / 2)
-        # Pair each panel with the shapes that reach it.
-        start, stop = np.searchsorted(modes, lo - above), np.searchsorted(modes, hi + below)
-        panel = np.repeat(np.arange(len(lo)), stop - start)
-        shape = np.arange(len(panel)) + np.repeat(stop - np.cumsum(stop - start), stop - start)
+        panel, shape = _pairs(
+            np.searchsorted(modes, lo - above), np.searchsorted(modes, hi + _BELOW)
+        )
         density = _radial_density(r[:, panel], shapes[shape]) * ((hi - lo) / 2)[panel]
-        products = found[:, :, panel] * density
-        integrals, masses = WEIGHTS @ products, WEIGHTS @ density
+        integrals, masses = WEIGHTS @ (found[:, :, panel] * density), WEIGHTS @ density
         size = abs(sums) + _by_shape(shape, abs(integrals), len(shapes))
         allowed = TOLERANCE / 20 * np.maximum(size, floor)[:, shape] + 1e-310
-        errors = np.stack([misfit(part) for part in found])[:, panel] * masses
-        errors += np.stack([misfit(part) for part in products]) * (modes[shape] < 100)
+        errors = np.stack([misfit(row)[panel] * masses for row in found])
+        errors += misfit(density) * abs(found).max(axis=1)[:, panel] * (modes[shape] < _NORMAL)
         halve = np.bincount(panel, (errors > allowed).any(axis=0), len(lo)) > 0
         sums = sums + _by_shape(shape, integrals * ~halve[panel], len(shapes))
         mass += np.bincount(shape, masses * ~halve[panel], len(shapes))
         if not halve.any():
-            return np.asarray(sums / mass)
+            return sums / mass
+        if halve.sum() > _MOST_PANELS:
+            break
         middle = (lo + hi)[halve] / 2
         lo, hi = np.concatenate([lo[halve], middle]), np.concatenate([middle, hi[halve]])
-        if len(lo) > 10_000:
-            break
     raise PrecisionError("the risk's integral did not settle in doubles; ask for digits")
+
+
+def _pairs(start: Any, stop: Any) -> tuple[Any, Any]:
+    """Every (i, j) with start[i] <= j < stop[i]."""
+    counts = stop - start
+    i = np.repeat(np.arange(len(counts)), counts)
+    return i, np.arange(len(i)) + np.repeat(stop - np.cumsum(counts), counts)
 
 
 def _by_shape(shape: Array, rows: Array, count: int) -> Array:

@@ -25,7 +25,8 @@ def solve(
     >>> solve(lambda x, _: (x * x - 2, 2 * x), np.zeros(1), np.full(1, 9.0), np.ones(1), 1e-12)
     array([1.41421356])
     """
-    roots, active = np.empty(len(start)), np.arange(len(start))
+    roots = np.empty(len(start))
+    active: Any = np.arange(len(start))
     x, last_move = np.clip(start, lo, hi), 2 * (hi - lo)
     for _ in range(_MOST_STEPS):
         value, slope = value_and_slope(x, active)
@@ -39,5 +40,6 @@ def solve(
         if not goes_on.any():
             return roots
         if not goes_on.all():
-            active, x, lo, hi, last_move = (v[goes_on] for v in (active, x, lo, hi, last_move))
+            active = active[goes_on]
+            x, lo, hi, last_move = (part[goes_on] for part in (x, lo, hi, last_move))
     raise PrecisionError("a root was not found in doubles")

@@ -14,6 +14,7 @@ from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ..program import Arithmetic
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 EPS = 2.0**-53
 TINY = 2.0**-1070  # What an underflow may lose.
@@ -23,6 +24,11 @@ _PLAIN_RANGE = 1e100
 def quiet() -> np.errstate:
     """Overflow and NaN are found through the error estimates, so NumPy need not warn of them."""
     return np.errstate(all="ignore")
+
+
+def in_chunks(array: Any, most: int) -> list[Any]:
+    """Nearly equal parts; none for an empty array."""
+    return np.array_split(array, -(-len(array) // most)) if len(array) else []
 
 
 @dataclass(slots=True)
@@ -184,7 +190,7 @@ def _unknown(*arguments: Rough) -> Rough:
     return Rough(np.nan * arguments[-1].value, np.inf)
 
 
-_UFUNCS = {
+_UFUNCS: dict[Any, Callable[[Any], Any]] = {
     sy.sin: np.sin, sy.cos: np.cos, sy.tan: np.tan, sy.sinh: np.sinh, sy.cosh: np.cosh,
     sy.tanh: np.tanh, sy.asin: np.arcsin, sy.acos: np.arccos, sy.atan: np.arctan,
     sy.asinh: np.arcsinh, sy.acosh: np.arccosh, sy.atanh: np.arctanh, expm1: np.expm1,

@@ -13,7 +13,7 @@ from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment, Quantity
 from .integrand import Sample, log_sigmoid
 from .moments import MASS, batches, integrand_of
-from .quadrature import Kernel, Tilt, first_edges, integrate
+from .quadrature import Kernel, Memory, Tilt, first_edges, integrate
 from .rough import EPS, Array, Rough, quiet
 from .table import tabulated
 from .threshold import LOG_ODDS, crossing
@@ -30,8 +30,10 @@ def _kernel(moments: Sequence[Moment], x: Array, log_tau: float) -> Kernel:
     def kernel(sample: Sample) -> Tilt:
         u = sample.u - 2 * log_tau
         log_kappa = log_sigmoid(u)
-        exponent, powers = w * np.exp(log_kappa), k * log_kappa + j * log_sigmoid(-u)
-        return Tilt(-exponent, powers, EPS * (4 * exponent - powers))
+        kappa, powers = np.exp(log_kappa), k * log_kappa + j * log_sigmoid(-u)
+        return Tilt(
+            -w * kappa, powers, 4 * EPS * w * kappa - EPS * powers.min(axis=1, keepdims=True)
+        )
 
     return kernel
 
@@ -47,6 +49,7 @@ class Scales:
     def __init__(self, prior: Prior) -> None:
         self.prior = prior
         self._integrand = integrand_of(prior, 0, MASS)
+        self._memories: dict[tuple[Moment, ...], Memory] = {}
 
     def log_values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
         """The logarithms of positive, even quantities of x."""
@@ -73,15 +76,15 @@ class Scales:
     def values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
         """Quantities at a few hundred x at most. Below 1, the error is judged against 1."""
         moments = moments_in(wanted)
+        memory = self._memories.setdefault(moments, {})
         found = Rough(*np.empty((3, len(moments), len(x))))
         for batch in batches(x, 128):
             kernel, edges = _kernel(moments, x[batch], log_tau), self._edges(x[batch], log_tau)
-            found[:, batch] = integrate(self._integrand, kernel, edges, _TOLERANCE / 20)[0]
-        by_moment = {moment: found[i] for i, moment in enumerate(moments)}
+            found[:, batch] = integrate(self._integrand, kernel, edges, _TOLERANCE / 20, memory)[0]
         results = []
         for quantity in wanted:
             points = x if quantity.variable == X else x * x / 2
-            result = from_moments(quantity, self.prior, 1, points, by_moment)
+            result = from_moments(quantity, self.prior, 1, points, moments, found)
             if not (result.error <= 100 * _TOLERANCE * np.maximum(abs(result.value), 1)).all():
                 raise PrecisionError(
                     f"doubles cannot confirm {quantity.name} at log tau = {log_tau:g}"

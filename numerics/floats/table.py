@@ -52,9 +52,11 @@ def _point(bits: Any) -> Array:
     return point
 
 
-def tabulated(function: Function, points: Array, tolerance: float, floor: float = 0.0) -> Array:
+def tabulated(
+    function: Function, points: Array, tolerance: float, floor: float = 0.0, few: int = FEW
+) -> Array:
     """`function` at non-negative points, to `tolerance` times the larger of |value| and `floor`."""
-    if len(points) <= FEW:
+    if len(points) <= few:
         return _at_distinct(function, points)
     pieces = fit_pieces(function, points, tolerance, floor)
     powers = _TO_POWERS @ pieces.series

@@ -15,12 +15,13 @@ from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment, Quantity
 from ..program import Program
 from .moments import constant, half_square, integrand_of, moments_at
+from .quadrature import Memory
 from .rough import ROUGH, TINY, Array, Rough, quiet
 from .table import tabulated
 
 TOLERANCE = 1e-12
-_MOST_RESCUED = 200
-# These change sign, so their error is judged against p wherever they are smaller than that.
+_TIGHTEST = 3e-15
+_MOST_RESCUED = 1000
 _SIGNED = (quantities.DELTA, quantities.DELTA1, quantities.DELTA2, quantities.GAIN)
 
 
@@ -31,19 +32,19 @@ def values(
 
     >>> from shrinkproof import half_cauchy
     >>> values(quantities.PHI, half_cauchy(), 10, np.array([0, 5, 1e300])).round(10)
-    array([ 0.        ,  8.14011403, 11.        ])
+    array([ 0.        ,  8.19298253, 11.        ])
     """
     points = np.asarray(points, dtype=float)
     odd, quantity = _without_variable(quantity)
-    floor = p if quantity in _SIGNED else 1.0 if quantity.formula.has(sy.log) else 0.0
-    direct = partial(_confirmed, quantity, prior, p, floor, tolerance)
-    is_even = quantity.variable == X and quantity.formula == quantity.formula.xreplace({X: -X})
+    direct = partial(_confirmed, quantity, prior, p, tolerance, {})
     with quiet():
         flat = points.ravel()
-        if quantity.variable == X and not is_even:
-            result = direct(flat)
+        if quantity.variable == W:
+            result = tabulated(direct, flat, tolerance, _floor(quantity, p))
+        elif quantity.formula == quantity.formula.xreplace({X: -X}):
+            result = tabulated(direct, abs(flat), tolerance, _floor(quantity, p))
         else:
-            result = tabulated(direct, abs(flat) if is_even else flat, tolerance, floor)
+            result = direct(flat)
         if odd:
             result *= flat
     if not np.isfinite(result).all():
@@ -57,6 +58,11 @@ def log_values(
 ) -> Array:
     """The logarithm of a positive quantity, which may itself lie outside the range of doubles."""
     return values(logarithm(quantity), prior, p, points, tolerance)
+
+
+def _floor(quantity: Quantity, p: int) -> float:
+    """The size against which the error of a smaller value is judged."""
+    return p if quantity in _SIGNED else 1.0 if quantity.formula.has(sy.log) else 0.0
 
 
 @lru_cache(maxsize=64)
@@ -83,47 +89,45 @@ def moments_in(wanted: Sequence[Quantity]) -> tuple[Moment, ...]:
 
 
 def from_moments(
-    quantity: Quantity, prior: Prior, p: int, points: Array, moments: dict[Moment, Rough]
+    quantity: Quantity, prior: Prior, p: int, points: Array, rows: Sequence[Moment], moments: Rough
 ) -> Rough:
-    """Put moments that lack the prior's constant into the quantity's formula."""
-    inputs = [moments[moment] for moment in quantity.moments.values()]
+    """Put moments, one a row and without the prior's constant, into the quantity's formula."""
+    inputs = [moments[rows.index(moment)] for moment in quantity.moments.values()]
     if quantity.depends_on_constant:
         inputs = [moment * constant(prior) for moment in inputs]
     (result,) = _formula(quantity, prior, p)(Rough.of_any_size(points), *inputs)
     return result.plain()  # type: ignore[no-any-return]
 
 
-def _estimate(quantity: Quantity, prior: Prior, p: int, points: Array, tolerance: float) -> Rough:
-    w, w_rest = (points, np.zeros_like(points)) if quantity.variable == W else half_square(points)
-    wanted = moments_in([quantity])
-    found = moments_at(integrand_of(prior, p, wanted), w, w_rest, tolerance)
-    return from_moments(quantity, prior, p, points, {m: found[i] for i, m in enumerate(wanted)})
-
-
 def _confirmed(
-    quantity: Quantity, prior: Prior, p: int, floor: float, tolerance: float, points: Array
+    quantity: Quantity, prior: Prior, p: int, tolerance: float, memory: Memory, points: Array
 ) -> Array:
     """Tighten the moments where the formula cancels, and failing that ask the ball engine."""
-    result = np.empty(len(points))
-    left = np.arange(len(points))
-    for of_moments in (tolerance / 8, 3e-15):
-        if len(left):
-            found = _estimate(quantity, prior, p, points[left], of_moments)
-            result[left] = found.value
-            allowed = tolerance / 2 * np.maximum(abs(found.value), floor) + 8 * TINY
-            left = left[~(found.error <= allowed)]
-    if len(left):
-        result[left] = _from_balls(quantity, prior, p, points[left])
+    w, w_rest = (points, np.zeros_like(points)) if quantity.variable == W else half_square(points)
+    wanted = moments_in([quantity])
+    result, left = np.empty(len(points)), np.arange(len(points))
+    for aim in (tolerance / 8, _TIGHTEST):
+        try:
+            moments = moments_at(integrand_of(prior, p, wanted), w[left], w_rest[left], aim, memory)
+        except PrecisionError:
+            break
+        found = from_moments(quantity, prior, p, points[left], wanted, moments)
+        result[left] = found.value
+        allowed = tolerance / 2 * np.maximum(abs(found.value), _floor(quantity, p)) + 8 * TINY
+        left = left[~(found.error <= allowed) | np.isinf(found.value)]
+        if not len(left):
+            return result
+    result[left] = _from_balls(quantity, prior, p, points[left])
     return result
 
 
 def _from_balls(quantity: Quantity, prior: Prior, p: int, points: Array) -> list[float]:
-    from ..evaluate import _ask
+    from ..evaluate import ask_engine
 
     if len(points) > _MOST_RESCUED:
         raise PrecisionError(
             f"doubles cannot confirm {quantity.name} for {prior} at {quantity.variable} = "
             f"{points[0]:.6g} and {len(points) - 1} more points; ask for digits"
         )
-    estimates = _ask("ball", quantity, prior, p, [sy.Rational(point) for point in points], 56)
+    estimates = ask_engine("ball", quantity, prior, p, [sy.Rational(point) for point in points], 56)
     return [float(mpmath.mpf(estimate.value)) for estimate in estimates]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..floats.integrand import Integrand, log_sigmoid
-from ..floats.rough import Array
+from ..floats.rough import Array, Mask, in_chunks
 
 _CHUNK = 8192
 
@@ -14,7 +14,7 @@ class Chain(NamedTuple):
     """u = log(kappa/(1-kappa)) after each step, and whether that step moved."""
 
     u: Array
-    moved: Array
+    moved: Mask
 
 
 def metropolis(integrand: Integrand, w: float, steps: int, rng: np.random.Generator) -> Chain:
@@ -26,7 +26,7 @@ def metropolis(integrand: Integrand, w: float, steps: int, rng: np.random.Genera
     # A ratio of gamma variables keeps the digits of both kappa and 1 - kappa.
     u = np.r_[0.0, np.log(rng.standard_gamma(a, steps) / rng.standard_gamma(b, steps))]
     log_kappa = log_sigmoid(u)
-    chunks = np.array_split(u, -(-len(u) // _CHUNK))
+    chunks = in_chunks(u, _CHUNK)
     log_target = np.concatenate([integrand.log_at(part) for part in chunks]) - w * np.exp(log_kappa)
     log_ratio = log_target - a * log_kappa - b * log_sigmoid(-u)
 

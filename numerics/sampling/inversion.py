@@ -10,7 +10,7 @@ from ..floats.integrand import Integrand
 from ..floats.moments import ACCURATE, MASS, edges_for, gaussian_kernel
 from ..floats.quadrature import densities, integrate
 from ..floats.roots import solve
-from ..floats.rough import Array
+from ..floats.rough import Array, in_chunks
 
 _CELLS = 32
 _CELL_DEGREE = 9
@@ -46,7 +46,7 @@ class KappaPosterior:
 
     def quantile(self, q: Array) -> Array:
         """u at probabilities 0 <= q < 1, to about 1e-13 in probability."""
-        chunks = np.array_split(q * self._before[-1], -(-len(q) // _CHUNK))
+        chunks = in_chunks(q * self._before[-1], _CHUNK)
         return np.concatenate([self._invert(chunk) for chunk in chunks])
 
     def _invert(self, target: Array) -> Array:

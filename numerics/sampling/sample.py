@@ -9,11 +9,12 @@ import numpy as np
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import whole_number
 from ...theory.priors.prior import Prior
-from ...theory.quantities import M0, M1, VARIANCE, WEIGHT, Quantity
+from ...theory.quantities import M0, M1, M, Moment, Quantity
 from ..admit import admit, dimension
 from ..floats.integrand import log_sigmoid
 from ..floats.moments import MASS, integrand_of
 from ..floats.request import LARGEST_X, as_array
+from ..floats.risk import WEIGHT_AT_W
 from ..floats.rough import EPS, Array, quiet
 from ..floats.values import log_values, values
 from ..precision import exclusive
@@ -26,9 +27,12 @@ _LEAST_EFFECTIVE = 100
 _LEAST_SHARE = 0.01
 _MOST_ERRORS = 5
 
-_KAPPA = Quantity("the mean of kappa", M1 / M0)
-_WEIGHT = Quantity("the weight", WEIGHT.formula)
-_SPREAD = Quantity("the variance of kappa", VARIANCE.formula.coeff(VARIANCE.variable, 2))
+# Of kappa, and of 1 - kappa. The two variances are equal; the smaller variable's cancels less.
+_MEANS = Quantity("kappa", M1 / M0), WEIGHT_AT_W
+_VARIANCES = [
+    Quantity("variance of kappa", M(square) / M0 - mean.formula**2)
+    for square, mean in zip((Moment(2), Moment(0, 2)), _MEANS, strict=True)
+]
 
 
 def sample(
@@ -50,7 +54,7 @@ def sample(
 
     >>> result = sample("half_cauchy", y=[3, -1, 0.5], draws=2000, seed=1)
     >>> result.beta.shape, result.exact_mean.round(4)
-    ((2000, 3), array([ 1.8, -0.6,  0.3]))
+    ((2000, 3), array([ 1.6726, -0.5575,  0.2788]))
     >>> sample("half_cauchy", p=1000, norm=3000, seed=1, method="metropolis").well_mixed
     False
     """
@@ -81,7 +85,7 @@ def _observation(y: object, p: object, norm: object) -> Array:
         size = as_array(norm, "norm", signed=False)
         if size.ndim:
             raise InputError("norm must be one number")
-        vector = np.r_[size, np.zeros(dimension(p) - 1)]
+        vector: Array = np.r_[size, np.zeros(dimension(p) - 1)]
     else:
         vector = np.array(as_array(y, "y"), ndmin=1)
         if vector.ndim > 1 or not len(vector):
@@ -102,11 +106,11 @@ def _summary(
     understate it, and a stuck chain would make it zero.
     """
     at = np.array([w])
-    exact = [float(values(quantity, prior, p, at)[0]) for quantity in (_KAPPA, _WEIGHT)]
-    spread = math.exp(log_values(_SPREAD, prior, p, at, 1e-6)[0] / 2)
+    exact = [float(values(quantity, prior, p, at)[0]) for quantity in _MEANS]
+    smaller = int(np.argmin(exact))
+    spread = math.exp(log_values(_VARIANCES[smaller], prior, p, at, 1e-6)[0] / 2)
     series = [np.exp(log_sigmoid(sign * u)) for sign in (1, -1)]
     means = [float(draws.mean()) for draws in series]
-    smaller = int(np.argmin(exact))  # The other may have lost its digits beside 1.
     size = effective_size(series[smaller]) if is_chain else float(len(u))
     error, miss = spread / math.sqrt(size), abs(means[smaller] - exact[smaller])
     warning = _warning(size, len(u), miss / error if error else math.inf) if is_chain else ""

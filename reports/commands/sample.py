@@ -72,7 +72,7 @@ def _records(result: "Draws", coordinates: int) -> list[Record]:
     return [
         {
             "mean_of": name,
-            "estimate": estimate,
+            "estimate": float(f"{estimate:.11g}"),
             "error": float(f"{error:.2g}"),
             "exact": float(f"{exact:.11g}"),
             "ess": round(result.effective_size),
