@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 import sympy as sy
 
 from ...theory.claims.terms import terms_in
+from ...theory.clock import at_most
 from ...theory.formulas.special import Held, elementary
-from .clock import at_most
 
 _SECONDS = 1.0
 

@@ -83,7 +83,7 @@ def _span(lo: sy.Expr, hi: sy.Expr) -> Interval:
 def _cuts(claim: Condition, x: sy.Symbol) -> list[sy.Expr] | None:
     """The roots that are known exactly, and the constants at which the sides are likely to touch."""
     places = [p for r in claim.relations() for p in roots(r.gap, x, {}).places if not p.has(Term)]
-    places += [sy.S.Zero, sy.S.One, *[sy.E] * claim.has(sy.E, sy.exp(-1))]
+    places += [sy.S.Zero, sy.S.One, *[sy.E, 1 / sy.E] * claim.has(sy.E, sy.exp(-1))]
     places += [sy.pi * n / 2 for n in range(-4, 5)] * claim.has(sy.sin, sy.cos, sy.tan)
     return in_order(places)
 

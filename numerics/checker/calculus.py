@@ -6,9 +6,9 @@ import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.domains import STEPS, derivative, domain
+from ...theory.clock import at_most
 from ...theory.formulas.functions import beta, gamma, power, substitute
 from ...theory.formulas.special import elementary
-from .clock import at_most
 from .germs import Asymptotics, NoGermError, approach
 from .integrals import toward
 
@@ -18,9 +18,15 @@ Proves = Callable[[Condition], bool]
 
 
 def closed_integral(
-    f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, rules: Asymptotics, inside: Proves
+    f: sy.Expr,
+    x: sy.Symbol,
+    lo: sy.Expr,
+    hi: sy.Expr,
+    rules: Asymptotics,
+    inside: Proves,
+    wanted: bool,
 ) -> sy.Expr | None:
-    """The value for lo < hi, or None if it is finite but was not found.
+    """The value for lo < hi, or None if it is finite but not `wanted` or not found.
 
     `inside` proves conditions for lo < x < hi. Raises NoGermError if convergence is not settled.
     """
@@ -31,7 +37,7 @@ def closed_integral(
         if len(signs) > 1:
             raise NoGermError
         return signs.pop() * sy.oo
-    if (known := _euler(f, x, lo, hi, rules)) is not None:
+    if (known := _euler(f, x, lo, hi, rules)) is not None or not wanted:
         return known
     F = _proposed(f, x)
     if F is None or not inside(AllOf(*domain(F), Relation("==", derivative(F, x), f))):

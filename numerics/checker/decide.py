@@ -11,9 +11,9 @@ import sympy as sy
 from ...theory.claims.claim import Claim
 from ...theory.claims.conditions import AllOf, Relation
 from ...theory.claims.problem import Goal, Problem, Subject, read_problem
+from ...theory.clock import at_most
 from ...theory.errors import InputError
 from ..precision import exclusive
-from .clock import at_most
 from .finding import EVIDENCE, VERDICTS, Finding
 from .proof import Prover
 from .region import Region

@@ -12,6 +12,7 @@ from ...theory.formulas.functions import substitute
 from .balls import ball_at, constant_sign, sign_of
 from .germs import Asymptotics, NoGermError, Y
 from .intervals import WHOLE, Interval, interval_of
+from .roots import has_high_power
 
 Box = Mapping[sy.Symbol, Interval]
 
@@ -109,11 +110,10 @@ class Beside:
         known = interval_of(f, self.box).signs()
         if len(known) == 1 or not depth:
             return known
-        if f.is_Add and len(factors := sy.Mul.make_args(sy.factor_terms(sy.together(f)))) > 1:
-            if sum(factor.has(_T) for factor in factors) > 1:
-                known &= self._of_product(factors, depth - 1)
-        elif f.is_Mul or (f.is_Pow and f.exp.is_Rational):
+        if f.is_Mul or (f.is_Pow and f.exp.is_Rational):
             return known & self._of_product(sy.Mul.make_args(f), depth)
+        if f.is_Add and sum(factor.has(_T) for factor in _factors(f)) > 1:
+            known &= self._of_product(_factors(f), depth - 1)
         return known if len(known) == 1 else known & self._by_slope(f, depth)
 
     def _of_product(self, factors: tuple[sy.Expr, ...], depth: int) -> set[int]:
@@ -145,3 +145,13 @@ class Beside:
         except NoGermError:
             return WHOLE.signs()
         return {way} if start == way else {way} | (slope & {0}) if start == 0 else WHOLE.signs()
+
+
+@lru_cache(maxsize=1024)
+def _factors(f: sy.Expr) -> tuple[sy.Expr, ...]:
+    """Over a common denominator, so that what cancels is gone before intervals see it."""
+    if sy.count_ops(f) > _MOST_OPERATIONS or has_high_power(f):
+        return (f,)
+    top, bottom = sy.together(f).as_numer_denom()
+    top = sy.factor_terms(sy.expand(top, log=False, power_base=False, power_exp=False))
+    return (*sy.Mul.make_args(top), *sy.Mul.make_args(1 / bottom))

@@ -4,7 +4,7 @@ Every rule is a theorem, and asks for the sign of each constant that it relies o
 are never taken to be generic. Where no rule applies the answer is NoGermError, never a guess.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -18,8 +18,8 @@ from ...theory.formulas.functions import power, rebuild, substitute
 from ...theory.formulas.special import elementary
 
 Y = sy.Dummy("y", positive=True)
-_LOGS = tuple(accumulate(range(5), lambda inner, _: sy.log(inner), initial=sy.log(Y)))
-_MOST_CANCELLATIONS = 24
+_LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))
+_MOST_CANCELLATIONS = 60
 _IN_SIMPLER_TERMS: dict[type, Callable[[sy.Expr], sy.Expr]] = {
     sy.tan: lambda u: sy.sin(u) / sy.cos(u),
     sy.cot: lambda u: sy.cos(u) / sy.sin(u),
@@ -77,6 +77,7 @@ class Asymptotics:
         self._sign = cache(sign)
         self._germ = cache(self._germ_by_rules)
         self._cancellations = 0
+        self._tidy: set[sy.Expr] = set()
 
     def limit(self, f: sy.Expr) -> sy.Expr:
         return self._limit(self._settled(f))
@@ -157,10 +158,7 @@ class Asymptotics:
         if f.is_Add:
             return self._of_sum(f)
         if f.is_Mul:
-            coefficients, sizes = zip(*map(self._germ, f.args), strict=True)
-            known = None not in coefficients or 0 in coefficients
-            product = sy.Mul(*(c for c in coefficients if c is not None))
-            return Germ(product if known else None, sy.Add(*sizes))
+            return self._of_product(f.args)
         if f.is_Pow and not f.exp.has(Y):
             return self._of_power(self._germ(f.base), f.exp)
         if f.is_Pow or isinstance(f, sy.exp):
@@ -170,6 +168,12 @@ class Asymptotics:
             value = self._limit(exponent)
             return Germ(sy.S.One, exponent) if value.is_infinite else Germ(sy.exp(value))
         return self._of_log(f.args[0]) if isinstance(f, sy.log) else self._of_function(f)
+
+    def _of_product(self, factors: Sequence[sy.Expr]) -> Germ:
+        coefficients, sizes = zip(*map(self._germ, factors), strict=True)
+        known = None not in coefficients or 0 in coefficients
+        product = sy.Mul(*(c for c in coefficients if c is not None))
+        return Germ(product if known else None, sy.Add(*sizes))
 
     def _of_power(self, base: Germ, exponent: sy.Expr) -> Germ:
         if base.coefficient is None or base.coefficient == 0:
@@ -225,9 +229,16 @@ class Asymptotics:
 
     def _cancelled(self, f: sy.Expr, size: sy.Expr) -> Germ:
         """A sum that is o(exp(size)), as its largest terms cancel."""
-        expanded = sy.expand(self._led(f), log=False, power_base=False)
-        if expanded != f and self._spend():
-            return self._germ(expanded)
+        if f not in self._tidy and self._spend():
+            # As a fraction in t = 1/Y, with no common factor, it gets simpler with each slope.
+            t = sy.Dummy(positive=True)
+            top, bottom = substitute(self._led(f), {Y: 1 / t}).as_numer_denom()
+            top = sy.factor_terms(sy.expand(top, log=False, power_base=False), clear=True)
+            factors = [
+                substitute(factor, {t: 1 / Y}) for factor in (*sy.Mul.make_args(top), 1 / bottom)
+            ]
+            self._tidy.update(factors[:-1])
+            return self._of_product(factors)
         if self._limit(size) != sy.oo:
             return self._from_slope(f)
         coefficient, rest = self._from_slope(sy.expand_mul(f * sy.exp(-size)))
@@ -259,18 +270,18 @@ class Asymptotics:
 
     def _primitive(self, size: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
         """(c, s) such that the derivative of c exp(s) is asymptotic to exp(size)."""
-        scale = sy.S.One
-        for level, log in zip((Y, *_LOGS[:2]), _LOGS, strict=False):
+        rate, scale = derivative(size, Y), sy.S.One
+        for level, log in zip((Y, *_LOGS[:4]), _LOGS, strict=False):
+            # Bertrand's scale: compare with 1/Y, then with 1/(Y log Y), and so on.
             scale, size = scale * level, size + log
             index = self._limit(sy.expand_mul(scale * derivative(size, Y)))
-            if index.is_infinite:  # Faster than a power: the primitive of exp(g) is exp(g)/g'.
-                rate = derivative(size, Y) - derivative(scale, Y) / scale
-                coefficient, speed = self._germ(sy.expand_mul(rate))
-                if coefficient is None or self._limit(derivative(1 / rate, Y)) != 0:
-                    raise NoGermError
-                return 1 / coefficient, size - sy.Add(*_LOGS[: _LOGS.index(log) + 1]) - speed
-            if self.sign(index):
+            if not index.is_infinite and self.sign(index):
                 return 1 / index, size
+            if index.is_infinite:  # Faster than any power: the primitive of exp(g) is exp(g)/g'.
+                coefficient, speed = self._germ(sy.expand_mul(rate))
+                if level != Y or coefficient is None or self._limit(derivative(1 / rate, Y)) != 0:
+                    break
+                return 1 / coefficient, size - log - speed
         raise NoGermError
 
     def _spend(self) -> bool:

@@ -7,14 +7,16 @@ decided from its leading term. Arb's integrator bounds the integrand, so it miss
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 import sympy as sy
 from flint import acb, arb, ctx
 
-from ...theory.claims.conditions import Condition
-from ...theory.claims.domains import derivative, domain, kinks
+from ...theory.claims.conditions import AllOf, Condition
+from ...theory.claims.domains import STEPS, derivative, domain, kinks
 from ...theory.claims.terms import Integral, Term, UndefinedError
+from ...theory.clock import at_most
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import bits as size_in_bits
 from ...theory.formulas.functions import rebuild, substitute
@@ -23,16 +25,20 @@ from ..ball.arithmetic import NAN
 from ..precision import working_precision
 from ..program import Program, UnsupportedError
 from .balls import COMPLEX, Evaluate, Number, ball_at, constant_sign, rational
+from .enclosures import plainly
 from .germs import Asymptotics, NoGermError, Y, approach
 from .intervals import Interval, interval_of
 from .quadrature import adaptive
-from .roots import in_order, inward, roots, simplest_between
+from .roots import has_high_power, in_order, inward, roots, simplest_between
+from .waves import wave_tail, waves_of
 
 U = sy.Dummy("u", positive=True)
+_SECONDS = 1.0
 _GUARD = 30
 _FARTHEST = 2**100
 _FARTHEST_OPAQUE = 2**9
 _EVALUATIONS = 20_000
+_ROUGHEST_TAIL = 1e-6
 
 Holds = Callable[[Condition], bool | None]
 
@@ -109,18 +115,39 @@ def _piece(
             whole = _Integrand(f, x, bits, evaluate)
             if (direct := whole.if_smooth(ball_at(a, {}), ball_at(b, {}))) is not None:
                 return [direct]
-    halves = [(a, 1), (b, -1)]
-    divergent = [d for end, side in halves if (d := _divergence(f, x, end, side)) is not None]
-    return divergent or [_half(_mapped(f, x, middle, *half), bits, evaluate) for half in halves]
+    tails = {half: _infinite_part(f, x, *half) for half in ((a, 1), (b, -1))}
+    if None not in tails.values() and any(tails.values()):
+        return [Number(tail) for tail in tails.values()]
+    parts = []
+    for half, tail in tails.items():
+        parts += [Number(tail)] if tail else _to_end(f, x, middle, *half, bits, evaluate)
+    return parts
 
 
-def _divergence(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> Number | None:
-    rules = Asymptotics(constant_sign)
-    try:
-        g = toward(f, x, end, side)
-        return None if rules.converges(g) else Number(rules.eventual_sign(g) * sy.oo)
-    except NoGermError:
-        return None
+def _to_end(
+    f: sy.Expr,
+    x: sy.Symbol,
+    middle: sy.Expr,
+    end: sy.Expr,
+    side: int,
+    bits: int,
+    evaluate: Evaluate,
+) -> list[Number]:
+    outward = substitute(f, {x: middle - side * x})
+    if not (end.is_infinite and (waves := waves_of(outward, x))):
+        return [_half(_mapped(f, x, middle, end, side), bits, evaluate)]
+    # Start past any feature that the integrand's own numbers could place.
+    start = sy.ceiling(20 + 2 * max(map(abs, outward.atoms(sy.Rational)), default=0))
+    near = _piece(outward, x, (sy.S.Zero, start / 2, start), bits, evaluate)
+    return [*near, wave_tail(waves, x, start, bits, evaluate)]
+
+
+def _infinite_part(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> sy.Expr | None:
+    """oo or -oo if the integral diverges at this end, 0 if it converges, and None if unknown."""
+    rules, g = Asymptotics(constant_sign), toward(f, x, end, side)
+    with suppress(NoGermError), at_most(_SECONDS):
+        return sy.S.Zero if rules.converges(g) else rules.eventual_sign(g) * sy.oo
+    return None
 
 
 def toward(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> sy.Expr:
@@ -145,12 +172,8 @@ def _tidied(g: sy.Expr) -> sy.Expr:
         if constant == 1 and rest.has(sy.exp(-U)):
             return log1p(rest)
         return sy.expand_log(sy.log(inner))
-    if (
-        g.is_Add
-        and sy.count_ops(g) < 30
-        and all(abs(p.exp) < 13 for p in g.atoms(sy.Pow) if p.exp.is_Integer)
-    ):
-        g = sy.expand(g, log=False, power_base=False, power_exp=False, deep=False)
+    if g.is_Add and not has_high_power(g):
+        g = sy.expand_mul(sy.expand_multinomial(g))
     g = rebuild(g, [_tidied(part) for part in g.args])
     constant, rest = g.as_independent(U, as_Add=True)
     ratio = -rest / constant if g.is_Add and constant != 0 else None
@@ -185,7 +208,14 @@ class _Integrand:
         if program is None:
             return None
         options = {"rel_tol": goal, "abs_tol": tolerance, "eval_limit": evaluations}
-        ball = acb.integral(lambda z, _: program(z)[0], a, b, use_heap=True, **options).real
+
+        def at(z: acb, analytic: bool) -> acb:
+            """On the real line a kink does no harm, so Arb can close in on one."""
+            value: acb = program(z)[0]
+            is_real = not (analytic or value.is_finite())
+            return acb(ball_at(self.f, {self.x: z.real})) if is_real else value
+
+        ball = acb.integral(at, a, b, use_heap=True, **options).real
         return ball if ball.rad() < 2**_GUARD * (tolerance + goal * abs(ball.mid())) else None
 
     def if_smooth(self, a: arb, b: arb) -> Number | None:
@@ -252,18 +282,14 @@ def _half(g: sy.Expr, bits: int, evaluate: Evaluate) -> Number:
                 break
             total, u = total + parts[-1].ball, step * u
             size = size.max(abs(total).mid())
-    if not best.is_finite():
+    if not best.rad() < size * _ROUGHEST_TAIL and not best.is_zero():
         raise PrecisionError("an integral's tail did not settle; it may diverge")
     return Number(best, proven=False)
 
 
 def _tail_bound(g: sy.Expr, u: int) -> arb:
     """If g'/g lies in [-R, -r] from u on, the tail is between g(u)/R and g(u)/r."""
-    if (
-        g.has(Term)
-        or kinks(g, U) != kinks(g, U)[:0]
-        and g.has(sy.Abs, sy.Min, sy.Max, sy.Piecewise, sy.floor, sy.sign)
-    ):
+    if g.has(Term, *STEPS):
         return NAN
     beyond = {U: Interval(arb(u), arb("inf"))}
     slopes = []
@@ -275,8 +301,6 @@ def _tail_bound(g: sy.Expr, u: int) -> arb:
             exponent * derivative(base, U) / base + derivative(exponent, U) * sy.log(base)
         )
     rate = interval_of(-sy.Add(*slopes), beyond)
-    if not rate.lo > 0 or any(
-        interval_of(r.gap, beyond).signs() - r.signs for n in domain(g) for r in n.relations()
-    ):
+    if not (rate.lo > 0 and plainly(AllOf(*domain(g)), beyond)):
         return NAN
     return ball_at(g, {U: arb(u)}) * (1 / rate.lo).union(1 / rate.hi)

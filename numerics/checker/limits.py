@@ -7,6 +7,7 @@ from flint import arb
 
 from ...theory.claims.conditions import conjuncts
 from ...theory.claims.terms import Limit, Opaque, Reading, Routine, Term, UndefinedError
+from ...theory.clock import at_most
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
@@ -14,6 +15,7 @@ from ..precision import working_precision
 from .balls import LADDER, Evaluate, Number, ball_text, constant_sign
 from .germs import Asymptotics, NoGermError, approach
 
+_SECONDS = 2.0
 _RUNGS = 8
 _LEAST_DIGITS = 1.5
 
@@ -59,7 +61,8 @@ def _differing(left: str, right: str) -> str:
 def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
     """The limit, with numbers for all parameters."""
     try:
-        return Number(exact_limit(term, Asymptotics(constant_sign)))
+        with at_most(_SECONDS):
+            return Number(exact_limit(term, Asymptotics(constant_sign)))
     except NoGermError:
         if term.args[3].has(Term):
             raise PrecisionError("a limit's point must be in closed form") from None

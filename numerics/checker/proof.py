@@ -1,6 +1,7 @@
-"""Proofs over a whole region: exact algebra, then z3, then branch and bound."""
+"""Proofs over a whole region: exact algebra, z3, branch and bound, and arguments from a slope."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 
 import sympy as sy
@@ -8,6 +9,7 @@ import sympy as sy
 from ...theory.claims.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.claims.terms import Integral, Limit, Opaque, Term, UndefinedError, terms_in
+from ...theory.clock import at_most
 from ...theory.errors import InputError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
@@ -15,8 +17,7 @@ from .algebra import is_zero
 from .balls import LADDER, Point, constant_sign
 from .boxes import cover
 from .calculus import closed_integral
-from .clock import at_most
-from .enclosures import plainly
+from .enclosures import certainly, plainly
 from .germs import Asymptotics, NoGermError
 from .intervals import interval_of
 from .limits import exact_limit
@@ -27,7 +28,9 @@ LEADING, PRIMITIVE = "leading terms", "integration in closed form"
 
 _MOST_SPLITS = 3
 _MOST_DIMENSIONS = 4
-_BOX_SECONDS = 3.0
+_BOX_SECONDS = 1.5
+_SLOPE_SECONDS = 2.0
+_NOT_FINITE = (sy.oo, -sy.oo, sy.nan, sy.zoo)
 
 
 class Prover:
@@ -37,82 +40,168 @@ class Prover:
     """
 
     def __init__(self) -> None:
-        self.methods: dict[str, None] = {}
+        self.methods: list[str] = []
         self.suspects: list[Point] = []
         self.sign = cache(self._sign)
+        self._closed_form = cache(self._value_of_term)
 
-    def prove(self, goal: Condition, region: Region, splits: int = _MOST_SPLITS) -> bool:
-        """Each conjunct in turn. Where a term depends on a parameter's sign, each case apart."""
+    def prove(self, goal: Condition, region: Region, depth: int = _MOST_SPLITS) -> bool:
+        """Each conjunct in turn. Where a term depends on a parameter's sign, each case apart.
+
+        At `depth` 0 there are no more cases, and no arguments that lead to further goals.
+        """
+        used = len(self.methods)
         try:
-            goal, region = _eliminated(goal, _closed(region))
+            goal, region = _eliminated(goal, region.closed())
             resolved, known = self._resolved(goal, region)
-            return all(self._prove(part, known) for part in conjuncts(resolved))
+            proved = all(self._prove(part, known, depth) for part in conjuncts(resolved))
         except (UndefinedError, InputError):
-            return False
+            proved = False
         except NoGermError as obstacle:
-            pivot = obstacle.constant
-            if pivot is None or not splits or not set() < pivot.free_symbols <= goal.free_symbols:
-                return False
-        cases = (region.given(Relation(op, pivot)) for op in ("<", "==", ">"))
-        return self.prove(AllOf(*domain(pivot)), region, 0) and all(
-            self.is_empty(case) or self.prove(goal, case, splits - 1) for case in cases
-        )
+            proved = bool(depth) and self._by_cases(goal, region, obstacle.constant, depth - 1)
+        if not proved:
+            del self.methods[used:]
+        return proved
 
     def is_empty(self, region: Region) -> bool:
-        return self._prove(AnyOf(), _closed(region))
+        return self.prove(AnyOf(), region, 0)
+
+    def monotone(self, op: str, f: sy.Expr, x: sy.Symbol, later: sy.Symbol, region: Region) -> bool:
+        """f(x) op f(later), for x < later."""
+        first = sy.Dummy(real=True)
+        # A linear hypothesis that holds at both ends holds between them.
+        linear = [r for r, name, _, _ in region.linear() if name == x and not r.has(later)]
+        between = [relation for relation in linear if relation.op not in ("==", "!=")]
+        return self._along(op, f, x, first, later, region.at({x: first}), between, 1)
+
+    def _along(
+        self,
+        op: str,
+        f: sy.Expr,
+        x: sy.Symbol,
+        start: sy.Expr,
+        stop: sy.Expr,
+        region: Region,
+        known: list[Relation],
+        depth: int,
+    ) -> bool:
+        """f(start) op f(stop) for start <= stop, from continuity and the slope at every x between.
+
+        Those x need not meet the hypotheses, so a gap or a pole in the range is not overlooked.
+        """
+        if f.has(Term, *STEPS):
+            return False
+        try:
+            slope = derivative(f, x)
+        except ValueError:
+            return False
+        outer = Region(region.conditions, region.integers - {x})
+        closed = outer.given(Relation("<=", start, x), Relation("<=", x, stop), *known)
+        strict = (Relation(">", relation.gap) for relation in known)
+        inner = closed.given(Relation("<", start, x), Relation("<", x, stop), *strict)
+        return self.prove(AllOf(*domain(f)), closed, 0) and self.prove(
+            AllOf(*domain(slope), Relation(op, 0, slope)), inner, depth
+        )
 
     def _by(self, method: str) -> bool:
-        self.methods[method] = None
+        self.methods.append(method)
         return True
 
-    def _prove(self, goal: Condition, region: Region) -> bool:
+    def _by_cases(self, goal: Condition, region: Region, pivot: sy.Expr | None, depth: int) -> bool:
+        if pivot is None or not set() < pivot.free_symbols <= goal.free_symbols:
+            return False
+        cases = (region.given(Relation(op, pivot)) for op in ("<", "==", ">"))
+        return self.prove(AllOf(*domain(pivot)), region, 0) and all(
+            self.is_empty(case) or self.prove(goal, case, depth) for case in cases
+        )
+
+    def _prove(self, goal: Condition, region: Region, depth: int) -> bool:
         goal = _for_integers(_finite(goal), region.integers)
-        symbols = goal.free_symbols
         if isinstance(goal, Relation) and goal.gap.is_Rational:
             return int(sy.sign(goal.gap)) in goal.signs and self._by(ALGEBRA)
-        region = region.around(symbols) if symbols else region
+        if goal.free_symbols:
+            region = region.around(goal.free_symbols)
+        if self._at_a_glance(goal, region) or self._by_algebra(goal, region):
+            return True
+        # On a line, branch and bound is the quicker unless the goal is algebraic.
+        order = [self._by_solver, self._by_boxes]
+        is_line = len(goal.free_symbols) == 1 and not all(map(_is_rational, goal.relations()))
+        if any(method(goal, region) for method in order[:: -1 if is_line else 1]):
+            return True
+        if not depth:
+            return False
+        if (reduced := self._reduced(goal, region)) and self.prove(*reduced, depth - 1):
+            return True
+        return isinstance(goal, Relation) and self._by_slope(goal, region)
+
+    def _reduced(self, goal: Condition, region: Region) -> tuple[Condition, Region] | None:
+        """Another goal that would do."""
+        if isinstance(goal, AnyOf) and goal.args:  # As in implies(A, B): assume A.
+            return goal.args[-1], region.given(*(part.negated() for part in goal.args[:-1]))
+        if not isinstance(goal, Relation):
+            return None
+        sides = (goal.left, goal.right)
+        if not any(isinstance(side, sy.exp) for side in sides):
+            return None
+        logs = (side.args[0] if isinstance(side, sy.exp) else sy.log(side) for side in sides)
+        is_positive = all(self.sign(side, region) == 1 for side in sides)
+        return (Relation(goal.op, *logs), region) if is_positive else None
+
+    def _at_a_glance(self, goal: Condition, region: Region) -> bool:
+        box = region.box(goal.free_symbols)
         with working_precision(LADDER[0]):
-            if plainly(goal, region.box(symbols)):
-                return self._by(ALGEBRA if _is_algebraic(goal) else BOXES)
-        is_equation = isinstance(goal, Relation) and goal.op == "=="
-        if is_equation and is_zero(goal.gap, partial(self.sign, region=region)):
-            return self._by(ALGEBRA)
-        if self._refutes([*region.conditions, goal.negated()], region):
-            return self._by(SOLVER)
-        if isinstance(goal, Relation) and goal.op in ("<=", ">="):
-            if is_zero(goal.gap, partial(self.sign, region=region)):
+            if certainly(goal, lambda relation: _is_rational(relation) and plainly(relation, box)):
                 return self._by(ALGEBRA)
-        for part in _equations(goal):  # As in implies(A, x == y): assume the others false.
-            others = (other.negated() for other in goal.args if other != part)
-            if self.prove(part, region.given(*others)):
-                return True
-        return not is_equation and self._by_boxes(goal, region)
+            return plainly(goal, box) and self._by(BOXES)
 
-    def _refutes(self, conditions: list[Condition], region: Region, suspect: bool = True) -> bool:
-        from .solver import solve
+    def _by_algebra(self, goal: Condition, region: Region) -> bool:
+        if not (isinstance(goal, Relation) and 0 in goal.signs):
+            return False
+        return is_zero(goal.gap, partial(self.sign, region=region)) and self._by(ALGEBRA)
 
-        answer = solve([_finite(c) for c in (*conditions, *_rounded(region))], region.integers)
-        if suspect and not isinstance(answer, str):
+    def _by_solver(self, goal: Condition, region: Region) -> bool:
+        answer = _solved(region.given(goal.negated()))
+        if not isinstance(answer, str):
             self.suspects.append(answer)
-        return answer == "none"
+        return answer == "none" and self._by(SOLVER)
 
     def _by_boxes(self, goal: Condition, region: Region) -> bool:
         """First in the goal's own names, and then in all that the hypotheses tie to them."""
-        own = goal.free_symbols
-        for symbols in dict.fromkeys(map(frozenset, (own, own | region.symbols))):
+        own = frozenset(goal.free_symbols)
+        if isinstance(goal, Relation) and goal.op == "==":
+            return False
+        for symbols in dict.fromkeys((own, own | region.symbols)):
             if not 0 < len(symbols) <= _MOST_DIMENSIONS:
                 continue
             part = region.keeping(
                 _finite(c) for c in region.conditions if c.free_symbols <= symbols
             )
             outcome: Point | bool = False
-            with at_most(_BOX_SECONDS):
+            with at_most(_BOX_SECONDS * (2 if len(symbols) == 1 else 1)):
                 outcome = cover(goal, part, region.box(symbols))
-            if outcome is True:
-                return self._by(BOXES)
-            if outcome is False:
-                break
+            if isinstance(outcome, bool):
+                return outcome and self._by(BOXES)
             self.suspects.append(outcome)
+        return False
+
+    def _by_slope(self, goal: Relation, region: Region) -> bool:
+        """The gap is 0 where x is at some anchor, and does not fall as x moves away from it."""
+        if 0 not in goal.signs:
+            return False
+        rising, falling = ("==", "==") if goal.op == "==" else ("<=", ">=")
+        t = sy.Dummy(real=True)
+        for x, anchor in _anchors(goal):
+            with suppress(InputError), at_most(_SLOPE_SECONDS):
+                f, there = (substitute(goal.gap, {x: place}) for place in (t, anchor))
+                if there.has(*_NOT_FINITE) or not is_zero(there, partial(self.sign, region=region)):
+                    continue
+                sides = ((rising, anchor, x), (falling, x, anchor))
+                cases = ((op, a, b, region.given(Relation("<=", a, b))) for op, a, b in sides)
+                if self.prove(AllOf(*domain(anchor)), region, 0) and all(
+                    self.is_empty(case) or self._along(op, f, t, a, b, case, [], 0)
+                    for op, a, b, case in cases
+                ):
+                    return True
         return False
 
     def _sign(self, expr: sy.Expr, region: Region) -> int | None:
@@ -127,70 +216,64 @@ class Prover:
             return 0
         near = region.around(expr.free_symbols)
         for sign, otherwise in ((1, "<="), (-1, ">="), (0, "!=")):
-            if sign in signs and self._refutes(
-                [*near.conditions, Relation(otherwise, expr)], near, False
-            ):
+            if sign in signs and _solved(near.given(Relation(otherwise, expr))) == "none":
                 return sign
         return None
 
     def _resolved(self, goal: Condition, region: Region) -> tuple[Condition, Region]:
         """Put a closed form for each term, or else an unknown if the term is surely finite."""
-        values = {}
+        values, known = {}, region
+        compared = [r for r in goal.relations() if not {r.left, r.right} & {sy.oo, -sy.oo}]
         for term in terms_in(goal):
-            value = self._closed_form(term, region)
+            value = self._closed_form(term, region, any(r.has(term) for r in compared))
             values[term] = sy.Dummy(real=True) if value is None else value
-            if isinstance(term, Opaque) and term.routine.always == "positive":
-                region = region.given(Relation(">", values[term]))
-        return substitute(goal, values), region
+            if not isinstance(term, Opaque):
+                is_found = (
+                    isinstance(term, Integral) and value is not None and not value.is_infinite
+                )
+                self._by(PRIMITIVE if is_found else LEADING)
+            elif term.routine.always == "positive":
+                known = known.given(Relation(">", values[term]))
+        return substitute(goal, values), known
 
-    def _closed_form(self, term: Term, region: Region) -> sy.Expr | None:
-        if isinstance(term, Opaque) and term.routine.always and not terms_in(sy.Tuple(*term.args)):
-            return None
+    def _value_of_term(self, term: Term, region: Region, wanted: bool) -> sy.Expr | None:
         rules = Asymptotics(partial(self.sign, region=region))
+        if terms_in(sy.Tuple(*term.args)):
+            raise NoGermError
+        if isinstance(term, Opaque) and term.routine.always:
+            return None
         if isinstance(term, Limit):
-            return self._by(LEADING) and exact_limit(term, rules)
-        if not isinstance(term, Integral) or terms_in(sy.Tuple(*term.args)):
+            return exact_limit(term, rules)
+        if not isinstance(term, Integral):
             raise NoGermError
         f, bound, needs, *ends = term.args
         if not (direction := 0 if ends[0] == ends[1] else rules.sign(ends[1] - ends[0])):
             return sy.S.Zero
-        lo, hi = ends[::direction]
-        x = sy.Dummy(real=True)
+        (lo, hi), x = ends[::direction], sy.Dummy(real=True)
         between = region.given(Relation("<", lo, x), Relation("<", x, hi))
-        inside: Callable[[Condition], bool] = lambda goal: self.prove(goal, between, 0)
+        inside = partial(self.prove, region=between, depth=0)
         if not inside(substitute(needs, {bound: x})):
             raise NoGermError
-        value = closed_integral(substitute(f, {bound: x}), x, lo, hi, rules, inside)
-        self._by(LEADING if value is None or value.is_infinite else PRIMITIVE)
+        value = closed_integral(substitute(f, {bound: x}), x, lo, hi, rules, inside, wanted)
         return value if value is None else direction * value
 
-    def monotone(self, op: str, f: sy.Expr, x: sy.Symbol, later: sy.Symbol, region: Region) -> bool:
-        """f(x) op f(later), from continuity and the slope's sign at every point between the two.
 
-        The points between need not meet the hypotheses, so a gap in the range is not overlooked.
-        """
-        if f.has(Term, *STEPS):
-            return False
-        # A linear hypothesis that holds at both ends holds between them, and strictly so inside.
-        linear = [r for r, name, _, _ in region.linear() if name == x and r.op not in ("==", "!=")]
-        linear = [r for r in linear if not r.has(later)]
-        first = sy.Dummy(real=True)
-        outer = Region(region.at({x: first}).conditions, region.integers - {x})
-        closed = outer.given(Relation("<=", first, x), Relation("<=", x, later), *linear)
-        inner = closed.given(Relation("<", first, x), Relation("<", x, later))
-        inner = inner.given(*(Relation(">", relation.gap) for relation in linear))
-        try:
-            slope = derivative(f, x)
-        except ValueError:
-            return False
-        return self.prove(AllOf(*domain(f)), closed) and self.prove(
-            AllOf(*domain(slope), Relation(op, 0, slope)), inner
-        )
+def _anchors(goal: Relation) -> Iterator[tuple[sy.Symbol, sy.Expr]]:
+    """Where the sides of a sharp inequality tend to meet."""
+    symbols = sorted(goal.free_symbols, key=str)
+    for x in symbols:
+        others = [y for y in symbols if y != x]
+        logs = [log for log in goal.atoms(sy.log) if not log.has(x)]
+        yield from ((x, place) for place in (sy.S.Zero, sy.S.One, *others, *logs))
 
 
-def _closed(region: Region) -> Region:
-    """Dropping a hypothesis only makes the proof more general."""
-    return region.keeping(c for c in region.conditions if not c.has(Term))
+def _solved(region: Region) -> Point | str:
+    from .solver import solve
+
+    # An integer above 6 is at least 7, which z3's solver for the reals would not know.
+    for n, span in region.box(region.integers & region.symbols).items():
+        region = region.given(*map(Relation, (">=", "<="), (n, n), span.ends()))
+    return solve(map(_finite, region.conditions), region.integers)
 
 
 def _eliminated(goal: Condition, region: Region) -> tuple[Condition, Region]:
@@ -198,7 +281,7 @@ def _eliminated(goal: Condition, region: Region) -> tuple[Condition, Region]:
     for relation, x, c, rest in region.linear():
         if relation.op == "==" and (x not in region.integers or (rest / c).is_Integer):
             value = {x: -rest / c}
-            others = region.keeping(c for c in region.conditions if c != relation)
+            others = region.keeping(other for other in region.conditions if other != relation)
             return _eliminated(substitute(goal, value), others.at(value))
     return goal, region
 
@@ -207,12 +290,10 @@ def _finite(condition: Condition) -> Condition:
     """Settle the comparisons with infinity, since a closed form is finite."""
     if not isinstance(condition, Relation):
         return condition.func(*map(_finite, condition.args))
-    sides = (condition.left, condition.right)
-    if not condition.has(sy.oo, -sy.oo, sy.nan, sy.zoo):
+    if not condition.has(*_NOT_FINITE):
         return condition
-    if any(
-        side.has(sy.oo, -sy.oo, sy.nan, sy.zoo) and side not in (sy.oo, -sy.oo) for side in sides
-    ):
+    sides = (condition.left, condition.right)
+    if any(side.has(*_NOT_FINITE) and side not in (sy.oo, -sy.oo) for side in sides):
         raise UndefinedError("infinity inside a formula")
     return Relation(condition.op, *(sy.sign(side) if side.is_infinite else 0 for side in sides))
 
@@ -223,20 +304,6 @@ def _for_integers(goal: Condition, integers: frozenset[sy.Symbol]) -> Condition:
     return substitute(substitute(goal, twins), {twin: n for n, twin in twins.items()})
 
 
-def _rounded(region: Region) -> list[Condition]:
-    """An integer above 6 is at least 7, which z3's real solver would not know."""
-    spans = region.box(region.integers & region.symbols)
-    ends = [(n, *span.ends()) for n, span in spans.items()]
-    return [r for n, lo, hi in ends for r in (Relation(">=", n, lo), Relation("<=", n, hi))]
-
-
-def _is_algebraic(goal: Condition) -> bool:
-    return all(
-        relation.gap.is_rational_function() and not relation.atoms(sy.Function, sy.NumberSymbol)
-        for relation in goal.relations()
-    )
-
-
-def _equations(goal: Condition) -> list[Condition]:
-    parts = goal.args if isinstance(goal, AnyOf) else ()
-    return [part for part in parts if isinstance(part, Relation) and part.op == "=="]
+def _is_rational(relation: Relation) -> bool:
+    irrational = relation.atoms(sy.Function, sy.NumberSymbol)
+    return not irrational and all(power.exp.is_Integer for power in relation.atoms(sy.Pow))

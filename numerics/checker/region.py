@@ -36,6 +36,10 @@ class Region:
     def at(self, values: Point) -> "Region":
         return self.keeping(substitute(condition, values) for condition in self.conditions)
 
+    def closed(self) -> "Region":
+        """Only the conditions in closed form. Dropping a hypothesis makes a proof more general."""
+        return self.keeping(c for c in self.conditions if not c.has(Term))
+
     def around(self, symbols: set[sy.Symbol]) -> "Region":
         """Only the conditions that reach these names, directly or through one another."""
         linked = self.keeping(c for c in self.conditions if c.free_symbols & symbols)

@@ -68,12 +68,16 @@ def _factors(expr: sy.Expr, x: sy.Symbol) -> list[tuple[sy.Expr, list[sy.Expr]]]
                 (choice.args[0], -choice.args[0]) if isinstance(choice, sy.Abs) else choice.args
             )
             return [f for branch in branches for f in _factors(expr.xreplace({choice: branch}), x)]
-    high = any(p.exp.is_Integer and abs(p.exp) > _MOST_DEGREE for p in expr.atoms(sy.Pow))
-    if high or expr.has(Term, sy.oo, -sy.oo) or not expr.is_rational_function(x):
+    if has_high_power(expr) or expr.has(Term, sy.oo, -sy.oo) or not expr.is_rational_function(x):
         return [(expr, [])]
     if expr.is_polynomial(x):
         return [(expr, sy.Poly(expr, x).all_coeffs())]
     return [factor for part in sy.together(expr).as_numer_denom() for factor in _factors(part, x)]
+
+
+def has_high_power(expr: sy.Expr) -> bool:
+    """Whether multiplying it out could take long."""
+    return any(p.exp.is_Rational and abs(p.exp) > _MOST_DEGREE for p in expr.atoms(sy.Pow))
 
 
 def _of_polynomial(coefficients: list[sy.Expr], x: sy.Symbol) -> list[sy.Expr] | None:

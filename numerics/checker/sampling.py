@@ -174,7 +174,9 @@ class Sampler:
             distance = decade
         else:
             reach = (
-                width if width.is_finite and draw.random() < 0.7 else draw.choice((1, 5, 10, 50))
+                width
+                if width.is_finite and draw.random() < 0.7
+                else draw.choice((1, 5, 10, 50, 500))
             )
             distance = min(width, reach) * sy.Rational(draw.randint(1, 99), 100)
         if end.q <= 1000 and width.as_numer_denom()[1] <= 1000:

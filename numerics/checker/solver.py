@@ -24,6 +24,7 @@ _MOST_BITS = 4_000
 # z3's own count of its work, which keeps a verdict independent of the machine's load.
 _WORK = 2_000_000
 _MILLISECONDS = 8_000
+_SHARE_WITH_UNKNOWNS = 10
 _COMPARE = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
@@ -75,12 +76,15 @@ class _Translation:
         self.integers = integers
         self.known: dict[sy.Expr, Any] = {}
         self.laws: list[Any] = []
+        self.is_exact = True
 
     def solve(self, conditions: list[Condition]) -> Point | Literal["none", "unknown"]:
         solver = z3.Solver() if self.integers else z3.Tactic("qfnra-nlsat").solver()
-        solver.set(rlimit=_WORK, timeout=_MILLISECONDS)
+
         solver.add(*map(self.condition, conditions))
         solver.add(*self.laws)
+        share = 1 if self.is_exact else _SHARE_WITH_UNKNOWNS
+        solver.set(rlimit=_WORK // share, timeout=_MILLISECONDS // share)
         outcome = solver.check()
         if outcome != z3.sat:
             return "none" if outcome == z3.unsat else "unknown"
@@ -144,6 +148,7 @@ class _Translation:
         return z3.Product([u if p > 0 else v] * abs(p))
 
     def unknown(self, expr: sy.Expr, parts: list[Any]) -> Any:
+        self.is_exact &= not expr.free_symbols
         is_whole = self.integers and isinstance(expr, sy.floor | sy.ceiling)
         v = z3.ToReal(z3.FreshInt()) if is_whole else z3.FreshReal()
         self.laws += _LAWS.get(expr.func, lambda *_: [])(v, *parts)

@@ -11,9 +11,9 @@ from flint import arb
 from ...theory.claims.conditions import AllOf, Condition, Monotone, Relation, conjuncts
 from ...theory.claims.domains import kinks
 from ...theory.claims.terms import Term, UndefinedError
+from ...theory.clock import at_most
 from ...theory.formulas.functions import substitute
 from .balls import Point, ball_text
-from .clock import at_most
 from .finding import EVIDENCE, Evidence, Finding, Witness
 from .limits import NoLimitError
 from .proof import ALGEBRA, BOXES, Prover
@@ -162,7 +162,7 @@ class Trial:
             proved = _proves(prover, task)
         if proved:
             evidence: Evidence = "enclosed" if BOXES in prover.methods else "exact"
-            methods = [m for m in prover.methods if m != ALGEBRA] or [ALGEBRA]
+            methods = [m for m in dict.fromkeys(prover.methods) if m != ALGEBRA] or [ALGEBRA]
             self.decided = replace(
                 self.blank,
                 verdict="proved",
@@ -291,7 +291,7 @@ class Trial:
 def _proves(prover: Prover, task: Task) -> bool:
     if not prover.prove(AllOf(*task.needs), task.region):
         return False
-    prover.methods = {m: None for m in prover.methods if m == BOXES}
+    prover.methods = [method for method in prover.methods if method == BOXES]
     if task.pair is None:
         return prover.prove(task.condition, task.region)
     (relation,) = task.condition.relations()

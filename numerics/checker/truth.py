@@ -8,11 +8,11 @@ from flint import arb
 
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.terms import Term, terms_in
+from ...theory.clock import at_most
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
 from .balls import LADDER, Number, Point, ball_at, constant_sign, sign_of
-from .clock import at_most
 from .finding import EVIDENCE, Evidence
 from .values import term_value, value_of
 

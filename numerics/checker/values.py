@@ -8,7 +8,15 @@ from flint import arb
 
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.terms import (
-    Integral, Limit, Opaque, Root, Slope, Sum, Term, UndefinedError, terms_in,
+    Integral,
+    Limit,
+    Opaque,
+    Root,
+    Slope,
+    Sum,
+    Term,
+    UndefinedError,
+    terms_in,
 )  # fmt: skip
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute

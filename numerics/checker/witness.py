@@ -6,11 +6,10 @@ import sympy as sy
 
 from ...theory.claims.conditions import Relation
 from ...theory.claims.terms import Term
-from ...theory.formulas.functions import bits
+from ...theory.clock import at_most
 from ...theory.formulas.printing import formula_text
 from ..precision import working_precision
 from .balls import LADDER, Number, Point, ball_text
-from .clock import at_most
 from .finding import Witness
 from .sampling import SIMPLE
 from .truth import TERM_BITS, sides_at
@@ -35,10 +34,14 @@ def simplified(point: Point, fails: Callable[[Point], bool], costly: bool) -> Po
 def _simpler(value: sy.Expr) -> Iterator[sy.Expr]:
     yield from SIMPLE[: SIMPLE.index(value)] if value in SIMPLE else SIMPLE
     if value not in SIMPLE and not value.has(Term):
-        for digits in (1, 2, 3, 4, 6, 9, 13):
-            rounded = sy.Rational(str(value.evalf(digits + 3).evalf(digits)))
-            if not value.is_Rational or bits(rounded) < bits(value):
-                yield rounded
+        size = sy.Integer(10) ** sy.floor(sy.log(abs(value.evalf(20)), 10).evalf(20))
+        units = (size / 10**places for places in (0, 1, 2, 3, 4, 5, 7, 10, 14, 20))
+        rounded = (unit * (sy.floor(value / unit) + up) for unit in units for up in (0, 1))
+        yield from (v for v in dict.fromkeys(rounded) if _length(v) < _length(value))
+
+
+def _length(value: sy.Expr) -> int:
+    return len(formula_text(value)) if value.is_Rational else _SHORT
 
 
 def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
@@ -67,9 +70,7 @@ def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
 
 
 def _text(number: Number, digits: int) -> str:
-    if number.is_infinite or (
-        number.is_exact and number.value.is_Rational and bits(number.value) < 40
-    ):
+    if number.is_infinite or (number.is_exact and _length(number.value) < _SHORT):
         return formula_text(number.value)
     with working_precision(LADDER[1]):
         return ball_text(number.ball, digits)

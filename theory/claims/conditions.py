@@ -98,7 +98,7 @@ class Monotone(Condition):
 
     def typeset(self) -> sy.Basic:
         name, f, x = self.args
-        return Applied(sy.Symbol(name.name.replace("_", " ")), _typeset(f), x)
+        return _Asserted(sy.Symbol(name.name.replace("_", " ")), _typeset(f), x)
 
 
 class Predicate(Condition):
@@ -112,10 +112,11 @@ class Predicate(Condition):
 
     def typeset(self) -> sy.Basic:
         shown = _typeset(self.args[0])
+        shown = _Asserted(*shown.args) if shown.args else shown
         return shown if self.args[1] else sy.Not(shown, evaluate=False)
 
 
-class Applied(sy.Function, sy.logic.boolalg.Boolean):  # type: ignore[misc]
+class Applied(sy.Function):  # type: ignore[misc]
     """(name, *arguments), only for printing. A class that `sy.Function` makes would not pickle."""
 
     def _shown(self, printer: Any, **options: Any) -> Any:
@@ -123,6 +124,10 @@ class Applied(sy.Function, sy.logic.boolalg.Boolean):  # type: ignore[misc]
         return printer._print(sy.Function(name.name)(*arguments) if arguments else name, **options)
 
     _sympystr = _latex = _mathml_presentation = _shown
+
+
+class _Asserted(Applied, sy.logic.boolalg.Boolean):  # type: ignore[misc]
+    """The same for a property, which can be joined by And and Or."""
 
 
 def conjuncts(condition: Condition) -> list[Condition]:
