@@ -21,7 +21,7 @@ from ..program import Program, UnsupportedError
 from .cells import smooth_slope, switches
 from .survey import survey
 
-_GUARD_BITS = 96
+_GUARD_BITS = 160
 _MOST_TURNS = 1_000
 
 Bracket = tuple[Real, Real]
@@ -75,6 +75,8 @@ class Envelope:
             raise PrecisionError(f"H has no limit at an end of (0, 1), or none was found: {prior}")
         self.is_complete = True
         turns, jumps = self._turns_and_jumps(prior)
+        for bracket in (*turns, *jumps):
+            self._require_settled(*bracket)
         first, last = (
             self._ctx.mpf(float(x)) if x.is_infinite else number(x, self._ctx) for x in ends
         )
@@ -119,6 +121,7 @@ class Envelope:
         edges = [ctx.convert(to_estimate(cell.right).value) for cell in found.cells[:-1]] or [0]
         middles = [(left + right) / 2 for left, right in pairwise(edges)]
         places = [2 * min(edges[0], -1), *edges, *middles, 2 * max(edges[-1], 1)]
+        places += [] if found.is_complete else [step / 2 for step in range(-24, 25)]
         # Step off the round numbers, at which H might have a kink.
         kappas = {1 / (1 + ctx.exp(ctx.ldexp(1, -self._bits - 40) - u)) for u in places}
         points = sorted(kappas - {1})
@@ -127,6 +130,13 @@ class Envelope:
         points = sorted({*points, *(x for bracket in jumps for x in bracket)})
         turns = self._crossings(self._function(smooth_slope(prior.split_H)), points)
         return [t for t in turns if not any(j[0] <= t[1] and t[0] <= j[1] for j in jumps)], jumps
+
+    def _require_settled(self, left: Real, right: Real) -> None:
+        """At a cusp of h, H is unbounded, and its values beside the bracket would mean nothing."""
+        for side, step in ((left, left - right), (right, right - left)):
+            near, far = self._H(side), self._H(side + 16 * step)
+            if abs(near - far) > self._ctx.ldexp(1 + abs(near), -self._bits):
+                raise PrecisionError(f"H does not settle near kappa = {float(left):.6g}")
 
     def _crossings(self, f: Callable[[Real], Real], points: list[Real]) -> list[Bracket]:
         signed = [(x, value > 0) for x in points if (value := f(x))]
@@ -138,7 +148,7 @@ class Envelope:
 
     def _bisect(self, is_before: Callable[..., bool], left: Real, right: Real) -> Bracket:
         """A narrow bracket, with both ends strictly off the place where `is_before` changes."""
-        share = self._ctx.ldexp(1, -self._bits - 8)
+        share = self._ctx.ldexp(1, -self._bits - 64)
         while right - left > share * right * max(1 - left, 2.0**-64):
             middle = left + (right - left) * 15 / 31
             left, right = (middle, right) if is_before(middle) else (left, middle)

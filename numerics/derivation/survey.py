@@ -10,6 +10,7 @@ from itertools import groupby
 import sympy as sy
 from flint import arb
 
+from ...theory.formulas.special import hyperu, log_ratio
 from ..ball.arithmetic import INFINITY
 from ..precision import working_precision
 from .cells import Cell, Curve, Span, gap
@@ -17,7 +18,8 @@ from .cells import Cell, Curve, Span, gap
 _BITS = 192
 _TOLERANCE_BITS = 70
 _NARROWEST_BITS = 150
-_MOST_CELLS = 12_000
+_WORK = 150_000  # Cells, times the operations in H.
+_COSTLY = {hyperu: 1_500, log_ratio: 300}
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ def survey(split_H: sy.Expr) -> Survey:
     >>> found.runs, [round(float(end), 10) for end in found.H1_at_1]
     ([1, -1, 1, -1], [-2.1673505517, -2.1673505517])
     """
+    cost = 10 + sy.count_ops(split_H) + sum(c * len(split_H.atoms(f)) for f, c in _COSTLY.items())
+    budget = _WORK // cost
     with working_precision(_BITS):
         curve, start = Curve(split_H), arb(1) / 1024  # No cut then lands on a round number.
         cells, spent = [curve.cell(-INFINITY, start), curve.cell(start, INFINITY)], 0
@@ -56,10 +60,10 @@ def survey(split_H: sy.Expr) -> Survey:
             unsettled = {i for i, cell in enumerate(cells) if sweep.is_coarse(cell)}
             deciding = {i for i in unsettled if sweep.may_decide(i)}
             crowded = {i for i in unsettled if not cells[i].isolated}
-            wanted = deciding | crowded if spent < _MOST_CELLS // 2 else deciding
+            wanted = deciding | crowded if spent < budget // 2 else deciding
             cuts = {i: cut for i in wanted if (cut := _cut(cells[i])) is not None}
-            spent += 2 * len(cuts)
-            if not cuts or spent > _MOST_CELLS:
+            spent += 2 * len(cuts) + len(cells) // 25
+            if not cuts or spent > budget:
                 complete = not any(_cut(cells[i]) is not None for i in crowded)
                 return Survey(tuple(cells), sweep.max_H2, sweep.H1_at_1, complete)
             cells = _refined(curve, cells, cuts)

@@ -96,7 +96,7 @@ def _integrable(order: Order | None, exponent: sy.Expr, facts: Facts) -> Boolean
         if answer == sy.true:
             answer = facts.nonnegative(margin)
         else:
-            answer = facts.positive(margin) | (answer and facts.zero(margin) & answer)
+            answer = facts.positive(margin) | (facts.zero(margin) & answer)
     return answer
 
 

@@ -1,6 +1,6 @@
 """Section 4's formulas, found by solving the general condition and then set beside the paper's."""
 
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import sympy as sy
@@ -113,13 +113,13 @@ def lemma_4_1() -> tuple[Region, ...]:
 
 
 def _solved_for_c4(region: Boolean, case: Boolean) -> sy.Rel:
-    """Each inequality of the region bounds c4 on the same side; keep the tighter."""
-    facts = Facts().given(C3 > 0, case)
-    margins = [part.gts - part.lts for part in region.args]
-    bounds = [sy.factor(*sy.solve(margin, C4)) for margin in margins]
-    if all(facts.signs(margin.diff(C4)) == POSITIVE for margin in margins):
-        return sy.Ge(C4, facts.greatest(*bounds))
-    return sy.Le(C4, facts.least(*bounds))
+    """The inequalities of the region bound c4 on the same side; keep the tighter."""
+    facts, parts = Facts().given(C3 > 0, case), list(sy.And.make_args(region))
+    bounds = [sy.factor(*sy.solve(part.gts - part.lts, C4)) for part in parts]
+    is_strict = isinstance(parts[0], sy.Gt | sy.Lt)
+    if facts.signs((parts[0].gts - parts[0].lts).diff(C4)) == POSITIVE:
+        return (sy.Gt if is_strict else sy.Ge)(C4, reduce(facts.greatest, bounds))
+    return (sy.Lt if is_strict else sy.Le)(C4, reduce(facts.least, bounds))
 
 
 class CorollaryPart(NamedTuple):
@@ -153,3 +153,14 @@ def corollary_4_2() -> tuple[CorollaryPart, CorollaryPart]:
             Comparison("4.23", _least_b(A, H_at_1), printed_b),
         ),
     )
+
+
+def turning_regions() -> list[tuple[str | None, Boolean, Boolean]]:
+    """The rest of the plane, where H turns once: each shape, its sign of d and its range of c4."""
+    found = []
+    for shape, region in lemma_regions().items():
+        if shape not in (FALLING, RISING):
+            is_positive = Facts().given(C3 > 0, region).signs(D) == POSITIVE
+            sides = (_solved_for_c4(part, sy.true) for part in region.args)
+            found.append((shape, D > 0 if is_positive else D < 0, sy.And(*sides)))
+    return found

@@ -35,8 +35,15 @@ def tidy(expr: sy.Expr) -> sy.Expr:
     """The shortest of the expression as it is, factored, and multiplied out."""
     if expr.is_Atom or expr.has(sy.oo, -sy.oo) or not _is_small(_masked(expr, {})):
         return expr
+    if expr.is_number and _has_one_square_root(expr):
+        return sy.expand(sy.radsimp(expr))
     factored = sy.Mul(*(base**n for base, n in factors(expr)))
     return min(factored, sy.expand_mul(expr), expr, key=sy.count_ops)
+
+
+def _has_one_square_root(number: sy.Expr) -> bool:
+    roots = [part for part in number.atoms(sy.Pow) if not part.exp.is_Integer]
+    return len(roots) == 1 and roots[0].exp == sy.S.Half and not number.atoms(sy.Function)
 
 
 def vanishes(expr: sy.Expr) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
+from ..clock import at_most
 from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
 from ..priors.ends import order_at
@@ -18,6 +19,8 @@ from .signs import NEGATIVE, POSITIVE, Facts
 from .turns import Course, courses, roots_between
 
 CONSTANT, FALLING, RISING = "constant", "non-increasing", "non-decreasing"
+
+_ALGEBRA_SECONDS = 10
 
 
 class Bounds(NamedTuple):
@@ -115,7 +118,9 @@ def _profiles_without_parameters(h: sy.Expr, split_H: sy.Expr) -> list[Profile] 
 
 
 def _profiles(h: sy.Expr, split_H: sy.Expr, facts: Facts) -> list[Profile] | None:
-    found = [along(course, split_H, facts) for course in courses(h, _plain(split_H), facts) or ()]
+    found: list[Profile | None] = []
+    with at_most(_ALGEBRA_SECONDS):
+        found = [along(c, split_H, facts) for c in courses(h, _plain(split_H), facts) or ()]
     known = [profile for profile in found if profile]
     return known if known and known == found else None
 

@@ -103,7 +103,7 @@ class Facts:
         for base, n in factors(expr):
             signs = self.signs(base)
             rest *= (sy.Integer(max(signs)) if signs in (POSITIVE, NEGATIVE) else base) ** n
-        return rest
+        return min(rest, expr, key=sy.count_ops)
 
 
 def _relation(expr: sy.Expr, relation: type[sy.Rel]) -> Boolean:

@@ -102,13 +102,13 @@ def _least_b(n: sy.Expr, d: sy.Expr, b: sy.Expr, facts: Facts) -> tuple[sy.Expr,
         return sy.oo, sy.false
     if b.is_Symbol and (n.has(b) or d.has(b)) and not d.has(sy.Min) and not n.has(sy.Min, sy.Max):
         slope = sy.diff(b * d - n, b)  # h or a holds b too, as in tpbn.
-        if not slope.has(b):
-            n, d = substitute(n, {b: sy.S.Zero}), slope
+        if not slope.has(b) and facts.positive(n0 := substitute(n, {b: sy.S.Zero})) == sy.true:
+            n, d = n0, slope
     solvable = facts.positive(d)
     if solvable == sy.false:
         return sy.oo, sy.false
     least = tidy(n / d)
-    if b.is_Symbol and not least.has(b) and least.free_symbols:
+    if b.is_Symbol and not least.has(b):
         reached = (
             sy.false if facts.positive(1 - least) == sy.false else sy.Ge(b, least, evaluate=False)
         )
@@ -125,7 +125,7 @@ def corollaries(
     """
     if sharper.holds & A1 == sy.false or profile.shape not in (CONSTANT, FALLING, RISING):
         return {}
-    facts = facts.given(facts.nonnegative(p / 2 + prior.a))
+    facts = facts.given(facts.nonnegative(p / 2 + prior.a), facts.positive(1 - prior.b))
     room, family = p / 2 - prior.a - 2, recognise(prior, facts)
     if profile.shape == RISING:
         part, margin = 2, room / 2 - profile.max_H2.high

@@ -1,0 +1,284 @@
+"""A derivation in words, and as flat records."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sympy as sy
+
+from ...theory.formulas.symbols import KAPPA
+from ...theory.minimax import choices
+from ...theory.minimax.assumptions import overshoot
+from ...theory.minimax.factors import tidy, vanishes
+from ...theory.minimax.families import InvertedBeta, recognise
+from ...theory.minimax.profile import CONSTANT, FALLING, RISING, Bounds, Piece, limit_at
+from ...theory.minimax.signs import Facts
+from ...theory.minimax.theorems import Condition
+from .derive import Case, Derivation
+from .pieces import pieces_of
+from .readings import Truth, answer, cell, decimal, reading, text, truth, with_decimal
+
+Line = tuple[str, str]
+
+_MOST_PIECES = 12
+_REGIONS = {
+    CONSTANT: "constant (4.16, 4.17)",
+    FALLING: "non-increasing (4.16)",
+    RISING: "non-decreasing (4.17)",
+}
+_CAUTION = (
+    "These conditions are sufficient only. Where they fail, the estimator may still be minimax; "
+    "`certify` decides."
+)
+
+
+def as_text(found: Derivation) -> str:
+    title = f"{found.prior}" + (f" at p = {found.p}" if found.p.is_number else "")
+    sections = [(title, [*_model(found)]), ("Assumptions", [*_assumptions(found)])]
+    for number, case in enumerate(found.cases, 1):
+        lines = [*_shape(found, case)], [*_conditions(found, case)]
+        if len(found.cases) == 1:
+            sections += zip(("H, H1 and H2", "Minimaxity"), lines, strict=True)
+        else:
+            sections.append((f"Case {number}: {text(case.profile.when)}", lines[0] + lines[1]))
+    sections += [("Shrinkage factor", [*_phi(found)]), ("Section 4", [*_printed_choices(found)])]
+    width = max(len(label) for _, lines in sections for label, _ in lines)
+    blocks = [
+        "\n".join([heading, *(f"  {label:{width}}  {value}" for label, value in lines)])
+        for heading, lines in sections
+        if lines
+    ]
+    if found.tail:
+        blocks.append("Tail, for sparse signals\n  " + repr(found.tail).replace("\n", "\n  "))
+    return "\n\n".join(blocks if found.sharper is True else [*blocks, _CAUTION])
+
+
+def records(found: Derivation) -> list[dict[str, object]]:
+    given, prior = found.assumptions, found.prior
+    shared = {
+        "prior": str(prior),
+        "p": found.p,
+        "a": prior.a,
+        "b": prior.b,
+        "h": prior.h,
+        "H": found.H,
+        "assuming": text(sy.And(*found.standing)) if found.standing else None,
+        "A1": cell(given.A1),
+        "A2": cell(given.A2),
+        "proper": cell(given.proper),
+        "finite_marginal": cell(given.finite_marginal),
+        "condition_3_39": cell(found.overshoots),
+        "phi_monotone": phi_cell(found),
+    }
+    tail = {f"tail_{f.key}": f.answer for f in found.tail.findings} if found.tail else {}
+    return [shared | _case_record(found, case) | tail for case in found.cases]
+
+
+def _case_record(found: Derivation, case: Case) -> dict[str, object]:
+    profile, pieces = case.profile, pieces_of(found.prior, case.profile)
+    return {
+        "case": text(profile.when) if len(found.cases) > 1 else None,
+        "shape": profile.shape,
+        "H1": "; ".join(_piecewise([p.H1 for p in pieces], pieces)) or None,
+        "H2": "; ".join(_piecewise([_H2(found, p) for p in pieces], pieces)) or None,
+        **number_cells("max_H2", profile.max_H2),
+        **number_cells("H1_at_1", profile.H1_at_1),
+        **number_cells("b_min", case.theorem.b_min),
+        **number_cells("b_min_sharper", case.sharper.b_min),
+        "theorem": cell(case.theorem.holds),
+        "sharper": cell(case.sharper.holds),
+        "corollary": corollary_cell(found, case),
+        "region": region_cell(found, case),
+        "evidence": found.evidence,
+    }
+
+
+def number_cells(name: str, bounds: Bounds | None) -> dict[str, object]:
+    """The decimal, and the formula beside it; loose bounds stand in for a formula."""
+    formula = None if bounds is None else reading(bounds)
+    if isinstance(formula, Bounds):
+        formula = text(formula)
+    elif bounds is not None and not bounds.is_exact:
+        formula = "no closed form"
+    return {name: decimal(bounds), f"{name}_formula": formula}
+
+
+def phi_cell(found: Derivation) -> bool | str:
+    """Whether phi is monotone, so far as that is established."""
+    if found.phi_monotone is not None:
+        return found.phi_monotone
+    parts = (
+        f"{str(is_monotone).lower()} if {text(when)}" for is_monotone, when in _phi_cases(found)
+    )
+    return "; ".join(parts) or "undecided"
+
+
+def _phi_cases(found: Derivation) -> list[tuple[bool, Truth]]:
+    not_monotone = truth(found.overshoots & found.assumptions.slowly_varying)
+    increases = truth(found.in_any_case(lambda case: case.phi_increases))
+    return [
+        case for case in ((False, not_monotone), (True, increases)) if case[1] not in (False, None)
+    ]
+
+
+def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
+    """Whether it holds. If b is free, its range is written with the name `least` for its end."""
+    holds = truth(condition.holds)
+    if holds is None or isinstance(holds, bool) or not b.is_Symbol or condition.b_min is None:
+        return cell(condition.holds)
+    parts = sy.And.make_args(holds)
+    on_b = {part for part in parts if isinstance(part, sy.Ge) and part.lhs == b} | {b < 1}
+    if len(on_b) != 2 or not on_b <= set(parts) or condition.b_min.low.has(b):
+        return cell(condition.holds)
+    rest = sy.And(*(part for part in parts if part not in on_b))
+    return f"if {least} <= {b} < 1" + f" and {text(rest)}" * (rest != sy.true)
+
+
+def region_cell(found: Derivation, case: Case) -> str | None:
+    """Where Lemma 4.1 puts an inverted-beta h."""
+    if not isinstance(recognise(found.prior, Facts().given(*found.standing)), InvertedBeta):
+        return None
+    shape = case.profile.shape
+    return _REGIONS.get(shape, f"neither ({shape})") if shape else "undecided"
+
+
+def corollary_cell(found: Derivation, case: Case) -> str | None:
+    """The corollaries whose hypotheses hold, given the sharper form's range of b."""
+    if truth(case.sharper.holds & found.assumptions.A1) in (False, None):
+        return None
+    parts = {name: truth(extra) for name, extra in case.corollaries.items()}
+    named = (n if x is True else f"{n} if {text(x)}" for n, x in parts.items() if x is not None)
+    return ", ".join(named) or None
+
+
+def obstacle(condition: Condition) -> str | None:
+    """Why the condition gives no verdict, if that is not simply a matter of the parameters."""
+    answers = {name: truth(value) for name, value in condition.hypotheses.items()}
+    for outcome, words in ((False, "does not apply: it needs"), (None, "is undecided: it needs")):
+        if names := [name for name, value in answers.items() if value is outcome]:
+            return f"{words} {', '.join(names)}" + ", which was not established" * (outcome is None)
+    if condition.b_min is None or Facts().positive(1 - condition.b_min.low) == sy.false:
+        return "is not met by any b < 1"
+    return None
+
+
+def _model(found: Derivation) -> Iterator[Line]:
+    prior = found.prior
+    yield from (("a", text(prior.a)), ("b", text(prior.b)), ("h", text(prior.h)))
+    yield "H = kappa h'/h", text(found.H)
+    taken = [text(condition) for condition in found.standing]
+    if (
+        prior.h.free_symbols - {KAPPA}
+        and Facts().given(*found.standing).positive(prior.h) != sy.true
+    ):
+        taken.append("h positive and finite on (0, 1)")
+    if taken:
+        yield "assuming", "; ".join(taken)
+
+
+def _assumptions(found: Derivation) -> Iterator[Line]:
+    given = found.assumptions
+    start = limit_at(found.prior.split_H, 0)
+    hint = ""
+    if given.slowly_varying == sy.false and start is not None and start.is_finite:
+        hint = f" (it is {text(start)}: move that power of kappa from h into a)"
+    yield "A.1: a < 1", answer(given.a_below_one)
+    yield "A.1: H(0+) = 0", answer(given.slowly_varying) + hint
+    yield "A.2: 0 < b < 1", answer(given.b_below_one)
+    yield "A.2: 0 < h(1) < oo", answer(given.regular_at_one)
+    yield "proper", answer(given.proper)
+    yield "finite marginal", answer(given.finite_marginal)
+
+
+def _shape(found: Derivation, case: Case) -> Iterator[Line]:
+    profile, pieces = case.profile, pieces_of(found.prior, case.profile)
+    yield "shape", profile.shape or "undecided"
+    if region := region_cell(found, case):
+        yield "Lemma 4.1 region", region
+    if profile.course and profile.course.turns:
+        yield "turns at", ", ".join(with_decimal(Bounds(x, x)) for x in profile.course.turns)
+    if found.prior.h.free_symbols - {KAPPA} and not profile.course:
+        yield "H1, H2", "no closed form was found; give h's parameters values to get numbers"
+        return
+    if not profile.course:
+        yield "closed form", "none was found; max H2 and H1(1) are proven, the rest is numerical"
+    for name, formulas in (("H1", [p.H1 for p in pieces]), ("H2", [_H2(found, p) for p in pieces])):
+        shown = ["H" if f == found.H and f != 0 else f for f in formulas]
+        lines = _piecewise(shown, pieces) or ["could not be followed over the whole of (0, 1)"]
+        if len(lines) > _MOST_PIECES:
+            lines[_MOST_PIECES - 2 : -1] = [f"... {len(lines) - _MOST_PIECES + 1} more pieces"]
+        yield from zip([name] + [""] * len(lines), lines, strict=False)
+    yield "max H2", with_decimal(profile.max_H2)
+    yield "H1(1)", with_decimal(profile.H1_at_1)
+
+
+def _H2(found: Derivation, piece: Piece) -> sy.Expr:
+    if piece.H1 == found.H:
+        return sy.S.Zero
+    H = sy.Symbol("H")
+    if piece.H1.has(KAPPA):  # min(level, H)
+        (level,) = set(piece.H1.args) - {found.H}
+        return sy.Max(0, H - level, evaluate=False)
+    return H - piece.H1
+
+
+def _piecewise(formulas: list[object], pieces: tuple[Piece, ...]) -> list[str]:
+    if len(pieces) < 2:
+        return [text(formula) for formula in formulas]
+    ends = pairwise([sy.S.Zero, *(piece.end for piece in pieces)])
+    return [
+        f"{text(formula)}  for {text(start)} < kappa <= {text(end)}"
+        for formula, (start, end) in zip(formulas, ends, strict=True)
+    ]
+
+
+def _conditions(found: Derivation, case: Case) -> Iterator[Line]:
+    for name, condition in (("Theorem 3.1", case.theorem), ("sharper form (ours)", case.sharper)):
+        yield name, obstacle(condition) or _outcome(condition, found.prior.b)
+        if condition.b_min is not None:
+            yield "  b_min", with_decimal(condition.b_min)
+    corollary = corollary_cell(found, case)
+    yield "corollaries", corollary or "none applies"
+    if corollary and "4.2(1)" in corollary and case.corollaries.get("3.1(1)") != sy.true:
+        yield "", "(4.20) does not follow from Corollary 3.1; the sharper form gives its conclusion"
+
+
+def _outcome(condition: Condition, b: sy.Expr) -> str:
+    holds = truth(condition.holds)
+    if holds is None or isinstance(holds, bool):
+        words = {True: "minimax, since", False: "is not met: it needs", None: "undecided whether"}
+        return f"{words[holds]} b_min <= b < 1"
+    return f"minimax {condition_cell(condition, b, 'b_min')}"
+
+
+def _phi(found: Derivation) -> Iterator[Line]:
+    margin = overshoot(found.prior)
+    value = "" if margin is None else f"; 1 - b + liminf h'/h = {text(tidy(margin))}"
+    yield "(3.39)", answer(found.overshoots) + value
+    above = f"not monotone: it comes down to p + 2a = {text(found.p + 2 * found.prior.a)}"
+    verdicts = [
+        ("non-decreasing" if is_monotone else above) + f", if {text(when)}" * (when is not True)
+        for is_monotone, when in _phi_cases(found)
+    ]
+    yield from (("phi", verdict) for verdict in verdicts or ["undecided whether it is monotone"])
+
+
+def _printed_choices(found: Derivation) -> Iterator[Line]:
+    """The paper's own formulas for this kind of prior, beside those found by solving."""
+    prior, least = found.prior, found.cases[0].sharper.b_min
+    if found.p.is_number or not least:
+        return
+    if found.H == 0 and (prior.a.is_Symbol or prior.a == prior.b):
+        yield "least a = b", _compared(choices.a_star())
+    elif prior.family.name == "log_adjusted" and vanishes(
+        least.low - choices.proper_choice().derived
+    ):
+        yield "least b", _compared(choices.proper_choice())
+    elif prior.family.name == "inverted_beta" and len(found.cases) > 1:
+        for region in choices.lemma_4_1():
+            where = f"{text(region.derived)} for {text(region.case)}"
+            yield region.shape, f"{where}; ({region.equation}) {region.comparison}"
+
+
+def _compared(comparison: choices.Comparison) -> str:
+    verdict = "agrees" if comparison.agrees else f"has {text(comparison.printed)}"
+    return f"{text(comparison.derived)}; ({comparison.equation}) {verdict}"

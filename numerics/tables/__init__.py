@@ -1,0 +1,1 @@
+"""Condition tables: a sweep over parameters, with sharp boundaries and certified verdicts."""

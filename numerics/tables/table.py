@@ -1,0 +1,123 @@
+"""`table`: the conditions for minimaxity over a grid of dimensions and parameters."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from importlib import import_module
+
+from ...theory.errors import InputError
+from ...theory.priors.prior import Prior
+from ..derivation.readings import text
+from ..precision import exclusive
+from ..workers import Failure, process_pool, processors, run_in_order
+from .ready_made import REGIONS
+from .row import FAILED, Row, blank_row, rows_at
+from .sweep import Lists, Point, Sweep, plan
+
+SECONDS = 600.0
+_BATCH = 25  # A closed-form row takes less time than sending it to a worker.
+_CONNECT_SECONDS = 10
+
+
+class Table(list[Row]):
+    """A list of flat records, which prints as a table. `pandas.DataFrame(table)` works too."""
+
+    def __repr__(self) -> str:
+        names = informative_columns(self)
+        cells = [["" if row[name] is None else text(row[name]) for name in names] for row in self]
+        widths = [max(map(len, column)) for column in zip(names, *cells, strict=True)]
+        return "\n".join(
+            "  ".join(map(str.ljust, line, widths)).rstrip() for line in [names, *cells]
+        )
+
+
+def informative_columns(rows: Sequence[Row]) -> list[str]:
+    """Those that a reader needs: not the prior, and none that is empty or `ok` throughout."""
+    names = (name for name in (rows[0] if rows else ()) if name != "prior")
+    return [name for name in names if any(row[name] not in (None, "ok") for row in rows)]
+
+
+def table(
+    prior: Prior | str,
+    vary: Lists = (),
+    p: object = None,
+    *,
+    sharp: str | None = None,
+    certify: bool = False,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    seconds: float = SECONDS,
+) -> Table:
+    """The closed-form conditions at every combination of the values in `vary`.
+
+    `sharp` names a parameter in which to find the true boundaries of Delta >= 0 and of minimaxity,
+    and `certify` proves a verdict for each row. In place of a prior, "a-star", "choice-4.12",
+    "lemma-4.1" and "corollary-4.2" give the first paper's tables. Rows run on `executor`, or else
+    in `jobs` processes that may take `seconds` over each. A row that fails says why in its note.
+
+    >>> [row["b_min_formula"] for row in table("u_shaped(a=1/2)", {"p": [6, 7, 10]})]
+    [18/19, 10/11, 26/31]
+    >>> print(table("u_shaped(a=1/2)", p=7, sharp="b")[0]["b_stein"])
+    0.3821733763
+    """
+    with exclusive():
+        if isinstance(prior, str) and prior in REGIONS:
+            if vary or p is not None or sharp or certify:
+                raise InputError(f"{prior} is a table of formulas; for numbers, use inverted_beta")
+            return Table(REGIONS[prior]())
+        sweep, points = plan(prior, vary, p, sharp, certify)
+    with nullcontext(executor) if executor else workers(sweep, len(points), jobs, seconds) as pool:
+        return Table(run(sweep, points, pool))
+
+
+def run(sweep: Sweep, points: Sequence[Point], executor: Executor) -> Iterator[Row]:
+    """The rows, in order, each as soon as those before it are in."""
+    size = 1 if sweep.sharp or sweep.certify else min(_BATCH, 1 + len(points) // (4 * processors()))
+    return _in_batches(sweep, points, executor, size)
+
+
+def _in_batches(
+    sweep: Sweep, points: Sequence[Point], executor: Executor, size: int
+) -> Iterator[Row]:
+    batches = [list(points[start : start + size]) for start in range(0, len(points), size)]
+    outcomes = run_in_order(executor, partial(rows_at, sweep), batches)
+    for batch, outcome in zip(batches, outcomes, strict=True):
+        if not isinstance(outcome, Failure):
+            yield from outcome
+        elif len(batch) > 1:  # Find the row at fault, and keep its neighbours.
+            yield from _in_batches(sweep, batch, executor, 1)
+        else:
+            yield blank_row(sweep, batch[0], FAILED, outcome.reason)
+
+
+@contextmanager
+def workers(sweep: Sweep, rows: int, jobs: int | None, seconds: float) -> Iterator[Executor]:
+    """Local processes. They are forked after the imports, so that none has to repeat them."""
+    if not 0 < seconds <= 10**7 or (jobs is not None and jobs < 1):
+        raise InputError(f"jobs and seconds must be positive and finite; got {jobs=}, {seconds=}")
+    if sweep.sharp or sweep.certify:
+        import_module(".boundary" if sweep.sharp else "..certificates.certify", __package__)
+    with process_pool(max(1, min(jobs or processors(), rows)), seconds) as pool:
+        yield pool
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Executor]:
+    """The workers of a Dask scheduler, each of which must have shrinkproof installed."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("a scheduler needs Dask: pip install 'shrinkproof[dask]'") from None
+    if not address.strip():
+        raise InputError("the scheduler's address is empty; give one such as tcp://HOST:8786")
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"the scheduler at {address} has no workers") from None
+        yield client.get_executor(pure=False)

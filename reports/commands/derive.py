@@ -1,0 +1,31 @@
+"""`shrinkproof derive`."""
+
+import sys
+
+from ..render.files import write_text
+from ..render.records import Format
+from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit
+
+
+def command(
+    prior: PriorArgument,
+    p: DimensionOption = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+) -> None:
+    """Derive H, H1, H2, the assumptions and the closed-form conditions for minimaxity.
+
+    Parameters that are left out stay symbolic, and so does p.
+    """
+    from ...numerics.derivation.derive import derive
+
+    found, chosen = derive(prior, p), Format.of(format, out)
+    if chosen in (Format.json, Format.csv):
+        emit(found.records(), chosen, out)
+    elif chosen is not Format.text:  # On a page, a wide record reads better as two columns.
+        cells = (item for record in found.records() for item in record.items())
+        emit([{"item": k, "value": v} for k, v in cells if v is not None], chosen, out)
+    elif out is not None:
+        write_text(out, f"{found}\n")
+    else:
+        sys.stdout.write(f"{found}\n")

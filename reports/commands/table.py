@@ -1,0 +1,141 @@
+"""`shrinkproof table`."""
+
+import signal
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...theory.errors import InputError
+from ..render.records import Format, Record
+from .common import FormatOption, JobsOption, OutOption, Status, emit, say, with_progress
+
+_PRIOR_HELP = "A prior, or a ready-made table: a-star, choice-4.12, lemma-4.1, corollary-4.2."
+_SHARP_HELP = "Find the true boundaries in this parameter; NAME=LIST sets the points scanned."
+
+
+def command(
+    prior: Annotated[str, typer.Argument(metavar="PRIOR", help=_PRIOR_HELP)],
+    vary: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=LIST", help="p or a parameter; repeatable.")
+    ] = None,
+    p: Annotated[str | None, typer.Option("-p", metavar="LIST", help="The dimensions.")] = None,
+    sharp: Annotated[str | None, typer.Option(metavar="NAME", help=_SHARP_HELP)] = None,
+    certify: Annotated[
+        bool, typer.Option("--certify", help="Prove each row's verdict, and bracket each boundary.")
+    ] = False,
+    format: FormatOption = None,
+    out: OutOption = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace --out's file instead of resuming it.")
+    ] = False,
+    jobs: JobsOption = None,
+    seconds: Annotated[
+        float, typer.Option(help="The time limit for a row, on local workers.")
+    ] = 600,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the rows on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
+    from ...numerics.tables import table as tables
+    from ...numerics.tables.ready_made import REGIONS
+    from ...numerics.tables.row import FAILED, blank_row
+    from ...numerics.tables.sweep import plan
+    from ..render.table_file import TableFile
+
+    chosen = Format.of(format, out)
+    if prior in REGIONS:
+        _emit_formulas(
+            tables.table(prior, vary or (), p, sharp=sharp, certify=certify), chosen, out, overwrite
+        )
+        return
+    sweep, points = plan(prior, vary or (), p, sharp, certify)
+    file, rows = None, dict[int, Record]()
+    if out is not None:
+        keys = [_as_typed(point) | {"prior": sweep.label} for point in points]
+        file = TableFile(out, chosen, list(blank_row(sweep, points[0])), keys)
+        if not overwrite:
+            file.resume()
+        rows = file.rows
+    left = [i for i in range(len(points)) if i not in rows or rows[i]["status"] == FAILED]
+    if rows:
+        say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
+    if left:
+        pool = (
+            tables.workers(sweep, len(left), jobs, seconds)
+            if scheduler is None
+            else tables.cluster(scheduler)
+        )
+        with pool as executor, _saving(file):
+            fresh = tables.run(sweep, [points[i] for i in left], executor)
+            for index, row in zip(left, with_progress(fresh, len(left), "rows"), strict=True):
+                (file.add if file else rows.__setitem__)(index, row | _as_typed(points[index]))
+    records = [dict(rows[index]) for index in range(len(points))]
+    if file is None:
+        _emit_rows(records, chosen)
+    raise typer.Exit(_status(records))
+
+
+def _as_typed(point: dict[str, Any]) -> dict[str, object]:
+    """0.1 rather than 1/10, so that a spreadsheet reads the column as numbers."""
+    from ...theory.formulas.printing import decimal_text
+
+    return {
+        n: decimal_text(x) if x.is_Rational and not x.is_Integer else x for n, x in point.items()
+    }
+
+
+def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
+    """Programs get every column. People get those that say something."""
+    from ...numerics.tables.table import informative_columns
+
+    if format not in (Format.json, Format.csv):
+        names = informative_columns(records)
+        records = [{name: record[name] for name in names} for record in records]
+    emit(records, format)
+
+
+def _emit_formulas(
+    records: Sequence[Record], format: Format, out: Path | None, overwrite: bool
+) -> None:
+    from ..render.records import render
+
+    is_kept = out is not None and not overwrite and out.is_file() and out.stat().st_size
+    if out is not None and is_kept and out.read_bytes() != render(records, format).encode():
+        raise InputError(f"{out} holds something else; choose another file, or add --overwrite")
+    emit(records, format, out)
+
+
+@contextmanager
+def _saving(file: Any) -> Iterator[None]:
+    """Write the finished rows however the sweep ends. `kill` counts as Ctrl-C."""
+    is_main = threading.current_thread() is threading.main_thread()
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
+    try:
+        yield
+    except KeyboardInterrupt:
+        if file:
+            say(f"interrupted with {len(file.rows)} rows in {file.path}; run again to resume")
+        raise
+    finally:
+        if is_main:
+            signal.signal(signal.SIGTERM, before)
+        if file:
+            file.save()
+
+
+def _status(records: Sequence[Record]) -> Status:
+    """A row that is not minimax, or lies outside the model, is an answer like any other."""
+    from ...numerics.tables.row import FAILED, INVALID, OK, UNDECIDED
+
+    counts = Counter(str(record["status"]) for record in records)
+    if counts[INVALID] == len(records):
+        raise InputError(f"no row has an estimator: {records[0]['note']}")
+    if others := [f"{count} {status}" for status, count in counts.items() if status != OK]:
+        say(f"of {len(records)} rows, {' and '.join(others)}; see their notes")
+    return Status.UNDECIDED if counts[UNDECIDED] or counts[FAILED] else Status.DONE
