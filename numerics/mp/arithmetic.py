@@ -105,6 +105,12 @@ def number(constant: sy.Expr, ctx: Context) -> Real:
     return ctx.mpf(sy.Float(constant.evalf(ctx.dps + 5, maxn=20 * ctx.dps), precision=ctx.prec))
 
 
+def whole_bits(constant: sy.Expr) -> int:
+    """How many bits a constant has before the point."""
+    rough = context(32)
+    return max(0, int(rough.mag(number(constant, rough) or 1)))
+
+
 def estimate(value: Real, error: Real) -> Estimate:
     """Hand a result over as ordinary mpf numbers, unrounded."""
     return Estimate(mpmath.mp.make_mpf(value._mpf_), mpmath.mp.make_mpf(error._mpf_))

@@ -10,7 +10,8 @@ from ...theory.priors.prior import Prior
 from ...theory.quantities import Quantity
 from ..program import Program
 from ..value import Estimate
-from .arithmetic import Real, arithmetic, context, estimate, number
+from .arithmetic import UNDEFINED, Real, arithmetic, context, estimate, number, whole_bits
+from .formula import Shaken
 from .moments import Moments
 from .quadrature import LEAST_BITS
 
@@ -30,13 +31,14 @@ class Curve:
         self.moments = Moments(prior, p, list(quantity.moments.values()), bits)
         self.ctx = self.moments.ctx
         inputs = [quantity.variable, *quantity.moments]
-        self._formula = Program([quantity.for_prior(prior, p)], inputs, arithmetic(self.ctx))
+        formula = [quantity.for_prior(prior, p)]
+        self._formula = Program(formula, inputs, arithmetic(self.ctx))
+        self._shaken = Shaken(formula, inputs, self.ctx.prec)
         self._in_w = quantity.w == quantity.variable
 
     def rounded(self, point: sy.Expr) -> Real:
         """The point, with enough bits that exp(-w) keeps the working precision."""
-        size = max(0, self.ctx.mag(number(point, self.ctx) or 1))
-        return number(point, context(self.ctx.prec + 2 * size))
+        return number(point, context(self.ctx.prec + 2 * whole_bits(point)))
 
     def w(self, point: Real) -> Real:
         return point if self._in_w else point * point / 2
@@ -45,8 +47,11 @@ class Curve:
         integrals = self.moments.at(self.w(point))
         values = [integral.value for integral in integrals]
         point = self.ctx.mpf(point)
-        (value,) = self._formula(point, *values)
-        error = self.ctx.ldexp(abs(value), -self.moments.bits - 16)
+        try:
+            (value,), (shaken,) = self._formula(point, *values), self._shaken(point, *values)
+        except UNDEFINED:  # A divisor has cancelled to 0.
+            return Approximation(self.ctx.one, self.ctx.one)
+        error = abs(value - shaken)
         for i, integral in enumerate(integrals):
             moved = [*values[:i], values[i] + integral.error, *values[i + 1 :]]
             error += abs(self._formula(point, *moved)[0] - value)

@@ -4,82 +4,97 @@ exp(-d kappa) = exp(-d m) sum over n of (d (m - kappa))^n / n!, so the rule's po
 m - kappa serve every d. The rule on every other node is expanded too, and checked at each w.
 """
 
+from dataclasses import dataclass
 from operator import mul
+from typing import cast
 
 from mpmath.libmp import to_fixed
 
-from .arithmetic import Context, Real
+from .arithmetic import Real
 from .quadrature import Integral, Quadrature
 
 SPARE_BITS = 32  # The quadrature is this much finer, since the moments fall as w grows.
-_MOST_GROWTH = 256
+_MOST_FALL = 24  # In nats, across the span.
+_MOST_GROWTH = 128
 
 
+@dataclass(frozen=True)
 class Expansion:
-    """Valid for w from `start`, where `quadrature` was made, to `start + span`."""
+    """For each moment, series in (w - start)/span for its value and its error, in fixed point."""
 
-    def __init__(self, quadrature: Quadrature, start: Real, span: Real, ctx: Context) -> None:
-        self._start, self._span, self._ctx = start, span, ctx
-        self._anchors = quadrature.integrals
-        # With the coarse rule on the even nodes, its error is the odd sum less the even.
-        nodes = [
-            (run.piece.node(t).point.kappa, run.step, row)
-            for parity in (0, 1)
-            for run in quadrature.runs
-            for t, row in zip(run.ts[parity::2], run.rows[parity::2], strict=True)
-        ]
-        evens = sum(len(run.ts[::2]) for run in quadrature.runs)
-        kappas = [kappa for kappa, _, _ in nodes]
-        self._middle = (min(kappas) + max(kappas)) / 2
-        growth = span * (max(kappas) - self._middle)
-        self._series: list[tuple[list[int], list[int]]] = []
-        if growth > _MOST_GROWTH:
-            return
-        # Fixed point, with room for terms as large as exp(growth) to cancel.
-        self._point = point = ctx.prec + int(3 * growth)
-        offsets = [
-            to_fixed(ctx.fsub(self._middle, k, exact=True)._mpf_, point) * int(span) for k in kappas
-        ]
-        self._scales = [int(ctx.mag(anchor.mass)) if anchor.mass else 0 for anchor in self._anchors]
-        for column, scale in enumerate(self._scales):
-            terms = [to_fixed((step * row[column])._mpf_, point - scale) for _, step, row in nodes]
-            self._series.append(_power_sums(terms, offsets, evens, point, growth))
+    start: Real
+    span: int
+    middle: Real
+    growth: int  # The largest coefficient is about exp(growth).
+    point: int
+    anchors: list[Integral]
+    series: list[tuple[list[int], list[int]]]
 
     def at(self, w: Real, bits: int) -> list[Integral] | None:
         """The moments, or None if they cannot be confirmed to `bits` bits this way."""
-        if not self._series:
-            return None
-        ctx, point = self._ctx, self._point
-        distance = ctx.fsub(w, self._start, prec=point)
-        x = to_fixed(ctx.fdiv(distance, self._span, prec=point)._mpf_, point)
-        powers = [1 << point]
-        for _ in range(max(len(sums) for sums, _ in self._series) - 1):
+        ctx = self.start.context
+        point = self.point + 2 * self.growth
+        distance = ctx.fsub(w, self.start)
+        x, powers = _fixed(distance / self.span, point), [1 << point]
+        for _ in self.series[0][0][1:]:
             powers.append(powers[-1] * x >> point)
-        factor, integrals = ctx.exp(-distance * self._middle), []
-        for series, scale, anchor in zip(self._series, self._scales, self._anchors, strict=True):
-            value, change = (
-                factor * ctx.mpf((sum(map(mul, sums, powers)), scale - 2 * point))
-                for sums in series
-            )
-            # What the quadrature left out only falls as w grows.
-            error = abs(change) + anchor.error
+        factor, integrals = ctx.exp(-distance * self.middle), []
+        for series, anchor in zip(self.series, self.anchors, strict=True):
+            unit = ctx.ldexp(factor * anchor.mass, -point - self.point)
+            value, change = (unit * sum(map(mul, sums, powers)) for sums in series)
+            error = abs(change) + anchor.error  # What the quadrature left out falls as w grows.
             if not error <= ctx.ldexp(abs(value), -bits):
                 return None
             integrals.append(Integral(value, error, abs(value)))
         return integrals
 
 
+def expand(quadrature: Quadrature, start: Real, span: int, bits: int) -> Expansion | None:
+    """The expansion of a quadrature made at w = `start`, or None if `span` is too wide for it."""
+    ctx, anchors = start.context, quadrature.integrals
+    nodes = [
+        (run.piece.node(t).point.kappa, step, row)
+        for parity in (0, 1)
+        for run, step in ((run, run.step) for run in quadrature.runs)
+        for t, row in zip(run.ts[parity::2], run.rows[parity::2], strict=True)
+    ]
+    evens = sum(len(run.ts[::2]) for run in quadrature.runs)
+    kappas = [kappa for kappa, _, _ in nodes]
+    middle = (min(kappas) + max(kappas)) / 2
+    growth = int(span * (max(kappas) - middle)) + 1
+    if growth > _MOST_GROWTH or not all(anchor.mass for anchor in anchors):
+        return None
+    point = bits + SPARE_BITS + 24
+    fixed_kappas = [_fixed(kappa, point) for kappa in kappas]
+    columns = [
+        [_fixed(step * row[index] * scale, point) for _, step, row in nodes]
+        for index, scale in enumerate(1 / anchor.mass for anchor in anchors)
+    ]
+    # By Jensen's inequality, a moment falls by at most span times its mean kappa.
+    if any(
+        span * sum(map(mul, terms, fixed_kappas)) > _MOST_FALL << 2 * point for terms in columns
+    ):
+        return None
+    offsets = [_fixed((middle - kappa) * span / growth, point) for kappa in kappas]
+    series = [_power_sums(terms, offsets, evens, point, growth) for terms in columns]
+    return Expansion(start, span, middle, growth, point, anchors, series)
+
+
+def _fixed(x: Real, point: int) -> int:
+    """x 2^point, rounded down. The exponent of a tail's term may be too long to shift by."""
+    _, _, exponent, length = x._mpf_
+    return 0 if exponent + length + point < 0 else cast("int", to_fixed(x._mpf_, point))
+
+
 def _power_sums(
-    terms: list[int], offsets: list[int], evens: int, point: int, growth: Real
+    terms: list[int], offsets: list[int], evens: int, point: int, growth: int
 ) -> tuple[list[int], list[int]]:
-    """The coefficients, sum of term offset^n / n!, for the rule and for its error."""
-    totals, changes, factorial = [], [], 1
-    bound = growth.context.ldexp(1, point - int(growth))
-    while bound >= 1 or len(totals) <= 2 * growth:
+    """The sums of term (growth offset)^n / n!, for the rule and for its error. |offset| <= 1."""
+    totals, changes, power, factorial = [], [], 1, 1
+    while len(totals) <= 2 * growth or power << point > factorial << growth:
         even, odd = sum(terms[:evens]), sum(terms[evens:])
-        totals.append((even + odd) // factorial)
-        changes.append((odd - even) // factorial)
+        totals.append((even + odd) * power // factorial)
+        changes.append((odd - even) * power // factorial)
         terms = [term * offset >> point for term, offset in zip(terms, offsets, strict=True)]
-        factorial *= len(totals)
-        bound *= growth / len(totals)
+        power, factorial = power * growth, factorial * len(totals)
     return totals, changes

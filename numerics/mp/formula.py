@@ -9,8 +9,9 @@ import sympy as sy
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.priors.split import ENDS
 from ..program import Program, UnsupportedError
-from .arithmetic import UNDEFINED, Context, Real, arithmetic, clamped, context
+from .arithmetic import UNDEFINED, Context, Real, arithmetic, clamped, context, number
 
 INPUTS = (KAPPA, KAPPA_BAR, sy.log(KAPPA), sy.log(KAPPA_BAR))
 GUARD_BITS = 64
@@ -18,6 +19,7 @@ GUARD_BITS = 64
 _NAMES = ("kappa", "bar", "log_kappa", "log_bar")
 _UNDERFLOW = -(1 << 64)  # A binary exponent below which an uncertain value counts as zero.
 _MOST_EXTRA_BITS = 1 << 15
+_FLOOR_BITS = 2048
 _WORK = 400_000  # In evaluations at the starting precision.
 
 
@@ -57,7 +59,35 @@ class Point:
         return self if ctx.prec <= self._ctx.prec else Point(self.u, ctx)
 
 
-class _Shaken(Program):
+def magnification(expr: sy.Expr) -> int:
+    """Bits by which the constants in a split form can narrow a feature, or blow up an error."""
+    sizes = [
+        _size(factor)
+        for factor in sy.Mul.make_args(expr)
+        if not all(map(_tame, [factor] if factor.is_Add else factor.args))
+    ]
+    return min(max(sizes, default=0), _MOST_EXTRA_BITS)
+
+
+def _tame(expr: sy.Expr) -> bool:
+    """Whether nothing in it cancels or is steep, so that its constants only shift it in u."""
+    if expr in ENDS or not expr.has(*ENDS):
+        return True
+    is_gentle = (
+        expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_number and abs(expr.exp) < 64)
+    )
+    one_sign = all(term.is_positive for term in expr.args) or not expr.is_Add
+    return bool(is_gentle and one_sign) and all(map(_tame, expr.args))
+
+
+def _size(expr: sy.Expr) -> int:
+    if not expr.has(*ENDS):
+        return abs(int(context(32).mag(number(expr, context(32)) or 1)))
+    sizes = [_size(argument) for argument in expr.args]
+    return sum(sizes) if expr.is_Mul or expr.is_Pow else max(sizes, default=0)
+
+
+class Shaken(Program):
     """A program that errs on purpose at every step, by a little more than rounding would."""
 
     def __init__(self, outputs: Sequence[sy.Expr], inputs: Sequence[sy.Expr], bits: int) -> None:
@@ -93,7 +123,7 @@ class Twin:
             self._plain = Program(outputs, inputs, arithmetic(ctx))
         except UnsupportedError as error:
             raise PrecisionError(f"the mpmath engine {error}") from None
-        self._shaken = _Shaken(outputs, inputs, ctx.prec)
+        self._shaken = Shaken(outputs, inputs, ctx.prec)
 
     def __call__(self, point: Point) -> tuple[list[Real], list[Real]]:
         point = other = point.at(self._ctx)
@@ -106,21 +136,23 @@ class Twin:
 
 
 class Formula:
-    """A split form to `bits` correct bits, or to within `floor`.
+    """A split form to `bits` correct bits. If it `may_vanish`, what stays below `floor` is 0.
 
     >>> tiny = Point(context(64).mpf(-300), context(64))
     >>> float(Formula((1 - sy.cos(KAPPA)) / KAPPA**2, 53)(tiny))
     0.5
     """
 
-    def __init__(self, expr: sy.Expr, bits: int, floor: Real = 0) -> None:
-        self.expr, self.ctx = expr, context(bits + GUARD_BITS)
-        self._bits, self._floor = bits + 24, floor
+    def __init__(self, expr: sy.Expr, bits: int, *, may_vanish: bool = False) -> None:
+        self.expr, self.ctx, self._bits = expr, context(bits + GUARD_BITS), bits + 40
+        self.floor = self.ctx.ldexp(int(may_vanish), -self.ctx.prec - _FLOOR_BITS)
+        # Noise that a large constant magnifies can put both twins on the flat beside a spike.
+        self._least = self.ctx.prec + max(0, magnification(expr) - 32)
         self._twins: dict[int, Twin] = {}
         self._work = 0.0
 
     def __call__(self, point: Point) -> Real:
-        precision = least = self.ctx.prec
+        precision = least = self._least
         while precision <= 2 * least + _MOST_EXTRA_BITS and self._work < _WORK:
             value = self._attempt(point, precision)
             if value is not None:
@@ -142,6 +174,8 @@ class Formula:
         except UNDEFINED:
             return None
         doubt = abs(value - shaken)
-        if doubt <= self._floor or ctx.mag(doubt) < ctx.mag(value) - self._bits:
+        if doubt <= ctx.ldexp(abs(value), -self._bits):
             return ctx.mpf(value)
+        if max(abs(value), doubt) < self.floor / 16:
+            return ctx.zero
         return ctx.zero if max(ctx.mag(value), ctx.mag(shaken)) < _UNDERFLOW else None

@@ -118,9 +118,10 @@ def integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, bits: int) -> I
         return Integral(*[context(bits).zero] * 3)
     place, slope = _from_unit_interval(lo, hi)
     s, b, rest = without_monomial(split(substitute(f, {x: place}) * slope))
-    formula = Formula(rest, bits)
+    formula = Formula(rest, bits, may_vanish=True)
     rule = KappaRule(bits, (s + 1, b + 1), marks=landmarks(rest, bits))
-    return rule.integrate(lambda point: [formula(point)])[0]
+    ((value, error, mass),) = rule.integrate(lambda point: [formula(point)])
+    return Integral(value, error + formula.floor * (not mass), mass)
 
 
 def _from_unit_interval(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:

@@ -5,6 +5,7 @@ argument, or overtakes the other terms of a sum. The parts are searched from the
 on a grid that holds the points found so far. A point is kept if something built on it is sharp.
 """
 
+import math
 from bisect import insort
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
@@ -15,8 +16,8 @@ import sympy as sy
 
 from ...theory.errors import PrecisionError
 from ...theory.priors.split import ENDS
-from .arithmetic import UNDEFINED, Real, context, number
-from .formula import INPUTS, Point, Twin
+from .arithmetic import UNDEFINED, Real, context
+from .formula import INPUTS, Point, Twin, magnification
 from .roots import root_between
 
 _WAVES = (sy.sin, sy.cos)
@@ -24,7 +25,6 @@ _ROUGH = 32
 _WAVE_POINTS = 1200
 _TRIAL = 8  # An oscillation is harmless if its first points are.
 _MOST_LANDMARKS = 400
-_MOST_SIZE = 20_000
 _GRADE = 1 << 10
 
 Signal = Callable[[dict[sy.Expr, Real]], Real]
@@ -60,8 +60,8 @@ def landmarks(expr: sy.Expr, bits: int) -> tuple[Real, ...]:
         rough = landmarks(expr, _ROUGH)
         if not rough or all(part.is_positive for part in subjects):  # Only a kink must be exact.
             return rough
-    size = min(max(map(_size, subjects)), _MOST_SIZE)
-    return _graded(_Scan(parts, subjects, bits + size, size).run())
+    size = magnification(expr)
+    return _graded(_Scan(parts, subjects, bits * _cusp_factor(parts) + size, size).run())
 
 
 def _parts(expr: sy.Expr) -> Iterator[sy.Expr]:
@@ -75,13 +75,11 @@ def _parts(expr: sy.Expr) -> Iterator[sy.Expr]:
         yield expr
 
 
-def _size(expr: sy.Expr) -> int:
-    """Bits by which the constants in an expression can narrow a feature."""
-    if not expr.has(*ENDS):
-        value = number(expr, context(64))
-        return abs(int(context(64).mag(value))) if value else 0
-    sizes = [_size(argument) for argument in expr.args]
-    return sum(sizes) if expr.is_Mul or expr.is_Pow else max(sizes, default=0)
+def _cusp_factor(parts: list[sy.Expr]) -> int:
+    """An error e in a cut at the cusp of |x|^c moves the integral of its slope by e^c."""
+    cusps = [part.exp for part in parts if part.is_Pow and not part.base.is_positive]
+    exponents = [float(c) % 1 for c in cusps if c.is_number and -1 < c < 1]
+    return math.ceil(1 / max(min(exponents, default=1), 1 / 16))
 
 
 class _Scan:
@@ -90,7 +88,7 @@ class _Scan:
         self.ctx = ctx = context(2 * bits + 64)
         self.width = ctx.ldexp(1, -bits - 24)
         self.twins: dict[int, Twin] = {}
-        far = [4 * 1.25**i for i in range(13)] + [2.0**i for i in range(7, min(size + 8, 25))]
+        far = [4 * 1.25**i for i in range(13)] + [2.0**i for i in range(7, min(size + 16, 25))]
         places = [*(-u for u in far[::-1]), *(i / 4 for i in range(-15, 16)), *far]
         samples = (self.sample(ctx.mpf(u + 0.0123), subjects) for u in places)
         self.grid = [sample for sample in samples if sample]

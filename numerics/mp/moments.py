@@ -1,9 +1,8 @@
 """A prior's moments at any w, on nodes that are shared across k and w."""
 
 import math
-from collections import Counter
+from bisect import bisect_left, insort
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import sympy as sy
@@ -11,15 +10,16 @@ import sympy as sy
 from ...theory.errors import PrecisionError
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment
-from .arithmetic import Real, context, number
-from .expansion import SPARE_BITS, Expansion
+from .arithmetic import Real, context, number, whole_bits
+from .expansion import SPARE_BITS, Expansion, expand
 from .formula import GUARD_BITS, Formula, Point
 from .integrals import cut_at, monomial, without_monomial
 from .landmarks import landmarks
 from .pieces import Piece
 from .quadrature import Integral, Quadrature
 
-_POPULAR = 5  # From this many values of w in a cell, an expansion is the cheaper way.
+_CROWD = 4  # From this many values of w in a stretch, an expansion is the cheaper way.
+_LEAST_SPAN = 16
 _LEAST_EXPONENT = -(1 << 62)
 
 
@@ -33,33 +33,33 @@ class Moments:
 
     def __init__(self, prior: Prior, p: int, moments: Sequence[Moment], bits: int) -> None:
         self.moments, self.bits = moments, bits
-        self.ctx = ctx = context(bits + GUARD_BITS)
         more_s, more_b, h = without_monomial(prior.split_h)
-        self._s = number(sy.Rational(p, 2) + prior.a + more_s, ctx)
-        self._b = number(prior.b + more_b, ctx)
+        powers = (sy.Rational(p, 2) + prior.a + more_s, prior.b + more_b)
+        self.ctx = ctx = context(bits + GUARD_BITS + max(map(whole_bits, powers)))
+        self._s, self._b = (number(power, ctx) for power in powers)
         self._constant = number(prior.constant, ctx)
         self._h, self._marks = Formula(h, bits), landmarks(h, bits)
         # H may be 0, so it is found to within a floor, which a twin without H then weighs.
-        self._floor = ctx.ldexp(1, -bits - 16)
         twins = [moment._replace(times_H=False) for moment in moments]
         self._columns = list(dict.fromkeys([*moments, *twins]))
-        self._H = Formula(prior.split_H, bits, self._floor) if twins != list(moments) else None
+        self._H = Formula(prior.split_H, bits, may_vanish=True) if twins != list(moments) else None
         self._pieces: dict[object, Piece] = {}
         self._at_zero: dict[Moment, Integral] = {}
-        self._visits: Counter[tuple[int, int]] = Counter()
-        self._expansions: dict[tuple[int, int], Expansion] = {}
+        self._asked: list[int] = []
+        self._expansions: dict[tuple[int, int], Expansion | None] = {}
 
     def expect(self, ws: Sequence[Real]) -> None:
         """Say which w will be asked for, so that crowded stretches are expanded at once."""
-        self._visits.update(cell for w in ws if (cell := self._cell(w)))
+        for w in ws:
+            insort(self._asked, int(min(w, 2**61)))
 
     def at(self, w: Real) -> list[Integral]:
         found = self._plain(w) | self._excess(w) | self._end(w)
         results = []
         for moment in self.moments:
             value, error, mass = found[moment]
-            if moment.times_H:
-                error += self._floor * found[moment._replace(times_H=False)].mass
+            if moment.times_H and self._H:
+                error += self._H.floor * found[moment._replace(times_H=False)].mass
             results.append(Integral(value, error, mass))
         return results
 
@@ -113,23 +113,29 @@ class Moments:
         columns = self._of_kind("plain")
         if not columns:
             return {}
-        integrate = partial(self._integrate, columns, self._decay)
-        integrals, cell = None, self._cell(w)
-        if cell and self._visits[cell] >= _POPULAR:
-            if cell not in self._expansions:
-                start, span = (self.ctx.mpf(x) for x in cell)
-                self._expansions[cell] = Expansion(
-                    integrate(start, self.bits + SPARE_BITS), start, span, self.ctx
-                )
-            integrals = self._expansions[cell].at(w, self.bits)
-        return dict(zip(columns, integrals or integrate(w, self.bits).integrals, strict=True))
+        expansion = self._expansion(w, columns)
+        integrals = expansion.at(w, self.bits) if expansion else None
+        integrals = integrals or self._integrate(columns, self._decay, w, self.bits).integrals
+        return dict(zip(columns, integrals, strict=True))
 
-    def _cell(self, w: Real) -> tuple[int, int] | None:
-        """The start and width of a stretch of w across which no moment falls by much."""
+    def _expansion(self, w: Real, columns: dict[Moment, int]) -> Expansion | None:
+        """One for the widest stretch around w that allows it, if enough points lie there."""
         if w > 2**60:
             return None
-        span = 16 << (int(w) // (int(abs(self._s)) + 16 + self.bits // 8) // 2).bit_length()
-        return int(w) // span * span, span
+        span = _LEAST_SPAN << (int(w) // (2 * int(abs(self._s)) + 32 + self.bits // 4)).bit_length()
+        while span >= _LEAST_SPAN:
+            start = int(w) // span * span
+            if (start, span) not in self._expansions:
+                crowd = bisect_left(self._asked, start + span) - bisect_left(self._asked, start)
+                if crowd < _CROWD:
+                    return None
+                anchor = self.ctx.mpf(start)
+                quadrature = self._integrate(columns, self._decay, anchor, self.bits + SPARE_BITS)
+                self._expansions[start, span] = expand(quadrature, anchor, span, self.bits)
+            if expansion := self._expansions[start, span]:
+                return expansion
+            span //= 2
+        return None
 
     def _excess(self, w: Real) -> dict[Moment, Integral]:
         columns = self._of_kind("excess")

@@ -21,7 +21,7 @@ from ...theory.priors.families import u_shaped
 from ...theory.priors.prior import Prior
 from ...theory.quantities import WEIGHT, Moment
 from ..value import Estimate
-from .arithmetic import Context, Real, context, number
+from .arithmetic import Context, Real, context, number, whole_bits
 from .curve import Approximation, Curve, confirm
 from .moments import Moments
 from .pieces import Piece
@@ -35,10 +35,7 @@ def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Esti
     """The quadratic risk where |beta| is each of `norms`."""
 
     def attempt(precision: int, norms: list[sy.Expr]) -> list[Approximation]:
-        rough = context(64)
-        lost = max(
-            int(rough.mag(number(1 + norm, rough))) for norm in norms
-        )  # In omega r - |beta|.
+        lost = max(map(whole_bits, norms))  # In omega r - |beta|.
         omega = Curve(_OMEGA, prior, p, precision + lost + _INNER_BITS)
         angle = _angular_means(p, precision + _INNER_BITS)
         return [_risk(omega, angle, p, number(norm, omega.ctx), precision) for norm in norms]
