@@ -90,7 +90,7 @@ def _power(x: arb, y: arb) -> arb:
     if x > 0:
         return monotone(lambda base: base**y)(x)
     if x >= 0 and y > 0:
-        return (x.upper() ** y).union(arb(0)).nonnegative_part() if x != 0 or x.rad() > 0 else x
+        return x if x.is_zero() else (x.upper() ** y).union(arb(0)).nonnegative_part()
     return NAN
 
 
@@ -103,6 +103,29 @@ def _sign(x: arb) -> arb:
     return NAN if x.contains(0) else x.sgn()
 
 
+def _cos(z: Any) -> Any:
+    """Near 0 the half-angle form keeps 1 - cos z as narrow as z^2."""
+    if is_wide(z) and abs(z) < 0.5:
+        half = (z / 2).sin()
+        return 1 - 2 * half * half
+    return z.cos()
+
+
+def _cosh(z: Any) -> Any:
+    if isinstance(z, arb):
+        return z.abs_lower().cosh().union(z.abs_upper().cosh())
+    return _cos(_I * z)
+
+
+def _complex_asinh(z: acb) -> acb:
+    """Arb's own formula cancels on a wide box."""
+    if not is_wide(z):
+        return z.asinh()
+    sign = 1 if z.real.mid() >= 0 else -1
+    inner = sign * z + _complex_power(1 + z * z, acb(0.5))
+    return sign * inner.log() if _off_cut(inner) else COMPLEX_NAN
+
+
 def _log_ratio(z: Any) -> Any:
     """Near 1 it is exp(-y/2)/sinc(iy/2), with y = log z."""
     y = z.log()
@@ -113,20 +136,25 @@ def _log_ratio(z: Any) -> Any:
 
 
 def _tricomi(a: arb, b: arb, z: arb) -> arb:
-    """Arb's series for U cancels, and its asymptotic one stops short: try both sides."""
-    tries = []
-    for bits in (ctx.prec, 3 * ctx.prec, 24):
-        with ctx.workprec(bits):
-            tries.append(acb(z).hypgeom_u(a, b).real)
-        if tries[-1].rel_accuracy_bits() > min(ctx.prec, z.rel_accuracy_bits()) - 24:
-            break
-    return max(tries, key=arb.rel_accuracy_bits)
+    """U at an exact z. Its convergent series cancels 1.44 z bits; its asymptotic one gives them."""
+    lost = int(1.5 * float(z.min(arb(ctx.prec))))
+    with ctx.workprec(ctx.prec + 16 + (lost if z < ctx.prec else 0)):
+        value = acb(z).hypgeom_u(a, b).real
+    if value.rel_accuracy_bits() < min(lost // 2, ctx.prec - 16):  # As when a or b is inexact.
+        with ctx.workprec(lost // 2 + 2):
+            value = max(value, acb(z).hypgeom_u(a, b).real, key=arb.rel_accuracy_bits)
+    return value
 
 
 def _real_hyperu(a: arb, b: arb, z: arb) -> arb:
+    """For a > 0, Laplace's integral shows that U falls, and -z U'/U <= max(a, b - 1)."""
     if not z > 0:
         return NAN
-    return monotone(lambda x: _tricomi(a, b, x))(z) if a > 0 else _tricomi(a, b, z)
+    if not a > 0:
+        return _tricomi(a, b, z)
+    if is_wide(z):
+        return _tricomi(a, b, z.lower()).union(_tricomi(a, b, z.upper()))
+    return _tricomi(a, b, z.mid()) * (a.max(b - 1) * z.rad() / z * PLUS_MINUS).exp()
 
 
 def _off_cut(z: acb) -> bool:
@@ -161,7 +189,7 @@ def _polygamma(n: Any, z: Any) -> Any:
 
 _I = acb(0, 1)
 _INCREASING = ("exp", "log", "sinh", "tanh", "asin", "atan", "asinh", "acosh", "atanh", "erf")
-_MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "erfc", "gamma")
+_MEROMORPHIC = ("exp", "sin", "tan", "cot", "sinh", "tanh", "erf", "erfc", "gamma")
 
 _REAL: dict[Any, Function] = {
     **{getattr(sy, name): getattr(arb, name) for name in _MEROMORPHIC},
@@ -169,12 +197,14 @@ _REAL: dict[Any, Function] = {
     sy.pi: arb.pi,
     sy.EulerGamma: arb.const_euler,
     sy.Pow: _power,
-    sy.cot: arb.cot,
+    sy.cos: _cos,
+    sy.cosh: _cosh,
     sy.loggamma: lambda x: x.lgamma() if x > 0 else NAN,
     sy.polygamma: _polygamma,
     sy.Abs: _abs,
     sy.sign: _sign,
     sy.Heaviside: lambda x, _: (1 + _sign(x)) / 2,
+    sy.DiracDelta: lambda x, *_: 0 * _sign(x),
     sy.Min: lambda *values: reduce(arb.min, values),
     sy.Max: lambda *values: reduce(arb.max, values),
     log1p: monotone(arb.log1p),
@@ -189,14 +219,13 @@ _COMPLEX: dict[Any, Function] = {
         getattr(sy, name): _cut_along(getattr(acb, name), lambda z: 1 + z, lambda z: 1 - z)
         for name in ("asin", "acos", "atanh")
     },
-    **{
-        getattr(sy, n): _cut_along(getattr(acb, n), lambda z: 1 + _I * z, lambda z: 1 - _I * z)
-        for n in ("atan", "asinh")
-    },
+    sy.atan: _cut_along(acb.atan, lambda z: 1 + _I * z, lambda z: 1 - _I * z),
+    sy.asinh: _cut_along(_complex_asinh, lambda z: 1 + _I * z, lambda z: 1 - _I * z),
     sy.pi: acb.pi,
     sy.EulerGamma: lambda: acb(arb.const_euler()),
     sy.Pow: _complex_power,
-    sy.cot: acb.cot,
+    sy.cos: _cos,
+    sy.cosh: _cosh,
     sy.log: _cut_along(acb.log, acb),
     sy.acosh: _cut_along(acb.acosh, lambda z: z - 1),
     sy.loggamma: _cut_along(acb.lgamma, acb),

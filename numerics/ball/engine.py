@@ -1,4 +1,4 @@
-"""The ball engine: each estimate's error is a proven bound, or ProofError says what stood in the way."""
+"""The ball engine: each estimate's error is a proven bound, or ProofError says why not."""
 
 from collections.abc import Callable, Iterable, Sequence
 

@@ -46,6 +46,7 @@ class Scale:
         self.shift, self.terms = shift, terms
         self._least = [depth + shift, (depth + shift).log()]  # Of l and of log(l).
         self._logs = [depth, *(least.log() for least in self._least)]
+        self.log_l_is_positive = self._least[1] > 0
         self._suprema = {ONE: arb(1)}
 
     def total(self, terms: Iterable[tuple[Monomial, arb]]) -> Expansion:

@@ -26,8 +26,8 @@ def semi_axes(rho: int) -> tuple[arb, arb]:
 def error(degree: int, rho: int) -> arb:
     """The rule's error on (-1, 1), for an f that is analytic with |f| <= 1 in the ellipse rho.
 
-    This is Theorem 19.3 of Trefethen's Approximation Theory and Approximation Practice, for
-    two points or more.
+    Chebyshev coefficients are at most 2/rho^k. With two points or more, the rule errs only on T_k
+    for even k >= 2 degree, and there by at most 2 + 2/(k^2 - 1) <= 32/15.
     """
     return arb(64) / (15 * (rho * rho - 1) * arb(rho) ** (2 * degree - 2))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import acb, arb, ctx
 
-from ...theory.formulas.special import hyperu, log1p, log_ratio
+from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
 from ..program import Program
@@ -89,13 +89,26 @@ def _logarithm(expr: sy.Expr) -> sy.Expr | None:
         return sy.log(expr, evaluate=False) if expr.is_positive else None
     if isinstance(expr, sy.exp):
         return _rewritten(expr.args[0])
+    if isinstance(expr, sy.cosh):
+        z = _rewritten(expr.args[0])
+        return _log_sum(z, -z) - sy.log(2)
     if expr.is_Pow:
-        base = _logarithm(expr.base)
+        base = _log_of_growth(expr.base) or _logarithm(expr.base)
         return None if base is None else _rewritten(expr.exp) * base
     if expr.is_Add or expr.is_Mul:
         logs = [_logarithm(argument) for argument in expr.args]
         return None if None in logs else _log_sum(*logs) if expr.is_Add else sy.Add(*logs)
     return None
+
+
+def _log_of_growth(expr: sy.Expr) -> sy.Expr | None:
+    """log(exp(z) - 1) and log(sinh z) for z > 0, where a power of them is wanted."""
+    if not (isinstance(expr, expm1 | sy.sinh) and expr.args[0].is_positive):
+        return None
+    z = _rewritten(expr.args[0])
+    if isinstance(expr, expm1):
+        return z + sy.log(-expm1(-z), evaluate=False)
+    return z + sy.log(-expm1(-2 * z) / 2, evaluate=False)
 
 
 def _rewritten(expr: sy.Expr) -> sy.Expr:
@@ -155,6 +168,11 @@ def _real_hyperu(a: arb, b: arb, y: arb) -> arb:
 
 def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
     """For a > 0 and Re z > 0, Laplace's integral for U gives |U(z)| <= U(Re z), which decreases."""
+    if y.real < -1 and not b.real.contains_integer():  # Here U is two series, entire in y.
+        z = y.exp()
+        first = (1 - b).gamma() * (a - b + 1).rgamma() * z.hypgeom_1f1(a, b)
+        second = (b - 1).gamma() * a.rgamma() * z.hypgeom_1f1(a - b + 1, 2 - b)
+        return first + ((1 - b) * y).exp() * second
     if not abs(y.imag) < arb.pi() / 2:
         return COMPLEX_NAN
     if y.rad() < 1 / 64 or not a.real > 0:

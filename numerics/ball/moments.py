@@ -15,12 +15,12 @@ from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment
 from ..precision import working_precision
 from ..program import UnsupportedError
-from .arithmetic import PLUS_MINUS, enclose
+from .arithmetic import PLUS_MINUS, enclose, exactly
 from .pieces import Integrand, Node
 from .rule import Mesh
 from .series import Series, TooLongError
 
-_GUARD_BITS = 40
+_GUARD_BITS, _SLACK_BITS = 40, 8
 _POINTS_WORTH_A_SERIES = 6
 _MOST_CELLS_KEPT = 512
 
@@ -92,7 +92,7 @@ class Moments:
 
     def _cell(self, w: arb) -> tuple[int, int]:
         """Ends of a cell across which w kappa, for a likely kappa, moves by about bits/2."""
-        whole = int(w.mid().floor().mid().unique_fmpz())
+        whole = int(exactly(w).floor())
         step = max(self._bits // 2, 16)
         octave = 1 << max(abs(whole).bit_length() - 1, 0)
         shift = max(step, octave * step // max(4 * step, self._size)).bit_length() - 1
@@ -105,7 +105,12 @@ class Moments:
                 del self._series[next(iter(self._series))]
             self._series[cell] = self._groups[0].series(*map(arb, cell)) if self._is_plain else None
         series = self._series[cell]
-        return series(w) if series and cell[0] <= w <= cell[1] else self.once(w)
+        if series and cell[0] <= w <= cell[1]:
+            values = series(w)
+            # The error bound is slack in a cell where the posterior jumps to another mode.
+            if min(map(arb.rel_accuracy_bits, values)) > self._bits - _SLACK_BITS:
+                return values
+        return self.once(w)
 
 
 class _Group:

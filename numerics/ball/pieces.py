@@ -12,7 +12,7 @@ from flint import acb, arb, ctx
 
 from ...theory.priors.split import ENDS
 from . import gauss
-from .arithmetic import INFINITY, PLUS_MINUS, enclose
+from .arithmetic import INFINITY, NAN, PLUS_MINUS, enclose
 from .expansion import NoExpansionError
 from .logit import InLogit, Place, place
 from .tails import Tail
@@ -142,6 +142,12 @@ class End:
         self.is_finite = mass.is_finite() and self._size.is_finite()
         self._doubt = mass.rad()
         self.node = Node(arb(end), arb(1 - end), mass.mid())
+
+    def log_samples(self, ws: Sequence[arb]) -> list[arb]:
+        """What the node adds to each integral, if its weight is well known."""
+        known = self._doubt < abs(self.node.weight) / 2
+        log = abs(self.node.weight).log() if known else NAN
+        return [NAN if pair[self.end] else log - w * self.end for w in ws for pair in self.f.powers]
 
     def log_errors(self, ws: Sequence[arb]) -> list[arb]:
         """The multiplier of f differs from its value at the end by `drift` times the kernel."""

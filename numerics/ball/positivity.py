@@ -4,7 +4,7 @@ Intervals of u = logit(kappa) on which balls prove h > 0 are set aside, and the 
 A prior is refused only for a fault that was found, never for want of a proof.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -17,7 +17,7 @@ from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ..precision import working_precision
 from ..program import UnsupportedError
-from .arithmetic import enclose, to_estimate
+from .arithmetic import to_estimate
 from .logit import InLogit, place, place_text
 
 _GRID = [-(4**n) for n in range(20, -1, -1)] + [0] + [4**n for n in range(21)]
@@ -41,20 +41,20 @@ def require_positive(prior: Prior) -> None:
 @lru_cache(maxsize=256)
 def _find_fault(h: sy.Expr) -> str | None:
     try:
-        depth = _depth(h)
-        with working_precision(4 * depth):
-            return _Search(h).run(depth)
+        constants = [part for part in sy.preorder_traversal(h) if part.is_number]
+        constants += [sy.Integer(number.q) for number in h.atoms(sy.Rational)]
+        return _Search(h).run(min(_depth_for(constants, arb(0)), _MOST_DEPTH))
     except UnsupportedError:
         return None
 
 
-def _depth(h: sy.Expr) -> int:
-    """Bisect well past the narrowest feature that h's own constants could make."""
-    constants = {part for part in sy.preorder_traversal(h) if part.is_number}
-    with working_precision(64):
-        sizes = [abs(abs(enclose(constant)).log()) for constant in constants]
+def _depth_for(parts: Iterable[sy.Expr], u: arb) -> int:
+    """How often to bisect to get well past any feature that parts of these sizes could make."""
+    with working_precision(128):
+        values = [InLogit(part)(place(u)) for part in set(parts)]
+        sizes = [abs(exponent + abs(factor).log()) for exponent, factor in values]
     largest = max((float(size) for size in sizes if size.is_finite()), default=0.0)
-    return int(min(_LEAST_DEPTH + 3 * largest, _MOST_DEPTH))
+    return int(_LEAST_DEPTH + 3 * min(largest, _MOST_DEPTH))
 
 
 def _domain(h: sy.Expr) -> Iterator[sy.Expr]:
@@ -77,24 +77,24 @@ class _Search:
         self._domain = [InLogit(z) for z in _domain(h) if not z.is_positive]
 
     def run(self, depth: int) -> str | None:
-        cells = [(arb(low), arb(high)) for low, high in pairwise(_GRID)]
-        suspects: list[tuple[arb, arb]] = []
-        for level in range(depth):
-            sized = []
-            for low, high in sorted(cells, key=lambda cell: abs(cell[0] + cell[1])):
-                if self._log(low.union(high)).is_finite():
-                    continue
-                sample = (low + (high - low) * 15 / 31).mid()  # Off any round number.
-                size = self._log(sample)
-                if size.is_finite():
-                    sized.append((size.mid(), low, high))
-                elif fault := self._fault_at(sample):
-                    return f"{fault} {place_text(sample)}"
-                elif level < _BROAD_LEVELS:
-                    sized.append((arb(0), low, high))
-            suspects = _most_extreme(sized, _BROAD if level < _BROAD_LEVELS else _NARROW)
-            cells = [half for low, high in suspects for half in _halves(low, high)]
-        return next(filter(None, (self._singularity(*cell, depth) for cell in suspects)), None)
+        with working_precision(4 * depth):
+            cells = [(arb(low), arb(high)) for low, high in pairwise(_GRID)]
+            for level in range(depth):
+                sized = []
+                for low, high in sorted(cells, key=lambda cell: abs(cell[0] + cell[1]).mid()):
+                    if self._log(low.union(high)).is_finite():
+                        continue
+                    sample = (low + (high - low) * 15 / 31).mid()  # Off any round number.
+                    size = self._log(sample)
+                    if size.is_finite():
+                        sized.append((size.mid(), low, high))
+                    elif fault := self._fault_at(sample):
+                        return f"{fault} {place_text(sample)}"
+                    elif level < _BROAD_LEVELS:
+                        sized.append((arb(0), low, high))
+                kept = _most_extreme(sized, _BROAD if level < _BROAD_LEVELS else _NARROW)
+                cells = [half for low, high in kept for half in _halves(low, high)]
+            return self._singularity(cells, depth)
 
     def _log(self, u: arb) -> arb:
         exponent, factor = self._h(place(u))
@@ -105,31 +105,29 @@ class _Search:
         exponent, factor = self._h(here)
         if exponent.is_finite() and factor <= 0:
             return "is negative" if factor < 0 else "vanishes"
-        if any(z(here)[1] < 0 for z in self._domain):
+        if abs(u) < 400 and any(z(here)[1] < 0 for z in self._domain):
             # Complex parts may still make a real whole, as in cos(sqrt(kappa - 1)).
-            ends = {
-                end: sy.Float(to_estimate(x).value, 200)
-                for end, x in zip(ENDS, here[:2], strict=True)
-            }
-            if abs(u) > 400:
-                return None
-            real, imaginary = self._expr.evalf(30, subs=ends).as_real_imag()
+            point = (sy.Float(to_estimate(x).value, 200) for x in here[:2])
+            value = self._expr.evalf(30, subs=dict(zip(ENDS, point, strict=True)))
+            real, imaginary = value.as_real_imag()
             if imaginary.is_Float and abs(imaginary) > abs(real) / 10**25:
                 return "is not real"
         return None
 
-    def _singularity(self, low: arb, high: arb, depth: int) -> str | None:
-        """A zero or a pole shows as an h that still changes on the finest scales."""
-        width = high - low
-        for side in (width, -width):
-            near, far = (self._log(low + side * 2**power) for power in (4, depth // 4))
-            if abs(near - far) > 1 / 64 and abs(low) < 64 + depth:
-                return f"{'vanishes' if near < far else 'is infinite'} {place_text(_rounded(low))}"
+    def _singularity(self, cells: list[tuple[arb, arb]], depth: int) -> str | None:
+        """A zero or a pole shows as an h that still changes far below the scale of its parts."""
+        parts = [part for whole in self._expr.atoms(sy.Add, sy.Function) for part in whole.args]
+        for low, high in cells:
+            for side in (high - low, low - high):
+                near, far = (self._log(low + side * 2**power) for power in (4, depth // 4))
+                if not abs(near - far) > 1 / 64:
+                    continue
+                needed = _depth_for(parts, low + side.sgn() / 1024)
+                if needed <= depth + _LEAST_DEPTH // 2:
+                    fault = "vanishes" if near < far else "is infinite"
+                    return f"{fault} {place_text(arb(float(low)))}"
+                return self.run(needed) if needed <= _MOST_DEPTH else None
         return None
-
-
-def _rounded(u: arb) -> arb:
-    return arb(float(u))
 
 
 def _halves(low: arb, high: arb) -> list[tuple[arb, arb]]:

@@ -12,6 +12,8 @@ from .logit import InLogit, place
 from .tails import Tail
 
 _TERMS = (4, 8)
+_ARCS = 48
+_ANGLE = sy.Dummy("angle", real=True)
 
 
 class Ranges:
@@ -22,7 +24,7 @@ class Ranges:
     >>> from shrinkproof import parse_prior
     >>> H = parse_prior("log_adjusted(a=0, b=1, c1=1, c2=2)").split_H
     >>> [round(float(bound), 6) for bound in Ranges(H).between(None, -3)]
-    [-0.493997, 0.0]
+    [-0.493999, 0.0]
     """
 
     def __init__(self, expr: sy.Expr) -> None:
@@ -53,11 +55,30 @@ class Ranges:
         return lower.lower(), upper.upper()
 
     def _on_tail(self, end: int, depth: arb) -> tuple[arb, arb]:
-        lower, upper = -INFINITY, INFINITY
-        for terms in _TERMS:
-            with suppress(NoExpansionError):
-                tail = Tail(self._expr, end, depth.lower(), terms)
-                lower, upper = tail.scale.bounds(tail.expansion)
-            if lower > -INFINITY or upper < INFINITY:
+        """A sine and a cosine of one unbounded phase are taken together, an arc at a time."""
+        expr = self._expr
+        cases: list[dict[sy.Expr, arb]] = [{}]
+        for phase in sorted({wave.args[0] for wave in expr.atoms(sy.cos)}, key=str):
+            if expr.has(sy.sin(phase)) and _is_unbounded(phase, end, depth):
+                expr = expr.xreplace({wave(phase): wave(_ANGLE) for wave in (sy.sin, sy.cos)})
+                cases = [{_ANGLE: arb.pi() * arb(2 * n + 1, 1) / _ARCS} for n in range(_ARCS)]
                 break
-        return lower, upper
+        lowers, uppers = zip(*(_bounds(expr, end, depth, case) for case in cases), strict=True)
+        return min(lowers), max(uppers)
+
+
+def _is_unbounded(phase: sy.Expr, end: int, depth: arb) -> bool:
+    """Raises NoExpansionError if the phase may be singular inside the tail."""
+    tail = Tail(phase, end, depth.lower(), _TERMS[0])
+    return not tail.scale.over(tail.expansion).is_finite()
+
+
+def _bounds(expr: sy.Expr, end: int, depth: arb, balls: dict[sy.Expr, arb]) -> tuple[arb, arb]:
+    lower, upper = -INFINITY, INFINITY
+    for terms in _TERMS:
+        with suppress(NoExpansionError):
+            tail = Tail(expr, end, depth.lower(), terms, balls)
+            lower, upper = tail.scale.bounds(tail.expansion)
+        if lower > -INFINITY or upper < INFINITY:
+            break
+    return lower, upper

@@ -1,23 +1,30 @@
 """The risk, as p - E g(W): a proven integral over r = |Y| of Stein's gain against r's density."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import sympy as sy
-from flint import acb, arb, ctx
+from flint import arb
 
 from ...theory.errors import ProofError
 from ...theory.formulas.symbols import W
+from ...theory.priors.families import u_shaped
 from ...theory.priors.prior import Prior
-from ...theory.quantities import GAIN, M0, M1, M2
+from ...theory.quantities import GAIN, M0, M1, M2, Moment
 from ..program import Program
 from . import gauss
 from .arithmetic import INFINITY, PLUS_MINUS, REAL, enclose, exactly
 from .moments import Moments, proving
 
 _RHO = 4
-_MOST_NODES = 60_000
-_MOST_BISECTIONS = 5_000
+_MOST_BITS = 800
+_MOST_BISECTIONS = 2_000
+
+
+def _cheaper_route(moments: Moments, p: int) -> Callable[[arb], list[arb]]:
+    """For a large p, a cell is too narrow to hold many of the points."""
+    return moments.at if p < 10_000 else moments.once
 
 
 class Risk:
@@ -30,9 +37,13 @@ class Risk:
 
     def __init__(self, prior: Prior, p: int, bits: int) -> None:
         self._p, self._bits = p, bits
-        self._moments = Moments(prior, p, bits + 16)
+        if bits > _MOST_BITS:
+            raise ProofError("the integral for the risk would take too many digits")
+        moments = Moments(prior, p, bits + 16)
+        self._precision, self._moments = moments.precision, _cheaper_route(moments, p)
+        self._sphere = _Sphere(p, bits + 16)
         formula = sy.expand(GAIN.for_prior(prior, p))
-        with proving(self._moments.precision):
+        with proving(self._precision):
             self._terms = Program(formula.args, [W, M0, M1, M2], REAL)
         self._gains: dict[Any, list[arb]] = {}
 
@@ -40,10 +51,10 @@ class Risk:
         """risk - p where |beta| = norm."""
         with proving(64):
             size = int(float((1 + self._p + enclose(norm) ** 2).log()) / math.log(2))
-        with proving(self._moments.precision + size):
-            radial = _Radial(self._p, enclose(norm))
+        with proving(self._precision + size):
+            radial = _Radial(self._p, enclose(norm), self._sphere)
             w = radial.mean_square / 2
-            typical = sum(map(abs, self._terms(w, *self._moments.at(w))), arb(0))
+            typical = sum(map(abs, self._terms(w, *self._moments(w))), arb(0))
             tolerance = (typical / 2 ** (self._bits + 6)).mid()
             low, high, outside = radial.bulk(tolerance)
             panels, error = self._panels(radial, low, high, tolerance)
@@ -68,22 +79,21 @@ class Risk:
                 error += bound * gauss.error(degree, _RHO)
             else:
                 pending += [(centre + side, radius / 2) for side in (-radius / 2, radius / 2)]
-            if not pending and sum(panel[2] for panel in panels) <= _MOST_NODES:
-                return panels, error
             if not pending:
-                break
+                return panels, error
         raise ProofError("the integral for the risk would take too many points")
 
     def _gain_bound(self, r: arb, reach: arb) -> arb:
         """A bound on |g(z^2/2)| for complex z within `reach` of r.
 
         Put F_k(v) = exp(c (v - w)) M_k(v)/M_0(w), with c = M_1(w)/M_0(w). On a disc about w, |F_k|
-        is at most its larger value at the two real ends, and |F_0 - 1| <= F_0(left) + F_0(right) - 2.
+        is at most its larger value at the two real ends, and |F_0 - 1| is at most
+        F_0(left) + F_0(right) - 2.
         """
         w, disc = r * r / 2, reach * (r + reach / 2)
-        m0, m1, _ = self._moments.at(w)
+        m0, m1, _ = self._moments(w)
         left, right = (
-            [(m1 / m0 * step).exp() * m / m0 for m in self._moments.at(w + step)]
+            [(m1 / m0 * step).exp() * m / m0 for m in self._moments(w + step)]
             for step in (-disc, disc)
         )
         least = 3 - left[0] - right[0]
@@ -97,7 +107,7 @@ class Risk:
         key = exactly(centre), degree  # The centre of a dyadic panel fixes its radius.
         if key not in self._gains:
             ws = [r * r / 2 for r, _ in points]
-            self._gains[key] = [sum(self._terms(w, *self._moments.at(w)), arb(0)) for w in ws]
+            self._gains[key] = [sum(self._terms(w, *self._moments(w)), arb(0)) for w in ws]
         pairs = zip(points, self._gains[key], strict=True)
         return radius * sum(
             (weight * gain * radial.density(r) for (r, weight), gain in pairs), arb(0)
@@ -105,15 +115,12 @@ class Risk:
 
 
 class _Radial:
-    """The law of r = |Y|. Its density is C r^(p-1) exp(-r^2/2) S(r).
+    """The law of r = |Y|: its density is C r^(p-1) exp(-r^2/2) S(r), with S(r) = sphere(r norm)."""
 
-    S(r) = 0F1(p/2; (r norm/2)^2) is the mean of exp(r norm t) over the sphere's coordinate t.
-    """
-
-    def __init__(self, p: int, norm: arb) -> None:
-        self._p, self._norm, self._order = p, norm, arb(p) / 2
+    def __init__(self, p: int, norm: arb, sphere: "_Sphere") -> None:
+        self._p, self._norm, self._sphere = p, norm, sphere
         self.mean_square = p + norm * norm
-        self._log_C = (1 - self._order) * arb(2).log() - self._order.lgamma() - norm * norm / 2
+        self._log_C = (2 - p) * arb(2).log() / 2 - (arb(p) / 2).lgamma() - norm * norm / 2
 
     def density(self, r: arb) -> arb:
         return self._without_S(r) * self._S(r)
@@ -151,11 +158,21 @@ class _Radial:
         return (self._log_C + (self._p - 1) * r.log() - r * r / 2).exp()
 
     def _S(self, r: arb) -> arb:
-        z = r * r * self._norm * self._norm / 4
-        wanted = z.rel_accuracy_bits() if z.rad() > 0 else ctx.prec
-        for bits in (ctx.prec, 4 * ctx.prec, 16 * ctx.prec):
-            with ctx.workprec(bits):
-                value = acb(z).hypgeom_0f1(self._order).real
-            if value.rel_accuracy_bits() > min(wanted, ctx.prec) - 24 - float((1 + z).log()):
-                return value
-        raise ProofError("the density of |Y| could not be enclosed at this p and norm")
+        return self._sphere(abs(r) * self._norm)
+
+
+class _Sphere:
+    """The mean of exp(x t), where t is a coordinate of a uniform point on the unit sphere.
+
+    (1 - t)/2 has a beta law, so this is a moment. Arb's 0F1 fails when p and x are both large.
+    """
+
+    def __init__(self, p: int, bits: int) -> None:
+        self._moment = None
+        if p > 1:
+            shape = sy.Rational(p - 1, 2)
+            self._moment = _cheaper_route(Moments(u_shaped(shape, shape), 0, bits, [Moment(0)]), p)
+            (self._mass,) = self._moment(arb(0))
+
+    def __call__(self, x: arb) -> arb:
+        return x.exp() * self._moment(2 * x)[0] / self._mass if self._moment else x.cosh()

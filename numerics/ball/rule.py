@@ -79,33 +79,29 @@ class _Search:
         self._reach = list(self._first)
 
     def run(self) -> Rule:
-        panels: list[Panel] = []
-        new = [self._mesh.octave(end, n) for end in (0, 1) for n in range(self._reach[end] + 1)]
-        while new:
-            panels += self._refine(new)
-            new = [
-                self._extend(end) for end in (0, 1) if self._shortfall(self._end_errors(end)) > 0
-            ]
-        return self._assemble(panels)
-
-    def _refine(self, panels: list[Panel]) -> list[Panel]:
-        """Bisect, a generation at a time, so that the guesses improve before much is spent."""
-        done = []
+        """Bisect a generation at a time, so that the guesses improve before much is spent."""
+        done: list[Panel] = []
+        panels = [self._mesh.octave(end, n) for end in (0, 1) for n in range(self._reach[end] + 1)]
         while panels:
             self._seen += len(panels)
             for panel in panels:
-                self._sample(panel)
-            hard = []
+                self._raise_guesses(panel, panel.radius.min(self._peak_width))
+            for end in (0, 1):
+                self._raise_guesses(self._end(end), arb(1))
+            following = [
+                self._extend(end) for end in (0, 1) if self._shortfall(self._end_errors(end)) > 0
+            ]
             for panel in panels:
-                (done if self._plan(panel)[0] <= self._most_degree else hard).append(panel)
-            for panel in hard:
-                self._require_progress(panel)
-            panels = [half for panel in hard for half in panel.halves]
-        return done
+                if self._plan(panel)[0] <= self._most_degree:
+                    done.append(panel)
+                else:
+                    following += self._bisect(panel)
+            panels = following
+        return self._assemble(done)
 
-    def _sample(self, panel: Panel) -> None:
-        log_width = panel.radius.min(self._peak_width).log()
-        for index, sample in enumerate(panel.log_samples(self._ws)):
+    def _raise_guesses(self, piece: Panel | End, width: arb) -> None:
+        log_width = width.log()
+        for index, sample in enumerate(piece.log_samples(self._ws)):
             if sample.is_finite():
                 self._log_sizes[index] = max(self._log_sizes[index], (sample + log_width).lower())
 
@@ -126,10 +122,11 @@ class _Search:
             best = degree, rho
         return best
 
-    def _require_progress(self, panel: Panel) -> None:
-        # The second test keeps the centres of the halves exact.
-        if self._seen > _MOST_PANELS or (panel.centre + panel.radius / 2**8).rad() > 0:
+    def _bisect(self, panel: Panel) -> list[Panel]:
+        is_at_precision = (panel.centre + panel.radius / 2**8).rad() > 0
+        if is_at_precision or self._seen > _MOST_PANELS:
             raise ProofError(f"h is singular or varies too fast {place_text(panel.centre)}")
+        return panel.halves
 
     def _end(self, end: int) -> End:
         extensions = self._reach[end] - self._first[end]

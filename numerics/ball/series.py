@@ -18,7 +18,7 @@ class TooLongError(Exception):
 class Series:
     """With t = high - w, the sum of V exp(-w kappa) is that of t^n/n! V kappa^n exp(-high kappa).
 
-    Lagrange's remainder after N terms is at most t^N/N! times the sum of |V| kappa^N exp(-low kappa).
+    The remainder after N terms is at most t^N/N! times the sum of |V| kappa^N exp(-low kappa).
     """
 
     def __init__(

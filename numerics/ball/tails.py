@@ -1,14 +1,14 @@
 """Expand a split form over a tail of (0, 1), by Taylor's theorem and elementary identities."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 
 import sympy as sy
-from flint import arb
+from flint import arb, ctx
 
-from ...theory.formulas.functions import power
-from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
+from ...theory.formulas.functions import power, substitute
+from ...theory.formulas.special import elementary, expm1, hyperu, log1p, log_ratio
 from ...theory.priors.split import ENDS
 from ..program import Program, UnsupportedError
 from .arithmetic import PLUS_MINUS, REAL, enclose, exactly
@@ -18,8 +18,17 @@ _Z = sy.Dummy("z", real=True)
 _THETA = sy.Dummy("theta")  # Some function with values in [0, 1].
 _UNIT = arb(0.5, 0.5)
 _STEEPEST = 2**100
+_MOST_ROOTS = 12
 
 Identity = Callable[..., sy.Expr | None]
+
+
+def _singular_hyperu(a: sy.Expr, b: sy.Expr, z: sy.Expr) -> sy.Expr | None:
+    """Kummer's relation; for b = 1, Laplace's integral cut at t = 1 and compared with E_1(z)."""
+    if b == 1 and a > 0:
+        return (_THETA * (1 + a + 1 / a + z) - 1 - a - sy.log(z)) / sy.gamma(a)
+    return power(z, 1 - b) * hyperu(a - b + 1, 2 - b, z) if b > 1 else None
+
 
 # Identities for where Taylor's theorem fails: at a singular point, or at an infinite argument.
 _ANYWHERE: dict[type, Identity] = {
@@ -39,7 +48,7 @@ _AT_ZERO: dict[type, Identity] = {
     sy.gamma: lambda z: sy.gamma(1 + z) / z,
     sy.loggamma: lambda z: sy.loggamma(1 + z) - sy.log(z),
     sy.polygamma: lambda n, z: sy.polygamma(n, 1 + z) + sy.factorial(n) / (-z) ** (n + 1),
-    hyperu: lambda a, b, z: power(z, 1 - b) * hyperu(a - b + 1, 2 - b, z) if b > 1 else None,
+    hyperu: _singular_hyperu,
 }
 _AT_INFINITY: dict[type, Identity] = {
     sy.sin: lambda z: 2 * _THETA - 1,
@@ -59,20 +68,33 @@ _AT_INFINITY: dict[type, Identity] = {
 class Tail:
     """The stretch next to `end` (0 or 1) on which log(1/x) >= depth > 0."""
 
-    def __init__(self, expr: sy.Expr, end: int, depth: arb, terms: int) -> None:
-        """Expand `expr`, or raise NoExpansionError."""
+    def __init__(
+        self,
+        expr: sy.Expr,
+        end: int,
+        depth: arb,
+        terms: int,
+        balls: Mapping[sy.Expr, arb] | None = None,
+    ) -> None:
+        """Expand `expr`, or raise NoExpansionError. Each symbol in `balls` stays in its ball."""
         self._x, self._other = ENDS[end], ENDS[1 - end]
         self.scale = Scale(depth, _shift(expr, self._x), terms)
         self._known: dict[sy.Expr, Expansion] = {
             self._x: {X: arb(1)},
             self._other: {ONE: arb(1), X: arb(-1)},
             _THETA: {ONE: _UNIT},
+            **{symbol: {ONE: ball} for symbol, ball in (balls or {}).items()},
         }
+        self._roots_left = _MOST_ROOTS
         self.expansion = self._expand(expr)
 
     def _expand(self, expr: sy.Expr) -> Expansion:
         if expr not in self._known:
-            self._known[expr] = self._by_kind(expr)
+            self._known[expr] = f = self._by_kind(expr)
+            lead, c = next(iter(f.items()), (X, _UNIT))
+            if lead == ONE and c.contains(0) and self._roots_left:
+                with suppress(NoExpansionError, UnsupportedError):
+                    self._known[expr] = self._from_root(expr)
         return self._known[expr]
 
     def _by_kind(self, expr: sy.Expr) -> Expansion:
@@ -88,9 +110,26 @@ class Tail:
             return self._log(self._expand(expr.args[0]))
         if isinstance(expr, sy.exp):
             return self._exp(self._expand(expr.args[0]))
+        if isinstance(expr, sy.DiracDelta) and self._sign(expr.args[0]):
+            return {}
         if isinstance(expr, sy.Abs | sy.sign | sy.Heaviside | sy.Min | sy.Max):
             return self._piecewise(expr)
         return self._function(expr)
+
+    def _from_root(self, expr: sy.Expr) -> Expansion:
+        """No ball shows that sin(pi kappa) is 0 at the end. If SymPy does, integrate the slope."""
+        x = PLUS_MINUS * arb(2) ** -ctx.prec
+        is_continuous = expr.free_symbols <= {*ENDS} and (
+            Program([expr], [self._x, self._other], REAL)(x, 1 - x)[0].is_finite()
+        )
+        end = {self._x: sy.S.Zero, self._other: sy.S.One}
+        if not is_continuous or elementary(substitute(expr, end)) != 0:
+            raise NoExpansionError
+        self._roots_left -= 1
+        slope = self._expand(expr.diff(self._x) - expr.diff(self._other))
+        if not all(m[1:] == ONE[1:] and m[0] <= 0 for m in slope):
+            raise NoExpansionError
+        return {times(m, X): c / enclose(1 - m[0]) for m, c in slope.items()}
 
     def _factored(self, f: Expansion) -> tuple[tuple[sy.Expr, ...], Expansion]:
         """The leading monomial, and f divided by it."""
@@ -126,16 +165,13 @@ class Tail:
             return self._expand(_without_growth(base, exponent))
         monomial = {raised(lead, exponent): arb(1)}
         size = self.scale.over(rest)
-        if exponent.is_Integer or size > 0 or not enclose(exponent) > 0:
+        if exponent.is_Integer or size > 0 or not (enclose(exponent) > 0 and base.is_nonnegative):
             return self.scale.product(monomial, self._taylor(_Z**exponent, rest))
-        # The sign of the base is in doubt, but its size bounds that of the power.
-        return self.scale.product(
-            monomial, {ONE: size.abs_upper() ** enclose(exponent) * PLUS_MINUS}
-        )
+        return self.scale.product(monomial, {ONE: size.abs_upper() ** enclose(exponent) * _UNIT})
 
     def _log(self, f: Expansion) -> Expansion:
         lead, rest = self._factored(f)
-        if lead[2] != 0:
+        if lead[2] != 0 or (lead[1] != 0 and not self.scale.log_l_is_positive):
             raise NoExpansionError
         e0, e1 = map(enclose, lead[:2])
         of_lead = [(L, e0), (ONE, -e0 * self.scale.shift), (LOG_L, e1)]
@@ -169,9 +205,6 @@ class Tail:
         *parameters, z = expr.args
         if not all(parameter.is_number for parameter in parameters):
             raise NoExpansionError
-        if isinstance(expr, sy.sin | sy.cos) and z.has(sy.pi) and z.has(self._other):
-            # SymPy then sees that sin(pi - pi x) is sin(pi x), which no ball could show.
-            return self._expand(expr.func(sy.expand_mul(z.xreplace({self._other: 1 - self._x}))))
         for attempt in self._attempts(expr, self._expand(z)):
             with suppress(NoExpansionError):
                 return attempt()
@@ -186,7 +219,7 @@ class Tail:
         for identities in (special, _ANYWHERE):
             other = identities[expr.func](*expr.args) if expr.func in identities else None
             if other is not None and other != expr:
-                yield lambda other=other: self._expand(other)
+                yield partial(self._expand, other)
         if isinstance(expr, hyperu) and lead < growth(ONE):
             yield lambda: self._hyperu_near_zero(*expr.args)
         yield lambda: self.scale.total(

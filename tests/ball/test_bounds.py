@@ -1,0 +1,188 @@
+"""Every kind of bound must hold the values that it claims to hold."""
+
+import mpmath
+import pytest
+import sympy as sy
+from flint import acb, arb, fmpq
+from hypothesis import given
+from hypothesis import strategies as st
+
+import shrinkproof as sp
+from shrinkproof.numerics.ball import gauss
+from shrinkproof.numerics.ball.arithmetic import COMPLEX, INFINITY, REAL, to_estimate
+from shrinkproof.numerics.ball.logit import InLogit, place
+from shrinkproof.numerics.ball.pieces import Integrand, Panel
+from shrinkproof.numerics.ball.ranges import Ranges
+from shrinkproof.numerics.ball.tails import Tail
+from shrinkproof.numerics.precision import working_precision
+from shrinkproof.numerics.program import Program
+from shrinkproof.theory.formulas.build import parse_formula
+from shrinkproof.theory.formulas.functions import FUNCTIONS
+from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR
+from shrinkproof.theory.priors.split import split
+
+UNARY = sorted(name for name, (_, counts) in FUNCTIONS.items() if 1 in counts)
+
+FORMULAS = [
+    "(1 - cos(kappa))/kappa^2",
+    "kappa^3/(kappa - sin(kappa))",
+    "sin(pi*kappa)^(-1/3)",
+    "sqrt(log(2) - log(1 + kappa))",
+    "(1 + 3*log(1/kappa))^(-2) * log(2 + log(1/kappa))",
+    "1/log(exp(1) + 1/kappa)",
+    "2 + sin(log(kappa))",
+    "kappa * exp(sqrt(log(1/kappa)))",
+    "exp(-1/sqrt(kappa)) + kappa^kappa",
+    "1/(kappa^sqrt(2) + kappa^3)",
+    "1/cosh(kappa^(-1/4)) + 1/expm1(kappa^(-1/4))",
+    "acos(kappa) + asin(kappa) * atanh(kappa)",
+    "acosh(1/kappa) + asinh(1/kappa) - atan(1/kappa)",
+    "erf(log(kappa)) + erfc(log(1 - kappa)) * tanh(log(kappa))",
+    "Gamma(kappa) + loggamma(kappa)",
+    "log_ratio(kappa/(1 - kappa))",
+    "hyperu(4/3, 1/2, kappa/(1 - kappa))",
+    "hyperu(1/3, 1, kappa)",
+    "hyperu(2, 5/2, kappa/(1 - kappa))",
+    "max(kappa, 1/4) + abs(kappa - 1/3)",
+]
+
+
+@pytest.fixture(autouse=True)
+def _precision():
+    with working_precision(200):
+        yield
+
+
+def form(text):
+    return split(parse_formula(text))
+
+
+def by_sympy(text, u):
+    kappa = 1 / (1 + sy.exp(-sy.Rational(u))).evalf(300)
+    return arb(str(parse_formula(text).xreplace({KAPPA: kappa}).evalf(100)))
+
+
+def at_logit(f, u):
+    exponent, factor = f(place(u))
+    return exponent.exp() * factor
+
+
+@pytest.mark.parametrize("name", UNARY)
+def test_every_function_of_the_parser_matches_sympy(name):
+    expr = parse_formula(f"{name}(kappa + {int('cosh' in name)})")
+    expected = arb(str(expr.xreplace({KAPPA: sy.Rational(3, 8)}).evalf(80)))
+    for table, kind in ((REAL, arb), (COMPLEX, acb)):
+        program = Program([expr], [KAPPA], table)
+        assert abs(program(kind(0.375))[0] - expected) < 1e-50
+        (wide,) = program(kind(arb(0.4, 0.05)))
+        assert wide.contains(kind(expected))
+        assert wide.rad() < 2
+
+
+@pytest.mark.parametrize(
+    ("text", "point"),
+    [
+        *((f"{name}(kappa)", -2) for name in ("log", "sqrt", "log_ratio", "asin", "acos", "atanh")),
+        ("acosh(kappa)", 0.5),
+        ("loggamma(kappa)", -0.5),
+        ("hyperu(1, 1/2, kappa)", -1),
+        ("atan(kappa)", 2j),
+        ("asinh(kappa)", -2j),
+        ("abs(kappa - 1)", 1),
+        ("max(kappa, 1)", 1),
+        ("sin(1/kappa)", 0),
+        ("atan(tan(kappa))", 1.57),
+    ],
+)
+def test_no_box_across_a_cut_or_a_pole_is_finite(text, point):
+    box = acb(point) + acb(arb(0, 0.01), arb(0, 0.01))
+    assert not Program([parse_formula(text)], [KAPPA], COMPLEX)(box)[0].is_finite()
+
+
+@pytest.mark.parametrize("text", ["sqrt(kappa)", "log(kappa)", "asin(1 + kappa)", "atan(1/kappa)"])
+def test_no_ball_that_leaves_a_domain_is_finite(text):
+    assert not Program([parse_formula(text)], [KAPPA], REAL)(arb(0, 0.1))[0].is_finite()
+
+
+@pytest.mark.parametrize("text", FORMULAS)
+def test_tails_and_intervals_hold_the_values_inside_them(text):
+    ranges = Ranges(form(text))
+    for side in (-1, 1):
+        on_tail = ranges.between(None, -6) if side < 0 else ranges.between(6, None)
+        assert on_tail[0] > -INFINITY or on_tail[1] < INFINITY
+        for u in (6 * side + fmpq(side, 100), 7 * side, 13 * side, 30 * side):
+            value = by_sympy(text, str(u))
+            assert on_tail[0] <= value <= on_tail[1]
+            lower, upper = ranges.between(u - fmpq(1, 10**40), u + fmpq(1, 10**40))
+            assert lower <= value <= upper
+            assert upper - lower < 1e-5 * (1 + abs(value))
+
+
+@pytest.mark.parametrize("text", FORMULAS)
+def test_an_expansion_is_an_identity_on_its_tail(text):
+    for end, terms in ((0, 6), (1, 5)):
+        tail = Tail(form(text), end, arb(5), terms)
+        for u in (5.01, 9, 25):
+            depth = -place(arb(-u)).log_kappa
+            l = depth + tail.scale.shift
+            logs = (depth, l.log(), l.log().log())
+            total = sum(
+                c * sum(arb(str(e.evalf(70))) * log for e, log in zip(m, logs, strict=True)).exp()
+                for m, c in tail.expansion.items()
+            )
+            assert total.is_finite()
+            assert total.overlaps(by_sympy(text, u if end else -u))
+
+
+@given(
+    text=st.sampled_from(FORMULAS[4:-1]),
+    centre=st.integers(3, 12),
+    side=st.sampled_from([-1, 1]),
+    w=st.integers(-3, 300),
+)
+def test_a_panels_bound_holds_on_its_ellipse(text, centre, side, w):
+    f = KAPPA**7 * sy.sqrt(KAPPA_BAR) * form(text)
+    panel = Panel(Integrand(f, [(1, 2)], 50), arb(side * centre), arb(0.125))
+    (bound,) = panel.log_bounds(3, [arb(w)])
+    across, up = gauss.semi_axes(3)
+    whole, sizes = InLogit(f * KAPPA * KAPPA_BAR**2 * sy.exp(-w * KAPPA)), []
+    for angle in map(arb, range(12)):
+        u = panel.centre + panel.radius * acb(across * angle.cos(), up * angle.sin())
+        sizes.append((abs(at_logit(whole, u)) * panel.radius).log())
+    assert all(size < bound for size in sizes)
+    assert any(bound < size + 20 for size in sizes)
+
+
+@pytest.mark.parametrize("degree", [2, 3, 10])
+@pytest.mark.parametrize("rho", [3, 16])
+def test_gauss_error_bound_is_nearly_attained_by_a_chebyshev_polynomial(degree, rho):
+    n = 2 * degree
+    rule = sum(weight * x.chebyshev_t(n) for x, weight in gauss.nodes(degree))
+    bound = gauss.error(degree, rho) * (arb(rho) ** n + arb(rho) ** -n) / 2
+    assert bound / 2 < abs(rule - fmpq(2, 1 - n * n)) < bound
+
+
+def test_a_tail_keeps_signs():
+    assert Ranges(form("-2/(1 - log(kappa))")).between(None, -3)[1] == 0
+    lower, upper = Ranges(form("kappa/(1 - kappa)^2")).between(3, None)
+    assert lower > 400
+    assert upper == INFINITY
+
+
+def test_a_sine_and_a_cosine_of_one_phase_are_taken_together():
+    lower, upper = Ranges(sp.u_shaped(0, 1, "2 + sin(log(kappa))").split_H).between(None, -3)
+    assert -0.65 < lower < -(3**-0.5)
+    assert 3**-0.5 < upper < 0.65
+
+
+@pytest.mark.parametrize("interval", [(-1, 1), (None, 1), (-1, None)])
+def test_a_jump_inside_gives_no_bound(interval):
+    assert Ranges(form("atan(1/(kappa - 1/2))")).between(*interval) == (-INFINITY, INFINITY)
+
+
+def test_an_estimate_is_not_rounded():
+    ball = arb.pi()
+    with mpmath.workprec(20):
+        value, error = to_estimate(ball)
+    assert abs(value - mpmath.pi) < 1e-58
+    assert 0 < error < 1e-58
