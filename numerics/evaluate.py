@@ -57,8 +57,11 @@ def evaluate(
     digits: int | None = None,
     method: Method | None = None,
     k: int = 0,
+    formula: Quantity | None = None,
 ) -> Any:
     """A quantity at one point or many. `k` is the order of "moment".
+
+    Given a `formula`, `name` only says how the points are read.
 
     With `digits`, the result is a `Value` or a list of them, proven where a proof is in reach.
     Without, it is a float or a float64 array, and `p` and the points broadcast.
@@ -70,7 +73,7 @@ def evaluate(
         p = 1
     if method not in (None, "ball", "mpmath", "float"):
         raise InputError(f"method must be ball, mpmath or float; got {method!r}")
-    quantity = quantities.moment(k) if name == "moment" else FORMULAS.get(name, name)
+    quantity = formula or (quantities.moment(k) if name == "moment" else FORMULAS.get(name, name))
     with exclusive():
         if method == "float" or (method is None and digits is None):
             from .floats.request import in_doubles

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import sympy as sy
 
@@ -10,15 +11,19 @@ from ... import __version__
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.functions import substitute
-from ...theory.formulas.numbers import exact, exact_number
+from ...theory.formulas.numbers import exact_number
 from ...theory.formulas.printing import decimal_text
 from ...theory.formulas.symbols import P
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
-from ..evaluate import POINT_NAMES, Method, evaluate, variables_of
+from ..admit import dimension
+from ..evaluate import POINT_NAMES, Method
+from ..james_stein import james_stein_risk
+from .catalogue import TAKE_K, compute, point_names
 from .hard_points import hard_points, hard_settings
 
 Record = dict[str, object]
+Lists = dict[str, list[sy.Expr]]
 
 
 def reference_values(
@@ -31,62 +36,72 @@ def reference_values(
     method: Method = "ball",
     hard: bool = False,
 ) -> list[Record]:
-    """One record for each combination in `at`, which may list points, p and parameters.
+    """One record for each combination in `at`, which may list points, p, k and parameters.
 
     With `hard`, whatever was left out takes values at which other software tends to fail.
 
     >>> [record["value"] for record in reference_values("variance", "horseshoe", at={"x": [0]})]
     [0.333333333333333 (proven, 15 digits)]
     """
-    prior = as_prior(prior)
     lists = {name: [exact_number(v, name) for v in values] for name, values in (at or {}).items()}
     if p is not None and "p" in lists:
         raise InputError("p is given twice")
-    lists |= {} if p is None else {"p": [exact(p)]}
+    lists |= {} if p is None else {"p": [sy.Integer(dimension(p))]}
     if math.prod(map(len, lists.values())) > limits.POINTS:
         raise InputError(f"the lists give more than the limit of {limits.POINTS:,} points")
     points = {name: lists.pop(name) for name in list(lists) if name in POINT_NAMES}
+    if prior == "james_stein":
+        return _james_stein(quantity, lists, points, digits, method)
+    prior = as_prior(prior)
     variable = next(iter(points), None) or _usual_variable(quantity, prior, lists)
+    needs_p = variable != "x" and quantity != "threshold"
     records = []
-    for setting in _settings(prior, lists, hard, needs_p=variable not in ("x", None)):
-        dimension = setting.get("p", None if variable not in ("x", None) else sy.S.One)
-        known = {} if dimension is None else {P: dimension}
-        bound = prior.bind(**{name: substitute(value, known) for name, value in setting.items()})
+    for setting in _settings(prior, lists, hard, needs_p):
+        order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
+        size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
+        bound = prior.bind(**{n: substitute(v, {P: setting["p"]}) for n, v in setting.items()})
         where = points
         if hard and variable and not points:
-            where = {variable: hard_points(variable, bound.bind(p=dimension), int(dimension))}
-        records += _records(quantity, bound, dimension, where, digits, method)
+            where = {variable: hard_points(variable, bound, size)}
+        result = compute(quantity, bound, size, where, digits, method, **order)
+        # Numeric parameters get a column each, so that another program need not read the prior.
+        numbers = {n: decimal_text(value) for n, value in bound.arguments if value.is_Rational}
+        shared = {"quantity": quantity, "prior": str(bound), **numbers, "p": size, **order}
+        records += _records(shared, where, result)
     return records
 
 
-def _usual_variable(quantity: str, prior: Prior, lists: Mapping[str, object]) -> str | None:
-    variables = variables_of(quantity)
-    return (
-        "x" if "x" in variables and prior.tail and "p" not in lists else next(iter(variables), None)
-    )
+def _james_stein(
+    quantity: str, lists: Lists, points: Lists, digits: int | None, method: Method
+) -> list[Record]:
+    if (quantity, list(lists), list(points)) != ("risk", ["p"], ["norm"]):
+        raise InputError("james_stein has only a risk, which takes p and norm=")
+    return [
+        record
+        for p in lists["p"]
+        for record in _records(
+            {"quantity": quantity, "prior": "james_stein", "p": p},
+            points,
+            james_stein_risk(p, points["norm"], digits, method),
+        )
+    ]
+
+
+def _usual_variable(quantity: str, prior: Prior, lists: Lists) -> str | None:
+    names = point_names(quantity)
+    return "x" if "x" in names and prior.tail and "p" not in lists else next(iter(names), None)
 
 
 def _settings(
-    prior: Prior, lists: dict[str, list[sy.Expr]], hard: bool, needs_p: bool
+    prior: Prior, lists: Lists, hard: bool, needs_p: bool
 ) -> Iterator[dict[str, sy.Expr]]:
     extras = list(hard_settings(prior, set(lists), needs_p)) if hard else [{}]
     for *values, extra in product(*lists.values(), extras):
         yield dict(zip(lists, values, strict=True)) | extra
 
 
-def _records(
-    quantity: str,
-    prior: Prior,
-    p: sy.Expr | None,
-    points: dict[str, list[sy.Expr]],
-    digits: int | None,
-    method: Method,
-) -> list[Record]:
-    result = evaluate(quantity, prior, p, points, digits, method)
-    values = [result] if not points else result.tolist() if method == "float" else result
-    # Numeric parameters get a column each, so that another program need not read the prior.
-    parameters = {name: decimal_text(value) for name, value in prior.arguments if value.is_Rational}
-    shared = {"quantity": quantity, "prior": str(prior), **parameters, "p": p}
+def _records(shared: Record, points: Lists, result: Any) -> list[Record]:
+    values = [result] if not points else result if isinstance(result, list) else result.tolist()
     return [
         {
             **shared,

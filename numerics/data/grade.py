@@ -13,8 +13,8 @@ from ...theory import limits
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.printing import decimal_text
 from ...theory.priors.prior import Prior
-from ..evaluate import evaluate
 from ..value import Value
+from .catalogue import compute
 from .datafile import read_table
 from .results import Request, Result, ResultsReader
 
@@ -152,7 +152,7 @@ def _references(reader: ResultsReader, results: list[Result], digits: int) -> li
     request = results[0].request
     at = {request.variable: [result.point for result in results]} if request.variable else {}
     try:
-        values = evaluate(request.quantity, request.prior, request.p, at, digits)
+        values = compute(request.quantity, request.prior, request.p, at, digits, "ball", request.k)
     except (InputError, PrecisionError) as error:
         if len(results) > 1:
             halves = results[: len(results) // 2], results[len(results) // 2 :]

@@ -12,10 +12,11 @@ from ...theory.errors import InputError
 from ...theory.formulas.numbers import exact_number
 from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
-from ..evaluate import POINT_NAMES, VARIABLES, variables_of
+from ..evaluate import POINT_NAMES, VARIABLES
+from .catalogue import TAKE_K, point_names
 from .datafile import DataFile
 
-_DESCRIPTIVE = {"id", "quantity", "prior", "p", "at", "digits", "method", "proven", "version"}
+_DESCRIPTIVE = {"id", "quantity", "prior", "p", "k", "at", "digits", "method", "proven", "version"}
 _MISSING = re.compile(r"(?i)|na|#?n/a|null|none|missing|#[a-z/0]+[!?]")
 _NAN = Decimal("nan")
 
@@ -28,6 +29,7 @@ class Request:
     prior: Prior
     p: sy.Expr | None
     variable: str | None
+    k: sy.Expr
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class ResultsReader:
             )
             .str.strip_chars()
             .to_list()
-            for name in (*POINT_NAMES, "quantity", "prior", "p", "at")
+            for name in (*POINT_NAMES, "quantity", "prior", "p", "k", "at")
             if (found := file.find(name))
         }
         self.parse = lru_cache(maxsize=1024)(self._parse)
@@ -130,17 +132,20 @@ class ResultsReader:
         )
         prior = self.parse(self._cell("prior", row), columns)
         quantity = self._cell("quantity", row).lower()
-        points = {name: self._cell(name, row) for name in variables_of(quantity)}
+        points = {name: self._cell(name, row) for name in point_names(quantity)}
         if at := self._cell("at", row):
             name, _, point = at.partition("=")
             points = {name.strip(): point.strip()}
         points = {name: text for name, text in points.items() if text}
-        if len(points) != bool(VARIABLES[quantity]):
-            raise InputError(f"{quantity} needs one of {' or '.join(VARIABLES[quantity])}")
+        if len(points) != bool(point_names(quantity)):
+            raise InputError(f"{quantity} needs one of {' or '.join(point_names(quantity))}")
         variable = next(iter(points), None)
         p = exact_number(self._cell("p", row), "p") if self._cell("p", row) else None
         point = exact_number(points[variable], variable) if variable else None
-        return Result(row, Request(quantity, prior, p, variable), point, _number(got, self.column))
+        k = exact_number((self._cell("k", row) or 0) if quantity in TAKE_K else 0, "k")
+        return Result(
+            row, Request(quantity, prior, p, variable, k), point, _number(got, self.column)
+        )
 
 
 def _number(text: str, column: str) -> Decimal:

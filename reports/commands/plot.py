@@ -1,0 +1,47 @@
+"""`shrinkproof plot`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .common import DimensionOption, drawable, say
+
+_KINDS = (
+    "risk, phi or prior (the paper's three figures); delta; H; mean, variance or weight; "
+    "regions (Lemma 4.1); map (what holds over two parameters)."
+)
+
+
+def command(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help=_KINDS)],
+    priors: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[PRIOR]...", help="By default the paper's two, at p = 10."),
+    ] = None,
+    p: DimensionOption = None,
+    at: Annotated[
+        list[str] | None,
+        typer.Option("--at", "--vary", metavar="NAME=LIST", help="A curve's points; a map's axes."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="PNG, SVG or PDF; KIND.png by default.", callback=drawable
+        ),
+    ] = None,
+) -> None:
+    """Draw a figure."""
+    from ...theory.errors import InputError
+    from ...theory.formulas.numbers import parse_assignments
+    from ..figures.plot import KINDS, plot
+    from ..figures.style import save
+
+    if out is None and kind in KINDS:
+        out = drawable(Path(f"{kind}.png"))
+        if out and out.exists():
+            raise InputError(f"{out} exists; name the file to write with --out")
+    figure = plot(kind, *priors or (), p=p, at=parse_assignments(at or []))
+    if out:
+        save(figure, out)
+        say(f"wrote {out}")

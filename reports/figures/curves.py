@@ -1,0 +1,151 @@
+"""Functions of one variable, a curve for each prior."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from ...numerics import curves
+from ...numerics.evaluate import evaluate
+from ...numerics.james_stein import james_stein_risk
+from ...theory.priors.prior import Prior
+from .style import BENCHMARK, GUIDE, plain, styled
+
+Array = NDArray[np.float64]
+
+_POINTS = 401
+_SHORT_LABEL = 28
+_AXIS_LABELS = {
+    "norm": r"$\|\beta\|$", "y2": r"$\|y\|^2$", "w": r"$w = \|y\|^2/2$", "x": "$x$",
+    "kappa": r"$\kappa$", "risk": "quadratic risk", "phi": r"shrinkage factor $\phi$",
+    "delta": r"$\Delta$", "mean": r"$\mathrm{E}[\theta \mid x]$",
+    "variance": r"$\mathrm{Var}[\theta \mid x]$", "weight": r"$\mathrm{E}[1 - \kappa \mid x]$",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Request:
+    """Labelled priors, admitted at dimension p, and where to evaluate them."""
+
+    priors: Mapping[str, Prior]
+    p: int
+    variable: str
+    given: Array | None = None
+
+    def points(self, stop: float) -> Array:
+        return np.linspace(0, stop, _POINTS) if self.given is None else self.given
+
+    def kappas(self) -> Array:
+        inner = np.sin(np.linspace(0, np.pi / 2, 4 * _POINTS)[1:-1]) ** 2
+        return inner if self.given is None else self.given
+
+    def far_w(self) -> float:
+        """Past the turn of phi and Delta, which lies near w = p/2."""
+        w = max(50.0, 5.0 * self.p)
+        return 2 * w if self.variable == "y2" else w
+
+
+def _draw(axes: Axes, quantity: str, request: Request, points: Array) -> None:
+    for label, prior in request.priors.items():
+        values = evaluate(quantity, prior, request.p, {request.variable: points})
+        axes.plot(points, values, label=plain(label))
+    axes.set_ylabel(_AXIS_LABELS[quantity])
+
+
+def _finish(figure: Figure, axes: Axes, request: Request, title: str = "") -> Figure:
+    axes.set_xlabel(_AXIS_LABELS[request.variable])
+    axes.set_title(title, loc="right")
+    given = request.given
+    if given is not None and 0 < 100 * given[0] < given[-1] and 10 * np.median(given) < given[-1]:
+        axes.set_xscale("log")  # The points were spaced geometrically.
+    handles, labels = axes.get_legend_handles_labels()
+    if max(map(len, labels)) <= _SHORT_LABEL and len(labels) <= 4:
+        axes.legend()
+    else:
+        figure.legend(handles, labels, loc="outside lower center")
+    return figure
+
+
+def risk_figure(request: Request) -> Figure:
+    p, norms = request.p, request.points(max(10.0, np.ceil(3 * np.sqrt(request.p))))
+    with styled() as figure:
+        axes = figure.subplots()
+        _draw(axes, "risk", request, norms)
+        if p >= 3:
+            axes.plot(norms, james_stein_risk(p, norms), label="James\N{EN DASH}Stein", **BENCHMARK)
+        axes.axhline(p, **GUIDE)
+        axes.set_ylim(bottom=0)
+        return _finish(figure, axes, request, f"$p$ = {p}")
+
+
+def phi_figure(request: Request) -> Figure:
+    with styled() as figure:
+        axes = figure.subplots()
+        _draw(axes, "phi", request, request.points(request.far_w()))
+        if request.p >= 3:
+            axes.axhline(request.p - 2, label="James\N{EN DASH}Stein", **BENCHMARK)
+        axes.set_ylim(bottom=0)
+        return _finish(figure, axes, request, f"$p$ = {request.p}")
+
+
+def delta_figure(request: Request) -> Figure:
+    with styled() as figure:
+        axes = figure.subplots()
+        _draw(axes, "delta", request, request.points(request.far_w()))
+        for line, (label, prior) in zip(list(axes.lines), request.priors.items(), strict=True):
+            bounds = curves.delta_bounds(prior, request.p)
+            of = f" for {plain(label)}" * (len(request.priors) > 1)
+            for name, dash, text in (
+                ("theorem", ":", "bound (3.32)"),
+                ("sharper", "-.", "our sharper bound"),
+            ):
+                if name in bounds:
+                    style = {"color": line.get_color(), "linestyle": dash, "linewidth": 1.2}
+                    axes.axhline(bounds[name], label=f"{text}{of}: {bounds[name]:.3g}", **style)
+        axes.axhline(0, **GUIDE)
+        return _finish(figure, axes, request, f"$p$ = {request.p}")
+
+
+def prior_figure(request: Request) -> Figure:
+    kappas = np.linspace(0.001, 0.999, 999) if request.given is None else request.given
+    with styled() as figure:
+        axes = figure.subplots()
+        for label, prior in request.priors.items():
+            axes.plot(kappas, curves.log_density(prior, kappas), label=plain(label))
+        axes.set_ylabel(r"$\log \pi(\kappa)$")
+        axes.margins(x=0.02)
+        return _finish(figure, axes, request)
+
+
+def slopes_figure(request: Request) -> Figure:
+    """One panel a prior."""
+    with styled(height=1 + 2.8 * len(request.priors)) as figure:
+        panels = figure.subplots(len(request.priors), squeeze=False, sharex=True)[:, 0]
+        for axes, (label, prior) in zip(panels, request.priors.items(), strict=True):
+            kappas, values = curves.slopes(prior, request.kappas())
+            axes.plot(kappas, values["H"], label="$H$", linewidth=3.2, alpha=0.45)
+            axes.plot(kappas, values["H1"], label="$H_1$, its running infimum")
+            axes.plot(kappas, values["H2"], label="$H_2 = H - H_1$")
+            axes.axhline(0, **GUIDE)
+            axes.set_title(plain(label))
+            axes.margins(x=0.01)
+        return _finish(figure, panels[-1], request)
+
+
+def posterior_figure(quantity: str, request: Request) -> Figure:
+    """The mean, variance or weight of one observation, to well past the largest threshold."""
+    stop = (
+        6.0
+        if request.given is not None
+        else 6 + max(evaluate("threshold", prior) for prior in request.priors.values())
+    )
+    x = request.points(np.ceil(stop))
+    with styled() as figure:
+        axes = figure.subplots()
+        _draw(axes, quantity, request, x)
+        guide = {"mean": x, "variance": np.ones_like(x), "weight": np.full_like(x, 0.5)}[quantity]
+        axes.plot(x, guide, **GUIDE)
+        return _finish(figure, axes, request)

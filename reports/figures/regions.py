@@ -1,0 +1,105 @@
+"""Regions in a plane of two parameters."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import sympy as sy
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ...numerics.curves import holds_on_grid
+from ...numerics.tables.margins import Holds
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.printing import formula_text
+from ...theory.formulas.symbols import named
+from ...theory.minimax.choices import c4_bounds
+from ...theory.priors.prior import Prior
+from .style import COLOURS, plain, styled
+
+# Each of the first four implies the next, so a cell shows the first that holds.
+_LEVELS = {
+    "Theorem 3.1 applies": "#08306B",
+    "our sharper form applies": "#2F7FBC",
+    r"$\Delta \geq 0$ everywhere": "#8CC0DF",
+    r"minimax, though $\Delta < 0$ somewhere": "#D9E9F6",
+    "not minimax": "#F5B183",
+    "no estimator": "white",
+    "undecided": "0.6",
+}
+
+
+def lemma_figure(c3: sy.Expr, reach: float = 3.0) -> Figure:
+    """Where H is monotone for the inverted-beta prior. Both boundaries are lines through 0."""
+    slopes = [float(substitute(b, {named("c3"): c3, named("d"): sy.S.One})) for b in c4_bounds()]
+    d = np.array([-reach, 0, reach])
+    low, high = np.sort(np.outer(slopes, d), axis=0)
+    top = 1.1 * high.max()
+    with styled(6, 4.2) as figure:
+        axes = figure.subplots()
+        axes.fill_between(d, high, top, color=COLOURS[0], alpha=0.25, linewidth=0)
+        axes.fill_between(d, -top, low, color=COLOURS[1], alpha=0.25, linewidth=0)
+        for slope, bound in zip(slopes, c4_bounds(), strict=True):
+            axes.plot(
+                d,
+                slope * d,
+                color="black",
+                linewidth=1.1,
+                label=f"$c_4 = {sy.latex(bound, fold_short_frac=True, long_frac_ratio=9)}$",
+            )
+        middle = 0.8 * reach * np.mean(slopes)
+        for x, y, text in (
+            (0.35 * reach, 0.5 * top, "$H$ non-decreasing"),
+            (-0.35 * reach, -0.5 * top, "$H$ non-increasing"),
+            (0.8 * reach, middle, "falls,\nthen rises"),
+            (-0.8 * reach, -middle, "rises,\nthen falls"),
+        ):
+            axes.text(x, y, text, ha="center", va="center")
+        axes.set(xlabel="$d$", ylabel="$c_4$", ylim=(-top, top))
+        axes.set_title(f"$c_3$ = {formula_text(c3)}", loc="right")
+        figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+def _level(outcome: object) -> int:
+    names = list(_LEVELS)
+    if outcome is None:
+        return names.index("no estimator")
+    if isinstance(outcome, Holds) and True in outcome:
+        level = outcome.index(True)
+        return level if level < 3 or outcome.stein is False else names.index("undecided")
+    is_refuted = isinstance(outcome, Holds) and outcome.minimax is False
+    return names.index("not minimax" if is_refuted else "undecided")
+
+
+def map_figure(prior: Prior, p: int | None, grid: Mapping[str, Sequence[sy.Expr]]) -> Figure:
+    (x_name, x), (y_name, y) = ((name, np.array(v, dtype=float)) for name, v in grid.items())
+    levels = np.reshape([_level(o) for o in holds_on_grid(prior, p, grid)], (len(x), len(y)))
+    with styled(6, 5) as figure:
+        axes = figure.subplots()
+        edges = [_edges(values) for values in (x, y)]
+        colours = ListedColormap(list(_LEVELS.values()))
+        axes.pcolormesh(
+            *edges, levels.T, cmap=colours, vmin=-0.5, vmax=len(_LEVELS) - 0.5, rasterized=True
+        )
+        for name, values, axis in ((x_name, x, "x"), (y_name, y, "y")):
+            scale = "log" if _is_geometric(values) else "linear"
+            axes.set(**{f"{axis}label": f"${sy.latex(named(name))}$", f"{axis}scale": scale})
+        axes.set_title(plain(prior) + f", $p$ = {p}" * (p is not None) + "; decided in doubles")
+        shown = [item for level, item in enumerate(_LEVELS.items()) if (levels == level).any()]
+        patches = [Patch(facecolor=c, edgecolor="0.4", linewidth=0.5, label=n) for n, c in shown]
+        figure.legend(handles=patches, loc="outside lower center", ncols=2, handlelength=1.4)
+    return figure
+
+
+def _is_geometric(values: np.ndarray) -> bool:
+    return bool(len(values) > 2 and values[0] > 0 and np.allclose(np.diff(np.log(values), 2), 0))
+
+
+def _edges(values: np.ndarray) -> np.ndarray:
+    """Each cell reaches halfway to its neighbours, on the axis's own scale."""
+    is_log = _is_geometric(values)
+    v = np.log(values) if is_log else values
+    padded = np.concatenate([[2 * v[0] - v[1]], v, [2 * v[-1] - v[-2]]])
+    edges = (padded[1:] + padded[:-1]) / 2
+    return np.exp(edges) if is_log else edges

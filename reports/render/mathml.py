@@ -1,0 +1,81 @@
+"""Statements as MathML, which browsers typeset with no script or font to fetch."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy as sy
+from sympy.printing.mathml import MathMLPresentationPrinter
+from sympy.printing.precedence import PRECEDENCE
+
+_FUNCTION_NAMES = {
+    "gamma": "&#x393;", "Gamma": "&#x393;", "Delta": "&#x394;", "phi": "&#x3C6;", "Phi": "&#x3A6;",
+    "Delta1": "&#x394;&#x2081;", "Delta2": "&#x394;&#x2082;", "H1": "H&#x2081;", "H2": "H&#x2082;",
+}  # fmt: skip
+
+
+class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
+    """SymPy writes text unescaped. The grammar admits only letters, digits and _ in a name."""
+
+    def _element(self, tag: str, *children: Any) -> Any:
+        element = self.dom.createElement(tag)
+        for child in children:
+            element.appendChild(self.dom.createTextNode(child) if isinstance(child, str) else child)
+        return element
+
+    def _bracketed(self, expr: sy.Basic) -> Any:
+        return self._element(
+            "mrow", self._element("mo", "("), self._print(expr), self._element("mo", ")")
+        )
+
+    def _joined(self, word: str, parts: Iterable[sy.Basic]) -> Any:
+        children = []
+        for part in parts:
+            is_compound = isinstance(part, sy.And | sy.Or | sy.Implies | sy.Equivalent)
+            printed = self._bracketed(part) if is_compound else self._print(part)
+            children += [self._element("mtext", f"&#xA0;{word}&#xA0;"), printed]
+        return self._element("mrow", *children[1:])
+
+    def mathml_tag(self, e: sy.Basic) -> str:
+        tag = str(super().mathml_tag(e))
+        name = type(e).__name__
+        if isinstance(e, sy.core.function.AppliedUndef):
+            return _FUNCTION_NAMES.get(name, name)
+        return {"<": "&lt;", ">": "&gt;"}.get(tag, tag)
+
+    def emptyPrinter(self, expr: object) -> Any:
+        return self._element("mtext", str(expr).replace("&", "&amp;").replace("<", "&lt;"))
+
+    def _print_And(self, expr: sy.Basic) -> Any:
+        return self._joined("and", expr.args)
+
+    def _print_Or(self, expr: sy.Basic) -> Any:
+        return self._joined("or", expr.args)
+
+    def _print_Held(self, expr: sy.Basic) -> Any:
+        return self._bracketed(expr.args[0])
+
+    def _print_Limit(self, expr: sy.Limit) -> Any:
+        """SymPy leaves the brackets off a sum."""
+        row = super()._print_Limit(expr)
+        row.replaceChild(self.parenthesize(expr.args[0], PRECEDENCE["Mul"], True), row.lastChild)
+        return row
+
+    def _print_Piecewise(self, expr: sy.Piecewise) -> Any:
+        rows = []
+        for value, condition in expr.args:
+            case = (
+                self._element("mtext", "otherwise")
+                if condition is sy.true
+                else self._print(condition)
+            )
+            cells = (self._element("mtd", cell) for cell in (self._print(value), case))
+            rows.append(self._element("mtr", *cells))
+        return self._element("mrow", self._element("mo", "{"), self._element("mtable", *rows))
+
+
+def mathml(expr: sy.Basic) -> str:
+    """
+    >>> mathml(sy.Symbol("x") < 1)
+    '<math displaystyle="true"><mrow><mi>x</mi><mo>&lt;</mo><mn>1</mn></mrow></math>'
+    """
+    return f'<math displaystyle="true">{_Printer({"order": "none"}).doprint(expr)}</math>'
