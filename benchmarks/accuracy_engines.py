@@ -85,11 +85,13 @@ def main() -> int:
     parser.add_argument("seed", type=int, nargs="?", default=0)
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--seconds", type=float, default=120, help="time limit for one case")
+    parser.add_argument("--engines", nargs="+", choices=BUDGETS, default=list(BUDGETS))
     options = parser.parse_args()
     drawn = list(cases(options.seed, options.count))
+    task = partial(compare, engines=tuple(options.engines))
     errors, faults = defaultdict(list), 0
     with process_pool(options.jobs, options.seconds) as pool:
-        for case, outcome in zip(drawn, run_in_order(pool, compare, drawn), strict=True):
+        for case, outcome in zip(drawn, run_in_order(pool, task, drawn), strict=True):
             if isinstance(outcome, Failure):
                 print(f"failed: {case}: {outcome.reason}", flush=True)
                 faults += 1

@@ -93,7 +93,7 @@ def _slow_ends(rng: Random) -> Drawn:
     texts = [
         f"log_adjusted(a=-{p}/2, b={b}, c1={_decades(rng, -1, 1)}, c2={_between(rng, -3, -1.1)})",
         f"u_shaped(a={_decades(rng, -3, -1)}-{p}/2, b={b})",
-        f"u_shaped(a={_between(rng, -1, 1)}, b={_decades(rng, -4, -2)}, h=1+sqrt(kappa))",
+        f"u_shaped(a={_between(rng, -1, 1)}, b={_decades(rng, -40, -2)}, h=1+sqrt(kappa))",
     ]
     return rng.choice(texts), p
 

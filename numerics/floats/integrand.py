@@ -126,10 +126,13 @@ class Integrand:
 
     @cached_property
     def scales(self) -> Array:
-        """Far values of u at which h may turn, as tau^2 kappa + (1-kappa) does at -log(tau^2)."""
+        """Far values of u at which h may turn, as c + kappa^n does at log(c)/n."""
         numbers = self.log_rest.atoms(sy.Rational) - {sy.S.Zero}
-        sizes = np.array([abs(math.log(abs(n.p)) - math.log(n.q)) for n in numbers])
-        return np.outer([-1, 1], sizes[sizes > 12]).ravel()
+        sizes = [abs(math.log(abs(c.p)) - math.log(c.q)) for c in numbers]
+        products = (part.as_coeff_Mul() for part in self.log_rest.atoms(sy.Mul))
+        powers = {max(abs(float(n)), 1e-290) for n, rest in products if rest in INPUTS[2:]}
+        places = np.outer(sizes, [1.0, *(1 / n for n in powers if n < 1)])
+        return np.outer([-1, 1], places[places > 12]).ravel()
 
     def sample(self, lo: Array, hi: Array, sharp: Mask) -> tuple[Sample, Mask]:
         """Also says which panels are sharp: those asked for, and those that doubles fail on."""

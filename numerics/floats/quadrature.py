@@ -17,6 +17,7 @@ _BETWEEN_CENTRES = np.array([-256, -96, -48, -16, 16, 48, 96, 256])
 _MOST_PANELS = 4000
 _FARTHEST = 2.0**60
 _NEGLIGIBLE = 45.0  # exp(-45) is nothing beside 1.
+_LOWEST = -(2.0**52)  # Below this a logarithm has no digits after the point.
 _SHARES = 32
 
 
@@ -40,7 +41,8 @@ Memory = dict[tuple[bytes, float], tuple[Array, Array, Mask]]
 class Panels(NamedTuple):
     """Panels of z and their sums, which are indexed by moment, point and panel.
 
-    Sums are in units of exp(shift). `top` and `bottom` bound the log of the integrand at the nodes.
+    Sums are in units of exp(shift). `top` and `bottom` bound the log of the integrand at the nodes,
+    and `rise` is its change from lo to hi.
     """
 
     lo: Array
@@ -52,6 +54,7 @@ class Panels(NamedTuple):
     rounding: Array
     top: Array
     bottom: Array
+    rise: Array
 
     @property
     def edges(self) -> Array:
@@ -98,12 +101,14 @@ def integrate(
         is_coarse = panels.truncation * scale > np.maximum(allowed, 2 * panels.rounding * scale)
         halve = (is_coarse | _may_hide_a_peak(panels, best)).any(axis=(0, 1))
         sharpen = (panels.rounding * scale > allowed).any(axis=(0, 1)) & ~panels.sharp
-        beyond = (size[..., [0, -1]] > tolerance / 100 * total).any(axis=(0, 1))
+        beyond = ((size[..., [0, -1]] > tolerance / 100 * total) | _lingers(panels)).any(
+            axis=(0, 1)
+        )
         if not (halve.any() or sharpen.any() or beyond.any()):
             memory[key] = panels.lo, panels.hi, panels.sharp
             error = ((panels.truncation + panels.rounding) * scale).sum(axis=-1)
             value = (panels.integral * scale).sum(axis=-1)
-            is_whole = best[..., 0] > -(2.0**52)
+            is_whole = best[..., 0] > _LOWEST
             return Rough.rounded(value, np.where(is_whole, error, np.inf), best[..., 0]), panels
         fresh = _measure(
             integrand, kernel, *_next_panels(integrand, panels, halve, sharpen, beyond)
@@ -113,16 +118,19 @@ def integrate(
         panels = _select(panels, np.argsort(panels.lo))
 
 
+def _lingers(panels: Panels) -> Mask:
+    """Whether each tail has yet to fall away. A low one may be long, as when b is 1e-40."""
+    outward_rise = panels.rise[..., [0, -1]] * [-1, 1]
+    return (outward_rise > -0.5) & (panels.top[..., [0, -1]] > _LOWEST)
+
+
 def _may_hide_a_peak(panels: Panels, best: Array) -> Mask:
     """An unresolved local maximum may be far higher than its nodes show."""
-    top = panels.top
-    is_peak = (top[..., 1:-1] >= top[..., :-2]) & (top[..., 1:-1] >= top[..., 2:])
-    hides: Mask = (top - panels.bottom > 10) & (2 * top - panels.bottom > best - _NEGLIGIBLE)
-    hides &= (panels.truncation > 1e-3 * abs(panels.integral) + panels.rounding) & (
-        top > -(2.0**52)
-    )
-    hides[..., 1:-1] &= is_peak
-    hides[..., [0, -1]] = False
+    top, spread = panels.top, panels.top - panels.bottom
+    hides: Mask = (spread > 10) & (top + spread > best - _NEGLIGIBLE) & (top > _LOWEST)
+    hides &= panels.truncation > 1e-3 * abs(panels.integral) + panels.rounding
+    hides[..., 1:] &= top[..., 1:] >= top[..., :-1]
+    hides[..., :-1] &= top[..., :-1] >= top[..., 1:]
     return hides
 
 
@@ -191,9 +199,12 @@ def _measure(integrand: Integrand, kernel: Kernel, lo: Array, hi: Array, sharp: 
     if integrand.has_H:
         values *= np.sign(sample.factor)
     radius = (hi - lo) / 2
+    rise = sum(
+        part[-1] - part[0] for part in (sample.whole, tilt.exact, tilt.rest, sample.fraction)
+    )
     sums = (
         weighted_sum(WEIGHTS, values) * radius,
         misfit(values) * radius,
         rounding * radius + jitter,
     )
-    return Panels(lo, hi, sharp, shift, *sums, top, bottom)
+    return Panels(lo, hi, sharp, shift, *sums, top, bottom, np.broadcast_to(rise, top.shape))

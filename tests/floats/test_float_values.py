@@ -56,6 +56,9 @@ def test_reference_values(row, unaided):
         ("phi", with_h("Gamma(1+kappa)*erfc(kappa)*(1+loggamma(3+kappa))"), 5, [3]),
         ("phi", "log_adjusted(a=-2, b=1/100, c1=1, c2=-1.0001)", 4, [1, 1e300]),
         ("delta", "u_shaped(a=-2+1e-12, b=1e-12)", 4, [0, 7, 1e4]),
+        ("delta", "u_shaped(a=1/2, b=1e-40)", 100, [180.5, 200]),
+        ("delta", "u_shaped(a=1/2, b=1e-300)", 100, [820, 900]),
+        ("phi", with_h("exp(200*kappa)", a="-2+1e-60"), 4, [60]),
         ("delta", "half_cauchy", 10**7, [5e6, 5.01e6, 1.7e308]),
         ("delta", with_h("exp(1e6*kappa)"), 10, [0, 1e6, 1e7]),
         ("delta1", "horseshoe(tau=1e-200)", 5, [0, 7, 1e4]),
@@ -73,6 +76,12 @@ def test_hard_cases_match_the_ball_engine(name, prior, p, points, unaided):
     at = {"norm" if name == "risk" else "x" if p == 1 else "w": points}
     expected = [float(value) for value in evaluate(name, prior, p, at, digits=16)]
     assert evaluate(name, prior, p, at) == close(expected, p if "delta" in name else 0)
+
+
+def test_mass_behind_a_long_valley_is_found(unaided):
+    found = sp.marginal(with_h("(1-kappa)^(1/100) + 1e-40", b="1e-50"), 2, 0)
+    parts = sp.marginal("u_shaped(a=1/2, b=1/100)", 2, 0), 1e10 / (2 * np.pi)
+    assert found == close(sum(parts))
 
 
 def test_a_spike_narrower_than_doubles_is_never_ignored(unaided):
