@@ -86,8 +86,7 @@ def _budget(budget: object) -> Budget:
 
 
 def _sentence(obstacle: Exception) -> str:
-    reason = str(obstacle)
-    return f"{reason[:1].upper()}{reason[1:]}."
+    return f"No proof was found either way: {obstacle}."
 
 
 def _first_accepted(

@@ -1,7 +1,7 @@
 """A verdict, and a few lines that explain it. Their numbers are read from the certificate."""
 
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Context
 from fractions import Fraction
 from typing import Literal
 
@@ -21,8 +21,11 @@ class Witness:
     excess: Fraction
 
     def __str__(self) -> str:
-        norm, excess = (Decimal(x.numerator) / x.denominator for x in (self.norm, self.excess))
-        return f"risk >= p + {decimal_text(excess)} at |beta| = {decimal_text(norm)}"
+        return f"risk >= p + {_text(self.excess)} at |beta| = {_text(self.norm)}"
+
+
+def _text(number: Fraction) -> str:
+    return decimal_text(Context(prec=1000).divide(number.numerator, number.denominator))
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +56,8 @@ class Decision:
             "verdict": self.verdict,
             "route": self.route,
             "witness": self.witness and str(self.witness),
+            "norm": self.witness and _text(self.witness.norm),
+            "excess": self.witness and _text(self.witness.excess),
             "explanation": self.explanation.replace("\n", " "),
         }
 

@@ -46,10 +46,10 @@ def _doing(least: tuple[arb, arb] | None) -> str:
     if least is None:
         return "weighing the dip of Delta in the risk"
     margin, x = least
+    close = ": the prior is on or very near the boundary of minimaxity" * (abs(margin) < 1e-4)
     return (
-        f"telling the risk from p near |beta| = {shown((2 * x).sqrt())}, where it is at most "
-        f"p {'+' if margin < 0 else '-'} {shown(1.1 * abs(margin), 2)}: "
-        "the prior is on or very near the boundary of minimaxity"
+        f"comparing the risk with p near |beta| = {shown((2 * x).sqrt())}, where its upper bound "
+        f"is about p {'+' if margin < 0 else '-'} {shown(abs(margin), 2)}{close}"
     )
 
 

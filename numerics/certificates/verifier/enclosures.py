@@ -18,6 +18,7 @@ from ...ball.ranges import Ranges
 from ...ball.risk import Risk
 
 ZERO = fmpq(0)
+_SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
 
 
 class Point(NamedTuple):
@@ -43,7 +44,9 @@ def hull(*ranges: Range) -> Range:
 def constant(number: sy.Expr) -> arb:
     """A ball around a constant; exactly 0 if expanding shows that, as for b = a_star."""
     ball = enclose(number)
-    return arb(0) if ball.contains(0) and sy.expand(number.as_numer_denom()[0]) == 0 else ball
+    if not ball.contains(0) or any(abs(power.exp) > 8 for power in number.atoms(sy.Pow)):
+        return ball  # Expanding a high power could take any time.
+    return arb(0) if sy.expand(number.as_numer_denom()[0]) == 0 else ball
 
 
 class Function:
@@ -77,7 +80,7 @@ class Enclosures:
 
     def at(self, w: fmpq) -> Point:
         if w not in self._points:
-            M = self._moments.at(w)
+            M = self._moments.at(w) if w < _SPARSE else self._moments.once(w)
             if not all(moment > 0 and moment.is_finite() for moment in M):
                 raise ProofError("the moments could not be enclosed")
             r = tuple(M[k + 1] / M[k] for k in range(3))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from math import factorial
 
-from flint import arb, fmpq, fmpq_poly, fmpz
+from flint import arb, fmpq, fmpq_poly
 
 from ...ball import gauss
 from .document import (
@@ -73,7 +74,7 @@ def are_later_terms_positive(known: Enclosures, cells: list[Cell], terms: int) -
 def polynomial(bounds: list[arb]) -> fmpq_poly:
     """The sum of bounds[k] x^k/k!, with each bound rounded down to an exact number."""
     require(all(bound.is_finite() for bound in bounds), "a coefficient is not finite")
-    return fmpq_poly([bound.lower().fmpq() / fmpz.fac_ui(k) for k, bound in enumerate(bounds)])
+    return fmpq_poly([bound.lower().fmpq() / factorial(k) for k, bound in enumerate(bounds)])
 
 
 def has_no_sign_change(f: fmpq_poly, left: fmpq, right: fmpq | None) -> bool:
@@ -88,7 +89,8 @@ def verify_exact_risk(known: Enclosures, draft: Document) -> Document:
     start, half_p = number(draft, "positive_from"), fmpq(known.p, 2)
     ends, breaks = ascending(draft, "panel_ends"), ascending(draft, "breaks")
     nodes, terms = count(draft, "nodes", 2, 200), count(draft, "terms", 1, MOST_TERMS)
-    require(len(breaks) <= MOST_BREAKS and all(x > 0 for x in breaks), "the breaks are not usable")
+    are_usable = len(breaks) <= MOST_BREAKS and all(x > 0 and x.height_bits() < 200 for x in breaks)
+    require(are_usable, "the breaks are not a few short positive numbers")
     # Delta >= p - 2w, so the panels need only reach from p/2 to where the cells start.
     spans_dip = bool(ends) and ends[0] >= 0 and ends[0] ** 2 <= half_p <= start <= ends[-1] ** 2
     require(spans_dip, "there is a gap between the panels and the cells, or before the panels")

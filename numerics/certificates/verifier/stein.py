@@ -40,14 +40,15 @@ def tail_bound(known: Enclosures, start: fmpq, cuts: list[fmpq], trend: str) -> 
         beyond_half = growth * (-start * k0 / 2).exp()
         has_room = start * here.r[1] <= (S + 1) * (1 - 4 * beyond_half)
         require(has_room, "the fall of Q does not outweigh the mass above the cut")
-        return known.limit - Q.high
+        return arb(known.limit - Q.high)
     beyond = growth * (-start * k0).exp()
     return eventual_bound(known, Q) - 2 * beyond * (start * k0 + S)
 
 
 def eventual_bound(known: Enclosures, Q: Range) -> arb:
     """What the tail's bound tends to, for an ever later start."""
-    return known.limit - 2 * Q.high + (Q.low if Q.low > -known.s else -known.s)
+    least: arb = Q.low if Q.low > -known.s else -known.s
+    return known.limit - 2 * Q.high + least
 
 
 def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
