@@ -56,6 +56,20 @@ def _power(ctx: Context, base: Real, exponent: Real) -> Real:
     return base**exponent
 
 
+def _hyperu(ctx: Context, a: Real, b: Real, z: Real) -> Real:
+    """mpmath always tries the asymptotic series first, which for z = 1e-600 takes very long."""
+    if not 0 < z < ctx.prec / 2:
+        return ctx.hyperu(a, b, z)
+
+    def kummer(a: Real, b: Real) -> list[tuple[Any, ...]]:
+        return [
+            ([], [], [1 - b], [a - b + 1], [a], [b], z),
+            ([z], [1 - b], [b - 1], [a], [a - b + 1], [2 - b], z),
+        ]
+
+    return ctx.hypercomb(kummer, [a, b])
+
+
 def _functions(ctx: Context) -> dict[Any, Callable[..., Real]]:
     def of_clamped(function: Callable[[Real], Real]) -> Callable[[Real], Real]:
         return lambda x: function(clamped(ctx, x))
@@ -63,7 +77,8 @@ def _functions(ctx: Context) -> dict[Any, Callable[..., Real]]:
     return {
         **{getattr(sy, name): getattr(ctx, name) for name in _SAME_NAME.split()},
         **{getattr(sy, name): of_clamped(getattr(ctx, name)) for name in _GROWING.split()},
-        **{f: partial(f.numeric, ctx) for f in (special.log1p, special.log_ratio, special.hyperu)},
+        **{f: partial(f.numeric, ctx) for f in (special.log1p, special.log_ratio)},
+        special.hyperu: partial(_hyperu, ctx),
         special.expm1: of_clamped(ctx.expm1),
         sy.loggamma: ctx.loggamma,
         sy.polygamma: lambda order, x: ctx.psi(int(order), x),

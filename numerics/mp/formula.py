@@ -136,7 +136,10 @@ class Twin:
 
 
 class Formula:
-    """A split form to `bits` correct bits. If it `may_vanish`, what stays below `floor` is 0.
+    """A split form to `bits` correct bits.
+
+    If it `may_vanish`, what is still only noise at thousands of bits is taken for 0. From then on,
+    `slack` is the largest value that can have been lost so.
 
     >>> tiny = Point(context(64).mpf(-300), context(64))
     >>> float(Formula((1 - sy.cos(KAPPA)) / KAPPA**2, 53)(tiny))
@@ -145,7 +148,8 @@ class Formula:
 
     def __init__(self, expr: sy.Expr, bits: int, *, may_vanish: bool = False) -> None:
         self.expr, self.ctx, self._bits = expr, context(bits + GUARD_BITS), bits + 40
-        self.floor = self.ctx.ldexp(int(may_vanish), -self.ctx.prec - _FLOOR_BITS)
+        self.slack = self.ctx.zero
+        self._floor = self.ctx.ldexp(int(may_vanish), -self.ctx.prec - _FLOOR_BITS)
         # Noise that a large constant magnifies can put both twins on the flat beside a spike.
         self._least = self.ctx.prec + max(0, magnification(expr) - 32)
         self._twins: dict[int, Twin] = {}
@@ -176,6 +180,7 @@ class Formula:
         doubt = abs(value - shaken)
         if doubt <= ctx.ldexp(abs(value), -self._bits):
             return ctx.mpf(value)
-        if max(abs(value), doubt) < self.floor / 16:
+        if max(abs(value), doubt) < self._floor / 16:
+            self.slack = self._floor
             return ctx.zero
         return ctx.zero if max(ctx.mag(value), ctx.mag(shaken)) < _UNDERFLOW else None

@@ -121,7 +121,7 @@ def integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, bits: int) -> I
     formula = Formula(rest, bits, may_vanish=True)
     rule = KappaRule(bits, (s + 1, b + 1), marks=landmarks(rest, bits))
     ((value, error, mass),) = rule.integrate(lambda point: [formula(point)])
-    return Integral(value, error + formula.floor * (not mass), mass)
+    return Integral(value, error + formula.slack, mass)
 
 
 def _from_unit_interval(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
