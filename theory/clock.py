@@ -1,10 +1,11 @@
 """Give up on one line of attack, and keep what the others have found."""
 
+import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 _TICK = 0.02
 _deadlines: list[tuple[Callable[[], float], float]] = []
@@ -30,15 +31,28 @@ def at_most(seconds: float, clock: Callable[[], float] = time.process_time) -> I
         yield
         return
     deadline, depth = (clock, clock() + seconds), len(_deadlines)
+    # Only the outermost block winds the timer; rewinding it at each short block would stop it.
+    with _ticking() if depth == 0 else nullcontext():
+        try:
+            _deadlines.append(deadline)
+            yield
+        except OutOfTime as stop:
+            if stop.args[0] is not deadline:
+                raise
+        finally:
+            del _deadlines[depth:]
+
+
+@contextmanager
+def _ticking() -> Iterator[None]:
     handler = signal.signal(signal.SIGPROF, _look)
     timer = signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
     try:
-        _deadlines.append(deadline)
         yield
-    except OutOfTime as stop:
-        if stop.args[0] is not deadline:
-            raise
     finally:
-        del _deadlines[depth:]
         signal.setitimer(signal.ITIMER_PROF, *timer)
         signal.signal(signal.SIGPROF, handler)
+
+
+if hasattr(os, "register_at_fork"):  # A child inherits the deadlines, but no timer.
+    os.register_at_fork(after_in_child=_deadlines.clear)

@@ -45,7 +45,7 @@ def _forms(expr: sy.Expr, sign: SignOf) -> Iterator[sy.Expr]:
         yield (expr := sy.expand_func(expr))
     if expr.has(sy.erfc):
         yield (expr := expr.replace(sy.erfc, lambda z: 1 - sy.erf(z)))
-    yield _in_positive_factors(expr, sign)
+    yield _Factored(sign).whole(expr)
     waves = (sy.sin, sy.cos, sy.tan, sy.cot, sy.sinh, sy.cosh, sy.tanh)
     if expr.has(*waves):
         yield expr.rewrite(waves, sy.exp)
@@ -55,48 +55,46 @@ def _forms(expr: sy.Expr, sign: SignOf) -> Iterator[sy.Expr]:
         yield sy.minimal_polynomial(expr, sy.Dummy(), polys=True).eval(0)
 
 
-def _in_positive_factors(expr: sy.Expr, sign: SignOf) -> sy.Expr:
-    """Write logs and powers through the logs of irreducible factors, each of a known sign."""
-    logs: dict[sy.Expr, sy.Dummy] = {}
+class _Factored:
+    """Writes logs and powers through the logs of irreducible factors, each an unknown."""
 
-    def log_of(u: sy.Expr) -> sy.Expr:
+    def __init__(self, sign: SignOf) -> None:
+        self.sign = sign
+        self.logs: dict[sy.Expr, sy.Dummy] = {}
+
+    def whole(self, expr: sy.Expr) -> sy.Expr:
+        return self.rewritten(expr).replace(sy.exp, self.restored)
+
+    def rewritten(self, e: sy.Expr) -> sy.Expr:
+        if isinstance(e, sy.log) and self.sign(e.args[0]) == 1:
+            return self.log_of(e.args[0])
+        if e.is_Pow and not e.exp.is_Integer and self.sign(e.base) == 1:
+            return sy.exp(sy.expand(self.rewritten(e.exp) * self.log_of(e.base)))
+        if isinstance(e, sy.Abs | sy.sign) and (sign := self.sign(e.args[0])) is not None:
+            return sign * (self.rewritten(e.args[0]) if isinstance(e, sy.Abs) else sy.S.One)
+        is_leaf = e.is_Atom or isinstance(e, sy.Piecewise)
+        return e if is_leaf else e.func(*map(self.rewritten, e.args))
+
+    def log_of(self, u: sy.Expr) -> sy.Expr:
         """log|u|, for a u that is not zero."""
-        if isinstance(u, Held):
-            return log_of(u.args[0])
+        u = sy.factor(u) if u.is_Add else u.args[0] if isinstance(u, Held) else u
         if u.is_Rational:
-            primes = sy.factorrat(abs(u), limit=10_000)
-            return sy.Add(*(n * atom(sy.Integer(prime)) for prime, n in primes.items()))
+            primes = sy.factorrat(abs(u), limit=10_000).items()
+            return sy.Add(*(n * self.unknown(sy.Integer(prime)) for prime, n in primes))
         if isinstance(u, sy.exp) or u is sy.E:
-            return rewritten(u.as_base_exp()[1])
-        if u.is_Pow and (u.exp.is_Rational or sign(u.base) == 1):
-            return rewritten(u.exp) * log_of(u.base)
-        u = sy.factor(u) if u.is_Add else u
-        if u.is_Mul:
-            return sy.Add(*map(log_of, u.args))
-        return log_of(u) if u.is_Pow and u.exp.is_Rational else atom(u)
+            return self.rewritten(u.as_base_exp()[1])
+        if u.is_Pow and (u.exp.is_Rational or self.sign(u.base) == 1):
+            return self.rewritten(u.exp) * self.log_of(u.base)
+        return sy.Add(*map(self.log_of, u.args)) if u.is_Mul else self.unknown(u)
 
-    def atom(u: sy.Expr) -> sy.Dummy:
-        u = -u if u.could_extract_minus_sign() else u
-        return logs.setdefault(u, sy.Dummy(real=True))
+    def unknown(self, u: sy.Expr) -> sy.Dummy:
+        return self.logs.setdefault(-u if u.could_extract_minus_sign() else u, sy.Dummy(real=True))
 
-    def rewritten(e: sy.Expr) -> sy.Expr:
-        if isinstance(e, sy.log) and sign(e.args[0]) == 1:
-            return log_of(e.args[0])
-        if e.is_Pow and not e.exp.is_Integer and sign(e.base) == 1:
-            return sy.exp(sy.expand(rewritten(e.exp) * log_of(e.base)))
-        if isinstance(e, sy.Abs | sy.sign) and (s := sign(e.args[0])) is not None:
-            return s * (rewritten(e.args[0]) if isinstance(e, sy.Abs) else sy.S.One)
-        return e if e.is_Atom or isinstance(e, sy.Piecewise) else e.func(*map(rewritten, e.args))
-
-    expr = rewritten(expr)
-    # exp(c log|u|), for a rational c, goes back to |u|^c, so that it can cancel against u itself.
-    sizes = {log: u * s if (s := sign(u)) else sy.Abs(u) for u, log in logs.items()}
-
-    def restored(argument: sy.Expr) -> sy.Expr:
+    def restored(self, argument: sy.Expr) -> sy.Expr:
+        """exp(c log|u|), for a rational c, goes back to |u|^c, so that it can cancel against u."""
+        sizes = {log: u * s if (s := self.sign(u)) else sy.Abs(u) for u, log in self.logs.items()}
         terms = [term.as_coeff_Mul() for term in sy.Add.make_args(sy.expand(argument))]
         return sy.Mul(*(_root(sizes[t], c) if t in sizes else sy.exp(c * t) for c, t in terms))
-
-    return expr.replace(sy.exp, restored)
 
 
 def _root(base: sy.Expr, exponent: sy.Rational) -> sy.Expr:

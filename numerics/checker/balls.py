@@ -9,6 +9,7 @@ from flint import acb, arb, ctx
 
 from ...theory.claims.domains import hyp1f1
 from ...theory.claims.terms import Routine
+from ...theory.errors import PrecisionError
 from ..ball import arithmetic
 from ..precision import working_precision
 from ..program import Program, UnsupportedError
@@ -19,6 +20,7 @@ Point = Mapping[sy.Symbol, sy.Expr]
 # Closed forms start at the first precision, and move on while a comparison is too close to call.
 LADDER = (128, 1024, 8192, 65536)
 
+_MOST_BITS = 10**6
 _MORE: dict[Any, Callable[..., Any]] = {hyp1f1: lambda a, b, z: z.hypgeom_1f1(a, b)}
 REAL = arithmetic.extended(arithmetic.REAL, _MORE | {sy.floor: arb.floor, sy.ceiling: arb.ceil})
 COMPLEX = arithmetic.extended(
@@ -98,6 +100,8 @@ def _strict_sign(constant: sy.Expr) -> int | None:
 def rational(ball: arb) -> sy.Rational:
     """The midpoint."""
     mantissa, exponent = ball.mid().man_exp()
+    if abs(exponent) > _MOST_BITS or not ball.is_finite():
+        raise PrecisionError("a number is too extreme to write down")
     return sy.Integer(int(mantissa)) * sy.Integer(2) ** int(exponent)
 
 

@@ -29,7 +29,7 @@ Fails = Callable[[Point], bool | None]
 
 
 class _Cell(NamedTuple):
-    """An open interval. An end is `special` if enclosures alone may not settle what is beside it."""
+    """An open interval. Beside a `special` end, enclosures alone may never be enough."""
 
     lo: sy.Expr
     hi: sy.Expr
@@ -39,7 +39,7 @@ class _Cell(NamedTuple):
 
 
 def cover(goal: Condition, region: Region, box: Box) -> Point | bool:
-    """True if the goal holds throughout, a point if it fails there, and False if neither is found."""
+    """True if the goal holds throughout, a point at which it fails, or else False."""
     claim = AnyOf(*(condition.negated() for condition in region.conditions), goal)
 
     def fails(point: Point) -> bool | None:
@@ -81,7 +81,7 @@ def _span(lo: sy.Expr, hi: sy.Expr) -> Interval:
 
 
 def _cuts(claim: Condition, x: sy.Symbol) -> list[sy.Expr] | None:
-    """The roots that are known exactly, and the constants at which the sides are likely to touch."""
+    """The roots that are known exactly, and constants at which the sides often touch."""
     places = [p for r in claim.relations() for p in roots(r.gap, x, {}).places if not p.has(Term)]
     places += [sy.S.Zero, sy.S.One, *[sy.E, 1 / sy.E] * claim.has(sy.E, sy.exp(-1))]
     places += [sy.pi * n / 2 for n in range(-4, 5)] * claim.has(sy.sin, sy.cos, sy.tan)

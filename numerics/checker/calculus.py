@@ -1,4 +1,4 @@
-"""Integrals in closed form, for proofs. SymPy only proposes an antiderivative; it is then verified."""
+"""Integrals in closed form, for proofs. An antiderivative from SymPy is verified before use."""
 
 from collections.abc import Callable
 
@@ -39,12 +39,21 @@ def closed_integral(
         return signs.pop() * sy.oo
     if (known := _euler(f, x, lo, hi, rules)) is not None or not wanted:
         return known
-    F = _proposed(f, x)
+    F = _by_power_rule(f, x) or _proposed(f, x)
     if F is None or not inside(AllOf(*domain(F), Relation("==", derivative(F, x), f))):
         return None
     return rules.limit(substitute(F, {x: approach(hi, -1)})) - rules.limit(
         substitute(F, {x: approach(lo, 1)})
     )
+
+
+def _by_power_rule(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
+    """For f = c g' g^n, as in a logarithmic tail."""
+    for factor in sy.Mul.make_args(f):
+        g, n = factor.as_base_exp()
+        if g.has(x) and not n.has(x) and not (c := f / factor / derivative(g, x)).has(x):
+            return c * (sy.log(g) if n == -1 else g ** (n + 1) / (n + 1))
+    return None
 
 
 def _proposed(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:

@@ -99,7 +99,7 @@ def check_claims(
     with exclusive():
         for claim in everything:
             if not claim.not_checkable:
-                cases(claim)
+                cases(claim, members_wanted=1)
     return _findings(claims, everything, seconds, jobs or processors(), unneeded)
 
 

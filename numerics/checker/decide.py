@@ -6,24 +6,25 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import sympy as sy
+from flint import arb
 
 from ...theory.claims.claim import Claim
-from ...theory.claims.conditions import AllOf, Relation
+from ...theory.claims.conditions import AllOf, Monotone, Relation
 from ...theory.claims.problem import Goal, Problem, Subject, read_problem
 from ...theory.clock import at_most
 from ...theory.errors import InputError
 from ..precision import exclusive
-from .finding import EVIDENCE, VERDICTS, Finding
+from .finding import VERDICTS, Finding, Slack, weakest_link
 from .proof import Prover
 from .region import Region
 from .sampling import Sampler
-from .trial import Task, Trial, tasks
+from .task import Task, tasks
+from .trial import Trial
 
 SECONDS = 60.0
 _POINTS = 300
 _COSTLY_POINTS = 24
-_PROOF_SECONDS = 10.0
+_PROOF_SECONDS = 8.0
 _SECONDS_TO_DROP = 3.0
 _CONTRADICTORY = "the hypotheses are contradictory"
 _NO_POINT = "no point was found that meets the hypotheses"
@@ -38,8 +39,8 @@ class Case(NamedTuple):
     subject: Subject | None = None
 
 
-def cases(claim: Claim) -> list[Case]:
-    """Parse the claim once for each of its priors."""
+def cases(claim: Claim, members_wanted: int | None = None) -> list[Case]:
+    """Parse the claim once for each of its priors, or for the first few members of each set."""
     if not claim.priors:
         return [Case(read_problem(claim))]
     from ...theory.priors.parse import parse_prior
@@ -47,7 +48,8 @@ def cases(claim: Claim) -> list[Case]:
     from ..terms.vocabulary import vocabulary
 
     try:
-        priors = [(parse_prior(m), m != text) for text in claim.priors for m in members(text)]
+        texts = [(m, m != text) for text in claim.priors for m in members(text)[:members_wanted]]
+        priors = [(parse_prior(text), sample) for text, sample in texts]
     except InputError as error:
         raise InputError(f"{claim.place}prior: {error}") from None
     subjects = [(partial(vocabulary, p, sampled=sample), str(p), sample) for p, sample in priors]
@@ -64,18 +66,36 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
         finding = _of_claim(claim, parsed, deadline)
         if unneeded and finding.holds:
             finding = replace(finding, unneeded=_unneeded(finding, deadline))
-        return _typeset(finding, parsed[0])
+        prior = finding.witness.prior if finding.witness else parsed[0].prior
+        return _typeset(finding, next(case for case in parsed if case.prior == prior))
 
 
 def _typeset(finding: Finding, case: Case) -> Finding:
     problem, subject = case.problem, case.subject
     if subject is not None:
         problem = read_problem(finding.claim, lambda lookup: subject(lookup).by_name())
+        if finding.witness:
+            relation = _by_name(finding.witness.relation, case.problem, problem)
+            finding = replace(finding, witness=replace(finding.witness, relation=relation))
     shown = [goal.condition.typeset() for goal in problem.goals]
     steps = tuple(replace(s, statement=t) for s, t in zip(finding.steps, shown, strict=False))
     hypotheses = tuple(h.as_stated.typeset() for h in problem.hypotheses)
     statement = shown[finding.step - 1 if finding.step else -1]
     return replace(finding, statement=statement, hypotheses=hypotheses, steps=steps)
+
+
+def _by_name(relation: str, written_out: Problem, named: Problem) -> str:
+    """A failing relation in the prior's words, rather than in one prior's formulas."""
+    long, short = (
+        [
+            str(r)
+            for goal in problem.goals
+            if not goal.condition.has(Monotone)
+            for r in goal.condition.relations()
+        ]
+        for problem in (written_out, named)
+    )
+    return dict(zip(long, short, strict=True)).get(relation, "") if len(long) == len(short) else ""
 
 
 def _of_claim(claim: Claim, parsed: Sequence[Case], deadline: float) -> Finding:
@@ -94,14 +114,11 @@ def _over_priors(claim: Claim, parsed: Sequence[Case], index: int, deadline: flo
     findings = []
     for case in parsed:
         finding = _weakest(list(_of_goal(claim, case, case.problem.goals[index], deadline)))
-        if finding.witness and isinstance(case.problem.goals[index].condition, Relation):
-            finding = replace(finding, witness=replace(finding.witness, relation=claim.text))
-        if finding.witness and case.prior:
-            finding = replace(finding, witness=replace(finding.witness, prior=case.prior))
-        elif finding.verdict == "undecided" and len(parsed) > 1:
+        finding = _for_case(
+            finding, case, isinstance(case.problem.goals[index].condition, Relation)
+        )
+        if finding.verdict == "undecided" and finding.witness is None and len(parsed) > 1:
             finding = replace(finding, reason=f"{finding.reason} (prior {case.prior})")
-        if case.sample and finding.verdict == "proved":
-            finding = replace(finding, verdict="supported", evidence="sampled", reason="")
         findings.append((case, finding))
         if finding.verdict == "refuted":
             break
@@ -114,31 +131,47 @@ def _over_priors(claim: Claim, parsed: Sequence[Case], index: int, deadline: flo
     return _weakest(met or [findings[0][1]])
 
 
+def _for_case(finding: Finding, case: Case, is_one_relation: bool) -> Finding:
+    """Name the prior, and quote a lone relation as it was typed."""
+    witness, closest = finding.witness, finding.closest
+    if witness:
+        typed = finding.claim.text if is_one_relation and witness.relation else witness.relation
+        point = {**case.problem.constants, **witness.point}
+        witness = replace(witness, point=point, prior=case.prior, relation=typed)
+    if closest:
+        closest = closest._replace(at=replace(closest.at, prior=case.prior))
+    if case.sample and finding.verdict == "proved":
+        finding = replace(finding, verdict="supported", evidence="sampled", reason="")
+    return replace(finding, witness=witness, closest=closest)
+
+
 def _of_goal(claim: Claim, case: Case, goal: Goal, deadline: float) -> Iterator[Finding]:
-    problem, blank = case.problem, Finding(claim, "undecided")
+    problem = case.problem
     stated = Region((), problem.integers).given(*(h.condition for h in problem.hypotheses))
     used = stated.symbols | AllOf(goal.condition, *goal.needs).free_symbols
     facts = Region().given(*problem.facts)
     constant = (fact for fact in facts.conditions if not fact.free_symbols)
     region = stated.given(*facts.around(used).conditions, *constant)
-    for whole in tasks(goal.condition, goal.needs, region):
-        task = replace(whole, region=whole.region.around(whole.symbols))
-        rest = whole.region.keeping(
-            c for c in whole.region.conditions if c not in task.region.conditions
-        )
-        trials = [_trial(Task(AllOf(), (), rest), case, blank), _trial(task, case, blank)]
-        count = claim.points or (_COSTLY_POINTS if task.is_costly else _POINTS)
-        finding = replace(blank, reason="the time limit was reached")
-        with at_most(deadline - time.monotonic(), time.monotonic):
-            trials[0].run(1, 0)
-            if trials[0].is_met:
-                trials[1].run(count, 0 if case.sample else _PROOF_SECONDS)
-            if not trials[1].is_met:
-                finding = replace(
-                    blank,
-                    reason=_why_empty(case, (task.region if trials[0].is_met else rest), region),
-                )
-        yield trials[1].finding() if trials[1].is_met else finding
+    for task in tasks(goal.condition, goal.needs, region):
+        yield _of_task(Finding(claim, "undecided"), case, task, region, deadline)
+
+
+def _of_task(blank: Finding, case: Case, whole: Task, region: Region, deadline: float) -> Finding:
+    """Hypotheses about other names play no part, but they too must have a point."""
+    task = replace(whole, region=whole.region.around(whole.symbols))
+    rest = whole.region.keeping(
+        c for c in whole.region.conditions if c not in task.region.conditions
+    )
+    aside, trial = _trial(Task(AllOf(), (), rest), case, blank), _trial(task, case, blank)
+    count = blank.claim.points or (_COSTLY_POINTS if task.is_costly else _POINTS)
+    with at_most(deadline - time.monotonic(), time.monotonic):
+        aside.run(1, 0)
+        if not aside.is_met:
+            return replace(blank, reason=_why_empty(case, rest, region))
+        trial.run(count, _PROOF_SECONDS if blank.claim.prove and not case.sample else 0)
+        if not trial.is_met:
+            return replace(blank, reason=_why_empty(case, task.region, region))
+    return trial.finding()
 
 
 def _trial(task: Task, case: Case, blank: Finding) -> Trial:
@@ -153,7 +186,7 @@ def _why_empty(case: Case, part: Region, region: Region) -> str:
     def is_empty(region: Region) -> bool:
         sampler = Sampler(region, set(), {})
         points = sampler.everything()
-        if points is not None and all(sampler.excludes(point) for point in points):
+        if points is not None and all(sampler.admission(point).value is False for point in points):
             return True
         return Prover().is_empty(region)
 
@@ -179,12 +212,17 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
     reasons = dict.fromkeys(part for f in alike for part in f.reason.split(parting) if part)
     return replace(
         weakest,
-        evidence=min((f.evidence or "sampled" for f in alike), key=EVIDENCE.index),
+        evidence=weakest_link(f.evidence or "sampled" for f in alike),
         reason=parting.join(list(reasons)[: 5 if weakest.verdict == "proved" else 1]),
         points=sum(f.points for f in alike),
-        least_slack=min(filter(None, (f.least_slack for f in alike)), key=sy.Float, default=None),
+        attained=any(f.attained for f in alike),
+        closest=min(filter(None, (f.closest for f in alike)), key=_margin, default=None),
         digits=min(filter(None, (f.digits for f in alike)), default=None),
     )
+
+
+def _margin(slack: Slack) -> arb:
+    return arb(slack.margin).mid()
 
 
 def _unneeded(finding: Finding, deadline: float) -> tuple[str, ...]:
@@ -194,8 +232,9 @@ def _unneeded(finding: Finding, deadline: float) -> tuple[str, ...]:
         fewer = replace(claim, given=tuple(other for other in claim.given if other != text))
         with at_most(_SECONDS_TO_DROP):
             without = _of_claim(fewer, cases(fewer), deadline)
-            if VERDICTS.index(without.verdict) >= VERDICTS.index(finding.verdict):
-                if without.verdict == "proved" or not without.reason:
-                    claim = fewer
-                    dropped.append(text)
+            if without.verdict == "proved" or (
+                without.verdict == finding.verdict and not without.reason
+            ):
+                claim = fewer
+                dropped.append(text)
     return tuple(dropped)

@@ -18,7 +18,7 @@ Box = Mapping[sy.Symbol, Interval]
 
 _T = sy.Dummy("t", positive=True)
 _MOST_DERIVATIVES = 12
-_MOST_OPERATIONS = 400
+_MOST_OPERATIONS = 200
 
 slope_of = lru_cache(maxsize=1024)(derivative)
 

@@ -1,8 +1,8 @@
 """What the checker established about a claim."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import sympy as sy
 
@@ -19,7 +19,10 @@ EVIDENCE: tuple[Evidence, ...] = ("sampled", "enclosed", "exact")
 
 @dataclass(frozen=True)
 class Witness:
-    """A point of exact values, the relation that fails there, and its two sides as text."""
+    """A point of exact values, the relation that fails there, and its two sides as text.
+
+    Where there are no sides to give, `left` says what is wrong.
+    """
 
     point: Mapping[str, sy.Expr] = field(default_factory=dict)
     relation: str = ""
@@ -33,18 +36,29 @@ class Witness:
         return ", ".join([f"prior {self.prior}"] * bool(self.prior) + values)
 
     def __str__(self) -> str:
-        sides = f"left = {self.left}, right = {self.right}" if self.left else ""
+        sides = f"left = {self.left}, right = {self.right}" if self.right else self.left
         return ": ".join(filter(None, (self.where, sides)))
+
+
+class Slack(NamedTuple):
+    """The margin by which an inequality held at a point."""
+
+    margin: str
+    at: Witness
+
+
+def weakest_link(links: Iterable[Evidence]) -> Evidence:
+    return min(links, key=EVIDENCE.index, default="exact")
 
 
 @dataclass(frozen=True, repr=False)
 class Finding:
     """The verdict on a claim as it was stated, and what it rests on.
 
-    `least_slack` is the smallest margin by which an inequality held at the `points` tried, and
-    `digits` the fewest to which an equation's sides agreed. `step` counts from 1, and is the first
-    of `steps` that was refuted, or else undecided. `statement` and `hypotheses` are for typesetting.
-    An undecided claim has a witness if it is undefined there.
+    Among the `points` tried, an inequality was `attained` or came `closest` to failing, and an
+    equation's sides agreed to `digits` or more. `step` counts from 1: it is the first of `steps`
+    that was refuted, or else undecided. `statement` and `hypotheses` are for typesetting. An
+    undecided claim has a witness if it is undefined, or too close to call, at one point.
     """
 
     claim: Claim
@@ -53,7 +67,8 @@ class Finding:
     reason: str = ""
     witness: Witness | None = None
     points: int = 0
-    least_slack: str | None = None
+    attained: bool = False
+    closest: Slack | None = None
     digits: int | None = None
     unneeded: tuple[str, ...] = ()
     step: int | None = None
@@ -70,6 +85,10 @@ class Finding:
     def holds(self) -> bool:
         return self.verdict in ("proved", "supported")
 
+    @property
+    def least_slack(self) -> str | None:
+        return "0" if self.attained else self.closest and self.closest.margin
+
     def __bool__(self) -> bool:
         """So that `assert check(...)` cannot pass for a refuted claim."""
         return self.holds
@@ -83,6 +102,7 @@ class Finding:
         changes = [
             *(f"{name} = {value}" for name, value in new.let if (name, value) not in old.let),
             *(new.given if new.given != old.given else ()),
+            *(f"prior {prior}" for prior in new.priors if new.priors != old.priors),
         ]
         return new.text + (f", given {', '.join(changes)}" if changes else "")
 
@@ -93,7 +113,7 @@ class Finding:
             "id": self.id,
             "verdict": self.verdict,
             "evidence": self.evidence,
-            "witness": self.witness and str(self.witness),
+            "witness": str(self.witness) if self.witness else None,
             "correction": self.correction_text,
             "correction_verdict": None if self.correction is None else self.correction.verdict,
             "statement": claim.text or None,
@@ -121,13 +141,19 @@ class Finding:
         lines.append(("by" if self.verdict == "proved" else "reason", self.reason))
         if self.verdict == "supported":
             tried = f"{self.points} point{'s' * (self.points != 1)}; this is not a proof"
-            lines += [("held at", tried), ("least slack", self.least_slack or "")]
+            lines += [("held at", tried), ("least slack", self._slack_text())]
             lines.append(("agreement", f"{self.digits} digits or more" if self.digits else ""))
         lines.append(("appears unneeded", "; ".join(self.unneeded)))
         if self.correction is not None:
             label = "sharper" if self.claim.remark_kind == "not sharp" else "correction"
             lines.append((label, f"{self.correction_text} ({self.correction.verdict})"))
         return [(label, text) for label, text in lines if text]
+
+    def _slack_text(self) -> str:
+        parts = ["0 (attained)"] * self.attained
+        if self.closest:
+            parts.append(" at ".join(filter(None, (self.closest.margin, self.closest.at.where))))
+        return "; otherwise ".join(parts)
 
     def __repr__(self) -> str:
         evidence = f" ({self.evidence})" if self.evidence else ""

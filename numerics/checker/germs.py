@@ -5,6 +5,7 @@ are never taken to be generic. Where no rule applies the answer is NoGermError, 
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -96,7 +97,7 @@ class Asymptotics:
         return (all if isinstance(condition, AllOf) else any)(map(self.eventually, condition.args))
 
     def converges(self, f: sy.Expr) -> bool:
-        """Whether f is integrable up to +oo. If not, f keeps one sign, so the integral is infinite."""
+        """Whether f is integrable up to +oo. If not, its integral is oo or -oo."""
         coefficient, size = self._germ(self._settled(f))
         if coefficient == 0:
             return True
@@ -140,6 +141,11 @@ class Asymptotics:
         logs = [f.coeff(log) for log in _LOGS]
         if not any(c.has(Y) for c in logs) and f == sy.Add(*map(sy.Mul, logs, _LOGS)):
             return next((sign * sy.oo for sign in map(self.sign, logs) if sign), constant)
+        if f.is_Add:  # Finite limits add, however much cancels.
+            with suppress(NoGermError):
+                parts = [self._limit(part) for part in f.args]
+                if not any(part.is_infinite for part in parts):
+                    return constant + sy.Add(*parts)
         coefficient, size = self._germ(f)
         growth = -sy.oo if coefficient == 0 else self._limit(size)
         if growth == -sy.oo:
@@ -211,7 +217,11 @@ class Asymptotics:
         if isinstance(f, STEPS) or not self.eventually(at_place):
             raise NoGermError
         value = rebuild(f, [*fixed, place])
-        return Germ(value) if self.sign(value) else self._from_slope(f)
+        if self.sign(value):
+            return Germ(value)
+        slope = substitute(derivative(f.func(*fixed, Y), Y), {Y: place})
+        is_simple_zero = slope.is_finite and self.sign(slope)
+        return self._germ(slope * (u - place)) if is_simple_zero else self._from_slope(f)
 
     def _of_sum(self, f: sy.Expr) -> Germ:
         germs = [germ for germ in map(self._germ, f.args) if germ.coefficient != 0]

@@ -146,9 +146,12 @@ def _wave(key: Any, slope: Any) -> Callable[[Interval], Interval]:
 
 
 def _gamma(x: Interval) -> Interval:
-    if x.lo >= 2:
-        return _monotone(arb.gamma, (1, _INF), (2, _INF))(x)
-    return _by_ball(sy.gamma, Interval(arb(0.875), _INF) if x.lo >= 0 else WHOLE)(x)
+    """On (0, oo) it falls to 0.8856.. at 1.4616.., and then rises."""
+    if x.lo < 0:
+        return _by_ball(sy.gamma)(x)
+    ends = [end.gamma() if 0 < end < _INF else _INF for end in x[:2]]
+    turns = x.lo < 1.4617 and x.hi > 1.4616
+    return Interval.around(*ends, *[arb(0.8856)] * turns) & Interval(arb(0.8856), _INF)
 
 
 def _steps(function: Callable[[arb], arb]) -> Callable[[Interval], Interval]:

@@ -1,5 +1,6 @@
 """Limits: exact from leading terms where that works, and else extrapolated."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import sympy as sy
@@ -12,7 +13,7 @@ from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
 from ..precision import working_precision
-from .balls import LADDER, Evaluate, Number, ball_text, constant_sign
+from .balls import LADDER, Evaluate, Number, ball_at, ball_text, constant_sign
 from .germs import Asymptotics, NoGermError, approach
 
 _SECONDS = 2.0
@@ -101,9 +102,9 @@ def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
         y = y + rung if whole else y * sy.Rational(1021, 1009)
         if y > 2 ** (farthest * 11 // 10):
             break
-        at = substitute(f, {x: -side * y if place.is_infinite else place + side / y})
+        at = -side * y if place.is_infinite else place + side / y
         try:
-            values.append(_accurate(at, bits, evaluate))
+            values.append(_accurate(f, x, at, bits, evaluate))
         except (PrecisionError, UndefinedError):
             if len(values) > 3:
                 break
@@ -111,10 +112,14 @@ def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
     return _extrapolated(values)
 
 
-def _accurate(expr: sy.Expr, bits: int, evaluate: Evaluate) -> arb:
-    for precision in [bits, 3 * bits] if expr.has(Term) else LADDER[1:3]:
+def _accurate(f: sy.Expr, x: sy.Symbol, at: sy.Expr, bits: int, evaluate: Evaluate) -> arb:
+    is_closed = not f.has(Term, sy.Piecewise)
+    for precision in LADDER[1:3] if is_closed else (bits, 3 * bits):
         with working_precision(precision):
-            ball = evaluate(expr, precision).ball
+            if is_closed:
+                ball = ball_at(f, {x: ball_at(at, {})})
+            else:
+                ball = evaluate(substitute(f, {x: at}), precision).ball
         if ball.rel_accuracy_bits() > 24 or ball.rad() < 2.0**-bits:
             return ball
     raise PrecisionError("too few digits")
@@ -136,4 +141,14 @@ def _extrapolated(values: list[arb]) -> Number:
     old = values[-2] + steps[-2] * earlier / (1 - earlier)
     new = values[-1] + last * ratio / (1 - ratio)
     error = 4 * abs(new - old) + abs(new - values[-1]) / 20
-    return Number(new + arb(0, error.upper()), False, _LEAST_DIGITS)
+    balls = [new + arb(0, error.upper()), *_richardson(values)]
+    return Number(min(balls, key=arb.rad), False, _LEAST_DIGITS)
+
+
+def _richardson(values: list[arb]) -> Iterator[arb]:
+    """Estimates for a series in 1/log y, each as far out as the two that confirm it."""
+    for order in range(1, len(values) - 2):
+        values = [b + (b - a) / (2**order - 1) for a, b in pairwise(values)]
+        first, second, last = values[-3:]
+        if abs(last - second) < abs(second - first) / 3:
+            yield last + arb(0, (8 * abs(last - second)).upper())

@@ -1,6 +1,6 @@
 """Proofs over a whole region: exact algebra, z3, branch and bound, and arguments from a slope."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 
@@ -10,7 +10,7 @@ from ...theory.claims.conditions import AllOf, AnyOf, Condition, Relation, conju
 from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.claims.terms import Integral, Limit, Opaque, Term, UndefinedError, terms_in
 from ...theory.clock import at_most
-from ...theory.errors import InputError
+from ...theory.errors import InputError, ShrinkproofError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
 from .algebra import is_zero
@@ -34,14 +34,14 @@ _NOT_FINITE = (sy.oo, -sy.oo, sy.nan, sy.zoo)
 
 
 class Prover:
-    """Keeps the `methods` that its proofs used, and `suspects`: points where a goal may fail.
+    """Keeps the `methods` that it used, and tells `suspect` of points where a goal may fail.
 
     A proof covers the points at which the goal is defined, so prove the goal's needs first.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, suspect: Callable[[Point], None] = lambda point: None) -> None:
         self.methods: list[str] = []
-        self.suspects: list[Point] = []
+        self.suspect = suspect
         self.sign = cache(self._sign)
         self._closed_form = cache(self._value_of_term)
 
@@ -55,7 +55,7 @@ class Prover:
             goal, region = _eliminated(goal, region.closed())
             resolved, known = self._resolved(goal, region)
             proved = all(self._prove(part, known, depth) for part in conjuncts(resolved))
-        except (UndefinedError, InputError):
+        except ShrinkproofError:
             proved = False
         except NoGermError as obstacle:
             proved = bool(depth) and self._by_cases(goal, region, obstacle.constant, depth - 1)
@@ -143,8 +143,9 @@ class Prover:
         sides = (goal.left, goal.right)
         if not any(isinstance(side, sy.exp) for side in sides):
             return None
-        logs = (side.args[0] if isinstance(side, sy.exp) else sy.log(side) for side in sides)
-        is_positive = all(self.sign(side, region) == 1 for side in sides)
+        powers = [side.as_base_exp() for side in sides]
+        logs = (exponent * sy.log(base) for base, exponent in powers)
+        is_positive = all(self.sign(base, region) == 1 for base, _ in powers)
         return (Relation(goal.op, *logs), region) if is_positive else None
 
     def _at_a_glance(self, goal: Condition, region: Region) -> bool:
@@ -162,7 +163,7 @@ class Prover:
     def _by_solver(self, goal: Condition, region: Region) -> bool:
         answer = _solved(region.given(goal.negated()))
         if not isinstance(answer, str):
-            self.suspects.append(answer)
+            self.suspect(answer)
         return answer == "none" and self._by(SOLVER)
 
     def _by_boxes(self, goal: Condition, region: Region) -> bool:
@@ -181,7 +182,7 @@ class Prover:
                 outcome = cover(goal, part, region.box(symbols))
             if isinstance(outcome, bool):
                 return outcome and self._by(BOXES)
-            self.suspects.append(outcome)
+            self.suspect(outcome)
         return False
 
     def _by_slope(self, goal: Relation, region: Region) -> bool:

@@ -1,11 +1,108 @@
-"""Adaptive Gauss-Legendre quadrature, for integrands known only at points. Errors are estimates."""
+"""One function on one finite stretch: enclosed by Arb, or else estimated from its values."""
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
-from flint import arb, ctx
+import sympy as sy
+from flint import acb, arb, ctx
 
+from ...theory.claims.terms import Term
+from ...theory.errors import PrecisionError
+from ...theory.formulas.functions import substitute
+from ..ball.arithmetic import NAN
+from ..precision import working_precision
+from ..program import Program, UnsupportedError
+from .balls import COMPLEX, Evaluate, Number, ball_at, rational
+from .intervals import Interval, interval_of
+
+GUARD = 30
+_EVALUATIONS = 20_000
+_PEAK = 10**4
 _MOST_DEGREE = 24
+
+
+class Integrand:
+    """One function of one variable, at the working precision."""
+
+    def __init__(self, f: sy.Expr, x: sy.Symbol, bits: int, evaluate: Evaluate) -> None:
+        self.f, self.x, self.bits, self.evaluate = f, x, bits, evaluate
+        try:
+            self.analytic: Program | None = Program([f], [x], COMPLEX)
+        except UnsupportedError:
+            self.analytic = None
+
+    def __call__(self, place: arb) -> arb:
+        if self.f.has(Term, sy.Piecewise):
+            number = self.evaluate(substitute(self.f, {self.x: rational(place)}), self.bits)
+            return NAN if number.is_infinite else number.ball
+        for precision in (ctx.prec, 4 * ctx.prec, 16 * ctx.prec):
+            with working_precision(precision):
+                value = ball_at(self.f, {self.x: place.mid()})
+            if value.rel_accuracy_bits() > self.bits:
+                break
+        return value
+
+    def enclosed(self, a: arb, b: arb, tolerance: arb, evaluations: int) -> arb | None:
+        program, goal = self.analytic, arb(2) ** -self.bits
+        if program is None:
+            return None
+        options = {"rel_tol": goal, "abs_tol": tolerance, "eval_limit": evaluations}
+
+        def at(z: acb, analytic: bool) -> acb:
+            """On the real line a kink does no harm, so Arb can close in on one."""
+            value: acb = program(z)[0]
+            is_real = not (analytic or value.is_finite())
+            return acb(ball_at(self.f, {self.x: z.real})) if is_real else value
+
+        try:
+            ball = acb.integral(at, a, b, use_heap=True, **options).real
+        except SystemError as error:  # How an interruption comes back through Arb.
+            first: BaseException = error
+            while isinstance(first, SystemError) and first.__cause__:
+                first = first.__cause__
+            raise first from None
+        return ball if ball.rad() < 2**GUARD * (tolerance + goal * abs(ball.mid())) else None
+
+    def estimated(self, a: arb, b: arb, tolerance: arb, panels: int) -> arb | None:
+        """From values at nodes, unless some factor could rise to a peak between them."""
+        knots = [a + (b - a) * n / 16 for n in range(17)]
+        for part in self.f.atoms(sy.exp, sy.Pow):
+            heights = [abs(ball_at(part, {self.x: knot})).upper() for knot in knots]
+            for (lo, left), (hi, right) in pairwise(zip(knots, heights, strict=True)):
+                span = interval_of(part, {self.x: Interval.around(lo, hi)}).ball
+                if span.is_finite() and abs(span).upper() > _PEAK * left.max(right) + tolerance:
+                    return None
+        return _adaptive(self, a, b, tolerance, self.bits, panels)
+
+    def if_smooth(self, a: arb, b: arb) -> Number | None:
+        """The integral, if nothing special happens at the ends."""
+        if self.analytic is None:
+            ball = self.estimated(a, b, arb(0), panels=3)
+            return None if ball is None else Number(ball, proven=False)
+        if not all(self.analytic(acb(end))[0].is_finite() for end in (a, b)):
+            return None
+        size = max((abs(self(a + (b - a) * n / 17)).mid() for n in range(1, 17, 3)), default=arb(0))
+        ball = self.enclosed(a, b, size * (b - a) * arb(2) ** -self.bits, _EVALUATIONS)
+        return None if ball is None else Number(ball)
+
+    def between(self, a: int, b: int, tolerance: arb) -> Number:
+        if (ball := self.enclosed(arb(a), arb(b), tolerance, _EVALUATIONS // 4)) is not None:
+            return Number(ball)
+        if (ball := self.estimated(arb(a), arb(b), tolerance, panels=40)) is not None:
+            return Number(ball, proven=False)
+        raise PrecisionError("quadrature failed at a peak, a singularity or fast oscillation")
+
+    def tail(self, u: int) -> arb:
+        """The integral beyond u: exact for C exp(-r u), and for C (u + c)^-r."""
+        step = arb(2) ** -(self.bits // 3)
+        before, here, after = (self(u + n * step) for n in (-1, 0, 1))
+        if not before * here > 0 or not here * after > 0:
+            return arb(0, (abs(here) * u).upper())
+        left, right = (before / here).log() / step, (here / after).log() / step
+        rate = (left + right) / 2
+        rate += (right - left) / step / rate
+        return here / rate if rate > 0 and right > 0 else NAN
 
 
 @lru_cache(maxsize=32)
@@ -13,10 +110,10 @@ def _rule(degree: int, bits: int) -> list[tuple[arb, arb]]:
     return [arb.legendre_p_root(degree, k, weight=True) for k in range(degree)]
 
 
-def adaptive(
+def _adaptive(
     f: Callable[[arb], arb], a: arb, b: arb, tolerance: arb, bits: int, panels: int
 ) -> arb | None:
-    """The integral, or None if it takes more panels. Each is done by two rules, which must agree."""
+    """Gauss-Legendre, or None if it takes more panels. On each, two rules must agree."""
     degree = min(bits // 5, _MOST_DEGREE)
     total, pending = arb(0), [(a, b)]
     for _ in range(panels):

@@ -15,12 +15,13 @@ import sympy as sy
 from ...theory.claims.conditions import AllOf, Condition
 from ...theory.claims.terms import Term, UndefinedError
 from ...theory.errors import InputError
+from ...theory.formulas.numbers import parse_list
 from .balls import Point
 from .region import Region
 from .roots import in_order, inward, roots, simplest_between
-from .truth import truth
+from .truth import Truth, truth
 
-SIMPLE = [sy.Rational(n) for n in "0 1 2 -1 1/2 3 -2 -1/2 4 5 1/4 3/4 3/2 10 1/10 -3 9/10".split()]
+SIMPLE = parse_list("0, 1, 2, -1, 1/2, 3, -2, -1/2, 4, 5, 1/4, 3/4, 3/2, 10, 1/10, -3, 9/10")
 _STYLES = ("simple", "plain", "plain", "near", "far")
 _DECADES = (2, 3, 4, 6, 9, 12, 20, 30)
 _DECADES_WITH_TERMS = _DECADES[:4]
@@ -30,11 +31,15 @@ _MOST_ENUMERATED = 2_000
 Span = tuple[sy.Expr, sy.Expr]  # Open, unless the ends are equal; closed for an integer.
 
 
-def holds(condition: Condition, point: Point) -> bool | None:
+def _defined_truth(condition: Condition, point: Point) -> Truth:
     try:
-        return truth(condition, point).value
+        return truth(condition, point)
     except UndefinedError:
-        return False
+        return Truth(False)
+
+
+def holds(condition: Condition, point: Point) -> bool | None:
+    return _defined_truth(condition, point).value
 
 
 class Sampler:
@@ -57,12 +62,13 @@ class Sampler:
         self.decades = _DECADES_WITH_TERMS if costly else _DECADES
         self.found: list[Point] = []
 
-    def admits(self, point: Point) -> bool:
-        whole = all(point[x].is_Integer for x in self.region.integers & point.keys())
-        return whole and holds(AllOf(*self.region.conditions), point) is True
+    def admission(self, point: Point) -> Truth:
+        if not all(point[x].is_Integer for x in self.region.integers & point.keys()):
+            return Truth(False)
+        return _defined_truth(AllOf(*self.region.conditions), point)
 
-    def excludes(self, point: Point) -> bool:
-        return holds(AllOf(*self.region.conditions), point) is False
+    def admits(self, point: Point) -> bool:
+        return self.admission(point).value is True
 
     def points(self, count: int) -> Iterator[Point]:
         """Distinct points, until they stop coming. Call again after adding one to `found`."""
@@ -201,7 +207,7 @@ def _allowed(
         if not certain or all(r.complete for r in found):
             places += [place for r in found for place in r.places]
             tests.append(condition)
-    places += [place for mark in marks for place in roots(mark, x, point).places]
+    places += [place for mark in marks for place in roots(mark, x, point, not values).places]
     if (ordered := in_order(places)) is None:
         return None
     spans = [*pairwise([-sy.oo, *ordered, sy.oo]), *((place, place) for place in ordered)]

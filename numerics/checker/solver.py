@@ -65,10 +65,13 @@ def solve(
     conditions = list(conditions)
     whole = integers & AllOf(*conditions).free_symbols
     answer = _Translation(frozenset()).solve(conditions)
-    if whole and answer != "none":
-        if answer == "unknown" or not all(answer[x].is_Integer for x in whole & answer.keys()):
-            return _Translation(whole).solve(conditions)
+    if whole and answer != "none" and not _is_whole(answer, whole):
+        return _Translation(whole).solve(conditions)
     return answer
+
+
+def _is_whole(answer: Point | str, names: frozenset[sy.Symbol]) -> bool:
+    return not isinstance(answer, str) and all(answer[x].is_Integer for x in names & answer.keys())
 
 
 class _Translation:
@@ -168,6 +171,11 @@ class _Translation:
         """Laws that tie two unknowns together."""
         if {expr.func, other.func} == {sy.sin, sy.cos} and expr.args == other.args:
             return [v * v + w * w == 1]
+        if isinstance(expr, sy.log) and isinstance(other, sy.exp):
+            return self.between(other, w, expr, v)
+        if isinstance(expr, sy.exp) and isinstance(other, sy.log):
+            a, b = self.term(expr.args[0]), self.term(other.args[0])
+            return [z3.Implies(b > 0, _same_sign(v - b, a - w))]
         if expr.func != other.func or not isinstance(expr, (sy.exp, sy.log, *_ODD_AND_INCREASING)):
             return []
         a, b = self.term(expr.args[0]), self.term(other.args[0])

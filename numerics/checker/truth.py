@@ -13,11 +13,13 @@ from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
 from .balls import LADDER, Number, Point, ball_at, constant_sign, sign_of
-from .finding import EVIDENCE, Evidence
+from .finding import Evidence, weakest_link
 from .values import term_value, value_of
 
 TERM_BITS = (80, 240)
 _SYMBOLIC_SECONDS = 2.0
+_WILD = 20_000
+_TOO_EXTREME = "the values are too extreme to compare"
 
 
 class Truth(NamedTuple):
@@ -47,7 +49,7 @@ def truth(condition: Condition, point: Point, lenient: bool = False, deep: bool 
         return unknown[0]
     return Truth(
         not decisive,
-        min((part.evidence for part in parts), key=EVIDENCE.index, default="exact"),
+        weakest_link(part.evidence for part in parts),
         parts[-1].relation if parts else None,
         min((part.slack for part in parts if part.slack is not None), default=None),
         min((part.digits for part in parts if part.digits is not None), default=None),
@@ -55,26 +57,56 @@ def truth(condition: Condition, point: Point, lenient: bool = False, deep: bool 
 
 
 def _of_relation(relation: Relation, point: Point, lenient: bool, deep: bool) -> Truth:
-    if not deep and not relation.has(Term, sy.oo, -sy.oo):
-        for bits in LADDER[: 1 + lenient]:
-            with working_precision(bits):
-                names = sorted(relation.free_symbols, key=str)
-                balls = {x: value_of(point[x], bits).ball for x in names}
-                gap = ball_at(relation.gap, balls)
-                if (sign := sign_of(gap)) is not None:
-                    return _by_sign(relation, sign, "enclosed", gap)
-                if bits > LADDER[0] and 0 in relation.signs:
-                    digits = _agreement(gap, [ball_at(side, balls) for side in relation.args[1:]])
-                    if digits > bits // 6:
-                        return Truth(True, "sampled", relation, _slack(relation, arb(0)), digits)
+    """Balls first, unless that would lose an exact answer that is wanted."""
+    is_closed = not relation.has(Term, sy.oo, -sy.oo)
+    if is_closed and not deep and (quick := _by_balls(relation, point, lenient)):
+        return quick
+    if is_closed and _is_wild(relation, point):
+        return _by_balls(relation, point, lenient, 2) or Truth(None, reason=_TOO_EXTREME)
     try:
         return _symbolically(relation, point, lenient, deep)
     except (PrecisionError, InputError) as error:
         return Truth(None, reason=str(error))
 
 
+def _balls(relation: Relation, point: Point, bits: int) -> dict[sy.Expr, arb]:
+    return {x: value_of(point[x], bits).ball for x in sorted(relation.free_symbols, key=str)}
+
+
+def _by_balls(relation: Relation, point: Point, lenient: bool, rungs: int = 1) -> Truth | None:
+    for bits in LADDER[: max(rungs, 1 + lenient)]:
+        with working_precision(bits):
+            balls = _balls(relation, point, bits)
+            gap = ball_at(relation.gap, balls)
+            if (sign := sign_of(gap)) is not None:
+                return _by_sign(relation, sign, "enclosed", gap)
+            if lenient and bits > LADDER[0] and 0 in relation.signs:
+                digits = _agreement(gap, [ball_at(side, balls) for side in relation.args[1:]])
+                if digits > bits // 6:
+                    return _tie(relation, digits, enough=True)
+    return None
+
+
+def _is_wild(relation: Relation, point: Point) -> bool:
+    """Whether some part is like exp(-1e30). SymPy's own numerics would run out of memory."""
+    with working_precision(LADDER[0]):
+        balls = _balls(relation, point, LADDER[0])
+        for part in relation.atoms(sy.Function, sy.Pow):
+            exponents = part.args[1:] if part.is_Pow else part.args
+            grows = not isinstance(
+                part, sy.log | sy.Abs | sy.Min | sy.Max | sy.floor | sy.Piecewise
+            )
+            if grows and any(abs(ball_at(e, balls)) > _WILD for e in exponents):
+                return True
+    return False
+
+
 def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:
-    return [value_of(_at(side, point), bits) for side in (relation.left, relation.right)]
+    sides = (relation.left, relation.right)
+    if not relation.has(Term, sy.oo, -sy.oo) and _is_wild(relation, point):
+        with working_precision(LADDER[1]):
+            return [Number(ball_at(side, _balls(relation, point, LADDER[1]))) for side in sides]
+    return [value_of(_at(side, point), bits) for side in sides]
 
 
 def _at(expr: sy.Expr, point: Point) -> sy.Expr:

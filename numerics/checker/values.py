@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import sympy as sy
 from flint import arb
@@ -22,10 +23,11 @@ from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
 from .balls import Number, ball_at, constant_sign, rational
-from .germs import NoGermError
+from .germs import Asymptotics, NoGermError, Y
 from .integrals import integral_value
 from .limits import from_reading, limit_value
 from .roots import located
+from .waves import alternating_sum
 
 _GUARD = 30
 _MOST_SUMMANDS = 20_000
@@ -37,7 +39,7 @@ def value_of(expr: sy.Expr, bits: int) -> Number:
     numbers = {term: term_value(term, bits) for term in terms_in(expr)}
     simpler = substitute(expr, {t: n.value for t, n in numbers.items() if n.is_exact})
     balls = {t: n.value for t, n in numbers.items() if not n.is_exact}
-    if simpler.has(sy.oo, -sy.oo) and not simpler.has(Term) or _is_unbounded(simpler, balls):
+    if _is_unbounded(simpler, balls):
         simpler = substitute(simpler, {t: rational(ball) for t, ball in balls.items()})
     if not simpler.has(Term) and simpler.has(sy.nan, sy.zoo, sy.AccumBounds):
         raise UndefinedError("it takes the form 0/0, oo - oo or the like")
@@ -147,11 +149,22 @@ def _sum(term: Sum, bits: int) -> Number:
     if hi != sy.oo and len(parts) <= _HEAD and all(part.is_exact for part in parts):
         return _resting_on(parts, sy.Add(*(part.value for part in parts)))
     balls = [part.ball for part in parts]
+    return _series(term, balls, bits) if hi == sy.oo else _resting_on(parts, sum(balls, arb(0)))
+
+
+def _series(term: Sum, balls: list[arb], bits: int) -> Number:
+    """An estimate of an infinite sum, from its first terms and the way that they go on."""
+    f, x, inside, lo, hi = term.args
     total = sum(balls, arb(0))
-    if hi != sy.oo:
-        return _resting_on(parts, total)
     if abs(balls[-1]) < abs(balls[-2]) * 0.9 and abs(balls[-1]) < abs(total) * arb(2) ** -bits:
         return Number(total + arb(0, (10 * abs(balls[-1])).upper()), proven=False)
+    if any(power.base == -1 and power.has(x) for power in f.atoms(sy.Pow)):
+        size = f.replace(lambda e: e.is_Pow and e.base == -1, lambda _: sy.S.One)
+        if Asymptotics(constant_sign).limit(substitute(size, {x: Y})) != 0:
+            raise UndefinedError(f"the terms of {term} do not tend to 0")
+        if not all(a * b < 0 for a, b in pairwise(balls[_HEAD // 2 :])):
+            raise PrecisionError("the series neither alternates nor keeps one sign")
+        return Number(alternating_sum(balls), proven=False)
     # Euler-Maclaurin's midpoint form, with differences in place of derivatives.
     tail = value_of(Integral(f, x, inside, lo + _HEAD - sy.Rational(5, 2), hi), bits)
     if tail.is_infinite:

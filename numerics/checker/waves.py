@@ -1,4 +1,4 @@
-"""The far part of an integral whose integrand oscillates and decays slowly, such as sin(x)/x."""
+"""Integrands that oscillate: their zeros, and slowly dying tails such as that of sin(x)/x."""
 
 from itertools import accumulate, pairwise
 
@@ -12,6 +12,7 @@ from ...theory.claims.terms import Integral, Term, UndefinedError
 from ...theory.formulas.functions import substitute
 from .balls import Evaluate, Number, constant_sign
 from .germs import Asymptotics, NoGermError, Y
+from .roots import Roots
 
 _HALF_PERIODS = 40
 _MOST_POWER = 30
@@ -43,7 +44,7 @@ def waves_of(f: sy.Expr, x: sy.Symbol) -> dict[sy.Expr, sy.Expr] | None:
 def wave_tail(
     parts: dict[sy.Expr, sy.Expr], x: sy.Symbol, start: sy.Expr, bits: int, evaluate: Evaluate
 ) -> Number:
-    """From `start` to oo. Half-periods alternate in sign, so their partial sums are averaged."""
+    """From `start` to oo. The half-periods of each frequency alternate in sign."""
     total = arb(0)
     for frequency, f in parts.items():
         if frequency == 0:
@@ -54,8 +55,27 @@ def wave_tail(
             continue
         knots = (start + n * sy.pi / frequency for n in range(_HALF_PERIODS))
         pieces = (Integral.over(f, x, AllOf(), a, b) for a, b in pairwise(knots))
-        sums = list(accumulate(evaluate(piece, bits).ball for piece in pieces))
-        while len(sums) > 2:
-            sums = [(a + b) / 2 for a, b in pairwise(sums)]
-        total += sums[0].union(sums[1])
+        total += alternating_sum([evaluate(piece, bits).ball for piece in pieces])
     return Number(total, proven=False)
+
+
+def alternating_sum(terms: list[arb]) -> arb:
+    """An estimate of the whole series, by averaging its last partial sums again and again."""
+    sums = list(accumulate(terms))[-2 * _HALF_PERIODS :]
+    while len(sums) > 2:
+        sums = [(a + b) / 2 for a, b in pairwise(sums)]
+    return sums[0].union(sums[1])
+
+
+def zeros_between(gap: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> Roots | None:
+    """All the zeros of a power of sin(w x + c), or of a cosine, if they are few."""
+    wave = gap.as_independent(x, as_Add=False)[1]
+    wave = wave.base if wave.is_Pow and not wave.exp.has(x) else wave
+    if not isinstance(wave, sy.sin | sy.cos) or wave.has(Term) or (hi - lo).is_infinite:
+        return None
+    turns = wave.args[0] / sy.pi - (sy.S.Half if isinstance(wave, sy.cos) else 0)
+    rate, phase = derivative(turns, x), substitute(turns, {x: sy.S.Zero})
+    if rate.has(x) or abs(rate) * (hi - lo) > _HALF_PERIODS:
+        return None
+    first, last = sorted(int((phase + rate * end).evalf(30)) for end in (lo, hi))
+    return Roots([(n - phase) / rate for n in range(first - 1, last + 2)], complete=True)

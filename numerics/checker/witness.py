@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator
 import sympy as sy
 
 from ...theory.claims.conditions import Relation
-from ...theory.claims.terms import Term
+from ...theory.claims.terms import Opaque, Term
 from ...theory.clock import at_most
+from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
 from ..precision import working_precision
 from .balls import LADDER, Number, Point, ball_text
 from .finding import Witness
 from .sampling import SIMPLE
 from .truth import TERM_BITS, sides_at
+from .values import value_of
 
 _SECONDS = 1.0
 _COSTLY_TRIES = 4
@@ -44,11 +46,18 @@ def _length(value: sy.Expr) -> int:
     return len(formula_text(value)) if value.is_Rational else _SHORT
 
 
+def named(point: Point) -> dict[str, sy.Expr]:
+    return {x.name: point[x] for x in sorted(point, key=str)}
+
+
 def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
     """The witness, and what else a reader should know about it."""
-    names = {x.name: point[x] for x in sorted(point, key=str)}
+    names = named(point)
     if relation is None:
         return Witness(names), ""
+    if isinstance(relation.left, Opaque) and relation.left.routine.is_property:
+        is_true = value_of(substitute(relation.left, point), TERM_BITS[1]).ball > 0
+        return Witness(names, left=f"{relation.left.routine.name} is {str(is_true).lower()}"), ""
     sides = sides_at(relation, point, TERM_BITS[1])
     notes = [side.note for side in sides]
     digits = _DIGITS

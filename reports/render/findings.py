@@ -31,6 +31,7 @@ def findings_text(findings: Sequence["Finding"]) -> str:
 def _is_notable(finding: "Finding") -> bool:
     claim = finding.claim
     noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
+    noted = noted or claim.provenance == "beyond the paper"
     return finding.verdict in ("refuted", "undecided") or bool(noted)
 
 

@@ -1,11 +1,14 @@
 """A claim, as text. Nothing here is parsed or decided."""
 
+import re
 from dataclasses import dataclass
 
 NOT_CHECKABLE = ("definition", "quoted result")
 REMARKS = ("notation", "missing hypothesis", "not sharp")
 PROVENANCES = ("as printed", "beyond the paper", "seen", "derived", "recalled", "own")
 RECONSTRUCTED = PROVENANCES[2:]
+# A step that starts with a relation sign continues the one before it.
+CONTINUES = re.compile(r"==|!=|[<>\u2264\u2265\u2260]")
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,7 @@ class Claim:
 
     `given` holds the claim's own hypotheses and `shared` those of its file. The claim is made for
     each of `priors`. A name in `at` is sampled only from its list.
+    Without `prove`, no proof is sought.
     `source` is the file that it came from.
     """
 
@@ -35,12 +39,14 @@ class Claim:
     correction: "Claim | None" = None
     seconds: float | None = None
     points: int | None = None
+    prove: bool = True
     source: str = ""
 
     @property
     def text(self) -> str:
         """What is claimed, on one line."""
-        return " ".join((self.states or "; ".join(self.steps)).split())
+        chain = "".join(f" {step}" if CONTINUES.match(step) else f"; {step}" for step in self.steps)
+        return " ".join((self.states or chain.removeprefix(";")).split())
 
     @property
     def place(self) -> str:

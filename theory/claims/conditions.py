@@ -1,4 +1,4 @@
-"""What a statement parses to. SymPy's own relations decide themselves, by floats; these never do."""
+"""What a statement parses to. Unlike SymPy's relations, these never decide themselves."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -108,7 +108,7 @@ class Predicate(Condition):
         return Predicate(self.args[0], ~self.args[1])
 
     def relations(self) -> Iterator[Relation]:
-        yield from ()
+        yield Relation("==", self.args[0], int(bool(self.args[1])))
 
     def typeset(self) -> sy.Basic:
         shown = _typeset(self.args[0])

@@ -118,7 +118,10 @@ def _partial(expr: sy.Expr, index: int) -> sy.Expr:
         return sy.Mul(*others)
     if expr.is_Pow:
         base, exponent = expr.args
-        return expr * sy.log(base) if index else exponent * base ** (exponent - 1)
+        if index:
+            return expr * sy.log(base)
+        varies = exponent.free_symbols & base.free_symbols  # Then keep the power as a factor.
+        return exponent * (expr / base if varies else base ** (exponent - 1))
     if isinstance(expr, sy.Abs):
         return sy.sign(expr.args[0])
     if isinstance(expr, sy.Min | sy.Max):

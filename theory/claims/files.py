@@ -16,7 +16,7 @@ from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Claim
 FORMAT = 1
 MOST_SECONDS = 86_400
 
-_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points", "at")
+_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points", "at", "prove")
 _FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
 _CORRECTION_KEYS = (*_SETTING, "states", "steps", "title", "note")
 _CLAIM_KEYS = (*_CORRECTION_KEYS, "id", "not_checkable", "remark", "remark_kind", "correction")
@@ -79,6 +79,9 @@ def with_setting(claim: Claim, table: Table) -> Claim:
             changes[field] = _texts(table[key], key)
     if "seconds" in table:
         changes["seconds"] = time_limit(table["seconds"])
+    if not isinstance(prove := table.get("prove", claim.prove), bool):
+        raise InputError("prove must be true or false")
+    changes["prove"] = prove
     if "points" in table:
         changes["points"] = _count(table["points"])
     if "states" in table:

@@ -56,6 +56,7 @@ class Scope:
     ranges: list[Condition] = field(default_factory=list)
     needs: list[Condition] = field(default_factory=list)
     expanding: list[str] = field(default_factory=list)
+    constants: dict[str, sy.Expr] = field(default_factory=dict)
     expansions: int = 0
 
     def define(self, head: str, body: str) -> None:
@@ -217,9 +218,12 @@ class StatementBuilder(FormulaBuilder):
             raise self.fault(node, "the let names expand to too long a formula")
         scope.expanding.append(node.text)
         try:
-            return StatementBuilder(body, scope, arguments).anything(parse(body))
+            built = StatementBuilder(body, scope, arguments).anything(parse(body))
         finally:
             scope.expanding.pop()
+        if isinstance(built, sy.Rational) and not names:
+            scope.constants[node.text] = built
+        return built
 
     def body(self, node: Node) -> tuple[sy.Expr, sy.Symbol, list[Condition]]:
         """The f and x of a call such as integral(f, x, ...), and what f needs of x."""

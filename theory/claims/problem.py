@@ -11,14 +11,12 @@ import sympy as sy
 from ..errors import InputError
 from ..formulas.numbers import parse_list
 from ..formulas.syntax import parse
-from .claim import Claim
+from .claim import CONTINUES, Claim
 from .conditions import AllOf, Condition, Relation, condition_of, conjuncts
 from .grammar import Scope, StatementBuilder, symbol
 from .terms import Term, Vocabulary
 
 Subject = Callable[[Callable[[str], sy.Expr]], Vocabulary]
-
-_CONTINUES = re.compile(r"==|!=|[<>\u2264\u2265\u2260]")
 
 
 class Hypothesis(NamedTuple):
@@ -37,13 +35,14 @@ class Goal(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """`goals` are the claim's steps and then its statement."""
+    """`goals` are the steps and then the statement. `constants` are the plain numbers named in them."""
 
     goals: tuple[Goal, ...]
     hypotheses: tuple[Hypothesis, ...]
     facts: tuple[Condition, ...]
     integers: frozenset[sy.Symbol]
     lists: Mapping[sy.Symbol, list[sy.Expr]]
+    constants: Mapping[str, sy.Expr]
 
 
 def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -> Problem:
@@ -69,7 +68,8 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     with _part(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text) for name, text in claim.at}
     integers = frozenset(map(symbol, (*scope.integers, *scope.vocabulary.integers)))
-    return Problem(tuple(_goals(claim, scope)), tuple(hypotheses), facts, integers, lists)
+    goals = tuple(_goals(claim, scope))
+    return Problem(goals, tuple(hypotheses), facts, integers, lists, scope.constants)
 
 
 def _goals(claim: Claim, scope: Scope) -> Iterator[Goal]:
@@ -79,7 +79,7 @@ def _goals(claim: Claim, scope: Scope) -> Iterator[Goal]:
         parts | {"states": claim.states} if claim.states or not parts else parts
     ).items():
         with _part(claim, part), scope.gathering() as needs:
-            text = f"{last} {typed}".strip() if _CONTINUES.match(typed) else typed
+            text = f"{last} {typed}".strip() if CONTINUES.match(typed) else typed
             tree = parse(text)
             condition = StatementBuilder(text, scope).statement(tree)
         yield Goal(text, condition, _pruned(needs))
@@ -90,7 +90,7 @@ def _last_side(chain: str) -> str:
     """The text after the last relation sign that is outside all brackets."""
     outside = (
         sign.end()
-        for sign in re.finditer(f"(?:{_CONTINUES.pattern})=?", chain)
+        for sign in re.finditer(f"(?:{CONTINUES.pattern})=?", chain)
         if chain.count("(", sign.end()) == chain.count(")", sign.end())
     )
     return chain[max(outside, default=len(chain)) :].strip()

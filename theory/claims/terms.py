@@ -30,15 +30,17 @@ class Routine:
     `always` promises a finite (or positive) value wherever the vocabulary's facts and the word's
     domain hold, which lets algebra treat the term as an unknown. Two sides count as equal only if
     they agree to `least_digits`. A limit is extrapolated from within 10^reach of its point.
+    A property reads 1 where it holds and 0 where it does not.
     """
 
     name: str
     always: ClassVar[Literal["", "finite", "positive"]] = ""
     least_digits: ClassVar[float] = 10
     reach: ClassVar[int] = 300
+    is_property: ClassVar[bool] = False
 
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
-        """The value at exact constants, aiming at `bits`. May raise Undefined- or PrecisionError."""
+        """The value at exact constants, aiming at `bits`. Else Undefined- or PrecisionError."""
         raise NotImplementedError
 
     def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Reading | None:
