@@ -67,5 +67,5 @@ def _to_bits(attempt: Attempt, points: Sequence[sy.Expr], bits: int) -> list[Est
             least = min(least, accuracy)
         pending = [index for index in pending if index not in estimates]
         # A ball with some correct bits shows how many are missing.
-        extra += bits - least + 16 if least > 0 else max(extra, 64)
+        extra += max(bits - least + 16, extra // 2) if least > 0 else max(extra, 64)
     return [estimates[index] for index in range(len(points))]

@@ -23,6 +23,7 @@ from .series import Series, TooLongError
 _GUARD_BITS, _SLACK_BITS = 40, 8
 _POINTS_WORTH_A_SERIES = 6
 _MOST_CELLS_KEPT = 512
+_LAST_CELL = arb(2) ** 20_000  # Keeps the ends of cells to a sane number of digits.
 
 
 @contextmanager
@@ -92,7 +93,7 @@ class Moments:
 
     def _cell(self, w: arb) -> tuple[int, int]:
         """Ends of a cell across which w kappa, for a likely kappa, moves by about bits/2."""
-        whole = int(exactly(w).floor())
+        whole = int(exactly(w.mid().floor().min(_LAST_CELL)))
         step = max(self._bits // 2, 16)
         octave = 1 << max(abs(whole).bit_length() - 1, 0)
         shift = max(step, octave * step // max(4 * step, self._size)).bit_length() - 1

@@ -19,6 +19,7 @@ from .moments import Moments, proving
 
 _RHO = 4
 _MOST_BITS = 800
+_LARGEST_NORM = 2**14_000
 _MOST_BISECTIONS = 2_000
 
 
@@ -50,6 +51,8 @@ class Risk:
     def excess(self, norm: Any) -> arb:
         """risk - p where |beta| = norm."""
         with proving(64):
+            if not enclose(norm) < _LARGEST_NORM:
+                raise ProofError("the norm is too large for the integral for the risk")
             size = int(float((1 + self._p + enclose(norm) ** 2).log()) / math.log(2))
         with proving(self._precision + size):
             radial = _Radial(self._p, enclose(norm), self._sphere)
