@@ -47,7 +47,7 @@ def crossing(log_odds: Callable[[Array], Array], tolerance: float) -> float:
     while odds[-1] < 0:
         if x[-1] > 1e100:
             raise PrecisionError("the shrinkage weight stays below 1/2 up to |x| = 1e100")
-        x = x[-1] * 2.0 ** np.arange(len(_LADDER))
+        x = x[-1] * np.geomspace(1, 4, 9)  # Gently: with a light tail, far points are hard.
         odds = log_odds(x)
     while True:
         above = int(np.argmax(odds >= 0))

@@ -103,7 +103,7 @@ class Draws:
             f"{len(self.logit_kappa):,} draws for {self.prior} at p = {len(self.y)} "
             f"({self.method}, seed {self.seed})",
             f"acceptance {self.acceptance_rate:.3g}, effective size {self.effective_size:,.0f}",
-            f"E[kappa | y] = {kappa.estimate:.6g} +- {kappa.error:.2g} (exactly {kappa.exact:.6g})",
+            f"mean kappa {kappa.estimate:.6g} +- {kappa.error:.2g} (quadrature: {kappa.exact:.6g})",
             self.warning,
         ]
         return "\n".join(filter(None, lines))

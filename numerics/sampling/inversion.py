@@ -64,7 +64,9 @@ class KappaPosterior:
                 value += row
             return value, slope
 
-        ones, start = np.ones(len(cell)), np.nan_to_num(2 * remaining / self._mass[cell] - 1)
+        # Start from the root of the quadratic part, so that two steps usually suffice.
+        ones, line = np.ones(len(cell)), -powers[0] / powers[1]
+        start = np.nan_to_num(line * (1 - line * powers[2] / powers[1]))
         t = solve(value_and_slope, -ones, ones, start, 1e-6)  # The next step would be its square.
         u: Array = np.sinh(self._centre[cell] + self._radius[cell] * t)
         return u

@@ -11,7 +11,6 @@ from ...theory.formulas.numbers import whole_number
 from ...theory.priors.prior import Prior
 from ...theory.quantities import M0, M1, M, Moment, Quantity
 from ..admit import admit, dimension
-from ..floats.integrand import log_sigmoid
 from ..floats.moments import MASS, integrand_of
 from ..floats.request import LARGEST_X, as_array
 from ..floats.risk import WEIGHT_AT_W
@@ -109,15 +108,16 @@ def _summary(
     exact = [float(values(quantity, prior, p, at)[0]) for quantity in _MEANS]
     smaller = int(np.argmin(exact))
     spread = math.exp(log_values(_VARIANCES[smaller], prior, p, at, 1e-6)[0] / 2)
-    series = [np.exp(log_sigmoid(sign * u)) for sign in (1, -1)]
-    means = [float(draws.mean()) for draws in series]
-    size = effective_size(series[smaller]) if is_chain else float(len(u))
-    error, miss = spread / math.sqrt(size), abs(means[smaller] - exact[smaller])
+    series = 1 / (1 + np.exp(u if smaller else -u))
+    mean = float(series.mean())
+    means = (1 - mean, mean) if smaller else (mean, 1 - mean)
+    size = effective_size(series) if is_chain else float(len(u))
+    error, miss = spread / math.sqrt(size), abs(mean - exact[smaller])
     warning = _warning(size, len(u), miss / error if error else math.inf) if is_chain else ""
     error = max(error, miss) if warning else error
     kappa, weight = (
-        Average(mean, max(error, 4 * EPS * mean), value)
-        for mean, value in zip(means, exact, strict=True)
+        Average(found, max(error, 4 * EPS * found), value)
+        for found, value in zip(means, exact, strict=True)
     )
     return size, kappa, weight, warning
 

@@ -161,6 +161,12 @@ def test_a_shift_of_scale_is_the_prior_at_that_tau(digits):
     assert scales.threshold(log_tau) == pytest.approx(sp.threshold(prior), rel=1e-11)
 
 
+def test_the_threshold_of_a_light_tail():
+    # Under the Laplace prior of rate 100, the posterior mean far out is x - 100.
+    assert Scales(sp.density("exp(-t/2)")).threshold(np.log(0.01)) == pytest.approx(200, rel=1e-9)
+    assert sp.threshold("density(exp(-t/2), tau=0.01)") == close(200)
+
+
 def test_thresholds_at_and_near_zero():
     assert sp.threshold("strawderman_berger") == sp.threshold("horseshoe(tau=9)") == 0
     nearly = "strawderman_berger(tau=0.9999999)"
