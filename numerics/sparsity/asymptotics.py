@@ -18,7 +18,7 @@ from ...theory.sparsity.measures import DEFAULTS, TAU, N, Setting
 from ...theory.sparsity.sharp import STEP, is_asymptotic, limit_by_forms, sharp_form
 from .model import Model
 
-_RUNGS = (sy.Rational(1, 10**75), sy.Rational(1, 10**600))
+_RUNGS = (sy.Float("1e-75", 20), sy.Float("1e-600", 20))
 _CLOSE, _CLOSING, _REACHED = 0.04, 0.6, 0.005
 
 

@@ -9,7 +9,6 @@ from scipy.special import ndtri_exp
 
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import exact
-from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import P
 from ...theory.priors.families import density
 from ...theory.priors.prior import Prior
@@ -54,7 +53,7 @@ def model_of(prior: Prior, fine: bool = False) -> "Model":
 def log_of(number: sy.Expr, name: str) -> float:
     value = number.evalf(20)
     if not (value.is_Float and value > 0):
-        shown = formula_text(number) if sy.count_ops(number) < 2 else value.evalf(3)
+        shown = value.evalf(3) if value.is_extended_real else "no real number"
         raise InputError(f"{name} must be positive and finite; got {shown}")
     return float(sy.log(value))
 

@@ -10,10 +10,9 @@ from ...theory.priors.conversion import in_kappa
 from ...theory.priors.split import log_derivative
 from ...theory.sparsity.tail import Answer, TailForm
 from ..precision import working_precision
-from ..program import UnsupportedError
 
-_MOST_CELLS = 600
-_PROBES = [fmpq(3, 2) ** k for k in sorted(range(-120, 121), key=abs)]
+_MOST_CELLS = 400
+_PROBES = [fmpq(k, 2) for k in sorted(range(-100, 101), key=abs)]
 
 
 def non_decreasing(form: TailForm) -> Answer:
@@ -21,33 +20,39 @@ def non_decreasing(form: TailForm) -> Answer:
     exact = form.non_decreasing
     if exact.holds is not None or form.L.free_symbols - {T}:
         return exact
-    try:
-        with working_precision(256):
-            return _by_enclosures(form.L) or exact
-    except UnsupportedError:
-        return exact
+    with working_precision(128):
+        return _by_enclosures(form.L) or exact
 
 
 def _by_enclosures(L: sy.Expr) -> Answer | None:
     from ..ball.ranges import Ranges
 
-    slope = Ranges(-log_derivative(in_kappa(L)))  # It has the sign of L'; kappa = 1/(1 + t).
+    # This has the sign of L'. It is enclosed over ranges of u = logit(kappa) = -log(t).
+    slope = Ranges(-log_derivative(in_kappa(L)))
 
-    def falls_at(kappa: fmpq) -> Answer | None:
-        reason = f"L' < 0 at t = {float(1 / kappa - 1):.4g}"
-        return Answer(sy.false, reason) if slope.over(kappa, kappa) < 0 else None
+    def falls_at(u: fmpq) -> Answer | None:
+        if slope.between(u, u)[1] < 0:
+            return Answer(sy.false, f"L' < 0 at t = {sy.exp(sy.Float(-float(u), 4))}")
+        return None
 
-    for t in _PROBES:
-        if witness := falls_at(1 / (1 + t)):
+    for u in _PROBES:
+        if witness := falls_at(u):
             return witness
-    cells = deque([(fmpq(0), fmpq(1))])
+    cells: deque[tuple[fmpq | None, fmpq | None]] = deque([(None, fmpq(0)), (fmpq(0), None)])
     for _ in range(_MOST_CELLS):
         start, end = cells.popleft()
-        if not slope.bounds(start, end)[0] >= 0:
-            middle = (start + end) / 2
+        if not slope.between(start, end)[0] >= 0:
+            middle = _middle(start, end)
             if witness := falls_at(middle):
                 return witness
             cells += [(start, middle), (middle, end)]
         if not cells:
             return Answer(sy.true, "L' >= 0 by enclosures")
     return None
+
+
+def _middle(start: fmpq | None, end: fmpq | None) -> fmpq:
+    """A cell with an open end is cut twice as far out."""
+    if start is not None and end is not None:
+        return (start + end) / 2
+    return 2 * (start or end or fmpq(0)) + (1 if end is None else -1)

@@ -57,7 +57,7 @@ def _numbers(name: str, value: object) -> list[sy.Expr]:
         raise InputError(f"{name} needs from 1 to {limits.TABLE_ROWS:,} values")
     wanted, is_valid = {
         "sparsity": ("lie between 0 and 1", lambda p: 0 < p < 1),
-        "n": ("be at least 2", lambda n: n >= 2),
+        "n": ("be a whole number, at least 2", lambda n: n.is_Integer and n >= 2),
         "q": ("be positive", lambda q: q > 0),
         "beta": ("be from 0.001 to 1", lambda beta: 1 <= 1000 * beta <= 1000),
     }[name]
@@ -81,8 +81,10 @@ def _size(
         n = power(sparsity, -1 / beta) if q is None else power(q, 1 / (1 - beta))
     assert n is not None
     if n.evalf(15) < _COUNTABLE:
-        n = sy.Integer(max(round(n.evalf(30)), 2))
-    p = q / n if q is not None else sparsity if sparsity is not None else power(n, -beta)  # type: ignore[operator]
+        n = sy.Integer(round(n.evalf(30)))
+    if n < 2:
+        raise InputError(f"these values give n = {n}; it must be at least 2")
+    p = sparsity or (q / n if q else power(n, -sy.S(beta)))
     if not p < 1:
         raise InputError(f"q must be below n; got q = {formula_text(n * p)} and n = {n}")
     return Size(n, p, sy.log(1 / p) / sy.log(n) if beta is None else beta)

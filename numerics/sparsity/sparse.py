@@ -91,7 +91,7 @@ def sparse(
 
     >>> result = sparse("horseshoe", "p^0.9", sparsity=[1e-8, 1e-300], table="testing")
     >>> [str(ratio) for ratio in result["risk_ratio"]], result.rows[0].limits["risk_ratio"]
-    (['1.00001', '1.65977e+25'], Limit(value=oo, mark='own'))
+    (['1.00000', '1.65982e+25'], Limit(value=oo, mark='own'))
     """
     with working_precision(80):
         prior, rule = _prior_and_rule(as_prior(prior), tau)

@@ -38,7 +38,7 @@ class Finding(NamedTuple):
         if isinstance(self.value, sy.Expr):
             return formula_text(self.value)
         is_condition = isinstance(self.value, sy.Basic)
-        return f"if {_condition_text(self.value)}" if is_condition else str(self.value)
+        return f"if {formula_text(self.value)}" if is_condition else str(self.value)
 
 
 @dataclass(frozen=True, repr=False)
@@ -175,13 +175,3 @@ def _outside_the_class(reason: str, known: bool = True) -> Iterator[Finding]:
     yield Finding("horseshoe_type", "horseshoe-type", value, "derived", reason)
     for theorem in theorems.THEOREMS:
         yield Finding(theorem.key, f"{theorem.name} applies", value, theorem.mark, reason)
-
-
-def _condition_text(condition: sy.Basic) -> str:
-    if isinstance(condition, sy.Rel):
-        return f"{formula_text(condition.lhs)} {condition.rel_op} {formula_text(condition.rhs)}"
-    parts = sorted(
-        f"({_condition_text(part)})" if isinstance(part, sy.And | sy.Or) else _condition_text(part)
-        for part in condition.args
-    )
-    return (" and " if isinstance(condition, sy.And) else " or ").join(parts)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ..sparsity.asymptotics import Use
 
 _FIRST_BITS = 80  # The checker asks for more only to confirm a refutation.
-_FAR = sy.Rational(1, 10**300)
+_FAR = sy.Float("1e-300", 320)
 
 
 def _reading(number: sy.Expr, accuracy: float, note: str = "") -> Reading:
@@ -73,14 +73,14 @@ class Part(PriorRoutine):
         if limit is None:
             raise PrecisionError(f"the sharp form of {self.name} does not settle this limit")
         gap = max(confirmed_gap(use) for use in uses.values() if not use.is_constant)
-        note = f"the limit is from our sharp forms, which quadrature meets to {gap:.2%} at 1e-600"
+        note = f"by our unproved sharp forms (quadrature is within {gap:.2%} of them at 1e-600)"
         with suppress(InputError, PrecisionError):  # This path may run out of reach before then.
             far = substitute(along, {STEP: _FAR} | {term: u.at(_FAR) for term, u in uses.items()})
-            note += (
-                f"; at {x} = {substitute(approach, {STEP: _FAR}).n(3)} the value is {shown(far)}"
-            )
-        is_exact = not any(use.is_constant for use in uses.values())
-        return _reading(limit, 1e-12 if is_exact else ACCURACY, note)
+            there = shown(substitute(approach, {STEP: _FAR}))
+            note += f"; at {x.name} = {there:.3g} the value is {shown(far)}"
+        if any(use.is_constant for use in uses.values()):
+            return _reading(limit, ACCURACY, note)
+        return _reading(limit, 0 if limit.is_Integer else 1e-12, note)  # K may be a quadrature's.
 
 
 def _is_part(term: sy.Expr) -> bool:

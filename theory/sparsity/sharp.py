@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import sympy as sy
 
+from ..clock import at_most
 from ..formulas.functions import gamma, power, substitute
 from ..formulas.symbols import KAPPA, P
 from ..priors.ends import order_at
@@ -18,12 +19,13 @@ STEP = KAPPA
 # The prior's K, and its E[t] if a > 1, may take an integral: the caller puts them in.
 CONSTANT, MEAN_T = sy.symbols("K mean_t", positive=True)
 HALF = sy.S.Half
+_SECONDS = 3
 
 
 def tends_to(f: sy.Expr) -> sy.Expr | None:
     """The limit along a path, or None if there is none or it was not found."""
-    order = order_at(f, 0) if f != 0 else None
-    limit = f if f == 0 else order and order.limit
+    order = order_at(f, 0)
+    limit = order and order.limit
     return None if limit is None or limit.has(sy.AccumBounds, sy.nan, sy.zoo) else limit
 
 
@@ -49,7 +51,7 @@ def sharp_form(part: str, tail: TailForm | None, setting: Setting) -> sy.Expr | 
 
 
 def is_asymptotic(part: str, path: Setting) -> bool:
-    """Whether the path leads where the part's sharp form holds."""
+    """Whether the path leads where the part's sharp form holds, without oscillating."""
     if part.startswith("oracle_"):
         vanishing = [path[P], 1 / path[PSI2]]
     elif part == "bonferroni_cutoff":
@@ -59,7 +61,7 @@ def is_asymptotic(part: str, path: Setting) -> bool:
         vanishing = [tau, 1 / (path[N] * tau), power(path[N], -path[C1] / 2) / tau]
     else:
         vanishing = [path[TAU]]
-    return all(tends_to(f) == 0 for f in vanishing)
+    return all(tends_to(f) == 0 and not f.has(sy.sin, sy.cos) for f in vanishing)
 
 
 def _worst_bias(tail: TailForm | None, tau: sy.Expr, rho: sy.Expr) -> sy.Expr | None:
@@ -118,7 +120,8 @@ def limit_by_forms(f: sy.Expr, forms: Mapping[sy.Expr, sy.Expr]) -> sy.Expr | No
     factors = {part: sy.Symbol(f"factor {i}", positive=True) for i, part in enumerate(forms)}
     ones = dict.fromkeys(factors.values(), sy.S.One)
     loose = substitute(f, {part: factors[part] * form for part, form in forms.items()})
-    limit = tends_to(loose)
-    if limit is None or substitute(limit, ones) != tends_to(substitute(loose, ones)):
-        return None
-    return substitute(limit, ones)
+    with at_most(_SECONDS):
+        limit = tends_to(loose)
+        if limit is not None and substitute(limit, ones) == tends_to(substitute(loose, ones)):
+            return substitute(limit, ones)
+    return None

@@ -83,6 +83,8 @@ class TailForm:
         if self.order.power.is_zero is False:
             return Answer(sy.false, self._growth)
         powerless = self.given_positive(sy.Eq(self.order.power, 0))
+        if self.L.has(sy.sin, sy.cos) and any(e.is_infinite for e in self.order.decay):
+            return Answer(all_of(powerless, None), "L may oscillate ever more widely")
         if not self.order.coefficient.has(sy.AccumBounds):
             return Answer(powerless, self._growth)
         slow, reason = self._oscillation
@@ -100,7 +102,8 @@ class TailForm:
             frozen = ({sy.sin(phase): sy.S(s), sy.cos(phase): sy.S(c)} for s, c in _PHASES)
             orders = {order_at(in_kappa(self.L.xreplace(values)), 0) for values in frozen} - {None}
             sizes = [order.coefficient for order in orders if order]
-            if any((size - sizes[0]).is_zero is False for size in sizes):
+            gaps = (size - sizes[0] for size in sizes)
+            if any(gap.is_zero is False and not gap.has(sy.AccumBounds) for gap in gaps):
                 return Answer(sy.false, f"L keeps oscillating with the phase {formula_text(phase)}")
         return Answer(None, "L oscillates")
 
@@ -112,7 +115,9 @@ class TailForm:
         if order.power.is_infinite:
             return f"L {'falls' if order.power > 0 else 'grows'} faster than any power of t"
         if any(exponent.is_infinite for exponent in order.decay):
-            return f"t L'/L -> {formula_text(-order.power)} and L -> {order.limit} as t -> oo"
+            return (
+                f"log(L)/log(t) -> {formula_text(-order.power)} and L -> {order.limit} as t -> oo"
+            )
         logs = power(sy.log(T), order.log_power) * power(sy.log(sy.log(T)), order.loglog_power)
         size = power(T, -order.power) * logs
         if order.coefficient.has(sy.AccumBounds):

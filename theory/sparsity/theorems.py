@@ -1,5 +1,6 @@
 """The hypotheses that the horseshoe paper's results place on a prior."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sy
@@ -62,6 +63,7 @@ def hypotheses(
     }
 
 
+@lru_cache(maxsize=256)
 def solved(condition: sy.Basic) -> sy.Basic:
     """Solve for the parameter, if there is one and it enters linearly: alpha/2 < 1 is alpha < 2."""
     if len(condition.free_symbols) != 1:

@@ -1,0 +1,100 @@
+from dataclasses import replace
+
+import pytest
+
+import shrinkproof as sp
+from shrinkproof.numerics.checker.decide import decide
+from shrinkproof.numerics.sparsity import asymptotics
+from shrinkproof.theory.claims.claim import RECONSTRUCTED, Claim
+from shrinkproof.theory.papers.catalogue import read_paper
+
+CLAIMS = {claim.id.partition("/")[2]: claim for claim in read_paper("horseshoe-priors").claims}
+
+
+@pytest.fixture(scope="module")
+def findings():
+    return {finding.id.partition("/")[2]: finding for finding in sp.audit("horseshoe-priors")}
+
+
+def test_the_audit_refutes_these_and_decides_the_rest(findings):
+    assert {name for name, finding in findings.items() if finding.verdict == "refuted"} == {
+        "mse-limit",
+        "tau-p-to-0.9",
+        "after-3.10-logarithm",
+        "after-3.10-factor",
+        "before-3.6-lower-bound",
+        "remark-4.1",
+        "horseshoe-plus-tail",
+    }
+    assert [name for name, finding in findings.items() if finding.verdict == "undecided"] == []
+    corrections = [
+        f.correction for f in findings.values() if f.verdict == "refuted" or f.claim.correction
+    ]
+    assert all(correction is not None and correction.holds for correction in corrections)
+
+
+def test_the_papers_limit_theorems_are_supported_and_no_more(findings):
+    names = [f"theorem-3.{i}" for i in range(1, 5)] + ["3.6", "4.6", "4.8", "4.11", "4.14", "abos"]
+    assert {(findings[name].verdict, findings[name].evidence) for name in names} == {
+        ("supported", "sampled")
+    }
+
+
+def test_only_the_formula_in_the_surviving_prose_is_called_printed():
+    printed = [name for name, claim in CLAIMS.items() if claim.provenance not in RECONSTRUCTED]
+    assert printed == ["after-3.10-logarithm"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("3.6", "== 1", "== 1.1"),
+        ("3.6", "c*p,", "c*p^0.999,"),
+        ("3.10", "4*K", "4.01*K"),
+        ("abos", "== 1", "== 1.001"),
+        ("4.6", "exp(-C/2)", "exp(-C)"),
+        ("exact-bayes-risk", "G(2*a*C)", "G(C)"),
+        ("theorem-3.4", "p*sqrt(l)", "p*l"),
+        ("lemma-small-x", "tau^(2*a)", "0.9*tau^(2*a)"),
+        ("lemma-large-x", "rho)", "rho/2)"),
+        ("sharp-forms", "2*A*tau", "2.2*A*tau"),
+    ],
+)
+def test_a_mutated_claim_is_refuted(name, old, new):
+    claim = CLAIMS[name]
+    assert old in claim.states
+    assert decide(replace(claim, states=claim.states.replace(old, new))).verdict == "refuted"
+
+
+def verdict(statement, prior="horseshoe"):
+    return decide(Claim(states=statement, priors=(prior,)))
+
+
+def test_a_users_own_claim_gets_the_same_mechanism():
+    finding = verdict("limit(risk_ratio(n^(-0.45), 1/sqrt(n)), n, oo) == 1", "half_t(nu=1)")
+    assert finding.verdict == "refuted"
+    assert "unproved sharp forms" in finding.reason
+    own = "polynomial_tail(a=1/2, L=exp(-1/t))"
+    statement = "limit(variance_ratio(p*sqrt(log(1/p)), p), p, 0) == 2*K/sqrt(pi)"
+    assert verdict(statement, own).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "limit(cutoff(p)^2 - 2*log(1/p), p, 0) == 0",  # It holds for the forms, and is false.
+        "limit((risk_ratio(p, p) - 1)*log(1/p), p, 0) == 0",
+    ],
+)
+def test_a_limit_finer_than_the_sharp_forms_is_undecided(statement):
+    assert verdict(statement).verdict == "undecided"
+
+
+@pytest.mark.parametrize("part", ["type1", "null_mse", "worst_mse", "worst_variance"])
+@pytest.mark.parametrize("slip", [0.9, 1.1])
+def test_a_wrong_sharp_form_would_not_be_trusted(monkeypatch, part, slip):
+    model = asymptotics.Model(sp.horseshoe(), fine=False)
+    true_form = asymptotics.sharp_form
+    monkeypatch.setattr(asymptotics, "sharp_form", lambda *given: slip * true_form(*given))
+    with pytest.raises(sp.PrecisionError, match="does not close in"):
+        asymptotics.confirmed_gap(asymptotics.Use(model, part, {}))
