@@ -11,6 +11,12 @@ _FUNCTION_NAMES = {
     "gamma": "&#x393;", "Gamma": "&#x393;", "Delta": "&#x394;", "phi": "&#x3C6;", "Phi": "&#x3A6;",
     "Delta1": "&#x394;&#x2081;", "Delta2": "&#x394;&#x2082;", "H1": "H&#x2081;", "H2": "H&#x2082;",
 }  # fmt: skip
+_SIGNS = {
+    "<mo>-</mo>": "<mo>&#x2212;</mo>",
+    "<mn>-": "<mn>&#x2212;",
+    "<mo>&dd;</mo>": '<mspace width="0.2em"></mspace><mi mathvariant="normal">d</mi>',
+    "&ExponentialE;": "e",
+}
 
 
 class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
@@ -78,4 +84,7 @@ def mathml(expr: sy.Basic) -> str:
     >>> mathml(sy.Symbol("x") < 1)
     '<math displaystyle="true"><mrow><mi>x</mi><mo>&lt;</mo><mn>1</mn></mrow></math>'
     """
-    return f'<math displaystyle="true">{_Printer({"order": "none"}).doprint(expr)}</math>'
+    markup = _Printer({"order": "none"}).doprint(expr)
+    for sympys, usual in _SIGNS.items():
+        markup = markup.replace(sympys, usual)
+    return f'<math displaystyle="true">{markup}</math>'

@@ -1,0 +1,60 @@
+import json
+import os
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from bs4 import BeautifulSoup
+
+NASTY = "</title></td><script>document.title='run'</script><img src=x onerror=alert(1)> {{ 7*7 }}"
+CLAIMS = f"""
+[[claim]]
+id = "true"
+states = "x^2 + 1 > x"
+
+[[claim]]
+id = "false <b>"
+title = "{NASTY}"
+note = "{NASTY}"
+given = "0 < x < 3"
+states = "exp(x) < 1 + 2*x"
+correction = "exp(x) > 1 + x"
+"""
+
+
+@pytest.fixture
+def report(cli, tmp_path):
+    (tmp_path / "my claims.toml").write_text(CLAIMS)
+    assert cli("check", tmp_path / "my claims.toml", "--out", tmp_path / "report").status == 1
+    return tmp_path / "report"
+
+
+def test_the_page_puts_findings_first_and_fetches_nothing(report, cli):
+    page = BeautifulSoup((report / "check.html").read_text(), "html.parser")
+    assert [span.text for span in page.select(".id")] == ["false <b>", "true"]
+    assert [image["src"][:19] for image in page.select("[src], [href]")] == [
+        "data:image/svg+xml;"
+    ] * 2
+    assert "not a proof" in page.text
+    command = shlex.split(page.select_one("article .command").text)
+    (again,) = cli(*command[1:], "--format", "json").records
+    assert again == json.loads((report / "check.json").read_text())[1]
+
+
+def test_markdown_keeps_a_users_text_as_text(report):
+    assert "<script>" not in (report / "check.md").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_in_a_browser_the_formulas_are_mathml_and_a_users_text_is_text(report, tmp_path):
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --dump-dom"
+    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}"]
+    url = (report / "check.html").as_uri()
+    dom = subprocess.run([*command, url], capture_output=True, text=True, timeout=120).stdout
+    page = BeautifulSoup(dom, "html.parser")
+    assert page.select("script, [onerror], b") == []
+    assert NASTY in page.select_one("article h3").text
+    assert page.select_one("article math msup").text == "ex"
