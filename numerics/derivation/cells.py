@@ -1,5 +1,7 @@
 """What ball arithmetic proves about H on one interval of u = logit(kappa)."""
 
+from collections.abc import Callable
+from functools import reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -8,7 +10,8 @@ from flint import arb
 
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.minimax.profile import limit_at
-from ...theory.priors.split import derivative
+from ...theory.priors.prior import Prior
+from ...theory.priors.split import derivative, log_derivative
 from ..ball.arithmetic import INFINITY, enclose
 from ..ball.ranges import Ranges
 
@@ -46,15 +49,33 @@ def gap(high: arb, low: arb) -> arb:
     return -INFINITY if high == -INFINITY or low == INFINITY else INFINITY
 
 
-def switches(split_H: sy.Expr) -> list[sy.Expr]:
-    """The step functions that abs, min and max in h put into H."""
-    return list(sy.ordered(split_H.atoms(sy.sign, sy.Heaviside)))
+def branched_H(prior: Prior) -> sy.Expr:
+    """H with min and max written with sign(z), so that a choice of signs fixes one branch."""
+    if not prior.split_h.has(sy.Min, sy.Max):
+        return prior.split_H
+
+    def choose(side: int) -> Callable[..., sy.Expr]:
+        def pair(x: sy.Expr, y: sy.Expr) -> sy.Expr:
+            return (x + y + side * (x - y) * sy.sign(x - y, evaluate=False)) / 2
+
+        return lambda *arguments: reduce(pair, arguments)
+
+    h = prior.split_h.replace(sy.Max, choose(1)).replace(sy.Min, choose(-1))
+    return KAPPA * _between_jumps(log_derivative, h)
+
+
+def _between_jumps(differentiate: Callable[[sy.Expr], sy.Expr], expr: sy.Expr) -> sy.Expr:
+    steps = {step: sy.Dummy(real=True) for step in switches(expr)}
+    return differentiate(expr.xreplace(steps)).xreplace({name: s for s, name in steps.items()})
+
+
+def switches(expr: sy.Expr) -> list[sy.Expr]:
+    return list(sy.ordered(expr.atoms(sy.sign)))
 
 
 def smooth_slope(expr: sy.Expr) -> sy.Expr:
     """d/du, away from the jumps."""
-    steps = {step: sy.Dummy(real=True) for step in switches(expr)}
-    slope = derivative(expr.xreplace(steps)).xreplace({name: step for step, name in steps.items()})
+    slope = _between_jumps(derivative, expr)
     return sy.Add(*(KAPPA * KAPPA_BAR * term for term in sy.Add.make_args(slope)))
 
 
@@ -71,7 +92,7 @@ class Curve:
         self._drift = {step.args[0]: smooth_slope(step.args[0]) for step in switches(split_H)}
         # H jumps in the direction of (its change with the step) times (the slope of the step's z).
         self._jumps = {
-            step: (split_H.xreplace({step: sy.S.One}) - split_H.xreplace({step: _lower(step)}))
+            step: (split_H.xreplace({step: sy.S.One}) - split_H.xreplace({step: -sy.S.One}))
             * self._drift[step.args[0]]
             for step in switches(split_H)
         }
@@ -143,8 +164,4 @@ class Curve:
         ):
             ends = [*self._span(z, left, left), *self._span(z, right, right)]
             low, high = min(ends), max(ends)
-        return [sy.S.One] if low > 0 else [_lower(step)] if high < 0 else [_lower(step), sy.S.One]
-
-
-def _lower(step: sy.Expr) -> sy.Expr:
-    return -sy.S.One if isinstance(step, sy.sign) else sy.S.Zero
+        return [sy.S.One] if low > 0 else [-sy.S.One] if high < 0 else [-sy.S.One, sy.S.One]

@@ -20,12 +20,12 @@ from ...theory.minimax.assumptions import (
 )
 from ...theory.minimax.conditions import H1_AT_1, MAX_H2
 from ...theory.minimax.profile import Bounds, H_of, Profile
-from ...theory.minimax.signs import Facts
+from ...theory.minimax.signs import UNKNOWN, Facts
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ..admit import dimension, require_positive_h
 from ..precision import exclusive
-from .profile import profiles
+from .profile import fades_at_zero, profiles
 from .readings import Reading, Truth, reading, rounded_up, truth
 
 
@@ -184,7 +184,9 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
             require_positive_h(prior)
         standing = standing_conditions(prior)
         if sy.false in standing:
-            raise InputError(f"h must be positive inside (0, 1), but it changes sign in {prior}")
+            raise InputError(
+                f"h must be positive inside (0, 1), but it is negative near an end in {prior}"
+            )
         facts = Facts().given(*standing)
         given = assumptions_of(prior, size, facts)
         if given.finite_marginal == sy.false:
@@ -192,6 +194,8 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
                 f"the marginal of {prior} is infinite{'' if p is None else f' at p = {size}'}, so "
                 "there is no estimator: kappa^(p/2) times the density is not integrable on (0, 1)"
             )
+        if given.slowly_varying == UNKNOWN and fades_at_zero(prior.split_H):
+            given = given._replace(slowly_varying=sy.true)
         overshoots = phi_overshoots(prior, facts)
         cases = tuple(
             _case(prior, size, given, profile, facts.given(profile.when), overshoots)

@@ -18,7 +18,7 @@ from ..ball.arithmetic import to_estimate
 from ..mp.arithmetic import UNDEFINED, Real, arithmetic, context, number
 from ..precision import exclusive
 from ..program import Program, UnsupportedError
-from .cells import smooth_slope, switches
+from .cells import branched_H, smooth_slope, switches
 from .survey import survey
 
 _GUARD_BITS = 160
@@ -114,7 +114,8 @@ class Envelope:
         closed = closed_profiles(prior, Facts())
         if closed and closed[0].course:
             return [(x, x) for x in (number(turn, ctx) for turn in closed[0].course.turns)], []
-        found = survey(prior.split_H)
+        H = branched_H(prior)
+        found = survey(H)
         self.is_complete = found.is_complete
         if len(found.runs) > _MOST_TURNS:
             raise PrecisionError(f"H turns more than {_MOST_TURNS:,} times for {prior}")
@@ -125,10 +126,10 @@ class Envelope:
         # Step off the round numbers, at which H might have a kink.
         kappas = {1 / (1 + ctx.exp(ctx.ldexp(1, -self._bits - 40) - u)) for u in places}
         points = sorted(kappas - {1})
-        steps = (self._function(step.args[0]) for step in switches(prior.split_H))
-        jumps = [bracket for step in steps for bracket in self._crossings(step, points)]
+        steps = (self._function(step.args[0]) for step in switches(H))
+        jumps = _merged([bracket for step in steps for bracket in self._crossings(step, points)])
         points = sorted({*points, *(x for bracket in jumps for x in bracket)})
-        turns = self._crossings(self._function(smooth_slope(prior.split_H)), points)
+        turns = self._crossings(self._function(smooth_slope(H)), points)
         return [t for t in turns if not any(j[0] <= t[1] and t[0] <= j[1] for j in jumps)], jumps
 
     def _require_settled(self, left: Real, right: Real) -> None:
@@ -173,6 +174,16 @@ class Envelope:
             stretches.append(Stretch(_plain(start), _plain(end), held))
             level = min(level, closing)
         return stretches, level, rise
+
+
+def _merged(brackets: list[Bracket]) -> list[Bracket]:
+    """Two steps may switch at the same place."""
+    merged: list[Bracket] = []
+    for left, right in sorted(brackets):
+        if merged and left <= merged[-1][1]:
+            left, right = merged[-1][0], max(right, merged.pop()[1])
+        merged.append((left, right))
+    return merged
 
 
 def _joined(stretches: list[Stretch]) -> Iterator[Stretch]:

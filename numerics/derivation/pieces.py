@@ -10,15 +10,15 @@ from .envelope import envelope
 from .readings import DIGITS
 
 
-def pieces_of(prior: Prior, profile: Profile) -> tuple[Piece, ...]:
-    """Empty if H1 could not be followed over the whole of (0, 1)."""
+def pieces_of(prior: Prior, profile: Profile, *, estimated: bool = False) -> tuple[Piece, ...]:
+    """Empty if H1 could not be followed over the whole of (0, 1), unless `estimated` will do."""
     if profile.pieces or prior.h.free_symbols - {KAPPA}:
         return profile.pieces
     try:
         found = envelope(prior, 64)
     except PrecisionError:
         return ()
-    if not found.is_complete:
+    if not (found.is_complete or estimated):
         return ()
     return tuple(
         Piece(_number(end), H_of(prior) if level is None else _number(level))

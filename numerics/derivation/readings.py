@@ -57,7 +57,8 @@ def _digits(bounds: Bounds) -> Value | None:
 def text(answer: object) -> str:
     """A reading or a formula in words and symbols."""
     if isinstance(answer, Bounds):
-        return f"between {_rounded(answer.low, ROUND_FLOOR)} and {_rounded(answer.high, ROUND_CEILING)}"
+        low, high = _rounded(answer.low, ROUND_FLOOR), _rounded(answer.high, ROUND_CEILING)
+        return f"between {low} and {high}"
     if isinstance(answer, mpmath.mpf) or not isinstance(answer, sy.Basic):
         return str(answer)
     return formula_text(answer)

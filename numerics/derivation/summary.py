@@ -177,9 +177,9 @@ def _model(found: Derivation) -> Iterator[Line]:
 
 def _assumptions(found: Derivation) -> Iterator[Line]:
     given = found.assumptions
-    start = limit_at(found.prior.split_H, 0)
+    start = limit_at(found.prior.split_H, 0) if given.slowly_varying == sy.false else None
     hint = ""
-    if given.slowly_varying == sy.false and start is not None and start.is_finite:
+    if start is not None and start.is_finite:
         hint = f" (it is {text(start)}: move that power of kappa from h into a)"
     yield "A.1: a < 1", answer(given.a_below_one)
     yield "A.1: H(0+) = 0", answer(given.slowly_varying) + hint
@@ -201,6 +201,8 @@ def _shape(found: Derivation, case: Case) -> Iterator[Line]:
         return
     if not profile.course:
         yield "closed form", "none was found; max H2 and H1(1) are proven, the rest is numerical"
+    if not pieces and (pieces := pieces_of(found.prior, profile, estimated=True)):
+        yield "", "the pieces below are estimates, which may have missed a turn of H"
     for name, formulas in (("H1", [p.H1 for p in pieces]), ("H2", [_H2(found, p) for p in pieces])):
         shown = ["H" if f == found.H and f != 0 else f for f in formulas]
         lines = _piecewise(shown, pieces) or ["could not be followed over the whole of (0, 1)"]
@@ -237,7 +239,10 @@ def _conditions(found: Derivation, case: Case) -> Iterator[Line]:
         if condition.b_min is not None:
             yield "  b_min", with_decimal(condition.b_min)
     corollary = corollary_cell(found, case)
-    yield "corollaries", corollary or "none applies"
+    yield (
+        "corollaries",
+        corollary or ("none applies" if case.profile.shape else "none was shown to apply"),
+    )
     if corollary and "4.2(1)" in corollary and case.corollaries.get("3.1(1)") != sy.true:
         yield "", "(4.20) does not follow from Corollary 3.1; the sharper form gives its conclusion"
 

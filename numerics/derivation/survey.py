@@ -19,7 +19,7 @@ _BITS = 192
 _TOLERANCE_BITS = 70
 _NARROWEST_BITS = 150
 _WORK = 150_000  # Cells, times the operations in H.
-_COSTLY = {hyperu: 1_500, log_ratio: 300}
+_COSTLY = {hyperu: 1_500, log_ratio: 600}
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def _at_infinity(prior: Prior, p: int) -> Margin:
 
 @lru_cache(maxsize=256)
 def _delta_curve(prior: Prior, p: int) -> tuple[Array, Array]:
-    """Delta on a grid of |y|: fine around sqrt(p + 2a) and sqrt(2p), where it bends, then coarse."""
+    """Delta on a grid of |y|: fine where it bends, near sqrt(p + 2a) and sqrt(2p)."""
     centres = math.sqrt(max(p + 2 * float(prior.a), 0)), math.sqrt(2 * p)
     near = [np.round(2 * centre) / 2 + np.arange(-8, 10, 0.5) for centre in centres]
     far = max(centres) + 10

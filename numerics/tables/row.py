@@ -108,14 +108,15 @@ class _Filling:
         points, column = list(scan.signs), f"{line.name}_{criterion.name}"
         if len(points) < 2:
             raise PrecisionError(
-                f"{criterion.name}: too few values of {line.name} gave an estimator that could be evaluated"
+                f"{criterion.name}: too few values of {line.name} could be evaluated"
             )
         self.row |= {
             column: _listed([boundary.value for boundary in boundaries]),
             f"{criterion.name}_holds": _where(list(scan.signs.values())),
             f"{criterion.name}_{criterion.place}": _listed([f"{b.at:.4g}" for b in boundaries]),
-            "scanned": f"{points[0]:g} to {points[-1]:g}",
         }
+        scanned = [self.row["scanned"], f"{points[0]:g} to {points[-1]:g}"]
+        self.row["scanned"] = _listed([span for span in dict.fromkeys(scanned) if span])
         for left, right in scan.gaps:
             self._remark(
                 f"{column} has a crossing between {left:g} and {right:g} that was not located"
@@ -133,7 +134,7 @@ class _Filling:
         return proven[0][boundaries[0].holds_above]
 
     def _verdict(self, prior: Prior, value: sy.Expr | None) -> None:
-        """For the row's own prior; if --sharp's parameter has no value, at the bracket's safe end."""
+        """For the row's own prior, or at the bracket's safe end if the parameter has no value."""
         from ..certificates.certify import certify
 
         if prior.parameters:

@@ -21,8 +21,8 @@ Point = dict[str, sy.Expr]
 Lists = Mapping[str, object] | Iterable[str] | str
 
 CLOSED_FORM_COLUMNS = (
-    "b_min", "b_min_formula", "b_min_sharper", "theorem", "sharper", "corollary", "region", "proper",
-    "phi_monotone",
+    "b_min", "b_min_formula", "b_min_sharper", "theorem", "sharper", "corollary", "region",
+    "proper", "phi_monotone",
 )  # fmt: skip
 _MOST_SCAN_POINTS = 1_000
 

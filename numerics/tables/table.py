@@ -1,12 +1,12 @@
 """`table`: the conditions for minimaxity over a grid of dimensions and parameters."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from importlib import import_module
 
-from ...theory.errors import InputError
+from ...theory.errors import InputError, PrecisionError
 from ...theory.priors.prior import Prior
 from ..derivation.readings import text
 from ..precision import exclusive
@@ -106,7 +106,8 @@ def workers(sweep: Sweep, rows: int, jobs: int | None, seconds: float) -> Iterat
 def cluster(address: str) -> Iterator[Executor]:
     """The workers of a Dask scheduler, each of which must have shrinkproof installed."""
     try:
-        from distributed import Client
+        from distributed.client import Client, ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'shrinkproof[dask]'") from None
     if not address.strip():
@@ -120,4 +121,7 @@ def cluster(address: str) -> Iterator[Executor]:
             client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
         except TimeoutError:
             raise InputError(f"the scheduler at {address} has no workers") from None
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except (CancelledError, ClosedClientError, CommClosedError):
+            raise PrecisionError(f"the scheduler at {address} was lost; run again") from None

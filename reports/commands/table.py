@@ -76,9 +76,10 @@ def command(
             for index, row in zip(left, with_progress(fresh, len(left), "rows"), strict=True):
                 (file.add if file else rows.__setitem__)(index, row | _as_typed(points[index]))
     records = [dict(rows[index]) for index in range(len(points))]
+    status = _status(records)
     if file is None:
         _emit_rows(records, chosen)
-    raise typer.Exit(_status(records))
+    raise typer.Exit(status)
 
 
 def _as_typed(point: dict[str, Any]) -> dict[str, object]:

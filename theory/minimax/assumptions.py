@@ -49,6 +49,8 @@ def standing_conditions(prior: Prior) -> tuple[Boolean, ...]:
             ends = [o.coefficient for o in orders if o and not o.coefficient.has(sy.AccumBounds)]
             side = -1 if ends and Facts().given(*found).signs(ends[0]) == NEGATIVE else 1
             margins += [side * coefficient for coefficient in ends]
+    if prior.h.free_symbols - {KAPPA} and (order := order_at(prior.h, 1)):
+        margins += [] if order.coefficient.has(sy.AccumBounds) else [order.coefficient]
     for margin in margins:
         found.append(Facts().given(*found).positive(margin))
     return tuple(condition for condition in found if condition != sy.true)
@@ -56,11 +58,10 @@ def standing_conditions(prior: Prior) -> tuple[Boolean, ...]:
 
 def assumptions_of(prior: Prior, p: sy.Expr, facts: Facts) -> Assumptions:
     at_zero, at_one = (order_at(prior.h, end) for end in (0, 1))
-    H_at_zero = limit_at(prior.split_H, 0)
     near_one = _integrable(at_one, prior.b, facts)
     return Assumptions(
         a_below_one=facts.positive(1 - prior.a),
-        slowly_varying=_slowly_varying(prior, H_at_zero, facts),
+        slowly_varying=_slowly_varying(prior, at_zero, facts),
         b_below_one=facts.positive(1 - prior.b),
         regular_at_one=_has_positive_limit(at_one, facts),
         proper=near_one & _integrable(at_zero, prior.a, facts),
@@ -68,8 +69,10 @@ def assumptions_of(prior: Prior, p: sy.Expr, facts: Facts) -> Assumptions:
     )
 
 
-def _slowly_varying(prior: Prior, H_at_zero: sy.Expr | None, facts: Facts) -> Boolean:
-    if H_at_zero is not None:
+def _slowly_varying(prior: Prior, at_zero: Order | None, facts: Facts) -> Boolean:
+    if at_zero and not prior.h.has(sy.sin, sy.cos, sy.tan, sy.cot):
+        return facts.zero(at_zero.power)  # If nothing oscillates, H has a limit: l'Hopital's.
+    if (H_at_zero := limit_at(prior.split_H, 0)) is not None:
         return facts.zero(H_at_zero)
     order = order_at(prior.split_H, 0)
     if order is None:
@@ -120,8 +123,10 @@ def phi_increases(prior: Prior, shape: str | None, facts: Facts) -> Boolean:
     phi/2 is the posterior mean of w kappa, whose density then has a monotone likelihood ratio in w.
     """
     by_parts = facts.nonnegative(prior.b - 1) if shape in (CONSTANT, FALLING) else sy.false
-    Q = H_of(prior) + (1 - prior.b) * KAPPA / (1 - KAPPA)
-    if by_parts == sy.true or Q.free_symbols - {KAPPA}:
+    if by_parts == sy.true or prior.b == 1 or (prior.b + prior.h).free_symbols - {KAPPA}:
         return by_parts
+    if facts.positive(1 - prior.b) & _has_positive_limit(order_at(prior.h, 1), facts) == sy.true:
+        return sy.false  # Q tends to oo at 1.
+    Q = H_of(prior) + (1 - prior.b) * KAPPA / (1 - KAPPA)
     found = courses(prior.h, Q, facts) or []
     return sy.Or(*(course.when for course in found if course.direction <= 0 and not course.turns))

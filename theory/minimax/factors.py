@@ -1,98 +1,133 @@
-"""Factoring that always ends quickly: anything but small rational functions is left whole."""
+"""Factoring that always ends quickly, with FLINT's polynomials in place of SymPy's.
+
+Whatever is not built from + * and small whole powers counts as one more variable. SymPy would
+read exp(1000000 x) as a power of degree a million.
+"""
+
+from functools import lru_cache
 
 import sympy as sy
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-_MOST_DEGREE = 40
+MOST_DEGREE = 40
 _MOST_TERMS = 2_000
 
-Factors = list[tuple[sy.Expr, int]]
+Factors = tuple[tuple[sy.Expr, int], ...]
+Fraction = tuple[fmpq_mpoly, fmpq_mpoly]
 
 
+class _TooLargeError(Exception):
+    pass
+
+
+@lru_cache(maxsize=4096)
 def factors(expr: sy.Expr) -> Factors:
-    """Pairs (base, whole exponent) whose powers multiply to `expr`.
+    """Pairs (base, whole exponent) whose powers multiply to `expr`; one pair if it is too large.
 
     >>> x = sy.Symbol("x")
     >>> factors(sy.sin(x) - sy.sin(x) / x)
-    [(sin(x), 1), (x, -1), (x - 1, 1)]
+    ((sin(x), 1), (x - 1, 1), (x, -1))
     """
-    masks: dict[sy.Expr, sy.Dummy] = {}
-    masked = _masked(expr, masks)
-    if not masked.free_symbols or not _is_small(masked):
-        return [(expr, 1)]
-    kernels = {mask: kernel for kernel, mask in masks.items()}
-    found: Factors = []
-    for factor in sy.Mul.make_args(sy.together(masked)):
-        part, times = (factor, sy.S.One) if factor.is_Atom else factor.as_base_exp()
-        pairs = [(part, 1)]
-        if part.is_Add:
-            content, irreducible = sy.Poly(part, *sy.ordered(part.free_symbols)).factor_list()
-            pairs = [(content, 1), *((poly.as_expr(), n) for poly, n in irreducible)]
-        found += [(base.xreplace(kernels), int(times * n)) for base, n in pairs if base != 1]
-    return found
+    kernels = list(sy.ordered(_kernels(expr)))
+    if not kernels or expr.has(sy.oo, -sy.oo):
+        return ((expr, 1),)
+    ring = fmpq_mpoly_ctx.get(("x", len(kernels)), "lex")
+    try:
+        parts = _fraction(expr, dict(zip(kernels, ring.gens(), strict=True)), ring)
+    except _TooLargeError:
+        return ((expr, 1),)
+    (above, upper), (below, lower) = (part.factor() for part in parts)
+    found = [(_number(above / below), 1)] if above != below else []
+    for side, irreducible in ((1, upper), (-1, lower)):
+        found += [(_expression(factor, kernels), side * int(n)) for factor, n in irreducible]
+    return tuple(found)
 
 
+@lru_cache(maxsize=4096)
 def tidy(expr: sy.Expr) -> sy.Expr:
     """The shortest of the expression as it is, factored, and multiplied out."""
-    if expr.is_Atom or expr.has(sy.oo, -sy.oo) or not _is_small(_masked(expr, {})):
+    if expr.is_Atom:
         return expr
-    if expr.is_number and _has_one_square_root(expr):
-        return sy.expand(sy.radsimp(expr))
-    factored = sy.Mul(*(base**n for base, n in factors(expr)))
+    kernels = _kernels(expr)
+    if len(kernels) == 1 and _is_square_root(root := kernels.pop()):
+        return _without_root_below(expr, root)
+    pairs = factors(expr)
+    if pairs == ((expr, 1),):
+        return expr
+    factored = sy.Mul(*(base**n for base, n in pairs))
     return min(factored, sy.expand_mul(expr), expr, key=sy.count_ops)
-
-
-def _has_one_square_root(number: sy.Expr) -> bool:
-    roots = [part for part in number.atoms(sy.Pow) if not part.exp.is_Integer]
-    return len(roots) == 1 and roots[0].exp == sy.S.Half and not number.atoms(sy.Function)
 
 
 def vanishes(expr: sy.Expr) -> bool:
     """Whether multiplying out shows that it is 0. Square roots are squared on the way."""
-    roots = {r for r in expr.atoms(sy.Pow) if r.exp.is_Rational and r.exp.q == 2}
-    bases = [root.base for root in roots]
-    if not all(_is_small(_masked(part, {})) for part in (expr, *bases)):
-        return False
-    numerator = sy.fraction(sy.together(expr))[0]
-    return bool(numerator.expand(power_exp=False, power_base=False, log=False) == 0)
+    return (
+        any(sy.expand_mul(base) == 0 for base, n in factors(expr) if n > 0 and base != expr)
+        or expr == 0
+    )
 
 
-def _masked(expr: sy.Expr, masks: dict[sy.Expr, sy.Dummy]) -> sy.Expr:
-    """Hide all but + * and whole powers, or SymPy reads exp(1000000 x) as a huge power."""
-    if expr.is_Rational or expr.is_Symbol:
-        return expr
-    if expr.is_Add or expr.is_Mul:
-        return expr.func(*(_masked(argument, masks) for argument in expr.args))
-    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= _MOST_DEGREE:
-        return _masked(expr.base, masks) ** expr.exp
-    return masks.setdefault(expr, sy.Dummy())
+def _is_square_root(expr: sy.Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp == sy.S.Half and expr.base.is_Rational)
 
 
-def _is_small(masked: sy.Expr) -> bool:
-    degree = _degree(masked)
-    most_terms = sy.binomial(degree + len(masked.free_symbols), degree)
-    return degree <= _MOST_DEGREE and bool(most_terms <= _MOST_TERMS or _size(masked) <= 60)
+def _without_root_below(number: sy.Expr, root: sy.Expr) -> sy.Expr:
+    """x + y root, for a rational function of one square root."""
+    if number.is_Rational or number == root:
+        return number
+    parts = [_without_root_below(part, root) for part in number.args]
+    if number.is_Pow and number.exp < 0:
+        conjugate = parts[0].xreplace({root: -root})
+        return sy.expand((conjugate / sy.expand_mul(parts[0] * conjugate)) ** -number.exp)
+    return sy.expand(number.func(*parts))
 
 
-def _size(expr: sy.Expr) -> int:
-    """The number of leaves once whole powers are written out as products."""
+def _is_small_power(expr: sy.Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= MOST_DEGREE)
+
+
+def _kernels(expr: sy.Expr) -> set[sy.Expr]:
+    if expr.is_Add or expr.is_Mul or _is_small_power(expr):
+        return set().union(*map(_kernels, expr.args))
+    return set() if expr.is_Rational else {expr}
+
+
+def _fraction(
+    expr: sy.Expr, variables: dict[sy.Expr, fmpq_mpoly], ring: fmpq_mpoly_ctx
+) -> Fraction:
+    """The numerator and the denominator, in lowest terms."""
+    one = ring.constant(1)
+    if expr.is_Rational or expr in variables:
+        return variables[expr] if expr in variables else ring.constant(fmpq(expr.p, expr.q)), one
     if expr.is_Pow:
-        return _size(expr.base) * abs(int(expr.exp))
-    return sum(map(_size, expr.args)) or 1
+        base = _fraction(expr.base, variables, ring)
+        parts = [base if expr.exp.p > 0 else base[::-1]] * abs(expr.exp.p)
+    else:
+        parts = [_fraction(argument, variables, ring) for argument in expr.args]
+    above, below = parts[0]
+    for upper, lower in parts[1:]:
+        above, below = (
+            above * lower + upper * below if expr.is_Add else above * upper,
+            below * lower,
+        )
+        if below == 0 or max(len(above), len(below)) > _MOST_TERMS:
+            raise _TooLargeError
+        common = above.gcd(below)
+        above, below = above / common, below / common
+        if max(above.total_degree(), below.total_degree()) > MOST_DEGREE:
+            raise _TooLargeError
+    if below == 0:
+        raise _TooLargeError
+    return above, below
 
 
-def _degree(expr: sy.Expr) -> int:
-    return max(_degrees(expr))
+def _number(x: fmpq) -> sy.Rational:
+    return sy.Rational(int(x.p), int(x.q))
 
 
-def _degrees(expr: sy.Expr) -> tuple[int, int]:
-    """Bounds on the degrees of the numerator and the denominator."""
-    if expr.is_Atom:
-        return int(expr.is_Symbol), 0
-    if expr.is_Pow:
-        above, below = (degree * abs(int(expr.exp)) for degree in _degrees(expr.base))
-        return (above, below) if expr.exp > 0 else (below, above)
-    parts = [_degrees(argument) for argument in expr.args]
-    common = sum(below for _, below in parts)
-    if expr.is_Mul:
-        return sum(above for above, _ in parts), common
-    return max(above - below for above, below in parts) + common, common
+def _expression(polynomial: fmpq_mpoly, kernels: list[sy.Expr]) -> sy.Expr:
+    return sy.Add(
+        *(
+            sy.Mul(_number(c), *(k ** int(n) for k, n in zip(kernels, powers, strict=True) if n))
+            for powers, c in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
+        )
+    )

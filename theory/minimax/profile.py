@@ -10,12 +10,13 @@ from sympy.logic.boolalg import Boolean
 
 from ..clock import at_most
 from ..formulas.functions import substitute
+from ..formulas.special import elementary, log_ratio
 from ..formulas.symbols import KAPPA
 from ..priors.ends import order_at
 from ..priors.prior import Prior
 from ..priors.split import join
 from .factors import tidy
-from .signs import NEGATIVE, POSITIVE, Facts
+from .signs import NEGATIVE, POSITIVE, UNKNOWN, Facts
 from .turns import Course, courses, roots_between
 
 CONSTANT, FALLING, RISING = "constant", "non-increasing", "non-decreasing"
@@ -73,7 +74,7 @@ def limit_at(split_form: sy.Expr, end: int) -> sy.Expr | None:
     """The limit at kappa = 0 or 1; None if there is none, or it was not found."""
     if split_form == 0:
         return sy.S.Zero
-    order = order_at(split_form, end)
+    order = order_at(split_form.replace(log_ratio, lambda z: elementary(log_ratio(z))), end)
     limit = order.limit if order else None
     return None if limit is None or limit.has(sy.AccumBounds, sy.nan) else limit
 
@@ -105,7 +106,7 @@ def closed_profiles(prior: Prior, facts: Facts) -> list[Profile] | None:
     >>> from shrinkproof import u_shaped
     >>> (profile,) = closed_profiles(u_shaped(h="exp(kappa - kappa^2)"), Facts())
     >>> profile.max_H2.high, profile.H1_at_1.low, profile.pieces
-    (1/8, -1, (Piece(end=1/2, H1=0), Piece(end=1, H1=kappa*(1 - 2*kappa))))
+    (1/8, -1, (Piece(end=1/2, H1=0), Piece(end=1, H1=-2*kappa**2 + kappa)))
     """
     if prior.h.free_symbols - {KAPPA}:
         return _profiles(prior.h, prior.split_H, facts)
@@ -118,11 +119,19 @@ def _profiles_without_parameters(h: sy.Expr, split_H: sy.Expr) -> list[Profile] 
 
 
 def _profiles(h: sy.Expr, split_H: sy.Expr, facts: Facts) -> list[Profile] | None:
-    found: list[Profile | None] = []
     with at_most(_ALGEBRA_SECONDS):
-        found = [along(c, split_H, facts) for c in courses(h, _plain(split_H), facts) or ()]
-    known = [profile for profile in found if profile]
-    return known if known and known == found else None
+        return along_each(courses(h, _plain(split_H), facts) or [], split_H, facts)
+    return None
+
+
+def along_each(cases: list[Course], split_H: sy.Expr, facts: Facts) -> list[Profile] | None:
+    """The profiles of the cases that can occur; None unless every one of them was found."""
+    certain = [course for course in cases if course.when == sy.true]
+    possible = certain[:1] or [course for course in cases if course.when != sy.false]
+    if any(course.when.has(UNKNOWN) for course in possible):
+        return None
+    found = [profile for course in possible if (profile := along(course, split_H, facts))]
+    return found if found and len(found) == len(possible) else None
 
 
 def along(course: Course, split_H: sy.Expr, facts: Facts) -> Profile | None:
@@ -156,9 +165,9 @@ def along(course: Course, split_H: sy.Expr, facts: Facts) -> Profile | None:
 def _descent(
     H: sy.Expr, level: sy.Expr, left: sy.Expr, right: sy.Expr, ends_above: frozenset[int]
 ) -> list[Piece]:
-    if not NEGATIVE <= ends_above:
+    if not ends_above >= NEGATIVE:
         return [Piece(right, level)]
-    if not POSITIVE <= ends_above and (H - level).free_symbols == {KAPPA}:
+    if not ends_above >= POSITIVE and (H - level).free_symbols == {KAPPA}:
         returns = roots_between(H - level, left, right)
         if returns:
             return [Piece(returns[0], level), Piece(right, H)]

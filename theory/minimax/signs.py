@@ -5,6 +5,7 @@ then read off the factors. What this cannot settle stays in the answer as a cond
 """
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
 
 import sympy as sy
@@ -13,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 
 from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA, P
-from .factors import factors, tidy, vanishes
+from .factors import MOST_DEGREE, factors, tidy, vanishes
 
 Signs = frozenset[int]
 ANY, POSITIVE, NEGATIVE, ZERO = (frozenset(s) for s in ((-1, 0, 1), (1,), (-1,), (0,)))
@@ -44,7 +45,7 @@ class Facts:
 
     def signs(self, expr: sy.Expr) -> Signs:
         """The signs that were not ruled out."""
-        return _signs(substitute(expr, self.change))
+        return _signs(expr if expr.is_number else substitute(expr, self.change))
 
     def positive(self, expr: sy.Expr) -> Boolean:
         return self._has_sign(expr, POSITIVE)
@@ -107,16 +108,19 @@ class Facts:
 
 
 def _relation(expr: sy.Expr, relation: type[sy.Rel]) -> Boolean:
-    """expr > 0 or the like, with the terms of each sign on their own side."""
-    terms = sy.Add.make_args(expr)
-    left = sy.Add(*(term for term in terms if not term.could_extract_minus_sign()))
+    """expr > 0 or the like: solved if it is linear in one name, or else without minus signs."""
+    constant, rest = expr.as_coeff_Add()
+    slope, name = rest.as_coeff_Mul()
+    if name.is_Symbol:
+        sides = (name, -constant / slope)
+        return (
+            relation(*sides, evaluate=False)
+            if slope > 0
+            else relation(*sides[::-1], evaluate=False).reversed
+        )
+    left = sy.Add(*(term for term in sy.Add.make_args(expr) if not term.could_extract_minus_sign()))
     result = relation(left, left - expr, evaluate=False)
-    if not left.free_symbols:
-        result = type(result.reversed)(result.rhs, result.lhs, evaluate=False)
-    scale, name = result.lhs.as_coeff_Mul()
-    if name.is_Symbol and result.rhs.is_number:
-        return type(result)(name, result.rhs / scale, evaluate=False)
-    return result
+    return result if left.free_symbols else result.reversed
 
 
 def _solved(margin: sy.Expr, *, strict: bool) -> dict[sy.Symbol, sy.Expr]:
@@ -136,6 +140,7 @@ def _solved(margin: sy.Expr, *, strict: bool) -> dict[sy.Symbol, sy.Expr]:
     return {}
 
 
+@lru_cache(maxsize=4096)
 def _signs(expr: sy.Expr, *, factored: bool = False) -> Signs:
     if expr.is_number:
         return _signs_of_number(expr)
@@ -174,7 +179,9 @@ def _signs_of_polynomial(total: sy.Expr) -> Signs:
 def is_rational_polynomial(total: sy.Expr, x: sy.Symbol) -> bool:
     """Whether it is a short polynomial in x, multiplied out, with rational coefficients."""
     monomials = (term.as_coeff_Mul()[1].as_base_exp() for term in sy.Add.make_args(total))
-    return all(base == 1 or (base == x and n in range(1, 41)) for base, n in monomials)
+    return all(
+        base == 1 or (base == x and n.is_Integer and 0 < n <= MOST_DEGREE) for base, n in monomials
+    )
 
 
 def _signs_of_number(number: sy.Expr) -> Signs:

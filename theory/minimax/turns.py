@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
 from .factors import factors, tidy
-from .signs import NEGATIVE, POSITIVE, UNKNOWN, Facts, is_rational_polynomial
+from .signs import NEGATIVE, POSITIVE, Facts, is_rational_polynomial
 
 _ENTIRE = (
     sy.Add, sy.Mul, sy.exp, sy.sin, sy.cos, sy.sinh, sy.cosh, sy.tanh, sy.atan, sy.asinh, sy.erf,
@@ -28,7 +28,7 @@ def courses(h: sy.Expr, H: sy.Expr, facts: Facts) -> list[Course] | None:
     """Cases that cover every positive h of this form, or None if the algebra falls short.
 
     >>> H = KAPPA - 2 * KAPPA**2
-    >>> courses(sy.exp(KAPPA - KAPPA**2), H, Facts())
+    >>> [course for course in courses(sy.exp(KAPPA - KAPPA**2), H, Facts()) if course.when]
     [Course(when=True, direction=1, turns=(1/4,))]
     """
     if not H.has(KAPPA):
@@ -39,13 +39,13 @@ def courses(h: sy.Expr, H: sy.Expr, facts: Facts) -> list[Course] | None:
     if scale == 0:
         return [Course(sy.true, 0)]
     if all(is_rational_polynomial(factor, KAPPA) for factor in changing):
-        found = _with_fixed_turns(scale, changing, facts)
-    else:
-        found = _with_quadratic_slope(scale * sy.Mul(*changing), facts)
-    if found is None or any(course.when.has(UNKNOWN) for course in found):
-        return None
-    certain = [course for course in found if course.when == sy.true]
-    return certain[:1] or [course for course in found if course.when != sy.false]
+        return _with_fixed_turns(scale, changing, facts)
+    return _with_quadratic_slope(scale * sy.Mul(*changing), facts)
+
+
+def either_way(slope: sy.Expr, facts: Facts) -> list[Course]:
+    """The two cases of an H whose slope has the sign of this constant throughout."""
+    return [Course(facts.nonnegative(side * slope), side) for side in (-1, 1)]
 
 
 def roots_between(expr: sy.Expr, low: sy.Expr, high: sy.Expr) -> list[sy.Expr] | None:
@@ -105,7 +105,7 @@ def _with_fixed_turns(scale: sy.Expr, changing: list[sy.Expr], facts: Facts) -> 
         return None
     start = scale * sy.sign(substitute(polynomial, {KAPPA: sy.S.Zero}))
     if not turns:
-        return [Course(facts.nonnegative(side * start), side) for side in (-1, 1)]
+        return either_way(start, facts)
     moving = [Course(facts.positive(side * start), side, tuple(turns)) for side in (-1, 1)]
     return [*moving, Course(facts.zero(start), 0)]
 

@@ -1,0 +1,167 @@
+"""The hypotheses, the conditions, and Section 4's formulas."""
+
+import pickle
+
+import numpy as np
+import pytest
+import sympy as sy
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import shrinkproof as sp
+from shrinkproof.theory.formulas.symbols import P, named
+from shrinkproof.theory.minimax import choices, conditions
+from shrinkproof.theory.minimax.signs import Facts
+
+R = sy.Rational
+W = np.concatenate([[0], np.geomspace(0.1, 1e5, 60)])
+
+
+def quarters(low, high):
+    return st.integers(4 * low, 4 * high).map(lambda n: R(n, 4))
+
+
+@given(
+    p=st.integers(3, 30),
+    share=st.integers(1, 20),
+    b=st.integers(1, 19),
+    h=st.one_of(
+        st.builds("(1 + 3*kappa)^({}) * exp({}*kappa)".format, quarters(-9, 9), quarters(-20, 9)),
+        st.builds("(1 + log(1/kappa))^({})".format, quarters(-4, 20)),
+        st.builds("1.2 + sin({}*kappa)".format, quarters(-12, 12)),
+    ),
+)
+def test_delta_is_never_below_either_bound(p, share, b, h):
+    prior = sp.u_shaped(R(p * (share - 10), 20), R(b, 20), h)
+    profile = sp.derive(prior, p).cases[0].profile
+    values = {P: p, conditions.A: prior.a, conditions.B: prior.b}
+    values |= {conditions.MAX_H2: profile.max_H2.high, conditions.H1_AT_1: profile.H1_at_1.low}
+    printed, sharper = (
+        float(bound.xreplace(values))
+        for bound in (conditions.THEOREM_BOUND, conditions.SHARPER_BOUND)
+    )
+    assert printed <= sharper <= sp.delta(prior, p, W).min()
+
+
+@given(p=st.integers(5, 30), a=quarters(-2, 0), c4=quarters(-9, 3), d=quarters(-30, 3))
+def test_b_min_is_where_the_printed_inequality_changes_sign(p, a, c4, d):
+    prior = sp.inverted_beta(a=a, c3=2, c4=c4, d=d)
+    found = sp.derive(prior, p)
+    M, low, a = float(found.max_H2), float(found.H1_at_1), float(a)
+    for b in (R(1, 10), R(501, 1000), R(803, 1000), R(997, 1000)):
+        left = 1.5 * p + a - (p + 2 * a + 2 + 2 * M) / float(b) + min(0, p / 2 + a + 2 + low)
+        assert sp.derive(prior.bind(b=b), p).theorem is bool(left >= 0)
+        assert (found.b_min is not None and bool(b >= found.b_min)) == (left >= 0)
+
+
+@given(c3=quarters(0, 3).map(lambda x: x + R(1, 4)), c4=quarters(-9, 9), d=quarters(-3, 3))
+@example(c3=R(1), c4=R(4), d=R(-1))
+@example(c3=R(1), c4=R(-4), d=R(1))
+@example(c3=R(1), c4=R(-1), d=R(1))
+def test_lemma_regions_are_necessary_and_sufficient(c3, c4, d):
+    kappas = [R(i, 50) for i in range(51)]
+    slopes = [d + c4 * c3 / (1 + c3 * kappa) ** 2 for kappa in kappas]
+    truths = {"non-increasing": max(slopes) <= 0, "non-decreasing": min(slopes) >= 0}
+    values = {named("c3"): c3, named("c4"): c4, named("d"): d}
+    for shape, truth in truths.items():
+        assert choices.lemma_regions()[shape].subs(values) == truth
+    for region in choices.lemma_4_1():
+        if region.case.subs(values):
+            assert region.derived.subs(values) == truths[region.shape]
+    turning = [(case & where).subs(values) for _, case, where in choices.turning_regions()]
+    assert any(turning) != any(truths.values())
+
+
+def test_section_4_is_found_by_solving():
+    assert choices.a_star().agrees
+    assert choices.proper_choice().agrees
+    assert float(10 + 2 * choices.a_star().derived.subs(P, 10)) == pytest.approx(11.730919862656235)
+    assert [r.comparison == "agrees" for r in choices.lemma_4_1()] == [True, True, True, False]
+    falling, rising = choices.corollary_4_2()
+    assert [x.agrees for part in (falling, rising) for x in part[2:]] == [False, True, True, True]
+
+
+@pytest.mark.parametrize(
+    ("prior", "p", "theorem", "sharper", "corollary"),
+    [
+        ("half_cauchy", 7, False, False, None),
+        ("u_shaped(a=a_star, b=a_star)", 10, True, True, "3.1(1)"),
+        ("u_shaped(a=a_star, b=a_star - 1e-40)", 10, False, False, None),
+        ("u_shaped(a=a_star, b=a_star)", 6, False, False, None),
+        (
+            "log_adjusted(a=0, b=(5*p+4)/(6*p), c1=(p-4)/16, c2=-2)",
+            10,
+            True,
+            True,
+            "3.1(2), 4.1(2)",
+        ),
+        ("u_shaped(a=0, b=0.9, h=(2 + log(1/kappa))^3)", 10, True, True, "3.1(1), 4.1(1)"),
+        ("u_shaped(a=-4, b=2/5, h=exp(-7*kappa))", 10, False, True, "4.2(1)"),
+        ("inverted_beta(a=0, b=0.95, c3=1, c4=4, d=-1)", 30, True, True, "3.1(2)"),
+        ("u_shaped(a=0, b=0.9, h=2+sin(6*kappa))", 40, True, True, None),
+        ("u_shaped(a=0, b=0.88, h=2+sin(6*kappa))", 40, False, False, None),
+        ("u_shaped(a=1, b=0.99)", 10, False, True, None),
+        ("u_shaped(a=0, b=1)", 10, False, False, None),
+        ("u_shaped(a=0, b=0.9, h=1-kappa)", 10, False, False, None),
+        ("u_shaped(a=0, b=0.9, h=sqrt(kappa))", 30, False, False, None),
+        ("u_shaped(a=0, b=0.9, h=2-sqrt(1-kappa))", 99, False, False, None),
+        ("u_shaped(a=0, b=0.99, h=2+sin(log(kappa)))", 40, None, None, None),
+        ("log_adjusted(a=-5, b=0.6, c1=1, c2=-2)", 10, True, True, "3.1(2), 4.1(2)"),
+    ],
+)
+def test_a_theorem_applies_only_with_all_its_hypotheses(prior, p, theorem, sharper, corollary):
+    found = sp.derive(prior, p)
+    assert (found.theorem, found.sharper) == (theorem, sharper)
+    assert found.records()[0]["corollary"] == corollary
+    assert ("minimax, since" in str(found)) == (sharper is True)
+    assert "not minimax" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("a", "c2", "proper"), [(1, 3, True), (0, -2, True), (0, -1, False), (-1, -9, False)]
+)
+def test_propriety_in_symbols_agrees_with_numbers(a, c2, proper):
+    condition = sp.derive("log_adjusted").proper
+    assert condition.subs({named("a"): a, named("c2"): c2}) == proper
+    assert sp.derive(sp.log_adjusted(a, "1/2", 1, c2), 10).proper is proper
+
+
+@pytest.mark.parametrize(
+    ("prior", "monotone"),
+    [
+        ("half_cauchy", False),
+        ("log_adjusted(a=0, b=2, c1=1, c2=-2)", False),
+        ("strawderman_berger", True),
+        ("u_shaped(a=0, b=3, h=exp(kappa))", True),
+        ("u_shaped(a=0, b=1/2, h=exp(-kappa))", None),
+    ],
+)
+def test_what_is_said_of_phi_is_seen_in_its_values(prior, monotone):
+    assert sp.derive(prior, 10).phi_monotone is monotone
+    if monotone is not None:
+        assert (np.diff(sp.phi(prior, 10, W)).min() > -1e-10) == monotone
+
+
+def test_b_is_solved_for_when_h_holds_it():
+    least = sp.derive("tpbn(a=1/2, tau=0.9)", 20).b_min
+    assert sp.derive(sp.tpbn("1/2", least, 0.9), 20).theorem is True
+    assert sp.derive(sp.tpbn("1/2", least - R(1, 10**9), 0.9), 20).theorem is False
+
+
+@given(
+    slopes=st.lists(st.integers(-3, 3), min_size=9, max_size=9),
+    x=quarters(-3, 3),
+    y=quarters(-3, 3),
+)
+def test_no_sign_that_occurs_is_ruled_out(slopes, x, y):
+    c, d = named("c"), named("d")
+    values = {c: x, d: y}
+    first, second, asked = (i * c + j * d + k for i, j, k in np.reshape(slopes, (3, 3)).tolist())
+    known = [f >= 0 if f.subs(values) >= 0 else f < 0 for f in (first, second * c)]
+    for expr in (asked, asked * first, first + second * c):
+        assert sy.sign(expr.subs(values)) in Facts().given(*known).signs(expr)
+
+
+def test_results_pickle():
+    found = sp.derive("u_shaped(a=0, h=2+sin(6*kappa))", 40)
+    assert str(pickle.loads(pickle.dumps(found))) == str(found)
