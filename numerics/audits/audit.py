@@ -11,6 +11,9 @@ from ..checker.finding import Finding, Verdict
 
 Names = str | Iterable[str]
 
+# Far above what any claim needs, so that a slow or busy machine reaches the same verdicts.
+_SECONDS = 900
+
 
 def audit(
     papers: Names = (), only: Names = (), seconds: float | None = None, jobs: int | None = None
@@ -36,8 +39,8 @@ def choose(papers: Names = (), only: Names = ()) -> list[Paper]:
 
 
 def findings(claims: Sequence[Claim], seconds: float | None, jobs: int | None) -> Iterator[Finding]:
-    """Each as soon as it is ready. A paper's hypotheses are as printed, so none is tried without."""
-    return check_claims(claims, seconds, jobs, unneeded=False)
+    """Each as soon as it is ready. The hypotheses are as printed, so none is dropped."""
+    return check_claims(claims, _SECONDS if seconds is None else seconds, jobs, unneeded=False)
 
 
 def outcome(finding: Finding) -> Verdict:

@@ -13,12 +13,14 @@ from typing import NamedTuple
 import mpmath
 import sympy as sy
 
+from ...theory.claims.domains import STEPS
 from ...theory.claims.terms import Opaque, Reading, Routine, UndefinedError, terms_in
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import substitute
+from ...theory.formulas.special import expm1
 from ...theory.formulas.symbols import KAPPA
 from ...theory.priors.ends import order_at
-from ...theory.priors.split import split
+from ...theory.priors.split import ENDS, split
 from ..mp.arithmetic import Real, context, estimate, number
 from ..mp.formula import GUARD_BITS, Formula, Point
 from ..mp.integrals import KappaRule, monomial, without_monomial
@@ -26,6 +28,7 @@ from ..mp.landmarks import landmarks
 from .shape import Split
 from .subject import bound
 
+_GENTLE = 100  # A smooth formula whose constants are no larger has no spike to hide between nodes.
 _KEPT = 256  # Functions whose values at the nodes are remembered.
 
 
@@ -57,6 +60,7 @@ class SharedIntegral(Routine):
             raise UndefinedError(str(error)) from None
 
 
+@lru_cache(maxsize=4096)
 def shared_integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> sy.Expr | None:
     """A term for the integral, unless f holds a numerical term other than a factor H1 or H2."""
     for term in terms_in(f):
@@ -125,7 +129,7 @@ def _rule(
     marks: frozenset[Real],
     slow_ends: tuple[bool, ...],
 ) -> KappaRule:
-    """A rule adapts to a logarithmic tail for good, so integrands with `slow_ends` get their own."""
+    """A rule adapts to a logarithmic tail for good, so those with `slow_ends` are kept apart."""
     return KappaRule(bits, (0, 0), sorted(breaks), lo, hi, sorted(marks))
 
 
@@ -138,7 +142,7 @@ def _monomial(s: sy.Expr, b: sy.Expr, bits: int) -> _Factor:
 @lru_cache(maxsize=_KEPT)
 def _factor(expr: sy.Expr, bits: int) -> _Factor:
     if not isinstance(expr, Opaque):
-        return _Factor(cache(Formula(expr, bits)), marks=landmarks(expr, bits))
+        return _Factor(cache(Formula(expr, bits)), marks=_marks(expr, bits))
     from ..derivation.envelope import envelope
 
     routine = expr.routine
@@ -149,5 +153,13 @@ def _factor(expr: sy.Expr, bits: int) -> _Factor:
     return _Factor(
         cache(lambda point: function(point.kappa, point.bar)),
         found.breaks,
-        landmarks(prior.split_h, bits),
+        _marks(prior.split_h, bits),
     )
+
+
+def _marks(expr: sy.Expr, bits: int) -> tuple[Real, ...]:
+    """The search for kinks and spikes costs more than an integral, so it is made only if needed."""
+    is_exponential = isinstance(expr, sy.exp | expm1) and expr.args[0].as_coeff_Mul()[1] in ENDS
+    is_gentle = all(abs(constant) <= _GENTLE for constant in expr.atoms(sy.Rational))
+    is_smooth = not expr.has(sy.Abs, sy.Min, sy.Max, *STEPS)
+    return () if is_exponential or (is_gentle and is_smooth) else landmarks(expr, bits)

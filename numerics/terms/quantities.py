@@ -48,6 +48,8 @@ class Quantity(PriorRoutine):
 class Property(PriorRoutine):
     """1 if the prior has the property and 0 if not. Either answer is proven."""
 
+    is_property = True
+
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
         require_positive_h(prior)
         p = dimension(arguments[0]) if arguments else 0

@@ -6,7 +6,7 @@ constant fixes the shape of H, so no member has to be tested and rejected.
 
 import random
 import re
-from itertools import cycle, islice
+from itertools import islice
 
 from ...theory.errors import InputError
 
@@ -32,7 +32,12 @@ _TURNING = (
     "(1 + log(1/kappa))^(-2 - {}/3)*exp(-(8 + {})*kappa^2*(1 - kappa))",
 )
 _MIXED = tuple(shape for row in zip(_TURNING, _RISING, _FALLING, strict=True) for shape in row)
-SETS = {"any_h": _MIXED, "rising_h": _RISING, "falling_h": _FALLING}
+SETS = {
+    "any_h": ("1", *_MIXED),
+    "rising_h": ("1", *_RISING),
+    "falling_h": ("1", *_FALLING),
+    "wavering_h": ("exp(kappa*(2 + (1/2 + {}/6)*sin(log(kappa))))",),  # h'/h has no limit at 0.
+}
 
 _USE = re.compile(rf"\b({'|'.join(SETS)})\b(?:\s*\(([^()]*)\))?")
 
@@ -40,7 +45,7 @@ _USE = re.compile(rf"\b({'|'.join(SETS)})\b(?:\s*\(([^()]*)\))?")
 def members(prior: str) -> list[str]:
     """The priors that a text stands for: itself, unless it names a set such as `any_h`.
 
-    A set starts with h = 1 and has one member of each shape, or as many as it is asked for.
+    A set has one member of each shape, or as many as it is asked for.
 
     >>> members("u_shaped(a=0, b=b, h=falling_h(2))")
     ['u_shaped(a=0, b=b, h=(1))', 'u_shaped(a=0, b=b, h=((1 + 1.5*log(1/kappa))^1.1))']
@@ -51,8 +56,9 @@ def members(prior: str) -> list[str]:
     if _USE.search(prior, use.end()):
         raise InputError(f"a prior may name one set of functions, not two: {prior[:80]!r}")
     shapes = SETS[use[1]]
-    count = len(shapes) + 1 if use[2] is None else _count(use[2].strip())
-    functions = ["1", *map(_drawn, islice(cycle(shapes), count - 1), _rounds(len(shapes), count))]
+    count = len(shapes) if use[2] is None else _count(use[2].strip())
+    drawn = (_drawn(shape, round) for round in range(10 * count) for shape in shapes)
+    functions = islice(dict.fromkeys(drawn), count)
     return [f"{prior[: use.start()]}({h}){prior[use.end() :]}" for h in functions]
 
 
@@ -60,10 +66,6 @@ def _count(text: str) -> int:
     if not (re.fullmatch("[0-9]{1,3}", text) and 1 <= int(text) <= MOST_MEMBERS):
         raise InputError(f"a set's size is a whole number from 1 to {MOST_MEMBERS}; got {text!r}")
     return int(text)
-
-
-def _rounds(shapes: int, count: int) -> list[int]:
-    return [place // shapes for place in range(count)]
 
 
 def _drawn(shape: str, round: int) -> str:

@@ -7,11 +7,11 @@ import sympy as sy
 from ...theory.claims.conditions import Relation, condition_of
 from ...theory.claims.terms import Opaque, Vocabulary
 from ...theory.priors.prior import Prior
-from . import quantities, shape
+from . import quantities, shape, sparse
 from .integrals import shared_integral
 from .subject import Subject
 
-_SOURCES = (shape.words, quantities.words)
+_SOURCES = (shape.words, quantities.words, sparse.words)
 
 
 def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = False) -> Vocabulary:

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -41,7 +42,9 @@ def command(
     found = list(with_progress(findings(claims, seconds, jobs), len(claims), "Checking"))
     notes = [f"{paper.name}: {paper.title}. {paper.notice}" for paper in chosen]
     if format in (None, Format.text):
-        sys.stdout.write(findings_text(found, notes))
+        sys.stdout.write(
+            "\n\n".join([*(textwrap.fill(note, 100) for note in notes), findings_text(found)])
+        )
     else:
         emit([finding.record() for finding in found], format)
     if out is not None:
