@@ -19,7 +19,7 @@ _LAST_COEFFICIENTS = np.linalg.inv(legendre.legvander(_NODES, _ORDER - 1))[-2:].
 _TOLERANCE = 1e-6  # On the coefficients of degree 14 and 15; the rule is exact to degree 31.
 _SPREAD = 9.0  # The normal density is below 1e-17 beyond it.
 _FARTHEST = 5000.0
-_PROBES = 2.0 ** np.arange(4, 14)
+_PROBES = np.geomspace(16.0, 8192.0, 10)
 _LOG_ROOT_2PI = np.log(2 * np.pi) / 2
 
 

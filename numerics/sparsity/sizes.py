@@ -1,8 +1,9 @@
 """The rows of a finite-n table: each has a number of means n and a sparsity p = q/n."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import sympy as sy
 
 from ...theory import limits
@@ -13,6 +14,12 @@ from ...theory.formulas.printing import formula_text
 
 DEFAULT_SPARSITY = "1e-2,1e-4,1e-8,1e-16,1e-50,1e-100,1e-300"
 _COUNTABLE = 10**15
+_RANGES: dict[str, tuple[str, Callable[[sy.Expr], bool]]] = {
+    "sparsity": ("lie between 0 and 1", lambda p: 0 < p < 1),
+    "n": ("be a whole number, at least 2", lambda n: n.is_Integer and n >= 2),
+    "q": ("be positive", lambda q: q > 0),
+    "beta": ("be from 0.001 to 1", lambda beta: 1 <= 1000 * beta <= 1000),
+}
 
 
 class Size(NamedTuple):
@@ -51,16 +58,10 @@ def _numbers(name: str, value: object) -> list[sy.Expr]:
     if isinstance(value, str):
         numbers = parse_list(value, limits.TABLE_ROWS)
     else:
-        several = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
-        numbers = [exact_number(item, name) for item in (value if several else [value])]  # type: ignore[attr-defined]
+        numbers = [exact_number(item, name) for item in np.ravel(np.array(value, dtype=object))]
     if not 0 < len(numbers) <= limits.TABLE_ROWS:
         raise InputError(f"{name} needs from 1 to {limits.TABLE_ROWS:,} values")
-    wanted, is_valid = {
-        "sparsity": ("lie between 0 and 1", lambda p: 0 < p < 1),
-        "n": ("be a whole number, at least 2", lambda n: n.is_Integer and n >= 2),
-        "q": ("be positive", lambda q: q > 0),
-        "beta": ("be from 0.001 to 1", lambda beta: 1 <= 1000 * beta <= 1000),
-    }[name]
+    wanted, is_valid = _RANGES[name]
     for number in numbers:
         if not is_valid(number):
             raise InputError(f"{name} must {wanted}; got {formula_text(number)}")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import sympy as sy
 
-from ...theory.errors import InputError
+from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.build import suggestion
 from ...theory.formulas.functions import power, substitute
 from ...theory.formulas.numbers import exact_number
@@ -168,10 +168,14 @@ def _plain(number: sy.Expr) -> object:
 
 def _values(model: Model, names: list[str], setting: Setting) -> dict[str, object]:
     inputs = {"p": setting[P], "n": setting[N], "q": setting[N] * setting[P], "tau": setting[TAU]}
-    return {
-        name: _plain(inputs[name]) if name in inputs else shown(model.measure(name, setting))
-        for name in names
-    }
+    values = {}
+    for name in names:
+        try:
+            is_input = name in inputs
+            values[name] = _plain(inputs[name]) if is_input else shown(model.measure(name, setting))
+        except PrecisionError as error:
+            raise PrecisionError(f"{name} at p = {_plain(setting[P])}: {error}") from None
+    return values
 
 
 def _limits(

@@ -86,7 +86,8 @@ class SparseTable:
         for _, group in groupby(self.rows, lambda row: str(footer(row))):
             rows = list(group)
             records += [{name: row.values[name] for name in block.columns} for row in rows]
-            records += footer(rows[0])
+            if rows[0].limits.keys() & block.columns:
+                records += footer(rows[0])
         return records
 
     @property

@@ -94,6 +94,8 @@ def _mark_sparsity(axes: Any, depths: list[float]) -> None:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.xaxis.set_minor_locator(NullLocator())
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda depth, _: f"$10^{{{-depth:g}}}$"))
     axes.margins(x=0.03)
     axes.set_xlabel("sparsity $p = q/n$")

@@ -57,3 +57,9 @@ def test_bad_input_is_refused_in_one_line(cli, arguments, cause):
     outcome = cli("sparse", *arguments)
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert cause in outcome.err
+
+
+def test_a_worst_case_out_of_reach_is_undecided(cli):
+    outcome = cli("sparse", "density(exp(-t/2))", "--sparsity", "1e-4", "--table", "estimation")
+    assert (outcome.status, outcome.out) == (3, "")
+    assert "at p = 0.0001" in outcome.err

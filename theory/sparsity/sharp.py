@@ -25,7 +25,7 @@ _SECONDS = 3
 def tends_to(f: sy.Expr) -> sy.Expr | None:
     """The limit along a path, or None if there is none or it was not found."""
     order = order_at(f, 0)
-    limit = order and order.limit
+    limit = order.limit if order else None
     return None if limit is None or limit.has(sy.AccumBounds, sy.nan, sy.zoo) else limit
 
 

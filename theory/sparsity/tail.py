@@ -173,5 +173,5 @@ class TailForm:
 def _limit(f: sy.Expr) -> sy.Expr:
     """As t -> oo; nan if it was not found."""
     order = order_at(in_kappa(f), 0) if f != 0 else Order(f)
-    limit = order and order.limit
+    limit = order.limit if order else None
     return sy.nan if limit is None or limit.has(sy.AccumBounds) else limit

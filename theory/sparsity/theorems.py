@@ -42,8 +42,8 @@ THEOREMS = (
     ),
     Theorem("exact_minimax", "(3.6)", "tau = p is exactly minimax", "derived", _HORSESHOE_TYPE),
     Theorem("risk_bounds", "(4.11), (4.14)", "the Bayes risk is O(oracle's)", "recalled", _EARLIER),
-    Theorem("exact_risk", "exact Bayes risk", "R ~ n p G(2aC) at tau = p", "recalled", _CLASS),
-    Theorem("abos", "ABOS", "tau = p attains the oracle's risk", "seen", _HORSESHOE_TYPE),
+    Theorem("exact_risk", "exact-risk theorem", "R ~ n p G(2aC) at tau = p", "recalled", _CLASS),
+    Theorem("abos", "ABOS theorem", "tau = p attains the oracle's risk", "seen", _HORSESHOE_TYPE),
 )
 
 
