@@ -57,6 +57,8 @@ def test_half_cauchy_is_minimax_from_seven_to_two_hundred():
         ("log_adjusted(a=p/2-2, b=0.9, c1=1, c2=2)", 10, "stein"),
         ("u_shaped(a=1/2, b=1/2, h=1-log(1-kappa))", 10, "stein"),  # H is unbounded.
         ("u_shaped(a=1/2, b=1/2, h=1+abs(kappa-1/3))", 10, "stein"),
+        ("half_t(nu=p-4, tau=100)", 8, "stein"),
+        ("u_shaped(a=1/2, b=0.9, h=2+sin(log(kappa)))", 10, "stein"),  # H has no limit.
         ("horseshoe(tau=1e30)", 10, "stein"),
         ("half_cauchy", 10**7, "stein"),
         ("u_shaped(a=1/2, b=1e-15)", 200, "exact-risk"),
@@ -81,7 +83,7 @@ def test_rescaled_half_cauchy_needs_root_isolation():
         ("horseshoe", 1),
         ("log_adjusted(a=-1, b=1/2, c1=1, c2=-2)", 2),
         ("u_shaped(a=p/2-2, b=0.99)", 5),
-        ("u_shaped(a=1/2, b=1e-12)", 10),
+        ("u_shaped(a=1/2, b=1e-30)", 10),
         ("horseshoe_plus(tau=1e-6)", 12),
         ("inverse_gamma(alpha=1.8, beta=1.4, tau=1e-96)", 18),
         ("density(exp(-t))", 8),
@@ -106,6 +108,11 @@ def test_a_failure_only_beyond_1e12_is_found(prior):
     decision = sp.certify(prior, 10)
     assert decision.verdict == "not-minimax"
     assert decision.witness.norm**2 / 2 > 1e12
+
+
+def test_a_harmless_dip_does_not_hide_a_later_one():
+    decision = sp.certify("u_shaped(a=1/2, b=1/2, h=1+1e6*exp(-(log(kappa)+36)^2))", 6)
+    assert decision.witness.norm > 1e6
 
 
 def test_a_failure_beyond_any_witness_is_proven_from_the_limit():

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from flint import fmpq
+
 from ....theory.errors import PrecisionError
 from ..verifier.document import Document, rounded_up
 from . import closed_forms, exact_risk, stein, witness
 from .state import Search, Stuck, shown, text
 
+_MOST_DIPS = 3
 _NO_TAIL = (
     "the sign of Delta for large w was not established: the bounds on "
     "Q = kappa h'/h + (1 - b) kappa/(1 - kappa) near kappa = 0 leave it open"
@@ -30,19 +33,22 @@ def minimaxity_drafts(search: Search) -> Iterator[Document]:
         yield from _by_values(search)
         return
     with suppress(Stuck, PrecisionError):  # A beta at which the risk exceeds p tells the user more.
-        stein.scan(search, stein.HORIZON)
-        yield from witness.drafts(search)
+        yield from _witnesses(search, stein.HORIZON)
     yield settled
+
+
+def _witnesses(search: Search, end: fmpq) -> Iterator[Document]:
+    """Take the dips in turn, since a harmless one may come before one that refutes."""
+    for _ in range(_MOST_DIPS):
+        stein.scan(search, end)
+        yield from witness.drafts(search)
 
 
 def _by_values(search: Search) -> Iterator[Document]:
     tail = stein.find_tail(search)
-    stein.scan(search, tail.start if tail else stein.HORIZON)
-    yield from witness.drafts(search)
-    had_dip = bool(search.dips())
+    yield from _witnesses(search, tail.start if tail else stein.HORIZON)
     ends = stein.cover(search, tail.start if tail else stein.early_end(search.known))
-    if not had_dip:
-        yield from witness.drafts(search)
+    yield from witness.drafts(search)
     if tail is None:
         dips = search.dips()
         seen = f"Delta < 0 at w = {shown(dips[0])}, but no risk above p was found; " if dips else ""

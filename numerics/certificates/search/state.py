@@ -6,7 +6,7 @@ from decimal import Decimal, localcontext
 from flint import arb, fmpq
 
 from ..verifier.document import decimal_text
-from ..verifier.enclosures import Enclosures
+from ..verifier.enclosures import ZERO, Enclosures
 
 
 class Stuck(Exception):
@@ -35,6 +35,7 @@ class Search:
     known: Enclosures
     budget: Budget
     samples: dict[fmpq, arb] = field(default_factory=dict)
+    examined: fmpq = ZERO  # The dips up to here have been searched for a witness.
 
     def delta(self, w: fmpq) -> arb:
         if w not in self.samples:
@@ -45,9 +46,9 @@ class Search:
     def gain(self, w: fmpq) -> float:
         return float(2 * self.delta(w) * self.known.at(w).r[0])
 
-    def dips(self) -> list[fmpq]:
+    def dips(self, beyond: fmpq = ZERO) -> list[fmpq]:
         """The points so far at which Delta < 0 is proven, the deepest first."""
-        negative = (w for w, delta in self.samples.items() if delta < 0)
+        negative = (w for w, delta in self.samples.items() if delta < 0 and w > beyond)
         return sorted(negative, key=lambda w: self.samples[w].mid())
 
 

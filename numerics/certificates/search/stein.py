@@ -1,6 +1,6 @@
 """Find where the tail can start, and cells on which Delta >= 0 before it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from flint import arb, fmpq
 
 from ...ball.logit import place
 from ..verifier.document import Document, Rejected
-from ..verifier.enclosures import ZERO, Enclosures, hull
-from ..verifier.stein import cell_bound, eventual_bound, limit_bound, tail_bound
+from ..verifier.enclosures import ZERO, Enclosures, Range, hull
+from ..verifier.stein import cell_bound, eventual_bound, limit_bound, tail_bound, tail_range
 from .state import NeedsPrecision, Search, between, short, shown, text
 
 # Values of logit(kappa). A negative limit needs no moments, so its cut may lie much deeper.
@@ -18,6 +18,7 @@ _CUTS = [fmpq(-n) for n in (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 50, 80, 150, 300, 
 _NEGATIVE_CUTS = [-(fmpq(10) ** n) for n in (0, 1, 2, 3, 5, 10, 30, 100)]
 HORIZON = fmpq(10) ** 290
 _EARLY_CUT = fmpq(-2)
+_LEAST_STEP = fmpq(1, 100)
 _MOST_CUTS = 20_000
 _STARTS = [*(2**n for n in range(10)), 10**4, 10**6, 10**9]
 _EVEN_STEPS = 60
@@ -34,7 +35,7 @@ def find_tail(search: Search) -> Tail | None:
     known = search.known
     for cuts, trend in _promising_cuts(known):
         k0 = place(arb(cuts[-1])).kappa
-        first = (2 * (known.s + known.Q.below(cuts).high + 4) / k0).max(2 * known.p)
+        first = (2 * (known.s + tail_range(known, cuts, trend).high + 4) / k0).max(2 * known.p)
         for factor in _STARTS if first < HORIZON else ():
             search.delta(start := short(first * factor))
             with suppress(Rejected):
@@ -49,30 +50,45 @@ def _promising_cuts(known: Enclosures) -> Iterator[tuple[list[fmpq], str]]:
     for cut in _CUTS:
         Q = known.Q(None, cut)
         if tries["any"] and eventual_bound(known, Q) > 0:
-            tries["any"] -= 1
-            if cut < _EARLY_CUT and len(cuts := _extended(known, cut)) > 1:
-                yield cuts, "any"
-            yield [cut], "any"
+            trend, cuts = "any", _extended(cut, _keeps_bound(known, Q))
         elif tries["falling"] and known.limit >= Q.high and known.Q_slope(None, cut).high <= 0:
-            tries["falling"] -= 1
-            yield [cut], "falling"
+            trend, cuts = "falling", _extended(cut, lambda *piece: known.Q_slope(*piece).high <= 0)
+        else:
+            continue
+        tries[trend] -= 1
+        if len(cuts) > 1:
+            yield cuts, trend
+        yield [cut], trend
 
 
-def _extended(known: Enclosures, cut: fmpq) -> list[fmpq]:
+def _extended(cut: fmpq, accepts: Callable[[fmpq, fmpq], bool]) -> list[fmpq]:
     """More cuts towards kappa = 1/2, while Q allows. A piece of Q costs far less than a cell."""
     cuts, step = [cut], fmpq(1)
-    seen = proven = known.Q(None, cut)  # Q at the cuts alone, and between them too.
-    least = eventual_bound(known, proven) / 8
-    while cuts[-1] < _EARLY_CUT and step > fmpq(1, 100) and len(cuts) < _MOST_CUTS:
+    while cuts[-1] < _EARLY_CUT and step > _LEAST_STEP and len(cuts) < _MOST_CUTS:
         right = min(cuts[-1] + step, _EARLY_CUT)
-        piece, ideal = known.Q(cuts[-1], right), hull(seen, known.Q(right, right))
-        is_tight = eventual_bound(known, hull(seen, piece)) > eventual_bound(known, ideal) * 3 / 4
-        if is_tight and eventual_bound(known, hull(proven, piece)) > least:
+        if accepts(cuts[-1], right):
             cuts.append(right)
-            seen, proven, step = ideal, hull(proven, piece), 2 * step
+            step *= 2
         else:
             step /= 2
     return cuts
+
+
+def _keeps_bound(known: Enclosures, first: Range) -> Callable[[fmpq, fmpq], bool]:
+    """Accepts piece after piece, if its range is tight and the tail's bound keeps some room."""
+    seen = proven = first  # Q at the cuts alone, and between them too.
+    least = eventual_bound(known, first) / 8
+
+    def accepts(left: fmpq, right: fmpq) -> bool:
+        nonlocal seen, proven
+        piece, ideal = known.Q(left, right), hull(seen, known.Q(right, right))
+        is_tight = eventual_bound(known, hull(seen, piece)) > eventual_bound(known, ideal) * 3 / 4
+        if not (is_tight and eventual_bound(known, hull(proven, piece)) > least):
+            return False
+        seen, proven = ideal, hull(proven, piece)
+        return True
+
+    return accepts
 
 
 def find_negative_tail(known: Enclosures) -> Document | None:
@@ -86,12 +102,12 @@ def find_negative_tail(known: Enclosures) -> Document | None:
 
 
 def scan(search: Search, end: fmpq) -> None:
-    """Sample Delta at doubling w, later faster, up to `end` or until just past a dip."""
+    """Sample Delta at doubling w, later faster, up to `end` or until just past a new dip."""
     w, deepest, since = fmpq(search.known.p, 2), 0.0, 0
     for step in range(10**3):
         if w >= end or since == 3:
             return
-        gain = search.gain(w) if search.delta(w) < 0 else 0.0
+        gain = search.gain(w) if search.delta(w) < 0 and w > search.examined else 0.0
         deepest, since = (gain, 0) if gain < 1.1 * deepest else (deepest, since + (deepest < 0))
         w = short(w * 2 ** max(1, (step - _EVEN_STEPS) // 2))
 

@@ -21,8 +21,8 @@ def _normal_rule(step: float, steps: int) -> list[tuple[float, float]]:
 
 
 def drafts(search: Search) -> Iterator[Document]:
-    """Witnesses at the most promising norms, judged by the samples of Delta around its dips."""
-    if not search.dips():
+    """Witnesses at the most promising norms, judged by the samples of Delta around its new dips."""
+    if not search.dips(search.examined):
         return
     p, centre = search.known.p, float(_deepest(search))
     nearby = [centre + step * math.sqrt(centre) / 2 for step in range(-12, 17)]
@@ -30,7 +30,8 @@ def drafts(search: Search) -> Iterator[Document]:
     for w in nearby if centre < 1e12 else ():
         search.delta(short(max(w, 0), digits))
     mean_gain = _mean_gain(search)
-    means = {*nearby[8:24], *map(float, search.dips()[:60])}
+    means = {*nearby[8:24], *map(float, search.dips(search.examined)[:60])}
+    search.examined = max(search.dips())
     norms = {math.sqrt(max(2 * w - p, 0)) for w in means}
     for gain, norm in sorted((mean_gain(norm), norm) for norm in norms)[:_GUESSES]:
         if gain < 0:
@@ -55,7 +56,7 @@ def at(search: Search, norm: fmpq, excess: arb) -> Document:
 def _deepest(search: Search) -> fmpq:
     """Close in on the least gain by splitting the wider gap beside it."""
     for _ in range(16):
-        best, points = min(search.dips(), key=search.gain), sorted(search.samples)
+        best, points = min(search.dips(search.examined), key=search.gain), sorted(search.samples)
         index = points.index(best)
         sides = (points[index - 1] if index else fmpq(0), [*points, 2 * best][index + 1])
         far = max(sides, key=lambda w: abs(w - best))

@@ -27,10 +27,15 @@ def cell_bound(known: Enclosures, start: fmpq, end: fmpq) -> arb:
     return from_left.min(from_right).max(by_monotony)
 
 
+def tail_range(known: Enclosures, cuts: list[fmpq], trend: str) -> Range:
+    """Q up to the last cut. If it falls, only its upper bound is used: that of the first piece."""
+    return known.Q.below(cuts[:1] if trend == "falling" else cuts)
+
+
 def tail_bound(known: Enclosures, start: fmpq, cuts: list[fmpq], trend: str) -> arb:
     """A lower bound of Delta for all w >= start, from Q up to the last cut (step 5)."""
     require(len(cuts) > 0, "the tail has no cut")
-    Q, k0 = known.Q.below(cuts), place(arb(cuts[-1])).kappa
+    Q, k0 = tail_range(known, cuts, trend), place(arb(cuts[-1])).kappa
     require(Q.high.is_finite(), "Q is not bounded above near kappa = 0")
     here, S = known.at(start), known.s + Q.high
     require(start * (k0 - here.r[1]) >= 1, "the tail starts too early for its cut")
@@ -47,8 +52,8 @@ def tail_bound(known: Enclosures, start: fmpq, cuts: list[fmpq], trend: str) -> 
 
 def eventual_bound(known: Enclosures, Q: Range) -> arb:
     """What the tail's bound tends to, for an ever later start."""
-    least: arb = Q.low if Q.low > -known.s else -known.s
-    return known.limit - 2 * Q.high + least
+    least = Q.low if Q.low > -known.s else -known.s
+    return arb(known.limit - 2 * Q.high + least)
 
 
 def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
