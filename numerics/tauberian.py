@@ -1,6 +1,7 @@
 """The Tauberian ratio of (3.42) and its limit, from which phi tends to p + 2a."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, cast
 
 import sympy as sy
@@ -25,7 +26,7 @@ from .mp.quadrature import LEAST_BITS, Quadrature
 from .precision import bits_for, exclusive
 from .value import Value
 
-_LAST_LOG_W = 4000  # log2 of the largest log(w) that is tried.
+_LAST_LOG_W = 3000  # log2 of the largest log(w) that is tried.
 
 
 def tauberian_ratio(
@@ -89,7 +90,7 @@ def tauberian_limit(prior: Prior | str, p: object, k: int = 0, digits: int | Non
         s = sy.Rational(p, 2) + prior.a + k
         index = s + (order.power if order else 0)
         if not index.is_positive:
-            cause = "h vanishes faster than any power" if index == sy.oo else "p/2 + a + k is 0"
+            cause = "h vanishes faster than any power" if index == sy.oo else "it is Gamma(0)"
             raise InputError(f"the Tauberian ratio of {prior} has no finite limit: {cause}")
         limit = number(gamma(index), context(bits + GUARD_BITS))
         gap = _gap_at_infinity(prior, s, limit, bits)
@@ -102,12 +103,13 @@ def _gap_at_infinity(prior: Prior, s: sy.Expr, limit: Real, bits: int) -> Real:
     formula, ctx = Formula(h, bits + 8), limit.context
     log_w = max([ctx.mpf(16), *(-2 * u for u in landmarks(h, bits))])
     gaps = [ctx.inf]
-    while ctx.mag(log_w) < _LAST_LOG_W:
-        ratio, error = _far_ratio(formula, s + c, log_w, bits + 8)
-        gaps.append(abs(ratio - limit) + error)
-        if max(gaps[-2:]) < ctx.ldexp(limit, -bits):
-            return max(gaps[-2:])
-        log_w **= 1.25
+    with suppress(PrecisionError):  # An h that cannot be followed so far gets the same answer.
+        while ctx.mag(log_w) < _LAST_LOG_W:
+            ratio, error = _far_ratio(formula, s + c, log_w, bits + 8)
+            gaps.append(abs(ratio - limit) + error)
+            if max(gaps[-2:]) < ctx.ldexp(limit, -bits):
+                return max(gaps[-2:])
+            log_w **= 1.25
     raise PrecisionError(
         f"the Tauberian ratio of {prior} was not seen to settle at {ctx.nstr(limit, 8)}; "
         "h may not be slowly varying at kappa = 0"

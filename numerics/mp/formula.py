@@ -17,7 +17,7 @@ INPUTS = (KAPPA, KAPPA_BAR, sy.log(KAPPA), sy.log(KAPPA_BAR))
 GUARD_BITS = 64
 
 _NAMES = ("kappa", "bar", "log_kappa", "log_bar")
-_UNDERFLOW = -(1 << 64)  # A binary exponent below which an uncertain value counts as zero.
+_UNDERFLOW = -(1 << 4000)  # A binary exponent below which an uncertain value counts as zero.
 _MOST_EXTRA_BITS = 1 << 15
 _FLOOR_BITS = 2048
 _WORK = 400_000  # In evaluations at the starting precision.
@@ -84,7 +84,14 @@ def _size(expr: sy.Expr) -> int:
     if not expr.has(*ENDS):
         return abs(int(context(32).mag(number(expr, context(32)) or 1)))
     sizes = [_size(argument) for argument in expr.args]
-    return sum(sizes) if expr.is_Mul or expr.is_Pow else max(sizes, default=0)
+    if expr.is_Mul:  # c x^n is (c^(1/n) x)^n.
+        exponents = [factor.as_base_exp()[1] for factor in expr.args if factor.has(*ENDS)]
+        n = max(1, min(int(abs(e)) if e.is_number else 1 for e in exponents))
+        return sum(
+            size if factor.has(*ENDS) else -(-size // n)
+            for size, factor in zip(sizes, expr.args, strict=True)
+        )
+    return sum(sizes) if expr.is_Pow else max(sizes, default=0)
 
 
 class Shaken(Program):
@@ -180,7 +187,7 @@ class Formula:
         doubt = abs(value - shaken)
         if doubt <= ctx.ldexp(abs(value), -self._bits):
             return ctx.mpf(value)
-        if max(abs(value), doubt) < self._floor / 16:
+        if abs(value) < 8 * doubt < self._floor:
             self.slack = self._floor
             return ctx.zero
         return ctx.zero if max(ctx.mag(value), ctx.mag(shaken)) < _UNDERFLOW else None

@@ -1,4 +1,4 @@
-"""Integrals over kappa of many functions on shared nodes, and of one formula over any range."""
+"""Integrals over kappa of many functions, on shared nodes."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -6,14 +6,12 @@ from typing import Any
 
 import sympy as sy
 
-from ...theory.formulas.functions import substitute
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
-from ...theory.priors.split import ENDS, split
+from ...theory.priors.split import ENDS
 from .arithmetic import Context, Real, clamped, context, number
-from .formula import GUARD_BITS, Formula, Point
-from .landmarks import landmarks
+from .formula import GUARD_BITS, Point
 from .pieces import Piece
-from .quadrature import LEAST_BITS, Integral, Integrands, Quadrature
+from .quadrature import LEAST_BITS, Integral, Quadrature
 
 _NEAR = 4  # A cut this close to a place in u gives it enough nodes.
 
@@ -58,7 +56,7 @@ class KappaRule:
     """Integrals over (lo, hi) of kappa^(s-1) (1-kappa)^(b-1) f(kappa), with `powers` = (s, b).
 
     `breaks` are values of kappa, and `marks` values of u, at which f may be rough; neither is ever
-    evaluated. `prepare` runs once for each node, and the integrands are given its result.
+    evaluated. Each call's integrands are given the same `Point` objects, so they can cache by them.
 
     >>> rule = KappaRule(80, powers=(sy.S.Half, sy.Rational(1, 1000)))
     >>> total, first = rule.integrate(lambda point: [1, point.kappa])
@@ -74,15 +72,14 @@ class KappaRule:
         lo: Any = 0,
         hi: Any = 1,
         marks: Sequence[Real] = (),
-        prepare: Callable[[Point], Any] = lambda point: point,
     ) -> None:
         self.bits = bits = max(bits, LEAST_BITS)
         self.ctx = ctx = context(bits + GUARD_BITS)
         s, b = (number(x, ctx) if isinstance(x, sy.Expr) else ctx.mpf(x) for x in powers)
 
-        def node(u: Real, du: Real) -> tuple[Real, Any]:
+        def node(u: Real, du: Real) -> tuple[Real, Point]:
             point = Point(u, ctx)
-            return du * monomial(point, s, b), prepare(point)
+            return du * monomial(point, s, b), point
 
         first, last = logit(lo, bits), logit(hi, bits)
         given = {first, last, *(logit(kappa, bits) for kappa in breaks)} - {None}
@@ -96,41 +93,11 @@ class KappaRule:
         if not self._pieces:
             raise ValueError("lo must be below hi")
 
-    def integrate(self, integrands: Integrands, tolerance: Real = 0) -> list[Integral]:
-        """Each to `bits` bits of its mass, or to the absolute `tolerance` if that is larger."""
+    def integrate(self, integrands: Callable[[Point], Sequence[Real]]) -> list[Integral]:
+        """Each integral, to `bits` bits of its mass."""
 
-        def terms(node: tuple[Real, Any]) -> list[Real]:
-            weight, prepared = node
-            return [weight * f for f in integrands(prepared)]
+        def terms(node: tuple[Real, Point]) -> list[Real]:
+            weight, point = node
+            return [weight * f for f in integrands(point)]
 
-        return Quadrature(self._pieces, terms, self.bits, tolerance).integrals
-
-
-def integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, bits: int) -> Integral:
-    """The integral of f over x from lo to hi, either of which may be infinite.
-
-    >>> x = sy.Symbol("x", real=True)
-    >>> float(integral(sy.exp(-abs(x - 1000)), x, -sy.oo, sy.oo, 60).value)
-    2.0
-    """
-    bits = max(bits, LEAST_BITS)
-    if lo == hi:
-        return Integral(*[context(bits).zero] * 3)
-    place, slope = _from_unit_interval(lo, hi)
-    s, b, rest = without_monomial(split(substitute(f, {x: place}) * slope))
-    formula = Formula(rest, bits, may_vanish=True)
-    rule = KappaRule(bits, (s + 1, b + 1), marks=landmarks(rest, bits))
-    ((value, error, mass),) = rule.integrate(lambda point: [formula(point)])
-    return Integral(value, error + formula.slack, mass)
-
-
-def _from_unit_interval(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
-    """x(kappa), which runs from lo to hi, and its derivative."""
-    odds = KAPPA / KAPPA_BAR
-    if lo.is_infinite and hi.is_infinite:
-        return sy.sign(hi) * (odds - 1 / odds), sy.sign(hi) * (KAPPA**-2 + KAPPA_BAR**-2)
-    if hi.is_infinite:
-        return lo + sy.sign(hi) * odds, sy.sign(hi) / KAPPA_BAR**2
-    if lo.is_infinite:
-        return hi + sy.sign(lo) / odds, -sy.sign(lo) / KAPPA**2
-    return lo + (hi - lo) * KAPPA, hi - lo
+        return Quadrature(self._pieces, terms, self.bits).integrals

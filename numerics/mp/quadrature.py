@@ -66,15 +66,12 @@ def _size(term: Real) -> int | None:
 class Quadrature:
     """`integrands(node)` gives the terms at a node, du/dt included.
 
-    Each integral is found to `bits` bits of its mass, or to within `tolerance` if that is larger.
+    Each integral is found to `bits` bits of its mass.
     """
 
-    def __init__(
-        self, pieces: Sequence[Piece], integrands: Integrands, bits: int, tolerance: Real = 0
-    ) -> None:
+    def __init__(self, pieces: Sequence[Piece], integrands: Integrands, bits: int) -> None:
         self._ctx, self._integrands = pieces[0].ctx, integrands
         self._bits = max(bits, LEAST_BITS)
-        self._least_mass = self._ctx.ldexp(tolerance, self._bits)
         self._budget = _NODES + _NODES_A_BIT * self._bits
         self._scales: list[int | None] = []
         self.runs: list[Run] = []
@@ -135,13 +132,13 @@ class Quadrature:
         totals = [
             Integral(*map(ctx.fsum, zip(*parts, strict=True))) for parts in zip(*sums, strict=True)
         ]
-        self._scales = [_size(max(total.mass, self._least_mass)) for total in totals]
+        self._scales = [_size(total.mass) for total in totals]
         return totals
 
     def _converge(self, pending: list[Run]) -> list[Integral]:
         ctx = self._ctx
         accepted: list[list[Integral]] = []
-        largest = [self._least_mass] * len(self._scales)
+        largest = [ctx.zero] * len(self._scales)
         while pending:
             sums = [run.sums() for run in pending]
             totals = self._rescale(accepted + sums)
