@@ -1,6 +1,7 @@
 """Is an expression identically zero? Only rewritings that hold for real values are used."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import sympy as sy
 
@@ -9,6 +10,12 @@ from ...theory.clock import at_most
 from ...theory.formulas.special import Held, elementary
 
 _SECONDS = 1.0
+
+# SymPy has no error of its own for an expression that it cannot handle.
+SYMPY_FAILURES = (
+    ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError,
+    sy.BasePolynomialError, sy.PoleError,
+)  # fmt: skip
 
 SignOf = Callable[[sy.Expr], int | None]
 
@@ -27,8 +34,8 @@ def is_zero(expr: sy.Expr, sign: SignOf = _evident_sign) -> bool:
     """
     if expr.is_Rational:
         return bool(expr == 0)
-    expr = elementary(expr.xreplace({term: sy.Dummy(real=True) for term in terms_in(expr)}))
-    with at_most(_SECONDS):
+    with suppress(*SYMPY_FAILURES), at_most(_SECONDS):
+        expr = elementary(expr.xreplace({term: sy.Dummy(real=True) for term in terms_in(expr)}))
         return any(_vanishes(form) for form in _forms(expr, sign))
     return False
 

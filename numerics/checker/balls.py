@@ -22,7 +22,7 @@ LADDER = (128, 1024, 8192, 65536)
 
 _MOST_BITS = 10**6
 _MORE: dict[Any, Callable[..., Any]] = {hyp1f1: lambda a, b, z: z.hypgeom_1f1(a, b)}
-REAL = arithmetic.extended(arithmetic.REAL, _MORE | {sy.floor: arb.floor, sy.ceiling: arb.ceil})
+REAL = arithmetic.extended(arithmetic.REAL, _MORE | {sy.floor: arb.floor})
 COMPLEX = arithmetic.extended(
     arithmetic.COMPLEX, _MORE | {sy.floor: lambda z: acb.real_floor(z, analytic=True)}
 )

@@ -18,7 +18,7 @@ from .balls import LADDER, Point, ball_at, rational
 from .enclosures import Beside, Box, certainly, plainly, refined
 from .intervals import WHOLE, Interval
 from .region import Region
-from .roots import in_order, inward, roots, simplest_between
+from .roots import in_order, integers_between, inward, roots, simplest_between
 from .sampling import holds
 
 _MOST_CELLS = 6_000
@@ -105,19 +105,20 @@ def _along_line(claim: Condition, box: Box, fails: Fails, is_integer: bool) -> P
             return settled
         cell = cells.popleft()
         lo, hi = inward(cell.lo, cell.hi)
-        if (is_integer and sy.floor(lo) + 1 >= hi) or _settles(claim, x, cell, span):
+        first, last = integers_between(cell.lo, cell.hi) if is_integer else (lo, hi)
+        if (is_integer and first > last) or _settles(claim, x, cell, span):
             continue
         if cell.depth > _MOST_DEPTH or max(map(_size, (lo, hi))) > 2000:
             settled = False
             continue
         middle = _split_point(lo, hi)
         if is_integer:
-            middle = max(sy.floor(middle), sy.floor(lo) + 1)
+            middle = max(sy.floor(middle), first)
         within = span.lo <= _span(middle, middle).hi and _span(middle, middle).lo <= span.hi
         if outcome := within and fails({x: middle}):
             return {x: middle}
         settled &= outcome is False
-        touches = not plainly(_strict(claim), {x: _span(middle, middle).leaving_zero(False)})
+        touches = not plainly(claim.mapped(_strict), {x: _span(middle, middle).leaving_zero(False)})
         tries = cell.tries + (sum(cell.special) == 1)
         cells.append(
             _Cell(
@@ -136,10 +137,8 @@ def _size(end: sy.Expr) -> int:
     return 0 if end.is_infinite else int(max(abs(end.p), end.q).bit_length())
 
 
-def _strict(claim: Condition) -> Condition:
-    if isinstance(claim, Relation):
-        return Relation({"<=": "<", ">=": ">"}.get(claim.op, claim.op), claim.left, claim.right)
-    return claim.func(*map(_strict, claim.args))
+def _strict(relation: Relation) -> Relation:
+    return Relation({"<=": "<", ">=": ">"}.get(relation.op, relation.op), *relation.args[1:])
 
 
 def _settles(claim: Condition, x: sy.Symbol, cell: _Cell, span: Interval) -> bool:

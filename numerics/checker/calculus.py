@@ -1,6 +1,7 @@
 """Integrals in closed form, for proofs. An antiderivative from SymPy is verified before use."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import sympy as sy
 
@@ -9,6 +10,7 @@ from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.clock import at_most
 from ...theory.formulas.functions import beta, gamma, power, substitute
 from ...theory.formulas.special import elementary
+from .algebra import SYMPY_FAILURES
 from .germs import Asymptotics, NoGermError, approach
 from .integrals import toward
 
@@ -57,19 +59,8 @@ def _by_power_rule(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
 
 
 def _proposed(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
-    with at_most(_SECONDS):
-        try:
-            F = sy.integrate(elementary(f), x, conds="none", meijerg=False)
-        except (
-            ArithmeticError,
-            AttributeError,
-            LookupError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-            sy.BasePolynomialError,
-        ):
-            return None
+    with suppress(*SYMPY_FAILURES), at_most(_SECONDS):
+        F = sy.integrate(elementary(f), x, conds="none", meijerg=False)
         return None if F.has(sy.Integral, sy.I, sy.RootSum, sy.hyper, *STEPS) else F
     return None
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.files import read_claims, select, time_limit, with_setting
+from ...theory.clock import at_most
 from ...theory.errors import InputError
 from ...theory.priors.prior import Prior
 from ..precision import exclusive
@@ -18,6 +19,7 @@ Texts = str | Iterable[str]
 
 # A worker stops itself at the time limit. It is killed this much later, if a library hangs.
 _GRACE = 3.0
+_SECONDS_TO_PARSE = 3.0
 
 
 def check(
@@ -44,7 +46,7 @@ def check_file(
     path: Path | str, only: Texts = (), seconds: float | None = None, jobs: int | None = None
 ) -> list[Finding]:
     """Decide each claim of a TOML file, or those whose ids are in `only`."""
-    return list(check_claims(select(read_claims(path), _listed(only)), seconds, jobs))
+    return list(check_claims(select(read_claims(path), map(str, _listed(only))), seconds, jobs))
 
 
 def assert_holds(
@@ -99,7 +101,8 @@ def check_claims(
     with exclusive():
         for claim in everything:
             if not claim.not_checkable:
-                cases(claim, members_wanted=1)
+                with at_most(_SECONDS_TO_PARSE):  # What is slower is left to the worker's limit.
+                    cases(claim, members_wanted=1)
     return _findings(claims, everything, seconds, jobs or processors(), unneeded)
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from flint import arb
 
 from ...theory.claims.claim import Claim
-from ...theory.claims.conditions import AllOf, Monotone, Relation
-from ...theory.claims.problem import Goal, Problem, Subject, read_problem
+from ...theory.claims.conditions import AllOf, Relation
+from ...theory.claims.problem import Goal, Problem, read_problem
 from ...theory.clock import at_most
 from ...theory.errors import InputError
 from ..precision import exclusive
@@ -36,7 +36,6 @@ class Case(NamedTuple):
     problem: Problem
     prior: str = ""
     sample: bool = False
-    subject: Subject | None = None
 
 
 def cases(claim: Claim, members_wanted: int | None = None) -> list[Case]:
@@ -52,8 +51,9 @@ def cases(claim: Claim, members_wanted: int | None = None) -> list[Case]:
         priors = [(parse_prior(text), sample) for text, sample in texts]
     except InputError as error:
         raise InputError(f"{claim.place}prior: {error}") from None
-    subjects = [(partial(vocabulary, p, sampled=sample), str(p), sample) for p, sample in priors]
-    return [Case(read_problem(claim, s), name, sample, s) for s, name, sample in subjects]
+    return [
+        Case(read_problem(claim, partial(vocabulary, p, sampled=s)), str(p), s) for p, s in priors
+    ]
 
 
 def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -> Finding:
@@ -66,36 +66,7 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
         finding = _of_claim(claim, parsed, deadline)
         if unneeded and finding.holds:
             finding = replace(finding, unneeded=_unneeded(finding, deadline))
-        prior = finding.witness.prior if finding.witness else parsed[0].prior
-        return _typeset(finding, next(case for case in parsed if case.prior == prior))
-
-
-def _typeset(finding: Finding, case: Case) -> Finding:
-    problem, subject = case.problem, case.subject
-    if subject is not None:
-        problem = read_problem(finding.claim, lambda lookup: subject(lookup).by_name())
-        if finding.witness:
-            relation = _by_name(finding.witness.relation, case.problem, problem)
-            finding = replace(finding, witness=replace(finding.witness, relation=relation))
-    shown = [goal.condition.typeset() for goal in problem.goals]
-    steps = tuple(replace(s, statement=t) for s, t in zip(finding.steps, shown, strict=False))
-    hypotheses = tuple(h.as_stated.typeset() for h in problem.hypotheses)
-    statement = shown[finding.step - 1 if finding.step else -1]
-    return replace(finding, statement=statement, hypotheses=hypotheses, steps=steps)
-
-
-def _by_name(relation: str, written_out: Problem, named: Problem) -> str:
-    """A failing relation in the prior's words, rather than in one prior's formulas."""
-    long, short = (
-        [
-            str(r)
-            for goal in problem.goals
-            if not goal.condition.has(Monotone)
-            for r in goal.condition.relations()
-        ]
-        for problem in (written_out, named)
-    )
-    return dict(zip(long, short, strict=True)).get(relation, "") if len(long) == len(short) else ""
+        return finding
 
 
 def _of_claim(claim: Claim, parsed: Sequence[Case], deadline: float) -> Finding:
@@ -135,7 +106,8 @@ def _for_case(finding: Finding, case: Case, is_one_relation: bool) -> Finding:
     """Name the prior, and quote a lone relation as it was typed."""
     witness, closest = finding.witness, finding.closest
     if witness:
-        typed = finding.claim.text if is_one_relation and witness.relation else witness.relation
+        typed = case.problem.as_typed(witness.relation) or ("" if case.prior else witness.relation)
+        typed = finding.claim.text if is_one_relation and witness.relation else typed
         point = {**case.problem.constants, **witness.point}
         witness = replace(witness, point=point, prior=case.prior, relation=typed)
     if closest:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import sympy as sy
 
 from ...theory.claims.claim import Claim
+from ...theory.claims.display import Definition, definitions, typeset
 from ...theory.formulas.printing import formula_text
 
 Verdict = Literal["proved", "supported", "refuted", "undecided", "not-checkable"]
@@ -57,8 +58,8 @@ class Finding:
 
     Among the `points` tried, an inequality was `attained` or came `closest` to failing, and an
     equation's sides agreed to `digits` or more. `step` counts from 1: it is the first of `steps`
-    that was refuted, or else undecided. `statement` and `hypotheses` are for typesetting. An
-    undecided claim has a witness if it is undefined, or too close to call, at one point.
+    that was refuted, or else undecided. An undecided claim has a witness if it is undefined, or
+    too close to call, at one point.
     """
 
     claim: Claim
@@ -74,8 +75,32 @@ class Finding:
     step: int | None = None
     steps: tuple["Finding", ...] = ()
     correction: "Finding | None" = None
-    statement: sy.Basic | None = None
-    hypotheses: tuple[sy.Basic, ...] = ()
+
+    @property
+    def statement(self) -> sy.Basic | None:
+        """For typesetting: the first broken step, or else the claim's last statement."""
+        if self.steps:
+            return self.steps[self.step - 1 if self.step else -1].statement
+        return (
+            typeset(self.claim.states)
+            if self.claim.states and not self.claim.not_checkable
+            else None
+        )
+
+    @property
+    def hypotheses(self) -> list[sy.Basic]:
+        return (
+            []
+            if self.claim.not_checkable
+            else [*map(typeset, (*self.claim.shared, *self.claim.given))]
+        )
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """The `let` names that a reader needs."""
+        claim = self.claim
+        texts = (claim.states, *(step.claim.states for step in self.steps), *claim.given)
+        return [] if claim.not_checkable else definitions(claim.let, (*texts, *claim.shared))
 
     @property
     def id(self) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition, Relation, condition_of
-from ...theory.claims.domains import STEPS, derivative, domain
+from ...theory.claims.domains import STEPS, Sealed, derivative, domain
 from ...theory.claims.terms import Term
 from ...theory.formulas.functions import power, rebuild, substitute
 from ...theory.formulas.special import elementary
@@ -34,7 +34,7 @@ _AT_INFINITY: dict[type, Callable[[sy.Expr, int], sy.Expr | None]] = {
     sy.sinh: lambda u, s: s * sy.exp(s * u) / 2,
     sy.cosh: lambda u, s: sy.exp(s * u) / 2,
     **dict.fromkeys((sy.asinh, sy.acosh), lambda u, s: s * sy.log(s * u)),
-    **dict.fromkeys((sy.floor, sy.ceiling), lambda u, s: u),
+    **dict.fromkeys((sy.floor, Sealed), lambda u, s: u),
     sy.erfc: lambda u, s: sy.exp(-(u**2)) / (u * sy.sqrt(sy.pi)) if s > 0 else sy.Integer(2),
     sy.gamma: lambda u, s: (
         sy.sqrt(2 * sy.pi) * sy.exp((u - sy.S.Half) * sy.log(u) - u, evaluate=False)
@@ -206,8 +206,10 @@ class Asymptotics:
         if place.is_infinite:
             if isinstance(f, sy.sin | sy.cos):
                 return Germ(None)
-            form = _AT_INFINITY.get(f.func, lambda u, s: None)(u, self.sign(place))
-            if form is None:
+            if (
+                f.func not in _AT_INFINITY
+                or (form := _AT_INFINITY[f.func](u, self.sign(place))) is None
+            ):
                 raise NoGermError
             return self._germ(form)
         if isinstance(f, sy.gamma) and self.sign(place) == 0:

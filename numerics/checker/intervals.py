@@ -64,12 +64,12 @@ class Interval(NamedTuple):
             max(self.lo, other.lo), min(self.hi, other.hi), self.nonzero or other.nonzero
         )
 
-    def __add__(self, other: Any) -> "Interval":  # type: ignore[override]
+    def __add__(self, other: Any) -> "Interval":
         same_side = (self.lo >= 0 and other.lo >= 0) or (self.hi <= 0 and other.hi <= 0)
         nonzero = same_side and (self.nonzero or other.nonzero)
         return Interval(_down(self.lo + other.lo), _up(self.hi + other.hi), nonzero)
 
-    def __mul__(self, other: Any) -> "Interval":  # type: ignore[override]
+    def __mul__(self, other: Any) -> "Interval":
         hull = Interval.around(*(_times(a, b) for a in self[:2] for b in other[:2]))
         return hull.leaving_zero(0 not in self.signs() and 0 not in other.signs())
 
@@ -154,8 +154,8 @@ def _gamma(x: Interval) -> Interval:
     return Interval.around(*ends, *[arb(0.8856)] * turns) & Interval(arb(0.8856), _INF)
 
 
-def _steps(function: Callable[[arb], arb]) -> Callable[[Interval], Interval]:
-    return lambda x: Interval.around(*(function(e) if e.is_finite() else e for e in x[:2]))
+def _floor(x: Interval) -> Interval:
+    return Interval.around(*(end.floor() if end.is_finite() else end for end in x[:2]))
 
 
 def _extreme(pick: Any) -> Callable[..., Interval]:
@@ -191,8 +191,7 @@ _INTERVALS = Arithmetic(
         sy.gamma: _gamma,
         sy.Abs: _absolute,
         sy.sign: lambda x: Interval.around(*map(arb, x.signs() or {0})),
-        sy.floor: _steps(arb.floor),
-        sy.ceiling: _steps(arb.ceil),
+        sy.floor: _floor,
         sy.Min: _extreme(min),
         sy.Max: _extreme(max),
         log1p: _monotone(arb.log1p, domain=(-1, _INF)),
@@ -217,7 +216,7 @@ def interval_of(expr: sy.Expr, box: Mapping[sy.Symbol, Interval]) -> Interval:
     {1}
     """
     if expr in (sy.oo, -sy.oo):
-        return Interval(*[_INF if expr == sy.oo else -_INF] * 2)
+        return Interval(_INF, _INF) if expr == sy.oo else Interval(-_INF, -_INF)
     program = _program(expr, tuple(box), ctx.prec)
     enclosure: Interval = program(*box.values())[0] if program else WHOLE
     return enclosure

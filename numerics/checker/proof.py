@@ -10,10 +10,9 @@ from ...theory.claims.conditions import AllOf, AnyOf, Condition, Relation, conju
 from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.claims.terms import Integral, Limit, Opaque, Term, UndefinedError, terms_in
 from ...theory.clock import at_most
-from ...theory.errors import InputError, ShrinkproofError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
-from .algebra import is_zero
+from .algebra import SYMPY_FAILURES, is_zero
 from .balls import LADDER, Point, constant_sign
 from .boxes import cover
 from .calculus import closed_integral
@@ -55,7 +54,7 @@ class Prover:
             goal, region = _eliminated(goal, region.closed())
             resolved, known = self._resolved(goal, region)
             proved = all(self._prove(part, known, depth) for part in conjuncts(resolved))
-        except ShrinkproofError:
+        except (UndefinedError, *SYMPY_FAILURES):
             proved = False
         except NoGermError as obstacle:
             proved = bool(depth) and self._by_cases(goal, region, obstacle.constant, depth - 1)
@@ -125,7 +124,7 @@ class Prover:
             return True
         # On a line, branch and bound is the quicker unless the goal is algebraic.
         order = [self._by_solver, self._by_boxes]
-        is_line = len(goal.free_symbols) == 1 and not all(map(_is_rational, goal.relations()))
+        is_line = len(goal.free_symbols) == 1 and not all(r.is_rational for r in goal.relations())
         if any(method(goal, region) for method in order[:: -1 if is_line else 1]):
             return True
         if not depth:
@@ -151,7 +150,7 @@ class Prover:
     def _at_a_glance(self, goal: Condition, region: Region) -> bool:
         box = region.box(goal.free_symbols)
         with working_precision(LADDER[0]):
-            if certainly(goal, lambda relation: _is_rational(relation) and plainly(relation, box)):
+            if certainly(goal, lambda relation: relation.is_rational and plainly(relation, box)):
                 return self._by(ALGEBRA)
             return plainly(goal, box) and self._by(BOXES)
 
@@ -192,7 +191,7 @@ class Prover:
         rising, falling = ("==", "==") if goal.op == "==" else ("<=", ">=")
         t = sy.Dummy(real=True)
         for x, anchor in _anchors(goal):
-            with suppress(InputError), at_most(_SLOPE_SECONDS):
+            with suppress(*SYMPY_FAILURES), at_most(_SLOPE_SECONDS):
                 f, there = (substitute(goal.gap, {x: place}) for place in (t, anchor))
                 if there.has(*_NOT_FINITE) or not is_zero(there, partial(self.sign, region=region)):
                     continue
@@ -235,7 +234,7 @@ class Prover:
                 self._by(PRIMITIVE if is_found else LEADING)
             elif term.routine.always == "positive":
                 known = known.given(Relation(">", values[term]))
-        return substitute(goal, values), known
+        return goal.at(values), known
 
     def _value_of_term(self, term: Term, region: Region, wanted: bool) -> sy.Expr | None:
         rules = Asymptotics(partial(self.sign, region=region))
@@ -283,14 +282,16 @@ def _eliminated(goal: Condition, region: Region) -> tuple[Condition, Region]:
         if relation.op == "==" and (x not in region.integers or (rest / c).is_Integer):
             value = {x: -rest / c}
             others = region.keeping(other for other in region.conditions if other != relation)
-            return _eliminated(substitute(goal, value), others.at(value))
+            return _eliminated(goal.at(value), others.at(value))
     return goal, region
 
 
 def _finite(condition: Condition) -> Condition:
     """Settle the comparisons with infinity, since a closed form is finite."""
-    if not isinstance(condition, Relation):
-        return condition.func(*map(_finite, condition.args))
+    return condition.mapped(_finite_relation)
+
+
+def _finite_relation(condition: Relation) -> Relation:
     if not condition.has(*_NOT_FINITE):
         return condition
     sides = (condition.left, condition.right)
@@ -302,9 +303,4 @@ def _finite(condition: Condition) -> Condition:
 def _for_integers(goal: Condition, integers: frozenset[sy.Symbol]) -> Condition:
     """Let SymPy use what holds at the integers, as in floor(n) = n and sin(pi n) = 0."""
     twins = {n: sy.Dummy(integer=True) for n in integers & goal.free_symbols}
-    return substitute(substitute(goal, twins), {twin: n for n, twin in twins.items()})
-
-
-def _is_rational(relation: Relation) -> bool:
-    irrational = relation.atoms(sy.Function, sy.NumberSymbol)
-    return not irrational and all(power.exp.is_Integer for power in relation.atoms(sy.Pow))
+    return goal.at(twins).at({twin: n for n, twin in twins.items()})

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import sympy as sy
 from flint import acb, arb, ctx
@@ -47,7 +48,7 @@ class Integrand:
         program, goal = self.analytic, arb(2) ** -self.bits
         if program is None:
             return None
-        options = {"rel_tol": goal, "abs_tol": tolerance, "eval_limit": evaluations}
+        options: dict[str, Any] = {"rel_tol": goal, "abs_tol": tolerance, "eval_limit": evaluations}
 
         def at(z: acb, analytic: bool) -> acb:
             """On the real line a kink does no harm, so Arb can close in on one."""

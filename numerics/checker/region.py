@@ -9,7 +9,6 @@ from flint import arb
 
 from ...theory.claims.conditions import Condition, Relation, conjuncts
 from ...theory.claims.terms import Term
-from ...theory.formulas.functions import substitute
 from ..precision import working_precision
 from .balls import LADDER, Point
 from .intervals import WHOLE, Interval, interval_of
@@ -34,7 +33,7 @@ class Region:
         return replace(self, conditions=tuple(dict.fromkeys(conditions)))
 
     def at(self, values: Point) -> "Region":
-        return self.keeping(substitute(condition, values) for condition in self.conditions)
+        return self.keeping(condition.at(values) for condition in self.conditions)
 
     def closed(self) -> "Region":
         """Only the conditions in closed form. Dropping a hypothesis makes a proof more general."""

@@ -36,7 +36,7 @@ def roots(expr: sy.Expr, x: sy.Symbol, point: Point, search: bool = False) -> Ro
 
     >>> x = sy.Symbol("x", real=True)
     >>> roots((x**2 - 2) / x, x, {})
-    Roots(places=[-sqrt(2), sqrt(2), 0], complete=True)
+    Roots(places=[0, -sqrt(2), sqrt(2)], complete=True)
     """
     found, complete = [], True
     for factor, coefficients in _factors(expr, x):
@@ -149,7 +149,9 @@ def bisect(expr: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, steps: int) ->
 
 def located(place: sy.Expr) -> arb:
     """A ball around a constant that may hold roots."""
-    inner = {r: bisect(*r.args[:2], *r.args[3:], ctx.prec) for r in place.atoms(Root)}
+    inner = {
+        r: bisect(r.args[0], r.args[1], r.args[3], r.args[4], ctx.prec) for r in place.atoms(Root)
+    }
     return ball_at(place, inner)
 
 
@@ -182,6 +184,17 @@ def inward(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
         if a < b:
             break
     return a, b
+
+
+def integers_between(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
+    """The first and last integer that may lie strictly between two ends."""
+
+    def last_below(end: sy.Expr) -> sy.Expr:
+        with working_precision(LADDER[1]):
+            is_plain = end.is_Rational or end.is_infinite
+            return sy.ceiling(end if is_plain else rational(located(end).upper())) - 1
+
+    return -last_below(-lo), last_below(hi)
 
 
 def simplest_between(lo: sy.Expr, hi: sy.Expr) -> sy.Rational:

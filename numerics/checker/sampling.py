@@ -14,11 +14,11 @@ import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition
 from ...theory.claims.terms import Term, UndefinedError
-from ...theory.errors import InputError
 from ...theory.formulas.numbers import parse_list
+from .algebra import SYMPY_FAILURES
 from .balls import Point
 from .region import Region
-from .roots import in_order, inward, roots, simplest_between
+from .roots import in_order, integers_between, inward, roots, simplest_between
 from .truth import Truth, truth
 
 SIMPLE = parse_list("0, 1, 2, -1, 1/2, 3, -2, -1/2, 4, 5, 1/4, 3/4, 3/2, 10, 1/10, -3, 9/10")
@@ -77,7 +77,8 @@ class Sampler:
             grid = (dict(zip(self.symbols, row, strict=True)) for row in product(*lists))
             yield from filter(self.admits, grid)
             return
-        misses, seen = 0, set()
+        misses = 0
+        seen: set[object] = set()
         while misses < _MOST_MISSES and len(seen) < count:
             simple = len(seen) < min(count // 4, 8) and misses < 5
             point = self.complete({}, simple, shuffled=misses > 0)
@@ -142,7 +143,7 @@ class Sampler:
         values = tuple((name, point[name]) for name in sorted(used, key=str))
         try:
             return _allowed(x, x in self.region.integers, conditions, marks, values, certain)
-        except (InputError, TypeError):  # A number too large for SymPy to work with.
+        except SYMPY_FAILURES:
             return None
 
     def _draw(self, x: sy.Symbol, point: Point, simple: bool) -> sy.Expr | None:
@@ -204,30 +205,23 @@ def _allowed(
     for condition in conditions:
         gaps = [r.gap for r in condition.relations()]
         found = [roots(gap, x, point, not (certain or gap.has(sy.floor))) for gap in gaps]
-        if not certain or all(r.complete for r in found):
-            places += [place for r in found for place in r.places]
+        places += [place for r in found for place in r.places]
+        # One test speaks for a whole piece if all roots are known; otherwise it is a guide.
+        if all(r.complete for r in found) or not (certain or is_integer):
             tests.append(condition)
     places += [place for mark in marks for place in roots(mark, x, point, not values).places]
     if (ordered := in_order(places)) is None:
         return None
     spans = [*pairwise([-sy.oo, *ordered, sy.oo]), *((place, place) for place in ordered)]
-    if is_integer:
-        if certain and sy.Tuple(*ordered).has(Term):
-            return None
-        spans = sorted(filter(None, map(_whole, spans)))
+    if is_integer and certain and sy.Tuple(*ordered).has(Term):
+        return None
 
     def allows(lo: sy.Expr, hi: sy.Expr) -> bool:
-        inner = (lo - 1, hi + 1) if is_integer else inward(lo, hi)
-        sample = lo if lo == hi else simplest_between(*inner)
+        sample = lo if lo == hi else simplest_between(*inward(lo, hi))
         return holds(AllOf(*tests), {**point, x: sample}) is not False
 
-    return [span for span in spans if allows(*span)]
-
-
-def _whole(span: Span) -> Span | None:
-    lo, hi = span
-    if lo == hi:
-        return span if lo.is_Integer else None
-    lo, hi = inward(lo, hi)
-    lo, hi = sy.floor(lo) + 1, sy.ceiling(hi) - 1
-    return (lo, hi) if lo <= hi else None
+    allowed = [span for span in spans if allows(*span)]
+    if not is_integer:
+        return allowed
+    whole = ((lo, hi) if lo == hi else integers_between(lo, hi) for lo, hi in allowed)
+    return sorted((lo, hi) for lo, hi in whole if (lo.is_Integer or lo == -sy.oo) and lo <= hi)

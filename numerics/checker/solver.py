@@ -23,7 +23,7 @@ _MOST_POWER = 200
 _MOST_BITS = 4_000
 # z3's own count of its work, which keeps a verdict independent of the machine's load.
 _WORK = 2_000_000
-_MILLISECONDS = 8_000
+_MILLISECONDS = 20_000
 _SHARE_WITH_UNKNOWNS = 10
 _COMPARE = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
@@ -54,7 +54,6 @@ _LAWS: dict[type, Callable[..., list[Any]]] = {
     sy.erfc: lambda v, u: [v > 0, v < 2, _same_sign(1 - v, u)],
     sy.gamma: lambda v, u: [v != 0, z3.Implies(u > 0, v > 0)],
     sy.floor: lambda v, u: [v <= u, u < v + 1],
-    sy.ceiling: lambda v, u: [v >= u, u > v - 1],
 }
 
 
@@ -87,7 +86,7 @@ class _Translation:
         solver.add(*map(self.condition, conditions))
         solver.add(*self.laws)
         share = 1 if self.is_exact else _SHARE_WITH_UNKNOWNS
-        solver.set(rlimit=_WORK // share, timeout=_MILLISECONDS // share)
+        solver.set(rlimit=_WORK // share, timeout=_MILLISECONDS)
         outcome = solver.check()
         if outcome != z3.sat:
             return "none" if outcome == z3.unsat else "unknown"
@@ -152,9 +151,10 @@ class _Translation:
 
     def unknown(self, expr: sy.Expr, parts: list[Any]) -> Any:
         self.is_exact &= not expr.free_symbols
-        is_whole = self.integers and isinstance(expr, sy.floor | sy.ceiling)
+        is_whole = self.integers and isinstance(expr, sy.floor)
         v = z3.ToReal(z3.FreshInt()) if is_whole else z3.FreshReal()
-        self.laws += _LAWS.get(expr.func, lambda *_: [])(v, *parts)
+        if expr.func in _LAWS:
+            self.laws += _LAWS[expr.func](v, *parts)
         if isinstance(expr, _ODD_AND_INCREASING):
             self.laws.append(_same_sign(v, parts[0]))
         for other, w in list(self.known.items()):

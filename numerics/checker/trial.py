@@ -179,7 +179,7 @@ class Trial:
             return None
         prover = Prover()
         with at_most(_SECONDS_AT_A_POINT):
-            if prover.prove(AllOf(*Region((opposite,)).at(point).conditions), Region()):
+            if prover.prove(opposite.at(point), Region()):
                 return _by(prover)
         return None
 

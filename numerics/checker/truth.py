@@ -12,6 +12,7 @@ from ...theory.clock import at_most
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
+from .algebra import SYMPY_FAILURES
 from .balls import LADDER, Number, Point, ball_at, constant_sign, sign_of
 from .finding import Evidence, weakest_link
 from .values import term_value, value_of
@@ -57,9 +58,10 @@ def truth(condition: Condition, point: Point, lenient: bool = False, deep: bool 
 
 
 def _of_relation(relation: Relation, point: Point, lenient: bool, deep: bool) -> Truth:
-    """Balls first, unless that would lose an exact answer that is wanted."""
+    """Balls first. A `deep` look at a rational relation is exact."""
     is_closed = not relation.has(Term, sy.oo, -sy.oo)
-    if is_closed and not deep and (quick := _by_balls(relation, point, lenient)):
+    quick = _by_balls(relation, point, lenient and not deep) if is_closed else None
+    if quick and not (deep and relation.is_rational):
         return quick
     if is_closed and _is_wild(relation, point):
         return _by_balls(relation, point, lenient, 2) or Truth(None, reason=_TOO_EXTREME)
@@ -79,7 +81,7 @@ def _by_balls(relation: Relation, point: Point, lenient: bool, rungs: int = 1) -
             balls = _balls(relation, point, bits)
             gap = ball_at(relation.gap, balls)
             if (sign := sign_of(gap)) is not None:
-                return _by_sign(relation, sign, "enclosed", gap)
+                return _by_sign(relation, sign, "exact" if gap.is_exact() else "enclosed", gap)
             if lenient and bits > LADDER[0] and 0 in relation.signs:
                 digits = _agreement(gap, [ball_at(side, balls) for side in relation.args[1:]])
                 if digits > bits // 6:
@@ -113,11 +115,7 @@ def _at(expr: sy.Expr, point: Point) -> sy.Expr:
     with at_most(_SYMBOLIC_SECONDS):
         try:
             return substitute(expr, point)
-        except (
-            TypeError,
-            ValueError,
-            OverflowError,
-        ) as error:  # As from min() of two close values.
+        except SYMPY_FAILURES as error:
             raise PrecisionError(f"a value could not be computed: {error}") from None
     raise PrecisionError("a value took too long to compute")
 
@@ -139,8 +137,8 @@ def _symbolically(relation: Relation, point: Point, lenient: bool, deep: bool) -
         gap = value_of(closed, bits)
         if gap.is_exact:
             return _of_constant(relation, gap.value, sides, firm, lenient, deep)
-        if (sign := sign_of(gap.ball)) is not None:
-            return _by_sign(relation, sign, firm, gap.ball)
+        if (found := sign_of(gap.ball)) is not None:
+            return _by_sign(relation, found, firm, gap.ball)
         terms = [term_value(term, bits).ball for term in terms_in(closed)]
         digits = _agreement(gap.ball, [left.ball, right.ball, *terms])
     return _tie(relation, digits, digits >= gap.least_digits)

@@ -22,6 +22,7 @@ from ...theory.claims.terms import (
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ..precision import working_precision
+from .algebra import SYMPY_FAILURES
 from .balls import Number, ball_at, constant_sign, rational
 from .germs import Asymptotics, NoGermError, Y
 from .integrals import integral_value
@@ -76,6 +77,8 @@ def _remembered(term: Term, bits: int) -> Number | Exception:
         return PrecisionError(f"a sign in {term} could not be settled")
     except (UndefinedError, PrecisionError) as error:
         return error
+    except SYMPY_FAILURES as error:
+        return PrecisionError(f"{term} could not be evaluated: {error}")
 
 
 def _computed(term: Term, bits: int) -> Number:

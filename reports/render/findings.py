@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ...numerics.checker.finding import Finding
 
 _LONGEST_LIST = 12
+_MOST_NAMES = 8
 
 
 def findings_text(findings: Sequence["Finding"]) -> str:
@@ -31,8 +32,8 @@ def findings_text(findings: Sequence["Finding"]) -> str:
 def _is_notable(finding: "Finding") -> bool:
     claim = finding.claim
     noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
-    noted = noted or claim.provenance == "beyond the paper"
-    return finding.verdict in ("refuted", "undecided") or bool(noted)
+    is_new = claim.provenance == "beyond the paper"
+    return finding.verdict in ("refuted", "undecided") or bool(noted) or is_new
 
 
 def _block(finding: "Finding") -> str:
@@ -43,6 +44,8 @@ def _block(finding: "Finding") -> str:
         rows = [("claim", "" if finding.step else claim.text), ("given", "; ".join(claim.given))]
     else:
         head, rows = f"{verdict}: {claim.text}", []
+    if finding.verdict in ("refuted", "undecided"):
+        rows += [("where", definition.text) for definition in finding.definitions[:_MOST_NAMES]]
     rows += [*finding.details(), (claim.remark_kind or "remark", claim.remark)]
     rows.append(("provenance", claim.origin))
     lines = [head, *(f"  {label}: {text}" for label, text in rows if text)]

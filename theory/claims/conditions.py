@@ -1,11 +1,12 @@
 """What a statement parses to. Unlike SymPy's relations, these never decide themselves."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self, cast
 
 import sympy as sy
 from sympy.core.symbol import Str
 
+from ..formulas.functions import substitute
 from ..formulas.printing import formula_text
 
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -17,9 +18,14 @@ class Condition(sy.Basic):  # type: ignore[misc]
     def negated(self) -> "Condition":
         raise NotImplementedError
 
-    def typeset(self) -> sy.Basic:
-        """The same condition in SymPy's own classes, unevaluated, for its printers."""
-        raise NotImplementedError
+    def mapped(self, change: Callable[["Relation"], "Condition"]) -> "Condition":
+        """The same logic, with each relation changed."""
+        if isinstance(self, Relation):
+            return change(self)
+        return type(self)(*(part.mapped(change) for part in self.args))
+
+    def at(self, values: Mapping[sy.Expr, sy.Expr]) -> "Condition":
+        return cast("Condition", substitute(self, values))
 
     def relations(self) -> Iterator["Relation"]:
         for part in self.args:
@@ -27,9 +33,9 @@ class Condition(sy.Basic):  # type: ignore[misc]
 
 
 class Relation(Condition):
-    def __new__(cls, op: str | Str, left: Any, right: Any = 0) -> Any:
+    def __new__(cls, op: str | Str, left: Any, right: Any = 0) -> Self:
         sides = (sy.sympify(side, strict=True) for side in (left, right))
-        return super().__new__(cls, Str(str(op)), *sides)
+        return cast("Self", super().__new__(cls, Str(str(op)), *sides))
 
     @property
     def op(self) -> str:
@@ -52,14 +58,17 @@ class Relation(Condition):
     def signs(self) -> set[int]:
         return _SIGNS[self.op]
 
+    @property
+    def is_rational(self) -> bool:
+        """Whether it uses nothing but fractions and the four operations."""
+        irrational = self.atoms(sy.Function, sy.NumberSymbol)
+        return not irrational and all(power.exp.is_Integer for power in self.atoms(sy.Pow))
+
     def negated(self) -> Condition:
         return Relation(_OPPOSITE[self.op], self.left, self.right)
 
     def relations(self) -> Iterator["Relation"]:
         yield self
-
-    def typeset(self) -> sy.Basic:
-        return sy.Rel(_typeset(self.left), _typeset(self.right), self.op, evaluate=False)
 
     def _sympystr(self, printer: Any) -> str:
         return f"{formula_text(self.left)} {self.op} {formula_text(self.right)}"
@@ -69,9 +78,6 @@ class AllOf(Condition):
     def negated(self) -> Condition:
         return AnyOf(*(part.negated() for part in self.args))
 
-    def typeset(self) -> sy.Basic:
-        return _joined(sy.And, self)
-
     def _sympystr(self, printer: Any) -> str:
         return " and ".join(f"({p})" if isinstance(p, AnyOf) else str(p) for p in self.args)
 
@@ -79,9 +85,6 @@ class AllOf(Condition):
 class AnyOf(Condition):
     def negated(self) -> Condition:
         return AllOf(*(part.negated() for part in self.args))
-
-    def typeset(self) -> sy.Basic:
-        return _joined(sy.Or, self)
 
     def _sympystr(self, printer: Any) -> str:
         return " or ".join(map(str, self.args))
@@ -95,39 +98,6 @@ class Monotone(Condition):
         """How f at a point compares with f at a later one."""
         name = self.args[0].name
         return ("<" if "increasing" in name else ">") + ("" if "strictly" in name else "=")
-
-    def typeset(self) -> sy.Basic:
-        name, f, x = self.args
-        return _Asserted(sy.Symbol(name.name.replace("_", " ")), _typeset(f), x)
-
-
-class Predicate(Condition):
-    """(a named property, whether it holds), only for printing."""
-
-    def negated(self) -> Condition:
-        return Predicate(self.args[0], ~self.args[1])
-
-    def relations(self) -> Iterator[Relation]:
-        yield Relation("==", self.args[0], int(bool(self.args[1])))
-
-    def typeset(self) -> sy.Basic:
-        shown = _typeset(self.args[0])
-        shown = _Asserted(*shown.args) if shown.args else shown
-        return shown if self.args[1] else sy.Not(shown, evaluate=False)
-
-
-class Applied(sy.Function):  # type: ignore[misc]
-    """(name, *arguments), only for printing. A class that `sy.Function` makes would not pickle."""
-
-    def _shown(self, printer: Any, **options: Any) -> Any:
-        name, *arguments = self.args
-        return printer._print(sy.Function(name.name)(*arguments) if arguments else name, **options)
-
-    _sympystr = _latex = _mathml_presentation = _shown
-
-
-class _Asserted(Applied, sy.logic.boolalg.Boolean):  # type: ignore[misc]
-    """The same for a property, which can be joined by And and Or."""
 
 
 def conjuncts(condition: Condition) -> list[Condition]:
@@ -147,14 +117,8 @@ def condition_of(fact: sy.Basic) -> Condition:
     return Relation(fact.rel_op, fact.lhs, fact.rhs)
 
 
-def _joined(connective: Any, condition: Condition) -> sy.Basic:
-    parts = [part.typeset() for part in condition.args]
-    return parts[0] if len(parts) == 1 else connective(*parts, evaluate=False)
-
-
-def _typeset(expr: sy.Expr) -> sy.Expr:
-    if hasattr(expr, "typeset"):
-        return expr.typeset()
-    if not expr.is_Atom and (parts := tuple(map(_typeset, expr.args))) != expr.args:
-        return expr.func(*parts)
-    return expr
+def as_sympy(condition: Condition) -> sy.Basic:
+    """The other way, for a case of a Piecewise."""
+    if isinstance(condition, Relation):
+        return sy.Rel(condition.left, condition.right, condition.op)
+    return (sy.And if isinstance(condition, AllOf) else sy.Or)(*map(as_sympy, condition.args))

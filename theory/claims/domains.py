@@ -1,14 +1,15 @@
 """Where an operation is defined. SymPy forgets: it turns x/x into 1 and sqrt(x)^2 into x."""
 
 from collections.abc import Callable
+from typing import Any
 
 import sympy as sy
 
-from ..formulas.special import hyperu, log1p, log_ratio
+from ..formulas.special import Held, hyperu, log1p, log_ratio
 from .conditions import AllOf, AnyOf, Condition, Relation
 from .terms import Term
 
-STEPS = (sy.floor, sy.ceiling, sy.sign, sy.Piecewise)
+STEPS = (sy.floor, sy.sign, sy.Piecewise)
 
 
 class hyp1f1(sy.Function):  # type: ignore[misc]
@@ -23,8 +24,35 @@ class hyp1f1(sy.Function):  # type: ignore[misc]
         return a / b * hyp1f1(a + 1, b + 1, z)
 
 
+class Sealed(Held):
+    """A value that SymPy must not estimate: by its floats, floor(tanh(500)) is 1."""
+
+    is_positive = None  # type: ignore[assignment]
+    is_number = False
+    is_real = True
+
+    @classmethod
+    def eval(cls, z: sy.Expr) -> sy.Expr | None:
+        return z if z.is_Rational or z.is_integer else None
+
+    def fdiff(self, argindex: int = 1) -> sy.Expr:
+        return sy.S.One
+
+    def _eval_evalf(self, prec: int) -> None:
+        return None
+
+    def _sympystr(self, printer: Any, **options: Any) -> Any:
+        return printer._print(self.args[0], **options)
+
+    _latex = _mathml_presentation = _sympystr  # type: ignore[assignment]
+
+
+def floor(z: sy.Expr) -> sy.Expr:
+    return sy.floor(z if Relation("==", z).is_rational else Sealed(z))
+
+
 def is_whole(z: sy.Expr) -> Relation:
-    return Relation("==", z, sy.floor(z))
+    return Relation("==", z, floor(z))
 
 
 def _off_poles(z: sy.Expr) -> Condition:
@@ -89,7 +117,7 @@ def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
             found.append(expr.base)
         case sy.asin() | sy.acos() | sy.acosh():
             found.append(1 - expr.args[0] ** 2)
-        case sy.floor() | sy.ceiling():
+        case sy.floor():
             found.append(sy.sin(sy.pi * expr.args[0]))
         case sy.Min() | sy.Max():
             found += [a - b for i, a in enumerate(expr.args) for b in expr.args[:i]]
@@ -100,7 +128,7 @@ def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
 
 def derivative(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
     """The derivative off the kinks, for real values. SymPy's own allows for complex ones."""
-    if not expr.has(x) or isinstance(expr, sy.floor | sy.ceiling | sy.sign):
+    if not expr.has(x) or isinstance(expr, sy.floor | sy.sign):
         return sy.S.Zero
     if expr == x:
         return sy.S.One

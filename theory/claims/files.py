@@ -1,5 +1,6 @@
 """TOML files of claims. The papers' claims and users' have the same format."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -86,7 +87,11 @@ def with_setting(claim: Claim, table: Table) -> Claim:
         changes["points"] = _count(table["points"])
     if "states" in table:
         parts = _texts(table["states"], "states")
-        changes["states"] = parts[0] if len(parts) == 1 else " and ".join(f"({p})" for p in parts)
+        changes["states"] = (
+            parts[0]
+            if len(parts) == 1
+            else " and ".join(f"({p})" if re.search(r"\bor\b", p) else p for p in parts)
+        )
     for key in ("let", "at"):
         changes[key] = tuple((dict(getattr(claim, key)) | _named(table, key)).items())
     integer = " ".join(_texts(table.get("integer", ()), "integer")).replace(",", " ").split()

@@ -12,8 +12,8 @@ from ..errors import InputError
 from ..formulas.build import FormulaBuilder, suggestion
 from ..formulas.functions import FUNCTIONS, gamma, substitute
 from ..formulas.syntax import Node, parse
-from .conditions import AllOf, AnyOf, Condition, Monotone, Relation, condition_of
-from .domains import derivative, domain, hyp1f1, kinks, power_domain
+from .conditions import AllOf, AnyOf, Condition, Monotone, Relation, as_sympy, condition_of
+from .domains import derivative, domain, floor, hyp1f1, kinks, power_domain
 from .terms import Integral, Limit, Slope, Sum, Term, Vocabulary, terms_in
 
 MONOTONE = ("increasing", "decreasing", "strictly_increasing", "strictly_decreasing")
@@ -21,8 +21,6 @@ _MOST_DERIVATIVES = 12
 _MOST_EXPANSIONS = 2_000
 _SIDES = {"left": "<", "right": ">"}
 _FUNCTIONS = FUNCTIONS | {
-    "floor": (sy.floor, range(1, 2)),
-    "ceil": (sy.ceiling, range(1, 2)),
     "sign": (sy.sign, range(1, 2)),
     "factorial": (lambda n: gamma(n + 1), range(1, 2)),
     "binomial": (lambda n, k: gamma(n + 1) / gamma(k + 1) / gamma(n - k + 1), range(2, 3)),
@@ -33,6 +31,7 @@ _FUNCTIONS = FUNCTIONS | {
 _FORMS = {
     **dict.fromkeys(("integral", "sum"), (4,)),
     **dict.fromkeys((*MONOTONE, "implies", "iff"), (2,)),
+    **dict.fromkeys(("floor", "ceil"), (1,)),
     "limit": (3, 4),
     "diff": (2, 3),
     "cases": (3, 5, 7, 9),
@@ -57,13 +56,14 @@ class Scope:
     needs: list[Condition] = field(default_factory=list)
     expanding: list[str] = field(default_factory=list)
     constants: dict[str, sy.Expr] = field(default_factory=dict)
+    typed: dict[Relation, Node] = field(default_factory=dict)
     expansions: int = 0
 
     def define(self, head: str, body: str) -> None:
         node = parse(head)
         if node.kind not in ("name", "call") or any(c.kind != "name" for c in node.children):
             raise InputError("the left side must be a name, or a function such as f(x)")
-        if node.text in ("pi", "oo", *_FORMS):
+        if node.text in ("pi", "oo"):
             raise InputError(f"{node.text} cannot be redefined")
         parse(body)
         self.lets[node.text] = tuple(child.text for child in node.children), body
@@ -98,6 +98,8 @@ class StatementBuilder(FormulaBuilder):
         if node.kind == "relation":
             pairs = pairwise(map(self.term, node.children))
             chain = [Relation(op, *pair) for op, pair in zip(node.text.split(), pairs, strict=True)]
+            for relation, sides in zip(chain, pairwise(node.children), strict=True):
+                self.scope.typed.setdefault(relation, Node("relation", 0, relation.op, sides))
             return chain[0] if len(chain) == 1 else AllOf(*chain)
         if node.kind == "and":
             return AllOf(*map(self.statement, node.children))
@@ -243,6 +245,12 @@ class StatementBuilder(FormulaBuilder):
         self.scope.needs += map(exists, terms_in(term))
         return term
 
+    def form_floor(self, node: Node) -> sy.Expr:
+        return floor(self.term(node.children[0]))
+
+    def form_ceil(self, node: Node) -> sy.Expr:
+        return -floor(-self.term(node.children[0]))
+
     def form_integral(self, node: Node) -> sy.Expr:
         f, x, needs = self.body(node)
         lo, hi = map(self.term, node.children[2:])
@@ -287,14 +295,15 @@ class StatementBuilder(FormulaBuilder):
 
     def form_cases(self, node: Node) -> sy.Expr:
         """cases(condition, value, ..., otherwise). A value's needs count only in its own case."""
-        pieces, earlier = [], []
+        pieces = []
+        earlier: list[Condition] = []
         for i in range(0, len(node.children), 2):
             *test, value = node.children[i : i + 2]
             where = self.condition(test[0]) if test else AllOf()
             if where.has(Term):
                 raise self.fault(test[0], "a case's condition must be in closed form")
             with self.scope.gathering() as needs:
-                pieces.append((self.term(value), where.typeset()))
+                pieces.append((self.term(value), as_sympy(where)))
             self.scope.needs.append(AnyOf(*earlier, where.negated(), AllOf(*needs)))
             earlier.append(where)
         return sy.Piecewise(*pieces)

@@ -10,9 +10,10 @@ import sympy as sy
 
 from ..errors import InputError
 from ..formulas.numbers import parse_list
-from ..formulas.syntax import parse
+from ..formulas.syntax import Node, parse
 from .claim import CONTINUES, Claim
 from .conditions import AllOf, Condition, Relation, condition_of, conjuncts
+from .display import written
 from .grammar import Scope, StatementBuilder, symbol
 from .terms import Term, Vocabulary
 
@@ -24,7 +25,6 @@ class Hypothesis(NamedTuple):
 
     text: str
     condition: Condition
-    as_stated: Condition
 
 
 class Goal(NamedTuple):
@@ -35,7 +35,7 @@ class Goal(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """`goals` are the steps and then the statement. `constants` are the plain numbers named in them."""
+    """`goals` are the steps, then the statement. `constants` are the numbers named by let."""
 
     goals: tuple[Goal, ...]
     hypotheses: tuple[Hypothesis, ...]
@@ -43,6 +43,11 @@ class Problem:
     integers: frozenset[sy.Symbol]
     lists: Mapping[sy.Symbol, list[sy.Expr]]
     constants: Mapping[str, sy.Expr]
+    typed: Mapping[Relation, Node]
+
+    def as_typed(self, relation: str) -> str | None:
+        """A relation in its author's words, before any name was written out."""
+        return next((written(n) for r, n in self.typed.items() if str(r) == relation), None)
 
 
 def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -> Problem:
@@ -63,13 +68,13 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     for text in (*claim.shared, *claim.given):
         with _part(claim, "given"), scope.gathering() as needs:
             condition = StatementBuilder(text, scope).condition(parse(text))
-        hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition), condition))
+        hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition)))
         scope.ranges += conjuncts(condition)
     with _part(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text) for name, text in claim.at}
     integers = frozenset(map(symbol, (*scope.integers, *scope.vocabulary.integers)))
     goals = tuple(_goals(claim, scope))
-    return Problem(goals, tuple(hypotheses), facts, integers, lists, scope.constants)
+    return Problem(goals, tuple(hypotheses), facts, integers, lists, scope.constants, scope.typed)
 
 
 def _goals(claim: Claim, scope: Scope) -> Iterator[Goal]:

@@ -8,7 +8,7 @@ import sympy as sy
 
 from ..errors import ShrinkproofError
 from ..formulas.functions import substitute
-from .conditions import Applied, Predicate, Relation
+from ..formulas.printing import formula_text
 
 
 class UndefinedError(ShrinkproofError):
@@ -73,24 +73,6 @@ class Vocabulary:
     integers: Sequence[str] = ()
     integral: Callable[..., sy.Expr | None] = lambda f, x, lo, hi: None
 
-    def by_name(self) -> "Vocabulary":
-        """For typesetting: each word stands for itself, rather than for one prior's formula."""
-
-        def named(name: str, word: Word) -> Word:
-            def build(*arguments: sy.Expr) -> sy.Basic:
-                shown = _Name(name)(*arguments) if arguments else sy.Symbol(name, real=True)
-                is_term = isinstance(word.build(*arguments), sy.Expr)
-                return shown if is_term else Predicate(shown, sy.true)
-
-            return Word(build, word.counts)
-
-        return Vocabulary({name: named(name, word) for name, word in self.words.items()})
-
-
-@dataclass(frozen=True)
-class _Name(Routine):
-    name: str
-
 
 class _Handle(sy.Atom):  # type: ignore[misc]
     def __new__(cls, routine: Routine) -> Any:
@@ -110,8 +92,8 @@ class Term(sy.Expr):  # type: ignore[misc]
     is_number = False
     is_extended_real = True
 
-    def typeset(self) -> sy.Expr:
-        raise NotImplementedError
+    def __str__(self) -> str:
+        return formula_text(self)
 
 
 class Opaque(Term):
@@ -121,9 +103,6 @@ class Opaque(Term):
     def routine(self) -> Routine:
         routine: Routine = self.args[0].routine
         return routine
-
-    def typeset(self) -> sy.Expr:
-        return Applied(sy.Symbol(self.routine.name), *map(_shown, self.args[1:]))
 
     def _sympystr(self, printer: Any) -> str:
         return f"{self.routine.name}({', '.join(map(printer._print, self.args[1:]))})"
@@ -160,19 +139,11 @@ class Integral(Binder):
 
     word = "integral"
 
-    def typeset(self) -> sy.Expr:
-        f, x, lo, hi = map(_shown, self.opened())
-        return sy.Integral(f, (x, lo, hi))
-
 
 class Sum(Binder):
     """Over the integers from the first place to the second."""
 
     word = "sum"
-
-    def typeset(self) -> sy.Expr:
-        f, x, lo, hi = map(_shown, self.opened())
-        return sy.Sum(f, (x, lo, hi))
 
 
 class Limit(Binder):
@@ -183,31 +154,11 @@ class Limit(Binder):
     def opened(self) -> tuple[sy.Expr, ...]:
         return super().opened()[:3]
 
-    def typeset(self) -> sy.Expr:
-        f, x, place = map(_shown, self.opened())
-        return _TwoSided(f, x, place)
-
-
-class _TwoSided(sy.Expr):  # type: ignore[misc]
-    """Prints as a limit with no side marked, since the hypotheses choose the side."""
-
-    is_commutative = True
-    is_number = False
-
-    def _shown(self, printer: Any) -> Any:
-        return printer._print(sy.Expr.__new__(sy.Limit, *self.args, sy.Symbol("+-")))
-
-    _sympystr = _latex = _mathml_presentation = _shown
-
 
 class Slope(Binder):
     """The derivative at a place, of an f that holds other terms."""
 
     word = "diff"
-
-    def typeset(self) -> sy.Expr:
-        f, x, place = map(_shown, self.opened())
-        return sy.Derivative(f, x) if place == x else Applied(sy.Symbol("diff"), f, x, place)
 
 
 class Root(Binder):
@@ -221,7 +172,3 @@ def terms_in(expr: sy.Basic) -> list[Term]:
     if isinstance(expr, Term):
         return [expr]
     return list(dict.fromkeys(term for part in expr.args for term in terms_in(part)))
-
-
-def _shown(expr: sy.Expr) -> sy.Expr:
-    return Relation("==", expr).typeset().lhs
