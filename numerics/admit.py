@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from ..theory import limits
 from ..theory.errors import InputError
+from ..theory.formulas.guard import refusing_failures
 from ..theory.formulas.numbers import whole_number
 from ..theory.formulas.printing import formula_text
 from ..theory.priors.parse import as_prior
@@ -26,7 +27,9 @@ def require_values(prior: Prior) -> None:
 @lru_cache(maxsize=1024)
 def require_positive_h(prior: Prior) -> None:
     """Refuse an h that is not positive and finite throughout (0, 1)."""
-    if not prior.split_h.is_positive:
+    with refusing_failures("h", limits.PRIOR_SECONDS):
+        is_plainly_positive = prior.split_h.is_positive
+    if not is_plainly_positive:
         from .ball.positivity import require_positive
 
         require_positive(prior)

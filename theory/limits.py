@@ -1,6 +1,8 @@
 """Limits on input. Each lies well above real use; past it, a request is refused at once."""
 
 FORMULA_LENGTH = 5_000
+FORMULA_SECONDS = 2
+PRIOR_SECONDS = 5
 NESTING = 40
 EXPONENT = 10**6
 NUMBER_DIGITS = 4_000

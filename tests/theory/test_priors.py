@@ -18,7 +18,7 @@ SHAPES = [
     "log((1 - kappa)/kappa)/(1 - 2*kappa)", "log(4*(1 - kappa)/kappa)/(4 - 5*kappa)",
     "(3 - 2*kappa)^kappa", "sqrt(kappa - kappa^2)", "log(2 - kappa)", "((kappa - 1)^2)^(1/4)",
     "log(kappa^2*(kappa - 1)^2)", "(kappa - 3)/(kappa - 1)", "abs(kappa - 1)",
-    "min(1/kappa - 1, 1)", "max(kappa, sqrt(kappa), 1/3)", "abs(log(kappa))",
+    "min(1/kappa - 1, 1)", "max(kappa, sqrt(kappa), 1/3)", "abs(log(kappa))", "erf(3*kappa)",
 ]  # fmt: skip
 
 

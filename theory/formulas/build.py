@@ -9,6 +9,7 @@ import sympy as sy
 from .. import limits
 from ..errors import InputError
 from .functions import FUNCTIONS, bits, power, require_moderate
+from .guard import refusing_failures
 from .symbols import named
 from .syntax import FormulaError, Node, fault, parse
 
@@ -107,4 +108,6 @@ def parse_formula(source: str, lookup: Callable[[str], sy.Expr] = named) -> sy.E
     >>> parse_formula("gamma/(1 + lambda^2)")
     gamma/(lambda**2 + 1)
     """
-    return FormulaBuilder(source, lookup).term(parse(source))
+    tree = parse(source)
+    with refusing_failures(repr(source[:60]), limits.FORMULA_SECONDS):
+        return FormulaBuilder(source, lookup).term(tree)

@@ -1,5 +1,6 @@
 """How a function of kappa behaves at 0 and at 1, without trusting SymPy's one-sided limits."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ import sympy as sy
 
 from ..clock import at_most
 from ..formulas.functions import power, rebuild, substitute
+from ..formulas.guard import SYMPY_FAILURES
 from ..formulas.special import elementary, expm1, hyperu, log1p, log_ratio
 from ..formulas.symbols import KAPPA, KAPPA_BAR
 from .split import ENDS, split
@@ -15,7 +17,7 @@ _IDENTITY_AT_ZERO = (
     log1p, expm1, sy.sin, sy.tan, sy.sinh, sy.tanh, sy.asin, sy.atan, sy.asinh, sy.atanh,
 )  # fmt: skip
 _BRANCHING = (sy.Abs, sy.Min, sy.Max, sy.sign, sy.Heaviside)
-_LIMIT_SECONDS = 2
+_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,10 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     >>> order_at((1 + 3 * sy.log(1 / KAPPA)) ** -2, 0)
     Order(coefficient=1/9, power=0, log_power=-2, loglog_power=0)
     """
-    try:
+    with suppress(_NoOrderError, *SYMPY_FAILURES), at_most(_SECONDS):
         near_end = _without_branches(split(expr), ENDS[end])
         return Order(sy.S.Zero, sy.oo) if near_end == 0 else _order(near_end, ENDS[end])
-    except _NoOrderError:
-        return None
+    return None
 
 
 def _without_branches(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
@@ -108,9 +109,7 @@ def _order(expr: sy.Expr, x: sy.Symbol) -> Order:
             return order
     except _NoOrderError:
         pass
-    with at_most(_LIMIT_SECONDS):
-        return _order_by_limits(expr, x)
-    raise _NoOrderError
+    return _order_by_limits(expr, x)
 
 
 def _is_sound(order: Order) -> bool:
@@ -208,6 +207,8 @@ def _order_of_function(expr: sy.Expr, inner: Order) -> Order:
         return _order_of_hyperu(expr.args[0], expr.args[1], inner, vanishes=sign > 0)
     if sign > 0 and isinstance(expr, _IDENTITY_AT_ZERO):
         return inner
+    if sign > 0 and isinstance(expr, sy.erf):
+        return _order_of_product([Order(2 / sy.sqrt(sy.pi)), inner])
     if isinstance(expr, sy.exp) and sign < 0:
         return _order_of_exp(inner)
     return Order(elementary(expr.func(*expr.args[:-1], inner.limit)))
@@ -265,7 +266,7 @@ def _order_by_limits(expr: sy.Expr, x: sy.Symbol) -> Order:
 def _limit(expr: sy.Expr, y: sy.Symbol) -> sy.Expr:
     try:
         limit = sy.limit(expr, y, sy.oo)
-    except (NotImplementedError, ValueError, TypeError, RecursionError, sy.PoleError):
+    except SYMPY_FAILURES:
         raise _NoOrderError from None
     if limit.has(sy.Limit, sy.AccumBounds, sy.nan, sy.zoo, sy.I, y):
         raise _NoOrderError

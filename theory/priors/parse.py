@@ -2,9 +2,11 @@
 
 from functools import lru_cache
 
+from .. import limits
 from ..errors import InputError
 from ..formulas.build import FormulaBuilder, suggestion
-from ..formulas.syntax import parse
+from ..formulas.guard import refusing_failures
+from ..formulas.syntax import Node, parse
 from .families import FAMILIES
 from .prior import Prior
 
@@ -22,8 +24,14 @@ def parse_prior(source: str) -> Prior:
     if call.kind not in ("name", "call") or call.text not in FAMILIES:
         hint = suggestion(call.text, FAMILIES) or f"; the families are {', '.join(FAMILIES)}"
         raise InputError(f"unknown prior {source[:60]!r}{hint}")
-    builder = FormulaBuilder(source)
-    positional, keywords = [], {}
+    with refusing_failures(repr(source[:60]), limits.FORMULA_SECONDS):
+        positional, keywords = _arguments(call, FormulaBuilder(source))
+    return FAMILIES[call.text](*positional, **keywords)
+
+
+def _arguments(call: Node, builder: FormulaBuilder) -> tuple[list[object], dict[str, object]]:
+    positional: list[object] = []
+    keywords: dict[str, object] = {}
     for argument in call.children:
         if argument.kind == "keyword" and argument.text not in keywords:
             keywords[argument.text] = builder.term(argument.children[0])
@@ -33,7 +41,7 @@ def parse_prior(source: str) -> Prior:
             raise builder.fault(argument, "expected NAME=VALUE")
         else:
             positional.append(builder.term(argument))
-    return FAMILIES[call.text](*positional, **keywords)
+    return positional, keywords
 
 
 def as_prior(prior: Prior | str) -> Prior:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import sympy as sy
 
+from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
 from ..formulas.functions import substitute
+from ..formulas.guard import refusing_failures
 from ..formulas.numbers import exact
 from ..formulas.printing import formula_text
 from ..formulas.symbols import KAPPA, LAMBDA, P, T, named
@@ -44,13 +46,14 @@ class Prior:
     """The density `constant * kappa^(a-1) (1-kappa)^(b-1) h(kappa)` on (0, 1).
 
     With `divide_by_mass`, the density and `tail.K` are to be divided by its integral, which has no
-    closed form. `defaulted` names the arguments that were left out. `str(prior)` is text that
-    `parse_prior` reads back.
+    closed form. `split_h` is h in KAPPA and KAPPA_BAR, the form that the engines evaluate.
+    `defaulted` names the arguments that were left out. `parse_prior` reads `str(prior)` back.
     """
 
     family: "Family"
     arguments: tuple[tuple[str, sy.Expr], ...]
     defaulted: frozenset[str] = field(compare=False)
+    split_h: sy.Expr = field(compare=False)
     a: sy.Expr = field(compare=False)
     b: sy.Expr = field(compare=False)
     h: sy.Expr = field(compare=False)
@@ -61,11 +64,6 @@ class Prior:
     @property
     def density(self) -> sy.Expr:
         return self.constant * KAPPA ** (self.a - 1) * (1 - KAPPA) ** (self.b - 1) * self.h
-
-    @cached_property
-    def split_h(self) -> sy.Expr:
-        """h in KAPPA and KAPPA_BAR, the form that the engines evaluate."""
-        return split(self.h)
 
     @cached_property
     def split_H(self) -> sy.Expr:
@@ -150,10 +148,12 @@ class Family:
         except TypeError as error:
             raise InputError(f"{self.name}({', '.join(names)}): {error}") from None
         arguments = {n: exact(given[n]) if n in given else self.default(n) for n in names}
-        for name, value in arguments.items():
-            self._check(name, value)
         defaulted = frozenset(arguments.keys() - given.keys())
-        return Prior(self, tuple(arguments.items()), defaulted, *self.formula(**arguments))
+        with refusing_failures(f"this {self.name} prior", limits.PRIOR_SECONDS):
+            for name, value in arguments.items():
+                self._check(name, value)
+            shape = self.formula(**arguments)
+            return Prior(self, tuple(arguments.items()), defaulted, split(shape.h), *shape)
 
     def _check(self, name: str, value: sy.Expr) -> None:
         allowed = self.variables.get(name, frozenset())
