@@ -74,6 +74,17 @@ def only_h(prior: Prior) -> Prior:
     return u_shaped(a=1, b=1, h=prior.h)
 
 
+def _closed_form(subject: Subject, name: str) -> sy.Expr | None:
+    """max_H2 or H1_at_1 exactly, if algebra finds it, so that a claim about it can be proved."""
+    if subject.sampled or subject.prior.h.free_symbols - {KAPPA}:
+        return None
+    from ...theory.minimax.profile import closed_profiles
+    from ...theory.minimax.signs import Facts
+
+    bounds = [getattr(profile, name) for profile in closed_profiles(subject.prior, Facts()) or ()]
+    return bounds[0].low if bounds and bounds[0].low == bounds[0].high else None
+
+
 def _unit_interval(kappa: sy.Expr) -> list[Relation]:
     return [Relation(">=", kappa), Relation("<=", kappa, 1)]
 
@@ -91,10 +102,18 @@ def words(subject: Subject) -> dict[str, Word]:
     def of_h(routine: type[PriorRoutine], name: str, *kappa: sy.Expr) -> sy.Expr:
         return subject.term(routine(name, only_h(prior)), *kappa)
 
+    def H1(kappa: sy.Expr) -> sy.Expr:
+        exact = _closed_form(subject, "H1_at_1") if kappa == 1 else None
+        return of_h(Split, "H1", kappa) if exact is None else exact
+
+    def max_H2() -> sy.Expr:
+        exact = _closed_form(subject, "max_H2")
+        return of_h(Split, "max_H2") if exact is None else exact
+
     functions: dict[str, Callable[..., sy.Expr]] = {
         "h": partial(subject.own, prior.h),
         "H": lambda kappa: subject.own(join(prior.split_H), kappa),
-        "H1": partial(of_h, Split, "H1"),
+        "H1": H1,
         "H2": partial(of_h, Split, "H2"),
         "density": density,
         "G": lambda kappa: power(kappa, subject.p / 2) * density(kappa),
@@ -111,6 +130,6 @@ def words(subject: Subject) -> dict[str, Word]:
             if name not in prior.parameters
         },
         **{name: Word(build, range(1, 2), _unit_interval) for name, build in functions.items()},
-        "max_H2": Word(partial(of_h, Split, "max_H2"), range(1)),
+        "max_H2": Word(max_H2, range(1)),
         "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1)),
     }

@@ -48,7 +48,7 @@ def members(prior: str) -> list[str]:
     A set has one member of each shape, or as many as it is asked for.
 
     >>> members("u_shaped(a=0, b=b, h=falling_h(2))")
-    ['u_shaped(a=0, b=b, h=(1))', 'u_shaped(a=0, b=b, h=((1 + 1.5*log(1/kappa))^1.1))']
+    ['u_shaped(a=0, b=b, h=(1))', 'u_shaped(a=0, b=b, h=((1 + 2.0*log(1/kappa))^2.4))']
     """
     use = _USE.search(prior)
     if use is None:

@@ -39,10 +39,14 @@ def bound(prior: Prior, values: tuple[sy.Expr, ...]) -> Prior:
 
 @dataclass(frozen=True)
 class Subject:
-    """`lookup` gives the claim's symbol for a name, or the value that the claim gave it."""
+    """`lookup` gives the claim's symbol for a name, or the value that the claim gave it.
+
+    A `sampled` prior stands for a whole set, so nothing will be proved about it.
+    """
 
     prior: Prior
     lookup: Callable[[str], sy.Expr]
+    sampled: bool = False
 
     @property
     def p(self) -> sy.Expr:

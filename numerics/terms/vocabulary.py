@@ -6,7 +6,9 @@ import sympy as sy
 
 from ...theory.claims.conditions import Relation, condition_of
 from ...theory.claims.terms import Opaque, Vocabulary
+from ...theory.formulas.symbols import KAPPA
 from ...theory.priors.prior import Prior
+from ..admit import require_positive_h
 from . import quantities, shape, sparse
 from .integrals import shared_integral
 from .subject import Subject
@@ -20,7 +22,9 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
     If the claim is only to be `sampled`, its integrals over kappa are taken on shared nodes.
     Otherwise they stay formulas, which the checker may prove things about.
     """
-    subject = Subject(prior, lookup)
+    if not prior.h.free_symbols - {KAPPA}:
+        require_positive_h(prior)
+    subject = Subject(prior, lookup, sampled)
     words = {name: word for source in _SOURCES for name, word in source(subject).items()}
     facts = [
         Relation(fact.op, subject.own(fact.left), subject.own(fact.right))

@@ -1,0 +1,119 @@
+"""The whole audit of the half-Cauchy paper, run once."""
+
+import mpmath
+import pytest
+
+import shrinkproof as sp
+from shrinkproof.numerics.audits.audit import outcome
+from shrinkproof.theory.formulas.symbols import KAPPA
+
+PAPER = "half-cauchy-priors"
+EQUATIONS = [
+    f"{section}.{number}"
+    for section, last in enumerate((12, 9, 50, 23, 2), 1)
+    for number in range(1, last + 1)
+]
+COROLLARIES = [f"corollary-{number}.{part}" for number in ("3.1", "4.1", "4.2") for part in (1, 2)]
+LEMMAS = [f"lemma-{number}.{part}" for number in ("2.1", "3.2", "4.1") for part in (1, 2)]
+NEED_POSITIVE_H = ["A.2", "u-shape", "2.4"]
+NEED_FINITE_MARGINAL = ["theorem-3.1", *COROLLARIES, "3.11", "3.42"]
+MISPRINTED = ["3.41", "3.47", "after-4.9", "4.18"]
+FALSE = ["3.4", "after-3.31", "4.8", "4.20", "section-5.1-density", "section-5.1-pairing"]
+ALGEBRA = (
+    "1.4 1.7 1.8 2.6 3.8 3.32-algebra 3.35 3.36 3.46 4.1 4.1-range 4.2 4.4 4.5 4.6 4.10 4.11 4.12 "
+    "4.14 4.15 4.16 4.17 4.19 4.21 4.22 4.23 lemma-4.1.1 lemma-4.1.2 section-5.1-acceptance"
+)
+ENCLOSED = (
+    "half-cauchy-minimax half-cauchy-not-minimax figure-1-solid figure-1-dashed figure-2-solid "
+    "figure-2-dashed section-5.3-value"
+)
+
+
+@pytest.fixture(scope="session")
+def found():
+    return {finding.id.removeprefix(f"{PAPER}/"): finding for finding in sp.audit(PAPER)}
+
+
+def having(found, test):
+    return {id for id, finding in found.items() if test(finding)}
+
+
+def test_every_equation_and_result_has_a_row(found):
+    assert len(EQUATIONS) == 96
+    assert {*EQUATIONS, *COROLLARIES, *LEMMAS, "lemma-3.1", "theorem-3.1", "A.1"} <= found.keys()
+
+
+def test_only_definitions_and_quoted_results_go_unchecked(found):
+    unchecked = having(found, lambda finding: finding.verdict == "not-checkable")
+    assert unchecked == {"1.1", "1.3", "1.10", "1.12", "2.2", "3.37"}
+
+
+def test_exactly_the_known_faults_are_refuted(found):
+    refuted = having(found, lambda finding: finding.verdict == "refuted")
+    assert refuted == {*NEED_POSITIVE_H, *NEED_FINITE_MARGINAL, *MISPRINTED, *FALSE}
+    assert all(str(found[id].witness) and found[id].correction.holds for id in refuted)
+
+
+def test_everything_is_settled(found):
+    assert not having(found, lambda finding: outcome(finding) in ("refuted", "undecided"))
+
+
+def test_no_point_was_lost_to_a_time_limit(found):
+    assert not having(found, lambda finding: "time limit" in finding.reason)
+
+
+@pytest.mark.parametrize(
+    ("kind", "ids"),
+    [
+        ("missing hypothesis", [*NEED_POSITIVE_H, *NEED_FINITE_MARGINAL]),
+        ("notation", [*MISPRINTED, "3.45", "3.48", "3.49", "4.9"]),
+        ("not sharp", ["3.2", "4.17", "4.22"]),
+    ],
+)
+def test_remarks(found, kind, ids):
+    assert having(found, lambda finding: finding.claim.remark_kind == kind) == set(ids)
+
+
+def test_a_missing_hypothesis_is_what_the_witness_lacks(found):
+    for id in NEED_POSITIVE_H:
+        assert sp.parse_prior(found[id].witness.prior).h.subs(KAPPA, 1) == 0
+    for id in NEED_FINITE_MARGINAL:
+        witness = found[id].witness
+        assert sp.parse_prior(witness.prior).a == -witness.point["p"] / 2
+
+
+def test_the_first_two_lines_of_3_4_are_wrong_and_the_last_is_right(found):
+    assert [step.verdict for step in found["3.4"].steps] == ["refuted", "refuted", "supported"]
+
+
+def test_the_witness_of_4_8_can_be_evaluated_again(found):
+    witness = found["4.8"].witness
+    c1 = mpmath.mpf(witness.point["c1"])
+    assert mpmath.almosteq(mpmath.mpf(witness.left), 1 / c1, 1e-10)
+    assert mpmath.almosteq(mpmath.mpf(witness.right), 1 / (c1 * (1 + c1)), 1e-10)
+    assert found["4.8"].correction.verdict == "proved"
+
+
+def test_delta_can_be_non_negative_only_at_equality(found):
+    finding = found["after-3.31"]
+    assert finding.evidence == "enclosed"
+    assert finding.witness.point["a"] == finding.witness.point["p"] / 2 - 2
+
+
+def test_algebra_and_regions_are_proved(found):
+    assert set(ALGEBRA.split()) <= having(found, lambda finding: finding.verdict == "proved")
+    assert found["4.17"].correction.verdict == "proved"
+
+
+def test_numbers_and_the_half_cauchy_result_are_enclosed(found):
+    results = {(found[id].verdict, found[id].evidence) for id in ENCLOSED.split()}
+    assert results == {("proved", "enclosed")}
+    assert found["half-cauchy-minimax"].claim.provenance == "beyond the paper"
+
+
+@pytest.mark.parametrize("number", [*range(17, 26), *range(27, 31), 32])
+def test_each_bound_is_tried_on_many_priors_and_never_called_proved(found, number):
+    finding = found[f"3.{number}"]
+    assert finding.verdict == "supported"
+    assert finding.points >= 39
+    assert finding.least_slack is not None
