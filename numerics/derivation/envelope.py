@@ -70,8 +70,8 @@ class Envelope:
     def __init__(self, prior: Prior, bits: int) -> None:
         self._bits, self._ctx = bits, context(bits + _GUARD_BITS)
         self._H = self._function(prior.split_H)
-        ends = [limit_at(prior.split_H, end) for end in (0, 1)]
-        if None in ends:
+        ends = [x for end in (0, 1) if (x := limit_at(prior.split_H, end)) is not None]
+        if len(ends) < 2:
             raise PrecisionError(f"H has no limit at an end of (0, 1), or none was found: {prior}")
         self.is_complete = True
         turns, jumps = self._turns_and_jumps(prior)

@@ -2,6 +2,7 @@
 
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import TypeAlias
 
 import mpmath
 import sympy as sy
@@ -14,8 +15,8 @@ from ..ball.arithmetic import enclose, to_estimate
 from ..precision import working_precision
 from ..value import Value
 
-Truth = bool | Boolean | None
-Reading = sy.Expr | Value | Bounds
+Truth: TypeAlias = bool | Boolean | None
+Reading: TypeAlias = sy.Expr | Value | Bounds
 
 DIGITS = 15
 _LEAST_DIGITS = 3

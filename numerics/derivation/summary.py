@@ -98,7 +98,7 @@ def number_cells(name: str, bounds: Bounds | None) -> dict[str, object]:
     if isinstance(formula, Bounds):
         formula = text(formula)
     elif bounds is not None and not bounds.is_exact:
-        formula = "no closed form"
+        formula = "no closed form found"
     return {name: decimal(bounds), f"{name}_formula": formula}
 
 

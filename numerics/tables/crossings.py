@@ -1,6 +1,5 @@
 """Every place where a margin changes sign along a scan of one parameter."""
 
-import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from scipy.optimize import brentq, minimize_scalar
 from ...theory.errors import InputError, PrecisionError
 
 _PROBES = 8
+_REACH = 1e-14  # Of a root, as a share of the step between two points.
 
 
 class Crossing(NamedTuple):
@@ -71,10 +71,15 @@ def _near_misses(
 
 
 def _root(margin: Callable[[float], float], left: float, right: float) -> float:
-    while 0 < 10 * left < right:  # Narrow a span of many decades on a logarithmic scale.
-        middle = math.sqrt(left) * math.sqrt(right)
-        same = (margin(middle) >= 0) == (margin(left) >= 0)
-        left, right = (middle, right) if same else (left, middle)
-    reach = (right - left) * 1e-13
-    root = brentq(margin, left, right, xtol=reach, rtol=1e-13, maxiter=200, disp=False)
-    return next((end for end in (left, right, 0.0) if abs(root - end) <= 4 * reach), float(root))
+    """Brent's method, on a logarithmic scale if the ends are decades apart."""
+    is_wide = 0 < 4 * left < right
+
+    def along(t: float) -> float:
+        return left ** (1 - t) * right**t if is_wide else left * (1 - t) + right * t
+
+    share = brentq(lambda t: margin(along(t)), 0, 1, xtol=_REACH, maxiter=200, disp=False)
+    round_places = [0, 1, *([left / (left - right)] if left < 0 < right else [])]
+    for place, value in zip(round_places, (left, right, 0.0), strict=False):
+        if abs(share - place) <= 4 * _REACH:
+            return value
+    return along(float(share))

@@ -62,9 +62,11 @@ def _corollary_4_2() -> list[dict[str, object]]:
             ("H(1)", part.H_at_1, limit, part.limit),
             ("b < 1", sy.Symbol("b"), sy.Ge, part.b_min),
         ):
-            sides = (relation(left, x, evaluate=False) for x in (found.derived, found.printed))
+            ours, theirs = (
+                relation(left, x, evaluate=False) for x in (found.derived, found.printed)
+            )
             verdict = "agrees" if found.agrees else "differs; the sharper form needs no limit here"
-            lines.append((item, *sides, found.equation, verdict))
+            lines.append((item, ours, theirs, found.equation, verdict))
         rows += [
             {"part": number, "H": part.shape, "condition on": item, "derived": derived}
             | {"printed": printed, "equation": f"({equation})", "comparison": verdict}

@@ -27,9 +27,9 @@ Row = dict[str, object]
 OK, UNDECIDED, INVALID, FAILED = "ok", "undecided", "invalid", "failed"
 
 
-def blank_row(sweep: Sweep, point: Point, status: str = OK, note: str | None = None) -> Row:
+def blank_row(sweep: Sweep, point: Point) -> Row:
     row: Row = {**point, **dict.fromkeys(sweep.results), "prior": sweep.label}
-    row.update(status=status, note=note)
+    row["status"] = OK
     return row | {"verdict": UNDECIDED} if sweep.certify else row
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from typing import Any, cast
 
 from ...theory.errors import InputError, PrecisionError
 from ...theory.priors.prior import Prior
@@ -88,7 +90,15 @@ def _in_batches(
         elif len(batch) > 1:  # Find the row at fault, and keep its neighbours.
             yield from _in_batches(sweep, batch, executor, 1)
         else:
-            yield blank_row(sweep, batch[0], FAILED, outcome.reason)
+            yield _salvaged(sweep, batch[0], executor) | {"status": FAILED, "note": outcome.reason}
+
+
+def _salvaged(sweep: Sweep, point: Point, executor: Executor) -> Row:
+    """If it was a search or a proof that failed, the closed form is still worth having."""
+    if not (sweep.sharp or sweep.certify):
+        return blank_row(sweep, point)
+    (plain,) = _in_batches(replace(sweep, sharp=None, certify=False), [point], executor, 1)
+    return blank_row(sweep, point) | plain
 
 
 @contextmanager
@@ -107,14 +117,19 @@ def cluster(address: str) -> Iterator[Executor]:
     """The workers of a Dask scheduler, each of which must have shrinkproof installed."""
     try:
         from distributed.client import Client, ClosedClientError
-        from distributed.comm import CommClosedError
+        from distributed.comm.addressing import get_address_host_port
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise InputError("a scheduler needs Dask: pip install 'shrinkproof[dask]'") from None
-    if not address.strip():
-        raise InputError("the scheduler's address is empty; give one such as tcp://HOST:8786")
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
+        get_address_host_port(address)
+    except (ValueError, ImportError):
+        raise InputError(
+            f"a scheduler's address is like tcp://HOST:8786; got {address!r}"
+        ) from None
+    try:
+        client = cast("Any", Client)(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         try:

@@ -4,6 +4,7 @@ import os
 import pickle
 import shutil
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
@@ -12,6 +13,7 @@ import pytest
 
 import shrinkproof as sp
 from shrinkproof.numerics.tables import row
+from shrinkproof.numerics.tables.boundary import Line
 from shrinkproof.numerics.tables.margins import holds
 
 
@@ -125,6 +127,14 @@ def test_a_worker_that_dies_loses_one_row(cli, monkeypatch):
     assert (len(result.records), result.status) == (54, 3)
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the fault is planted by forking")
+def test_a_search_that_runs_out_of_time_keeps_the_closed_form(monkeypatch):
+    monkeypatch.setattr(Line, "boundaries", lambda *_: time.sleep(600))
+    (record,) = sp.table("u_shaped(a=1/2)", p=7, sharp="b", seconds=2)
+    assert (record["status"], record["note"]) == ("failed", "the time limit was reached")
+    assert (str(record["b_min_formula"]), record["b_stein"]) == ("10/11", None)
+
+
 def test_any_executor_gives_the_same_rows():
     with ThreadPoolExecutor(2) as threads:
         assert sp.table("a-star", executor=threads) == sp.table("a-star", jobs=1)
@@ -146,7 +156,10 @@ def test_a_dask_cluster_gives_the_same_rows(cli):
     ) as cluster:
         found = cli(*arguments, "--scheduler", cluster.scheduler_address)
         assert cluster.workers[0].state.executed_count == 4
+        malformed = cli(*arguments, "--scheduler", cluster.scheduler_address.replace("tcp", "pct"))
     assert (found.status, found.records) == (0, expected.records)
+    assert malformed.status == 2
+    assert "tcp://HOST:8786" in malformed.err
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -70,7 +70,7 @@ def proper_choice() -> Comparison:
     (5*p + 4)/(6*p)
     """
     prior = log_adjusted(a=0, c1=(P - 4) / 16, c2=-2)
-    (profile,) = closed_profiles(prior, Facts().given(*prior.assumptions)) or ()
+    (profile,) = closed_profiles(prior, Facts().given(*prior.assumptions)) or []
     return Comparison("4.11", tidy(_least_b(prior.a, profile.max_H2.high)), (5 * P + 4) / (6 * P))
 
 

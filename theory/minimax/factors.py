@@ -109,13 +109,13 @@ def _fraction(
             above * lower + upper * below if expr.is_Add else above * upper,
             below * lower,
         )
-        if below == 0 or max(len(above), len(below)) > _MOST_TERMS:
+        if below.is_zero() or max(len(above), len(below)) > _MOST_TERMS:
             raise _TooLargeError
         common = above.gcd(below)
         above, below = above / common, below / common
         if max(above.total_degree(), below.total_degree()) > MOST_DEGREE:
             raise _TooLargeError
-    if below == 0:
+    if below.is_zero():
         raise _TooLargeError
     return above, below
 

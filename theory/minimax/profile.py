@@ -157,7 +157,7 @@ def along(course: Course, split_H: sy.Expr, facts: Facts) -> Profile | None:
         else:
             pieces += _descent(H, level, left, right, facts.signs(value - level))
             level = facts.least(level, value)
-    merged = [p for p, after in pairwise([*pieces, None]) if after is None or after.H1 != p.H1]
+    merged = [piece for piece, after in pairwise(pieces) if after.H1 != piece.H1] + pieces[-1:]
     shape = shape_of(course.direction, len(course.turns))
     return Profile(shape, Bounds(max_H2, max_H2), Bounds(level, level), tuple(merged), course)
 

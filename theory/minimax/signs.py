@@ -80,11 +80,12 @@ class Facts:
         return facts
 
     def all_of(self, *margins: sy.Expr, strict: bool = False) -> Boolean:
-        """That all are non-negative (or positive), less any that the earlier ones imply."""
-        facts, parts = self, []
-        for margin in margins:
-            parts.append(facts.positive(margin) if strict else facts.nonnegative(margin))
-            facts = facts.given(parts[-1])
+        """That all are non-negative (or positive), less any that the others imply."""
+        wanted = POSITIVE if strict else POSITIVE | ZERO
+        parts = [self._has_sign(margin, wanted) for margin in margins]
+        for index, margin in enumerate(margins):
+            decided = self.given(*parts[:index], *parts[index + 1 :])._has_sign(margin, wanted)
+            parts[index] = decided if decided in (sy.true, sy.false) else parts[index]
         return sy.And(*parts)
 
     def _has_sign(self, expr: sy.Expr, wanted: Signs) -> Boolean:

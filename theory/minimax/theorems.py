@@ -113,7 +113,7 @@ def _least_b(n: sy.Expr, d: sy.Expr, b: sy.Expr, facts: Facts) -> tuple[sy.Expr,
             sy.false if facts.positive(1 - least) == sy.false else sy.Ge(b, least, evaluate=False)
         )
         return least, solvable & reached
-    return least, solvable & facts.given(solvable).nonnegative(b - least)
+    return least, facts.nonnegative(b * d - n)
 
 
 def corollaries(
