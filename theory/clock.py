@@ -6,6 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import islice
+from traceback import walk_stack
+from types import FrameType
 
 _TICK = 0.02
 _deadlines: list[tuple[Callable[[], float], float]] = []
@@ -15,7 +18,12 @@ class OutOfTime(BaseException):
     """Not an Exception, so that no library's handler swallows it."""
 
 
-def _look(*_: object) -> None:
+def _look(_: int, frame: FrameType | None) -> None:
+    # On the way into or out of a block it would miss its handler, and a finaliser would lose it.
+    if frame is None or frame.f_globals.get("__name__") in (__name__, "contextlib"):
+        return
+    if any(caller.f_code.co_name == "__del__" for caller, _line in islice(walk_stack(frame), 6)):
+        return
     for deadline in _deadlines:
         if deadline[0]() > deadline[1]:
             raise OutOfTime(deadline)

@@ -7,15 +7,10 @@ import sympy as sy
 
 from ...theory.claims.terms import terms_in
 from ...theory.clock import at_most
+from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.special import Held, elementary
 
 _SECONDS = 1.0
-
-# SymPy has no error of its own for an expression that it cannot handle.
-SYMPY_FAILURES = (
-    ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError,
-    sy.BasePolynomialError, sy.PoleError,
-)  # fmt: skip
 
 SignOf = Callable[[sy.Expr], int | None]
 

@@ -199,7 +199,7 @@ def _margin(slack: Slack) -> arb:
 
 def _unneeded(finding: Finding, deadline: float) -> tuple[str, ...]:
     """Hypotheses that can go, all together, and leave the verdict as strong as it was."""
-    claim, dropped = finding.claim, []
+    claim, dropped = replace(finding.claim, prove=finding.verdict == "proved"), []
     for text in finding.claim.given:
         fewer = replace(claim, given=tuple(other for other in claim.given if other != text))
         with at_most(_SECONDS_TO_DROP):

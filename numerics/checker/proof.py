@@ -11,8 +11,9 @@ from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.claims.terms import Integral, Limit, Opaque, Term, UndefinedError, terms_in
 from ...theory.clock import at_most
 from ...theory.formulas.functions import substitute
+from ...theory.formulas.guard import SYMPY_FAILURES
 from ..precision import working_precision
-from .algebra import SYMPY_FAILURES, is_zero
+from .algebra import is_zero
 from .balls import LADDER, Point, constant_sign
 from .boxes import cover
 from .calculus import closed_integral

@@ -21,6 +21,7 @@ GUARD = 30
 _EVALUATIONS = 20_000
 _PEAK = 10**4
 _MOST_DEGREE = 24
+_ELEMENTARY = (sy.exp, sy.log, sy.sin, sy.cos, sy.cosh, sy.Abs)
 
 
 class Integrand:
@@ -68,7 +69,9 @@ class Integrand:
     def estimated(self, a: arb, b: arb, tolerance: arb, panels: int) -> arb | None:
         """From values at nodes, unless some factor could rise to a peak between them."""
         knots = [a + (b - a) * n / 16 for n in range(17)]
-        for part in self.f.atoms(sy.exp, sy.Pow):
+        # Only elementary factors have enclosures that are tight enough to tell.
+        parts = self.f.atoms(sy.exp, sy.Pow)
+        for part in (p for p in parts if p.atoms(sy.Function) <= p.atoms(*_ELEMENTARY)):
             heights = [abs(ball_at(part, {self.x: knot})).upper() for knot in knots]
             for (lo, left), (hi, right) in pairwise(zip(knots, heights, strict=True)):
                 span = interval_of(part, {self.x: Interval.around(lo, hi)}).ball
@@ -92,6 +95,8 @@ class Integrand:
             return Number(ball)
         if (ball := self.estimated(arb(a), arb(b), tolerance, panels=40)) is not None:
             return Number(ball, proven=False)
+        if (ball := self.enclosed(arb(a), arb(b), tolerance, 4 * _EVALUATIONS)) is not None:
+            return Number(ball)
         raise PrecisionError("quadrature failed at a peak, a singularity or fast oscillation")
 
     def tail(self, u: int) -> arb:

@@ -14,8 +14,8 @@ import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition
 from ...theory.claims.terms import Term, UndefinedError
+from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.numbers import parse_list
-from .algebra import SYMPY_FAILURES
 from .balls import Point
 from .region import Region
 from .roots import in_order, integers_between, inward, roots, simplest_between

@@ -21,8 +21,8 @@ from ...theory.claims.terms import (
 )  # fmt: skip
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
+from ...theory.formulas.guard import SYMPY_FAILURES
 from ..precision import working_precision
-from .algebra import SYMPY_FAILURES
 from .balls import Number, ball_at, constant_sign, rational
 from .germs import Asymptotics, NoGermError, Y
 from .integrals import integral_value

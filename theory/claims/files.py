@@ -38,9 +38,12 @@ def parse_claims(text: str, source: str = "claims", prefix: str = "") -> list[Cl
     >>> [(claim.id, claim.shared) for claim in parse_claims(text)]
     [('am-gm', ('x > 0',))]
     """
+    plain = text.replace("\N{NO-BREAK SPACE}", " ")  # As in text copied from a web page.
     try:
         # Decimals stay text, so that they stay exact.
-        table = tomllib.loads(text, parse_float=lambda digits: digits.replace("_", ""))
+        table = tomllib.loads(
+            "\n".join(plain.splitlines()), parse_float=lambda digits: digits.replace("_", "")
+        )
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}") from None
     try:
@@ -99,7 +102,7 @@ def with_setting(claim: Claim, table: Table) -> Claim:
 
 
 def _claims(table: Table, source: str, prefix: str) -> list[Claim]:
-    if table.get("format", FORMAT) != FORMAT:
+    if str(table.get("format", FORMAT)) != str(FORMAT):
         raise InputError(f"this version reads format = {FORMAT}, not {table['format']!r}")
     _require_known(table, _FILE_KEYS)
     entries = table.get("claim")

@@ -178,8 +178,9 @@ class StatementBuilder(FormulaBuilder):
             return self.word(node)
         if name not in self.functions:
             hint = suggestion(name, [*self.functions, *_FORMS, *scope.vocabulary.words])
-            hint = hint or f" (a product is {name}*(...); a prior's quantities need a prior)"
-            raise self.fault(node, f"unknown function {name}{hint}")
+            hint = hint or f" (a product is {name}*(...))"
+            hint += "" if scope.vocabulary.words else "; a prior's quantities need a prior"
+            raise self.fault(node, f"unknown function {name}{hint},")
         function, counts = self.functions[name]
         return self.apply(node, function, counts)
 

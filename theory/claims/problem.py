@@ -9,6 +9,7 @@ from typing import NamedTuple
 import sympy as sy
 
 from ..errors import InputError
+from ..formulas.guard import refusing_failures
 from ..formulas.numbers import parse_list
 from ..formulas.syntax import Node, parse
 from .claim import CONTINUES, Claim
@@ -18,6 +19,9 @@ from .grammar import Scope, StatementBuilder, symbol
 from .terms import Term, Vocabulary
 
 Subject = Callable[[Callable[[str], sy.Expr]], Vocabulary]
+
+
+_SECONDS = 30.0
 
 
 class Hypothesis(NamedTuple):
@@ -123,7 +127,8 @@ def _name(text: str) -> str:
 @contextmanager
 def _part(claim: Claim, part: str) -> Iterator[None]:
     try:
-        yield
+        with refusing_failures("the formula", _SECONDS):
+            yield
     except InputError as error:
         label = f"{part}: " if claim.place or part != "states" else ""
         raise InputError(f"{claim.place}{label}{error}") from None
