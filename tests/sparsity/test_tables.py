@@ -116,6 +116,14 @@ def test_only_what_a_result_covers_carries_its_mark(prior, tau, marks):
     assert [row.limits[name].mark for name in ("mse_ratio", "risk_ratio", "eb_risk_ratio")] == marks
 
 
+@pytest.mark.parametrize("tau", ["1/10", "1/l", "exp(-sqrt(l))"])
+def test_a_tau_that_falls_too_slowly_has_an_unbounded_risk(tau):
+    (row,) = sp.sparse(HS, tau, sparsity="1e-50").rows
+    for name in ("mse_ratio", "risk_ratio"):
+        assert row.limits[name].value == sy.oo
+        assert row.values[name] > 1e30
+
+
 def test_a_light_tail_is_ruled_by_the_weight_at_zero():
     table = sp.sparse("tpbn(a=3, b=1/2)", "p^(1/6)", sparsity="1e-100", table="estimation")
     assert table.rows[0].limits["mse_ratio"].value == sy.oo

@@ -93,8 +93,8 @@ def _in_tau(tail: TailForm | None, tau: sy.Expr) -> dict[str, sy.Expr]:
         "cutoff": sy.sqrt(2 * y),
         "type1": A * power(y, -a - 1),
         "null_mse": 2 * A * power(y, -a),
-        # The worst theta lies a little short of the cutoff, where it is nearly always missed.
-        "worst_mse": (sy.sqrt(2 * y) - sy.sqrt(sy.log(y))) ** 2,
+        # The worst theta lies a little short of the cutoff. No limit depends on by how much.
+        "worst_mse": (sy.sqrt(2 * y) - sy.sqrt(sy.log(y))) ** 2 if y.is_number else 2 * y,
         "worst_variance": sy.sqrt(y / sy.pi),
     }
     if (1 - a).is_positive:
