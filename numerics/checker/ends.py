@@ -29,6 +29,7 @@ U = sy.Dummy("u", positive=True)
 _FARTHEST = 2**100
 _FARTHEST_OPAQUE = 2**9
 _ROUGHEST_TAIL = 1e-6
+_CLIMBS = 10
 
 
 class Stretch:
@@ -44,10 +45,21 @@ class Stretch:
             knots.append(2 * knots[-1])
         with working_precision(self.precision):
             self.integrand, self.goal = Integrand(g, U, bits, evaluate), arb(2) ** -bits
-            heights = {span: self.integrand(arb(sum(span)) / 2) for span in pairwise(knots)}
-            sizes = {span: abs(h).mid() if h.is_finite() else arb(0) for span, h in heights.items()}
-        self.spans = sorted(sizes, key=sizes.__getitem__, reverse=True)
-        self.size, self.last = sizes[self.spans[0]], knots[-1]
+            sizes = {span: self._height(arb(sum(span)) / 2) for span in pairwise(knots)}
+            self.spans = sorted(sizes, key=sizes.__getitem__, reverse=True)
+            self.size = sizes[self.spans[0]] if self.is_opaque else self._summit(*self.spans[0])
+        self.last = knots[-1]
+
+    def _height(self, u: arb) -> arb:
+        height = self.integrand(u)
+        return abs(height).mid() if height.is_finite() else arb(0)
+
+    def _summit(self, lo: int, hi: int) -> arb:
+        """Climb within the highest span. With too low a guess, nothing would be negligible."""
+        u, step = arb(lo + hi) / 2, arb(hi - lo) / 2
+        for _ in range(_CLIMBS):
+            u, step = max((u, abs(u - step), u + step), key=self._height), step / 2
+        return self._height(u) * arb(2) ** -_CLIMBS
 
     def value(self, size: arb) -> Number:
         """To an accuracy relative to `size`, or to its own if that is larger."""

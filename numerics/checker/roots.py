@@ -155,8 +155,8 @@ def located(place: sy.Expr) -> arb:
     return ball_at(place, inner)
 
 
-def in_order(places: Iterable[sy.Expr]) -> list[sy.Expr] | None:
-    """The distinct places from left to right, or None if two cannot be told apart."""
+def in_order(places: Iterable[sy.Expr], certain: bool = True) -> list[sy.Expr] | None:
+    """The distinct places, in order. If two cannot be told apart, there is no `certain` answer."""
     unclear = []
 
     def compare(a: sy.Expr, b: sy.Expr) -> int:
@@ -170,7 +170,7 @@ def in_order(places: Iterable[sy.Expr]) -> list[sy.Expr] | None:
 
     ordered = sorted(dict.fromkeys(places), key=cmp_to_key(compare))
     distinct = ordered[:1] + [b for a, b in pairwise(ordered) if compare(a, b)]
-    return None if unclear else distinct
+    return None if unclear and certain else distinct
 
 
 def inward(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:

@@ -6,6 +6,7 @@ simple values, and go on to the boundaries and to extreme scales.
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise, product
 from math import prod
@@ -16,15 +17,17 @@ from ...theory.claims.conditions import AllOf, Condition
 from ...theory.claims.terms import Term, UndefinedError
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.numbers import parse_list
-from .balls import Point
+from ..precision import working_precision
+from .balls import LADDER, Point
 from .region import Region
-from .roots import in_order, integers_between, inward, roots, simplest_between
+from .roots import in_order, integers_between, inward, located, roots, simplest_between
 from .truth import Truth, truth
 
 SIMPLE = parse_list("0, 1, 2, -1, 1/2, 3, -2, -1/2, 4, 5, 1/4, 3/4, 3/2, 10, 1/10, -3, 9/10")
 _STYLES = ("simple", "plain", "plain", "near", "far")
 _DECADES = (2, 3, 4, 6, 9, 12, 20, 30)
 _DECADES_WITH_TERMS = _DECADES[:4]
+_MOST_BITS = 10_000
 _MOST_MISSES = 60
 _MOST_ENUMERATED = 2_000
 
@@ -209,8 +212,11 @@ def _allowed(
         # One test speaks for a whole piece if all roots are known; otherwise it is a guide.
         if all(r.complete for r in found) or not (certain or is_integer):
             tests.append(condition)
-    places += [place for mark in marks for place in roots(mark, x, point, not values).places]
-    if (ordered := in_order(places)) is None:
+    for mark in marks:
+        with suppress(*SYMPY_FAILURES):
+            zeros = roots(mark, x, point, not values).places
+            places += [place for place in zeros if _is_ordinary(place)]
+    if (ordered := in_order(places, certain)) is None:
         return None
     spans = [*pairwise([-sy.oo, *ordered, sy.oo]), *((place, place) for place in ordered)]
     if is_integer and certain and sy.Tuple(*ordered).has(Term):
@@ -225,3 +231,9 @@ def _allowed(
         return allowed
     whole = ((lo, hi) if lo == hi else integers_between(lo, hi) for lo, hi in allowed)
     return sorted((lo, hi) for lo, hi in whole if (lo.is_Integer or lo == -sy.oo) and lo <= hi)
+
+
+def _is_ordinary(place: sy.Expr) -> bool:
+    with working_precision(LADDER[0]):
+        ball = located(place)
+        return ball.is_finite() and abs(ball.mid().man_exp()[1]) < _MOST_BITS

@@ -106,6 +106,7 @@ def test_singular_and_peaked_integrals_match_kummers_function(s, b, w):
         ("integral((1 - t^2)^(-0.999), t, 0, 1)", "Beta(1/2, 0.001)/2"),
         ("integral(log(sin(x)), x, 0, pi)", "-pi*log(2)"),
         ("integral(x/(exp(x) - 1), x, 0, oo)", "pi^2/6"),
+        ("integral(t^5000*exp(-1e6*t), t, 0, oo)", "Gamma(5001)/1e6^5001"),
         ("integral(t^4*exp(-1e8*t), t, 0, oo)", "24e-40"),
         ("integral((1 - cos(x))/x^2, x, 0, oo)", "pi/2"),
     ],

@@ -85,6 +85,7 @@ def test_true_statements_are_proved(row):
     sum((-1)^j/(j + 1), j, 0, oo) == log(2)
     4*atan(1/5) - atan(1/239) == pi/4
     x < 0.57; x*exp(x) == 1
+    1/(x^3 - x - 1) > 0; x^3 > x + 1
 """)
 def test_true_statements_hold_where_no_proof_is_promised(row):
     assert decided(row).holds
