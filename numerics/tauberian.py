@@ -59,11 +59,14 @@ def tauberian_ratio(
 
 
 def _above(points: object, name: str, least: int) -> object:
-    if isinstance(points, Iterable) and not isinstance(points, str) and getattr(points, "ndim", 1):
+    """The points, made exact, if all exceed `least`."""
+    if getattr(points, "ndim", None) == 0:
+        points = cast("Any", points)[()]
+    if isinstance(points, Iterable) and not isinstance(points, str):
         return [_above(point, name, least) for point in points]
     if points is None:
         return None
-    point = exact_number(cast("Any", points)[()] if hasattr(points, "ndim") else points, name)
+    point = exact_number(points, name)
     if not point > least:
         raise InputError(
             f"the ratio holds h(1/w), so {name} must exceed {least}; got {formula_text(point)}"

@@ -14,6 +14,7 @@ import sympy as sy
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.symbols import KAPPA
+from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS, log_derivative
 from .arithmetic import Real, context, number
@@ -34,6 +35,10 @@ class _Wave(NamedTuple):
 
     phase: sy.Expr
     h: sy.Expr
+
+    @property
+    def amplitude(self) -> sy.Expr:
+        return substitute(self.h, {_THETA: sy.S.One})
 
 
 class Factor:
@@ -70,11 +75,11 @@ class Factor:
 def _endless_wave(h: sy.Expr) -> _Wave | None:
     """The oscillation of h, if all unbounded phases are multiples of one c kappa^x (1-kappa)^y."""
     phases = {}
-    for wave in h.atoms(sy.sin, sy.cos):
-        shift, phase = wave.args[0].as_independent(*ENDS, as_Add=True)
+    for term in h.atoms(sy.sin, sy.cos):
+        shift, phase = term.args[0].as_independent(*ENDS, as_Add=True)
         x, y, rest = without_monomial(phase)
         if rest.is_number and min(x, y) < 0:
-            phases[wave] = (shift, phase)
+            phases[term] = (shift, phase)
     if not phases:
         return None
     first = next(iter(phases.values()))[1]
@@ -84,7 +89,11 @@ def _endless_wave(h: sy.Expr) -> _Wave | None:
     unit = first * sy.gcd_list(ratios)
     unit = unit if without_monomial(unit)[2] > 0 else -unit
     slow = {w: w.func(shift + phase / unit * _THETA) for w, (shift, phase) in phases.items()}
-    return _Wave(unit, substitute(h, slow))
+    wave = _Wave(unit, substitute(h, slow))
+    # An amplitude such as exp(-1/kappa) is no slower than the wave, but then it ends the wave too.
+    wild_ends = (end for end in (0, 1) if without_monomial(unit)[end] < 0)
+    orders = (order_at(wave.amplitude, end) for end in wild_ends)
+    return wave if all(o and all(e.is_finite for e in o.decay) for o in orders) else None
 
 
 def _depth(bits: int) -> float:
@@ -96,13 +105,18 @@ def _first_phase(wave: _Wave, powers: Pair, marks: tuple[Real, ...], bits: int) 
     """A phase beyond which everything else in the integrand is slow beside the wave."""
     phase = Formula(wave.phase, 32)
     exponents = without_monomial(wave.phase)[:2]
-    amplitude = substitute(wave.h, {_THETA: sy.S.One})
+    amplitude = wave.amplitude
     places = [*marks] if magnification(amplitude) else []
     if max(exponents) <= 0:  # The phase does not start from 0.
         places.append(phase.ctx.zero)
     start = max((phase(Point(u, phase.ctx)) for u in places), default=0)
     # A power x^-s of the phase has its peak resolved from here on, whatever w is.
-    steepness = max(abs(s) / -float(e) for s, e in zip(powers, exponents, strict=True) if e < 0)
+    inner = sum(
+        abs(float(f.exp)) for f in amplitude.atoms(sy.Pow) if f.has(*ENDS) and f.exp.is_number
+    )
+    steepness = max(
+        (abs(s) + inner) / float(e) ** 2 for s, e in zip(powers, exponents, strict=True) if e < 0
+    )
     start += 2 * math.sqrt(_depth(bits) * steepness)
     others = [w for w in amplitude.atoms(sy.sin, sy.cos) if w.has(*ENDS)]
     start += sum(8 << magnification(other.args[0] * other) for other in others)

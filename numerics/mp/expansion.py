@@ -51,7 +51,7 @@ class Expansion:
 
 def expand(quadrature: Quadrature, start: Real, span: int, bits: int) -> Expansion | None:
     """The expansion of a quadrature made at w = `start`, or None if `span` is too wide for it."""
-    ctx, anchors = start.context, quadrature.integrals
+    anchors = quadrature.integrals
     nodes = [
         (run.piece.node(t).point.kappa, step, row)
         for parity in (0, 1)
@@ -90,7 +90,8 @@ def _power_sums(
     terms: list[int], offsets: list[int], evens: int, point: int, growth: int
 ) -> tuple[list[int], list[int]]:
     """The sums of term (growth offset)^n / n!, for the rule and for its error. |offset| <= 1."""
-    totals, changes, power, factorial = [], [], 1, 1
+    totals: list[int] = []
+    changes, power, factorial = [], 1, 1
     while len(totals) <= 2 * growth or power << point > factorial << growth:
         even, odd = sum(terms[:evens]), sum(terms[evens:])
         totals.append((even + odd) * power // factorial)

@@ -160,9 +160,16 @@ class Formula:
         # Noise that a large constant magnifies can put both twins on the flat beside a spike.
         self._least = self.ctx.prec + max(0, magnification(expr) - 32)
         self._twins: dict[int, Twin] = {}
-        self._work = 0.0
+        self._work, self._varies = 0.0, expr.has(*ENDS)
 
     def __call__(self, point: Point) -> Real:
+        return self._evaluate(point) if self._varies else self._constant
+
+    @cached_property
+    def _constant(self) -> Real:
+        return self._evaluate(Point(self.ctx.zero, self.ctx))
+
+    def _evaluate(self, point: Point) -> Real:
         precision = least = self._least
         while precision <= 2 * least + _MOST_EXTRA_BITS and self._work < _WORK:
             value = self._attempt(point, precision)

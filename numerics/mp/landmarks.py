@@ -20,12 +20,12 @@ from .arithmetic import UNDEFINED, Real, context
 from .formula import INPUTS, Point, Twin, magnification
 from .roots import root_between
 
-_WAVES = (sy.sin, sy.cos)
+_WAVES = (sy.sin, sy.cos, sy.tan)
 _ROUGH = 32
 _WAVE_POINTS = 1200
 _TRIAL = 8  # An oscillation is harmless if its first points are.
 _MOST_LANDMARKS = 400
-_GRADE = 1 << 10
+_GRADE = 1 << 20
 
 Signal = Callable[[dict[sy.Expr, Real]], Real]
 Search = tuple[Real, Callable[[], Real]]  # Roughly where a point is, and how to find it.
@@ -133,7 +133,7 @@ class _Scan:
                 yield partial(_lead, term, part)
 
     def resolve_wave(self, phase: sy.Expr) -> None:
-        """Add points, from the middle outwards, until the phase moves by under 1 between any two."""
+        """Add points, from the middle outwards, until the phase steps by less than 1."""
         room = _WAVE_POINTS
         cells = sorted(pairwise(self.grid), key=lambda cell: -abs(cell[0].u))
         while cells:

@@ -5,6 +5,7 @@ import pytest
 from mp_support import agree, mp, real
 
 import shrinkproof as sp
+from shrinkproof.numerics import tauberian
 
 LOG_ADJUSTED = "log_adjusted(a=0, b=9/10, c1=3/8, c2=-2)"
 
@@ -70,7 +71,8 @@ def test_the_limit(prior, k, expected):
     assert not limit.proven
 
 
-def test_no_limit_is_given_where_the_ratio_oscillates():
+def test_no_limit_is_given_where_the_ratio_oscillates(monkeypatch):
+    monkeypatch.setattr(tauberian, "_LAST_LOG_W", 100)
     with pytest.raises(sp.PrecisionError, match="not seen to settle"):
         sp.tauberian_limit("u_shaped(a=0, b=1/2, h=2 + sin(log(kappa)))", 10, digits=5)
 

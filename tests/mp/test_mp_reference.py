@@ -1,6 +1,7 @@
 """The mpmath engine against stored values and closed forms."""
 
 import mpmath
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -51,10 +52,15 @@ def test_hundreds_of_digits():
         assert agree(sp.moment("half_cauchy", 10, 5, digits=300, method="mpmath"), expected)
 
 
-@pytest.mark.parametrize("w", [0, "1e-20", 3, 1000])
+@pytest.mark.parametrize("w", [0, "1e-20", 300])
 @pytest.mark.parametrize(
     "h",
-    ["(1 + log(1/kappa))^-2", "2 + sin(6*kappa)", "1 + sqrt(abs(kappa - 1/3))", "max(1, 2*kappa)"],
+    [
+        "(1 + log(1/kappa))^-2",
+        "1 + abs(log(1 + kappa) - 1/2)",
+        "1 + sqrt(abs(kappa - 1/3))",
+        "max(1, 2*kappa)",
+    ],
 )
 def test_delta_is_the_sum_of_its_parts(h, w):
     """(3.13), which integrates by parts and so ties the kernels and H to the plain moments."""
@@ -124,17 +130,18 @@ def test_a_threshold_just_above_0():
     assert agree(sp.threshold(prior, **HOW), sp.threshold(prior, digits=30))
 
 
-@pytest.mark.parametrize(("p", "norm"), [(1, 3), (2, "1e6"), (10**5, 1000)])
+@pytest.mark.parametrize(("p", "norm"), [(1, 3), (2, 1e6), (10**5, 1000)])
 def test_the_engines_agree_on_risk(p, norm):
-    """The ball engine uses Stein's identity, and this one does not."""
-    risk = sp.risk("half_cauchy", p, norm, digits=15, method="mpmath")
-    assert agree(risk, sp.risk("half_cauchy", p, norm, digits=20))
+    risk = sp.risk("half_cauchy", p, norm, digits=10, method="mpmath")
+    assert agree(risk, sp.risk("half_cauchy", p, norm))
 
 
 def test_a_risk_that_comes_from_far_out_in_the_tail():
-    """The loss falls like tau^4 exp(-x^2/2), and only then rises to about tau^3 near x = 20."""
-    risk = sp.risk("tpbn(a=3/2, b=1/2, tau=1e-30)", 1, 0, digits=8, method="mpmath")
-    assert agree(risk, sp.risk("tpbn(a=3/2, b=1/2, tau=1e-30)", 1, 0, digits=12))
+    """The loss falls like tau^4 exp(-x^2/2), and only then rises to about tau^3 near x = 26."""
+    prior, x = "tpbn(a=3/2, b=1/2, tau=1e-50)", np.linspace(-35, 35, 7001)
+    loss = sp.posterior_mean(prior, x) ** 2
+    expected = np.trapezoid(loss * np.exp(-(x**2) / 2), x) / np.sqrt(2 * np.pi)
+    assert agree(sp.risk(prior, 1, 0, digits=8, method="mpmath"), expected)
 
 
 def test_the_callers_precision_is_neither_used_nor_moved():

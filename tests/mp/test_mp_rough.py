@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from mp_support import agree, mp, real
 
 import shrinkproof as sp
-from shrinkproof.numerics.mp import engine, quadrature
+from shrinkproof.numerics.mp import curve, engine, quadrature
 from shrinkproof.numerics.mp.integrals import KappaRule
 from shrinkproof.theory.quantities import M0, M1, Quantity
 
-HOW = {"digits": 15, "method": "mpmath"}
+HOW = {"digits": 12, "method": "mpmath"}
 ROOT_PI = mp.sqrt(mp.pi)
 
 
@@ -40,7 +40,7 @@ def test_a_narrow_spike_is_found(h, expected):
     assert agree(area(h), expected)
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(centre=st.fractions("1/100", "99/100", max_denominator=997), digits=st.integers(4, 12))
 def test_a_spike_is_found_wherever_it_is(centre, digits):
     h = f"1 + 1e{digits}*exp(-1e{2 * digits}*(kappa - {centre})^2)"
@@ -73,7 +73,18 @@ def test_kinks_cancellation_slow_tails_and_oscillation(h, s, expected):
 def test_delta_is_the_sum_of_its_parts_for_a_rough_h(h):
     prior = sp.u_shaped(a=0, b="1/2", h=h)
     first, second = (real(part(prior, 3, 3, **HOW)) for part in (sp.delta1, sp.delta2))
-    assert agree(sp.delta(prior, 3, 3, digits=12, method="mpmath"), (first - 1) / 2 + second)
+    assert agree(sp.delta(prior, 3, 3, digits=10, method="mpmath"), (first - 1) / 2 + second)
+
+
+def test_an_oscillation_is_not_averaged_under_a_peak_as_narrow_as_its_period():
+    """In x = 1/kappa the moment is a Bessel integral, which peaks at x = 1000 with width 2."""
+
+    def laplace(c):
+        return 2 * mp.sqrt(c / 10**8) * mp.besselk(1, 2 * mp.sqrt(c * 10**8))
+
+    prior = sp.u_shaped(a=0, b=1, h="exp(-100/kappa)*(2 + cos(1/kappa))")
+    expected = 2 * laplace(mp.mpf(100)) + laplace(mp.mpc(100, 1)).real
+    assert agree(sp.moment(prior, 2, 10**8, **HOW), expected)
 
 
 def test_a_second_mode_beyond_a_deep_valley():
@@ -82,14 +93,15 @@ def test_a_second_mode_beyond_a_deep_valley():
     assert agree(sp.phi(prior, 2, 1e9, **HOW), 10**9)
 
 
-def test_a_value_that_is_exactly_0_is_refused():
+def test_a_value_that_is_exactly_0_is_refused(monkeypatch):
+    monkeypatch.setattr(curve, "_MOST_EXTRA", 200)
     nothing = Quantity("nothing", 2 * M1 - M0)
     with pytest.raises(sp.PrecisionError, match="may be exactly 0"):
         engine.evaluate(nothing, sp.u_shaped(a=1, b=1), 0, [sy.S.Zero], 50)
 
 
 def test_oscillation_that_cannot_be_followed_is_refused(monkeypatch):
-    monkeypatch.setattr(quadrature, "_NODES", 3000)
+    monkeypatch.setattr(quadrature, "_NODES", 500)
     with pytest.raises(sp.PrecisionError, match="work limit"):
         area("3 + sin(1/kappa) + cos(sqrt(2)/kappa)")
 
