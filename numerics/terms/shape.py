@@ -52,8 +52,10 @@ class SlopeAtZero(PriorRoutine):
 
 
 def _limit_at_zero(expr: sy.Expr, bits: int) -> Any:
-    order = order_at(expr, 0) if expr != 0 else None
-    limit = expr if expr == 0 else order and order.limit
+    if expr == 0:
+        return mpmath.mpf(0)
+    order = order_at(expr, 0)
+    limit = None if order is None else order.limit
     if limit is None or limit.has(sy.AccumBounds):
         raise PrecisionError("h'/h oscillates at 0, or its limit there was not found")
     if limit.has(sy.nan, sy.zoo):

@@ -1,8 +1,8 @@
 """A check that cannot fail checks nothing: change a claim that holds, and it must be refuted.
 
-Each claim, or its correction if it has one, gets a mutant of each kind, at a seeded place. A mutant
-that is still true is listed in survivors.toml, with the reason. A seeded share is run by default;
-set SHRINKPROOF_MUTANTS=all to run every one.
+Each claim, or its correction if it has one, gets a mutant of each kind, at a seeded place. One that
+is still true, or has no meaning, is listed in survivors.toml with the reason. A seeded share is run
+by default; set SHRINKPROOF_MUTANTS=all to run every one.
 """
 
 import os
@@ -25,7 +25,7 @@ OPPOSITE = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "not ": "", "in": "de", 
 # Each kind: where it applies, and what it puts there. An integral's range and a limit's place stay.
 KINDS = {
     "direction": (r"[<>]=?|\bnot |\b(in|de)(?=creasing)", OPPOSITE.get),
-    "sign": (r" [-+] |== (?!0\b|oo)", {" + ": " - ", " - ": " + ", "== ": "== -"}.get),
+    "sign": (r" [-+] |== (?!0\b)", {" + ": " - ", " - ": " + ", "== ": "== -"}.get),
     "constant": (r"(?<![\w.])(?<!, )(?<!e-)\d+(?:\.\d+)?(?:e-?\d+)?", lambda n: f"({n} + 1)"),
 }
 
@@ -57,8 +57,10 @@ CHOSEN = [
 @pytest.mark.parametrize("name", CHOSEN)
 def test_a_mutant_is_refuted_unless_it_is_still_true(name):
     finding = decide(MUTANTS[name], seconds=900)
-    if name in SURVIVORS:
-        assert finding.holds, f"listed as still true ({SURVIVORS[name]}), but: {finding!r}"
+    if name in SURVIVORS["still_true"]:
+        assert finding.holds, repr(finding)
+    elif name in SURVIVORS["undefined"]:
+        assert finding.verdict == "undecided", repr(finding)
     else:
         assert finding.verdict == "refuted", repr(finding)
 
@@ -69,4 +71,4 @@ def test_every_checkable_claim_has_a_mutant():
 
 
 def test_every_listed_survivor_is_a_mutant():
-    assert SURVIVORS.keys() <= MUTANTS.keys()
+    assert {*SURVIVORS["still_true"], *SURVIVORS["undefined"]} <= MUTANTS.keys()
