@@ -46,8 +46,8 @@ def tail_bound(known: Enclosures, start: fmpq, cuts: list[fmpq], trend: str) -> 
         has_room = start * here.r[1] <= (S + 1) * (1 - 4 * beyond_half)
         require(has_room, "the fall of Q does not outweigh the mass above the cut")
         return arb(known.limit - Q.high)
-    beyond = growth * (-start * k0).exp()
-    return eventual_bound(known, Q) - 2 * beyond * (start * k0 + S)
+    beyond: arb = growth * (-start * k0).exp()
+    return eventual_bound(known, Q) - 2 * beyond * arb(k0 * start + S)
 
 
 def eventual_bound(known: Enclosures, Q: Range) -> arb:
