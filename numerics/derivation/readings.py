@@ -4,14 +4,13 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import TypeAlias
 
-import mpmath
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
 from ...theory.formulas.printing import formula_text
 from ...theory.minimax.profile import Bounds
 from ...theory.minimax.signs import UNKNOWN
-from ..ball.arithmetic import enclose, to_estimate
+from ..ball.arithmetic import enclose, exactly, to_estimate
 from ..precision import working_precision
 from ..value import Value
 
@@ -60,9 +59,7 @@ def text(answer: object) -> str:
     if isinstance(answer, Bounds):
         low, high = _rounded(answer.low, ROUND_FLOOR), _rounded(answer.high, ROUND_CEILING)
         return f"between {low} and {high}"
-    if isinstance(answer, mpmath.mpf) or not isinstance(answer, sy.Basic):
-        return str(answer)
-    return formula_text(answer)
+    return formula_text(answer) if isinstance(answer, sy.Basic) else str(answer)
 
 
 def with_decimal(bounds: Bounds) -> str:
@@ -98,13 +95,9 @@ def rounded_up(number: sy.Expr) -> sy.Rational:
 def _rounded(number: sy.Expr, direction: str, digits: int = 6) -> str:
     if number.is_infinite:
         return formula_text(number)
+    if number.is_Rational:
+        return f"{Context(digits, direction).divide(number.p, number.q):g}"
     with working_precision(256):
         ball = enclose(number)
-        end = sy.Rational(
-            sy.Float(
-                to_estimate(ball.lower() if direction == ROUND_FLOOR else ball.upper()).value,
-                precision=256,
-            )
-        )
-    exact = number if number.is_Rational else end
-    return f"{Context(digits, direction).divide(exact.p, exact.q):g}"
+        end = exactly(ball.lower() if direction == ROUND_FLOOR else ball.upper())
+    return _rounded(sy.Rational(int(end.p), int(end.q)), direction, digits)

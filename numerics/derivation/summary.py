@@ -9,22 +9,25 @@ from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax import choices
 from ...theory.minimax.assumptions import overshoot
 from ...theory.minimax.factors import tidy, vanishes
-from ...theory.minimax.families import InvertedBeta, recognise
-from ...theory.minimax.profile import CONSTANT, FALLING, RISING, Bounds, Piece, limit_at
+from ...theory.minimax.profile import Bounds, Piece, limit_at
 from ...theory.minimax.signs import Facts
 from ...theory.minimax.theorems import Condition
+from .columns import (
+    condition_cell,
+    corollary_cell,
+    number_cells,
+    obstacle,
+    phi_cases,
+    phi_cell,
+    region_cell,
+)
 from .derive import Case, Derivation
 from .pieces import pieces_of
-from .readings import Truth, answer, cell, decimal, reading, text, truth, with_decimal
+from .readings import answer, cell, text, truth, with_decimal
 
 Line = tuple[str, str]
 
 _MOST_PIECES = 12
-_REGIONS = {
-    CONSTANT: "constant (4.16, 4.17)",
-    FALLING: "non-increasing (4.16)",
-    RISING: "non-decreasing (4.17)",
-}
 _CAUTION = (
     "These conditions are sufficient only. Where they fail, the estimator may still be minimax; "
     "`certify` decides."
@@ -90,75 +93,6 @@ def _case_record(found: Derivation, case: Case) -> dict[str, object]:
         "region": region_cell(found, case),
         "evidence": found.evidence,
     }
-
-
-def number_cells(name: str, bounds: Bounds | None) -> dict[str, object]:
-    """The decimal, and the formula beside it; loose bounds stand in for a formula."""
-    formula = None if bounds is None else reading(bounds)
-    if isinstance(formula, Bounds):
-        formula = text(formula)
-    elif bounds is not None and not bounds.is_exact:
-        formula = "no closed form found"
-    return {name: decimal(bounds), f"{name}_formula": formula}
-
-
-def phi_cell(found: Derivation) -> bool | str:
-    """Whether phi is monotone, so far as that is established."""
-    if found.phi_monotone is not None:
-        return found.phi_monotone
-    parts = (
-        f"{str(is_monotone).lower()} if {text(when)}" for is_monotone, when in _phi_cases(found)
-    )
-    return "; ".join(parts) or "undecided"
-
-
-def _phi_cases(found: Derivation) -> list[tuple[bool, Truth]]:
-    not_monotone = truth(found.overshoots & found.assumptions.slowly_varying)
-    increases = truth(found.in_any_case(lambda case: case.phi_increases))
-    return [
-        case for case in ((False, not_monotone), (True, increases)) if case[1] not in (False, None)
-    ]
-
-
-def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
-    """Whether it holds. If b is free, its range is written with the name `least` for its end."""
-    holds = truth(condition.holds)
-    if holds is None or isinstance(holds, bool) or not b.is_Symbol or condition.b_min is None:
-        return cell(condition.holds)
-    parts = sy.And.make_args(holds)
-    on_b = {part for part in parts if isinstance(part, sy.Ge) and part.lhs == b} | {b < 1}
-    if len(on_b) != 2 or not on_b <= set(parts) or condition.b_min.low.has(b):
-        return cell(condition.holds)
-    rest = sy.And(*(part for part in parts if part not in on_b))
-    return f"if {least} <= {b} < 1" + f" and {text(rest)}" * (rest != sy.true)
-
-
-def region_cell(found: Derivation, case: Case) -> str | None:
-    """Where Lemma 4.1 puts an inverted-beta h."""
-    if not isinstance(recognise(found.prior, Facts().given(*found.standing)), InvertedBeta):
-        return None
-    shape = case.profile.shape
-    return _REGIONS.get(shape, f"neither ({shape})") if shape else "undecided"
-
-
-def corollary_cell(found: Derivation, case: Case) -> str | None:
-    """The corollaries whose hypotheses hold, given the sharper form's range of b."""
-    if truth(case.sharper.holds & found.assumptions.A1) in (False, None):
-        return None
-    parts = {name: truth(extra) for name, extra in case.corollaries.items()}
-    named = (n if x is True else f"{n} if {text(x)}" for n, x in parts.items() if x is not None)
-    return ", ".join(named) or None
-
-
-def obstacle(condition: Condition) -> str | None:
-    """Why the condition gives no verdict, if that is not simply a matter of the parameters."""
-    answers = {name: truth(value) for name, value in condition.hypotheses.items()}
-    for outcome, words in ((False, "does not apply: it needs"), (None, "is undecided: it needs")):
-        if names := [name for name, value in answers.items() if value is outcome]:
-            return f"{words} {', '.join(names)}" + ", which was not established" * (outcome is None)
-    if condition.b_min is None or Facts().positive(1 - condition.b_min.low) == sy.false:
-        return "is not met by any b < 1"
-    return None
 
 
 def _model(found: Derivation) -> Iterator[Line]:
@@ -262,7 +196,7 @@ def _phi(found: Derivation) -> Iterator[Line]:
     above = f"not monotone: it comes down to p + 2a = {text(found.p + 2 * found.prior.a)}"
     verdicts = [
         ("non-decreasing" if is_monotone else above) + f", if {text(when)}" * (when is not True)
-        for is_monotone, when in _phi_cases(found)
+        for is_monotone, when in phi_cases(found)
     ]
     yield from (("phi", verdict) for verdict in verdicts or ["undecided whether it is monotone"])
 

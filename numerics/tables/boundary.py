@@ -14,6 +14,7 @@ from ...theory.formulas.numbers import exact
 from ...theory.formulas.symbols import named
 from ...theory.minimax.assumptions import standing_conditions
 from ...theory.minimax.signs import Facts
+from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
 from ..admit import admit
 from ..certificates.certify import certify, stein_condition
@@ -139,17 +140,16 @@ class Line:
         root, holds_above = crossing
         step = _STEP * (abs(root) or 1)
         place = margin(root + step / 1000 * (-1 if holds_above else 1)).at
-        if place == math.inf:  # The limit is an exact formula, so doubles were enough.
+        if place == math.inf and order_at(self.at(root).h, 0):  # The limit is an exact formula.
             return Boundary(_value(root), holds_above, place)
-        for width in (step, 30 * step):
-            low, high = exact(root - width), exact(root + width)
+        for width in (step, 30 * step) if place < math.inf else ():
+            ends = exact(root - width), exact(root + width)
             with working_precision(128):
-                before, after = (criterion.precise(self.at(x), self.p, place) for x in (low, high))
+                before, after = (criterion.precise(self.at(x), self.p, place) for x in ends)
                 if before * after < 0:
-                    exact_root = mpmath.mpf(low) + mpmath.mpf(high - low) * before / (
-                        before - after
-                    )
-                    return Boundary(_value(root and exact_root), holds_above, place)
+                    low, high = map(mpmath.mpf, ends)
+                    refined = (low * after - high * before) / (after - before)
+                    return Boundary(_value(refined if root else 0), holds_above, place)
         raise PrecisionError(
             f"the {criterion.name} boundary near {self.name} = {root:.4g} was "
             "not confirmed in high precision"

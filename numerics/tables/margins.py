@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +59,7 @@ def holds(prior: Prior | str, p: object) -> Holds:
 def stein_margin(prior: Prior, p: int) -> Margin:
     """The least Delta, over its dips and its limit."""
     radii, deltas = _delta_curve(prior, p)
-    dips = _dips(lambda r: values(DELTA, prior, p, r * r / 2), radii, deltas, _NOISE * p)
+    dips = _dips(partial(_delta, prior, p), radii, deltas, _NOISE * p)
     return min([_at_infinity(prior, p), *(Margin(value, r * r / 2) for value, r in dips)])
 
 
@@ -69,12 +69,16 @@ def risk_margin(prior: Prior, p: int) -> Margin:
     if stein.value >= 0 or limit.value < 0:
         return limit
     radii, deltas = _delta_curve(prior, p)
-    reach = radii[deltas < -_NOISE * p].max(initial=math.sqrt(2 * stein.at))
-    if reach > _FARTHEST_NORM + math.sqrt(2 * p):
-        return Margin(float(deltas[radii >= reach][0]), reach)
+    is_far = radii > _FARTHEST_NORM + math.sqrt(2 * p)
+    far = _dips(partial(_delta, prior, p), radii[is_far], deltas[is_far], _NOISE * p)
+    reach = radii[(deltas < 0) & ~is_far].max(initial=min(math.sqrt(2 * stein.at), _FARTHEST_NORM))
     norms = np.concatenate([np.arange(0, 10, 0.5), _geometric(10, reach + 8, 1.08)])
-    dips = _dips(lambda x: p - risk(prior, p, x), norms, p - risk(prior, p, norms), _NOISE * p / 20)
-    return min([limit, *dips] if limit.value else dips or [limit])
+    near = _dips(lambda x: p - risk(prior, p, x), norms, p - risk(prior, p, norms), _NOISE * p / 20)
+    return min([*near, *far, *[limit] * bool(limit.value)], default=limit)
+
+
+def _delta(prior: Prior, p: int, radii: Array) -> Array:
+    return values(DELTA, prior, p, radii * radii / 2)
 
 
 def _at_infinity(prior: Prior, p: int) -> Margin:
@@ -102,7 +106,7 @@ def _delta_curve(prior: Prior, p: int) -> tuple[Array, Array]:
         ]
     )
     radii = np.unique(grid[grid >= 0])
-    return radii, values(DELTA, prior, p, radii * radii / 2)
+    return radii, _delta(prior, p, radii)
 
 
 def _geometric(start: float, stop: float, ratio: float) -> Array:

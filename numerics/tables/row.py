@@ -13,7 +13,7 @@ from ...theory.formulas.printing import decimal_text
 from ...theory.formulas.symbols import P
 from ...theory.minimax.profile import Bounds
 from ...theory.priors.prior import Prior
-from ..derivation import summary
+from ..derivation import columns
 from ..derivation.derive import derive
 from ..derivation.readings import cell, decimal, text
 from ..precision import exclusive
@@ -66,11 +66,11 @@ class _Filling:
     def _closed_form(self, prior: Prior) -> None:
         for name, formula in self.sweep.shown:
             value = substitute(formula, {P: self.point[P.name]})
-            self.row |= summary.number_cells(name, Bounds(value, value))
+            self.row |= columns.number_cells(name, Bounds(value, value))
         found = derive(prior, self.p)
         self.row |= {
             "proper": cell(found.assumptions.proper),
-            "phi_monotone": summary.phi_cell(found),
+            "phi_monotone": columns.phi_cell(found),
         }
         if len(found.cases) > 1:  # The parameter that is being solved for decides H's shape.
             self.row["b_min_formula"] = None if found.b_min is None else text(found.b_min)
@@ -78,15 +78,15 @@ class _Filling:
             self.row["sharper"] = cell(found.in_any_case(lambda case: case.sharper.holds))
             return
         (case,) = found.cases
-        self.row |= summary.number_cells("b_min", case.theorem.b_min)
+        self.row |= columns.number_cells("b_min", case.theorem.b_min)
         self.row |= {
-            "theorem": summary.condition_cell(case.theorem, prior.b, "b_min"),
-            "sharper": summary.condition_cell(case.sharper, prior.b, "b_min_sharper"),
+            "theorem": columns.condition_cell(case.theorem, prior.b, "b_min"),
+            "sharper": columns.condition_cell(case.sharper, prior.b, "b_min_sharper"),
             "b_min_sharper": decimal(case.sharper.b_min),
-            "corollary": summary.corollary_cell(found, case),
-            "region": summary.region_cell(found, case),
+            "corollary": columns.corollary_cell(found, case),
+            "region": columns.region_cell(found, case),
         }
-        if obstacle := summary.obstacle(case.theorem):
+        if obstacle := columns.obstacle(case.theorem):
             self.notes.append(f"Theorem 3.1 {obstacle}")
 
     def _boundaries(self, prior: Prior) -> sy.Expr | None:

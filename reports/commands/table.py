@@ -11,7 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from ...theory.errors import InputError
-from ..render.records import Format, Record
+from ..render.records import Format, Record, render
+from ..render.table_file import TableFile
 from .common import FormatOption, JobsOption, OutOption, Status, emit, say, with_progress
 
 _PRIOR_HELP = "A prior, or a ready-made table: a-star, choice-4.12, lemma-4.1, corollary-4.2."
@@ -46,38 +47,29 @@ def command(
     from ...numerics.tables.ready_made import REGIONS
     from ...numerics.tables.row import FAILED, blank_row
     from ...numerics.tables.sweep import plan
-    from ..render.table_file import TableFile
 
     chosen = Format.of(format, out)
     if prior in REGIONS:
-        _emit_formulas(
-            tables.table(prior, vary or (), p, sharp=sharp, certify=certify), chosen, out, overwrite
-        )
+        formulas = tables.table(prior, vary or (), p, sharp=sharp, certify=certify)
+        _emit_formulas(formulas, chosen, out, overwrite)
         return
     sweep, points = plan(prior, vary or (), p, sharp, certify)
-    file, rows = None, dict[int, Record]()
-    if out is not None:
-        keys = [_as_typed(point) | {"prior": sweep.label} for point in points]
-        file = TableFile(out, chosen, list(blank_row(sweep, points[0])), keys)
-        if not overwrite:
-            file.resume()
-        rows = file.rows
-    left = [i for i in range(len(points)) if i not in rows or rows[i]["status"] == FAILED]
-    if rows:
+    keys = [_as_typed(point) | {"prior": sweep.label} for point in points]
+    file = TableFile(out, chosen, list(blank_row(sweep, points[0])), keys)
+    if not overwrite:
+        file.resume()
+    left = [i for i in range(len(points)) if i not in file.rows or file.rows[i]["status"] == FAILED]
+    if file.rows:
         say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
     if left:
-        pool = (
-            tables.workers(sweep, len(left), jobs, seconds)
-            if scheduler is None
-            else tables.cluster(scheduler)
-        )
-        with pool as executor, _saving(file):
+        local = tables.workers(sweep, len(left), jobs, seconds)
+        with local if scheduler is None else tables.cluster(scheduler) as executor, _saving(file):
             fresh = tables.run(sweep, [points[i] for i in left], executor)
             for index, row in zip(left, with_progress(fresh, len(left), "rows"), strict=True):
-                (file.add if file else rows.__setitem__)(index, row | _as_typed(points[index]))
-    records = [dict(rows[index]) for index in range(len(points))]
+                file.add(index, row | keys[index])
+    records = [dict(file.rows[index]) for index in range(len(points))]
     status = _status(records)
-    if file is None:
+    if out is None:
         _emit_rows(records, chosen)
     raise typer.Exit(status)
 
@@ -104,8 +96,6 @@ def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
 def _emit_formulas(
     records: Sequence[Record], format: Format, out: Path | None, overwrite: bool
 ) -> None:
-    from ..render.records import render
-
     is_kept = out is not None and not overwrite and out.is_file() and out.stat().st_size
     if out is not None and is_kept and out.read_bytes() != render(records, format).encode():
         raise InputError(f"{out} holds something else; choose another file, or add --overwrite")
@@ -113,21 +103,20 @@ def _emit_formulas(
 
 
 @contextmanager
-def _saving(file: Any) -> Iterator[None]:
+def _saving(file: TableFile) -> Iterator[None]:
     """Write the finished rows however the sweep ends. `kill` counts as Ctrl-C."""
     is_main = threading.current_thread() is threading.main_thread()
     before = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
     try:
         yield
     except KeyboardInterrupt:
-        if file:
+        if file.path:
             say(f"interrupted with {len(file.rows)} rows in {file.path}; run again to resume")
         raise
     finally:
         if is_main:
             signal.signal(signal.SIGTERM, before)
-        if file:
-            file.save()
+        file.save()
 
 
 def _status(records: Sequence[Record]) -> Status:

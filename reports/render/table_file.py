@@ -20,18 +20,22 @@ Cells = list[list[object]]
 
 
 class TableFile:
-    """The rows of one sweep. `keys` has each row's identifying cells, in the table's order."""
+    """The rows of one sweep. `keys` has each row's identifying cells, in the table's order.
+
+    Without a path, the rows are only collected.
+    """
 
     def __init__(
-        self, path: Path, format: Format, columns: list[str], keys: Sequence[Record]
+        self, path: Path | None, format: Format, columns: list[str], keys: Sequence[Record]
     ) -> None:
         self.path, self.format, self.columns, self.keys = path, format, columns, keys
         self.rows: dict[int, Record] = {}
         self._next_save = 0.0
+        self._is_pipe = path is not None and path.exists() and not path.is_file()
 
     def resume(self) -> None:
         """Take over the rows already in the file; refuse it if it holds anything else."""
-        if not self.path.is_file() or not self.path.stat().st_size:
+        if self.path is None or not self.path.is_file() or not self.path.stat().st_size:
             return
         try:
             header, *lines = _READERS[self.format](read_text(self.path, most_bytes=_MOST_BYTES))
@@ -49,12 +53,12 @@ class TableFile:
 
     def add(self, index: int, row: Record) -> None:
         self.rows[index] = row
-        if time.monotonic() >= self._next_save and (self.path.is_file() or not self.path.exists()):
+        if self.path and time.monotonic() >= self._next_save and not self._is_pipe:
             self.save()
 
     def save(self) -> None:
         start = time.monotonic()
-        if self.rows:
+        if self.path and self.rows:
             write_text(self.path, render([self.rows[i] for i in sorted(self.rows)], self.format))
         self._next_save = start + (1 + _WORK_PER_SAVE) * (time.monotonic() - start)
 

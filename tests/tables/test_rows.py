@@ -80,6 +80,13 @@ def test_a_boundary_in_a_matches_kummers_function():
     assert (str(record["a_theorem"]), record["stein_holds"]) == ("-3.000000000", "below")
 
 
+def test_a_dip_far_beyond_the_bulk_is_seen():
+    assert holds("u_shaped(a=0, b=0.9, h=((1 + 1e12*kappa)/(1 + 1e13*kappa))^-20)", 10)[2:] == (
+        False,
+        False,
+    )
+
+
 def test_several_crossings_are_all_reported():
     (record,) = sp.table("u_shaped(a=1/2, b=0.1 + c^2)", p=7, sharp="c=-1,-0.2,0.3,1")
     root = (0.382173376344 - 0.1) ** 0.5

@@ -1,0 +1,85 @@
+"""The findings that a derivation's summary and a table's row both show."""
+
+import sympy as sy
+
+from ...theory.minimax.families import InvertedBeta, recognise
+from ...theory.minimax.profile import CONSTANT, FALLING, RISING, Bounds
+from ...theory.minimax.signs import Facts
+from ...theory.minimax.theorems import Condition
+from .derive import Case, Derivation
+from .readings import Truth, cell, decimal, reading, text, truth
+
+_REGIONS = {
+    CONSTANT: "constant (4.16, 4.17)",
+    FALLING: "non-increasing (4.16)",
+    RISING: "non-decreasing (4.17)",
+}
+
+
+def number_cells(name: str, bounds: Bounds | None) -> dict[str, object]:
+    """The decimal, and the formula beside it; loose bounds stand in for a formula."""
+    formula = None if bounds is None else reading(bounds)
+    if isinstance(formula, Bounds):
+        formula = text(formula)
+    elif bounds is not None and not bounds.is_exact:
+        formula = "no closed form found"
+    return {name: decimal(bounds), f"{name}_formula": formula}
+
+
+def phi_cell(found: Derivation) -> bool | str:
+    """Whether phi is monotone, so far as that is established."""
+    if found.phi_monotone is not None:
+        return found.phi_monotone
+    parts = (
+        f"{str(is_monotone).lower()} if {text(when)}" for is_monotone, when in phi_cases(found)
+    )
+    return "; ".join(parts) or "undecided"
+
+
+def phi_cases(found: Derivation) -> list[tuple[bool, Truth]]:
+    not_monotone = truth(found.overshoots & found.assumptions.slowly_varying)
+    increases = truth(found.in_any_case(lambda case: case.phi_increases))
+    return [
+        case for case in ((False, not_monotone), (True, increases)) if case[1] not in (False, None)
+    ]
+
+
+def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
+    """Whether it holds. If b is free, its range is written with the name `least` for its end."""
+    holds = truth(condition.holds)
+    if holds is None or isinstance(holds, bool) or not b.is_Symbol or condition.b_min is None:
+        return cell(condition.holds)
+    parts = sy.And.make_args(holds)
+    on_b = {part for part in parts if isinstance(part, sy.Ge) and part.lhs == b} | {b < 1}
+    if len(on_b) != 2 or not on_b <= set(parts) or condition.b_min.low.has(b):
+        return cell(condition.holds)
+    rest = sy.And(*(part for part in parts if part not in on_b))
+    return f"if {least} <= {b} < 1" + ("" if rest == sy.true else f" and {text(rest)}")
+
+
+def region_cell(found: Derivation, case: Case) -> str | None:
+    """Where Lemma 4.1 puts an inverted-beta h."""
+    if not isinstance(recognise(found.prior, Facts().given(*found.standing)), InvertedBeta):
+        return None
+    shape = case.profile.shape
+    return _REGIONS.get(shape, f"neither ({shape})") if shape else "undecided"
+
+
+def corollary_cell(found: Derivation, case: Case) -> str | None:
+    """The corollaries whose hypotheses hold, given the sharper form's range of b."""
+    if truth(case.sharper.holds & found.assumptions.A1) in (False, None):
+        return None
+    parts = {name: truth(extra) for name, extra in case.corollaries.items()}
+    named = (n if x is True else f"{n} if {text(x)}" for n, x in parts.items() if x is not None)
+    return ", ".join(named) or None
+
+
+def obstacle(condition: Condition) -> str | None:
+    """Why the condition gives no verdict, if that is not simply a matter of the parameters."""
+    answers = {name: truth(value) for name, value in condition.hypotheses.items()}
+    for outcome, words in ((False, "does not apply: it needs"), (None, "is undecided: it needs")):
+        if names := [name for name, value in answers.items() if value is outcome]:
+            return f"{words} {', '.join(names)}" + ", which was not established" * (outcome is None)
+    if condition.b_min is None or Facts().positive(1 - condition.b_min.low) == sy.false:
+        return "is not met by any b < 1"
+    return None
