@@ -84,22 +84,22 @@ def _of_claim(claim: Claim, parsed: Sequence[Case], deadline: float) -> Finding:
 def _over_priors(claim: Claim, parsed: Sequence[Case], index: int, deadline: float) -> Finding:
     findings = []
     for case in parsed:
-        finding = _weakest(list(_of_goal(claim, case, case.problem.goals[index], deadline)))
-        finding = _for_case(
-            finding, case, isinstance(case.problem.goals[index].condition, Relation)
-        )
+        goal = case.problem.goals[index]
+        finding = _weakest(list(_of_goal(claim, case, goal, deadline)))
+        finding = _for_case(finding, case, isinstance(goal.condition, Relation))
         if finding.verdict == "undecided" and finding.witness is None and len(parsed) > 1:
             finding = replace(finding, reason=f"{finding.reason} (prior {case.prior})")
         findings.append((case, finding))
         if finding.verdict == "refuted":
             break
-    # A prior that the hypotheses rule out is not part of the claim.
-    met = [
-        f
-        for case, f in findings
-        if not f.reason.startswith((_CONTRADICTORY, *[_NO_POINT] * case.sample))
-    ]
+    met = [finding for case, finding in findings if not _is_ruled_out(case, finding)]
     return _weakest(met or [findings[0][1]])
+
+
+def _is_ruled_out(case: Case, finding: Finding) -> bool:
+    """A prior that cannot meet the hypotheses is not part of the claim."""
+    reason = finding.reason
+    return reason.startswith(_CONTRADICTORY) or (case.sample and reason.startswith(_NO_POINT))
 
 
 def _for_case(finding: Finding, case: Case, is_one_relation: bool) -> Finding:
@@ -143,7 +143,14 @@ def _of_task(blank: Finding, case: Case, whole: Task, region: Region, deadline: 
         trial.run(count, _PROOF_SECONDS if blank.claim.prove and not case.sample else 0)
         if not trial.is_met:
             return replace(blank, reason=_why_empty(case, task.region, region))
-    return trial.finding()
+    finding = trial.finding()
+    # A witness counts only as firmly as the other hypotheses are met.
+    if (
+        finding.verdict == "refuted"
+        and aside.sampler.admission(aside.held[0][0]).evidence == "sampled"
+    ):
+        return replace(finding, evidence="sampled")
+    return finding
 
 
 def _trial(task: Task, case: Case, blank: Finding) -> Trial:
@@ -204,9 +211,8 @@ def _unneeded(finding: Finding, deadline: float) -> tuple[str, ...]:
         fewer = replace(claim, given=tuple(other for other in claim.given if other != text))
         with at_most(_SECONDS_TO_DROP):
             without = _of_claim(fewer, cases(fewer), deadline)
-            if without.verdict == "proved" or (
-                without.verdict == finding.verdict and not without.reason
-            ):
+            is_as_strong = without.verdict == finding.verdict and not without.reason
+            if is_as_strong or without.verdict == "proved":
                 claim = fewer
                 dropped.append(text)
     return tuple(dropped)
