@@ -193,7 +193,8 @@ _MEROMORPHIC = ("exp", "sin", "tan", "cot", "sinh", "tanh", "erf", "erfc", "gamm
 
 _REAL: dict[Any, Function] = {
     **{getattr(sy, name): getattr(arb, name) for name in _MEROMORPHIC},
-    **{getattr(sy, n): monotone(getattr(arb, n)) for n in (*_INCREASING, "acos", "erfc")},
+    **{getattr(sy, n): monotone(getattr(arb, n)) for n in (*_INCREASING, "acos")},
+    sy.erfc: lambda x: monotone(arb.erfc)(x).nonnegative_part(),
     sy.pi: arb.pi,
     sy.EulerGamma: arb.const_euler,
     sy.Pow: _power,

@@ -7,7 +7,7 @@ from flint import arb
 
 from ...theory.errors import ProofError
 from ...theory.priors.prior import Prior
-from ...theory.quantities import Quantity
+from ...theory.quantities import Moment, Quantity
 from ..program import Program
 from ..value import Estimate
 from .arithmetic import REAL, enclose, to_estimate
@@ -41,11 +41,22 @@ def evaluate(
 
 def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Estimate]:
     def attempt(pending: list[sy.Expr], aim: int) -> list[tuple[int, arb]]:
+        if aim > bits + _FIRST_EXTRA_BITS:
+            aim += _bits_that_cancel(prior, p, pending)
         enclosures = Risk(prior, p, aim)
         with proving(aim + 32):
             return list(enumerate(p + enclosures.excess(norm) for norm in pending))
 
     return _to_bits(attempt, norms, bits)
+
+
+def _bits_that_cancel(prior: Prior, p: int, norms: list[sy.Expr]) -> int:
+    """A guess that spares doomed attempts: a small risk is near |beta|^2 + E[1 - kappa | 0]."""
+    whole, kept = Moments(prior, p, 16, [Moment(0), Moment(0, 1)]).once(0)
+    with proving(64):
+        small = kept / whole + min(enclose(norm).abs_upper() for norm in norms) ** 2
+        lost = -small.log() / arb(2).log()
+        return int(min(float(lost), _MOST_EXTRA_BITS)) if lost > 0 else 0
 
 
 def threshold(prior: Prior, bits: int) -> Estimate:

@@ -109,7 +109,7 @@ class Scale:
         if level == 0 and m[2] == 0 and m[1] != 0 and -0.25 < growth(m)[0] < 0:
             z = -enclose(m[0]) * self._least[0]  # A slow tail is worth its closed form.
             exact = self._at_cut(m) * self._least[0] * z.exp() * z.expint(-enclose(m[1]))
-            if exact.rel_accuracy_bits() > 16:
+            if z > 0 and exact.rel_accuracy_bits() > 16:
                 return exact
         rate = -self._slope(m, level)
         return self._at_cut(m) / rate if rate > 0 else INFINITY

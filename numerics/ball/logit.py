@@ -23,11 +23,13 @@ from .arithmetic import (
     monotone,
     to_estimate,
 )
+from .centred import centred, with_centred_forms
 
 _LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
 _log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
 _log_ratio_of_exp = sy.Function("log_ratio_of_exp")
 _hyperu_of_exp = sy.Function("hyperu_of_exp")
+_log_ratio_slope = sy.Function("log_ratio_slope")  # Of log(log_ratio(exp(y))).
 
 
 class Place(NamedTuple):
@@ -66,6 +68,8 @@ class InLogit:
     """A split form as exp(exponent) * factor."""
 
     def __init__(self, expr: sy.Expr) -> None:
+        if expr.has(log_ratio):
+            expr = expr.replace(lambda part: part.is_Mul, _without_false_pole)
         factors = sy.Mul.make_args(expr)
         logs = [_logarithm(factor) for factor in factors]
         others = (_rewritten(f) for f, log in zip(factors, logs, strict=True) if log is None)
@@ -79,6 +83,17 @@ class InLogit:
             inputs = [KAPPA, KAPPA_BAR, *_LOGS.values()]
             self._programs[key] = Program(self._outputs, inputs, _ARITHMETICS[key[0]])
         return self._programs[key](*at)
+
+
+def _without_false_pole(product: sy.Expr) -> sy.Expr:
+    """The derivative of log_ratio(z) comes as (1/z - log_ratio(z))/(z - 1), which is 0/0 at 1."""
+    for ratio in product.atoms(log_ratio):
+        (z,) = ratio.args
+        pair = {1 / z - ratio, 1 / (z - 1)}
+        if pair <= set(product.args):
+            others = (factor for factor in product.args if factor not in pair)
+            return sy.Mul(*others, ratio / z, _log_ratio_slope(sy.log(z, evaluate=False)))
+    return product
 
 
 def _logarithm(expr: sy.Expr) -> sy.Expr | None:
@@ -119,6 +134,9 @@ def _rewritten(expr: sy.Expr) -> sy.Expr:
         log = _logarithm(expr)
         if log is not None:
             return sy.exp(log, evaluate=False)
+        if expr.base.is_Add:
+            base = centred(expr.base, _rewritten(expr.base))
+            return sy.Pow(base, _rewritten(expr.exp), evaluate=False)
     *parameters, last = expr.args
     if isinstance(expr, sy.log | log1p | log_ratio | hyperu):
         log = _logarithm(last)
@@ -159,6 +177,14 @@ def _over_expm1(y: Any) -> Any:
     return value if isinstance(y, acb) else value.real
 
 
+def _over_expm1_slope(y: Any) -> Any:
+    """1/y + 1/(exp(-y) - 1), which decreases. Near 0 it is -1/2 - i_1(y/2)/(2 i_0(y/2))."""
+    if abs(y.real) > 1:
+        return 1 / y + 1 / (-y).expm1()
+    square = y * y / 16
+    return -(1 + y / 6 * square.hypgeom_0f1(2.5) / square.hypgeom_0f1(1.5)) / 2
+
+
 def _real_hyperu(a: arb, b: arb, y: arb) -> arb:
     def at(point: arb) -> arb:
         return arb(REAL.functions[hyperu](a, b, point.exp()))
@@ -186,18 +212,20 @@ def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
 
 _ARITHMETICS = {
     arb: extended(
-        REAL,
+        with_centred_forms(REAL),
         {
             _log_sum: _real_log_sum,
             _log_ratio_of_exp: monotone(_over_expm1),
+            _log_ratio_slope: monotone(_over_expm1_slope),
             _hyperu_of_exp: _real_hyperu,
         },
     ),
     acb: extended(
-        COMPLEX,
+        with_centred_forms(COMPLEX),
         {
             _log_sum: _sum_about_largest,
             _log_ratio_of_exp: _over_expm1,
+            _log_ratio_slope: _over_expm1_slope,
             _hyperu_of_exp: _complex_hyperu,
         },
     ),

@@ -10,6 +10,7 @@ import sympy as sy
 from flint import arb
 
 from ...theory.errors import ProofError
+from ...theory.formulas.special import hyperu
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment
@@ -122,8 +123,8 @@ class _Group:
         k, j = min(m.k for m in moments), min(m.j for m in moments)
         self._powers = [(m.k - k, m.j - j) for m in moments]
         j += self._kernel == "excess"  # That kernel is divided by 1 - kappa below.
-        f = prior.constant * KAPPA ** (s + k) * KAPPA_BAR ** (prior.b + j) * prior.split_h
-        f *= prior.split_H if moments[0].times_H else 1
+        f = prior.constant * KAPPA ** (s + k) * KAPPA_BAR ** (prior.b + j)
+        f *= _h_times_H(prior) if moments[0].times_H else prior.split_h
         self._mesh = Mesh(Integrand(f, self._powers, bits))
 
     def series(self, low: arb, high: arb) -> Series | None:
@@ -151,14 +152,16 @@ class _Group:
     def _excess(self, w: arb) -> list[arb]:
         """(exp(-w kappa) - exp(-w))/(1 - kappa) integrates exp(t - w) exp(-t kappa) over (0, w).
 
-        So the error is at most w times the largest exp(t - w) E(t), which is at t = 0 or t = w.
+        So the error is at most the integral of exp(t - w) E(t), whose logarithm is convex.
         """
         nodes, (at_zero, at_w) = self._mesh.rule([arb(0), w])
         kernel = [
             (-w * kappa).exp() * (w if bar.is_zero() else -(-w * bar).expm1() / bar)
             for kappa, bar, _ in nodes
         ]
-        errors = [w * ((a - w).upper().exp() + b.exp()) for a, b in zip(at_zero, at_w, strict=True)]
+        errors = [
+            w * _mean_under_chord((a - w).upper(), b) for a, b in zip(at_zero, at_w, strict=True)
+        ]
         return self._sums(nodes, kernel, errors)
 
     def _sums(self, nodes: list[Node], kernel: list[arb], errors: list[arb]) -> list[arb]:
@@ -170,3 +173,14 @@ class _Group:
                 row = map(mul, row, factors)
             sums.append(sum(row, error * PLUS_MINUS))
         return sums
+
+
+def _mean_under_chord(a: arb, b: arb) -> arb:
+    """A bound on the mean of exp over (a, b)."""
+    return a.max(b).exp() / abs(a - b).max(arb(1))
+
+
+def _h_times_H(prior: Prior) -> sy.Expr:
+    """Tricomi's function is cancelled from H's denominators, as boxes bound it only from above."""
+    U = sy.Mul(*(f for f in sy.Mul.make_args(prior.split_h) if isinstance(f, hyperu)))
+    return prior.split_h / U * sy.Add(*(U * term for term in sy.Add.make_args(prior.split_H)))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import acb, arb, ctx
 
-from ...theory.priors.split import ENDS
+from ...theory.priors.split import ENDS, derivative
 from . import gauss
 from .arithmetic import INFINITY, NAN, PLUS_MINUS, enclose
 from .expansion import NoExpansionError
@@ -27,23 +27,46 @@ class Node(NamedTuple):
 
 
 class Integrand:
-    """f = kappa^s (1-kappa)^b rest, with the pairs (k, j) of whole numbers that multiply it."""
+    """f = exp(K) rest, with the pairs (k, j) of whole numbers that multiply it.
+
+    K = s log(kappa) + b log(1 - kappa) + g, where g is free of functions, and so has no kink.
+    """
 
     def __init__(self, f: sy.Expr, powers: Sequence[tuple[int, int]], bits: int) -> None:
-        exponents, rest = dict.fromkeys(ENDS, sy.S.Zero), []
+        exponents, g, rest = dict.fromkeys(ENDS, sy.S.Zero), sy.S.Zero, []
         for factor in sy.Mul.make_args(f):
             base, exponent = factor.as_base_exp()
             if base in ENDS and exponent.is_number:
                 exponents[base] += exponent
+            elif (
+                base is sy.E
+                and exponent.has(*ENDS)
+                and not exponent.has(sy.Function, sy.Min, sy.Max)
+            ):
+                g += exponent
             else:
                 rest.append(factor)
         self.expr, self.powers, self.bits = f, powers, bits
         self.s, self.b = map(enclose, exponents.values())
         self.rest = InLogit(sy.Mul(*rest))
+        self._g = InLogit(sy.exp(g, evaluate=False)) if g else None
+        self._g_slope = InLogit(sy.Mul(*ENDS, derivative(g))) if g else None
 
     def __call__(self, at: Place) -> arb:
         exponent, factor = self.rest(at)
-        return arb((self.s * at.log_kappa + self.b * at.log_kappa_bar + exponent).exp() * factor)
+        return arb((self.K(at) + exponent).exp() * factor)
+
+    def K(self, at: Place) -> Any:
+        powers = self.s * at.log_kappa + self.b * at.log_kappa_bar
+        return powers + self._g(at)[0] if self._g else powers
+
+    def K_slope(self, at: Place) -> Any:
+        """dK/du."""
+        slope = self.s * at.kappa_bar - self.b * at.kappa
+        if self._g_slope:
+            exponent, factor = self._g_slope(at)
+            slope += exponent.exp() * factor
+        return slope
 
 
 class Panel:
@@ -62,7 +85,7 @@ class Panel:
                 exponent, factor = f.rest(self._edge)
             if factor.rel_accuracy_bits() > f.bits + 8 and exponent.is_finite():
                 break
-        self._log_rest = exponent + abs(factor).log()
+        self._log_f = f.K(self._edge) + exponent + abs(factor).log()
 
     @cached_property
     def halves(self) -> list["Panel"]:
@@ -71,9 +94,9 @@ class Panel:
 
     def log_samples(self, ws: Sequence[arb]) -> list[arb]:
         """The integrands' logarithms at one point. They guide the search and prove nothing."""
-        f, at = self.f, self._edge
-        logs = [(f.s + k) * at.log_kappa + (f.b + j) * at.log_kappa_bar for k, j in f.powers]
-        return [self._log_rest + log - w * at.kappa for w in ws for log in logs]
+        at = self._edge
+        logs = [k * at.log_kappa + j * at.log_kappa_bar for k, j in self.f.powers]
+        return [self._log_f + log - w * at.kappa for w in ws for log in logs]
 
     def log_bounds(self, rho: int, ws: Sequence[arb]) -> list[arb]:
         """For each w and (k, j), log(radius sup |integrand|) over the ellipse rho, from above.
@@ -89,11 +112,12 @@ class Panel:
 
     def nodes(self, degree: int) -> list[Node]:
         if degree not in self._nodes:
-            self._nodes[degree] = []
+            nodes = []  # Kept only when whole: a time limit may strike in the loop.
             with ctx.workprec(self._precision):
                 for x, weight in gauss.nodes(degree):
                     at = place(self.centre + self.radius * x)
-                    self._nodes[degree].append(Node(*at[:2], self.radius * weight * self.f(at)))
+                    nodes.append(Node(*at[:2], self.radius * weight * self.f(at)))
+            self._nodes[degree] = nodes
         return self._nodes[degree]
 
 
@@ -104,15 +128,13 @@ class _Box:
         at = place(centre + offset)
         exponent, factor = f.rest(at)
         rest = exponent.real + (factor.abs_upper() * radius).log()
-        self._is_finite = all(part.is_finite() for part in (*at, exponent, factor, rest))
+        K = f.K(at)
+        self._is_finite = all(part.is_finite() for part in (*at, K, exponent, factor, rest))
         self._logs = [
             (rest + k * at.log_kappa.real + j * at.log_kappa_bar.real) for k, j in f.powers
         ]
         self._offset, self._kappa, self._middle_kappa = offset, at.kappa.real, middle.kappa
-        # The kernel's exponent is K - w kappa, with K = s log(kappa) + b log(1 - kappa).
-        self._K = (f.s * at.log_kappa + f.b * at.log_kappa_bar).real
-        self._middle_K = f.s * middle.log_kappa + f.b * middle.log_kappa_bar
-        self._K_slope = f.s * at.kappa_bar - f.b * at.kappa
+        self._K, self._middle_K, self._K_slope = K.real, f.K(middle), f.K_slope(at)
         self._kappa_slope = at.kappa * at.kappa_bar
         # A real ball over many decades of kappa has lost its lower end; the logarithm has not.
         self._least_kappa = (
@@ -128,7 +150,8 @@ class _Box:
         """The mean-value form sees K and w kappa cancel at a peak; the plain one is better afar."""
         plain = self._K - w * (self._least_kappa if w >= 0 else self._kappa)
         change = ((self._K_slope - w * self._kappa_slope) * self._offset).real
-        return arb(plain.upper().min((self._middle_K - w * self._middle_kappa + change).upper()))
+        centred = (self._middle_K - w * self._middle_kappa + change).upper()
+        return arb(centred if centred < plain.upper() else plain.upper())
 
 
 class End:

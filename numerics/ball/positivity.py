@@ -108,7 +108,10 @@ class _Search:
         if abs(u) < 400 and any(z(here)[1] < 0 for z in self._domain):
             # Complex parts may still make a real whole, as in cos(sqrt(kappa - 1)).
             point = (sy.Float(to_estimate(x).value, 200) for x in here[:2])
-            value = self._expr.evalf(30, subs=dict(zip(ENDS, point, strict=True)))
+            try:
+                value = self._expr.evalf(30, subs=dict(zip(ENDS, point, strict=True)))
+            except ValueError:  # min and max refuse a complex argument.
+                return "is not real"
             real, imaginary = value.as_real_imag()
             if imaginary.is_Float and abs(imaginary) > abs(real) / 10**25:
                 return "is not real"

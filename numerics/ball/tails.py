@@ -165,7 +165,8 @@ class Tail:
             return self._expand(_without_growth(base, exponent))
         monomial = {raised(lead, exponent): arb(1)}
         size = self.scale.over(rest)
-        if exponent.is_Integer or size > 0 or not (enclose(exponent) > 0 and base.is_nonnegative):
+        may_vanish = not size > 0 and (isinstance(base, sy.erfc) or base.is_nonnegative)
+        if exponent.is_Integer or not (may_vanish and enclose(exponent) > 0):
             return self.scale.product(monomial, self._taylor(_Z**exponent, rest))
         return self.scale.product(monomial, {ONE: size.abs_upper() ** enclose(exponent) * _UNIT})
 
@@ -205,6 +206,8 @@ class Tail:
         *parameters, z = expr.args
         if not all(parameter.is_number for parameter in parameters):
             raise NoExpansionError
+        if isinstance(expr, hyperu) and self._sign(z) < 0:  # Its identities need z > 0.
+            raise NoExpansionError
         for attempt in self._attempts(expr, self._expand(z)):
             with suppress(NoExpansionError):
                 return attempt()
@@ -228,7 +231,7 @@ class Tail:
 
     def _hyperu_near_zero(self, a: sy.Expr, b: sy.Expr, z: sy.Expr) -> Expansion:
         """For a > 0 and b < 1, U falls from a finite value at 0."""
-        if not (a > 0 and b < 1 and self._sign(z) == 1):
+        if not (a > 0 and b < 1):
             raise NoExpansionError
         at_zero = enclose(1 - b).gamma() * enclose(a - b + 1).rgamma()
         largest = self.scale.over(self._expand(z)).upper()

@@ -180,6 +180,33 @@ def test_a_jump_inside_gives_no_bound(interval):
     assert Ranges(form("atan(1/(kappa - 1/2))")).between(*interval) == (-INFINITY, INFINITY)
 
 
+def test_tricomis_function_has_no_bound_on_its_cut():
+    assert Ranges(form("hyperu(1, 1/2, -1/kappa)")).between(None, -3) == (-INFINITY, INFINITY)
+
+
+@pytest.mark.parametrize("u", [-40, -1.5, -0.9, 0, 0.01, 1.01, 40])
+def test_the_derivative_of_log_ratio_has_no_pole(u):
+    lower, upper = Ranges(sp.horseshoe_plus().split_H).between(arb(u - 1e-6), arb(u + 1e-6))
+    kappa = 1 / (1 + mpmath.exp(-mpmath.mpf(u + 1e-7)))
+    H = -1 / ((1 - kappa) * -(u + 1e-7)) + 2 * kappa / (1 - 2 * kappa)
+    assert lower < arb(str(H)) < upper
+    assert upper - lower < 1e-3 * (1 + abs(float(H)))
+
+
+@given(
+    text=st.sampled_from(["kappa - sin(kappa)", "kappa - 1 - log(kappa)", "tan(kappa) - kappa"]),
+    centre=st.integers(-30, 30),
+    radius=st.sampled_from([2**-7, 2**-12]),
+)
+def test_a_box_for_a_cancelling_denominator_is_narrow_and_holds_its_corners(text, centre, radius):
+    side = arb(0, radius)
+    box = at_logit(InLogit(1 / form(text)), centre + acb(side, side))
+    assert box.rel_accuracy_bits() >= 0
+    plain = Program([1 / parse_formula(text)], [KAPPA], COMPLEX)
+    for corner in (1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
+        assert box.contains(plain(1 / (1 + (-centre - radius * acb(corner)).exp()))[0])
+
+
 def test_an_estimate_is_not_rounded():
     ball = arb.pi()
     with mpmath.workprec(20):

@@ -38,6 +38,7 @@ def test_a_positive_h_is_accepted(h):
         ("1 + sin(6*kappa)", "vanishes at kappa = 0.785398"),
         ("abs(kappa - 0.7)", "vanishes at kappa = 0.7 "),
         ("max(0, kappa - 1/2)", "vanishes at kappa = 0.[0-4]"),
+        ("min(acos(kappa/(1 - kappa)), 1/kappa)", "is not real at kappa = 0.[5-9]"),
         ("1/(kappa - 1/2)^2", "is infinite at kappa = 0.5 "),
         ("tan(2*kappa)^2", "is infinite at kappa = 0.785398"),
         ("sqrt(kappa - 1/3)", "is not real at kappa = 0.[0-3]"),

@@ -1,6 +1,7 @@
 """The engine's values against stored ones, closed forms, laws and the mpmath engine."""
 
 from fractions import Fraction
+from itertools import count
 
 import mpmath
 import pytest
@@ -14,6 +15,7 @@ import shrinkproof as sp
 from shrinkproof.numerics.ball import engine
 from shrinkproof.numerics.ball.arithmetic import enclose
 from shrinkproof.numerics.ball.moments import Moments
+from shrinkproof.numerics.ball.pieces import Integrand
 from shrinkproof.numerics.ball.risk import Risk
 from shrinkproof.numerics.evaluate import evaluate
 from shrinkproof.theory.errors import ProofError
@@ -90,6 +92,12 @@ def test_a_thousand_digits():
         ("u_shaped(a=1, b=1, h=sin(pi*kappa)^(-1/2))", "gamma(1/4)/gamma(3/4)/sqrt(pi)"),
         ("u_shaped(a=-1, b=1, h=1 - cos(kappa))", "Si(1) + cos(1) - 1"),
         ("u_shaped(a=-1, b=1, h=exp(-1/kappa))", "exp(-1)"),
+        ("u_shaped(a=1, b=1, h=(1 - cos(kappa))/sqrt(kappa - sin(kappa)))", "2*sqrt(1 - sin(1))"),
+        (
+            "u_shaped(a=1, b=1, h=expm1(1 - kappa)/sqrt(exp(1 - kappa) + kappa - 2))",
+            "2*sqrt(E - 2)",
+        ),
+        ("u_shaped(a=-1, b=1, h=exp(-1/kappa^2)*sqrt(erfc(1/kappa)))", "sqrt(pi*erfc(1)**3)/3"),
         ("density(1/cosh(lambda))", "pi/2"),
         ("gdp(alpha=2/3, eta=3, tau=1e-300)", "1"),
         ("horseshoe_plus(tau=1e-300)", "1"),
@@ -151,6 +159,45 @@ def test_delta_is_the_sum_of_its_parts(h, w):
         assert_agree(whole, 2.5 + first / 4 + second, 20, first.error + second.error)
 
 
+@pytest.mark.parametrize("prior", ["gdp(alpha=2/3, eta=3, tau=1/10)", "horseshoe_plus(tau=1/10)"])
+def test_delta2_is_proven_for_the_families_with_special_functions(prior):
+    assert_matches_mpmath("delta2", prior, 5, {"w": 3})
+
+
+@pytest.mark.parametrize("bits", [1, 8, 30])
+@pytest.mark.parametrize("w", [1, 40, 10**4, 10**40])
+def test_the_excess_kernel_keeps_its_bits_at_any_w(w, bits):
+    (ball,) = Moments(sp.u_shaped(3, "1/2"), 0, bits, [Moment(0, 0, "excess")]).once(w)
+    with ctx.workprec(400):
+        assert ball.contains(kummer(3, fmpq(1, 2), w) - arb(-w).exp() * fmpq(16, 15))
+    assert ball.rel_accuracy_bits() >= bits - 8
+
+
+@pytest.mark.parametrize("bits", [1, 8, 100])
+@pytest.mark.parametrize("root", [300, 10**15])
+def test_a_peak_between_two_steep_exponentials(root, bits):
+    (ball,) = Moments(sp.u_shaped(0, 1, "exp(-1/kappa)"), 1, bits + 20, [Moment(0)]).once(root**2)
+    with ctx.workprec(400):
+        assert ball.contains(arb.pi().sqrt() / root * arb(-2 * root).exp())
+    assert ball.rel_accuracy_bits() >= bits - 8
+
+
+def test_an_interrupted_rule_leaves_nothing_behind(monkeypatch):
+    moments, calls, whole = Moments(sp.half_cauchy(), 1, 40), count(), Integrand.__call__
+
+    def interrupted(f, at):
+        if next(calls) == 3:
+            raise KeyboardInterrupt
+        return whole(f, at)
+
+    monkeypatch.setattr(Integrand, "__call__", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        moments.once(0)
+    ball = moments.once(0)[0]
+    assert ball.contains(2)
+    assert ball.rad() < 1e-10
+
+
 def test_a_grid_agrees_with_its_points_taken_singly():
     prior, ws = "log_adjusted(a=0, b=9/10, c1=3/8, c2=-2)", [Fraction(n, 2) for n in range(300)]
     values = sp.delta(prior, 10, ws, digits=30)
@@ -182,6 +229,11 @@ def test_rough_risk_holds_the_stored_value(bits):
     ball = Risk(sp.half_cauchy(), 3, bits).excess(4)
     assert ball.contains(arb("0.5628198504976142601"))
     assert ball.rad() < 2.0**-bits * 10
+
+
+def test_a_risk_that_cancels_too_far_is_refused():
+    with pytest.raises(ProofError, match="too many digits"):
+        engine.risk(sp.horseshoe(tau="1e-300"), 1, [sy.S.Zero], 20)
 
 
 def test_risk_far_out_keeps_the_digits_of_its_excess():
