@@ -21,7 +21,7 @@ _EXPORTS = {
     ".numerics.tauberian": "tauberian_ratio tauberian_limit",
     ".numerics.floats.posterior": "posterior_quantile posterior_tail",
     ".numerics.derivation.derive": "derive",
-    ".numerics.certificates.certify": "certify",
+    ".numerics.certificates.certify": "certify stein_condition",
     ".numerics.certificates.recheck": "recheck",
     ".numerics.tables.table": "table",
     ".numerics.sampling.sample": "sample",

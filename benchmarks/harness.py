@@ -3,9 +3,12 @@
 import multiprocessing
 import os
 import resource
+import subprocess
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 Job = Callable[[], object]
@@ -39,6 +42,25 @@ def _usage() -> Measured:
     usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
     return Measured(seconds, max(usage.ru_maxrss for usage in usages) / 1024)
+
+
+def processor_seconds(job: Job) -> float:
+    before = _usage()
+    job()
+    return _usage().seconds - before.seconds
+
+
+def python(*arguments: object) -> None:
+    """Run a Python program. Statuses 1 and 3 are verdicts, not failures."""
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    if done.returncode not in (0, 1, 3) or b"Traceback" in done.stderr:
+        raise RuntimeError(done.stderr.decode())
+
+
+def shrinkproof(*arguments: object) -> None:
+    python(Path(sys.executable).with_name("shrinkproof"), *arguments)
 
 
 def _run(job: Job, warm_up: Job | None) -> Measured:
