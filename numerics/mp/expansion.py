@@ -5,6 +5,7 @@ m - kappa serve every d. The rule on every other node is expanded too, and check
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import mul
 from typing import cast
 
@@ -16,6 +17,9 @@ from .quadrature import Integral, Quadrature
 SPARE_BITS = 32  # The quadrature is this much finer, since the moments fall as w grows.
 _MOST_FALL = 24  # In nats, across the span.
 _MOST_GROWTH = 128
+_MOST_LOSS = 24
+
+Series = list[list[int]]  # The coefficients of a moment, and those of its error.
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Expansion:
     growth: int  # The largest coefficient is about exp(growth).
     point: int
     anchors: list[Integral]
-    series: list[tuple[list[int], list[int]]]
+    series: list[Series]
 
     def at(self, w: Real, bits: int) -> list[Integral] | None:
         """The moments, or None if they cannot be confirmed to `bits` bits this way."""
@@ -49,8 +53,13 @@ class Expansion:
         return integrals
 
 
-def expand(quadrature: Quadrature, start: Real, span: int, bits: int) -> Expansion | None:
-    """The expansion of a quadrature made at w = `start`, or None if `span` is too wide for it."""
+def expand(
+    quadrature: Quadrature, parents: list[int | None], start: Real, span: int, bits: int
+) -> Expansion | None:
+    """The expansion of a quadrature made at w = `start`, or None if `span` is too wide for it.
+
+    `parents[i]` is the earlier moment, if any, of which moment i is the derivative in -w.
+    """
     anchors = quadrature.integrals
     nodes = [
         (run.piece.node(t).point.kappa, step, row)
@@ -64,20 +73,39 @@ def expand(quadrature: Quadrature, start: Real, span: int, bits: int) -> Expansi
     growth = int(span * (max(kappas) - middle)) + 1
     if growth > _MOST_GROWTH or not all(anchor.mass for anchor in anchors):
         return None
-    point = bits + SPARE_BITS + 24
+    # A series derived from its parent's loses the bits by which the mean kappa is below the middle.
+    ratios = {i: anchors[j].mass / anchors[i].mass for i, j in enumerate(parents) if j is not None}
+    losses = {
+        i: int(ratio * 3 * growth / span + ratio * middle).bit_length()
+        for i, ratio in ratios.items()
+    }
+    losses = {i: loss for i, loss in losses.items() if loss <= _MOST_LOSS}
+    point = bits + SPARE_BITS + 32 + sum(losses.values()) + span.bit_length()
     fixed_kappas = [_fixed(kappa, point) for kappa in kappas]
-    columns = [
-        [_fixed(step * row[index] * scale, point) for _, step, row in nodes]
-        for index, scale in enumerate(1 / anchor.mass for anchor in anchors)
-    ]
-    # By Jensen's inequality, a moment falls by at most span times its mean kappa.
-    if any(
-        span * sum(map(mul, terms, fixed_kappas)) > _MOST_FALL << 2 * point for terms in columns
-    ):
-        return None
-    offsets = [_fixed((middle - kappa) * span / growth, point) for kappa in kappas]
-    series = [_power_sums(terms, offsets, evens, point, growth) for terms in columns]
+    fixed_middle = _fixed(middle, point)
+    offsets = [(fixed_middle - kappa) * span // growth for kappa in fixed_kappas]
+    series: list[Series] = []
+    for i, (parent, anchor) in enumerate(zip(parents, anchors, strict=True)):
+        if parent is not None and i in losses:
+            ratio = _fixed(ratios[i], point)
+            series.append([_derived(c, fixed_middle, span, ratio, point) for c in series[parent]])
+            continue
+        scale = 1 / anchor.mass
+        terms = [_fixed(step * row[i] * scale, point) for _, step, row in nodes]
+        # By Jensen's inequality, a moment falls by at most span times its mean kappa.
+        if span * sum(map(mul, terms, fixed_kappas)) > _MOST_FALL << 2 * point:
+            return None
+        series.append(_power_sums(terms, offsets, evens, point, growth))
     return Expansion(start, span, middle, growth, point, anchors, series)
+
+
+def _derived(series: list[int], middle: int, span: int, ratio: int, point: int) -> list[int]:
+    """-d/dw of exp(-d middle) P(d/span) is exp(-d middle) (middle P - P'/span)."""
+    pairs = enumerate(pairwise([*series, 0]), 1)
+    return [
+        ((middle * c >> point) - n * following // span) * ratio >> point
+        for n, (c, following) in pairs
+    ]
 
 
 def _fixed(x: Real, point: int) -> int:
@@ -88,7 +116,7 @@ def _fixed(x: Real, point: int) -> int:
 
 def _power_sums(
     terms: list[int], offsets: list[int], evens: int, point: int, growth: int
-) -> tuple[list[int], list[int]]:
+) -> Series:
     """The sums of term (growth offset)^n / n!, for the rule and for its error. |offset| <= 1."""
     totals: list[int] = []
     changes, power, factorial = [], 1, 1
@@ -98,4 +126,4 @@ def _power_sums(
         changes.append((odd - even) * power // factorial)
         terms = [term * offset >> point for term, offset in zip(terms, offsets, strict=True)]
         power, factorial = power * growth, factorial * len(totals)
-    return totals, changes
+    return [totals, changes]

@@ -50,11 +50,6 @@ class Point:
     def log_bar(self) -> Real:
         return self._log_large if self.u < 0 else self._log_large - self.u
 
-    @property
-    def inputs(self) -> tuple[Real, ...]:
-        """The values of `INPUTS`."""
-        return self.kappa, self.bar, self.log_kappa, self.log_bar
-
     def at(self, ctx: Context) -> "Point":
         return self if ctx.prec <= self._ctx.prec else Point(self.u, ctx)
 

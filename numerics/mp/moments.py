@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, insort
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -29,6 +29,13 @@ Column = tuple[Moment, int]  # A moment, and the version of h in it.
 class Node(NamedTuple):
     point: Point
     weights: list[Real]  # Each moment's term, but for its kernel.
+
+
+def _parents(columns: Iterable[Column]) -> list[int | None]:
+    """For each column, an earlier one whose k is less by 1."""
+    order = {column: index for index, column in enumerate(columns)}
+    lower = (order.get((m._replace(k=m.k - 1), version)) for m, version in order)
+    return [j if j is not None and j < i else None for i, j in enumerate(lower)]
 
 
 class Moments:
@@ -134,7 +141,9 @@ class Moments:
                     return None
                 anchor = self.ctx.mpf(start)
                 quadrature = self._integrate(columns, self._decay, anchor, self.bits + SPARE_BITS)
-                self._expansions[start, span] = expand(quadrature, anchor, span, self.bits)
+                self._expansions[start, span] = expand(
+                    quadrature, _parents(columns), anchor, span, self.bits
+                )
             if expansion := self._expansions[start, span]:
                 return expansion
             span //= 2

@@ -46,6 +46,15 @@ def test_a_table_of_crowded_points(start):
         assert agree(value, 2 * w * kummer(s + 1, b, w) / kummer(s, b, w))
 
 
+@pytest.mark.parametrize("prior", ["horseshoe(tau=1e-8)", "tpbn(a=2, b=1/100, tau=1e20)"])
+def test_a_crowded_table_keeps_the_error_that_it_claims(prior):
+    xs = [f"{i}/3" for i in range(25)]
+    table = sp.posterior_variance(prior, xs, digits=15, method="mpmath")
+    for value, proven in zip(table, sp.posterior_variance(prior, xs, digits=45), strict=True):
+        assert abs(real(value) - proven) <= value.error
+        assert agree(value, proven)
+
+
 def test_hundreds_of_digits():
     with mp.workdps(330):
         expected = kummer(real("11/2"), real("1/2"), 5)
