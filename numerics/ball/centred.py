@@ -10,13 +10,15 @@ from typing import Any
 
 import sympy as sy
 from flint import arb, ctx
+from sympy.core.function import AppliedUndef
 
 from ...theory.formulas.functions import substitute
 from ...theory.priors.split import ENDS
 from ..program import Arithmetic, Program, UnsupportedError
-from .arithmetic import REAL
+from .arithmetic import REAL, Function
 
 _MOST_ORDER = 6
+_NOT_SMOOTH = (sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max, AppliedUndef)
 _centre = sy.Function("centre")
 _narrower = sy.Function("narrower")
 
@@ -27,7 +29,7 @@ def centred(total: sy.Expr, plain: sy.Expr) -> sy.Expr:
 
     The root's multiplicity is only guessed. It sets the order, and any order is valid.
     """
-    if not total.has(sy.Function) or total.has(sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max):
+    if not total.has(sy.Function) or total.has(*_NOT_SMOOTH):
         return plain
     for x, other in (ENDS, ENDS[::-1]):
         coefficients = [substitute(total, {other: 1 - x})]
@@ -42,7 +44,7 @@ def centred(total: sy.Expr, plain: sy.Expr) -> sy.Expr:
 
 
 def with_centred_forms(arithmetic: Arithmetic) -> Arithmetic:
-    more = {_centre: lambda x: x.mid(), _narrower: _choose}
+    more: dict[Any, Function] = {_centre: lambda x: x.mid(), _narrower: _choose}
     return replace(arithmetic, functions={**arithmetic.functions, **more})
 
 

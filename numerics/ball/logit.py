@@ -29,6 +29,7 @@ _LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
 _log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
 _log_ratio_of_exp = sy.Function("log_ratio_of_exp")
 _hyperu_of_exp = sy.Function("hyperu_of_exp")
+_step = sy.Function("step")  # The sign, where a jump is allowed.
 _log_ratio_slope = sy.Function("log_ratio_slope")  # Of log(log_ratio(exp(y))).
 
 
@@ -83,6 +84,11 @@ class InLogit:
             inputs = [KAPPA, KAPPA_BAR, *_LOGS.values()]
             self._programs[key] = Program(self._outputs, inputs, _ARITHMETICS[key[0]])
         return self._programs[key](*at)
+
+
+def with_jumps_allowed(expr: sy.Expr) -> sy.Expr:
+    """For an integrand, which need only be bounded on a real ball. H jumps where h has a kink."""
+    return expr.replace(sy.sign, _step).replace(sy.Heaviside, lambda z, _: (1 + _step(z)) / 2)
 
 
 def _without_false_pole(product: sy.Expr) -> sy.Expr:
@@ -214,6 +220,7 @@ _ARITHMETICS = {
     arb: extended(
         with_centred_forms(REAL),
         {
+            _step: arb.sgn,
             _log_sum: _real_log_sum,
             _log_ratio_of_exp: monotone(_over_expm1),
             _log_ratio_slope: monotone(_over_expm1_slope),
@@ -223,6 +230,7 @@ _ARITHMETICS = {
     acb: extended(
         with_centred_forms(COMPLEX),
         {
+            _step: COMPLEX.functions[sy.sign],
             _log_sum: _sum_about_largest,
             _log_ratio_of_exp: _over_expm1,
             _log_ratio_slope: _over_expm1_slope,

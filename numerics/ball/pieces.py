@@ -14,7 +14,7 @@ from ...theory.priors.split import ENDS, derivative
 from . import gauss
 from .arithmetic import INFINITY, NAN, PLUS_MINUS, enclose
 from .expansion import NoExpansionError
-from .logit import InLogit, Place, place
+from .logit import InLogit, Place, place, with_jumps_allowed
 from .tails import Tail
 
 _PRECISION_DOUBLINGS = 4
@@ -48,7 +48,7 @@ class Integrand:
                 rest.append(factor)
         self.expr, self.powers, self.bits = f, powers, bits
         self.s, self.b = map(enclose, exponents.values())
-        self.rest = InLogit(sy.Mul(*rest))
+        self.rest = InLogit(with_jumps_allowed(sy.Mul(*rest)))
         self._g = InLogit(sy.exp(g, evaluate=False)) if g else None
         self._g_slope = InLogit(sy.Mul(*ENDS, derivative(g))) if g else None
 
@@ -127,9 +127,10 @@ class _Box:
     def __init__(self, f: Integrand, centre: arb, middle: Place, offset: Any, radius: arb) -> None:
         at = place(centre + offset)
         exponent, factor = f.rest(at)
-        rest = exponent.real + (factor.abs_upper() * radius).log()
+        size = factor.abs_upper() * radius
+        rest = exponent.real + (-INFINITY if size.is_zero() else size.log())
         K = f.K(at)
-        self._is_finite = all(part.is_finite() for part in (*at, K, exponent, factor, rest))
+        self._is_finite = all(part.is_finite() for part in (*at, K, exponent, factor))
         self._logs = [
             (rest + k * at.log_kappa.real + j * at.log_kappa_bar.real) for k, j in f.powers
         ]

@@ -98,6 +98,13 @@ def test_a_thousand_digits():
             "2*sqrt(E - 2)",
         ),
         ("u_shaped(a=-1, b=1, h=exp(-1/kappa^2)*sqrt(erfc(1/kappa)))", "sqrt(pi*erfc(1)**3)/3"),
+        # SymPy's own sign of each of these three constants is wrong.
+        (
+            "u_shaped(a=1, b=1, h=exp(kappa*acosh(1.0000001)))",
+            "(1 + sqrt(20000001))/10**7/log((10000001 + sqrt(20000001))/10**7)",
+        ),
+        ("u_shaped(a=1, b=1, h=1e12 + abs(tan(1.5707963268)))", "10**12 - tan(15707963268/10**10)"),
+        ("u_shaped(a=1, b=1, h=2 + abs(atanh(0.9999999)))", "2 + log(19999999)/2"),
         ("density(1/cosh(lambda))", "pi/2"),
         ("gdp(alpha=2/3, eta=3, tau=1e-300)", "1"),
         ("horseshoe_plus(tau=1e-300)", "1"),
@@ -148,7 +155,18 @@ def test_mpmath_values_lie_in_narrow_balls_for_any_tau(family, decades, x, name)
     assert_matches_mpmath(name, f"{family} tau=1e-{decades})", None, {"x": x})
 
 
-@pytest.mark.parametrize("h", ["1", "(1 - log(kappa))^-2", "2 + sin(6*kappa)", "1 + sqrt(1-kappa)"])
+@pytest.mark.parametrize(
+    "h",
+    [
+        "1",
+        "(1 - log(kappa))^-2",
+        "2 + sin(6*kappa)",
+        "1 + sqrt(1-kappa)",
+        "1 + abs(kappa - 1/3)",
+        "min(kappa, 1/3)",
+        "max(kappa, 1/3)",
+    ],
+)
 @pytest.mark.parametrize("w", [0, 5, 10**6])
 def test_delta_is_the_sum_of_its_parts(h, w):
     prior = sp.u_shaped("1/2", "3/4", h)
