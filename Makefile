@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+findings: install
+	$(BIN)/python docs/generate.py
+
 benchmarks: install
 	$(BIN)/python -m benchmarks
 

@@ -37,3 +37,9 @@ def cli(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def stored_findings(pytestconfig):
+    """A paper's page in the manual. If it is stale, run `make findings`."""
+    return lambda paper: (pytestconfig.rootpath / "docs" / f"findings-{paper}.md").read_text()

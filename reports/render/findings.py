@@ -17,8 +17,8 @@ def findings_text(findings: Sequence["Finding"]) -> str:
     """A short run shows every claim; in a long one, those that simply hold are only counted."""
     from ...numerics.checker.finding import VERDICTS
 
-    ordered = sorted(findings, key=lambda f: (not _is_notable(f), VERDICTS.index(f.verdict)))
-    shown = [f for f in ordered if _is_notable(f) or len(findings) <= _LONGEST_LIST]
+    ordered = sorted(findings, key=lambda f: (not is_notable(f), VERDICTS.index(f.verdict)))
+    shown = [f for f in ordered if is_notable(f) or len(findings) <= _LONGEST_LIST]
     blocks = [_block(finding) for finding in shown]
     if len(findings) > 1:
         counts = Counter(finding.verdict for finding in findings)
@@ -29,7 +29,7 @@ def findings_text(findings: Sequence["Finding"]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _is_notable(finding: "Finding") -> bool:
+def is_notable(finding: "Finding") -> bool:
     claim = finding.claim
     noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
     is_new = claim.provenance == "beyond the paper"

@@ -12,9 +12,11 @@ from matplotlib.figure import Figure
 from ... import __version__
 from ...numerics.checker.finding import VERDICTS, Finding
 from ...theory.claims.claim import RECONSTRUCTED
+from ...theory.papers.catalogue import Paper
 from ..figures.findings import report_figures
 from ..figures.style import svg
 from .files import write_text
+from .findings import is_notable
 from .mathml import mathml
 from .records import Format, markdown_text, printable, render
 
@@ -36,11 +38,6 @@ MARKS = {
 
 def _urgency(finding: Finding) -> int:
     return VERDICTS.index(finding.verdict)
-
-
-def needs_attention(finding: Finding) -> bool:
-    is_new = finding.claim.provenance == "beyond the paper"
-    return finding.verdict in ("refuted", "undecided") or bool(finding.claim.remark) or is_new
 
 
 def _image(figure: Figure) -> str:
@@ -69,19 +66,15 @@ def _fill(
         meanings=MEANINGS,
         marks=MARKS,
         has_reconstructions=any(f.claim.provenance in RECONSTRUCTED for f in findings),
-        notable=sorted(filter(needs_attention, findings), key=_urgency),
-        others=[finding for finding in findings if not needs_attention(finding)],
+        notable=sorted(filter(is_notable, findings), key=_urgency),
+        others=[finding for finding in findings if not is_notable(finding)],
         **extra,
     )
 
 
-def markdown_report(
-    findings: Sequence[Finding],
-    title: str,
-    command: Callable[[Finding], str],
-    notes: Sequence[str] = (),
-) -> str:
-    return _fill("report.md", findings, title, notes, command=command)
+def findings_page(paper: Paper, findings: Sequence[Finding]) -> str:
+    """The manual's summary of an audit. It holds nothing that depends on the machine's speed."""
+    return _fill("findings.md", findings, paper.name, [f"{paper.title}. {paper.notice}"])
 
 
 def write_report(
@@ -96,7 +89,7 @@ def write_report(
     figures = report_figures(findings)
     texts = {
         ".json": render([finding.record() for finding in findings], Format.json),
-        ".md": markdown_report(findings, title, command, notes),
+        ".md": _fill("report.md", findings, title, notes, command=command),
         ".html": _fill("report.html", findings, title, notes, command=command, figures=figures),
     }
     folder.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,9 @@ import pytest
 
 import shrinkproof as sp
 from shrinkproof.numerics.audits.audit import outcome
+from shrinkproof.reports.render.report import findings_page
 from shrinkproof.theory.formulas.symbols import KAPPA
+from shrinkproof.theory.papers.catalogue import read_paper
 
 PAPER = "half-cauchy-priors"
 EQUATIONS = [
@@ -16,7 +18,7 @@ EQUATIONS = [
 COROLLARIES = [f"corollary-{number}.{part}" for number in ("3.1", "4.1", "4.2") for part in (1, 2)]
 LEMMAS = [f"lemma-{number}.{part}" for number in ("2.1", "3.2", "4.1") for part in (1, 2)]
 NEED_POSITIVE_H = ["A.2", "u-shape", "2.4"]
-NEED_FINITE_MARGINAL = ["theorem-3.1", *COROLLARIES, "3.11", "3.42"]
+NEED_FINITE_MARGINAL = ["theorem-3.1-estimator", "3.11", "3.42"]
 MISPRINTED = ["3.41", "3.47", "after-4.9", "4.18"]
 FALSE = ["3.4", "after-3.31", "4.8", "4.20", "section-5.1-density", "section-5.1-pairing"]
 ALGEBRA = (
@@ -54,6 +56,10 @@ def test_exactly_the_known_faults_are_refuted(found):
     assert all(str(found[id].witness) and found[id].correction.holds for id in refuted)
 
 
+def test_the_manuals_findings_are_current(found, stored_findings):
+    assert findings_page(read_paper(PAPER), list(found.values())) == stored_findings(PAPER)
+
+
 def test_everything_is_settled(found):
     assert not having(found, lambda finding: outcome(finding) in ("refuted", "undecided"))
 
@@ -65,7 +71,10 @@ def test_no_point_was_lost_to_a_time_limit(found):
 @pytest.mark.parametrize(
     ("kind", "ids"),
     [
-        ("missing hypothesis", [*NEED_POSITIVE_H, *NEED_FINITE_MARGINAL]),
+        (
+            "missing hypothesis",
+            [*NEED_POSITIVE_H, *NEED_FINITE_MARGINAL, "theorem-3.1", *COROLLARIES],
+        ),
         ("notation", [*MISPRINTED, "3.45", "3.48", "3.49", "4.9"]),
         ("not sharp", ["3.2", "4.17", "4.22"]),
     ],

@@ -5,6 +5,7 @@ import pytest
 import shrinkproof as sp
 from shrinkproof.numerics.checker.decide import decide
 from shrinkproof.numerics.sparsity import asymptotics
+from shrinkproof.reports.render.report import findings_page
 from shrinkproof.theory.claims.claim import RECONSTRUCTED, Claim
 from shrinkproof.theory.papers.catalogue import read_paper
 
@@ -14,6 +15,11 @@ CLAIMS = {claim.id.partition("/")[2]: claim for claim in read_paper("horseshoe-p
 @pytest.fixture(scope="module")
 def findings():
     return {finding.id.partition("/")[2]: finding for finding in sp.audit("horseshoe-priors")}
+
+
+def test_the_manuals_findings_are_current(findings, stored_findings):
+    page = findings_page(read_paper("horseshoe-priors"), list(findings.values()))
+    assert page == stored_findings("horseshoe-priors")
 
 
 def test_the_audit_refutes_these_and_decides_the_rest(findings):

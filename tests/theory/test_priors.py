@@ -114,6 +114,13 @@ def test_a_prior_survives_printing_and_pickling(text):
     assert sp.parse_prior(str(prior)) == pickle.loads(pickle.dumps(prior)) == prior
 
 
+def test_H_of_a_kink_that_sympy_does_not_know_to_be_real():
+    prior, kappa = sp.u_shaped(1, 1, "1 + abs(asin(kappa) - 1/2)"), sy.Rational(3, 10)
+    expected = -kappa / sy.sqrt(1 - kappa**2) / (sy.Rational(3, 2) - sy.asin(kappa))
+    assert not prior.split_H.has(sy.re, sy.im)
+    assert abs(at(prior.split_H, kappa) - expected) < 1e-30
+
+
 def test_python_floats_and_foreign_symbols_mean_what_the_text_means():
     prior = sp.u_shaped(a=0.5, b=0.9, h=2 + sy.sin(6 * sy.Symbol("kappa")))
     assert prior == sp.parse_prior("u_shaped(a=1/2, b=9/10, h=2+sin(6*kappa))")

@@ -8,7 +8,7 @@ import sympy as sy
 
 from .. import limits
 from ..errors import InputError
-from .functions import FUNCTIONS, bits, power, require_moderate
+from .functions import FUNCTIONS, bits, power, require_moderate, with_true_sign
 from .guard import refusing_failures
 from .symbols import named
 from .syntax import FormulaError, Node, fault, parse
@@ -97,7 +97,7 @@ class FormulaBuilder:
         arguments = [self.term(child) for child in node.children]
         for argument in arguments:
             require_moderate(argument)
-        return function(*arguments)
+        return with_true_sign(function(*arguments))
 
 
 def parse_formula(source: str, lookup: Callable[[str], sy.Expr] = named) -> sy.Expr:

@@ -6,7 +6,7 @@ import sympy as sy
 
 from .. import limits
 from ..errors import InputError
-from .special import Held, hyperu, log_ratio
+from .special import Held, hyperu, log_ratio, sharp_value
 
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
 _PLAIN_ROOT = 12
@@ -126,12 +126,25 @@ def require_moderate(argument: sy.Expr) -> None:
             raise InputError(f"a function's argument may not exceed 1e{limits.NUMBER_DIGITS}")
 
 
+def with_true_sign(value: sy.Expr) -> sy.Expr:
+    """SymPy signs a constant from a few bits: it takes acos(0.9999999) for 0. Hold such a one."""
+    if not (value.is_Function and value.is_number) or isinstance(value, Held | sy.exp | sy.log):
+        return value
+    sharp = sharp_value(value, 53)
+    if not (sharp.is_Float and sharp):
+        return value
+    rough = value._eval_evalf(2)
+    if rough is not None and rough.is_Float and abs(rough / sharp - 1) < 0.5:
+        return value
+    return Held(value) if sharp > 0 else -Held(-value)
+
+
 def rebuild(expr: sy.Expr, arguments: list[sy.Expr]) -> sy.Expr:
     """The same operation on new arguments, through the guards above."""
     if expr.is_Function or expr.is_Pow:
         for argument in arguments:
             require_moderate(argument)
-    return _GUARDED.get(expr.func, expr.func)(*arguments)
+    return with_true_sign(_GUARDED.get(expr.func, expr.func)(*arguments))
 
 
 def substitute(expr: sy.Expr, values: Mapping[sy.Expr, sy.Expr]) -> sy.Expr:

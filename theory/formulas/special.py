@@ -23,17 +23,22 @@ class RealFunction(sy.Function):  # type: ignore[misc]
             return sy.Expr._from_mpmath(value, prec)
 
 
+def sharp_value(constant: sy.Expr, prec: int) -> sy.Expr:
+    """SymPy rounds a function's argument first, so allow for every bit of the numbers in it."""
+    typed = sum(n.p.bit_length() + n.q.bit_length() for n in constant.atoms(sy.Rational))
+    return constant._evalf(prec + 64 + typed)
+
+
 class Held(RealFunction):
-    """A positive rational that SymPy must not take apart.
+    """A positive constant that SymPy must not take apart, or judge from a few bits.
 
     SymPy would write 12^0.123456789 as a root of an integer with 10^8 digits.
     """
 
     is_positive = True
 
-    @staticmethod
-    def numeric(mp: Any, *arguments: Any) -> Any:
-        return arguments[0]
+    def _eval_evalf(self, prec: int) -> sy.Expr | None:
+        return sharp_value(self.args[0], prec)
 
     def _sympystr(self, printer: Any) -> str:
         return f"({self.args[0]})"

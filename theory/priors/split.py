@@ -48,7 +48,18 @@ def join(expr: sy.Expr) -> sy.Expr:
 
 def derivative(expr: sy.Expr) -> sy.Expr:
     """d/dkappa of a split form."""
-    return sy.diff(expr, KAPPA) - sy.diff(expr, KAPPA_BAR)
+    # |f|' = sign(f) f'. SymPy would bring in re and im, unless it knew f to be real.
+    signs: dict[sy.Expr, sy.Expr] = {}
+
+    def signed(f: sy.Expr) -> sy.Expr:
+        sign = sy.Dummy(real=True)
+        signs[sign] = sy.sign(f.xreplace(signs))
+        return sign * f
+
+    smooth = expr.replace(
+        lambda e: isinstance(e, sy.Abs) and not e.args[0].is_real, lambda e: signed(*e.args)
+    )
+    return (sy.diff(smooth, KAPPA) - sy.diff(smooth, KAPPA_BAR)).xreplace(signs)
 
 
 def log_derivative(expr: sy.Expr) -> sy.Expr:
