@@ -28,7 +28,7 @@ def command(
     seconds: Annotated[float | None, typer.Option(help="The time limit for one claim.")] = None,
     jobs: JobsOption = None,
 ) -> None:
-    """Check a paper's statements as printed, and the correction of each that fails.
+    """Check a paper's statements as printed, and our corrections.
 
     Exits 0 when every claim is decided and every refuted one has a correction that holds.
     """

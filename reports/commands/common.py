@@ -43,7 +43,7 @@ PriorArgument = Annotated[
 ]
 DimensionOption = Annotated[str | None, typer.Option("-p", metavar="P", help="The dimension.")]
 FormatOption = Annotated[
-    Format | None, typer.Option("--format", help="By default text, or what --out's name implies.")
+    Format | None, typer.Option("--format", help="By default text, or what a file's name implies.")
 ]
 OutOption = Annotated[
     Path | None, typer.Option("--out", metavar="FILE", help="Write here.", callback=writable)

@@ -30,7 +30,10 @@ def command(
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Fit a shrinkage prior to data: each row's posterior mean, variance, interval and decision."""
+    """Fit a prior to data.
+
+    Gives each row's posterior mean, variance, interval and decision.
+    """
     from ...numerics.data.fit import fit
     from ...numerics.data.observations import read_observations
     from ..render.frames import emit_frame

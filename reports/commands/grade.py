@@ -28,7 +28,10 @@ def command(
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Count the correct digits in another program's results; exit 1 if any has too few."""
+    """Count the correct digits in another program's results.
+
+    Exits 1 if any has too few.
+    """
     from ...numerics.data.grade import grade
 
     require_other_file(out, file)

@@ -48,7 +48,7 @@ def command(
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Draw from the posterior, and estimate its means with their Monte Carlo errors."""
+    """Draw from the posterior, with Monte Carlo errors."""
     from ...numerics.sampling.sample import sample
     from ...theory.formulas.numbers import parse_list
 
