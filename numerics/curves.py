@@ -1,5 +1,6 @@
 """The numbers behind the figures that no single quantity gives."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -34,7 +35,7 @@ def log_density(prior: Prior, kappas: Array) -> Array:
         program = Program([density], ENDS, REAL)
         balls = (enclose(sy.Rational(kappa)) for kappa in kappas)
         logs = [float(program(kappa, 1 - kappa)[0].log()) for kappa in balls]
-    return np.array(logs) - np.log(float(total))
+    return np.array(logs, dtype=float) - math.log(total)
 
 
 def slopes(prior: Prior, kappas: Array) -> tuple[Array, dict[str, Array]]:

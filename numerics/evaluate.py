@@ -73,7 +73,8 @@ def evaluate(
         p = 1
     if method not in (None, "ball", "mpmath", "float"):
         raise InputError(f"method must be ball, mpmath or float; got {method!r}")
-    quantity = formula or (quantities.moment(k) if name == "moment" else FORMULAS.get(name, name))
+    named = quantities.moment(k) if name == "moment" else FORMULAS.get(name, name)
+    quantity = formula or named
     with exclusive():
         if method == "float" or (method is None and digits is None):
             from .floats.request import in_doubles

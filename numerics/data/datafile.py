@@ -117,8 +117,8 @@ def read_table(path: Path | str) -> DataFile:
     chunks, lines = [], pl.Series(dtype=pl.Int64)
     rows = _data_rows(path, text, layout) if layout else iter(())
     while layout and (chunk := list(islice(rows, _CHUNK))):
-        numbers, cells = zip(*chunk, strict=True)
-        chunks.append(pl.DataFrame(dict(zip(layout.names, zip(*cells, strict=True), strict=True))))
+        numbers, texts = zip(*chunk, strict=True)
+        chunks.append(pl.DataFrame(dict(zip(layout.names, zip(*texts, strict=True), strict=True))))
         lines.append(pl.Series(numbers))
     if not chunks:
         raise InputError(f"{path} has no rows of data")

@@ -177,7 +177,8 @@ def _graded(result: Result, reference: Value | None, least_digits: float) -> Gra
 
 
 def _correct_digits(got: Decimal, reference: Value) -> float:
-    with localcontext(prec=6, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[]):
+    with localcontext(prec=6, Emin=MIN_EMIN, Emax=MAX_EMAX) as context:
+        context.clear_traps()
         truth = Decimal(str(reference))
         error = abs((got - truth) / (truth or 1))
         digits = float(-error.log10()) if error.is_finite() else 0.0

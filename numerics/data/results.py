@@ -134,8 +134,8 @@ class ResultsReader:
         quantity = self._cell("quantity", row).lower()
         points = {name: self._cell(name, row) for name in point_names(quantity)}
         if at := self._cell("at", row):
-            name, _, point = at.partition("=")
-            points = {name.strip(): point.strip()}
+            name, _, text = at.partition("=")
+            points = {name.strip(): text.strip()}
         points = {name: text for name, text in points.items() if text}
         if len(points) != bool(point_names(quantity)):
             raise InputError(f"{quantity} needs one of {' or '.join(point_names(quantity))}")

@@ -103,8 +103,8 @@ def delta_figure(request: Request) -> Figure:
                 ("sharper", "-.", "our sharper bound"),
             ):
                 if name in bounds:
-                    style = {"color": line.get_color(), "linestyle": dash, "linewidth": 1.2}
-                    axes.axhline(bounds[name], label=f"{text}{of}: {bounds[name]:.3g}", **style)
+                    key = f"{text}{of}: {bounds[name]:.3g}"
+                    axes.axhline(bounds[name], label=key, c=line.get_color(), ls=dash, lw=1.2)
         axes.axhline(0, **GUIDE)
         return _finish(figure, axes, request, f"$p$ = {request.p}")
 

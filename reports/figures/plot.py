@@ -95,7 +95,7 @@ def _request(
         p = None if needs_p and variable == "kappa" else 1
     n = dimension(p)
     admitted = {label: _admit(prior, n, variable) for label, prior in labelled.items()}
-    return curves.Request(admitted, n, variable, points and np.array(points, dtype=float))
+    return curves.Request(admitted, n, variable, np.array(points, dtype=float) if points else None)
 
 
 def _admit(prior: Prior, p: int, variable: str) -> Prior:

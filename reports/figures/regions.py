@@ -101,5 +101,5 @@ def _edges(values: np.ndarray) -> np.ndarray:
     is_log = _is_geometric(values)
     v = np.log(values) if is_log else values
     padded = np.concatenate([[2 * v[0] - v[1]], v, [2 * v[-1] - v[-2]]])
-    edges = (padded[1:] + padded[:-1]) / 2
+    edges: np.ndarray = (padded[1:] + padded[:-1]) / 2
     return np.exp(edges) if is_log else edges

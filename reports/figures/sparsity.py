@@ -42,7 +42,7 @@ def draw(table: SparseTable) -> Figure:
 
 
 def _log10(number: Any) -> float:
-    return float(mpmath.log10(number))
+    return math.nan if number is None else float(mpmath.log10(number))
 
 
 def _depth(row: Row) -> float:
@@ -67,7 +67,8 @@ def _draw_panel(axes: Any, rows: list[Row], curves: dict[str, str]) -> None:
         style = {"color": colour, "linestyle": dashes, "marker": "o" if len(rows) < 25 else ""}
         axes.plot([_depth(row) for row in rows], heights, label=label, markersize=3, **style)
     if in_logs:
-        bottom = max(min(finite), min(map(max, logs.values())) - _DEPTH)
+        tops = (max(filter(math.isfinite, values), default=max(finite)) for values in logs.values())
+        bottom = max(min(finite), min(tops) - _DEPTH)
         margin = 0.05 * (max(finite) - bottom)
         axes.set_ylim(math.floor(bottom - margin), math.ceil(max(finite) + margin + 1e-9))
         axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
