@@ -14,7 +14,6 @@ from ..theory.formulas.symbols import KAPPA, KAPPA_BAR, P
 from ..theory.minimax import conditions
 from ..theory.priors.prior import Prior
 from ..theory.priors.split import ENDS
-from .admit import require_values
 from .ball.arithmetic import REAL, enclose
 from .derivation.derive import derive
 from .derivation.envelope import envelope
@@ -35,7 +34,7 @@ def log_density(prior: Prior, kappas: Array) -> Array:
         program = Program([density], ENDS, REAL)
         balls = (enclose(sy.Rational(kappa)) for kappa in kappas)
         logs = [float(program(kappa, 1 - kappa)[0].log()) for kappa in balls]
-    return np.array(logs, dtype=float) - math.log(total)
+    return np.array([log - math.log(total) for log in logs])
 
 
 def slopes(prior: Prior, kappas: Array) -> tuple[Array, dict[str, Array]]:
@@ -59,7 +58,7 @@ def delta_bounds(prior: Prior, p: int) -> dict[str, float]:
         float(bound.xreplace(values).evalf(chop=True))
         for bound in (conditions.THEOREM_BOUND, conditions.SHARPER_BOUND)
     )
-    is_stated = given.A1 == sy.true and theorem > -np.inf
+    is_stated = sy.true == given.A1 and theorem > -np.inf
     bounds = {"theorem": theorem} if is_stated else {}
     return bounds if is_stated and theorem == sharper else bounds | {"sharper": sharper}
 
@@ -74,7 +73,7 @@ def _holds_at(prior: Prior, values: Mapping[str, sy.Expr]) -> Holds | None:
 def holds_on_grid(
     prior: Prior, p: int | None, axes: Mapping[str, Sequence[sy.Expr]]
 ) -> list[Holds | Failure | None]:
-    """What holds at each point of the grid, the last axis fastest; None if there is no estimator."""
+    """What holds at each point, the last axis fastest; None where there is no estimator."""
     settings = [
         {"p": p, **dict(zip(axes, point, strict=True))} for point in product(*axes.values())
     ]

@@ -1,4 +1,4 @@
-"""Whatever the text, a parser returns or raises InputError. `--hypothesis-profile thorough` digs."""
+"""Whatever the text, a parser returns or raises InputError."""
 
 import contextlib
 
@@ -17,7 +17,24 @@ more = settings(max_examples=8 * settings().max_examples, deadline=20_000)
 refusals = contextlib.suppress(sp.InputError)
 
 atoms = st.sampled_from(
-    "0 1 2 1/2 -1 1e300 1e-300 0.123456789 999999 oo pi kappa t lambda p c".split()
+    [
+        "0",
+        "1",
+        "2",
+        "1/2",
+        "-1",
+        "1e300",
+        "1e-300",
+        "0.123456789",
+        "999999",
+        "oo",
+        "pi",
+        "kappa",
+        "t",
+        "lambda",
+        "p",
+        "c",
+    ]
 )
 formulas = st.recursive(
     atoms,

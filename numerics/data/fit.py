@@ -59,7 +59,7 @@ class Fit:
     def notice(self) -> str | None:
         return {
             None: None,
-            "lower": "tau is at its lower bound 1/n: the data look like noise, with few signals or none",
+            "lower": "tau is at its lower bound 1/n: the data show few signals or none",
             "upper": "tau is at its upper bound 1: the data are not sparse, or sigma is too small",
         }[self.bound]
 

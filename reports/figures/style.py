@@ -41,7 +41,7 @@ _STYLE: dict[Any, Any] = {
 
 @contextmanager
 def styled(width: float = 6.0, height: float = 4.0) -> Iterator[Figure]:
-    """A new figure, in inches. Draw inside the block; the caller's own settings stay as they were."""
+    """A new figure, in inches. Draw inside the block; the caller's settings are left alone."""
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
