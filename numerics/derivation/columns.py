@@ -37,7 +37,7 @@ def phi_cell(found: Derivation) -> bool | str:
 
 
 def phi_cases(found: Derivation) -> list[tuple[bool, Truth]]:
-    not_monotone = truth(found.overshoots & found.assumptions.slowly_varying)
+    not_monotone = truth(found.phi_overshoots)
     increases = truth(found.in_any_case(lambda case: case.phi_increases))
     return [
         case for case in ((False, not_monotone), (True, increases)) if case[1] not in (False, None)

@@ -14,9 +14,9 @@ from ...theory.minimax import theorems
 from ...theory.minimax.assumptions import (
     Assumptions,
     assumptions_of,
+    granted_conditions,
     phi_increases,
     phi_overshoots,
-    standing_conditions,
 )
 from ...theory.minimax.conditions import H1_AT_1, MAX_H2
 from ...theory.minimax.profile import Bounds, H_of, Profile
@@ -26,7 +26,7 @@ from ...theory.priors.prior import Prior
 from ..admit import dimension, require_positive_h
 from ..precision import exclusive
 from .profile import fades_at_zero, profiles
-from .readings import Reading, Truth, reading, rounded_up, truth
+from .readings import Reading, Truth, reading, rounded_up, text, truth
 
 
 class Case(NamedTuple):
@@ -108,10 +108,23 @@ class Derivation:
 
     @property
     def phi_monotone(self) -> bool | None:
-        """False by (3.39), True by a monotone likelihood ratio, and otherwise None."""
-        if self.overshoots & self.assumptions.slowly_varying == sy.true:
-            return False
-        return all(case.phi_increases == sy.true for case in self.cases) or None
+        """True by a monotone likelihood ratio; False by (3.39) or by `phi_fall`; or else None."""
+        if all(case.phi_increases == sy.true for case in self.cases):
+            return True
+        return False if self.phi_overshoots == sy.true or self.phi_fall else None
+
+    @property
+    def phi_overshoots(self) -> Boolean:
+        return self.overshoots & self.assumptions.slowly_varying
+
+    @cached_property
+    def phi_fall(self) -> tuple[int, int] | None:
+        """Two w, at the second of which phi is proven lower; None if none were found."""
+        if self.prior.parameters or not self.p.is_number:
+            return None
+        from .fall import fall_of_phi
+
+        return fall_of_phi(self.prior, int(self.p))
 
     @property
     def evidence(self) -> str:
@@ -182,7 +195,7 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
         prior = prior if p is None else prior.bind(p=size)
         if not prior.h.free_symbols - {KAPPA}:
             require_positive_h(prior)
-        standing = standing_conditions(prior)
+        standing = granted_conditions(prior)
         if sy.false in standing:
             raise InputError(
                 f"h must be positive inside (0, 1), but it is negative near an end in {prior}"
@@ -190,9 +203,11 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
         facts = Facts().given(*standing)
         given = assumptions_of(prior, size, facts)
         if given.finite_marginal == sy.false:
+            where = f" at p = {size}" * (p is not None)
+            where += f" if {text(sy.And(*standing))}" * bool(standing)
             raise InputError(
-                f"the marginal of {prior} is infinite{'' if p is None else f' at p = {size}'}, so "
-                "there is no estimator: kappa^(p/2) times the density is not integrable on (0, 1)"
+                f"the marginal of {prior} is infinite{where}, so there is no estimator: "
+                "kappa^(p/2) times the density is not integrable on (0, 1)"
             )
         if given.slowly_varying == UNKNOWN and fades_at_zero(prior.split_H):
             given = given._replace(slowly_varying=sy.true)

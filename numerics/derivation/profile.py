@@ -13,6 +13,7 @@ from ...theory.minimax.signs import Facts
 from ...theory.minimax.turns import Course, either_way
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
+from ..ball.arithmetic import exactly
 from ..precision import working_precision
 from ..program import UnsupportedError
 
@@ -78,5 +79,4 @@ def fades_at_zero(split_H: sy.Expr) -> bool:
 def _exactly(end: arb) -> sy.Expr:
     if not end.is_finite():
         return sy.oo if end > 0 else -sy.oo
-    mantissa, exponent = map(int, end.man_exp())
-    return sy.Integer(mantissa) * sy.Integer(2) ** exponent
+    return sy.Rational(int(exactly(end).p), int(exactly(end).q))

@@ -1,6 +1,7 @@
 """Enclosures and three-valued conditions as plain answers, never more exact than they are."""
 
 import math
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import TypeAlias
 
@@ -56,10 +57,18 @@ def _digits(bounds: Bounds) -> Value | None:
 
 def text(answer: object) -> str:
     """A reading or a formula in words and symbols."""
+    if answer is None:
+        return ""
     if isinstance(answer, Bounds):
         low, high = _rounded(answer.low, ROUND_FLOOR), _rounded(answer.high, ROUND_CEILING)
         return f"between {low} and {high}"
     return formula_text(answer) if isinstance(answer, sy.Basic) else str(answer)
+
+
+def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
+    """Cells in columns."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
 
 
 def with_decimal(bounds: Bounds) -> str:

@@ -28,6 +28,7 @@ from .readings import answer, cell, text, truth, with_decimal
 Line = tuple[str, str]
 
 _MOST_PIECES = 12
+_TAIL = "Tail, for sparse signals (the horseshoe paper's theorems; here p is the sparsity)"
 _CAUTION = (
     "These conditions are sufficient only. Where they fail, the estimator may still be minimax; "
     "`certify` decides."
@@ -51,7 +52,7 @@ def as_text(found: Derivation) -> str:
         if lines
     ]
     if found.tail:
-        blocks.append("Tail, for sparse signals\n  " + repr(found.tail).replace("\n", "\n  "))
+        blocks.append(_TAIL + "\n  " + repr(found.tail).replace("\n", "\n  "))
     return "\n\n".join(blocks if found.sharper is True else [*blocks, _CAUTION])
 
 
@@ -72,7 +73,7 @@ def records(found: Derivation) -> list[dict[str, object]]:
         "condition_3_39": cell(found.overshoots),
         "phi_monotone": phi_cell(found),
     }
-    tail = {f"tail_{f.key}": f.answer for f in found.tail.findings} if found.tail else {}
+    tail = found.tail.record() if found.tail else {}
     return [shared | _case_record(found, case) | tail for case in found.cases]
 
 
@@ -198,6 +199,8 @@ def _phi(found: Derivation) -> Iterator[Line]:
         ("non-decreasing" if is_monotone else above) + f", if {text(when)}" * (when is not True)
         for is_monotone, when in phi_cases(found)
     ]
+    if not verdicts and found.phi_fall:
+        verdicts = ["not monotone: it falls from w = {} to w = {} (proven)".format(*found.phi_fall)]
     yield from (("phi", verdict) for verdict in verdicts or ["undecided whether it is monotone"])
 
 

@@ -3,6 +3,7 @@
 Nothing is sampled, so a spike cannot slip between two points, however narrow it is.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -24,18 +25,16 @@ _COSTLY = {hyperu: 1_500, log_ratio: 600}
 
 @dataclass(frozen=True)
 class Survey:
-    """`is_complete` says that every turn of H larger than the tolerance has a cell of its own."""
+    """`runs` has the directions in which H is proven to move, in order.
+
+    `is_complete` says that every turn of H larger than the tolerance has a cell of its own.
+    """
 
     cells: tuple[Cell, ...]
     max_H2: Span
     H1_at_1: Span
     is_complete: bool
-
-    @property
-    def runs(self) -> list[int]:
-        """The directions in which H is proven to move, in order."""
-        moves = (move for cell in self.cells if cell.is_monotone for move in cell.moves)
-        return [direction for direction, _ in groupby(moves)]
+    runs: list[int]
 
     @property
     def is_monotone(self) -> bool:
@@ -65,8 +64,18 @@ def survey(split_H: sy.Expr) -> Survey:
             spent += 2 * len(cuts) + len(cells) // 25
             if not cuts or spent > budget:
                 complete = not any(_cut(cells[i]) is not None for i in crowded)
-                return Survey(tuple(cells), sweep.max_H2, sweep.H1_at_1, complete)
+                moves = (move for cell in cells for move in _net_move(curve, cell))
+                runs = [direction for direction, _ in groupby(moves)]
+                return Survey(tuple(cells), sweep.max_H2, sweep.H1_at_1, complete, runs)
             cells = _refined(curve, cells, cuts)
+
+
+def _net_move(curve: Curve, cell: Cell) -> Iterable[int]:
+    """A jump against the slope lies in a cell that is not monotone, and shows only at its ends."""
+    if cell.is_monotone:
+        return cell.moves
+    before, after = curve.at(cell.left), curve.at(cell.right)
+    return [1] * (after[0] > before[1]) + [-1] * (after[1] < before[0])
 
 
 def _refined(curve: Curve, cells: list[Cell], cuts: dict[int, arb]) -> list[Cell]:

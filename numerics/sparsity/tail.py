@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sy
 
@@ -46,16 +46,17 @@ class TailReport:
     """The findings in display order; `report["horseshoe_type"]` picks one by its key."""
 
     findings: tuple[Finding, ...]
-    NOTICE: ClassVar[str] = marks.NOTICE
 
     def __getitem__(self, key: str) -> Finding:
         return {finding.key: finding for finding in self.findings}[key]
 
-    def records(self) -> list[dict[str, str]]:
-        return [
-            {"item": f.label, "answer": f.answer, "provenance": f.mark, "reason": f.reason}
-            for f in self.findings
-        ]
+    def record(self) -> dict[str, str]:
+        """The answers as flat fields, and one more that sorts them by their marks."""
+        named = {finding.key.removeprefix("tail_"): finding for finding in self.findings}
+        keys = {mark: [k for k, f in named.items() if f.mark == mark] for mark in marks.MEANINGS}
+        groups = "; ".join(f"{mark}: {', '.join(names)}" for mark, names in keys.items() if names)
+        answers = {f"tail_{key}": finding.answer for key, finding in named.items()}
+        return answers | {"tail_provenance": f"reconstructed, not quoted; {groups}"}
 
     def __repr__(self) -> str:
         width = max(len(finding.label) for finding in self.findings)
@@ -63,7 +64,7 @@ class TailReport:
             f"{f.label:{width}}  {f.answer} [{f.mark}]" + f" ({f.reason})" * bool(f.reason)
             for f in self.findings
         )
-        return "\n".join([*lines, self.NOTICE])
+        return "\n".join([*lines, marks.NOTICE])
 
 
 def describe_tail(prior: Prior | str) -> TailReport | None:

@@ -13,9 +13,10 @@ def command(
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Derive H, H1, H2, the assumptions and the closed-form conditions for minimaxity.
+    """Derive a prior's closed-form conditions for minimaxity.
 
-    Parameters that are left out stay symbolic, and so does p.
+    It gives H, H1, H2, the assumptions and the tail. Parameters that are left out stay
+    symbolic, and so does p.
     """
     from ...numerics.derivation.derive import derive
 

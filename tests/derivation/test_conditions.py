@@ -133,13 +133,51 @@ def test_propriety_in_symbols_agrees_with_numbers(a, c2, proper):
         ("log_adjusted(a=0, b=2, c1=1, c2=-2)", False),
         ("strawderman_berger", True),
         ("u_shaped(a=0, b=3, h=exp(kappa))", True),
-        ("u_shaped(a=0, b=1/2, h=exp(-kappa))", None),
+        ("u_shaped(a=0, b=1/2, h=exp(-kappa))", False),
+        ("u_shaped(a=0, b=0.97, h=atan(1/kappa))", None),
     ],
 )
 def test_what_is_said_of_phi_is_seen_in_its_values(prior, monotone):
     assert sp.derive(prior, 10).phi_monotone is monotone
     if monotone is not None:
         assert (np.diff(sp.phi(prior, 10, W)).min() > -1e-10) == monotone
+
+
+@pytest.mark.parametrize(
+    "h",
+    [
+        "exp(-c/kappa)",
+        "exp(-(c - 3)^2*kappa/(1 - kappa))",
+        "exp(c*sqrt(log(1/kappa)))",
+        "exp(-c^2*sqrt(kappa))",
+        "exp(kappa/(c^2 + kappa))",
+        "exp(-kappa^c)",
+        "kappa^c",
+    ],
+)
+def test_a_special_value_of_a_parameter_is_covered_or_excluded(h):
+    def answers(found):
+        holds = found.in_any_case(lambda case: case.sharper.holds)
+        return *found.assumptions, found.overshoots, holds
+
+    general = sp.derive(sp.u_shaped(0, 0.95, h), 20)
+    for value in ({named("c"): c} for c in (-2, 0, 1, 3)):
+        if sy.And(*general.standing).subs(value):
+            special = sp.derive(general.prior.bind(c=value[named("c")]), 20)
+            for claimed, true in zip(answers(general), answers(special), strict=True):
+                assert {claimed.subs(value), true} != {sy.true, sy.false}
+
+
+def test_a_refusal_names_the_sign_that_it_presumed():
+    with pytest.raises(sp.InputError, match="infinite at p = 9 if c > 0"):
+        sp.derive("u_shaped(a=0, b=1/2, h=exp(c/kappa))", 9)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_rounding_noise_is_not_read_as_a_sign(side):
+    zero = sy.tanh(sy.log(6) - sy.log(2) - sy.log(3))
+    assert -side in Facts().signs(side * (zero - R(1, 10**900))) & Facts().signs(-zero * side)
+    assert 0 in Facts().signs(zero)
 
 
 def test_b_is_solved_for_when_h_holds_it():

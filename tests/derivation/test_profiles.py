@@ -137,3 +137,14 @@ def test_a_cusp_gives_no_number_and_no_verdict():
 def test_large_powers_are_never_multiplied_out():
     found = sp.derive("u_shaped(a=0, b=0.9, h=(1+kappa)^100000*exp(123456.789*kappa))", 10)
     assert found.max_H2 == 50_000 + sy.Rational("123456.789")
+
+
+@pytest.mark.parametrize(
+    ("h", "shapes"),
+    [
+        ("1 + abs(sin(7*kappa))", ["turns 5 times"]),
+        ("max(kappa, 1 - kappa)^2", ["falls, then rises", "not monotone"]),
+    ],
+)
+def test_a_jump_against_the_slope_counts_in_the_shape(h, shapes):
+    assert sp.derive(sp.u_shaped(0, 0.9, h), 20).cases[0].profile.shape in shapes

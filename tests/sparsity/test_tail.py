@@ -105,6 +105,18 @@ def test_symbolic_parameters_give_conditions():
     assert describe_tail("tpbn")["non_decreasing"].value is True
 
 
+def test_no_result_applies_where_a_parameter_makes_the_prior_improper():
+    report = describe_tail("polynomial_tail(a=1/2, L=(t/(1+t))^c)")
+    for key in ("bounded_above", "theorem_3_1", "risk_bounds", "abos"):
+        assert [bool(report[key].value.subs(named("c"), c)) for c in (-1, 0.5, 0.6)] == [0, 0, 1]
+
+
+def test_a_flat_record_keeps_the_marks():
+    record = describe_tail("horseshoe").record()
+    assert (record["tail_a"], record["tail_abos"]) == ("1/2", "yes")
+    assert "seen: abos;" in record["tail_provenance"]
+
+
 def test_improper_priors_and_the_first_papers_families():
     assert describe_tail("density(1/sqrt(t))")["theorem_3_1"].value is False
     assert describe_tail("half_cauchy") is None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
+from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
 from ..priors.ends import Order, order_at
 from ..priors.prior import Prior
@@ -53,7 +54,41 @@ def standing_conditions(prior: Prior) -> tuple[Boolean, ...]:
         margins += [] if order.coefficient.has(sy.AccumBounds) else [order.coefficient]
     for margin in margins:
         found.append(Facts().given(*found).positive(margin))
-    return tuple(condition for condition in found if condition != sy.true)
+    return tuple(condition for condition in dict.fromkeys(found) if condition != sy.true)
+
+
+def granted_conditions(prior: Prior) -> tuple[Boolean, ...]:
+    """The standing conditions, and what `order_at` presumes when it calls a parameter generic.
+
+    >>> from shrinkproof import u_shaped
+    >>> granted_conditions(u_shaped(b=1, h="exp(-c/kappa + kappa/(d^2 + kappa))"))
+    (Ne(d**2, 0), c > 0)
+    """
+    found = standing_conditions(prior)
+    for part in sy.postorder_traversal(prior.h) if prior.h.free_symbols - {KAPPA} else ():
+        for end in (0, 1):
+            presumed = _presumed(part, end, Facts().given(*found))
+            found += (presumed,) * (presumed != sy.true and presumed not in found)
+    return found
+
+
+def _presumed(part: sy.Expr, end: int, facts: Facts) -> Boolean:
+    """A leading term is not 0 where it divides or is unbounded, and a rate has its sign at 1."""
+    if not (part.is_Pow or part.is_Function) or not part.has(KAPPA):
+        return sy.true
+    is_exponential = part.as_base_exp()[1].has(KAPPA)
+    inner = part.exp * sy.log(part.base) if is_exponential else part.args[0]
+    order = order_at(inner, end) if inner.free_symbols - {KAPPA} else None
+    if order is None or order.coefficient.has(sy.AccumBounds):
+        return sy.true
+    lead, is_unbounded = order.coefficient, order.limit is None or order.limit.has(sy.oo, -sy.oo)
+    if is_exponential and is_unbounded:
+        side = sy.sign(substitute(lead, dict.fromkeys(lead.free_symbols, sy.S.One)))
+        return facts.positive(side * lead) if side in (1, -1) else ~facts.zero(lead)
+    is_singular = isinstance(part, sy.log) or (part.is_Pow and not is_exponential)
+    if part.is_Pow and part.exp.is_Integer and part.exp > 0:
+        return sy.true
+    return ~facts.zero(lead) if is_singular or is_unbounded else sy.true
 
 
 def assumptions_of(prior: Prior, p: sy.Expr, facts: Facts) -> Assumptions:
@@ -77,7 +112,9 @@ def _slowly_varying(prior: Prior, at_zero: Order | None, facts: Facts) -> Boolea
     order = order_at(prior.split_H, 0)
     if order is None:
         return UNKNOWN
-    return sy.false if order.limit is not None else facts.positive(order.power)
+    if order.limit is not None:
+        return sy.false
+    return facts.positive(order.power) | (facts.zero(order.power) & UNKNOWN)
 
 
 def _has_positive_limit(order: Order | None, facts: Facts) -> Boolean:
@@ -114,7 +151,8 @@ def phi_overshoots(prior: Prior, facts: Facts) -> Boolean:
     margin = overshoot(prior)
     if margin is None:
         return UNKNOWN
-    return facts.positive(sign_of_infinite(margin))
+    lead = sign_of_infinite(margin)  # Where c = 0, the limit c oo says nothing.
+    return facts.positive(lead) | (lead != margin and facts.zero(lead) & UNKNOWN)
 
 
 def phi_increases(prior: Prior, shape: str | None, facts: Facts) -> Boolean:

@@ -76,7 +76,7 @@ def limit_at(split_form: sy.Expr, end: int) -> sy.Expr | None:
         return sy.S.Zero
     order = order_at(split_form.replace(log_ratio, lambda z: elementary(log_ratio(z))), end)
     limit = order.limit if order else None
-    return None if limit is None or limit.has(sy.AccumBounds, sy.nan) else limit
+    return None if limit is None or limit.has(sy.AccumBounds, sy.nan, sy.zoo) else limit
 
 
 def _end_value(split_H: sy.Expr, end: int, facts: Facts) -> sy.Expr | None:

@@ -189,9 +189,12 @@ def _signs_of_number(number: sy.Expr) -> Signs:
     if number.is_Rational:
         return frozenset({(number.p > 0) - (number.p < 0)})
     try:
-        value = number.evalf(20, strict=True, maxn=500)
+        value, finer = (number.evalf(digits, strict=True, maxn=500) for digits in (20, 60))
     except PrecisionExhausted:
         return ZERO if vanishes(number) else ANY
+    # `strict` does not see cancellation inside most functions, such as tanh or erf.
+    if not (value.is_infinite or (finer.is_Float and abs(value - finer) < abs(finer) / 10**15)):
+        return ANY
     return (
         POSITIVE if value.is_extended_positive else NEGATIVE if value.is_extended_negative else ANY
     )

@@ -9,6 +9,9 @@ import sympy as sy
 from ..formulas.functions import power, substitute
 from ..formulas.printing import formula_text
 from ..formulas.symbols import T
+from ..minimax.assumptions import assumptions_of, granted_conditions
+from ..minimax.profile import limit_at
+from ..minimax.signs import UNKNOWN, Facts
 from ..priors.conversion import in_kappa
 from ..priors.ends import Order, order_at
 from ..priors.prior import Prior
@@ -36,11 +39,13 @@ class TailForm:
     """One way of writing a prior's density as K t^(-a-1) L(t).
 
     `positive` holds the symbols that the family requires to be positive.
+    `proper` is a truth value, as in `Answer`.
     """
 
     a: sy.Expr
     L: sy.Expr
     positive: frozenset[sy.Symbol] = frozenset()
+    proper: sy.Basic | None = sy.true
 
     @classmethod
     def of(cls, prior: Prior) -> "TailForm | None":
@@ -48,7 +53,10 @@ class TailForm:
         if prior.tail is None:
             return None
         symbols = (fact.lhs for fact in prior.assumptions if fact.lhs.is_Symbol)
-        return cls(prior.a, prior.tail.L, frozenset(symbols))
+        proper = assumptions_of(prior, sy.S.Zero, Facts().given(*granted_conditions(prior))).proper
+        return cls(
+            prior.a, prior.tail.L, frozenset(symbols), None if proper.has(UNKNOWN) else proper
+        )
 
     def _assuming(self, expr: sy.Expr) -> sy.Expr:
         return substitute(expr, {s: sy.Symbol(s.name, positive=True) for s in self.positive})
@@ -79,7 +87,7 @@ class TailForm:
     @cached_property
     def slowly_varying(self) -> Answer:
         if self.order is None:
-            return Answer(None, "its behaviour as t -> oo was not found")
+            return Answer(None, self._growth)
         if self.order.power.is_zero is False:
             return Answer(sy.false, self._growth)
         powerless = self.given_positive(sy.Eq(self.order.power, 0))
@@ -94,11 +102,11 @@ class TailForm:
     def _oscillation(self) -> Answer:
         """A wave spoils slow variation if it runs through whole periods while t grows c-fold."""
         phases = {wave.args[0] for wave in self.L.atoms(sy.sin, sy.cos)}
-        speeds = {phase: _limit(T * phase.diff(T)) for phase in phases}
+        speeds = {phase: limit_at(in_kappa(T * phase.diff(T)), 0) for phase in phases}
         fast = [phase for phase, speed in speeds.items() if speed != 0]
         if not fast:
             return Answer(sy.true, "L oscillates, but ever more slowly in log t")
-        if len(fast) == 1 and speeds[phase := fast[0]].is_extended_nonzero:
+        if len(fast) == 1 and (speed := speeds[phase := fast[0]]) and speed.is_extended_nonzero:
             frozen = ({sy.sin(phase): sy.S(s), sy.cos(phase): sy.S(c)} for s, c in _PHASES)
             orders = {order_at(in_kappa(self.L.xreplace(values)), 0) for values in frozen} - {None}
             sizes = [order.coefficient for order in orders if order]
@@ -141,7 +149,7 @@ class TailForm:
 
     @property
     def bounded_above(self) -> Answer:
-        """Assumption 2.1 (ii), for a proper prior with a > 0, so that L tends to 0 with t.
+        """Assumption 2.1 (ii). If the prior is proper and a > 0, L tends to 0 with t.
 
         An L without parameters is taken to be continuous: the caller has checked it.
         """
@@ -149,7 +157,8 @@ class TailForm:
         may_have_pole = self.L.free_symbols != {T} and not self._assuming(self.L).is_positive
         if may_have_pole and at_infinity.holds is not sy.false:
             return Answer(None, "L may have a pole for some values of its parameters")
-        return at_infinity
+        at_zero = all_of(self.proper, self.given_positive(self.a > 0))
+        return at_infinity._replace(holds=all_of(at_infinity.holds, at_zero))
 
     @property
     def below_root_log(self) -> Answer:
@@ -168,10 +177,3 @@ class TailForm:
         if self.bounded_below.holds is sy.false:
             return Answer(sy.false, "L is positive and tends to 0")
         return Answer(None, "the sign of L' was not found")
-
-
-def _limit(f: sy.Expr) -> sy.Expr:
-    """As t -> oo; nan if it was not found."""
-    order = order_at(in_kappa(f), 0) if f != 0 else Order(f)
-    limit = order.limit if order else None
-    return sy.nan if limit is None or limit.has(sy.AccumBounds) else limit

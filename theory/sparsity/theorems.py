@@ -23,7 +23,7 @@ class Theorem(NamedTuple):
 
 _CLASS = ("slow variation", "Assumption 2.1", "1/2 <= a < 1")
 _HORSESHOE_TYPE = ("slow variation", "Assumption 2.1", "a = 1/2")
-_EARLIER = ("slow variation", "1/2 < a < 1, or a = 1/2 and L/sqrt(log t) -> 0")
+_EARLIER = ("slow variation", "1/2 < a < 1, or a = 1/2 and L/sqrt(log t) -> 0", "a proper prior")
 
 THEOREMS = (
     Theorem("theorem_3_1", "Theorem 3.1", "the MSE has the minimax order", "recalled", _CLASS),
@@ -58,6 +58,7 @@ def hypotheses(
         "Assumption 2.1": form.assumption,
         "1/2 <= a < 1": (a >= HALF) & (a < 1),
         "a = 1/2": sy.Eq(a, HALF),
+        "a proper prior": form.proper,
         "a non-decreasing L": non_decreasing,
         _EARLIER[1]: None if edge is None else ((a > HALF) & (a < 1)) | edge,
     }
