@@ -6,6 +6,7 @@ not proved, so one is used only after quadrature has been seen to close in on it
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,8 +36,9 @@ class Use(NamedTuple):
 
     def form(self) -> sy.Expr | None:
         if self.is_constant:
-            return sy.Rational(self.model.part(self.part, self.path))
-        if not is_asymptotic(self.part, self.path):
+            with suppress(PrecisionError):
+                return sy.Rational(self.model.part(self.part, self.path))
+        if self.is_constant or not is_asymptotic(self.part, self.path):
             return None
         return sharp_form(self.part, self.model.tail, self.path)
 

@@ -1,15 +1,18 @@
 """One prior at every global scale: the values of the parts, and the constants in their limits."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
+from typing import TypeVar
 
 import numpy as np
 import sympy as sy
 from scipy.special import ndtri_exp
 
-from ...theory.errors import InputError
+from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.numbers import exact
 from ...theory.formulas.symbols import P
+from ...theory.priors.ends import order_at
 from ...theory.priors.families import density
 from ...theory.priors.prior import Prior
 from ...theory.quantities import M0, M, Moment, Quantity
@@ -36,6 +39,8 @@ from .estimation import Estimation, estimation, log_worst_bias
 from .tail import at_unit_scale, tail_constant
 
 _LOG_TAU = (-1e5, 700.0)
+
+Result = TypeVar("Result")
 
 
 def with_a_scale(prior: Prior) -> Prior:
@@ -66,20 +71,43 @@ def require_scale(tau: sy.Expr, name: str = "tau") -> float:
     return log_tau
 
 
+def _remembered(compute: Callable[..., Result]) -> Callable[..., Result]:
+    """A cache that keeps failures too: they cost the most, and several measures share each."""
+
+    @lru_cache(maxsize=4096)
+    def outcome(*arguments: float) -> Result | str:
+        try:
+            return compute(*arguments)
+        except PrecisionError as error:
+            return str(error)
+
+    def recall(*arguments: float) -> Result:
+        if isinstance(found := outcome(*arguments), str):
+            raise PrecisionError(found)
+        return found
+
+    return recall
+
+
 class Model:
     """For an admitted prior at tau = 1. With `fine`, the quadrature in x takes half the step."""
 
     def __init__(self, prior: Prior, fine: bool) -> None:
         self.prior, self._fine, self._scales = prior, fine, Scales(prior)
-        self._cutoff = lru_cache(maxsize=4096)(self._scales.threshold)
-        self._estimation = lru_cache(maxsize=1024)(self._estimate)
-        self._empirical = lru_cache(maxsize=1024)(partial(empirical, self._cutoff))
+        self._cutoff = _remembered(self._scales.threshold)
+        self._estimation = _remembered(self._estimate)
+        self._empirical = _remembered(partial(empirical, self._cutoff))
 
     @cached_property
     def tail(self) -> TailForm | None:
         """K t^(-a-1) L(t) with no power of t left in L, if the prior is proper and has it."""
         typed = TailForm.of(self.prior)
         return typed.regular if typed and self.prior.has_finite_marginal(0) else None
+
+    @property
+    def has_light_tail(self) -> bool:
+        order = order_at(self.prior.h, 0)
+        return order is not None and order.power == sy.oo
 
     def measure(self, name: str, setting: Setting) -> sy.Float:
         parts = {PART[part]: self.part(part, setting) for part in parts_of(name)}

@@ -15,7 +15,7 @@ from ...theory.priors.prior import Prior
 from ...theory.sparsity import measures
 from ...theory.sparsity.measures import MEASURES, PART, PARTS, PSI2, TAU, N, Setting, parts_of
 from ...theory.sparsity.rule import provenance, read_rule
-from ...theory.sparsity.sharp import STEP
+from ...theory.sparsity.sharp import STEP, with_plain_powers
 from ..admit import require_values
 from ..precision import working_precision
 from .asymptotics import Use, limit_of_uses
@@ -63,6 +63,10 @@ TABLES = {
     ),
 }
 _WITHOUT_LIMIT = {"worst_theta", "eb_tau", *_TOTALS.columns}
+_LIGHT_TAIL = (
+    "the prior's tail falls faster than any power, so it shrinks signals as large as 1/tau, and "
+    "the quadrature does not reach that far"
+)
 
 
 def sparse(
@@ -87,7 +91,7 @@ def sparse(
     fixed by two of `sparsity`, `n`, `q` and `beta` (p = n^-beta), each a number or a list.
     `table` picks from "estimation", "testing" and "empirical-bayes". Signals have the variance
     2 l/C; `level` is Bonferroni's, `c1` and `c2` tune the empirical Bayes estimate, and `radius` is
-    the M of the contraction bounds.
+    the M of the contraction bounds. A value out of reach is None, and its row's `note` says why.
 
     >>> result = sparse("horseshoe", "p^0.9", sparsity=[1e-8, 1e-300], table="testing")
     >>> [str(ratio) for ratio in result["risk_ratio"]], result.rows[0].limits["risk_ratio"]
@@ -105,7 +109,7 @@ def sparse(
         names = list(dict.fromkeys(name for block in blocks for name in block.columns))
         limits = {size.beta: _limits(model, names, formulas, size) for size in sizes}
         rows = [
-            Row(_values(model, names, setting), limits[size.beta])
+            _row(model, names, setting, limits[size.beta])
             for setting, size in zip(progress(settings), sizes, strict=True)
         ]
         return SparseTable(f"{prior} with tau = {_in_l(rule)}", blocks, tuple(rows))
@@ -166,22 +170,25 @@ def _plain(number: sy.Expr) -> object:
     return float(f"{float(number):.{digits}g}") if is_double else shown(number)
 
 
-def _values(model: Model, names: list[str], setting: Setting) -> dict[str, object]:
+def _row(model: Model, names: list[str], setting: Setting, limits: dict[str, Limit | None]) -> Row:
+    """A value out of reach leaves its cell empty, and the others standing."""
     inputs = {"p": setting[P], "n": setting[N], "q": setting[N] * setting[P], "tau": setting[TAU]}
-    values = {}
+    values: dict[str, object] = dict.fromkeys(names)
+    note = None
     for name in names:
         try:
             is_input = name in inputs
             values[name] = _plain(inputs[name]) if is_input else shown(model.measure(name, setting))
         except PrecisionError as error:
-            raise PrecisionError(f"{name} at p = {_plain(setting[P])}: {error}") from None
-    return values
+            note = note or (_LIGHT_TAIL if model.has_light_tail else str(error))
+    return Row(values, limits, note)
 
 
 def _limits(
     model: Model, names: list[str], formulas: Setting, size: Size
 ) -> dict[str, Limit | None]:
     path = _setting(formulas, power(STEP, -1 / size.beta), STEP)
+    path = {symbol: with_plain_powers(f) for symbol, f in path.items()}
     wanted = (name for name in names if name in MEASURES and name not in _WITHOUT_LIMIT)
     return {name: _limit(model, name, path) for name in wanted}
 

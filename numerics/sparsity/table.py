@@ -1,6 +1,5 @@
 """The result of `sparse`: finite values, each beside its limit."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -9,11 +8,12 @@ import mpmath
 import sympy as sy
 
 from ...theory.sparsity.marks import NOTICE, Mark
+from ..derivation.readings import aligned, text
 from ..value import Estimate, Value
 
 DIGITS = 6
 ACCURACY = 1e-8  # The estimated relative error of a value.
-NOT_KNOWN = "not known"
+NOT_KNOWN, OUT_OF_REACH = "not known", "out of reach"
 
 
 def shown(number: sy.Expr) -> Value | float:
@@ -36,10 +36,17 @@ class Limit(NamedTuple):
 
 
 class Row(NamedTuple):
-    """`limits` has the measures for which one was sought; None says that it is not known."""
+    """`limits` has the measures for which one was sought; None says that it is not known.
+
+    `note` says why some of the values are None.
+    """
 
     values: dict[str, Any]
     limits: dict[str, Limit | None]
+    note: str | None = None
+
+    def cell(self, name: str) -> object:
+        return OUT_OF_REACH if self.values[name] is None else self.values[name]
 
     def limit_cells(self, name: str) -> tuple[object, str | None]:
         limit = self.limits.get(name)
@@ -70,6 +77,7 @@ class SparseTable:
                 record[name] = value
                 if name in row.limits:
                     record[f"{name}_limit"], record[f"{name}_provenance"] = row.limit_cells(name)
+            record["note"] = row.note
         return records
 
     def block_records(self, block: Block) -> list[dict[str, object]]:
@@ -85,14 +93,24 @@ class SparseTable:
         records: list[dict[str, object]] = []
         for _, group in groupby(self.rows, lambda row: str(footer(row))):
             rows = list(group)
-            records += [{name: row.values[name] for name in block.columns} for row in rows]
+            records += [{name: row.cell(name) for name in block.columns} for row in rows]
             if rows[0].limits.keys() & block.columns:
                 records += footer(rows[0])
         return records
 
     @property
+    def obstacles(self) -> list[str]:
+        """Why values are missing: a line for each run of rows with the same cause."""
+        runs = groupby((row for row in self.rows if row.note), lambda row: row.note)
+        return [
+            f"Out of reach at p = {', '.join(str(row.values['p']) for row in rows)}: {note}."
+            for note, rows in runs
+        ]
+
+    @property
     def notes(self) -> list[str]:
         return [
+            *self.obstacles,
             "Values are by quadrature in doubles, and worst cases by a search: none is proven. "
             "Limits are as p -> 0, with log(n)/log(1/p) held fixed.",
             NOTICE,
@@ -102,8 +120,6 @@ class SparseTable:
         parts = ["\n".join([block.title, *self._lines(block)]) for block in self.blocks]
         return "\n\n".join([self.heading, *parts, "\n".join(self.notes)])
 
-    def _lines(self, block: Block) -> Iterator[str]:
-        cells = (record.values() for record in self.block_records(block))
-        lines = [block.columns, *(["" if c is None else str(c) for c in line] for line in cells)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    def _lines(self, block: Block) -> list[str]:
+        cells = ([*map(text, record.values())] for record in self.block_records(block))
+        return aligned([block.columns, *cells])

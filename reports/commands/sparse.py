@@ -1,13 +1,21 @@
 """`shrinkproof sparse`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..render.files import write_text
 from ..render.records import Format, latex_text, markdown_text, render
-from .common import FormatOption, OutOption, PriorArgument, emit, with_progress
+from .common import (
+    FormatOption,
+    OutOption,
+    PlotOption,
+    PriorArgument,
+    Status,
+    emit,
+    say,
+    with_progress,
+)
 
 if TYPE_CHECKING:
     from ...numerics.sparsity.table import SparseTable
@@ -41,18 +49,13 @@ def command(
     c1: Annotated[str | None, _option("c1", "C1", "Count |x| > sqrt(c1 log n) for tau; 2.")] = None,
     c2: Annotated[str | None, _option("c2", "C2", "Divide that count by c2 n; 1.")] = None,
     radius: Annotated[str | None, _option("radius", "M", "For the contraction bounds; 10.")] = None,
-    plot: Annotated[Path | None, _option("plot", "FILE", "Draw to a .png, .svg or .pdf.")] = None,
+    plot: PlotOption = None,
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:
-    """Tabulate finite-n risk in estimation and testing, beside its limit."""
+    """Tabulate finite-n risk for sparse signals, beside its limit."""
     from ...numerics.sparsity.sparse import sparse
 
-    if plot is not None:
-        from ..figures import sparsity as figures
-        from ..figures import style
-
-        style.require_figure_path(plot)
     tuning = {"C": C, "level": level, "c1": c1, "c2": c2, "radius": radius}
     result = sparse(
         prior,
@@ -66,6 +69,9 @@ def command(
         **{name: value for name, value in tuning.items() if value is not None},
     )
     if plot is not None:
+        from ..figures import sparsity as figures
+        from ..figures import style
+
         style.save(figures.draw(result), plot)
     chosen = Format.of(format, out)
     if chosen in (Format.json, Format.csv):
@@ -74,6 +80,9 @@ def command(
         print(_document(result, chosen))
     else:
         write_text(out, _document(result, chosen) + "\n")
+    if incomplete := sum(row.note is not None for row in result.rows):
+        say(f"{incomplete} of {len(result.rows)} rows have values out of reach; see the notes")
+        raise typer.Exit(Status.UNDECIDED)
 
 
 def _document(result: "SparseTable", format: Format) -> str:

@@ -59,7 +59,11 @@ def test_bad_input_is_refused_in_one_line(cli, arguments, cause):
     assert cause in outcome.err
 
 
-def test_a_worst_case_out_of_reach_is_undecided(cli):
-    outcome = cli("sparse", "density(exp(-t/2))", "--sparsity", "1e-4", "--table", "estimation")
-    assert (outcome.status, outcome.out) == (3, "")
-    assert "at p = 0.0001" in outcome.err
+def test_a_value_out_of_reach_spoils_only_its_cell(cli, tmp_path):
+    request = ("sparse", "density(exp(-t/2))", *SMALL[2:], "--plot", tmp_path / "risk.svg")
+    outcome = cli(*request, "--format", "json")
+    near, far = outcome.records
+    # The lasso takes 1/tau off a large x, so it halves x = 2/tau.
+    assert (outcome.status, float(near["cutoff"]), far["cutoff"]) == (3, 200, None)
+    assert far["oracle_risk"] == "0.739242"
+    assert "faster than any power" in far["note"]

@@ -124,6 +124,12 @@ def test_a_tau_that_falls_too_slowly_has_an_unbounded_risk(tau):
         assert row.values[name] > 1e30
 
 
+@pytest.mark.parametrize("tau", ["p^(1 + 1/sqrt(l))", "p*log(l)", "p*exp(-sqrt(l))"])
+def test_a_slowly_varying_factor_keeps_the_limits(tau):
+    (row,) = sp.sparse(HS, tau, sparsity="1e-50").rows
+    assert [row.limits[name].value for name in ("mse_ratio", "risk_ratio")] == [1, 1]
+
+
 def test_a_light_tail_is_ruled_by_the_weight_at_zero():
     table = sp.sparse("tpbn(a=3, b=1/2)", "p^(1/6)", sparsity="1e-100", table="estimation")
     assert table.rows[0].limits["mse_ratio"].value == sy.oo

@@ -9,7 +9,7 @@ from ..formulas.printing import formula_text
 from ..formulas.symbols import P, named
 from .marks import Mark
 from .measures import TAU, N, Setting, parts_of
-from .sharp import STEP, tends_to
+from .sharp import STEP, leading_log, tends_to
 from .tail import TailForm
 from .theorems import THEOREMS, applies, hypotheses
 
@@ -48,7 +48,7 @@ def provenance(measure: str, tail: TailForm | None, path: Setting) -> Mark:
         return "derived" if covered else "own"
     if measure in ("bayes_risk", "risk_ratio") and "exact_risk" in holds and _comparable(tau, p):
         return "seen" if "abos" in holds else "recalled"
-    is_error = measure in ("type1", "type2") and _comparable(sy.log(tau), sy.log(p))
+    is_error = measure in ("type1", "type2") and _comparable(leading_log(tau), sy.log(p))
     return "recalled" if is_error and "exact_risk" in holds else "own"
 
 

@@ -9,8 +9,9 @@ from collections.abc import Mapping
 import sympy as sy
 
 from ..clock import at_most
-from ..formulas.functions import gamma, power, substitute
+from ..formulas.functions import exp, gamma, power, substitute
 from ..formulas.symbols import KAPPA, P
+from ..minimax.profile import limit_at
 from ..priors.ends import order_at
 from .measures import C1, C2, LEVEL, PSI2, RHO, TAU, N, Setting
 from .tail import TailForm
@@ -24,9 +25,31 @@ _SECONDS = 3
 
 def tends_to(f: sy.Expr) -> sy.Expr | None:
     """The limit along a path, or None if there is none or it was not found."""
-    order = order_at(f, 0)
-    limit = order.limit if order else None
-    return None if limit is None or limit.has(sy.AccumBounds, sy.nan, sy.zoo) else limit
+    if f.is_Add:  # Term by term, unless that leaves oo - oo.
+        limits = [limit_at(term, 0) for term in f.args]
+        if None not in limits and (total := sy.Add(*limits)).is_extended_real:
+            return total
+    return limit_at(f, 0)
+
+
+def with_plain_powers(f: sy.Expr) -> sy.Expr:
+    """p^(1 + 1/sqrt(l)) as p exp(-sqrt(l)), whose order can be read off.
+
+    >>> with_plain_powers(STEP ** (1 - 1 / sy.log(1 / STEP)))
+    E*kappa
+    """
+    varying = (g for g in f.atoms(sy.Pow) if g.base == STEP and g.exp.has(STEP))
+    return substitute(f, {g: exp(sy.expand_mul(-g.exp * sy.log(1 / STEP))) for g in varying})
+
+
+def leading_log(f: sy.Expr) -> sy.Expr:
+    """A formula whose ratio to log f tends to 1, with as few nested logarithms as may be."""
+    order = order_at(f, 0) if f.has(STEP) else None
+    if order and order.power.is_nonzero:
+        return order.power * sy.log(STEP)
+    factors = sy.Mul.make_args(f)  # SymPy leaves log(exp(z)) alone, as z might not be real.
+    exponents = (factor.exp for factor in factors if isinstance(factor, sy.exp))
+    return sy.Add(*exponents, sy.log(sy.Mul(*(g for g in factors if not isinstance(g, sy.exp)))))
 
 
 def sharp_form(part: str, tail: TailForm | None, setting: Setting) -> sy.Expr | None:
@@ -84,7 +107,7 @@ def _in_tau(tail: TailForm | None, tau: sy.Expr) -> dict[str, sy.Expr]:
         return {}
     if order.coefficient.has(sy.AccumBounds) or not all(e.is_finite for e in order.decay):
         return {}
-    a, log_t = tail.a, 2 * sy.log(1 / tau)  # The posterior's heavy component sits near 1/tau^2.
+    a, log_t = tail.a, -2 * leading_log(tau)  # The posterior's heavy component sits near 1/tau^2.
     y = a * log_t
     L = order.coefficient * power(log_t, order.log_power) * power(sy.log(log_t), order.loglog_power)
     heavy = CONSTANT * L * power(tau, 2 * a)
