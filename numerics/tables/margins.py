@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax.assumptions import overshoot
 from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
@@ -98,13 +99,10 @@ def _delta_curve(prior: Prior, p: int) -> tuple[Array, Array]:
     centres = math.sqrt(max(p + 2 * float(prior.a), 0)), math.sqrt(2 * p)
     near = [np.round(2 * centre) / 2 + np.arange(-8, 10, 0.5) for centre in centres]
     far = max(centres) + 10
-    grid = np.concatenate(
-        [
-            np.round(2 * np.linspace(0, far, 40)) / 2,
-            *near,
-            _geometric(far + 1, _FARTHEST_RADIUS, 1.3),
-        ]
-    )
+    # Only h can bend Delta again once w is far beyond p and b.
+    last = _FARTHEST_RADIUS if prior.h.has(KAPPA) else 4 * far * math.sqrt(1 + float(prior.b))
+    bulk = np.round(2 * np.linspace(0, far, 40)) / 2
+    grid = np.concatenate([bulk, *near, _geometric(far + 1, min(last, _FARTHEST_RADIUS), 1.3)])
     radii = np.unique(grid[grid >= 0])
     return radii, _delta(prior, p, radii)
 

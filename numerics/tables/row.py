@@ -137,11 +137,15 @@ class _Filling:
         """For the row's own prior, or at the bracket's safe end if the parameter has no value."""
         from ..certificates.certify import certify
 
+        name = self.sweep.sharp
         if prior.parameters:
             if value is None:
                 return
-            self.row["verdict_at"] = f"{self.sweep.sharp} = {decimal_text(value)}"
-            prior = prior.bind(**{str(self.sweep.sharp): value})
+            prior = prior.bind(**{str(name): value})
+        elif name:
+            value = dict(prior.arguments)[name]
+        if value is not None:
+            self.row["verdict_at"] = f"{name} = {decimal_text(value)}"
         decision = certify(prior, self.p)
         witness = decision.witness and str(decision.witness)
         self.row |= {"verdict": decision.verdict, "route": decision.route, "witness": witness}

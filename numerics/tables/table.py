@@ -1,43 +1,61 @@
 """`table`: the conditions for minimaxity over a grid of dimensions and parameters."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Any, cast
 
-from ...theory.errors import InputError, PrecisionError
+from ...theory.errors import InputError
 from ...theory.priors.prior import Prior
-from ..derivation.readings import text
+from ..derivation.readings import aligned, text
 from ..precision import exclusive
 from ..workers import Failure, process_pool, processors, run_in_order
 from .ready_made import REGIONS
-from .row import FAILED, Row, blank_row, rows_at
+from .row import FAILED, OK, Row, blank_row, rows_at
 from .sweep import Lists, Point, Sweep, plan
 
 SECONDS = 600.0
 _BATCH = 25  # A closed-form row takes less time than sending it to a worker.
-_CONNECT_SECONDS = 10
+_PHRASES = ("theorem", "sharper", "phi_monotone", "stein_holds", "minimax_holds", "scanned", "note")
 
 
 class Table(list[Row]):
     """A list of flat records, which prints as a table. `pandas.DataFrame(table)` works too."""
 
     def __repr__(self) -> str:
-        names = informative_columns(self)
-        cells = [["" if row[name] is None else text(row[name]) for name in names] for row in self]
-        widths = [max(map(len, column)) for column in zip(names, *cells, strict=True)]
-        return "\n".join(
-            "  ".join(map(str.ljust, line, widths)).rstrip() for line in [names, *cells]
-        )
+        rows, footer = for_reading(self)
+        lines = [list(rows[0]), *(row.values() for row in rows)] if rows else []
+        return "\n".join([*aligned([[text(x) for x in line] for line in lines]), *footer])
 
 
-def informative_columns(rows: Sequence[Row]) -> list[str]:
-    """Those that a reader needs: not the prior, and none that is empty or `ok` throughout."""
-    names = (name for name in (rows[0] if rows else ()) if name != "prior")
-    return [name for name in names if any(row[name] not in (None, "ok") for row in rows)]
+def informative(rows: Sequence[Row]) -> list[Row]:
+    """Without the prior, a column that is empty or `ok` throughout, or one that repeats another."""
+    dropped = {"prior"}
+    if all(_sharper_adds_nothing(row) for row in rows):
+        dropped |= {"b_min_sharper", "sharper"}
+    names = (name for name in (rows[0] if rows else ()) if name not in dropped)
+    kept = [name for name in names if any(row[name] not in (None, OK) for row in rows)]
+    return [{name: row[name] for name in kept} for row in rows]
+
+
+def _sharper_adds_nothing(row: Row) -> bool:
+    theirs = f"{row.get('b_min')} {row.get('theorem')}"
+    return f"{row.get('b_min_sharper')} {row.get('sharper')}".replace("_sharper", "") == theirs
+
+
+def for_reading(rows: Sequence[Row]) -> tuple[list[Row], list[str]]:
+    """The informative cells, less the phrases common to all rows, which become lines beneath."""
+    rows = informative(rows)
+    common = {
+        name: phrase
+        for name, phrase in (rows[0].items() if rows else ())
+        if name in _PHRASES and isinstance(phrase, str) and all(r[name] == phrase for r in rows)
+    }
+    footer = [f"  {name}: {phrase}" for name, phrase in common.items()]
+    rest = [{name: x for name, x in row.items() if name not in common} for row in rows]
+    return rest, ["", "In every row:", *footer] if footer else []
 
 
 def table(
@@ -110,33 +128,3 @@ def workers(sweep: Sweep, rows: int, jobs: int | None, seconds: float) -> Iterat
         import_module(".boundary" if sweep.sharp else "..certificates.certify", __package__)
     with process_pool(max(1, min(jobs or processors(), rows)), seconds) as pool:
         yield pool
-
-
-@contextmanager
-def cluster(address: str) -> Iterator[Executor]:
-    """The workers of a Dask scheduler, each of which must have shrinkproof installed."""
-    try:
-        from distributed.client import Client, ClosedClientError
-        from distributed.comm.addressing import get_address_host_port
-        from distributed.comm.core import CommClosedError
-    except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'shrinkproof[dask]'") from None
-    try:
-        get_address_host_port(address)
-    except (ValueError, ImportError):
-        raise InputError(
-            f"a scheduler's address is like tcp://HOST:8786; got {address!r}"
-        ) from None
-    try:
-        client = cast("Any", Client)(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
-        except TimeoutError:
-            raise InputError(f"the scheduler at {address} has no workers") from None
-        try:
-            yield client.get_executor(pure=False)
-        except (CancelledError, ClosedClientError, CommClosedError):
-            raise PrecisionError(f"the scheduler at {address} was lost; run again") from None

@@ -44,6 +44,7 @@ def command(
 ) -> None:
     """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
     from ...numerics.tables import table as tables
+    from ...numerics.tables.cluster import cluster
     from ...numerics.tables.ready_made import REGIONS
     from ...numerics.tables.row import FAILED, blank_row
     from ...numerics.tables.sweep import plan
@@ -63,7 +64,7 @@ def command(
         say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
     if left:
         local = tables.workers(sweep, len(left), jobs, seconds)
-        with local if scheduler is None else tables.cluster(scheduler) as executor, _saving(file):
+        with local if scheduler is None else cluster(scheduler) as executor, _saving(file):
             fresh = tables.run(sweep, [points[i] for i in left], executor)
             for index, row in zip(left, with_progress(fresh, len(left), "rows"), strict=True):
                 file.add(index, row | keys[index])
@@ -85,12 +86,14 @@ def _as_typed(point: dict[str, Any]) -> dict[str, object]:
 
 def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
     """Programs get every column. People get those that say something."""
-    from ...numerics.tables.table import informative_columns
+    from ...numerics.tables.table import for_reading, informative
 
-    if format not in (Format.json, Format.csv):
-        names = informative_columns(records)
-        records = [{name: record[name] for name in names} for record in records]
-    emit(records, format)
+    if format is Format.text:
+        rows, footer = for_reading(records)
+        emit(rows, format)
+        print(*footer, sep="\n", end="\n" * bool(footer))
+    else:
+        emit(records if format in (Format.json, Format.csv) else informative(records), format)
 
 
 def _emit_formulas(

@@ -4,6 +4,7 @@ import os
 import pickle
 import shutil
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -12,6 +13,7 @@ import mpmath
 import pytest
 
 import shrinkproof as sp
+from shrinkproof.numerics.tables import cluster as dask
 from shrinkproof.numerics.tables import row
 from shrinkproof.numerics.tables.boundary import Line
 from shrinkproof.numerics.tables.margins import holds
@@ -28,11 +30,18 @@ def test_rows_come_in_order_with_the_closed_form(cli):
         assert (record["corollary"], record["proper"]) == ("3.1(1)", a > 0)
 
 
+def test_text_says_once_what_all_rows_share(cli):
+    header, *lines = cli("table", "u_shaped(a=1/2)", "-p", "7,10").out.splitlines()
+    assert header.split() == ["p", "b_min", "b_min_formula", "corollary", "proper"]
+    assert "  theorem: if b_min <= b < 1" in lines
+    assert "b_min_sharper" in cli("table", "u_shaped(a=-4, h=exp(-7*kappa))", "-p", 10).out
+
+
 def test_regions_and_corollaries():
     rows = sp.table("inverted_beta(a=0, b=0.95, c3=1, d=1)", {"c4": [-5, -2, 0]}, p=30)
     assert [(r["region"], r["corollary"], r["phi_monotone"]) for r in rows] == [
         ("non-increasing (4.16)", "3.1(1), 4.2(1)", "undecided"),
-        ("neither (falls, then rises)", None, "undecided"),
+        ("neither (falls, then rises)", None, False),
         ("non-decreasing (4.17)", "3.1(2), 4.2(2)", False),
     ]
     assert "neither" in repr(pickle.loads(pickle.dumps(rows)))
@@ -96,6 +105,11 @@ def test_several_crossings_are_all_reported():
     assert record["stein_holds"] == record["minimax_holds"] == "outside"
 
 
+def test_a_verdict_says_which_point_it_is_for():
+    (record,) = sp.table("u_shaped(a=1/2, b=0.1)", p=7, sharp="b=0.9,1", certify=True)
+    assert (record["verdict_at"], record["verdict"]) == ("b = 0.1", "not-minimax")
+
+
 def test_every_row_gets_a_verdict():
     rows = sp.table("half_cauchy", "p=5..7", certify=True)
     assert [r["verdict"] for r in rows] == ["not-minimax", "minimax", "minimax"]
@@ -147,11 +161,8 @@ def test_any_executor_gives_the_same_rows():
         assert sp.table("a-star", executor=threads) == sp.table("a-star", jobs=1)
 
 
-def test_a_dask_cluster_gives_the_same_rows(cli):
-    distributed = pytest.importorskip("distributed")
-    arguments = ("table", "half_cauchy", "-p", "5..8", "--certify", "--format", "json")
-    expected = cli(*arguments)
-    with distributed.LocalCluster(
+def local_cluster():
+    return pytest.importorskip("distributed").LocalCluster(
         n_workers=1,
         threads_per_worker=1,
         processes=False,
@@ -160,13 +171,50 @@ def test_a_dask_cluster_gives_the_same_rows(cli):
         scheduler_port=0,
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # Its health page: any free port.
-    ) as cluster:
+    )
+
+
+def test_a_dask_cluster_gives_the_same_rows(cli):
+    arguments = ("table", "half_cauchy", "-p", "5..8", "--certify", "--format", "json")
+    expected = cli(*arguments)
+    with local_cluster() as cluster:
         found = cli(*arguments, "--scheduler", cluster.scheduler_address)
         assert cluster.workers[0].state.executed_count == 4
         malformed = cli(*arguments, "--scheduler", cluster.scheduler_address.replace("tcp", "pct"))
     assert (found.status, found.records) == (0, expected.records)
     assert malformed.status == 2
     assert "tcp://HOST:8786" in malformed.err
+
+
+def test_a_cluster_lost_midway_keeps_the_finished_rows(cli, tmp_path):
+    path = tmp_path / "t.csv"
+    request = ["table", "half_cauchy", "-p", "7..400", "--out", path]
+    program = [sys.executable, "-c", "from shrinkproof.reports.cli import main; main()"]
+    with local_cluster() as cluster:
+        command = [*program, *request, "--scheduler", cluster.scheduler_address]
+        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        while not path.exists() and process.poll() is None:
+            time.sleep(0.005)
+    try:
+        message = process.communicate(timeout=60)[1]
+    finally:
+        process.kill()
+    assert (process.returncode, message.count("\n")) == (3, 1), message
+    assert "was lost" in message
+    partial = path.read_text()
+    assert cli(*request).status == 0
+    assert path.read_text().startswith(partial)
+    assert partial.count("\n") < path.read_text().count(",ok,") == 394
+
+
+def test_a_task_does_not_wait_forever_for_lost_workers(monkeypatch):
+    with local_cluster() as local, dask.cluster(local.scheduler_address) as executor:
+        monkeypatch.setattr(dask, "_WORKER_SECONDS", 0.2)
+        local.scale(0)
+        while local.scheduler.workers:
+            time.sleep(0.005)
+        with pytest.raises(sp.PrecisionError, match="was lost"):
+            executor.submit(abs, -1).result(timeout=30)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
