@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from flint import fmpq
-
 from ...theory.errors import PrecisionError
 from ...theory.formulas.numbers import whole_number
 from ...theory.priors.prior import Prior
 from ..admit import admit, dimension
-from ..precision import exclusive, working_precision
+from ..ball.moments import proving
+from ..precision import exclusive
 from .decision import Decision
 from .search import routes
 from .search.state import Budget, NeedsPrecision, Search, Stuck
+from .verifier.bounds import written
 from .verifier.document import MOST_POINTS, Document, Rejected
 from .verifier.enclosures import Enclosures
 from .verifier.verify import verify
@@ -97,12 +97,12 @@ def _first_accepted(
     for bits in _BITS:
         header, fault = {"prior": str(prior), "p": p, "bits": bits}, None
         try:
-            with working_precision(bits + Enclosures.GUARD_BITS):
+            with proving(bits + Enclosures.GUARD_BITS):
                 known = enclosures(prior, p, bits)
-                known.at(fmpq(0))  # No route can do without a finite marginal.
+                _ = known.mass  # No route can do without step 0.
                 for draft in drafts(Search(known, budget)):
                     try:
-                        return verify(header | draft, enclosures)
+                        return dict(written(verify(header | draft, enclosures)))
                     except Rejected as rejection:
                         fault = rejection
             raise Stuck(f"the last step failed: {fault}")

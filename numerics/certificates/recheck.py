@@ -1,13 +1,16 @@
 """Verify a saved certificate, with no search."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import Any
 
 from ...theory.errors import InputError
 from ...theory.text import read_text
+from ..precision import working_precision
 from .decision import Decision
+from .verifier.bounds import Bound, written
 from .verifier.document import FORMAT, VERSION, Document, Rejected, field
 from .verifier.verify import verify
 
@@ -39,7 +42,8 @@ class Recheck:
 def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
     """Verify a certificate, given as a file or as the dict that `certify` returns.
 
-    Every enclosure is computed again, and the certificate must say exactly what comes out.
+    The verdict rests only on enclosures that are computed again. Each saved bound must also agree
+    with them, up to the drift between releases.
     Something that is no certificate at all raises InputError.
 
     >>> from shrinkproof import certify
@@ -59,9 +63,11 @@ def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
         proven = verify(claimed)
     except Rejected as fault:
         return Recheck(None, str(fault))
-    if claimed != proven:
-        return Recheck(None, _difference(claimed, proven, "certificate"))
-    return Recheck(Decision.of(proven), "every enclosure was computed again, and each step holds")
+    with working_precision(128):
+        for difference in _differences(claimed, proven, "certificate"):
+            return Recheck(None, difference)
+    decision = Decision.of(written(proven))
+    return Recheck(decision, "every enclosure was computed again, and each step holds")
 
 
 def _load(path: str) -> Any:
@@ -81,17 +87,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
     return part
 
 
-def _difference(claimed: Any, proven: Any, place: str) -> str:
-    """The first place at which two unequal documents differ."""
+def _differences(claimed: Any, proven: Any, place: str) -> Iterator[str]:
+    """Where the file says something other than what was proven."""
     if isinstance(claimed, list) and isinstance(proven, list):
         claimed, proven = dict(enumerate(claimed)), dict(enumerate(proven))
-    if not (isinstance(claimed, dict) and isinstance(proven, dict)):
+    if isinstance(claimed, dict) and isinstance(proven, dict):
+        for key, value in proven.items():
+            inner = f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}"
+            if key in claimed:
+                yield from _differences(claimed[key], value, inner)
+            else:
+                yield f"{inner} is missing"
+        if claimed.keys() - proven.keys():
+            yield f"{place} holds an entry that is no part of the proof"
+    elif not (proven.agrees_with(claimed) if isinstance(proven, Bound) else claimed == proven):
         shown = repr(claimed[:40]) if isinstance(claimed, str) else "something else"
-        return f"{place} says {shown}, but computing it again gives {str(proven)[:40]!r}"
-    for key, value in proven.items():
-        inner = f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}"
-        if key not in claimed:
-            return f"{inner} is missing"
-        if claimed[key] != value:
-            return _difference(claimed[key], value, inner)
-    return f"{place} holds an entry that is no part of the proof"
+        yield f"{place} says {shown}, but computing it again gives {str(written(proven))[:40]!r}"

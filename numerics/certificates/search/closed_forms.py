@@ -6,9 +6,9 @@ from itertools import pairwise
 import sympy as sy
 from flint import fmpq
 
-from ..verifier.closed_forms import closed_form_bound, pieces
+from ..verifier.closed_forms import closed_form_bound
 from ..verifier.document import Document
-from ..verifier.enclosures import Enclosures, Function, Range, constant
+from ..verifier.enclosures import Enclosures, Function, Range, constant, pieces
 from .state import between, text
 
 # Each place is a value of logit(kappa).
@@ -20,11 +20,12 @@ _EVEN_CUTS = [*map(fmpq, (-200, -50, -20, -10)), *(fmpq(n, 5) for n in range(-30
 
 def drafts(known: Enclosures) -> Iterator[Document]:
     """The routes that need no value of Delta, where they stand a chance."""
-    if _may_fall(known) and (cuts := _cuts(known.Q_slope, -1)) is not None:
+    if _may_fall(known) and (cuts := _cuts(known.Q, -1)) is not None:
         yield {"route": "baranchik", "cuts": cuts}
-    if constant(known.prior.b - 1) <= 0 and closed_form_bound(known, sy.S.Zero) >= 0:
+    b = known.prior.b
+    if constant(b) > 0 and constant(b - 1) <= 0 and closed_form_bound(known, sy.S.Zero) >= 0:
         for trend, sign in (("falling", -1), ("rising", 1)):
-            if (cuts := _cuts(known.H_slope, sign)) is not None:
+            if (cuts := _cuts(known.H, sign)) is not None:
                 yield {"route": "closed-form", "trend": trend, "cuts": cuts}
                 break
         else:
@@ -38,11 +39,11 @@ def _may_fall(known: Enclosures) -> bool:
     return not (rises or values[0].low > known.limit)
 
 
-def _cuts(slope: Function, sign: int) -> list[str] | None:
+def _cuts(f: Function, sign: int) -> list[str] | None:
     """Cuts between which the slope has this sign or is 0, if a few are enough."""
 
     def signed(left: fmpq | None, right: fmpq | None) -> Range:
-        low, high = slope(left, right)
+        low, high = f.slope(left, right)
         return Range(low, high) if sign > 0 else Range(-high, -low)
 
     if any(signed(u, u).high < 0 for u in _GLANCE):

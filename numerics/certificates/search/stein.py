@@ -51,8 +51,8 @@ def _promising_cuts(known: Enclosures) -> Iterator[tuple[list[fmpq], str]]:
         Q = known.Q(None, cut)
         if tries["any"] and eventual_bound(known, Q) > 0:
             trend, cuts = "any", _extended(cut, _keeps_bound(known, Q))
-        elif tries["falling"] and known.limit >= Q.high and known.Q_slope(None, cut).high <= 0:
-            trend, cuts = "falling", _extended(cut, lambda *piece: known.Q_slope(*piece).high <= 0)
+        elif tries["falling"] and known.limit >= Q.high and known.Q.slope(None, cut).high <= 0:
+            trend, cuts = "falling", _extended(cut, lambda *piece: known.Q.slope(*piece).high <= 0)
         else:
             continue
         tries[trend] -= 1

@@ -12,6 +12,7 @@ from .state import Search, between, short, text
 
 _RISK_POINTS = 200  # What one enclosure of the risk is charged.
 _GUESSES = 2
+_EXCESS_BITS = 20  # So that the saved excess does not depend on the width of its ball.
 
 
 def _normal_rule(step: float, steps: int) -> list[tuple[float, float]]:
@@ -49,7 +50,7 @@ def at(search: Search, norm: fmpq, excess: arb) -> Document:
     w = short((p + norm**2) / 2)
     r = search.known.at(w).r
     cancelled = float((2 * r[0] * (p + 3 * r[1] * w) / excess).log_base(2))
-    bits = min(max(math.ceil(cancelled), 0) + 8, MOST_RISK_BITS)
+    bits = min(max(math.ceil(cancelled), 0) + _EXCESS_BITS, MOST_RISK_BITS)
     return {"route": "witness", "norm": text(norm), "risk_bits": bits}
 
 

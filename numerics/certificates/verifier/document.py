@@ -11,7 +11,7 @@ from ....theory.errors import InputError
 FORMAT, VERSION = "shrinkproof-certificate", 1
 MOST_BITS = 512
 MOST_POINTS = 100_000
-_BOUND_DIGITS = 6
+BOUND_DIGITS = 6
 _DECIMAL = re.compile(r"-?[0-9]{1,400}(\.[0-9]{1,400})?([eE][-+]?[0-9]{1,3})?")
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
 
@@ -80,9 +80,9 @@ def rounded_down(ball: arb, *, negated: bool = False) -> str:
     require(low.is_finite(), "a bound is not finite")
     if low == 0:
         return "0"
-    size = abs(low).log_base(10).mid()
+    size = abs(low).log_base(10).lower()
     require(abs(size) < 10**15, "a bound is too large or too small to write")
-    exponent = int(size.floor().unique_fmpz() or 0) + 1 - _BOUND_DIGITS
+    exponent = int(size.floor().unique_fmpz() or 0) + 1 - BOUND_DIGITS
     scaled = low * arb(10) ** -exponent if exponent < 0 else low / arb(10) ** exponent
     digits = int(scaled.lower().floor().unique_fmpz() or 0)
     return decimal_text(Decimal(f"{-digits if negated else digits}e{exponent}"))

@@ -1,7 +1,9 @@
 """All that the argument takes from the ball engine, for one prior, dimension and precision."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import pairwise
+from math import prod
 from typing import NamedTuple
 
 import sympy as sy
@@ -19,6 +21,10 @@ from ...ball.risk import Risk
 
 ZERO = fmpq(0)
 _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
+_MOST_EXPANDED = 2_000
+_MOST_SIGN_PIECES = 4_000
+
+Piece = tuple[fmpq | None, fmpq | None]  # A closed range of logit(kappa); None is an open end.
 
 
 class Point(NamedTuple):
@@ -44,13 +50,27 @@ def hull(*ranges: Range) -> Range:
 def constant(number: sy.Expr) -> arb:
     """A ball around a constant; exactly 0 if expanding shows that, as for b = a_star."""
     ball = enclose(number)
-    if not ball.contains(0) or any(abs(power.exp) > 8 for power in number.atoms(sy.Pow)):
-        return ball  # Expanding a high power could take any time.
-    return arb(0) if sy.expand(number.as_numer_denom()[0]) == 0 else ball
+    if not (ball.is_finite() and ball.contains(0)):
+        return ball
+    top = number.as_numer_denom()[0]
+    return arb(0) if _expanded_terms(top) < _MOST_EXPANDED and sy.expand(top) == 0 else ball
+
+
+def _expanded_terms(expr: sy.Expr) -> int:
+    """Roughly how long its expansion is, up to a limit."""
+    sizes = [*map(_expanded_terms, expr.args)]
+    if expr.is_Pow and expr.exp.is_Rational:
+        sizes = sizes[:1] * min(int(abs(expr.exp)) + 1, 64)
+    return min(prod(sizes) if expr.is_Mul or expr.is_Pow else sum(sizes) or 1, _MOST_EXPANDED)
+
+
+def pieces(cuts: list[fmpq]) -> list[Piece]:
+    """(0, 1), cut where logit(kappa) takes these values."""
+    return list(pairwise([None, *cuts, None]))
 
 
 class Function:
-    """A function of kappa. A call bounds it on a range of logit(kappa); None is an open end."""
+    """A function of kappa. A call bounds it on a piece; a finite bound shows it is continuous."""
 
     def __init__(self, expr: sy.Expr) -> None:
         self.expr, self._between = expr, cache(Ranges(expr).between)
@@ -61,7 +81,47 @@ class Function:
 
     def below(self, cuts: list[fmpq]) -> Range:
         """Its range from kappa = 0 up to the last cut."""
-        return hull(*(self(*piece) for piece in pairwise([None, *cuts])))
+        return hull(*(self(*piece) for piece in pieces(cuts)[:-1]))
+
+    @cached_property
+    def _derivative(self) -> "Function":
+        return Function(derivative(self.expr))
+
+    def slope(self, left: fmpq | None, right: fmpq | None) -> Range:
+        """Unbounded where the function may jump, which its derivative's formula need not show."""
+        is_continuous = any(end.is_finite() for end in self(left, right))
+        return self._derivative(left, right) if is_continuous else Range(-INFINITY, INFINITY)
+
+    def falls(self, parts: Sequence[Piece]) -> bool:
+        return all(self.slope(*part).high <= 0 for part in parts)
+
+    def rises(self, parts: Sequence[Piece]) -> bool:
+        return all(self.slope(*part).low >= 0 for part in parts)
+
+
+def is_nonnegative(h: sy.Expr) -> bool:
+    """Whether h >= 0 is proven on (0, 1): by the signs of its factors, or else by bisection."""
+    factors = sy.Mul.make_args(h)  # Their parts are real, since the moments were enclosed.
+    unknown = sy.Mul(*(f for f in factors if not (isinstance(f, sy.exp) or f.is_nonnegative)))
+    if unknown == 1:
+        return True
+    f, pending = Function(unknown), pieces([ZERO])
+    for _ in range(_MOST_SIGN_PIECES):
+        left, right = pending.pop()
+        low, high = f(left, right)
+        if high < 0:
+            return False
+        if low >= 0:
+            if not pending:
+                return True
+        elif left is None or right is None:
+            cut = 2 * right - 1 if right is not None else 2 * (left or ZERO) + 1
+            if abs(cut) > 2**64:
+                return False
+            pending += [(left, cut), (cut, right)]
+        else:
+            pending += [(left, (left + right) / 2), ((left + right) / 2, right)]
+    return False
 
 
 class Enclosures:
@@ -75,8 +135,17 @@ class Enclosures:
         shift, self._varying_H = prior.split_H.as_independent(KAPPA, KAPPA_BAR, as_Add=True)
         self.s = constant(sy.Rational(p, 2) + prior.a + shift)
         self.limit = constant(sy.Rational(p, 2) - prior.a - shift - 2)  # Of Delta, if Q tends to 0.
+        self.delta = constant(sy.Rational(p, 2) - prior.a - 2)
         self._moments = Moments(prior, p, bits, tuple(map(Moment, range(4))))
         self._points: dict[fmpq, Point] = {}
+
+    @cached_property
+    def mass(self) -> arb:
+        """M_0(0), once the hypotheses that all routes share are proven (step 0)."""
+        mass = self.at(ZERO).M0
+        if not is_nonnegative(self.prior.split_h):
+            raise ProofError("h is not shown to be at least 0 throughout (0, 1)")
+        return mass
 
     def at(self, w: fmpq) -> Point:
         if w not in self._points:
@@ -103,11 +172,3 @@ class Enclosures:
     @cached_property
     def Q(self) -> Function:
         return Function(self._varying_H + (1 - self.prior.b) * KAPPA / KAPPA_BAR)
-
-    @cached_property
-    def H_slope(self) -> Function:
-        return Function(derivative(self.H.expr))
-
-    @cached_property
-    def Q_slope(self) -> Function:
-        return Function(derivative(self.Q.expr))

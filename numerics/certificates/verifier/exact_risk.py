@@ -7,15 +7,8 @@ from math import factorial
 from flint import arb, fmpq, fmpq_poly
 
 from ...ball import gauss
-from .document import (
-    MOST_POINTS,
-    Document,
-    ascending,
-    count,
-    number,
-    require,
-    rounded_down,
-)
+from .bounds import at_least
+from .document import MOST_POINTS, Document, ascending, count, number, require
 from .enclosures import Enclosures
 from .stein import Cell, verify_cover
 
@@ -24,6 +17,7 @@ MOST_BREAKS = 200
 MOST_RISK_BITS = 160
 MOST_PRODUCTS = 2 * 10**7
 _RHO = 3
+_RISK_DRIFT = 1e-5  # Of an excess. `certify` asks for bits enough to enclose it well within this.
 
 
 def _atoms(known: Enclosures, left: fmpq, right: fmpq, nodes: int) -> Iterator[tuple[arb, arb]]:
@@ -102,7 +96,7 @@ def verify_exact_risk(known: Enclosures, draft: Document) -> Document:
     for left, right in zip([fmpq(0), *breaks], [*breaks, None], strict=True):
         require(has_no_sign_change(f, left, right), "the polynomial is not shown to be positive")
     choices = ("positive_from", "panel_ends", "nodes", "terms", "breaks")
-    written = {"c_at_least": [rounded_down(bound) for bound in bounds]}
+    written = {"c_at_least": [at_least(bound) for bound in bounds]}
     return {name: draft[name] for name in choices} | written | cover
 
 
@@ -112,4 +106,4 @@ def verify_witness(known: Enclosures, draft: Document) -> Document:
     excess = known.excess_risk(norm, count(draft, "risk_bits", 4, MOST_RISK_BITS))
     require(excess > 0, "the risk is not shown to exceed p at the witness")
     choices = {name: draft[name] for name in ("norm", "risk_bits")}
-    return choices | {"excess_at_least": rounded_down(excess)}
+    return choices | {"excess_at_least": at_least(excess, excess * _RISK_DRIFT)}

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from ...ball.logit import place
-from .document import Document, ascending, choice, field, number, require, rounded_down, rounded_up
-from .enclosures import ZERO, Enclosures, Range
+from .bounds import at_least, at_most, from_range
+from .document import Document, ascending, choice, field, number, require
+from .enclosures import ZERO, Enclosures, Range, pieces
 
 
 class Cell(NamedTuple):
@@ -41,7 +42,7 @@ def tail_bound(known: Enclosures, start: fmpq, cuts: list[fmpq], trend: str) -> 
     require(start * (k0 - here.r[1]) >= 1, "the tail starts too early for its cut")
     growth = known.at(ZERO).M1 / here.M1
     if trend == "falling":
-        require(known.Q_slope.below(cuts).high <= 0, "Q is not shown to fall near kappa = 0")
+        require(known.Q.falls(pieces(cuts)[:-1]), "Q is not shown to fall near kappa = 0")
         beyond_half = growth * (-start * k0 / 2).exp()
         has_room = start * here.r[1] <= (S + 1) * (1 - 4 * beyond_half)
         require(has_room, "the fall of Q does not outweigh the mass above the cut")
@@ -61,7 +62,7 @@ def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
     Q = known.Q(None, cut)
     require(Q.low.is_finite(), "Q is not bounded below near kappa = 0")
     if trend == "rising":  # Step 8.
-        rises = known.Q_slope(None, cut).low >= 0 and known.Q_slope(cut - 2, cut - 1).low > 0
+        rises = known.Q.rises([(None, cut)]) and known.Q.slope(cut - 2, cut - 1).low > 0
         require(rises, "Q is not shown to rise near kappa = 0")
         bound = known.limit - Q.low
         require(bound <= 0, "the limit of Delta may be positive")
@@ -85,17 +86,20 @@ def verify_cover(known: Enclosures, draft: Document, start: fmpq) -> tuple[list[
     trend = choice(tail, "trend", "falling", "any")
     beyond = tail_bound(known, reached, ascending(tail, "cuts"), trend)
     require(beyond >= 0, "Delta >= 0 is not shown in the tail")
-    cells, written = [], []
+    cells, proven = [], []
     for index, (entry, span) in enumerate(zip(entries, spans, strict=True), 1):
         bound = cell_bound(known, *span)
         require(bound >= 0, f"Delta >= 0 is not shown on cell {index}")
         cells.append(Cell(*span, bound))
-        written.append(_with_bound(entry, ("from", "to"), bound))
-    return cells, {"cells": written, "tail": _with_bound(tail, ("from", "cuts", "trend"), beyond)}
+        proven.append({"from": entry["from"], "to": entry["to"], "delta_at_least": at_least(bound)})
+    choices = {name: tail[name] for name in ("from", "cuts", "trend")}
+    return cells, {"cells": proven, "tail": choices | least_delta(known, tail, beyond)}
 
 
-def _with_bound(part: Document, names: tuple[str, ...], bound: arb) -> Document:
-    return {name: part[name] for name in names} | {"delta_at_least": rounded_down(bound)}
+def least_delta(known: Enclosures, saved: Document, bound: arb) -> Document:
+    """A lower bound of Delta, and the term that the range of Q took from p/2 - a - 2."""
+    names = ("Q_term_at_most", "delta_at_least")
+    return from_range(saved, names, at_most(known.delta - bound), at_least(bound))
 
 
 def verify_stein(known: Enclosures, draft: Document) -> Document:
@@ -105,4 +109,6 @@ def verify_stein(known: Enclosures, draft: Document) -> Document:
 def verify_negative_tail(known: Enclosures, draft: Document) -> Document:
     trend = choice(draft, "trend", "rising", "any")
     bound = limit_bound(known, number(draft, "cut"), trend)
-    return {"cut": draft["cut"], "trend": trend, "limit_at_most": rounded_up(bound)}
+    names = ("Q_term_at_least", "limit_at_most")
+    results = from_range(draft, names, at_least(known.delta - bound), at_most(bound))
+    return {"cut": draft["cut"], "trend": trend} | results

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from flint import fmpq
-
 from ....theory import limits
 from ....theory.errors import InputError, PrecisionError
 from ....theory.priors.parse import parse_prior
 from ....theory.priors.prior import Prior
 from ...admit import admit
-from ...precision import exclusive, working_precision
+from ...ball.moments import proving
+from ...precision import exclusive
+from .bounds import at_least
 from .closed_forms import verify_baranchik, verify_closed_form
 from .document import (
     FORMAT,
@@ -21,7 +21,6 @@ from .document import (
     count,
     field,
     require,
-    rounded_down,
 )
 from .enclosures import Enclosures
 from .exact_risk import verify_exact_risk, verify_witness
@@ -49,7 +48,8 @@ def verify(
 ) -> Document:
     """The certificate that a draft proves. Raises Rejected, or InputError if it is malformed.
 
-    Only the prior, p and the choices of points are read. The verdict and every bound are computed.
+    Only the prior, p and the choices of points are read. The verdict and every bound are computed,
+    and each bound is left as a `Bound`.
     `enclosures` lets a caller share those that it has already made for the same prior, p and bits.
     """
     text, p = field(draft, "prior", str), count(draft, "p", 1, limits.DIMENSION)
@@ -62,9 +62,9 @@ def verify(
         except InputError as error:
             raise Rejected(str(error)) from None
         try:
-            with working_precision(bits + Enclosures.GUARD_BITS):
+            with proving(bits + Enclosures.GUARD_BITS):
                 known = enclosures(prior, p, bits)
-                mass = rounded_down(known.at(fmpq(0)).M0)  # So the marginal is finite.
+                mass = at_least(known.mass)
                 proof = verify_route(known, draft)
         except PrecisionError as error:
             raise Rejected(str(error)) from None
