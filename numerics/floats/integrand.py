@@ -18,6 +18,7 @@ from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ...theory.quantities import Moment
 from ..ball.arithmetic import REAL, extended
+from ..mp.arithmetic import context, number
 from ..precision import working_precision
 from ..program import Program
 from .chebyshev import DEGREE, nodes_on
@@ -127,10 +128,12 @@ class Integrand:
     @cached_property
     def scales(self) -> Array:
         """Far values of u at which h may turn, as c + kappa^n does at log(c)/n."""
-        numbers = self.log_rest.atoms(sy.Rational) - {sy.S.Zero}
-        sizes = [abs(math.log(abs(c.p)) - math.log(c.q)) for c in numbers]
-        products = (part.as_coeff_Mul() for part in self.log_rest.atoms(sy.Mul))
-        powers = {max(abs(float(n)), 1e-290) for n, rest in products if rest in INPUTS[2:]}
+        ctx, parts = context(64), set(sy.preorder_traversal(self.log_rest))
+        pairs = [part.as_independent(*ENDS) for part in parts if part.is_Mul or part.is_Add]
+        constants = {*(part for part in parts if part.is_number), *(c for c, _ in pairs)}
+        found = {c: abs(number(c, ctx)) for c in constants}
+        sizes = [min(abs(float(ctx.ln(size))), _LARGEST) for size in found.values() if size]
+        powers = {max(float(found[n]), 1e-290) for n, rest in pairs if rest in INPUTS[2:]}
         places = np.outer(sizes, [1.0, *(1 / n for n in powers if n < 1)])
         return np.outer([-1, 1], places[places > 12]).ravel()
 

@@ -28,6 +28,7 @@ Pairwise = Callable[[Array, Array], Array]
 _TOLERANCE = 1e-10
 _LOG_NOTHING = -800.0
 _LOG_LEAST = -708.0
+_LEAST_Q = 1e-300  # The normal tails that add up to q must not underflow.
 _MOST_PASSES = 12
 
 
@@ -59,6 +60,8 @@ def posterior_quantile(prior: Prior | str, x: object, q: object) -> Any:
     q, x = broadcast(as_array(q, "q"), "q", observations(x))
     if not ((q > 0) & (q < 1)).all():
         raise InputError(f"q must lie strictly between 0 and 1; got {q[(q <= 0) | (q >= 1)][0]:g}")
+    if q.min(initial=1) < _LEAST_Q:
+        raise PrecisionError(f"doubles cannot confirm a quantile at q below {_LEAST_Q:g}")
     with exclusive(), quiet():
         upper = partial(_upper_quantile, integrand_of(admit(prior, 1), 1, MASS))
         floor = upper(np.zeros(1), np.full(1, 0.25))[0] if x.size > FEW else 0.0

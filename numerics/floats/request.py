@@ -12,6 +12,8 @@ from ...theory.priors.prior import Prior
 from ...theory.quantities import Quantity
 from ..admit import admit, dimension
 from ..evaluate import in_own_variable
+from ..mp.arithmetic import context
+from ..mp.arithmetic import number as rounded
 from .risk import risk
 from .rough import Array, quiet
 from .threshold import threshold
@@ -71,7 +73,7 @@ def observations(x: object) -> Array:
 
 def _as_double(point: object, name: str) -> float:
     number = exact_number(point, name)
-    value = float(number if number.is_Rational else number.evalf(20))
+    value = float(number if number.is_Rational else rounded(number, context(64)))
     if np.isinf(value) or (value == 0 and number != 0):
         raise InputError(
             f"{name} = {number.evalf(3)} is outside the range of doubles; ask for digits"

@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sy
 
 from ...theory import quantities
-from ...theory.errors import PrecisionError
+from ...theory.errors import PrecisionError, ProofError
 from ...theory.formulas.symbols import W, X
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment, Quantity
@@ -102,7 +102,7 @@ def from_moments(
 def _confirmed(
     quantity: Quantity, prior: Prior, p: int, tolerance: float, memory: Memory, points: Array
 ) -> Array:
-    """Tighten the moments where the formula cancels, and failing that ask the ball engine."""
+    """Tighten the moments where the formula cancels, and failing that ask an engine with digits."""
     w, w_rest = (points, np.zeros_like(points)) if quantity.variable == W else half_square(points)
     wanted = moments_in([quantity])
     result, left = np.empty(len(points)), np.arange(len(points))
@@ -117,11 +117,12 @@ def _confirmed(
         left = left[~(found.error <= allowed) | np.isinf(found.value)]
         if not len(left):
             return result
-    result[left] = _from_balls(quantity, prior, p, points[left])
+    result[left] = _from_digits(quantity, prior, p, points[left])
     return result
 
 
-def _from_balls(quantity: Quantity, prior: Prior, p: int, points: Array) -> list[float]:
+def _from_digits(quantity: Quantity, prior: Prior, p: int, points: Array) -> list[float]:
+    """By the ball engine, or by mpmath where no proof is in reach."""
     from ..evaluate import ask_engine
 
     if len(points) > _MOST_RESCUED:
@@ -129,5 +130,9 @@ def _from_balls(quantity: Quantity, prior: Prior, p: int, points: Array) -> list
             f"doubles cannot confirm {quantity.name} for {prior} at {quantity.variable} = "
             f"{points[0]:.6g} and {len(points) - 1} more points; ask for digits"
         )
-    estimates = ask_engine("ball", quantity, prior, p, [sy.Rational(point) for point in points], 56)
+    request = quantity, prior, p, [sy.Rational(point) for point in points], 56
+    try:
+        estimates = ask_engine("ball", *request)
+    except ProofError:
+        estimates = ask_engine("mpmath", *request)
     return [float(mpmath.mpf(estimate.value)) for estimate in estimates]

@@ -1,6 +1,7 @@
 """mpmath as an `Arithmetic`, in contexts of our own whose precision nobody else can move."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
@@ -8,17 +9,21 @@ import mpmath
 import sympy as sy
 from mpmath.libmp import NoConvergence, from_rational
 
+from ...theory.errors import PrecisionError
 from ...theory.formulas import special
-from ..program import Arithmetic
+from ...theory.formulas.printing import formula_text
+from ..program import Arithmetic, Program, UnsupportedError
 from ..value import Estimate
 
 Context: TypeAlias = Any
 Real: TypeAlias = Any  # Each context has its own class of mpf.
+Exprs: TypeAlias = Sequence[sy.Expr]
 
 # What mpmath raises at a pole, outside a function's real domain, or when a series gives up.
 UNDEFINED = (ZeroDivisionError, ValueError, OverflowError, NoConvergence)
 
 _SPARE_RANGE = 4096
+_MOST_CANCELLED = 2048  # Bits, beyond those that the numbers typed in a constant explain.
 _SAME_NAME = "log atan asin acos asinh acosh atanh"
 _GROWING = "exp sin cos tan cot sinh cosh tanh coth erf erfc gamma"
 
@@ -40,8 +45,12 @@ def clamped(ctx: Context, x: Real) -> Real:
 
     The stand-in depends on the precision, so two precisions disagree wherever it matters.
     """
+    if not x or (size := ctx.mag(x)) < 64:
+        return x
     limit = ctx.prec + _SPARE_RANGE
-    return ctx.ldexp(ctx.sign(x), limit) if x and ctx.mag(x) > limit else x
+    x = ctx.ldexp(ctx.sign(x), limit) if size > limit else x
+    # Above 600 bits, mpmath takes exp of a whole number by repeated squaring; so make it not whole.
+    return ctx.fadd(x, ctx.ldexp(1, -ctx.prec - 64), exact=True) if ctx.prec > 600 else x
 
 
 def _real(value: Real) -> Real:
@@ -97,7 +106,6 @@ def _functions(ctx: Context) -> dict[Any, Callable[..., Real]]:
 def arithmetic(ctx: Context) -> Arithmetic:
     """The table for `Program`. Where a value is not finite and real, one of `UNDEFINED` is raised.
 
-    >>> from shrinkproof.numerics.program import Program
     >>> x, ctx = sy.Symbol("x"), context(100)
     >>> ctx.nstr(Program([sy.cbrt(x)], [x], arithmetic(ctx))(ctx.mpf(2))[0], 25)
     '1.259921049894873164767211'
@@ -113,11 +121,80 @@ def arithmetic(ctx: Context) -> Arithmetic:
     )
 
 
+class Rounded(Program):
+    """A program in one context, in which a constant part is rounded once, unless `stepwise`."""
+
+    def __init__(self, outputs: Exprs, inputs: Exprs, ctx: Context, stepwise: bool = False) -> None:
+        self._ctx, self._stepwise = ctx, stepwise
+        super().__init__(outputs, inputs, arithmetic(ctx))
+
+    def _operation(self, expr: sy.Expr) -> tuple[Callable[..., Any], Sequence[sy.Expr]]:
+        if expr.is_number and not self._stepwise:
+            return partial(number, expr, self._ctx), ()
+        return super()._operation(expr)
+
+
+class Shaken(Rounded):
+    """A program that errs on purpose at every step, by a little more than rounding would."""
+
+    def __init__(self, outputs: Exprs, inputs: Exprs, bits: int, stepwise: bool = False) -> None:
+        self._bits, self._random = bits, random.Random(0)
+        self._input_factors = [self._factor() for _ in inputs]
+        super().__init__(outputs, inputs, context(bits + 32), stepwise)
+
+    def __call__(self, *inputs: Real) -> list[Real]:
+        return super().__call__(*(f * x for f, x in zip(self._input_factors, inputs, strict=True)))
+
+    def _factor(self) -> Real:
+        return 1 + context(self._bits + 32).ldexp(self._random.uniform(1, 16), 2 - self._bits)
+
+    def _operation(self, expr: sy.Expr) -> tuple[Callable[..., Any], Sequence[sy.Expr]]:
+        operation, arguments = super()._operation(expr)
+        if expr.is_Rational and expr.q.bit_count() == 1 and expr.p.bit_length() <= self._bits:
+            return operation, arguments  # It is exact.
+        factor = self._factor()
+        return lambda *values: factor * operation(*values), arguments
+
+
 def number(constant: sy.Expr, ctx: Context) -> Real:
-    """An exact constant, rounded to the context's precision even if its parts cancel."""
+    """An exact constant, rounded to the context's precision even if its parts cancel.
+
+    SymPy's evalf would round a function's argument first, and so take this one for 0:
+
+    >>> round(float(number(10**80 * sy.loggamma(1 + sy.exp(-185)), context(53))), 2)
+    -0.26
+    """
     if constant.is_Rational:
         return arithmetic(ctx).rational(int(constant.p), int(constant.q))
-    return ctx.mpf(sy.Float(constant.evalf(ctx.dps + 5, maxn=20 * ctx.dps), precision=ctx.prec))
+    return _irrational(constant, ctx)
+
+
+@lru_cache(maxsize=4096)
+def _irrational(constant: sy.Expr, ctx: Context) -> Real:
+    """Raise the precision until shaking moves neither the constant nor, by much, any part of it."""
+    parts = [constant, *{*sy.postorder_traversal(constant)}]
+    needs = [ctx.prec + 2] + [16] * (len(parts) - 1)
+    typed = sum(n.p.bit_length() + n.q.bit_length() for n in constant.atoms(sy.Rational))
+    extra = 32
+    while extra <= 4 * typed + _MOST_CANCELLED:
+        fine = context(ctx.prec + extra)
+        try:
+            values = Rounded(parts, [], fine, stepwise=True)()
+            shaken = Shaken(parts, [], fine.prec, stepwise=True)()
+        except UnsupportedError:  # Only a constant of SymPy's own making, such as zeta(3).
+            return ctx.mpf(sy.Float(special.sharp_value(constant, ctx.prec), precision=ctx.prec))
+        except UNDEFINED:  # Rounding may have put an argument on the edge of its domain.
+            pass
+        else:
+            if all(
+                abs(x - y) <= fine.ldexp(abs(x), -need)
+                for x, y, need in zip(values, shaken, needs, strict=True)
+            ):
+                return ctx.mpf(values[0])
+        extra *= 4
+    raise PrecisionError(
+        f"the constant {formula_text(constant)[:60]} is undefined, or a part of it cancels to 0"
+    )
 
 
 def whole_bits(constant: sy.Expr) -> int:

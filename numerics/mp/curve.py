@@ -8,10 +8,8 @@ import sympy as sy
 from ...theory.errors import PrecisionError
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Quantity
-from ..program import Program
 from ..value import Estimate
-from .arithmetic import UNDEFINED, Real, arithmetic, context, estimate, number, whole_bits
-from .formula import Shaken
+from .arithmetic import UNDEFINED, Real, Rounded, Shaken, context, estimate, number, whole_bits
 from .moments import Moments
 from .quadrature import LEAST_BITS
 
@@ -32,7 +30,7 @@ class Curve:
         self.ctx = self.moments.ctx
         inputs = [quantity.variable, *quantity.moments]
         formula = [quantity.for_prior(prior, p)]
-        self._formula = Program(formula, inputs, arithmetic(self.ctx))
+        self._formula = Rounded(formula, inputs, self.ctx)
         self._shaken = Shaken(formula, inputs, self.ctx.prec)
         self._in_w = quantity.w == quantity.variable
 

@@ -1,17 +1,15 @@
 """A function of kappa, evaluated with as much precision as its cancellation needs."""
 
-import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import sympy as sy
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
-from ..program import Program, UnsupportedError
-from .arithmetic import UNDEFINED, Context, Real, arithmetic, clamped, context, number
+from ..program import UnsupportedError
+from .arithmetic import UNDEFINED, Context, Real, Rounded, Shaken, clamped, context, number
 
 INPUTS = (KAPPA, KAPPA_BAR, sy.log(KAPPA), sy.log(KAPPA_BAR))
 GUARD_BITS = 64
@@ -89,28 +87,6 @@ def _size(expr: sy.Expr) -> int:
     return sum(sizes) if expr.is_Pow else max(sizes, default=0)
 
 
-class Shaken(Program):
-    """A program that errs on purpose at every step, by a little more than rounding would."""
-
-    def __init__(self, outputs: Sequence[sy.Expr], inputs: Sequence[sy.Expr], bits: int) -> None:
-        self._bits, self._random = bits, random.Random(0)
-        self._input_factors = [self._factor() for _ in inputs]
-        super().__init__(outputs, inputs, arithmetic(context(bits + 32)))
-
-    def __call__(self, *inputs: Real) -> list[Real]:
-        return super().__call__(*(f * x for f, x in zip(self._input_factors, inputs, strict=True)))
-
-    def _factor(self) -> Real:
-        return 1 + context(self._bits + 32).ldexp(self._random.uniform(1, 16), 2 - self._bits)
-
-    def _operation(self, expr: sy.Expr) -> tuple[Callable[..., Any], Sequence[sy.Expr]]:
-        operation, arguments = super()._operation(expr)
-        if expr.is_Rational:
-            return operation, arguments
-        factor = self._factor()
-        return lambda *values: factor * operation(*values), arguments
-
-
 class Twin:
     """Split forms evaluated twice, once shaken. The difference shows the rounding error.
 
@@ -122,7 +98,7 @@ class Twin:
         inputs = [INPUTS[i] for i in used]
         self._ctx, self._names = ctx, [_NAMES[i] for i in used]
         try:
-            self._plain = Program(outputs, inputs, arithmetic(ctx))
+            self._plain = Rounded(outputs, inputs, ctx)
         except UnsupportedError as error:
             raise PrecisionError(f"the mpmath engine {error}") from None
         self._shaken = Shaken(outputs, inputs, ctx.prec)

@@ -85,7 +85,7 @@ class KappaRule:
         given = {first, last, *(logit(kappa, bits) for kappa in breaks)} - {None}
         apart = {u for u in marks if all(ctx.mag(u - other) > -bits for other in given)}
         self._pieces = [
-            Piece((left, right), 0, ctx, node)
+            Piece((left, right), 0, ctx, node, (s, b))
             for left, right in cut_at(list(given | apart), 0, ctx)
             if (first is None or (left is not None and left >= first))
             and (last is None or (right is not None and right <= last))

@@ -82,13 +82,22 @@ def _cusp_factor(parts: list[sy.Expr]) -> int:
     return math.ceil(1 / max(min(exponents, default=1), 1 / 16))
 
 
+def _octaves(last: int) -> Iterator[int]:
+    """log2 |u| for the far points: a constant of n bits beside log(kappa) acts at u = 2^n."""
+    octave = 7
+    while octave < last:
+        yield octave
+        octave += 1 if octave < 24 else octave // 4
+    yield last
+
+
 class _Scan:
     def __init__(self, parts: list[sy.Expr], subjects: list[sy.Expr], bits: int, size: int) -> None:
         self.parts, self.subjects = parts, subjects
         self.ctx = ctx = context(2 * bits + 64)
         self.width = ctx.ldexp(1, -bits - 24)
         self.twins: dict[int, Twin] = {}
-        far = [4 * 1.25**i for i in range(13)] + [2.0**i for i in range(7, min(size + 16, 25))]
+        far = [4 * 1.25**i for i in range(13)] + [ctx.ldexp(1, i) for i in _octaves(size + 16)]
         places = [*(-u for u in far[::-1]), *(i / 4 for i in range(-15, 16)), *far]
         samples = (self.sample(ctx.mpf(u + 0.0123), subjects) for u in places)
         self.grid = [sample for sample in samples if sample]

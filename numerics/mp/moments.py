@@ -93,7 +93,7 @@ class Moments:
         for ends in cut_at(self._factor.marks, centre, ctx):
             key = ends if self._factor.marks else centre
             if key not in self._pieces:
-                self._pieces[key] = Piece(ends, centre, ctx, self._node)
+                self._pieces[key] = Piece(ends, centre, ctx, self._node, (self._s, self._b))
             mesh.append(self._pieces[key])
         return mesh
 

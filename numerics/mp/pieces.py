@@ -18,6 +18,7 @@ class Piece:
     """An interval of u, with None for an infinite end. `prepare(u, du/dt)` is kept for each node.
 
     Side 0 is the lower end and side 1 the upper. The whole line is mapped around `centre`.
+    `powers` are those of kappa and 1 - kappa in the integrand, where they are known.
     """
 
     def __init__(
@@ -26,12 +27,17 @@ class Piece:
         centre: int,
         ctx: Context,
         prepare: Callable[[Real, Real], Any],
+        powers: tuple[Real, Real] = (1, 1),
     ) -> None:
         if ends != (None, None):
             centre = 0
         self.ends, self.centre, self.ctx, self.prepare = ends, centre, ctx, prepare
         self.depths = [0, 0]
-        self.least_distance = 20.0 + abs(centre)  # How far in u an infinite end is always followed.
+        # A tiny power c ends its tail at |u| = 1/c, which depth 0 reaches with the fewest nodes.
+        self._delays = [max(0.0, -float(ctx.ln(c))) if c > 0 else 0.0 for c in powers]
+        # How far in u an infinite end is always followed: until exp(-w kappa) is level, so that
+        # its fall is not taken for that of a low but long tail.
+        self.least_distance = 64.0 + abs(centre)
         self._nodes: dict[int, Any] = {}
 
     def node(self, t: int) -> Any:
@@ -43,7 +49,8 @@ class Piece:
         """The |t| that must be reached on a side, and the |t| past which we give up."""
         if self.ends[side] is None:
             least = math.log(self.least_distance)
-            return least, max(least + 2, _REACH[self.depths[side]])
+            delay = 0 if self.depths[side] else self._delays[side]
+            return max(least, delay), max(least + 2, _REACH[self.depths[side]] + delay)
         rate = 1 if self.ends[1 - side] is None else math.pi / 2
         within_tolerance = math.log(bits * math.log(2) / rate)
         return within_tolerance, within_tolerance + 3

@@ -80,6 +80,7 @@ def _risk(
         return [loss * density, doubt * density]
 
     piece = Piece((None, None), 0, ctx, term)
+    piece.least_distance = 20
     quadrature = Quadrature([piece], lambda node: node[:1], bits)
     # With a tiny tau, the loss can fall and then rise again far out. It is at most (r + |beta|)^2,
     # and r has Gaussian tails, which tells how far we must look.

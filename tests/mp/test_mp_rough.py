@@ -124,3 +124,28 @@ def test_a_rule_with_breaks_on_a_subinterval():
     exact = [3 * mp.cbrt(real("2/3")), 3 * mp.cbrt(0.5), 0]
     for (value, error, _), expected in zip(found, exact, strict=True):
         assert abs(expected - value) <= error < 2**-85
+
+
+@pytest.mark.parametrize(
+    ("constant", "expected"),
+    [
+        ("1e80*abs(loggamma(1 + 1e-80))", mp.euler),
+        ("1e80*log(1 + 1e-80)", 1),
+        ("1e40*acos(1 - 1e-80)", mp.sqrt(2)),
+        ("exp(185)*loggamma(1 + exp(-185))", -mp.euler),
+    ],
+)
+def test_a_constant_whose_argument_rounds_to_1(constant, expected):
+    assert agree(area(f"2 + kappa*{constant}"), 2 + expected / mp.mpf(2))
+    w = 2 + expected
+    assert agree(sp.moment("u_shaped(a=0, b=1)", 2, f"2 + {constant}", **HOW), -mp.expm1(-w) / w)
+
+
+def test_mass_as_far_out_as_a_constant_can_put_it():
+    expected = 1 + ROOT_PI * mp.exp(0.25)
+    assert agree(area("1 + exp(1e10 - (log(kappa) + 1e10)^2)"), expected)
+
+
+def test_a_low_but_long_tail_behind_a_falling_kernel():
+    expected = mp.exp(-700) * (10**300 + mp.ei(700) - mp.euler - mp.ln(700))  # Up to O(b).
+    assert agree(sp.moment("u_shaped(a=0, b=1e-300)", 2, 700, **HOW), expected)
