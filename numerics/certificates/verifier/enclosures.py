@@ -23,6 +23,7 @@ ZERO = fmpq(0)
 _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
 _MOST_EXPANDED = 2_000
 _MOST_SIGN_PIECES = 4_000
+_POSITIVE = (sy.exp, sy.erfc, sy.cosh)
 
 Piece = tuple[fmpq | None, fmpq | None]  # A closed range of logit(kappa); None is an open end.
 
@@ -102,7 +103,7 @@ class Function:
 def is_nonnegative(h: sy.Expr) -> bool:
     """Whether h >= 0 is proven on (0, 1): by the signs of its factors, or else by bisection."""
     factors = sy.Mul.make_args(h)  # Their parts are real, since the moments were enclosed.
-    unknown = sy.Mul(*(f for f in factors if not (isinstance(f, sy.exp) or f.is_nonnegative)))
+    unknown = sy.Mul(*(f for f in factors if not (isinstance(f, _POSITIVE) or f.is_nonnegative)))
     if unknown == 1:
         return True
     f, pending = Function(unknown), pieces([ZERO])
