@@ -182,7 +182,8 @@ def _irrational(constant: sy.Expr, ctx: Context) -> Real:
             values = Rounded(parts, [], fine, stepwise=True)()
             shaken = Shaken(parts, [], fine.prec, stepwise=True)()
         except UnsupportedError:  # Only a constant of SymPy's own making, such as zeta(3).
-            return ctx.mpf(sy.Float(special.sharp_value(constant, ctx.prec), precision=ctx.prec))
+            value = constant.evalf(fine.dps + typed // 3, maxn=20 * fine.dps + typed)
+            return ctx.mpf(sy.Float(value, precision=ctx.prec))
         except UNDEFINED:  # Rounding may have put an argument on the edge of its domain.
             pass
         else:
