@@ -1,6 +1,6 @@
 """Closed forms as balls, and the sign of a constant."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from ...theory.claims.terms import Routine
 from ...theory.errors import PrecisionError
 from ..ball import arithmetic
 from ..precision import working_precision
-from ..program import Program, UnsupportedError
+from ..program import Arithmetic, Program, UnsupportedError
 from .algebra import is_zero
 
 Point = Mapping[sy.Symbol, sy.Expr]
@@ -21,8 +21,19 @@ Point = Mapping[sy.Symbol, sy.Expr]
 LADDER = (128, 1024, 8192, 65536)
 
 _MOST_BITS = 10**6
+_FAR = 2**20
+
+
+def _erfc(z: arb) -> arb:
+    """Far out, Arb's own gives only a bound, which is no use for a Mills ratio."""
+    if z > _FAR and z.rel_accuracy_bits() > 32:
+        return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
+    ball: arb = arithmetic.REAL.functions[sy.erfc](z)
+    return ball
+
+
 _MORE: dict[Any, Callable[..., Any]] = {hyp1f1: lambda a, b, z: z.hypgeom_1f1(a, b)}
-REAL = arithmetic.extended(arithmetic.REAL, _MORE | {sy.floor: arb.floor})
+REAL = arithmetic.extended(arithmetic.REAL, _MORE | {sy.floor: arb.floor, sy.erfc: _erfc})
 COMPLEX = arithmetic.extended(
     arithmetic.COMPLEX, _MORE | {sy.floor: lambda z: acb.real_floor(z, analytic=True)}
 )
@@ -52,12 +63,27 @@ class Number(NamedTuple):
 Evaluate = Callable[[sy.Expr, int], Number]
 
 
-@lru_cache(maxsize=4096)
-def _program(expr: sy.Expr, inputs: tuple[sy.Expr, ...], bits: int) -> Program | None:
-    try:
-        return Program([expr], inputs, REAL)
-    except UnsupportedError:
-        return None
+def resting_on(parts: Sequence[Number], value: object) -> Number:
+    """A value that is only as firm as the parts that it was computed from."""
+    digits = min((part.least_digits for part in parts), default=Routine.least_digits)
+    note = "; ".join(dict.fromkeys(part.note for part in parts if part.note))
+    return Number(value, all(part.proven for part in parts), digits, note)
+
+
+def compiler(numbers: Arithmetic) -> Callable[[sy.Expr, tuple[sy.Expr, ...], int], Program | None]:
+    """Makes and keeps one program for each expression, inputs and precision."""
+
+    @lru_cache(maxsize=4096)
+    def compiled(expr: sy.Expr, inputs: tuple[sy.Expr, ...], bits: int) -> Program | None:
+        try:
+            return Program([expr], inputs, numbers)
+        except UnsupportedError:
+            return None
+
+    return compiled
+
+
+_program = compiler(REAL)
 
 
 def ball_at(expr: sy.Expr, inputs: Mapping[sy.Expr, arb]) -> arb:

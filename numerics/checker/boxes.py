@@ -18,7 +18,7 @@ from .balls import LADDER, Point, ball_at, rational
 from .enclosures import Beside, Box, certainly, plainly, refined
 from .intervals import WHOLE, Interval
 from .region import Region
-from .roots import in_order, integers_between, inward, roots, simplest_between
+from .roots import in_order, integers_at, integers_between, inward, roots, simplest_between
 from .sampling import holds
 
 _MOST_CELLS = 6_000
@@ -93,7 +93,7 @@ def _along_line(claim: Condition, box: Box, fails: Fails, is_integer: bool) -> P
     if (cuts := _cuts(claim, x)) is None:
         return False
     settled = True
-    for place in (p for p in cuts if p.is_Integer or not is_integer):
+    for place in [n for cut in cuts for n in integers_at(cut)] if is_integer else cuts:
         if _span(place, place).hi < span.lo or _span(place, place).lo > span.hi:
             continue
         if outcome := fails({x: place}):

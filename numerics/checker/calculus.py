@@ -87,6 +87,6 @@ def _euler(
         return constant * beta(a, powers.get(1 - x, sy.S.Zero) + 1)
     if hi == sy.oo and not rate and powers.keys() == {1 + x}:
         return constant * beta(a, -powers[1 + x] - a)
-    if hi == sy.oo and not powers and rules.sign(rate) > 0 and rules.sign(shape) > 0:
-        return constant * gamma(a / shape) / shape * power(rate, -a / shape)
+    if hi == sy.oo and not powers and rules.sign(rate) > 0 and (way := rules.sign(shape)):
+        return way * constant * gamma(a / shape) / shape * power(rate, -a / shape)
     return None

@@ -13,11 +13,11 @@ from ...theory.claims.conditions import AllOf, Relation
 from ...theory.claims.problem import Goal, Problem, read_problem
 from ...theory.clock import at_most
 from ...theory.errors import InputError
-from ..precision import exclusive
 from .finding import VERDICTS, Finding, Slack, weakest_link
 from .proof import Prover
 from .region import Region
 from .sampling import Sampler
+from .signs import proven_signs
 from .task import Task, tasks
 from .trial import Trial
 
@@ -60,7 +60,7 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
     """The verdict on the claim itself; its correction is a claim of its own."""
     if claim.not_checkable:
         return Finding(claim, "not-checkable", reason=claim.not_checkable)
-    with exclusive():
+    with proven_signs():
         deadline = time.monotonic() + (seconds or claim.seconds or SECONDS)
         parsed = cases(claim)
         finding = _of_claim(claim, parsed, deadline)

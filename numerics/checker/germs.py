@@ -168,9 +168,11 @@ class Asymptotics:
         if f.is_Pow and not f.exp.has(Y):
             return self._of_power(self._germ(f.base), f.exp)
         if f.is_Pow or isinstance(f, sy.exp):
+            if f.is_Pow and (sign := self.eventual_sign(f.base)) <= 0:
+                if sign == 0:
+                    return self._of_power(Germ(sy.S.Zero), sy.Integer(self.eventual_sign(f.exp)))
+                return Germ(None, self._germ((-f.base) ** f.exp).size)
             exponent = f.exp * sy.log(f.base) if f.is_Pow else f.args[0]
-            if f.is_Pow and self.eventual_sign(f.base) <= 0:
-                raise NoGermError
             value = self._limit(exponent)
             return Germ(sy.S.One, exponent) if value.is_infinite else Germ(sy.exp(value))
         return self._of_log(f.args[0]) if isinstance(f, sy.log) else self._of_function(f)
@@ -206,6 +208,8 @@ class Asymptotics:
         if place.is_infinite:
             if isinstance(f, sy.sin | sy.cos):
                 return Germ(None)
+            if isinstance(f, sy.polygamma) and place > 0:
+                return self._germ(sy.diff(sy.log(Y), Y, fixed[0]).xreplace({Y: u}))
             if (
                 f.func not in _AT_INFINITY
                 or (form := _AT_INFINITY[f.func](u, self.sign(place))) is None
@@ -282,6 +286,8 @@ class Asymptotics:
 
     def _primitive(self, size: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
         """(c, s) such that the derivative of c exp(s) is asymptotic to exp(size)."""
+        if size.has(*STEPS):  # Its slope would miss the jumps.
+            raise NoGermError
         rate, scale = derivative(size, Y), sy.S.One
         for level, log in zip((Y, *_LOGS[:4]), _LOGS, strict=False):
             # Bertrand's scale: compare with 1/Y, then with 1/(Y log Y), and so on.

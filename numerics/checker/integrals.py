@@ -38,6 +38,8 @@ def integral_value(term: Integral, bits: int, evaluate: Evaluate, holds: Holds) 
         raise PrecisionError("an integral's ends must be in closed form")
     direction = 0 if lo == hi else Asymptotics(constant_sign).sign(hi - lo)
     cuts, complete = _cuts(f, x, inside, *((lo, hi) if direction > 0 else (hi, lo)))
+    if not complete and any(case.has(x) for case in f.atoms(sy.Piecewise)):
+        raise PrecisionError("the places where the integrand changes its case could not be found")
     pending: list[Number | Stretch] = []
     for a, b in pairwise(cuts if direction else []):
         middle = simplest_between(*inward(a, b))

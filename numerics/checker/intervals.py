@@ -4,16 +4,17 @@ An enclosure covers the points of a box at which the expression is defined. That
 all of them is shown separately.
 """
 
+import math
 from collections.abc import Callable, Mapping
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any, NamedTuple
 
 import sympy as sy
 from flint import arb, ctx
 
 from ...theory.formulas.special import expm1, log1p
-from ..program import Arithmetic, Program, UnsupportedError
-from .balls import REAL, rational
+from ..program import Arithmetic
+from .balls import REAL, compiler, rational
 
 _INF, _ZERO, _ONE = arb("inf"), arb(0), arb(1)
 
@@ -90,7 +91,7 @@ def _monotone(
     at_ends: tuple[Any, Any] = (-_INF, _INF),
     domain: tuple[Any, Any] = (-_INF, _INF),
 ) -> Callable[[Interval], Interval]:
-    """`at_ends` are the function's limits at the ends of its domain, or bounds beyond them."""
+    """`at_ends` are the function's limits at the ends of its domain, or balls around them."""
     (first, last), (start, stop) = map(arb, at_ends), map(arb, domain)
     whole = Interval.around(first, last)
 
@@ -166,7 +167,7 @@ def _extreme(pick: Any) -> Callable[..., Interval]:
     return lambda *parts: reduce(of_two, parts)
 
 
-_HALF_PI = 1.5707963267948968  # Just above pi/2.
+_HALF_PI = arb(math.pi / 2, 1e-15)
 _sin, _cos = _wave(sy.sin, sy.cos), _wave(sy.cos, sy.sin)
 _INTERVALS = Arithmetic(
     lambda p, q: Interval.around(REAL.rational(p, q)),
@@ -198,14 +199,7 @@ _INTERVALS = Arithmetic(
         expm1: _monotone(arb.expm1, (-1, _INF)),
     },
 )
-
-
-@lru_cache(maxsize=4096)
-def _program(expr: sy.Expr, inputs: tuple[sy.Symbol, ...], bits: int) -> Program | None:
-    try:
-        return Program([expr], inputs, _INTERVALS)
-    except UnsupportedError:
-        return None
+_program = compiler(_INTERVALS)
 
 
 def interval_of(expr: sy.Expr, box: Mapping[sy.Symbol, Interval]) -> Interval:

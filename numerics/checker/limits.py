@@ -1,12 +1,14 @@
 """Limits: exact from leading terms where that works, and else extrapolated."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 import sympy as sy
 from flint import arb
 
 from ...theory.claims.conditions import conjuncts
+from ...theory.claims.domains import at_integers
 from ...theory.claims.terms import Limit, Opaque, Reading, Routine, Term, UndefinedError
 from ...theory.clock import at_most
 from ...theory.errors import PrecisionError
@@ -19,6 +21,7 @@ from .germs import Asymptotics, NoGermError, approach
 _SECONDS = 2.0
 _RUNGS = 8
 _LEAST_DIGITS = 1.5
+_FROM_EACH_SIDE = ("from the left", "from the right")
 
 
 class NoLimitError(UndefinedError):
@@ -33,6 +36,7 @@ def sides_of(term: Limit, rules: Asymptotics, strict: bool = True) -> list[int]:
 
     def reaches(side: int) -> bool:
         needs = [need for need in conjuncts(inside) if not need.has(Term)]
+        needs = [at_integers(need, [x] * whole) for need in needs]
         try:
             return all(rules.eventually(substitute(n, {x: approach(place, side)})) for n in needs)
         except NoGermError:
@@ -46,17 +50,28 @@ def sides_of(term: Limit, rules: Asymptotics, strict: bool = True) -> list[int]:
 
 
 def exact_limit(term: Limit, rules: Asymptotics) -> sy.Expr:
-    f, x, inside, place, _ = term.args
+    f, x, inside, place, whole = term.args
     if place.has(Term) or inside.has(Term):
         raise NoGermError
-    values = [rules.limit(substitute(f, {x: approach(place, s)})) for s in sides_of(term, rules)]
+    forms = _by_parity(f, x) if whole else [f]
+    sides = sides_of(term, rules)
+    values = [rules.limit(substitute(g, {x: approach(place, s)})) for s in sides for g in forms]
     if values[0] != values[-1] and rules.sign(values[0] - values[-1]):
-        raise NoLimitError(_differing(*map(formula_text, values)))
+        ways = ("for even values", "for odd ones") if whole else _FROM_EACH_SIDE
+        raise NoLimitError(_differing(formula_text(values[0]), formula_text(values[-1]), ways))
     return values[0]
 
 
-def _differing(left: str, right: str) -> str:
-    return f"no limit ({left} from the left, {right} from the right)"
+def _by_parity(f: sy.Expr, n: sy.Symbol) -> list[sy.Expr]:
+    """f for even n and for odd n, if it has a sign that alternates."""
+    if not f.has(sy.sin, sy.cos, sy.floor) and not any(p.base.is_negative for p in f.atoms(sy.Pow)):
+        return [f]
+    k = sy.Dummy(integer=True)
+    return [substitute(substitute(f, {n: 2 * k + odd}), {k: (n - odd) / 2}) for odd in (0, 1)]
+
+
+def _differing(left: str, right: str, ways: tuple[str, str] = _FROM_EACH_SIDE) -> str:
+    return f"no limit ({left} {ways[0]}, {right} {ways[1]})"
 
 
 def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
@@ -95,6 +110,15 @@ def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
         if (reading := routine.limit_of(f, x, place, side)) is not None:
             return from_reading(reading, routine.least_digits)._replace(proven=False)
     farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
+    for wave in f.atoms(sy.sin, sy.cos, sy.tan, sy.floor):
+        with suppress(NoGermError):
+            phase = substitute(wave.args[0], {x: approach(place, side)})
+            if Asymptotics(constant_sign).limit(phase).is_infinite:
+                raise PrecisionError("the function oscillates, and may have no limit")
+    # The rate shows only well past the scales that f's own numbers set.
+    scale = max((abs(c.p.bit_length() - c.q.bit_length()) for c in f.atoms(sy.Rational)), default=0)
+    if scale > (farthest if routines else farthest // 10):
+        raise PrecisionError("the function's numbers are too extreme to extrapolate its limit")
     values = []
     for rung in range(_RUNGS):
         # log y doubles at each rung. The odd factor keeps y off the period of a wave.
@@ -133,7 +157,9 @@ def _extrapolated(values: list[arb]) -> Number:
     if not abs(last) > abs(second) / 1000 and not abs(second) > abs(first):
         return Number(values[-1] + arb(0, (2 * abs(last)).upper()), False, _LEAST_DIGITS)
     earlier, ratio = second / first, last / second
-    if earlier > 0.98 and ratio > 0.98 and (ratio > 4 or ratio > 0.98 * earlier):
+    # x^(-1/10^6) falls by ever larger steps too, but they are small beside it, and lead towards 0.
+    is_leaving = last / values[-1] > 1 / 50
+    if is_leaving and earlier > 0.98 and ratio > 0.98 and (ratio > 4 or ratio > 0.98 * earlier):
         return Number(sy.oo if last > 0 else -sy.oo, proven=False)
     if not (0 < earlier < 0.9 and 0 < ratio < 0.9):
         raise PrecisionError("the limit's values follow no rate that can be extrapolated")

@@ -7,7 +7,7 @@ from functools import cache, partial
 import sympy as sy
 
 from ...theory.claims.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
-from ...theory.claims.domains import STEPS, derivative, domain
+from ...theory.claims.domains import STEPS, at_integers, derivative, domain
 from ...theory.claims.terms import Integral, Limit, Opaque, Term, UndefinedError, terms_in
 from ...theory.clock import at_most
 from ...theory.formulas.functions import substitute
@@ -111,12 +111,16 @@ class Prover:
         if pivot is None or not set() < pivot.free_symbols <= goal.free_symbols:
             return False
         cases = (region.given(Relation(op, pivot)) for op in ("<", "==", ">"))
-        return self.prove(AllOf(*domain(pivot)), region, 0) and all(
-            self.is_empty(case) or self.prove(goal, case, depth) for case in cases
-        )
+        if not self.prove(AllOf(*domain(pivot)), region, 0):
+            return False
+        for case in cases:
+            if not (self.is_empty(case) or self.prove(goal, case, depth)):
+                self._by_solver(AnyOf(), case)  # A case that fails may be too thin to sample.
+                return False
+        return True
 
     def _prove(self, goal: Condition, region: Region, depth: int) -> bool:
-        goal = _for_integers(_finite(goal), region.integers)
+        goal = at_integers(_finite(goal), region.integers)
         if isinstance(goal, Relation) and goal.gap.is_Rational:
             return int(sy.sign(goal.gap)) in goal.signs and self._by(ALGEBRA)
         if goal.free_symbols:
@@ -299,9 +303,3 @@ def _finite_relation(condition: Relation) -> Relation:
     if any(side.has(*_NOT_FINITE) and side not in (sy.oo, -sy.oo) for side in sides):
         raise UndefinedError("infinity inside a formula")
     return Relation(condition.op, *(sy.sign(side) if side.is_infinite else 0 for side in sides))
-
-
-def _for_integers(goal: Condition, integers: frozenset[sy.Symbol]) -> Condition:
-    """Let SymPy use what holds at the integers, as in floor(n) = n and sin(pi n) = 0."""
-    twins = {n: sy.Dummy(integer=True) for n in integers & goal.free_symbols}
-    return goal.at(twins).at({twin: n for n, twin in twins.items()})

@@ -1,6 +1,5 @@
 """One function on one finite stretch: enclosed by Arb, or else estimated from its values."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -79,6 +78,17 @@ class Integrand:
                     return None
         return _adaptive(self, a, b, tolerance, self.bits, panels)
 
+    def hides_a_peak(self, a: arb, b: arb) -> bool:
+        """Whether a closed form rises and falls too steeply for its values to show how far."""
+        if self.f.has(Term, sy.Piecewise):
+            return False
+        shares = (0, 1e-9, *(n / 16 for n in range(1, 16)), 1 - 1e-9, 1)
+        heights = [abs(self(a + (b - a) * share)).mid() for share in shares]
+        return any(
+            top > left.max(right) and top > _PEAK * left.min(right)
+            for left, top, right in zip(heights, heights[1:], heights[2:], strict=False)
+        )
+
     def if_smooth(self, a: arb, b: arb) -> Number | None:
         """The integral, if nothing special happens at the ends."""
         if self.analytic is None:
@@ -116,9 +126,7 @@ def _rule(degree: int, bits: int) -> list[tuple[arb, arb]]:
     return [arb.legendre_p_root(degree, k, weight=True) for k in range(degree)]
 
 
-def _adaptive(
-    f: Callable[[arb], arb], a: arb, b: arb, tolerance: arb, bits: int, panels: int
-) -> arb | None:
+def _adaptive(f: Integrand, a: arb, b: arb, tolerance: arb, bits: int, panels: int) -> arb | None:
     """Gauss-Legendre, or None if it takes more panels. On each, two rules must agree."""
     degree = min(bits // 5, _MOST_DEGREE)
     total, pending = arb(0), [(a, b)]
@@ -133,7 +141,9 @@ def _adaptive(
             return None
         error = abs(fine.mid() - coarse.mid()).upper()
         allowed = tolerance + 4 * fine.rad() + abs(fine) * arb(2) ** (-2 * degree - 12)
-        if error <= allowed.upper():
+        # Two rules that both see next to nothing have not confirmed each other.
+        is_blind = error > abs(fine) / _PEAK and f.hides_a_peak(lo, hi)
+        if error <= allowed.upper() and not is_blind:
             total += fine + arb(0, error)
         else:
             pending += [(lo, middle), (middle, hi)]

@@ -113,7 +113,7 @@ def _of_any(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
         signs = [(place, _sign_at(expr, x, place)) for place in _GRID]
         places = [place for place, sign in signs if sign == 0]
         known = [(place, sign) for place, sign in signs if sign is not None]
-        for (lo, before), (hi, after) in pairwise(known):
+        for (lo, before), (hi, after) in sorted(pairwise(known), key=lambda pair: abs(pair[1][0])):
             if before * after < 0 and len(places) < 8:
                 places += _in_bracket(expr, x, lo, hi)
     return places
@@ -195,6 +195,12 @@ def integers_between(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
             return sy.ceiling(end if is_plain else rational(located(end).upper())) - 1
 
     return -last_below(-lo), last_below(hi)
+
+
+def integers_at(place: sy.Expr) -> list[sy.Expr]:
+    """The integer that a constant may be, as log(8)/log(2) is; or none."""
+    after, before = integers_between(place, place)
+    return [place] if place.is_Integer else [after] * bool(after == before)
 
 
 def simplest_between(lo: sy.Expr, hi: sy.Expr) -> sy.Rational:

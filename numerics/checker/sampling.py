@@ -20,7 +20,7 @@ from ...theory.formulas.numbers import parse_list
 from ..precision import working_precision
 from .balls import LADDER, Point
 from .region import Region
-from .roots import in_order, integers_between, inward, located, roots, simplest_between
+from .roots import in_order, integers_at, integers_between, inward, located, roots, simplest_between
 from .truth import Truth, truth
 
 SIMPLE = parse_list("0, 1, 2, -1, 1/2, 3, -2, -1/2, 4, 5, 1/4, 3/4, 3/2, 10, 1/10, -3, 9/10")
@@ -229,8 +229,9 @@ def _allowed(
     allowed = [span for span in spans if allows(*span)]
     if not is_integer:
         return allowed
-    whole = ((lo, hi) if lo == hi else integers_between(lo, hi) for lo, hi in allowed)
-    return sorted((lo, hi) for lo, hi in whole if (lo.is_Integer or lo == -sy.oo) and lo <= hi)
+    whole = {integers_between(lo, hi) for lo, hi in allowed if lo != hi}
+    whole |= {(n, n) for lo, hi in allowed if lo == hi for n in integers_at(lo)}
+    return sorted((lo, hi) for lo, hi in whole if lo <= hi)
 
 
 def _is_ordinary(place: sy.Expr) -> bool:

@@ -15,6 +15,7 @@ from .decide import cases
 from .finding import Finding
 from .region import Region
 from .sampling import holds
+from .signs import proven_signs
 from .truth import TERM_BITS, sides_at, truth
 
 _SECONDS = 1.5
@@ -31,6 +32,7 @@ class Trace(NamedTuple):
     witness_x: float | None
 
 
+@proven_signs()
 def trace(finding: Finding, count: int = 60) -> Trace | None:
     """Through the witness, or over the range of a claim's only name; None if it would be slow."""
     if finding.verdict != "refuted" and not finding.holds:

@@ -8,12 +8,14 @@ from typing import Any
 
 import sympy as sy
 
-from ...theory.claims.conditions import AllOf, Condition
+from ...theory.claims.conditions import AllOf, Condition, conjuncts
 from ...theory.claims.terms import Opaque, Root, Term, UndefinedError
 from ...theory.clock import at_most
+from ...theory.formulas.guard import SYMPY_FAILURES
 from .balls import Point, ball_text
 from .finding import Evidence, Finding, Slack, Witness, weakest_link
 from .limits import NoLimitError
+from .probes import probes
 from .proof import ALGEBRA, BOXES, Prover
 from .region import Region
 from .sampling import Sampler
@@ -76,8 +78,8 @@ class Trial:
             each = f" at each of the {len(self.held)} points" * (len(self.held) > 1)
             reason = (ALGEBRA if evidence == "exact" else BOXES) + each
             self.decided = self._with(verdict="proved", evidence=evidence, reason=reason)
-        elif self.is_met:
-            self._prove(proof_seconds)
+        elif self.is_met and not self._prove(proof_seconds):
+            self._challenge_a_tie()
 
     def _sample(self, count: int, proof_seconds: float) -> None:
         points = self.sampler.points(count)
@@ -88,6 +90,21 @@ class Trial:
             points = self.sampler.points(count)
         if self.is_met and not self._prove(proof_seconds):
             self._examine(points)
+            self._examine(probes(self.task, self.sampler))
+            self._challenge_a_tie()
+
+    def _challenge_a_tie(self) -> None:
+        """No number of digits parts tanh(x) from 1 at x = 1e9, but a law of tanh does."""
+        point = next((point for point, outcome in self.held if outcome.digits), None)
+        if point is not None and not self.task.is_costly:
+            for part in conjuncts(self.task.condition):
+                if (outcome := truth(part, point, lenient=True)).digits:
+                    self._refute_by_proof(point, outcome, part)
+
+    def _refute_by_proof(self, point: Point, outcome: Truth, part: Condition | None = None) -> None:
+        if evidence := self._disproof(point, part or self.task.condition):
+            self._conclude(point, outcome._replace(evidence=evidence))
+            raise _RefutedError
 
     def _prove(self, seconds: float) -> bool:
         prover = Prover(self._follow)
@@ -151,9 +168,7 @@ class Trial:
             # A strict inequality whose sides meet at an ordinary point is probably false there.
             if outcome.digits and self.doubt is None and all(map(_is_moderate, point.values())):
                 self._suspect(witness, outcome.reason)
-                if evidence := self._disproof(point):
-                    self._conclude(point, outcome._replace(evidence=evidence))
-                    raise _RefutedError
+                self._refute_by_proof(point, outcome)
 
     def _suspect(self, witness: Witness | None, reason: str) -> None:
         if self.doubt is None:
@@ -168,17 +183,17 @@ class Trial:
         simpler = simplified(point, lambda p: failure(p) is not None, self.task.is_costly)
         if simpler != point and (confirmed := failure(simpler, deep=True)):
             self._conclude(point := simpler, outcome := confirmed)
-        if outcome.evidence == "sampled" and (evidence := self._disproof(point)):
-            self._conclude(point, outcome._replace(evidence=evidence))
+        if outcome.evidence == "sampled":
+            self._refute_by_proof(point, outcome)
         raise _RefutedError
 
-    def _disproof(self, point: Point) -> Evidence | None:
+    def _disproof(self, point: Point, condition: Condition) -> Evidence | None:
         """Try to prove the opposite at one point."""
-        opposite = AllOf(*self.task.needs, self.task.condition.negated())
+        opposite = AllOf(*self.task.needs, condition.negated())
         if opposite.has(Opaque) or sy.Tuple(*point.values()).has(Root):
             return None
         prover = Prover()
-        with at_most(_SECONDS_AT_A_POINT):
+        with suppress(*SYMPY_FAILURES), at_most(_SECONDS_AT_A_POINT):
             if prover.prove(opposite.at(point), Region()):
                 return _by(prover)
         return None

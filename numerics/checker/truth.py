@@ -7,7 +7,8 @@ import sympy as sy
 from flint import arb
 
 from ...theory.claims.conditions import AllOf, Condition, Relation
-from ...theory.claims.terms import Term, terms_in
+from ...theory.claims.domains import STEPS
+from ...theory.claims.terms import Root, Term, terms_in
 from ...theory.clock import at_most
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import substitute
@@ -63,12 +64,26 @@ def _of_relation(relation: Relation, point: Point, lenient: bool, deep: bool) ->
     quick = _by_balls(relation, point, lenient and not deep) if is_closed else None
     if quick and not (deep and relation.is_rational):
         return quick
-    if is_closed and _is_wild(relation, point):
-        return _by_balls(relation, point, lenient, 2) or Truth(None, reason=_TOO_EXTREME)
     try:
+        if is_closed and _is_at_own_root(relation.gap, point):
+            return _by_sign(relation, 0, "enclosed", None)
+        if is_closed and _is_wild(relation, point):
+            return _by_balls(relation, point, lenient, 2) or Truth(None, reason=_TOO_EXTREME)
         return _symbolically(relation, point, lenient, deep)
     except (PrecisionError, InputError) as error:
         return Truth(None, reason=str(error))
+
+
+def _is_at_own_root(gap: sy.Expr, point: Point) -> bool:
+    """Whether a name stands where this very gap changes sign, with no jump: no ball shows that."""
+    for x in gap.free_symbols:
+        if isinstance(root := point[x], Root) and not gap.has(*STEPS):
+            f, bound = root.args[:2]
+            own = _at(gap, {**point, x: bound})
+            own, f = (g.as_content_primitive()[1] for g in (own, f))
+            if any(g in (f, -f) for g in (own, *own.args * isinstance(own, sy.Abs))):
+                return True
+    return False
 
 
 def _balls(relation: Relation, point: Point, bits: int) -> dict[sy.Expr, arb]:

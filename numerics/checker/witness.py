@@ -75,6 +75,8 @@ def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
     if {"e", "E"} & names.keys():
         notes.append("e is an ordinary name here; Euler's number is exp(1)")
     left_text, right_text = (_text(side, digits) for side in sides)
+    if left_text == right_text and 0 in relation.signs:
+        notes.append("the sides differ by less than these digits show")
     return Witness(names, str(relation), left_text, right_text), "; ".join(filter(None, notes))
 
 

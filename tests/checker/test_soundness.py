@@ -7,7 +7,8 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shrinkproof.numerics.checker.intervals import Interval, interval_of
+from shrinkproof.numerics.checker.boxes import cover
+from shrinkproof.numerics.checker.intervals import WHOLE, Interval, interval_of
 from shrinkproof.numerics.checker.proof import Prover
 from shrinkproof.numerics.checker.region import Region
 from shrinkproof.numerics.checker.roots import simplest_between
@@ -37,6 +38,7 @@ def term(text):
         ("exp(x) > x^10", "x >= 35"),
         ("tan(x) > x", "0 < x < 1.6"),
         ("exp(x) > 1e-900", "x < 0"),
+        ("asin(min(x, 1)) > pi/2", "x >= 1"),
         ("increasing(-1/x, x)", "x != 0"),
         ("increasing(tan(x), x)", "cos(x) != 0"),
         ("increasing(x - floor(x), x)", "0 <= x <= 1"),
@@ -57,6 +59,11 @@ def test_a_near_miss_is_not_proved(statement, hypothesis):
     with at_most(0.7):
         proved = task.is_proved_by(Prover())
     assert not proved
+
+
+def test_a_root_that_is_an_integer_in_disguise_is_tested():
+    goal = read_problem(Claim(states="x != log(10^37)/log(10)")).goals[0].condition
+    assert cover(goal, Region((), frozenset({X})), {X: WHOLE}) == {X: 37}
 
 
 @settings(max_examples=150)

@@ -1,15 +1,17 @@
 """Statements whose truth is known, by kind. Each row is: statement; hypothesis; ... | integers."""
 
+from dataclasses import replace
+
 import pytest
 
 from shrinkproof.numerics.checker.check import claim_of
 from shrinkproof.numerics.checker.decide import decide
 
 
-def decided(row):
+def decided(row, prove=True):
     text, _, integers = row.partition("|")
     statement, *given = text.split(";")
-    return decide(claim_of(statement, given, integers), seconds=600)
+    return decide(replace(claim_of(statement, given, integers), prove=prove), seconds=600)
 
 
 def rows(text):
@@ -67,6 +69,12 @@ def rows(text):
     x*y <= exp(x) + y*log(y) - y; y > 0
     floor(tanh(500)) == 0
     abs(cos(exp(-1000)) - 1) > 0
+    abs(log(erf(30))) > 0
+    ceil(log2(8)) == 3
+    x == 0 or 1/x^2 > 0
+    n == 3; n == log(8)/log(2) | n
+    limit(x^n, n, oo) == 0; -1 < x < 1 | n
+    integral(x^(-a - 1)*exp(-b/x), x, 0, oo) == Gamma(a)/b^a; a > 0; b > 0
 """)
 def test_true_statements_are_proved(row):
     assert decided(row).verdict == "proved"
@@ -83,6 +91,11 @@ def test_true_statements_are_proved(row):
     diff(integral(exp(-t^2), t, 0, x), x) == exp(-x^2); 0 < x < 3
     sum(1/j^2, j, 1, oo) == pi^2/6
     sum((-1)^j/(j + 1), j, 0, oo) == log(2)
+    sum(cos(pi*j)/j, j, 1, oo) == -log(2)
+    sum(exp(-j) + exp(-(j - 1000)^2), j, 0, oo) > 3.35
+    abs(sum(1/(1 + (j - 1000)^2), j, 0, oo) - pi/tanh(pi) + 1/1000.5) < 1e-8
+    sum((-1)^j*exp(-(j - 1000)^2), j, 0, oo) > 0.3
+    sum(j^3, j, 1, 10^9) == (10^9*(10^9 + 1)/2)^2
     4*atan(1/5) - atan(1/239) == pi/4
     x < 0.57; x*exp(x) == 1
     1/(x^3 - x - 1) > 0; x^3 > x + 1
@@ -125,11 +138,45 @@ def test_true_statements_hold_where_no_proof_is_promised(row):
     limit(abs(x)/x, x, 0) == 1
     limit(x^0.001/log(x)^5, x, oo) == 0
     sum(1/j, j, 1, oo) < 100
+    sum(1/j, j, 1, n) < 12; n >= 1 | n
+    abs(sin(pi*tanh(100))) == -sin(pi*tanh(100))
+    max(acos(x), 0) == 0; x == 0.9999999
+    sign(tan(1.5707963268)) == 1
+    x > 0; 1/x > 1 or x == 0
+    x^5 - x != 1
+    abs(exp(x) - 3) > 0
+    erfc(x) <= exp(-x^2)/(x*sqrt(pi))*(1 - 1e-30); x > 0
+    limit(cos(pi*n), n, oo) == 1 | n
+    limit(1/(1 + x^(a - 0.7312)), x, oo) != 1/2
 """)
 def test_false_statements_are_refuted(row):
     finding = decided(row)
     assert finding.verdict == "refuted"
     assert finding.witness.left
+
+
+@rows("""
+    sin(n) < 0.9999999 | n
+    log(1 - q + q*exp(t)) <= q*t + t^2/8.001; 0 <= q <= 1
+    tanh(x) >= 1; x > 1e6
+    sin(x) != 0.3
+""")
+def test_witnesses_that_random_points_miss_are_found_with_no_proof_search(row):
+    assert decided(row, prove=False).verdict == "refuted"
+
+
+@rows("""
+    integral(exp(-floor(x)), x, 0, oo) < 2
+    integral(cases(abs(exp(x) - 2) < 1e-6, 1e6, 0), x, 0, 1) > 0.9
+    integral(x^(-a - 1)*exp(-1/x)*(2 - exp(-x)), x, 0, oo) > Gamma(a); a == 1e6
+    sum(exp(-(j - 10^6)^2), j, 0, oo) > 1.7725
+    limit(integral(1/(1 + t^2), t, 0, x/1e400), x, oo) == pi/2
+    limit(hyp1f1(1e-6, 2, -x), x, oo) == 0
+    not limit(x*(1 + sin(x)), x, oo) == oo
+    cases(log(erf(x)) < 0, 1, 0) == 1; x == 30
+""")
+def test_an_estimate_that_misses_a_feature_refutes_nothing(row):
+    assert decided(row).verdict != "refuted"
 
 
 @rows("""

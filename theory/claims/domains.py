@@ -1,10 +1,11 @@
 """Where an operation is defined. SymPy forgets: it turns x/x into 1 and sqrt(x)^2 into x."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy as sy
 
+from ..formulas.functions import substitute
 from ..formulas.special import Held, hyperu, log1p, log_ratio
 from .conditions import AllOf, AnyOf, Condition, Relation
 from .terms import Term
@@ -53,6 +54,12 @@ def floor(z: sy.Expr) -> sy.Expr:
 
 def is_whole(z: sy.Expr) -> Relation:
     return Relation("==", z, floor(z))
+
+
+def at_integers(expr: Any, names: Iterable[sy.Symbol]) -> Any:
+    """Let SymPy use what holds at the integers, as in floor(n) = n and cos(pi n) = (-1)^n."""
+    twins = {n: sy.Dummy(integer=True) for n in names}
+    return substitute(substitute(expr, twins), {twin: n for n, twin in twins.items()})
 
 
 def _off_poles(z: sy.Expr) -> Condition:

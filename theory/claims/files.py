@@ -16,6 +16,10 @@ from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Claim
 
 FORMAT = 1
 MOST_SECONDS = 86_400
+MOST_BYTES = 2**21
+MOST_CLAIMS = 5_000
+# Of one list or table. Those at the top are read again for each claim.
+MOST_ENTRIES = 200
 
 _SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points", "at", "prove")
 _FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
@@ -28,7 +32,7 @@ Table = Mapping[str, Any]
 
 def read_claims(path: Path | str, prefix: str = "") -> list[Claim]:
     """The claims in a file, each id preceded by `prefix`."""
-    return parse_claims(read_text(path), str(path), prefix)
+    return parse_claims(read_text(path, MOST_BYTES), str(path), prefix)
 
 
 def parse_claims(text: str, source: str = "claims", prefix: str = "") -> list[Claim]:
@@ -98,6 +102,7 @@ def with_setting(claim: Claim, table: Table) -> Claim:
     for key in ("let", "at"):
         changes[key] = tuple((dict(getattr(claim, key)) | _named(table, key)).items())
     integer = " ".join(_texts(table.get("integer", ()), "integer")).replace(",", " ").split()
+    _require_few(integer, "integer")
     return replace(claim, integer=(*claim.integer, *integer), **changes)
 
 
@@ -108,6 +113,8 @@ def _claims(table: Table, source: str, prefix: str) -> list[Claim]:
     entries = table.get("claim")
     if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
         raise InputError("found no claims; start each with the line [[claim]]")
+    if len(entries) > MOST_CLAIMS:
+        raise InputError(f"a file may have {MOST_CLAIMS:,} claims; this has {len(entries):,}")
     common = with_setting(Claim(source=source), table)
     common = replace(common, given=(), shared=common.given, title="", note="")
     claims = []
@@ -159,7 +166,14 @@ def _text(value: object, key: str) -> str:
 
 
 def _texts(value: object, key: str) -> tuple[str, ...]:
-    return tuple(_text(v, key) for v in (value if isinstance(value, list | tuple) else [value]))
+    values = value if isinstance(value, list | tuple) else [value]
+    _require_few(values, key)
+    return tuple(_text(v, key) for v in values)
+
+
+def _require_few(entries: Collection[object], key: str) -> None:
+    if len(entries) > MOST_ENTRIES:
+        raise InputError(f"{key} may have {MOST_ENTRIES} entries; it has {len(entries):,}")
 
 
 def _count(value: object) -> int:
@@ -172,4 +186,5 @@ def _named(table: Table, key: str) -> dict[str, str]:
     names = table.get(key, {})
     if not isinstance(names, Mapping):
         raise InputError(f'{key} must be a table, such as {key} = {{ s = "1/2" }}')
-    return {name: _text(value, f"{key} {name}") for name, value in names.items()}
+    _require_few(names, key)
+    return {str(name): _text(value, f"{key} {name}") for name, value in names.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import sympy as sy
 from sympy.core.symbol import Str
@@ -19,6 +19,8 @@ from .terms import Integral, Limit, Slope, Sum, Term, Vocabulary, terms_in
 MONOTONE = ("increasing", "decreasing", "strictly_increasing", "strictly_decreasing")
 _MOST_DERIVATIVES = 12
 _MOST_EXPANSIONS = 2_000
+_MOST_LET_DEPTH = 24
+_MOST_PARTS = 20_000
 _SIDES = {"left": "<", "right": ">"}
 _FUNCTIONS = FUNCTIONS | {
     "sign": (sy.sign, range(1, 2)),
@@ -104,7 +106,7 @@ class StatementBuilder(FormulaBuilder):
         if node.kind == "and":
             return AllOf(*map(self.statement, node.children))
         if node.kind == "or":
-            return AnyOf(*map(self.condition, node.children))
+            return self.alternatives(node.children)
         if node.kind == "not":
             return self.condition(node.children[0]).negated()
         return super().term(node)
@@ -126,6 +128,18 @@ class StatementBuilder(FormulaBuilder):
         if built.has(Monotone):
             raise self.fault(node, "monotonicity can only be claimed, alone or joined by and,")
         return built
+
+    def alternatives(self, nodes: Sequence[Node]) -> Condition:
+        """As in x == 0 or 1/x > 1: a part need not be defined where a plainer one holds."""
+        parts = []
+        for node in nodes:
+            with self.scope.gathering() as needs:
+                parts.append((self.condition(node), needs))
+        earlier: list[Condition] = []
+        for part, needs in sorted(parts, key=lambda pair: len(pair[1])):
+            self.scope.needs += [AnyOf(*earlier, need) if earlier else need for need in needs]
+            earlier.append(part)
+        return AnyOf(*earlier)
 
     def build_sum(self, node: Node) -> sy.Expr:
         return self.combined(sy.Add, node)
@@ -217,16 +231,22 @@ class StatementBuilder(FormulaBuilder):
         scope.expansions += 1
         if node.text in scope.expanding:
             raise self.fault(node, f"{node.text} is defined in terms of itself")
-        if scope.expansions > _MOST_EXPANSIONS or len(scope.expanding) > _MOST_DERIVATIVES * 2:
+        if scope.expansions > _MOST_EXPANSIONS or len(scope.expanding) > _MOST_LET_DEPTH:
             raise self.fault(node, "the let names expand to too long a formula")
         scope.expanding.append(node.text)
         try:
             built = StatementBuilder(body, scope, arguments).anything(parse(body))
         finally:
             scope.expanding.pop()
+        self.require_short(node, built)
         if isinstance(built, sy.Rational) and not names:
             scope.constants[node.text] = built
         return built
+
+    def require_short(self, node: Node, built: sy.Basic) -> None:
+        """A formula can double in length at each level of f(f(f(x))), or with each derivative."""
+        if next(islice(sy.preorder_traversal(built), _MOST_PARTS, None), None) is not None:
+            raise self.fault(node, f"{node.text} expands to too long a formula")
 
     def body(self, node: Node) -> tuple[sy.Expr, sy.Symbol, list[Condition]]:
         """The f and x of a call such as integral(f, x, ...), and what f needs of x."""
@@ -289,6 +309,7 @@ class StatementBuilder(FormulaBuilder):
             else:
                 needs += [Relation("!=", kink) for kink in kinks(f, x)]
                 f = derivative(f, x)
+                self.require_short(node, f)
                 needs += domain(f)
         place = {x: self.build_name(node.children[1])}
         self.scope.needs += [substitute(need, place) for need in needs]

@@ -20,8 +20,8 @@ from .terms import Term, Vocabulary
 
 Subject = Callable[[Callable[[str], sy.Expr]], Vocabulary]
 
-
-_SECONDS = 30.0
+_SECONDS = 10.0
+_MOST_LISTED = 10_000
 
 
 class Hypothesis(NamedTuple):
@@ -75,7 +75,7 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
         hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition)))
         scope.ranges += conjuncts(condition)
     with _part(claim, "at"):
-        lists = {symbol(_name(name)): parse_list(text) for name, text in claim.at}
+        lists = {symbol(_name(name)): parse_list(text, _MOST_LISTED) for name, text in claim.at}
     integers = frozenset(map(symbol, (*scope.integers, *scope.vocabulary.integers)))
     goals = tuple(_goals(claim, scope))
     return Problem(goals, tuple(hypotheses), facts, integers, lists, scope.constants, scope.typed)
