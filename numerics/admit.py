@@ -7,6 +7,7 @@ from ..theory.errors import InputError
 from ..theory.formulas.guard import refusing_failures
 from ..theory.formulas.numbers import whole_number
 from ..theory.formulas.printing import formula_text
+from ..theory.priors.ends import order_at
 from ..theory.priors.parse import as_prior
 from ..theory.priors.prior import Prior
 
@@ -33,6 +34,10 @@ def require_positive_h(prior: Prior) -> None:
         from .ball.positivity import require_positive
 
         require_positive(prior)
+        for end in (0, 1):  # A change of sign may lie nearer an end than any search goes.
+            order = order_at(prior.h, end)
+            if order and order.coefficient.is_negative:
+                raise InputError(f"h is negative near kappa = {end} in {prior}")
 
 
 def admit(prior: Prior | str, p: int) -> Prior:

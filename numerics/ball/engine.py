@@ -13,6 +13,7 @@ from ..value import Estimate
 from .arithmetic import REAL, enclose, to_estimate
 from .moments import Moments, proving
 from .risk import Risk
+from .sign import prove_nonnegative
 from .threshold import threshold as threshold_ball
 
 _FIRST_EXTRA_BITS = 12
@@ -47,6 +48,8 @@ def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Esti
         with proving(aim + 32):
             return list(enumerate(p + enclosures.excess(norm) for norm in pending))
 
+    with proving(64):
+        prove_nonnegative(prior.split_h)
     return _to_bits(attempt, norms, bits)
 
 
@@ -60,6 +63,8 @@ def _bits_that_cancel(prior: Prior, p: int, norms: list[sy.Expr]) -> int:
 
 
 def threshold(prior: Prior, bits: int) -> Estimate:
+    with proving(64):
+        prove_nonnegative(prior.split_h)
     return to_estimate(threshold_ball(prior, bits))
 
 

@@ -37,7 +37,9 @@ def test_a_jump_of_H_at_one_does_not_hide_a_large_risk():
 
 
 def test_an_h_that_turns_negative_beyond_any_sample_gets_no_verdict():
-    decision = sp.certify("u_shaped(a=1/2, b=1, h=1-1e-14*log(1/kappa))", 3)
+    prior = "u_shaped(a=1/2, b=1, h=(1 - 1e-14*log(1/kappa))*(1 - 1e-15*log(1/kappa)))"
+    assert not sp.risk(prior, 3, 1, digits=5).proven
+    decision = sp.certify(prior, 3)
     assert decision.verdict == "undecided"
     assert "h is not shown" in decision.explanation
 

@@ -55,6 +55,8 @@ def test_reserved_words_of_python_and_sympy_are_names(name):
         ("1/0", "division by zero"),
         ("sqrt(-1)", "not real"),
         ("(-8)^(1/3)", "not real"),
+        ("abs(log(erf(30)))", "too near 0"),
+        ("abs(sin(pi*tanh(100)))", "too near 0"),
         ("1 < 2", "expected a number"),
         ("9**9**9", "exponent may not exceed"),
         ("1e99999999999999", "4,000 digits"),
@@ -74,6 +76,8 @@ def test_bad_formulas_name_their_cause(text, cause):
     [
         ("12^0.123456789", lambda: mpmath.mpf("0.123456789") * mpmath.log(12)),
         ("exp(1e12*log(3))", lambda: 10**12 * mpmath.log(3)),
+        ("log(1 + exp(-185))", lambda: -185),
+        ("abs(loggamma(1 + exp(-185)))", lambda: mpmath.log(mpmath.euler) - 185),
         ("7^999999", lambda: 999999 * mpmath.log(7)),
         ("Gamma(10^9)", lambda: mpmath.loggamma(10**9)),
     ],

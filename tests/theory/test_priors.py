@@ -121,6 +121,11 @@ def test_H_of_a_kink_that_sympy_does_not_know_to_be_real():
     assert abs(at(prior.split_H, kappa) - expected) < 1e-30
 
 
+def test_an_h_that_turns_negative_only_very_near_an_end_is_refused():
+    with pytest.raises(sp.InputError, match="negative near kappa = 0"):
+        sp.risk("u_shaped(a=0, b=1/2, h=1 - 1e-14*log(1/kappa))", 5, 1, digits=5)
+
+
 def test_python_floats_and_foreign_symbols_mean_what_the_text_means():
     prior = sp.u_shaped(a=0.5, b=0.9, h=2 + sy.sin(6 * sy.Symbol("kappa")))
     assert prior == sp.parse_prior("u_shaped(a=1/2, b=9/10, h=2+sin(6*kappa))")

@@ -127,16 +127,26 @@ def require_moderate(argument: sy.Expr) -> None:
 
 
 def with_true_sign(value: sy.Expr) -> sy.Expr:
-    """SymPy signs a constant from a few bits: it takes acos(0.9999999) for 0. Hold such a one."""
-    if not (value.is_Function and value.is_number) or isinstance(value, Held | sy.exp | sy.log):
+    """SymPy signs a constant from a few bits: it takes acos(0.9999999) for 0. Hold such a one.
+
+    One whose leading digits do not settle is refused, since SymPy would change the formula.
+    """
+    if not (value.is_Function and value.is_number) or isinstance(value, Held | sy.exp):
+        return value
+    if isinstance(value, sy.log) and (value.args[0].is_Rational or value.args[0] is sy.pi):
         return value
     sharp = sharp_value(value, 53)
-    if not (sharp.is_Float and sharp):
+    if not (sharp.is_Float or sharp == 0) or _agree(value._eval_evalf(2), sharp, 0.5):
         return value
-    rough = value._eval_evalf(2)
-    if rough is not None and rough.is_Float and abs(rough / sharp - 1) < 0.5:
-        return value
+    if not _agree(sharp, sharp_value(value, 400), 1e-12):
+        raise InputError(f"the constant {str(value)[:60]} is too near 0 or a pole to be evaluated")
     return Held(value) if sharp > 0 else -Held(-value)
+
+
+def _agree(rough: sy.Expr | None, sharp: sy.Expr, tolerance: float) -> bool:
+    if rough is None or not (rough.is_Float and sharp.is_Float and sharp):
+        return False
+    return bool(abs(rough / sharp - 1) < tolerance)
 
 
 def rebuild(expr: sy.Expr, arguments: list[sy.Expr]) -> sy.Expr:

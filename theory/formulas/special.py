@@ -26,7 +26,8 @@ class RealFunction(sy.Function):  # type: ignore[misc]
 def sharp_value(constant: sy.Expr, prec: int) -> sy.Expr:
     """SymPy rounds a function's argument first, so allow for every bit of the numbers in it."""
     typed = sum(n.p.bit_length() + n.q.bit_length() for n in constant.atoms(sy.Rational))
-    return constant._evalf(prec + 64 + typed)
+    tiny = sum(min(abs(complex(e.exp.evalf(5))) * 1.5, 10_000) for e in constant.atoms(sy.exp))
+    return constant._evalf(prec + 64 + typed + int(tiny))
 
 
 class Held(RealFunction):

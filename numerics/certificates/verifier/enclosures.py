@@ -18,12 +18,11 @@ from ...ball.arithmetic import INFINITY, enclose
 from ...ball.moments import Moments
 from ...ball.ranges import Ranges
 from ...ball.risk import Risk
+from ...ball.sign import prove_nonnegative
 
 ZERO = fmpq(0)
 _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
 _MOST_EXPANDED = 2_000
-_MOST_SIGN_PIECES = 4_000
-_POSITIVE = (sy.exp, sy.erfc, sy.cosh)
 
 Piece = tuple[fmpq | None, fmpq | None]  # A closed range of logit(kappa); None is an open end.
 
@@ -100,31 +99,6 @@ class Function:
         return all(self.slope(*part).low >= 0 for part in parts)
 
 
-def is_nonnegative(h: sy.Expr) -> bool:
-    """Whether h >= 0 is proven on (0, 1): by the signs of its factors, or else by bisection."""
-    factors = sy.Mul.make_args(h)  # Their parts are real, since the moments were enclosed.
-    unknown = sy.Mul(*(f for f in factors if not (isinstance(f, _POSITIVE) or f.is_nonnegative)))
-    if unknown == 1:
-        return True
-    f, pending = Function(unknown), pieces([ZERO])
-    for _ in range(_MOST_SIGN_PIECES):
-        left, right = pending.pop()
-        low, high = f(left, right)
-        if high < 0:
-            return False
-        if low >= 0:
-            if not pending:
-                return True
-        elif left is None or right is None:
-            cut = 2 * right - 1 if right is not None else 2 * (left or ZERO) + 1
-            if abs(cut) > 2**64:
-                return False
-            pending += [(left, cut), (cut, right)]
-        else:
-            pending += [(left, (left + right) / 2), ((left + right) / 2, right)]
-    return False
-
-
 class Enclosures:
     """Build and use it at a working precision of `bits + GUARD_BITS`."""
 
@@ -144,8 +118,7 @@ class Enclosures:
     def mass(self) -> arb:
         """M_0(0), once the hypotheses that all routes share are proven (step 0)."""
         mass = self.at(ZERO).M0
-        if not is_nonnegative(self.prior.split_h):
-            raise ProofError("h is not shown to be at least 0 throughout (0, 1)")
+        prove_nonnegative(self.prior.split_h)
         return mass
 
     def at(self, w: fmpq) -> Point:

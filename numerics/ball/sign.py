@@ -1,0 +1,40 @@
+"""h >= 0, on which the risk, the threshold and every certificate rest."""
+
+import sympy as sy
+from flint import fmpq
+
+from ...theory.errors import ProofError
+from .ranges import Ranges
+
+_MOST_PIECES = 4_000
+_FARTHEST = 2**64
+_POSITIVE = (sy.exp, sy.erfc, sy.cosh)
+
+
+def prove_nonnegative(h: sy.Expr) -> None:
+    """By the signs of its factors, or else by bisection in logit(kappa).
+
+    The parts of h must be real, as they are wherever its moments can be enclosed.
+    """
+    factors = sy.Mul.make_args(h)
+    unknown = sy.Mul(*(f for f in factors if not (isinstance(f, _POSITIVE) or f.is_nonnegative)))
+    if unknown != 1 and not _bisection_succeeds(Ranges(unknown)):
+        raise ProofError("h is not shown to be at least 0 throughout (0, 1)")
+
+
+def _bisection_succeeds(ranges: Ranges) -> bool:
+    pending: list[tuple[fmpq | None, fmpq | None]] = [(None, fmpq(0)), (fmpq(0), None)]
+    for _ in range(_MOST_PIECES):
+        left, right = pending.pop()
+        low, high = ranges.between(left, right)
+        if not 0 <= low <= high:
+            if left is not None and right is not None:
+                cut = (left + right) / 2
+            else:
+                cut = 2 * right - 1 if right is not None else 2 * (left or fmpq(0)) + 1
+            if high < 0 or abs(cut) > _FARTHEST:
+                return False
+            pending += [(left, cut), (cut, right)]
+        if not pending:
+            return True
+    return False
