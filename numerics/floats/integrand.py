@@ -102,6 +102,12 @@ def _with_log_inputs(expr: sy.Expr) -> sy.Expr:
     )
 
 
+def _constant_and_rest(expr: sy.Expr) -> tuple[sy.Expr, set[sy.Expr]]:
+    """A sum's or a product's constant part, and its other operands. `as_independent` is slow."""
+    rest = {argument for argument in expr.args if not argument.is_number}
+    return expr.func(*(argument for argument in expr.args if argument not in rest)), rest
+
+
 class Integrand:
     """kappa^(p/2 + k) (1-kappa)^j [H] density dkappa/dz for some moments, less the constant.
 
@@ -129,11 +135,11 @@ class Integrand:
     def scales(self) -> Array:
         """Far values of u at which h may turn, as c + kappa^n does at log(c)/n."""
         ctx, parts = context(64), set(sy.preorder_traversal(self.log_rest))
-        pairs = [part.as_independent(*ENDS) for part in parts if part.is_Mul or part.is_Add]
+        pairs = [_constant_and_rest(part) for part in parts if part.is_Mul or part.is_Add]
         constants = {*(part for part in parts if part.is_number), *(c for c, _ in pairs)}
         found = {c: abs(number(c, ctx)) for c in constants}
         sizes = [min(abs(float(ctx.ln(size))), _LARGEST) for size in found.values() if size]
-        powers = {max(float(found[n]), 1e-290) for n, rest in pairs if rest in INPUTS[2:]}
+        powers = {max(float(found[n]), 1e-290) for n, rest in pairs if rest & {*INPUTS[2:]}}
         places = np.outer(sizes, [1.0, *(1 / n for n in powers if n < 1)])
         return np.outer([-1, 1], places[places > 12]).ravel()
 
