@@ -88,7 +88,8 @@ def test_a_missing_hypothesis_is_what_the_witness_lacks(found):
         assert sp.parse_prior(found[id].witness.prior).h.subs(KAPPA, 1) == 0
     for id in NEED_FINITE_MARGINAL:
         witness = found[id].witness
-        assert sp.parse_prior(witness.prior).a == -witness.point["p"] / 2
+        a = witness.point.get("a", sp.parse_prior(witness.prior).a)
+        assert a == -witness.point["p"] / 2
 
 
 def test_the_first_two_lines_of_3_4_are_wrong_and_the_last_is_right(found):
