@@ -1,5 +1,6 @@
 """The figures that go with a report."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -37,7 +38,8 @@ class Captioned(NamedTuple):
 def report_figures(findings: Sequence[Finding]) -> list[Captioned]:
     """Both sides of each refuted claim (of every claim, in a short report), and a paper's own."""
     is_short = len(findings) <= _MOST_TRACES
-    drawn = [finding for finding in findings if is_short or finding.verdict == "refuted"]
+    # A prior's quantities are too slow to trace for a long report.
+    drawn = [f for f in findings if is_short or (f.verdict == "refuted" and not f.claim.priors)]
     figures = list(islice(_traces(drawn[: 3 * _MOST_TRACES]), _MOST_TRACES))
     papers = [] if is_short else dict.fromkeys(f.id.partition("/")[0] for f in findings)
     for paper in papers:
@@ -47,12 +49,18 @@ def report_figures(findings: Sequence[Finding]) -> list[Captioned]:
 
 def _traces(findings: Sequence[Finding]) -> Iterator[Captioned]:
     for finding in findings:
-        if found := trace(finding):
+        if (found := trace(finding)) and _shows_something(found):
             what = "Both sides" if found.right else "The function"
             through = ", through the witness" * (finding.witness is not None)
             yield Captioned(
                 _trace_figure(found), f"{what} along {found.name}{through}.", finding.id
             )
+
+
+def _shows_something(found: Trace) -> bool:
+    """Each side is finite somewhere, and one of them varies."""
+    sides = [set(filter(math.isfinite, side)) for side in (found.left, found.right) if side]
+    return all(sides) and max(map(len, sides)) > 1
 
 
 def _trace_figure(found: Trace) -> Figure:

@@ -6,6 +6,7 @@ from typing import Any
 import sympy as sy
 from sympy.printing.mathml import MathMLPresentationPrinter
 from sympy.printing.precedence import PRECEDENCE
+from sympy.printing.pretty.pretty_symbology import greek_unicode
 
 _FUNCTION_NAMES = {
     "gamma": "&#x393;", "Gamma": "&#x393;", "Delta": "&#x394;", "phi": "&#x3C6;", "Phi": "&#x3A6;",
@@ -15,6 +16,7 @@ _SIGNS = {
     "<mo>-</mo>": "<mo>&#x2212;</mo>",
     "<mn>-": "<mn>&#x2212;",
     "<mo>&dd;</mo>": '<mspace width="0.2em"></mspace><mi mathvariant="normal">d</mi>',
+    "<mo>&InvisibleTimes;</mo>": '<mo lspace="0.08em" rspace="0.08em">&InvisibleTimes;</mo>',
     "&ExponentialE;": "e",
 }
 
@@ -50,6 +52,13 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
 
     def emptyPrinter(self, expr: object) -> Any:
         return self._element("mtext", str(expr).replace("&", "&amp;").replace("<", "&lt;"))
+
+    def _print_Symbol(self, symbol: sy.Symbol, style: str = "plain") -> Any:
+        """finite_marginal is two words; c_1 and kappa_star have subscripts."""
+        head, _, tail = symbol.name.partition("_")
+        if tail and len(head) > 1 and head not in greek_unicode:
+            return self._element("mi", symbol.name)
+        return super()._print_Symbol(symbol, style)
 
     def _print_And(self, expr: sy.Basic) -> Any:
         return self._joined("and", expr.args)
