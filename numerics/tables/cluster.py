@@ -23,8 +23,8 @@ def cluster(address: str) -> Iterator[Executor]:
     from distributed.client import ClosedClientError
     from distributed.comm.core import CommClosedError
 
-    # Dask's log would only repeat our own message.
-    with _muted("distributed.client", "tornado.application"), client:
+    # Dask's many loggers would only repeat our own message, with tracebacks.
+    with _without_logs(), client:
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError:
@@ -88,12 +88,10 @@ class _Watched(Executor):
 
 
 @contextmanager
-def _muted(*names: str) -> Iterator[None]:
-    states = {logger: logger.disabled for logger in map(logging.getLogger, names)}
+def _without_logs() -> Iterator[None]:
+    before = logging.root.manager.disable
+    logging.disable()
     try:
-        for logger in states:
-            logger.disabled = True
         yield
     finally:
-        for logger, was_disabled in states.items():
-            logger.disabled = was_disabled
+        logging.disable(before)

@@ -188,7 +188,7 @@ def test_a_dask_cluster_gives_the_same_rows(cli):
 
 def test_a_cluster_lost_midway_keeps_the_finished_rows(cli, tmp_path):
     path = tmp_path / "t.csv"
-    request = ["table", "half_cauchy", "-p", "7..400", "--out", path]
+    request = ["table", "half_cauchy", "-p", "7..1000", "--out", path]
     program = [sys.executable, "-c", "from shrinkproof.reports.cli import main; main()"]
     with local_cluster() as cluster:
         command = [*program, *request, "--scheduler", cluster.scheduler_address]
@@ -204,7 +204,7 @@ def test_a_cluster_lost_midway_keeps_the_finished_rows(cli, tmp_path):
     partial = path.read_text()
     assert cli(*request).status == 0
     assert path.read_text().startswith(partial)
-    assert partial.count("\n") < path.read_text().count(",ok,") == 394
+    assert partial.count("\n") < path.read_text().count(",ok,") == 994
 
 
 def test_a_task_does_not_wait_forever_for_lost_workers(monkeypatch):
