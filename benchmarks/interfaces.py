@@ -243,6 +243,10 @@ def _import_scipy() -> None:
     _scipy_risk(1)
 
 
+def _counted(size: int, unit: str) -> str:
+    return f"{size:,} {unit.removesuffix('s') if size == 1 else unit}"
+
+
 def rows(word: str = "") -> Iterator[dict[str, object]]:
     """The library's time leaves imports out; its memory, and the command's time, include them."""
     for name, feature in FEATURES.items():
@@ -258,7 +262,9 @@ def rows(word: str = "") -> Iterator[dict[str, object]]:
                 command = measure(job("command", size))
                 yield {
                     "feature": name,
-                    "size": f"p = {size}" if feature.unit == "is p" else f"{size:,} {feature.unit}",
+                    "size": f"p = {size}"
+                    if feature.unit == "is p"
+                    else _counted(size, feature.unit),
                     "library, s": f"{library.seconds:.3g}",
                     "MB": round(library.megabytes),
                     "command, s": f"{command.seconds:.3g}",

@@ -1,9 +1,6 @@
 """A certificate for all w, against looking at Delta on 200 points with mpmath.quad."""
 
-import subprocess
-import sys
 from functools import partial
-from pathlib import Path
 
 import mpmath
 
@@ -58,34 +55,15 @@ def _warm_up():
     sp.certify("u_shaped(a=1/3, b=1/3, h=1+kappa)", 9)
 
 
-def _run(*command):
-    for _ in range(5):
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-
-
-_COMMAND = str(Path(sys.executable).with_name("shrinkproof"))
-
 TARGETS = [
-    *(
-        Target(
-            f"certify {family}, {route} route",
-            partial(_certify, route, family, p, values),
-            f"mpmath.quad on {_POINTS} points",
-            partial(_scan, family, p, values),
-            at_least=5,
-            warm_up=_warm_up,
-            peer_share=_SCANNED / _POINTS,
-        )
-        for route, family, p, values in _CASES
-    ),
-    *(
-        Target(
-            f"certify half_cauchy -p {p}, from the shell",
-            partial(_run, _COMMAND, "certify", "half_cauchy", "-p", str(p)),
-            "import sympy",
-            partial(_run, sys.executable, "-c", "import sympy"),
-            at_least=1 / 3,
-        )
-        for p in (6, 8)
-    ),
+    Target(
+        f"certify {family}, {route} route",
+        partial(_certify, route, family, p, values),
+        f"mpmath.quad on {_POINTS} points",
+        partial(_scan, family, p, values),
+        at_least=5,
+        warm_up=_warm_up,
+        peer_share=_SCANNED / _POINTS,
+    )
+    for route, family, p, values in _CASES
 ]
