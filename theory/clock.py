@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -53,6 +54,14 @@ def at_most(seconds: float, clock: Callable[[], float] = time.process_time) -> I
 
 @contextmanager
 def _ticking() -> Iterator[None]:
+    hook = sys.unraisablehook
+
+    def report(lost: "sys.UnraisableHookArgs") -> None:
+        # Raised inside a callback of the garbage collector, it is lost; the next tick repeats it.
+        if lost.exc_type is not OutOfTime:
+            hook(lost)
+
+    sys.unraisablehook = report
     handler = signal.signal(signal.SIGPROF, _look)
     timer = signal.setitimer(signal.ITIMER_PROF, _TICK, _TICK)
     try:
@@ -60,6 +69,7 @@ def _ticking() -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_PROF, *timer)
         signal.signal(signal.SIGPROF, handler)
+        sys.unraisablehook = hook
 
 
 if hasattr(os, "register_at_fork"):  # A child inherits the deadlines, but no timer.
