@@ -15,7 +15,7 @@ from ...theory.minimax.signs import Facts
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ..ball.arithmetic import to_estimate
-from ..mp.arithmetic import UNDEFINED, Real, arithmetic, context, number
+from ..mp.arithmetic import UNDEFINED, Real, arithmetic, context, number, ordinary
 from ..precision import exclusive
 from ..program import Program, UnsupportedError
 from .cells import branched_H, smooth_slope, switches
@@ -57,10 +57,6 @@ def _envelope(prior: Prior, bits: int) -> "Envelope":
     return Envelope(prior, bits)
 
 
-def _plain(x: Real) -> mpmath.mpf:
-    return mpmath.mp.make_mpf(x._mpf_)
-
-
 class Envelope:
     """`breaks` are where H1 changes its formula or H jumps, and `pieces` cover (0, 1).
 
@@ -82,13 +78,13 @@ class Envelope:
         )
         stretches, level, rise = self._follow(sorted([*turns, *jumps]), first, last)
         self.pieces = tuple(_joined(stretches))
-        self.max_H2, self.H1_at_1 = _plain(rise), _plain(level)
+        self.max_H2, self.H1_at_1 = ordinary(rise), ordinary(level)
         inner = {piece.end for piece in self.pieces[:-1]}
-        self.breaks = tuple(sorted(inner | {_plain(right) for _, right in jumps}))
+        self.breaks = tuple(sorted(inner | {ordinary(right) for _, right in jumps}))
 
     def H(self, kappa: Any, kappa_bar: Any = None) -> mpmath.mpf:
         """Pass kappa_bar = 1 - kappa as well, where kappa is too near 1 to hold it."""
-        return _plain(self._H(kappa, kappa_bar))
+        return ordinary(self._H(kappa, kappa_bar))
 
     def H1(self, kappa: Any, kappa_bar: Any = None) -> mpmath.mpf:
         level = self._level(kappa)
@@ -98,7 +94,7 @@ class Envelope:
         level = self._level(kappa)
         if level is None:
             return mpmath.mpf(0)
-        return _plain(self._H(kappa, kappa_bar) - self._ctx.convert(level))
+        return ordinary(self._H(kappa, kappa_bar) - self._ctx.convert(level))
 
     def _level(self, kappa: Any) -> mpmath.mpf | None:
         return next((piece for piece in self.pieces if kappa <= piece.end), self.pieces[-1]).level
@@ -168,10 +164,10 @@ class Envelope:
             rise = max([rise, *(value - level for value in (opening, closing) if value > level)])
             if closing < level < opening:
                 back, _ = self._bisect(lambda x, level=level: self._H(x) > level, start, stop)
-                stretches.append(Stretch(_plain(start), _plain(back), _plain(level)))
+                stretches.append(Stretch(ordinary(start), ordinary(back), ordinary(level)))
                 start = back
-            held = None if closing < level else _plain(level)
-            stretches.append(Stretch(_plain(start), _plain(end), held))
+            held = None if closing < level else ordinary(level)
+            stretches.append(Stretch(ordinary(start), ordinary(end), held))
             level = min(level, closing)
         return stretches, level, rise
 

@@ -204,6 +204,11 @@ def whole_bits(constant: sy.Expr) -> int:
     return max(0, int(rough.mag(number(constant, rough) or 1)))
 
 
+def ordinary(x: Real) -> mpmath.mpf:
+    """A private context's number as mpmath's own mpf, unrounded."""
+    return mpmath.mp.make_mpf(x._mpf_)
+
+
 def estimate(value: Real, error: Real) -> Estimate:
     """Hand a result over as ordinary mpf numbers, unrounded."""
-    return Estimate(mpmath.mp.make_mpf(value._mpf_), mpmath.mp.make_mpf(error._mpf_))
+    return Estimate(ordinary(value), ordinary(error))

@@ -18,7 +18,7 @@ from ...theory.priors.families import u_shaped
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import join
 from ..admit import require_positive_h
-from ..mp.arithmetic import context, number
+from ..mp.arithmetic import context, number, ordinary
 from .subject import PriorRoutine, Subject
 
 
@@ -64,7 +64,7 @@ def _limit_at_zero(expr: sy.Expr, bits: int) -> Any:
 
 
 def _reading(value: Any, bits: int) -> Reading:
-    value = mpmath.mp.make_mpf(value._mpf_)
+    value = ordinary(value)
     return Reading(
         value, mpmath.ldexp(abs(value), -bits) if mpmath.isfinite(value) else mpmath.mpf(0)
     )
