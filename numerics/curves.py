@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from ..theory.errors import InputError
 from ..theory.formulas.symbols import KAPPA, KAPPA_BAR, P
 from ..theory.minimax import conditions
+from ..theory.precision import working_precision
 from ..theory.priors.prior import Prior
 from ..theory.priors.split import ENDS
 from .ball.arithmetic import REAL, enclose
 from .derivation.derive import derive
 from .derivation.envelope import envelope
 from .evaluate import mass
-from .precision import working_precision
 from .program import Program
 from .tables.margins import Holds, holds
 from .workers import Failure, process_pool, run_in_order

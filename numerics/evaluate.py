@@ -13,10 +13,10 @@ from ..theory.errors import InputError, PrecisionError, ProofError
 from ..theory.formulas.build import suggestion
 from ..theory.formulas.numbers import exact, exact_number, whole_number
 from ..theory.formulas.printing import formula_text
+from ..theory.precision import bits_for, exclusive, working_precision
 from ..theory.priors.prior import Prior
 from ..theory.quantities import Quantity
 from .admit import admit, dimension
-from .precision import bits_for, exclusive, working_precision
 from .value import Estimate, Value
 
 Method = Literal["ball", "mpmath", "float"]

@@ -12,6 +12,7 @@ from ..theory.formulas.functions import gamma, power, substitute
 from ..theory.formulas.numbers import exact_number, whole_number
 from ..theory.formulas.printing import formula_text
 from ..theory.formulas.symbols import KAPPA, KAPPA_BAR, W
+from ..theory.precision import bits_for, exclusive
 from ..theory.priors.ends import order_at
 from ..theory.priors.prior import Prior
 from ..theory.quantities import M, Moment, Quantity
@@ -23,7 +24,6 @@ from .mp.integrals import without_monomial
 from .mp.landmarks import landmarks
 from .mp.pieces import Piece
 from .mp.quadrature import LEAST_BITS, Quadrature
-from .precision import bits_for, exclusive
 from .value import Value
 
 _LAST_LOG_W = 3000  # log2 of the largest log(w) that is tried.

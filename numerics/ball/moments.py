@@ -12,9 +12,9 @@ from flint import arb
 from ...theory.errors import ProofError
 from ...theory.formulas.special import hyperu
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Moment
-from ..precision import working_precision
 from ..program import UnsupportedError
 from .arithmetic import PLUS_MINUS, enclose, exactly
 from .pieces import Integrand, Node

@@ -13,9 +13,9 @@ from flint import arb
 
 from ...theory.errors import InputError
 from ...theory.formulas.special import hyperu, log1p, log_ratio
+from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
-from ..precision import working_precision
 from ..program import UnsupportedError
 from .arithmetic import to_estimate
 from .logit import InLogit, place, place_text

@@ -7,10 +7,10 @@ from functools import cache
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.numbers import whole_number
+from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ..admit import admit, dimension
 from ..ball.moments import proving
-from ..precision import exclusive
 from .decision import Decision
 from .search import routes
 from .search.state import Budget, NeedsPrecision, Search, Stuck

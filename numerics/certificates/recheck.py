@@ -7,8 +7,8 @@ from os import PathLike, fspath
 from typing import Any
 
 from ...theory.errors import InputError
+from ...theory.precision import working_precision
 from ...theory.text import read_text
-from ..precision import working_precision
 from .decision import Decision
 from .verifier.bounds import Bound, written
 from .verifier.document import FORMAT, VERSION, Document, Rejected, field

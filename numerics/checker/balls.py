@@ -10,8 +10,8 @@ from flint import acb, arb, ctx
 from ...theory.claims.domains import hyp1f1
 from ...theory.claims.terms import Routine
 from ...theory.errors import PrecisionError
+from ...theory.precision import working_precision
 from ..ball import arithmetic
-from ..precision import working_precision
 from ..program import Arithmetic, Program, UnsupportedError
 from .algebra import is_zero
 

@@ -13,7 +13,7 @@ import sympy as sy
 
 from ...theory.claims.conditions import AnyOf, Condition, Relation
 from ...theory.claims.terms import Term
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Point, ball_at, rational
 from .enclosures import Beside, Box, certainly, plainly, refined
 from .intervals import WHOLE, Interval

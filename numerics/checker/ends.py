@@ -17,8 +17,8 @@ from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import bits as size_in_bits
 from ...theory.formulas.functions import rebuild, substitute
 from ...theory.formulas.special import expm1, log1p
+from ...theory.precision import working_precision
 from ..ball.arithmetic import NAN
-from ..precision import working_precision
 from .balls import Evaluate, Number, ball_at
 from .enclosures import plainly
 from .intervals import Interval, interval_of

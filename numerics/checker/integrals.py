@@ -17,7 +17,7 @@ from ...theory.claims.terms import Integral, Term, UndefinedError
 from ...theory.clock import at_most
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import rebuild, substitute
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import Evaluate, Number, ball_at, constant_sign, rational
 from .ends import Stretch, mapped
 from .germs import Asymptotics, NoGermError, Y, approach

@@ -14,7 +14,7 @@ from ...theory.clock import at_most
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Evaluate, Number, ball_at, ball_text, constant_sign
 from .germs import Asymptotics, NoGermError, approach
 

@@ -10,7 +10,7 @@ from flint import arb
 from ...theory.claims.conditions import Relation
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.guard import SYMPY_FAILURES
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Point, ball_at, sign_of
 from .roots import located, roots
 from .sampling import SIMPLE, Sampler

@@ -12,7 +12,7 @@ from ...theory.claims.terms import Integral, Limit, Opaque, Term, UndefinedError
 from ...theory.clock import at_most
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .algebra import is_zero
 from .balls import LADDER, Point, constant_sign
 from .boxes import cover

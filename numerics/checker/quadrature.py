@@ -10,8 +10,8 @@ from flint import acb, arb, ctx
 from ...theory.claims.terms import Term
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
+from ...theory.precision import working_precision
 from ..ball.arithmetic import NAN
-from ..precision import working_precision
 from ..program import Program, UnsupportedError
 from .balls import COMPLEX, Evaluate, Number, ball_at, rational
 from .intervals import Interval, interval_of

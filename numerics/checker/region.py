@@ -9,7 +9,7 @@ from flint import arb
 
 from ...theory.claims.conditions import Condition, Relation, conjuncts
 from ...theory.claims.terms import Term
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Point
 from .intervals import WHOLE, Interval, interval_of
 

@@ -13,7 +13,7 @@ from flint import arb, ctx
 from ...theory.claims.conditions import AllOf
 from ...theory.claims.terms import Root, Term
 from ...theory.formulas.functions import substitute
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Point, ball_at, constant_sign, rational, sign_of
 
 _MOST_DEGREE = 24

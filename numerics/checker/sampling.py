@@ -17,7 +17,7 @@ from ...theory.claims.conditions import AllOf, Condition
 from ...theory.claims.terms import Term, UndefinedError
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.numbers import parse_list
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Point
 from .region import Region
 from .roots import in_order, integers_at, integers_between, inward, located, roots, simplest_between

@@ -13,7 +13,7 @@ from mpmath.libmp import mpf_sign
 from sympy.core import relational
 
 from ...theory.formulas import functions
-from ..precision import exclusive, working_precision
+from ...theory.precision import exclusive, working_precision
 from .balls import LADDER, ball_at, sign_of
 
 

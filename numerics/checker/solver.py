@@ -15,7 +15,7 @@ from flint import fmpq
 
 from ...theory.claims.conditions import AllOf, Condition, Relation, condition_of
 from ...theory.formulas.special import Held
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import Point, ball_at, rational
 
 _MOST_ROOT = 12

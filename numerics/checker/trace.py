@@ -9,7 +9,7 @@ from ...theory.claims.conditions import AllOf, Monotone, Relation, conjuncts
 from ...theory.claims.terms import Term, UndefinedError
 from ...theory.clock import at_most
 from ...theory.errors import InputError, PrecisionError
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Point
 from .decide import cases
 from .finding import Finding

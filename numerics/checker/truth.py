@@ -13,7 +13,7 @@ from ...theory.clock import at_most
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Number, Point, ball_at, constant_sign, sign_of
 from .finding import Evidence, weakest_link
 from .values import term_value, value_of

@@ -21,7 +21,7 @@ from ...theory.claims.terms import (
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import Number, ball_at, constant_sign, rational, resting_on
 from .germs import NoGermError
 from .integrals import integral_value

@@ -9,7 +9,7 @@ from ...theory.claims.terms import Opaque, Term
 from ...theory.clock import at_most
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
-from ..precision import working_precision
+from ...theory.precision import working_precision
 from .balls import LADDER, Number, Point, ball_text
 from .finding import Witness
 from .sampling import SIMPLE

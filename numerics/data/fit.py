@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import exact, exact_number
+from ...theory.precision import exclusive
 from ...theory.priors.families import FAMILIES
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ..admit import admit
 from ..floats.likelihood import Likelihood
 from ..floats.posterior import posterior_quantile
-from ..precision import exclusive
 from ..quantities import posterior_variance, shrinkage_weight, threshold
 
 Array = NDArray[np.float64]

@@ -21,10 +21,10 @@ from ...theory.minimax.assumptions import (
 from ...theory.minimax.conditions import H1_AT_1, MAX_H2
 from ...theory.minimax.profile import Bounds, H_of, Profile
 from ...theory.minimax.signs import UNKNOWN, Facts
+from ...theory.precision import exclusive
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ..admit import dimension, require_positive_h
-from ..precision import exclusive
 from .profile import fades_at_zero, profiles
 from .readings import Reading, Truth, reading, rounded_up, text, truth
 

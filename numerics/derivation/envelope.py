@@ -12,11 +12,11 @@ from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax.profile import closed_profiles, limit_at
 from ...theory.minimax.signs import Facts
+from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ..ball.arithmetic import to_estimate
 from ..mp.arithmetic import UNDEFINED, Real, arithmetic, context, number, ordinary
-from ..precision import exclusive
 from ..program import Program, UnsupportedError
 from .cells import branched_H, smooth_slope, switches
 from .survey import survey

@@ -11,10 +11,10 @@ from ...theory.minimax.conditions import H1_AT_1, MAX_H2
 from ...theory.minimax.profile import Bounds, Profile, along, along_each, closed_profiles, shape_of
 from ...theory.minimax.signs import Facts
 from ...theory.minimax.turns import Course, either_way
+from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ..ball.arithmetic import exactly
-from ..precision import working_precision
 from ..program import UnsupportedError
 
 NOT_MONOTONE = "not monotone"

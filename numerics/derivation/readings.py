@@ -11,8 +11,8 @@ from sympy.logic.boolalg import Boolean
 from ...theory.formulas.printing import formula_text
 from ...theory.minimax.profile import Bounds
 from ...theory.minimax.signs import UNKNOWN
+from ...theory.precision import working_precision
 from ..ball.arithmetic import enclose, exactly, to_estimate
-from ..precision import working_precision
 from ..value import Value
 
 Truth: TypeAlias = bool | Boolean | None

@@ -12,8 +12,8 @@ import sympy as sy
 from flint import arb
 
 from ...theory.formulas.special import hyperu, log_ratio
+from ...theory.precision import working_precision
 from ..ball.arithmetic import INFINITY
-from ..precision import working_precision
 from .cells import Cell, Curve, Span, gap
 
 _BITS = 192

@@ -14,12 +14,12 @@ from flint import arb, fmpq
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ...theory.quantities import Moment
 from ..ball.arithmetic import REAL, extended
 from ..mp.arithmetic import context, number
-from ..precision import working_precision
 from ..program import Program
 from .chebyshev import DEGREE, nodes_on
 from .rough import EPS, ROUGH, Array, Mask, Rough

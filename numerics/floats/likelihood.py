@@ -8,11 +8,11 @@ from numpy.polynomial import chebyshev
 
 from ...theory.errors import InputError
 from ...theory.formulas.symbols import W
+from ...theory.precision import exclusive
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.quantities import LOG_MARGINAL, M0, M, Moment, Quantity
 from ..admit import admit
-from ..precision import exclusive
 from .request import as_array, observations, plain
 from .roots import solve
 from .rough import Array, in_chunks, quiet

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri
 
 from ...theory.errors import InputError, PrecisionError
+from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ..admit import admit
-from ..precision import exclusive
 from .chebyshev import WEIGHTS
 from .integrand import Integrand, Sample, log_sigmoid
 from .moments import MASS, batches, edges_for, gaussian_kernel, half_square, integrand_of

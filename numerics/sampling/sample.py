@@ -8,6 +8,7 @@ import numpy as np
 
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import whole_number
+from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ...theory.quantities import M0, M1, M, Moment, Quantity
 from ..admit import admit, dimension
@@ -16,7 +17,6 @@ from ..floats.request import LARGEST_X, as_array
 from ..floats.risk import WEIGHT_AT_W
 from ..floats.rough import EPS, Array, quiet
 from ..floats.values import log_values, values
-from ..precision import exclusive
 from .chain import effective_size, metropolis
 from .draws import Average, Draws, require_room_for_beta
 from .inversion import KappaPosterior

@@ -6,10 +6,10 @@ import sympy as sy
 from flint import fmpq
 
 from ...theory.formulas.symbols import T
+from ...theory.precision import working_precision
 from ...theory.priors.conversion import in_kappa
 from ...theory.priors.split import log_derivative
 from ...theory.sparsity.tail import Answer, TailForm
-from ..precision import working_precision
 
 _MOST_CELLS = 400
 _PROBES = [fmpq(k, 2) for k in sorted(range(-100, 101), key=abs)]

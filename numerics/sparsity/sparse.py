@@ -10,6 +10,7 @@ from ...theory.formulas.functions import power, substitute
 from ...theory.formulas.numbers import exact_number
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import P
+from ...theory.precision import working_precision
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.sparsity import measures
@@ -17,7 +18,6 @@ from ...theory.sparsity.measures import MEASURES, PART, PARTS, PSI2, TAU, N, Set
 from ...theory.sparsity.rule import provenance, read_rule
 from ...theory.sparsity.sharp import STEP, with_plain_powers
 from ..admit import require_values
-from ..precision import working_precision
 from .asymptotics import Use, limit_of_uses
 from .model import Model, model_of, require_scale, with_a_scale
 from .sizes import Size, read_sizes

@@ -10,6 +10,7 @@ from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import beta
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import KAPPA
+from ...theory.precision import bits_for, exclusive, working_precision
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.sparsity import marks, theorems
@@ -17,7 +18,6 @@ from ...theory.sparsity.marks import Mark
 from ...theory.sparsity.tail import Answer, TailForm, all_of
 from ..admit import require_positive_h
 from ..evaluate import mass
-from ..precision import bits_for, exclusive, working_precision
 from ..value import Estimate, Value
 from .monotone import non_decreasing
 

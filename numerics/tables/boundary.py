@@ -14,12 +14,12 @@ from ...theory.formulas.numbers import exact
 from ...theory.formulas.symbols import named
 from ...theory.minimax.assumptions import standing_conditions
 from ...theory.minimax.signs import Facts
+from ...theory.precision import working_precision
 from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
 from ..admit import admit
 from ..certificates.certify import certify, stein_condition
 from ..derivation.derive import derive
-from ..precision import working_precision
 from ..quantities import delta, risk
 from ..value import Estimate, Value
 from .crossings import Crossing, Scan, scan

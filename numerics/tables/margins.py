@@ -9,6 +9,7 @@ import numpy as np
 
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax.assumptions import overshoot
+from ...theory.precision import exclusive
 from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
 from ...theory.quantities import DELTA
@@ -17,7 +18,6 @@ from ..derivation.derive import derive
 from ..floats.risk import risk
 from ..floats.rough import Array
 from ..floats.values import values
-from ..precision import exclusive
 
 _NOISE = 1e-10  # Relative to p: a hundred times the float engine's error.
 _FARTHEST_RADIUS = 1e9

@@ -12,11 +12,11 @@ from ...theory.formulas.numbers import exact
 from ...theory.formulas.printing import decimal_text
 from ...theory.formulas.symbols import P
 from ...theory.minimax.profile import Bounds
+from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ..derivation import columns
 from ..derivation.derive import derive
 from ..derivation.readings import cell, decimal, text
-from ..precision import exclusive
 from .sweep import Point, Sweep
 
 if TYPE_CHECKING:

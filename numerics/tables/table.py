@@ -8,9 +8,9 @@ from functools import partial
 from importlib import import_module
 
 from ...theory.errors import InputError
+from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ..derivation.readings import aligned, text
-from ..precision import exclusive
 from ..workers import Failure, process_pool, processors, run_in_order
 from .ready_made import REGIONS
 from .row import FAILED, OK, Row, blank_row, rows_at

@@ -9,11 +9,11 @@ import sympy as sy
 from matplotlib.figure import Figure
 
 from ...numerics.admit import admit, dimension, require_positive_h, require_values
-from ...numerics.precision import exclusive
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
 from ...theory.formulas.numbers import exact_number, parse_list
+from ...theory.precision import exclusive
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from . import curves, regions

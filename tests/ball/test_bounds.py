@@ -14,11 +14,11 @@ from shrinkproof.numerics.ball.logit import InLogit, place
 from shrinkproof.numerics.ball.pieces import Integrand, Panel
 from shrinkproof.numerics.ball.ranges import Ranges
 from shrinkproof.numerics.ball.tails import Tail
-from shrinkproof.numerics.precision import working_precision
 from shrinkproof.numerics.program import Program
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.functions import FUNCTIONS
 from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR
+from shrinkproof.theory.precision import working_precision
 from shrinkproof.theory.priors.split import split
 
 UNARY = sorted(name for name, (_, counts) in FUNCTIONS.items() if 1 in counts)

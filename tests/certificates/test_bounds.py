@@ -15,7 +15,7 @@ from shrinkproof.numerics.certificates.verifier.document import Rejected, rounde
 from shrinkproof.numerics.certificates.verifier.enclosures import Enclosures
 from shrinkproof.numerics.certificates.verifier.exact_risk import coefficients, has_no_sign_change
 from shrinkproof.numerics.certificates.verifier.stein import cell_bound, limit_bound, tail_bound
-from shrinkproof.numerics.precision import working_precision
+from shrinkproof.theory.precision import working_precision
 
 
 def tenths(least, most):

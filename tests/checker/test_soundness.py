@@ -14,10 +14,10 @@ from shrinkproof.numerics.checker.region import Region
 from shrinkproof.numerics.checker.roots import simplest_between
 from shrinkproof.numerics.checker.task import tasks
 from shrinkproof.numerics.checker.values import value_of
-from shrinkproof.numerics.precision import working_precision
 from shrinkproof.theory.claims.claim import Claim
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.clock import at_most
+from shrinkproof.theory.precision import working_precision
 
 X = sy.Symbol("x", real=True)
 fractions = st.fractions(-4, 4, max_denominator=8).map(sy.Rational)

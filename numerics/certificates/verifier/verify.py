@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from ....theory import limits
 from ....theory.errors import InputError, PrecisionError
+from ....theory.precision import exclusive
 from ....theory.priors.parse import parse_prior
 from ....theory.priors.prior import Prior
 from ...admit import admit
 from ...ball.moments import proving
-from ...precision import exclusive
 from .bounds import at_least
 from .closed_forms import verify_baranchik, verify_closed_form
 from .document import (
