@@ -1,21 +1,29 @@
 """Tasks in worker processes, so that one that hangs or dies does not take the others with it."""
 
-import multiprocessing
 import os
-import sys
+import pickle
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 from ..theory.errors import ShrinkproofError
+from .precision import exclusive
+from .worker_process import Message, Raised, Returned, Started, WorkerProcess, reason_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _IN_FLIGHT = 256
+_OUT_OF_TIME = "the time limit was reached"
+_LOOK_SECONDS = 0.25
+# A deadlocked worker never reaches its limit. Even on a busy machine, no other stands so still.
+_STILL_LOOKS = 480
 
 
 @dataclass(frozen=True)
@@ -25,32 +33,120 @@ class Failure:
     reason: str
 
 
-class _TimedPool(Executor):
-    def __init__(self, jobs: int, seconds: float | None) -> None:
-        from pebble import ProcessPool
+@dataclass
+class _Task:
+    future: Future[Any]
+    call: Callable[[], object]
+    started: Started | None = None
+    seconds_used: float = 0.0
+    still_looks: int = 0
 
-        # Forking skips SymPy's import in each worker and needs no __main__ guard in a script.
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-        self.pool = ProcessPool(max_workers=jobs, context=cast("Any", context))
-        self.seconds = seconds
+    def fail(self, reason: str) -> None:
+        self.future.set_exception(ShrinkproofError(reason))
+
+
+class _Pool(Executor):
+    """It moves only inside `finish`, so workers are forked from the caller's thread, at rest."""
+
+    def __init__(self, jobs: int, seconds: float | None) -> None:
+        self._jobs, self._seconds = jobs, seconds
+        self._waiting: deque[_Task] = deque()
+        self._workers: dict[WorkerProcess, _Task | None] = {}
+        self._messages: SimpleQueue[tuple[WorkerProcess, Message]] = SimpleQueue()
+        self._next_look = time.monotonic() + _LOOK_SECONDS
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        return self.pool.schedule(fn, list(args), kwargs, cast("float", self.seconds))
+        self._waiting.append(_Task(Future(), partial(fn, *args, **kwargs)))
+        return self._waiting[-1].future
+
+    def finish(self, future: Future[Any]) -> None:
+        self._hand_out()
+        while not future.done():
+            with suppress(Empty):
+                self._receive(*self._messages.get(timeout=_LOOK_SECONDS))
+            if time.monotonic() >= self._next_look and self._messages.empty():
+                self._end_overdue()
+                self._next_look = time.monotonic() + _LOOK_SECONDS
+            self._hand_out()
+
+    def close(self) -> None:
+        for worker in list(self._workers):
+            self._end(worker, "the work was stopped")
+
+    def _hand_out(self) -> None:
+        idle = [worker for worker, task in self._workers.items() if task is None]
+        while self._waiting and (idle or len(self._workers) < self._jobs):
+            task = self._waiting.popleft()
+            if task.future.set_running_or_notify_cancel():
+                call = pickle.dumps(task.call)
+                worker = idle.pop() if idle else self._new_worker()
+                self._workers[worker] = task
+                worker.send(call)
+
+    def _new_worker(self) -> WorkerProcess:
+        with exclusive():  # A fork must not copy another thread's half-done work.
+            return WorkerProcess(lambda *message: self._messages.put(message))
+
+    def _receive(self, worker: WorkerProcess, message: Message) -> None:
+        task = self._workers.get(worker)
+        if message is None and worker in self._workers:
+            self._end(worker, "the worker failed (its process died)")
+        elif task and isinstance(message, Started):
+            task.started = message
+        elif task and isinstance(message, Raised):
+            self._workers[worker] = None
+            task.fail(message.reason)
+        elif task and isinstance(message, Returned):
+            self._workers[worker] = None
+            try:
+                with exclusive():  # SymPy evaluates as it unpickles.
+                    task.future.set_result(pickle.loads(message.pickled))
+            except Exception as error:  # noqa: BLE001 (it costs only this task)
+                task.future.set_exception(error)
+
+    def _end_overdue(self) -> None:
+        for worker, task in list(self._workers.items()):
+            if task is None or task.started is None:
+                continue
+            used = _seconds_since(task.started)
+            task.still_looks = task.still_looks + 1 if used == task.seconds_used else 0
+            task.seconds_used = used
+            if self._seconds is not None and used > self._seconds:
+                self._end(worker, _OUT_OF_TIME)
+            elif task.still_looks >= _STILL_LOOKS:
+                self._end(worker, "the worker failed (it stopped running)")
+
+    def _end(self, worker: WorkerProcess, reason: str) -> None:
+        task = self._workers.pop(worker)
+        worker.end()
+        if task:
+            task.fail(reason)
+
+
+def _seconds_since(started: Started) -> float:
+    import psutil
+
+    try:
+        times = psutil.Process(started.pid).cpu_times()
+    except psutil.Error:  # It has just died, and a message will say so.
+        return 0.0
+    return float(times.user + times.system - started.processor_time)
 
 
 def processors() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
 def process_pool(jobs: int | None = None, seconds: float | None = None) -> Iterator[Executor]:
-    """Workers that are replaced if they die, and killed once a task has run for `seconds`."""
-    executor = _TimedPool(jobs or processors(), seconds)
+    """Workers for `run_in_order`. Each is replaced if it dies, or if one task has used `seconds`
+    of processor time.
+    """
+    pool = _Pool(jobs or processors(), seconds)
     try:
-        yield executor
+        yield pool
     finally:
-        executor.pool.stop()  # type: ignore[no-untyped-call]
-        executor.pool.join()
+        pool.close()
 
 
 def run_in_order(
@@ -62,20 +158,18 @@ def run_in_order(
         for item in items:
             running.append(executor.submit(task, item))
             if len(running) == _IN_FLIGHT:
-                yield _outcome(running.popleft())
+                yield _outcome(executor, running.popleft())
         while running:
-            yield _outcome(running.popleft())
+            yield _outcome(executor, running.popleft())
     finally:
         for future in running:
             future.cancel()
 
 
-def _outcome(future: Future[Result]) -> Result | Failure:
+def _outcome(executor: Executor, future: Future[Result]) -> Result | Failure:
+    if isinstance(executor, _Pool):
+        executor.finish(future)
     error = future.exception()
     if error is None:
         return future.result()
-    if isinstance(error, TimeoutError):
-        return Failure("the time limit was reached")
-    if isinstance(error, ShrinkproofError):
-        return Failure(str(error))
-    return Failure(f"the worker failed ({type(error).__name__}: {error})")
+    return Failure(_OUT_OF_TIME if isinstance(error, TimeoutError) else reason_of(error))

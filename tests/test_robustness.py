@@ -14,7 +14,6 @@ import mpmath
 import pytest
 
 import shrinkproof as sp
-from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
 
 COMMAND = str(Path(sys.executable).with_name("shrinkproof"))
 DELTA = ("value", "delta", "half_cauchy", "-p", "10", "--at")
@@ -95,19 +94,6 @@ def test_ctrl_c_stops_the_workers_with_no_traceback(tmp_path):
     os.killpg(process.pid, signal.SIGINT)
     _, err = process.communicate(timeout=60)  # This also waits for each worker to close the pipes.
     assert (process.returncode, "Traceback" in err, list(tmp_path.iterdir())) == (130, False, [])
-
-
-def square_or_die(n):
-    if n == 2:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return n * n
-
-
-def test_a_killed_worker_loses_only_its_own_task():
-    with process_pool(2) as pool:
-        results = list(run_in_order(pool, square_or_die, range(5)))
-    assert isinstance(results.pop(2), Failure)
-    assert results == [0, 1, 9, 16]
 
 
 def test_threads_get_the_same_digits_and_leave_the_precision_alone():

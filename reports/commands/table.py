@@ -36,7 +36,7 @@ def command(
     ] = False,
     jobs: JobsOption = None,
     seconds: Annotated[
-        float, typer.Option(help="The time limit for a row, on local workers.")
+        float, typer.Option(help="Processor time for a row, on local workers.")
     ] = 600,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run the rows on this Dask cluster.")

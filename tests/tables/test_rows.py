@@ -150,8 +150,8 @@ def test_a_worker_that_dies_loses_one_row(cli, monkeypatch):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the fault is planted by forking")
 def test_a_search_that_runs_out_of_time_keeps_the_closed_form(monkeypatch):
-    monkeypatch.setattr(Line, "boundaries", lambda *_: time.sleep(600))
-    (record,) = sp.table("u_shaped(a=1/2)", p=7, sharp="b", seconds=2)
+    monkeypatch.setattr(Line, "boundaries", lambda *_: sum(range(10**15)))
+    (record,) = sp.table("u_shaped(a=1/2)", p=7, sharp="b", seconds=1)
     assert (record["status"], record["note"]) == ("failed", "the time limit was reached")
     assert (str(record["b_min_formula"]), record["b_stein"]) == ("10/11", None)
 

@@ -1,0 +1,88 @@
+"""Workers, both forked and started afresh as on macOS and Windows."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+from operator import call
+
+import psutil
+import pytest
+
+from shrinkproof.numerics import workers
+from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
+
+HANG_IN_C = partial(sum, range(10**15))  # It never lets go of the GIL.
+SEVEN = partial(abs, -7)
+
+
+@pytest.fixture(params=["forked", "fresh"])
+def start(request, monkeypatch):
+    if request.param == "fresh":
+        monkeypatch.delattr(os, "fork")
+    return request.param
+
+
+def results(calls, jobs, seconds=None):
+    with process_pool(jobs, seconds) as pool:
+        return list(run_in_order(pool, call, calls))
+
+
+def test_the_limit_is_in_processor_time(start):
+    found = results([partial(time.sleep, 0.8), HANG_IN_C, SEVEN], jobs=2, seconds=0.1)
+    assert found == [None, Failure("the time limit was reached"), 7]
+
+
+def test_the_limit_is_for_each_task():
+    spin = "import time\nend = time.process_time() + 0.1\nwhile time.process_time() < end: pass"
+    assert results([partial(exec, spin, {})] * 7, jobs=1, seconds=0.3) == [None] * 7
+
+
+def test_a_task_that_dies_raises_or_prints_costs_only_itself(start):
+    calls = [SEVEN, partial(os._exit, 1), partial(int, "x"), partial(os.write, 1, b"\n"), SEVEN]
+    before = set(psutil.Process().children())
+    first, died, raised, *rest = results(calls, jobs=1)
+    assert (first, rest) == (7, [1, 7])
+    assert "died" in died.reason
+    assert "ValueError" in raised.reason
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_deadlocked_worker_is_given_up(monkeypatch):
+    monkeypatch.setattr(workers, "_STILL_LOOKS", 5)
+    monkeypatch.setattr(workers, "_LOOK_SECONDS", 0.01)
+    assert "stopped running" in results([signal.pause], jobs=1, seconds=60)[0].reason
+
+
+PARENT = """
+import os, signal, sys
+from shrinkproof.numerics.workers import process_pool, run_in_order
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if sys.argv[1] == "fresh":
+    del os.fork
+try:
+    with process_pool(2) as pool:
+        list(run_in_order(pool, exec, ["import os; os.write(2, b'.'); sum(range(10**15))"] * 2))
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+
+@pytest.mark.parametrize(
+    ("send", "stop", "status"), [(os.kill, signal.SIGKILL, -9), (os.killpg, signal.SIGINT, 130)]
+)
+def test_workers_that_hang_in_c_end_quietly_with_their_parent(start, send, stop, status):
+    command = [sys.executable, "-c", PARENT, start]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as parent:
+        assert parent.stderr.read(2) == b".."
+        children = psutil.Process(parent.pid).children()
+        send(parent.pid, stop)
+        try:
+            _, errors = parent.communicate(timeout=30)  # The pipe is open while any child lives.
+        except subprocess.TimeoutExpired:
+            for child in children:
+                child.kill()
+            raise
+    assert (parent.returncode, errors) == (status, b"")
