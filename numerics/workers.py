@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from ..theory.errors import ShrinkproofError
-from .precision import exclusive
+from ..theory.precision import exclusive
 from .worker_process import Message, Raised, Returned, Started, WorkerProcess, reason_of
 
 Item = TypeVar("Item")
