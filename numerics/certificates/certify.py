@@ -11,13 +11,13 @@ from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ..admit import admit, dimension
 from ..ball.moments import proving
-from .decision import Decision
+from .decision import Decision, explain
 from .search import routes
 from .search.state import Budget, NeedsPrecision, Search, Stuck
 from .verifier.bounds import written
 from .verifier.document import MOST_POINTS, Document, Rejected
 from .verifier.enclosures import Enclosures
-from .verifier.verify import verify
+from .verifier.verify import ROUTES, STEIN_ROUTES, Routes, verify
 
 DEFAULT_BUDGET = 20_000
 _BITS = (64, 128, 256)
@@ -33,6 +33,10 @@ class SteinDecision:
     holds: bool | None
     explanation: str
     w: Fraction | None = None
+
+    def __bool__(self) -> bool:
+        """So that `assert stein_condition(...)` passes only on a proof."""
+        return self.holds is True
 
     def __repr__(self) -> str:
         state = {True: "holds", False: "fails", None: "is undecided"}[self.holds]
@@ -55,7 +59,7 @@ def certify(prior: Prior | str, p: object, *, budget: object = DEFAULT_BUDGET) -
         p = dimension(p)
         prior, allowed = admit(prior, p), _budget(budget)
         try:
-            return Decision.of(_first_accepted(prior, p, allowed, routes.minimaxity_drafts))
+            return Decision.of(_first_accepted(prior, p, allowed, routes.minimaxity_drafts, ROUTES))
         except (Stuck, PrecisionError) as obstacle:
             return Decision(str(prior), p, "undecided", _sentence(obstacle))
 
@@ -72,13 +76,11 @@ def stein_condition(
         p = dimension(p)
         prior, allowed = admit(prior, p), _budget(budget)
         try:
-            certificate = _first_accepted(prior, p, allowed, routes.stein_drafts)
-        except routes.Dip as dip:
-            w, delta = dip.args
-            return SteinDecision(False, f"Delta({w}) <= {delta}.", Fraction(w))
+            proof = _first_accepted(prior, p, allowed, routes.stein_drafts, STEIN_ROUTES)
         except (Stuck, PrecisionError) as obstacle:
             return SteinDecision(None, _sentence(obstacle))
-    return SteinDecision(certificate["route"] != "tail", Decision.of(certificate).explanation)
+    w = Fraction(proof["w"]) if proof["route"] == "dip" else None
+    return SteinDecision(proof["verdict"] == "holds", explain(proof), w)
 
 
 def _budget(budget: object) -> Budget:
@@ -90,7 +92,11 @@ def _sentence(obstacle: Exception) -> str:
 
 
 def _first_accepted(
-    prior: Prior, p: int, budget: Budget, drafts: Callable[[Search], Iterator[Document]]
+    prior: Prior,
+    p: int,
+    budget: Budget,
+    drafts: Callable[[Search], Iterator[Document]],
+    ways: Routes,
 ) -> Document:
     """A certificate, at the least precision that gives one. Raises Stuck if there is none."""
     enclosures = cache(Enclosures)
@@ -102,7 +108,7 @@ def _first_accepted(
                 _ = known.mass  # No route can do without step 0.
                 for draft in drafts(Search(known, budget)):
                     try:
-                        return dict(written(verify(header | draft, enclosures)))
+                        return dict(written(verify(header | draft, enclosures, ways)))
                     except Rejected as rejection:
                         fault = rejection
             raise Stuck(f"the last step failed: {fault}")

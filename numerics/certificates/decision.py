@@ -11,6 +11,9 @@ Verdict = Literal["minimax", "not-minimax", "undecided"]
 
 _Q = "Q = kappa h'/h + (1 - b) kappa/(1 - kappa)"
 _STEIN = "By Stein's identity the risk is then at most p for every beta."
+_ONE_SCALE = (
+    "All p coordinates share one scale, kappa. This is not the estimator that gives each its own."
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,16 @@ class Decision:
         witness = None
         if route == "witness":
             witness = Witness(*(Fraction(certificate[key]) for key in ("norm", "excess_at_least")))
-        return cls(prior, p, verdict, _EXPLAIN[route](certificate), route, witness, certificate)
+        return cls(prior, p, verdict, explain(certificate), route, witness, certificate)
+
+    def __bool__(self) -> bool:
+        """So that `assert certify(...)` passes only on a proof of minimaxity."""
+        return self.verdict == "minimax"
+
+    @property
+    def _full_text(self) -> str:
+        """Many of these priors are better known with a scale for each coordinate."""
+        return self.explanation if self.p == 1 else f"{self.explanation}\n{_ONE_SCALE}"
 
     def record(self) -> dict[str, object]:
         return {
@@ -58,12 +70,16 @@ class Decision:
             "witness": self.witness and str(self.witness),
             "norm": self.witness and _text(self.witness.norm),
             "excess": self.witness and _text(self.witness.excess),
-            "explanation": self.explanation.replace("\n", " "),
+            "explanation": self._full_text.replace("\n", " "),
         }
 
     def __repr__(self) -> str:
         route = f" (route: {self.route})" if self.route else ""
-        return f"{self.prior}, p = {self.p}: {self.verdict}{route}\n{self.explanation}"
+        return f"{self.prior}, p = {self.p}: {self.verdict}{route}\n{self._full_text}"
+
+
+def explain(proof: Document) -> str:
+    return _EXPLAIN[proof["route"]](proof)
 
 
 def _closed_form(proof: Document) -> str:
@@ -126,6 +142,10 @@ def _witness(proof: Document) -> str:
     )
 
 
+def _dip(proof: Document) -> str:
+    return f"Delta({proof['w']}) <= {proof['delta_at_most']}."
+
+
 def _tail(proof: Document) -> str:
     return (
         f"Bounds on {_Q}, where logit(kappa) <= {proof['cut']},"
@@ -148,6 +168,7 @@ _EXPLAIN = {
     "stein": _stein,
     "exact-risk": _exact_risk,
     "witness": _witness,
+    "dip": _dip,
     "tail": _tail,
     "admissibility": _admissibility,
 }

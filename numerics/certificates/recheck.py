@@ -1,7 +1,7 @@
 """Verify a saved certificate, with no search."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import Any
@@ -11,8 +11,13 @@ from ...theory.precision import working_precision
 from ...theory.text import read_text
 from .decision import Decision
 from .verifier.bounds import Bound, written
-from .verifier.document import FORMAT, VERSION, Document, Rejected, field
+from .verifier.document import FORMAT, MOST_BITS, VERSION, Document, Rejected, field
+from .verifier.exact_risk import MOST_RISK_BITS
 from .verifier.verify import verify
+
+Comparison = Callable[[Bound, Any], bool]
+
+_MORE_BITS = 32
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,19 +36,19 @@ class Recheck:
 
     def record(self) -> dict[str, object]:
         proven = dict.fromkeys(("prior", "p", "verdict", "route", "witness"))
-        if self.decision:
+        if self.decision is not None:
             proven = {name: self.decision.record()[name] for name in proven}
         return {"accepted": self.accepted, **proven, "reason": self.reason}
 
     def __repr__(self) -> str:
-        return f"accepted: {self.decision}" if self.decision else f"rejected: {self.reason}"
+        return f"accepted: {self.decision}" if self.accepted else f"rejected: {self.reason}"
 
 
 def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
     """Verify a certificate, given as a file or as the dict that `certify` returns.
 
-    The verdict rests only on enclosures that are computed again. Each saved bound must also agree
-    with them, up to the drift between releases.
+    The verdict rests only on enclosures that are computed again. Each saved bound must also
+    follow from them, and be no weaker than the drift between releases explains.
     Something that is no certificate at all raises InputError.
 
     >>> from shrinkproof import certify
@@ -61,13 +66,26 @@ def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
         raise InputError(f"the certificate is not of version {VERSION}, which this release reads")
     try:
         proven = verify(claimed)
+        _require_same(claimed, proven, Bound.is_near)
+        if any(_differences(claimed, proven, Bound.implies)):
+            # Another release's ball may have been narrower. A finer one settles whether it was.
+            finer = _with_more_bits(claimed)
+            _require_same(finer, verify(finer), Bound.implies)
     except Rejected as fault:
         return Recheck(None, str(fault))
-    with working_precision(128):
-        for difference in _differences(claimed, proven, "certificate"):
-            return Recheck(None, difference)
     decision = Decision.of(written(proven))
     return Recheck(decision, "every enclosure was computed again, and each step holds")
+
+
+def _with_more_bits(claimed: Document) -> Document:
+    most = {"bits": MOST_BITS, "risk_bits": MOST_RISK_BITS}
+    return claimed | {n: min(claimed[n] + _MORE_BITS, most[n]) for n in most if n in claimed}
+
+
+def _require_same(claimed: Document, proven: Document, allows: Comparison) -> None:
+    with working_precision(128):
+        for difference in _differences(claimed, proven, allows):
+            raise Rejected(difference)
 
 
 def _load(path: str) -> Any:
@@ -87,7 +105,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
     return part
 
 
-def _differences(claimed: Any, proven: Any, place: str) -> Iterator[str]:
+def _differences(
+    claimed: Any, proven: Any, allows: Comparison, place: str = "certificate"
+) -> Iterator[str]:
     """Where the file says something other than what was proven."""
     if isinstance(claimed, list) and isinstance(proven, list):
         claimed, proven = dict(enumerate(claimed)), dict(enumerate(proven))
@@ -95,11 +115,11 @@ def _differences(claimed: Any, proven: Any, place: str) -> Iterator[str]:
         for key, value in proven.items():
             inner = f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}"
             if key in claimed:
-                yield from _differences(claimed[key], value, inner)
+                yield from _differences(claimed[key], value, allows, inner)
             else:
                 yield f"{inner} is missing"
         if claimed.keys() - proven.keys():
             yield f"{place} holds an entry that is no part of the proof"
-    elif not (proven.agrees_with(claimed) if isinstance(proven, Bound) else claimed == proven):
+    elif not (allows(proven, claimed) if isinstance(proven, Bound) else claimed == proven):
         shown = repr(claimed[:40]) if isinstance(claimed, str) else "something else"
         yield f"{place} says {shown}, but computing it again gives {str(written(proven))[:40]!r}"

@@ -88,13 +88,42 @@ def test_a_bound_altered_by_a_thousandth_is_rejected(name, factor):
             assert not sp.recheck(document), path
 
 
+@pytest.mark.parametrize("risk_bits", [4, 8, 12, 26])
+@pytest.mark.parametrize("excess", ["0.15", "0.146372", "0.14637199"])
+def test_a_wide_ball_does_not_let_a_false_excess_pass(risk_bits, excess):
+    document = saved("witness") | {"risk_bits": risk_bits, "excess_at_least": excess}
+    truth = sp.risk(document["prior"], document["p"], document["norm"], digits=12, method="mpmath")
+    assert float(excess) > truth - document["p"]
+    assert "excess_at_least says" in sp.recheck(document).reason
+
+
+def test_a_true_bound_that_the_files_own_ball_misses_is_accepted():
+    assert sp.recheck(saved("witness") | {"risk_bits": 8})
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_no_bound_may_be_stronger_by_its_last_digit_however_wide_the_balls(name, monkeypatch):
+    exact = sp.recheck(saved(name) | {"bits": 128}).decision.certificate
+    at = Moments.at
+    monkeypatch.setattr(Moments, "at", lambda *a: [M + M * PLUS_MINUS / 2**30 for M in at(*a)])
+    for path in places(exact):
+        document, text = saved(name), parent(exact, path)[path[-1]]
+        if "_at_" in str(path) and isinstance(text, str):
+            unit = (
+                Decimal(10) ** (Decimal(text).adjusted() - 5) if Decimal(text) else Decimal("1e-30")
+            )
+            stronger = Decimal(text) + (2 * unit if "_at_least" in str(path) else -2 * unit)
+            parent(document, path)[path[-1]] = f"{stronger:e}".replace("+", "")
+            assert "computing it again" in sp.recheck(document).reason, path
+
+
 def assert_proves_nothing_new(name, damaged):
     try:
         decision = sp.recheck(damaged).decision
     except sp.InputError as error:
         assert "\n" not in str(error)  # noqa: PT017 (a rejection would do as well)
         return
-    if decision:
+    if decision is not None:
         original = saved(name)
         assert (decision.verdict, decision.p) == (original["verdict"], original["p"])
         masses = (arb(part["M0_at_least"]) for part in (decision.certificate, original))

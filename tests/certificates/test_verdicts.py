@@ -9,6 +9,7 @@ import pytest
 
 import shrinkproof as sp
 from shrinkproof.numerics.certificates.certify import stein_condition
+from shrinkproof.numerics.certificates.search import routes
 
 # The least b at p = 6, a = 1/2, h = 1: a root of max(risk) - p, by 1F1 at 42 digits.
 LEAST_MINIMAX_B = "0.38794359619898243574926122177485452607"
@@ -162,3 +163,20 @@ def test_a_decision_pickles_and_leaves_the_precision_alone():
     decision = sp.certify("half_cauchy", 5)
     assert pickle.loads(pickle.dumps(decision)) == decision
     assert (mpmath.mp.prec, flint.ctx.prec) == before
+
+
+def test_only_a_proof_passes_an_assert():
+    asked = [(7, 20_000), (5, 20_000), (6, 5)]
+    for decide in (sp.certify, sp.stein_condition):
+        found = [decide("half_cauchy", p, budget=budget) for p, budget in asked]
+        assert [*map(bool, found)] == [True, False, False]
+
+
+def test_a_dip_counts_only_if_the_verifier_finds_it(monkeypatch):
+    monkeypatch.setattr(routes, "_deepest_dip", lambda _: [{"route": "dip", "w": "8"}])
+    assert sp.stein_condition("half_cauchy", 7).holds is True
+
+
+def test_a_verdict_says_that_the_scale_is_shared(cli):
+    for format in ("text", "json"):
+        assert "share one scale" in cli("certify", "horseshoe", "-p", 7, "--format", format).out

@@ -6,7 +6,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from ....theory.errors import PrecisionError
-from ..verifier.document import Document, rounded_up
+from ..verifier.document import Document
 from . import closed_forms, exact_risk, stein, witness
 from .state import Search, Stuck, shown, text
 
@@ -15,10 +15,6 @@ _NO_TAIL = (
     "the sign of Delta for large w was not established: the bounds on "
     "Q = kappa h'/h + (1 - b) kappa/(1 - kappa) near kappa = 0 leave it open"
 )
-
-
-class Dip(Exception):
-    """Delta < 0 is proven. The arguments are w and an upper bound of Delta(w), as decimals."""
 
 
 def minimaxity_drafts(search: Search) -> Iterator[Document]:
@@ -60,20 +56,19 @@ def _by_values(search: Search) -> Iterator[Document]:
 
 
 def stein_drafts(search: Search) -> Iterator[Document]:
-    """Drafts that show Delta >= 0 everywhere, or < 0 for all large w. Raises Dip on finding one."""
+    """Drafts that show Delta >= 0 everywhere, or < 0 at one w, or < 0 for all large w."""
     yield from closed_forms.drafts(search.known)
     tail = stein.find_tail(search)
     stein.scan(search, tail.start if tail else stein.HORIZON)
-    _stop_at_dip(search)
+    yield from _deepest_dip(search)
     if tail is None and (negative := stein.find_negative_tail(search.known)):
         yield negative
     ends = stein.cover(search, tail.start if tail else stein.early_end(search.known))
-    _stop_at_dip(search)
+    yield from _deepest_dip(search)
     if tail is None:
         raise Stuck(_NO_TAIL)
     yield {"route": "stein", **stein.written(ends, tail)}
 
 
-def _stop_at_dip(search: Search) -> None:
-    for w in search.dips():
-        raise Dip(text(w), rounded_up(search.delta(w)))
+def _deepest_dip(search: Search) -> list[Document]:
+    return [{"route": "dip", "w": text(w)} for w in search.dips()[:1]]

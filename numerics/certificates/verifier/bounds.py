@@ -1,7 +1,7 @@
 """A certificate's results: how each is written, and what a saved file may say in its place.
 
-No verdict depends on this module. It keeps a file from showing numbers that were not proven, while
-allowing for the drift between one release of the ball engine and the next.
+No verdict depends on this module. It keeps a file from showing numbers that were not proven. The
+drift between one release of the ball engine and the next is allowed for only on the weaker side.
 """
 
 import re
@@ -33,7 +33,12 @@ class Bound(NamedTuple):
         unit = arb(f"1e{value.adjusted() + 1 - BOUND_DIGITS}") if value else arb(0)
         return arb(saved).union(arb(saved) + (-unit if self.is_upper else unit))
 
-    def agrees_with(self, saved: object) -> bool:
+    def implies(self, saved: str) -> bool:
+        """Whether a saved decimal is proven. The ball's width, which the file sets, is no help."""
+        ours, theirs = Decimal(self.text), Decimal(saved)
+        return ours <= theirs if self.is_upper else theirs <= ours
+
+    def is_near(self, saved: object) -> bool:
         if (numbers := self.unrounded(saved)) is None:
             return False
         is_weaker = numbers > self.window if self.is_upper else numbers < self.window

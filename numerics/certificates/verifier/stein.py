@@ -7,7 +7,7 @@ from flint import arb, fmpq
 from ...ball.logit import place
 from .bounds import at_least, at_most, from_range
 from .document import Document, ascending, choice, field, number, require
-from .enclosures import ZERO, Enclosures, Range, pieces
+from .enclosures import ZERO, Enclosures, Function, Range, pieces
 
 
 class Cell(NamedTuple):
@@ -61,7 +61,9 @@ def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
     """A number, at most 0, such that Delta < 0 for all large w and its upper limit is no more."""
     Q = known.Q(None, cut)
     require(Q.low.is_finite(), "Q is not bounded below near kappa = 0")
-    if trend == "rising":  # Step 8.
+    # h is continuous, so this puts mass below the cut, and the mass above it fades (step 8).
+    require(Function(known.prior.split_h)(cut, cut).low > 0, "h is not shown positive at the cut")
+    if trend == "rising":
         rises = known.Q.rises([(None, cut)]) and known.Q.slope(cut - 2, cut - 1).low > 0
         require(rises, "Q is not shown to rise near kappa = 0")
         bound = known.limit - Q.low
@@ -104,6 +106,15 @@ def least_delta(known: Enclosures, saved: Document, bound: arb) -> Document:
 
 def verify_stein(known: Enclosures, draft: Document) -> Document:
     return verify_cover(known, draft, ZERO)[1]
+
+
+def verify_dip(known: Enclosures, draft: Document) -> Document:
+    """Delta < 0 at one w. That refutes Stein's condition, but not minimaxity."""
+    w = number(draft, "w")
+    require(w >= 0, "w is negative")
+    delta = known.at(w).delta
+    require(delta < 0, "Delta is not shown to be negative at w")
+    return {"w": draft["w"], "delta_at_most": at_most(delta)}
 
 
 def verify_negative_tail(known: Enclosures, draft: Document) -> Document:

@@ -24,7 +24,7 @@ from .document import (
 )
 from .enclosures import Enclosures
 from .exact_risk import verify_exact_risk, verify_witness
-from .stein import verify_negative_tail, verify_stein
+from .stein import verify_dip, verify_negative_tail, verify_stein
 
 
 def _verify_admissibility(known: Enclosures, draft: Document) -> Document:
@@ -32,7 +32,10 @@ def _verify_admissibility(known: Enclosures, draft: Document) -> Document:
     return {}
 
 
-ROUTES: dict[str, tuple[str, Callable[[Enclosures, Document], Document]]] = {
+Routes = dict[str, tuple[str, Callable[[Enclosures, Document], Document]]]
+
+# Each route's verdict, and the steps that prove it.
+ROUTES: Routes = {
     "closed-form": ("minimax", verify_closed_form),
     "baranchik": ("minimax", verify_baranchik),
     "stein": ("minimax", verify_stein),
@@ -41,10 +44,20 @@ ROUTES: dict[str, tuple[str, Callable[[Enclosures, Document], Document]]] = {
     "tail": ("not-minimax", verify_negative_tail),
     "admissibility": ("not-minimax", _verify_admissibility),
 }
+# Likewise for Stein's condition, Delta >= 0 for all w.
+STEIN_ROUTES: Routes = {
+    "closed-form": ("holds", verify_closed_form),
+    "baranchik": ("holds", verify_baranchik),
+    "stein": ("holds", verify_stein),
+    "dip": ("fails", verify_dip),
+    "tail": ("fails", verify_negative_tail),
+}
 
 
 def verify(
-    draft: Document, enclosures: Callable[[Prior, int, int], Enclosures] = Enclosures
+    draft: Document,
+    enclosures: Callable[[Prior, int, int], Enclosures] = Enclosures,
+    routes: Routes = ROUTES,
 ) -> Document:
     """The certificate that a draft proves. Raises Rejected, or InputError if it is malformed.
 
@@ -53,8 +66,8 @@ def verify(
     `enclosures` lets a caller share those that it has already made for the same prior, p and bits.
     """
     text, p = field(draft, "prior", str), count(draft, "p", 1, limits.DIMENSION)
-    route, bits = choice(draft, "route", *ROUTES), count(draft, "bits", 32, MOST_BITS)
-    verdict, verify_route = ROUTES[route]
+    route, bits = choice(draft, "route", *routes), count(draft, "bits", 32, MOST_BITS)
+    verdict, verify_route = routes[route]
     with exclusive():
         typed = parse_prior(text)
         try:
