@@ -11,13 +11,20 @@ from ..checker.finding import Finding, Verdict
 
 Names = str | Iterable[str]
 
-# Far above what any claim needs, so that a slow or busy machine reaches the same verdicts.
+# Far above what any claim needs, so that a slow machine reaches the same verdicts.
 _SECONDS = 900
+
+
+class Audit(list[Finding]):
+    """A list that is true only if each claim is decided, and each refuted one is mended."""
+
+    def __bool__(self) -> bool:
+        return not any(outcome(finding) in ("refuted", "undecided") for finding in self)
 
 
 def audit(
     papers: Names = (), only: Names = (), seconds: float | None = None, jobs: int | None = None
-) -> list[Finding]:
+) -> Audit:
     """A finding for each claim of the papers (by default all), or for `only` those with these ids.
 
     Each verdict is that of the statement as printed. `seconds` limits the time for one claim.
@@ -27,7 +34,7 @@ def audit(
     ('refuted', 'proved')
     """
     claims = [claim for paper in choose(papers, only) for claim in paper.claims]
-    return list(findings(claims, seconds, jobs))
+    return Audit(findings(claims, seconds, jobs))
 
 
 def choose(papers: Names = (), only: Names = ()) -> list[Paper]:

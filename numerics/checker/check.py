@@ -24,6 +24,13 @@ _GRACE = 3.0
 _SECONDS_TO_PARSE = 3.0
 
 
+class Findings(list[Finding]):
+    """A list that is true only if no claim failed, so that it can stand in an `assert`."""
+
+    def __bool__(self) -> bool:
+        return all(finding or finding.verdict == "not-checkable" for finding in self)
+
+
 def check(
     statement: Texts,
     given: Texts = (),
@@ -31,8 +38,11 @@ def check(
     prior: Prior | str | Iterable[Prior | str] | None = None,
     let: Mapping[str, object] | None = None,
     seconds: float | None = None,
+    proved: bool = False,
 ) -> Finding:
     """Decide a statement, or a list of steps, for all real values that meet the hypotheses.
+
+    The finding is true if the statement is proved or, unless `proved` is set, supported.
 
     >>> check("log(1 + x) <= x", given="x > -1").verdict
     'proved'
@@ -40,15 +50,22 @@ def check(
     refuted (exact): 2^n > n^2
       witness: n = 2: left = 4, right = 4
     """
-    (finding,) = check_claims([claim_of(statement, given, integer, prior, let)], seconds)
+    (finding,) = check_claims(
+        [claim_of(statement, given, integer, prior, let)], seconds, proved=proved
+    )
     return finding
 
 
 def check_file(
-    path: Path | str, only: Texts = (), seconds: float | None = None, jobs: int | None = None
-) -> list[Finding]:
+    path: Path | str,
+    only: Texts = (),
+    seconds: float | None = None,
+    jobs: int | None = None,
+    proved: bool = False,
+) -> Findings:
     """Decide each claim of a TOML file, or those whose ids are in `only`."""
-    return list(check_claims(select(read_claims(path), map(str, _listed(only))), seconds, jobs))
+    claims = select(read_claims(path), map(str, _listed(only)))
+    return Findings(check_claims(claims, seconds, jobs, proved=proved))
 
 
 def assert_holds(
@@ -66,8 +83,8 @@ def assert_holds(
     'exact'
     """
     __tracebackhide__ = True
-    finding = check(statement, given, integer, prior, let, seconds)
-    if not finding.holds or (proved and finding.verdict != "proved"):
+    finding = check(statement, given, integer, prior, let, seconds, proved)
+    if not finding:
         raise AssertionError(repr(finding))
     return finding
 
@@ -96,9 +113,11 @@ def check_claims(
     seconds: float | None = None,
     jobs: int | None = None,
     unneeded: bool = True,
+    proved: bool = False,
 ) -> Iterator[Finding]:
     """Each claim's finding, in order. All are parsed before any is decided."""
     seconds = None if seconds is None else time_limit(seconds)
+    claims = [replace(claim, proved=claim.proved or proved) for claim in claims]
     everything = [c for claim in claims for c in (claim, claim.correction) if c is not None]
     with proven_signs():
         clear_cache()  # Of what SymPy has settled by floats, which a worker would inherit.

@@ -116,7 +116,11 @@ class Finding:
 
     def __bool__(self) -> bool:
         """So that `assert check(...)` cannot pass for a refuted claim."""
-        return self.holds
+        return self.holds and not self.lacks_required_proof
+
+    @property
+    def lacks_required_proof(self) -> bool:
+        return self.claim.proved and self.verdict == "supported"
 
     @property
     def correction_text(self) -> str | None:

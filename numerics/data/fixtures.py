@@ -1,7 +1,7 @@
 """Reference values as records that say exactly what was computed, and how."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any
 
@@ -11,7 +11,7 @@ from ... import __version__
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.functions import substitute
-from ...theory.formulas.numbers import exact_number
+from ...theory.formulas.numbers import exact_list
 from ...theory.formulas.printing import decimal_text
 from ...theory.formulas.symbols import P
 from ...theory.priors.parse import as_prior
@@ -24,26 +24,34 @@ from .hard_points import hard_points, hard_settings
 
 Record = dict[str, object]
 Lists = dict[str, list[sy.Expr]]
+Part = tuple[dict[str, sy.Expr], Lists]  # A setting, and some of the points.
+
+# Few enough that each part repays its preparation.
+_MOST_PARTS = 20
+_LEAST_NORMS, _LEAST_POINTS = 25, 5_000
 
 
 def reference_values(
     quantity: str,
     prior: Prior | str,
     p: object = None,
-    at: Mapping[str, Sequence[object]] | None = None,
+    at: Mapping[str, object] | None = None,
     *,
     digits: int | None = None,
     method: Method = "ball",
     hard: bool = False,
+    progress: Callable[[list[Part]], Iterable[Part]] = iter,
 ) -> list[Record]:
     """One record for each combination in `at`, which may list points, p, k and parameters.
 
+    Each entry of `at` is a number, several, or a LIST as text.
     With `hard`, whatever was left out takes values at which other software tends to fail.
+    `progress` may wrap the parts of the work, as a progress bar does.
 
     >>> [record["value"] for record in reference_values("variance", "horseshoe", at={"x": [0]})]
     [0.333333333333333 (proven, 15 digits)]
     """
-    lists = {name: [exact_number(v, name) for v in values] for name, values in (at or {}).items()}
+    lists = {name: exact_list(values, name) for name, values in (at or {}).items()}
     if p is not None and "p" in lists:
         raise InputError("p is given twice")
     lists |= {} if p is None else {"p": [sy.Integer(dimension(p))]}
@@ -56,11 +64,12 @@ def reference_values(
     variable = next(iter(points), None) or _usual_variable(quantity, prior, lists)
     needs_p = variable != "x" and quantity != "threshold"
     records = []
-    for setting in _settings(prior, lists, hard, needs_p):
+    settings = _settings(prior, lists, hard, needs_p)
+    shares = [points] if method == "float" else _shares(points)
+    for setting, where in progress([(dict(s), share) for s in settings for share in shares]):
         order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
         size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
         bound = prior.bind(**{n: substitute(v, {P: setting["p"]}) for n, v in setting.items()})
-        where = points
         if hard and variable and not points:
             where = {variable: hard_points(variable, bound, size)}
         result = compute(quantity, bound, size, where, digits, method, **order)
@@ -69,6 +78,13 @@ def reference_values(
         shared = {"quantity": quantity, "prior": str(bound), **numbers, "p": size, **order}
         records += _records(shared, where, result)
     return records
+
+
+def _shares(points: Lists) -> list[Lists]:
+    count = max(map(len, points.values()), default=1)
+    size = max(_LEAST_NORMS if "norm" in points else _LEAST_POINTS, math.ceil(count / _MOST_PARTS))
+    starts = range(0, count, size)
+    return [{name: numbers[i : i + size] for name, numbers in points.items()} for i in starts]
 
 
 def _james_stein(

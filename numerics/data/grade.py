@@ -40,6 +40,9 @@ class GradedRow:
     def failed(self) -> bool:
         return self.status in ("fail", "not-finite")
 
+    def __bool__(self) -> bool:
+        return not self.failed and self.status != "undecided"
+
     @property
     def region(self) -> str:
         request, point = self.result.request, self.result.point
@@ -80,7 +83,10 @@ class Grades:
 
     @property
     def passed(self) -> bool:
-        return not any(row.failed or row.status == "undecided" for row in self.rows)
+        return all(self.rows)
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     def count(self, status: Status) -> int:
         return sum(row.status == status for row in self.rows)

@@ -52,6 +52,9 @@ class Draws:
     def well_mixed(self) -> bool:
         return not self.warning
 
+    def __bool__(self) -> bool:
+        return self.well_mixed
+
     @cached_property
     def kappa(self) -> Array:
         return _sigmoid(self.logit_kappa)

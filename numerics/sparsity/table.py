@@ -66,6 +66,10 @@ class SparseTable:
     blocks: tuple[Block, ...]
     rows: tuple[Row, ...]
 
+    def __bool__(self) -> bool:
+        """False if a value was out of reach."""
+        return all(row.note is None for row in self.rows)
+
     def __getitem__(self, name: str) -> list[Any]:
         return [row.values[name] for row in self.rows]
 

@@ -10,7 +10,7 @@ import sympy as sy
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
-from ...theory.formulas.numbers import exact_number, parse_assignments, parse_list
+from ...theory.formulas.numbers import exact_list, parse_assignments, parse_list
 from ...theory.formulas.symbols import P
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
@@ -72,7 +72,7 @@ def plan(
     if p is not None:
         if P.name in lists:
             raise InputError("p is given twice; use either -p or --vary p=LIST")
-        lists = {P.name: _values(P.name, p), **lists}
+        lists = {P.name: exact_list(p, P.name, limits.TABLE_ROWS), **lists}
     shown: tuple[tuple[str, sy.Expr], ...] = ()
     if isinstance(prior, str) and prior in CHOICES:
         prior, shown, default = CHOICES[prior]()
@@ -97,22 +97,11 @@ def plan(
 
 def _lists(vary: Lists) -> dict[str, list[sy.Expr]]:
     if isinstance(vary, Mapping):
-        return {str(name): _values(name, values) for name, values in vary.items()}
+        return {
+            str(name): exact_list(values, name, limits.TABLE_ROWS) for name, values in vary.items()
+        }
     texts = [vary] if isinstance(vary, str) else [str(text) for text in vary]
     return parse_assignments(texts, limits.TABLE_ROWS)
-
-
-def _values(name: str, values: object) -> list[sy.Expr]:
-    if isinstance(values, str):
-        return parse_list(values, limits.TABLE_ROWS)
-    numbers: list[sy.Expr] = []
-    for value in values if isinstance(values, Iterable) else [values]:
-        if len(numbers) == limits.TABLE_ROWS:
-            raise InputError(f"a table may have {limits.TABLE_ROWS:,} rows; {name} has more values")
-        numbers.append(exact_number(value, name))
-    if not numbers:
-        raise InputError(f"{name} has no values")
-    return numbers
 
 
 def _sharp(text: str | None) -> tuple[str | None, tuple[float, ...] | None]:

@@ -13,7 +13,7 @@ from ...theory.priors.prior import Prior
 from ..derivation.readings import aligned, text
 from ..workers import Failure, process_pool, processors, run_in_order
 from .ready_made import REGIONS
-from .row import FAILED, OK, Row, blank_row, rows_at
+from .row import FAILED, OK, UNDECIDED, Row, blank_row, rows_at
 from .sweep import Lists, Point, Sweep, plan
 
 SECONDS = 600.0
@@ -23,6 +23,10 @@ _PHRASES = ("theorem", "sharper", "phi_monotone", "stein_holds", "minimax_holds"
 
 class Table(list[Row]):
     """A list of flat records, which prints as a table. `pandas.DataFrame(table)` works too."""
+
+    def __bool__(self) -> bool:
+        """False if a row failed or is undecided. "Not minimax" is an answer like any other."""
+        return not any(row.get("status") in (FAILED, UNDECIDED) for row in self)
 
     def __repr__(self) -> str:
         rows, footer = for_reading(self)
@@ -35,7 +39,7 @@ def informative(rows: Sequence[Row]) -> list[Row]:
     dropped = {"prior"}
     if all(_sharper_adds_nothing(row) for row in rows):
         dropped |= {"b_min_sharper", "sharper"}
-    names = (name for name in (rows[0] if rows else ()) if name not in dropped)
+    names = (name for name in (rows[0] if len(rows) else ()) if name not in dropped)
     kept = [name for name in names if any(row[name] not in (None, OK) for row in rows)]
     return [{name: row[name] for name in kept} for row in rows]
 
@@ -74,7 +78,8 @@ def table(
     `sharp` names a parameter in which to find the true boundaries of Delta >= 0 and of minimaxity,
     and `certify` proves a verdict for each row. In place of a prior, "a-star", "choice-4.12",
     "lemma-4.1" and "corollary-4.2" give the first paper's tables. Rows run on `executor`, or else
-    in `jobs` processes that may take `seconds` over each. A row that fails says why in its note.
+    in `jobs` processes that may take `seconds` of processor time over each. A row that fails
+    says why in its note.
 
     >>> [row["b_min_formula"] for row in table("u_shaped(a=1/2)", {"p": [6, 7, 10]})]
     [18/19, 10/11, 26/31]

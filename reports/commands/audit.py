@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from ..render.files import require_folder
 from ..render.records import Format
+from . import paths
 from .common import FormatOption, JobsOption, Status, emit, say, with_progress
 
 
@@ -22,7 +22,12 @@ def command(
         list[str] | None, typer.Option(metavar="ID", help="Just this claim, such as 4.8.")
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a report: HTML, Markdown and JSON.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Write a report: HTML, Markdown and JSON.",
+            callback=paths.report_folder,
+        ),
     ] = None,
     format: FormatOption = None,
     seconds: Annotated[float | None, typer.Option(help="The time limit for one claim.")] = None,
@@ -33,11 +38,9 @@ def command(
     Exits 0 when every claim is decided and every refuted one has a correction that holds.
     """
     from ...numerics.audits.audit import choose, findings, outcome
-    from ..render.findings import findings_text
+    from ..render.findings import finding_records, findings_text
 
     chosen = choose(papers or (), only or ())
-    if out is not None:
-        require_folder(out)
     claims = [claim for paper in chosen for claim in paper.claims]
     found = list(with_progress(findings(claims, seconds, jobs), len(claims), "Checking"))
     notes = [f"{paper.name}: {paper.title}. {paper.notice}" for paper in chosen]
@@ -46,7 +49,7 @@ def command(
             "\n\n".join([*(textwrap.fill(note, 100) for note in notes), findings_text(found)])
         )
     else:
-        emit([finding.record() for finding in found], format)
+        emit(finding_records(found), format)
     if out is not None:
         from ..render.report import write_report
 

@@ -8,6 +8,7 @@ import typer
 from ..render.certificates import certificate_text
 from ..render.files import write_text
 from ..render.records import Format, Record, printable
+from . import paths
 from .common import (
     DimensionOption,
     FormatOption,
@@ -16,7 +17,6 @@ from .common import (
     Status,
     emit,
     say,
-    writable,
 )
 
 _STATUS = {"minimax": Status.DONE, "not-minimax": Status.REFUTED, "undecided": Status.UNDECIDED}
@@ -43,7 +43,11 @@ def command(
     p: DimensionOption = None,
     save: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write the certificate, as JSON.", callback=writable),
+        typer.Option(
+            metavar="FILE",
+            help="Write the certificate, as JSON.",
+            callback=paths.saved_as(Format.json),
+        ),
     ] = None,
     budget: Annotated[
         str | None,

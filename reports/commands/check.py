@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...theory.errors import InputError
-from ..render.files import require_folder
-from ..render.findings import findings_text
+from ..render.findings import finding_records, findings_text
 from ..render.records import Format
+from . import paths
 from .common import JobsOption, Status, emit, say, with_progress
 
 if TYPE_CHECKING:
@@ -38,9 +38,13 @@ def command(
     only: Annotated[
         Repeated, typer.Option(metavar="ID", help="Only this claim of the file.")
     ] = None,
+    proved: Annotated[bool, typer.Option("--proved", help="Exit 3 unless proved.")] = False,
     jobs: JobsOption = None,
     format: Annotated[Format, typer.Option(help="Of standard output.")] = Format.text,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a report here.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a report here.", callback=paths.report_folder),
+    ] = None,
 ) -> None:
     """Prove or refute a statement, or each claim of a TOML file.
 
@@ -49,7 +53,7 @@ def command(
     if what == ["-h"]:
         print(context.get_help())
         return
-    from ...numerics.checker.check import check_claims
+    from ...numerics.checker.check import Findings, check_claims
     from ...theory.claims.files import select
 
     setting = {
@@ -58,23 +62,28 @@ def command(
         "prior": prior or [],
         "let": let or [],
     }
-    claims = select(_claims(_single(what), setting), only or ())
-    pending = check_claims(claims, seconds, jobs)
-    if out is not None:
-        require_folder(out)
+    claims = select(_claims(context, _single(what), setting), only or ())
+    pending = check_claims(claims, seconds, jobs, proved=proved)
     findings = list(with_progress(pending, len(claims), "Checking"))
     if format is Format.text:
         sys.stdout.write(findings_text(findings))
     else:
-        emit([finding.record() for finding in findings], format)
+        emit(finding_records(findings), format)
     if out is not None:
         options = [
             word for key, values in setting.items() for v in values for word in (f"--{key}", v)
         ]
-        _report(findings, out, ["shrinkproof", "check", *what, *options])
-    verdicts = {finding.verdict for finding in findings}
-    if verdicts & {"refuted", "undecided"}:
-        raise typer.Exit(Status.REFUTED if "refuted" in verdicts else Status.UNDECIDED)
+        _report(
+            findings,
+            out,
+            ["shrinkproof", "check", *what, *options, *(["--proved"] if proved else [])],
+        )
+    if any(finding.verdict == "refuted" for finding in findings):
+        raise typer.Exit(Status.REFUTED)
+    if unproved := [finding.id for finding in findings if finding.lacks_required_proof]:
+        say(f"supported, but a proof is required: {', '.join(unproved)}")
+    if not Findings(findings):
+        raise typer.Exit(Status.UNDECIDED)
 
 
 def _single(what: list[str]) -> str:
@@ -88,7 +97,7 @@ def _single(what: list[str]) -> str:
     return what[0]
 
 
-def _claims(what: str, setting: dict[str, list[str]]) -> list["Claim"]:
+def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) -> list["Claim"]:
     from ...numerics.checker.check import claim_of
     from ...theory.claims.files import read_claims
 
@@ -96,7 +105,7 @@ def _claims(what: str, setting: dict[str, list[str]]) -> list["Claim"]:
     if what.lower().endswith(".toml") or (not is_statement and os.path.exists(what)):  # noqa: PTH110
         for key in (key for key, values in setting.items() if values):
             raise InputError(f"--{key} goes with a statement; in {what}, use the key {key}")
-        return read_claims(what)
+        return read_claims(paths.source(context, Path(what)))
     lets = [text.partition("=") for text in setting["let"]]
     for name, _, _ in (parts for parts in lets if not parts[1]):
         raise InputError(f"--let takes NAME=FORMULA; got {name!r}")

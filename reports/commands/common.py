@@ -2,15 +2,16 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
 
-from ..render.files import require_writable, write_text
+from ..render.files import write_text
 from ..render.records import Format, Record, printable, render
+from . import paths
 
 Item = TypeVar("Item")
 
@@ -22,36 +23,22 @@ class Status(IntEnum):
     UNDECIDED = 3
 
 
-def writable(path: Path | None) -> Path | None:
-    """A callback for an option that names an output file."""
-    if path is not None:
-        require_writable(path)
-    return path
-
-
-def drawable(path: Path | None) -> Path | None:
-    """A callback for an option that names a figure's file."""
-    if path is not None:
-        from ..figures.style import require_figure_path
-
-        require_figure_path(path)
-    return path
-
-
 PriorArgument = Annotated[
     str, typer.Argument(metavar="PRIOR", help="Such as half_cauchy or 'u_shaped(a=1/2, b=0.9)'.")
 ]
 DimensionOption = Annotated[str | None, typer.Option("-p", metavar="P", help="The dimension.")]
+# Eager, because the callback of --out asks whether it was given.
 FormatOption = Annotated[
-    Format | None, typer.Option("--format", help="By default text, or what a file's name implies.")
+    Format | None,
+    typer.Option("--format", help="By default text, or what a file's name implies.", is_eager=True),
 ]
 OutOption = Annotated[
-    Path | None, typer.Option("--out", metavar="FILE", help="Write here.", callback=writable)
+    Path | None, typer.Option("--out", metavar="FILE", help="Write here.", callback=paths.output)
 ]
 PlotOption = Annotated[
     Path | None,
     typer.Option(
-        "--plot", metavar="FILE", help="Also draw it: PNG, SVG or PDF.", callback=drawable
+        "--plot", metavar="FILE", help="Also draw it: PNG, SVG or PDF.", callback=paths.figure
     ),
 ]
 JobsOption = Annotated[
@@ -80,7 +67,14 @@ def with_progress(items: Iterable[Item], total: int, label: str) -> Iterable[Ite
     """Show a progress bar on standard error, if a person is watching."""
     if not sys.stderr.isatty():
         return items
-    from rich.console import Console
-    from rich.progress import track
+    return _tracked(items, total, label)
 
-    return track(items, label, total, console=Console(stderr=True), transient=True)
+
+def _tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    # The spinner and the clock show life during one long item.
+    columns = (SpinnerColumn(), *Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        yield from progress.track(items, total, description=label)

@@ -21,7 +21,7 @@ def command(
     from ...numerics.derivation.derive import derive
 
     found, chosen = derive(prior, p), Format.of(format, out)
-    if chosen in (Format.json, Format.csv):
+    if chosen.is_for_programs:
         emit(found.records(), chosen, out)
     elif chosen is not Format.text:  # On a page, a wide record reads better as two columns.
         cells = (item for record in found.records() for item in record.items())

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..render.files import require_other_file
+from . import paths
 from .common import FormatOption, OutOption, PlotOption, say
 
 if TYPE_CHECKING:
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="One observation a row.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="One observation a row.", callback=paths.source)
+    ],
     column: Annotated[str | None, typer.Option(help="The column of observations.")] = None,
     prior: Annotated[str, typer.Option(help="A prior with a global scale tau.")] = "horseshoe",
     tau: Annotated[
@@ -38,7 +40,6 @@ def command(
     from ...numerics.data.observations import read_observations
     from ..render.frames import emit_frame
 
-    require_other_file(out, file)
     data = read_observations(file, column)
     result = fit(data.x, prior, tau=tau, sigma=sigma, level=level, c1=c1, c2=c2)
     emit_frame(_frame(result, data.labels), format, out)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..render.files import require_other_file
 from ..render.records import Format, printable
+from . import paths
 from .common import DimensionOption, FormatOption, OutOption, Status, emit, say
 
 if TYPE_CHECKING:
@@ -17,7 +17,10 @@ _MOST_LISTED = 20
 
 def command(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="CSV, other delimited text, or JSON.")
+        Path,
+        typer.Argument(
+            metavar="FILE", help="CSV, other delimited text, or JSON.", callback=paths.source
+        ),
     ],
     quantity: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
     prior: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
@@ -34,7 +37,6 @@ def command(
     """
     from ...numerics.data.grade import grade
 
-    require_other_file(out, file)
     grades = grade(file, quantity=quantity, prior=prior, p=p, column=column, least_digits=digits)
     if out is None and not by_region and Format.of(format, out) is Format.text:
         _show(grades)

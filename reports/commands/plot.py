@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from .common import DimensionOption, drawable, say
+from . import paths
+from .common import DimensionOption, say
 
 _KINDS = (
     "risk, phi or prior (the paper's three figures); delta; H; mean, variance or weight; "
@@ -14,6 +15,7 @@ _KINDS = (
 
 
 def command(
+    context: typer.Context,
     kind: Annotated[str, typer.Argument(metavar="KIND", help=_KINDS)],
     priors: Annotated[
         list[str] | None,
@@ -27,7 +29,7 @@ def command(
     out: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="PNG, SVG or PDF; KIND.png by default.", callback=drawable
+            metavar="FILE", help="PNG, SVG or PDF; KIND.png by default.", callback=paths.figure
         ),
     ] = None,
 ) -> None:
@@ -38,7 +40,7 @@ def command(
     from ..figures.style import save
 
     if out is None and kind in KINDS:
-        out = drawable(Path(f"{kind}.png"))
+        out = paths.figure(context, Path(f"{kind}.png"))
         if out and out.exists():
             raise InputError(f"{out} exists; name the file to write with --out")
     figure = plot(kind, *priors or (), p=p, at=parse_assignments(at or []))

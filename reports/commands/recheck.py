@@ -5,12 +5,15 @@ from typing import Annotated
 
 import typer
 
+from . import paths
 from .certify import emit_result
 from .common import FormatOption, OutOption, Status
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="From certify --save.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="From certify --save.", callback=paths.source)
+    ],
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:

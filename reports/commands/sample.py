@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..render.files import replacing
-from ..render.records import Record
+from ..render.records import SEPARATORS, Format, Record
+from . import paths
 from .common import (
     DimensionOption,
     FormatOption,
@@ -16,7 +17,6 @@ from .common import (
     Status,
     emit,
     say,
-    writable,
 )
 
 if TYPE_CHECKING:
@@ -43,7 +43,12 @@ def command(
     burn_in: Annotated[str, typer.Option(metavar="N", help="Steps the chain discards.")] = "1000",
     rao_blackwell: Annotated[bool, typer.Option(help="Average (1-kappa) y, not beta.")] = True,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the draws as CSV.", callback=writable)
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write the draws as CSV or TSV.",
+            callback=paths.saved_as(*SEPARATORS),
+        ),
     ] = None,
     format: FormatOption = None,
     out: OutOption = None,
@@ -87,9 +92,10 @@ def _records(result: "Draws", coordinates: int) -> list[Record]:
 def _save(result: "Draws", path: Path) -> None:
     import numpy as np
 
+    separator = SEPARATORS.get(Format.of(None, path), ",")
     names = ["kappa", "weight", *(f"beta_{i + 1}" for i in range(len(result.y)))]
     with replacing(path) as scratch, scratch.open("w", encoding="ascii", newline="") as file:
-        file.write(",".join(names) + "\n")
+        file.write(separator.join(names) + "\n")
         for rows, beta in result.beta_blocks():
             block = np.column_stack([result.kappa[rows], result.weight[rows], beta])
-            file.writelines(",".join(map(repr, row)) + "\n" for row in block.tolist())
+            file.writelines(separator.join(map(repr, row)) + "\n" for row in block.tolist())

@@ -74,7 +74,7 @@ def command(
 
         style.save(figures.draw(result), plot)
     chosen = Format.of(format, out)
-    if chosen in (Format.json, Format.csv):
+    if chosen.is_for_programs:
         emit(result.records(), chosen, out)
     elif out is None:
         print(_document(result, chosen))

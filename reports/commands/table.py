@@ -1,7 +1,5 @@
 """`shrinkproof table`."""
 
-import signal
-import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ...theory.errors import InputError
+from ..render.files import unwinding_on_kill
 from ..render.records import Format, Record, render
 from ..render.table_file import TableFile
 from .common import FormatOption, JobsOption, OutOption, Status, emit, say, with_progress
@@ -93,7 +92,7 @@ def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
         emit(rows, format)
         print(*footer, sep="\n", end="\n" * bool(footer))
     else:
-        emit(records if format in (Format.json, Format.csv) else informative(records), format)
+        emit(records if format.is_for_programs else informative(records), format)
 
 
 def _emit_formulas(
@@ -108,17 +107,14 @@ def _emit_formulas(
 @contextmanager
 def _saving(file: TableFile) -> Iterator[None]:
     """Write the finished rows however the sweep ends. `kill` counts as Ctrl-C."""
-    is_main = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
     try:
-        yield
+        with unwinding_on_kill():
+            yield
     except KeyboardInterrupt:
         if file.path:
             say(f"interrupted with {len(file.rows)} rows in {file.path}; run again to resume")
         raise
     finally:
-        if is_main:
-            signal.signal(signal.SIGTERM, before)
         file.save()
 
 

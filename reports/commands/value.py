@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from ..render.records import Format, Record
-from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit, say
+from .common import (
+    DimensionOption,
+    FormatOption,
+    OutOption,
+    PriorArgument,
+    emit,
+    say,
+    with_progress,
+)
 
 _QUANTITIES = (
     "delta, delta1, delta2, phi, marginal, log_marginal or tauberian_ratio at w= or y2=; risk at "
@@ -46,11 +54,18 @@ def command(
 
     lists = parse_assignments(at or [])
     records = reference_values(
-        quantity, prior, p, lists, digits=digits, method=method.value, hard=hard
+        quantity,
+        prior,
+        p,
+        lists,
+        digits=digits,
+        method=method.value,
+        hard=hard,
+        progress=lambda parts: with_progress(parts, len(parts), "Computing"),
     )
     for note in {getattr(record["value"], "note", "") for record in records} - {""}:
         say(note)
-    is_fixture = Format.of(format, out) in (Format.csv, Format.json)
+    is_fixture = Format.of(format, out).is_for_programs
     emit(records if is_fixture else _for_reading(records, set(lists)), format, out)
 
 

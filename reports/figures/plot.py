@@ -1,7 +1,7 @@
 """The figure that a name asks for, with its input checked before any work."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...numerics.admit import admit, dimension, require_positive_h, require_valu
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
-from ...theory.formulas.numbers import exact_number, parse_list
+from ...theory.formulas.numbers import exact_list, parse_list
 from ...theory.precision import exclusive
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
@@ -37,7 +37,7 @@ _CURVES: dict[str, tuple[Callable[[curves.Request], Figure], tuple[str, ...]]] =
 }
 KINDS = (*_CURVES, "regions", "map")
 
-Lists = Mapping[str, str | Iterable[object]]
+Lists = Mapping[str, object]
 
 
 def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = None) -> Figure:
@@ -55,7 +55,9 @@ def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = N
     if len(priors) > (most := _MOST_PRIORS if kind in _CURVES else 1):
         raise InputError(f"the figure {kind} takes at most {most} prior{'s' * (most > 1)}")
     with exclusive():
-        lists = {name: _numbers(name, values) for name, values in (at or {}).items()}
+        lists = {
+            name: sorted(set(exact_list(x, name)), key=float) for name, x in (at or {}).items()
+        }
         chosen = [as_prior(prior) for prior in priors]
         if kind == "map":
             return _map(chosen, p, lists)
@@ -63,11 +65,6 @@ def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = N
             return regions.lemma_figure(_c3(chosen, lists))
         draw, variables = _CURVES[kind]
         return draw(_request(kind, variables, chosen, p, lists))
-
-
-def _numbers(name: str, values: str | Iterable[object]) -> list[sy.Expr]:
-    numbers = parse_list(values) if isinstance(values, str) else values
-    return sorted({exact_number(value, name) for value in numbers}, key=float)
 
 
 def _request(

@@ -39,11 +39,18 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class _ShownFigure(Figure):
+    """A notebook shows a plain Figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        return _image(self, format="png", dpi=110)
+
+
 @contextmanager
 def styled(width: float = 6.0, height: float = 4.0) -> Iterator[Figure]:
     """A new figure, in inches. Draw inside the block; the caller's settings are left alone."""
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(width, height), layout="constrained")
+        figure = _ShownFigure(figsize=(width, height), layout="constrained")
         yield figure
         for axes in figure.axes:  # Ticks made later would otherwise take the caller's font.
             axes.tick_params(which="both", labelfontfamily=_STYLE["font.family"])
@@ -61,9 +68,13 @@ def require_figure_path(path: Path) -> None:
 
 
 def svg(figure: Figure) -> bytes:
+    return _image(figure, format="svg", metadata={"Date": None})
+
+
+def _image(figure: Figure, **options: Any) -> bytes:
     image = io.BytesIO()
     with matplotlib.rc_context(_STYLE):
-        figure.savefig(image, format="svg", metadata={"Date": None})
+        figure.savefig(image, **options)
     return image.getvalue()
 
 

@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import signal
 import tempfile
+import threading
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +20,7 @@ def require_writable(path: Path) -> None:
     if _is_stream(path):
         return
     try:
-        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        tempfile.TemporaryFile(dir=_real(path).parent).close()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     if path.exists() and not os.access(path, os.W_OK):
@@ -33,13 +36,43 @@ def require_folder(folder: Path) -> None:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from None
 
 
-def require_other_file(output: Path | None, source: Path) -> None:
-    if output is not None and output.exists() and source.exists() and output.samefile(source):
-        raise InputError(f"cannot write {output}: it is the file being read")
+def report_paths(folder: Path, name: str) -> list[Path]:
+    return [folder / (name + ending) for ending in (".json", ".md", ".html")]
+
+
+def is_one_file(first: Path, second: Path) -> bool:
+    """Through links and any spelling, and whether or not it exists yet. A stream loses nothing."""
+    return not _is_stream(first) and _identity(_real(first)) == _identity(_real(second))
+
+
+def _identity(path: Path) -> object:
+    if path.exists() or path == path.parent:
+        return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path
+    # On macOS and Windows, names that differ only in case or in an accent's encoding are one.
+    return _identity(path.parent), unicodedata.normalize("NFC", path.name).casefold()
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise at a loop of links.
 
 
 def _is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file()
+
+
+@contextmanager
+def unwinding_on_kill() -> Iterator[None]:
+    """Inside, `kill` or a closed terminal counts as Ctrl-C, so that clean-up code runs."""
+    is_main = threading.current_thread() is threading.main_thread()
+    stops = (s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP") and is_main)
+    fatal = [stop for stop in stops if signal.getsignal(stop) is signal.SIG_DFL]
+    try:
+        for stop in fatal:
+            signal.signal(stop, signal.default_int_handler)
+        yield
+    finally:
+        for stop in fatal:
+            signal.signal(stop, signal.SIG_DFL)
 
 
 @contextmanager
@@ -49,8 +82,11 @@ def replacing(path: Path) -> Iterator[Path]:
         if _is_stream(path):
             yield path
             return
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
+        target = _real(path)
+        with (
+            unwinding_on_kill(),
+            tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder,
+        ):
             scratch = Path(folder, path.name)
             yield scratch
             if target.exists():

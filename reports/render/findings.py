@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .records import printable
+from .records import Record, printable, with_labels
 
 if TYPE_CHECKING:
     from ...numerics.checker.finding import Finding
@@ -29,11 +29,16 @@ def findings_text(findings: Sequence["Finding"]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def finding_records(findings: Sequence["Finding"]) -> list[Record]:
+    return [with_labels(finding.record(), ("id", "title", "remark")) for finding in findings]
+
+
 def is_notable(finding: "Finding") -> bool:
     claim = finding.claim
     noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
     is_new = claim.provenance == "beyond the paper"
-    return finding.verdict in ("refuted", "undecided") or bool(noted) or is_new
+    has_failed = finding.verdict in ("refuted", "undecided") or finding.lacks_required_proof
+    return has_failed or bool(noted) or is_new
 
 
 def _block(finding: "Finding") -> str:

@@ -7,7 +7,7 @@ from typing import IO
 import polars as pl
 
 from .files import replacing
-from .records import NUMBER, STARTS_A_FORMULA, Format, csv_text, render
+from .records import NUMBER, SEPARATORS, STARTS_A_FORMULA, Format, csv_text, render, with_labels
 
 _CHUNK = 100_000
 _READABLE_DIGITS = 7
@@ -23,21 +23,31 @@ def emit_frame(frame: pl.DataFrame, format: Format | None, out: Path | None = No
 
 
 def _write(frame: pl.DataFrame, format: Format, file: IO[str]) -> None:
-    if format is Format.csv:
+    if format in SEPARATORS:
         safe = _with_inert_text(frame)
         for number, chunk in enumerate(safe.iter_slices(_CHUNK)):
-            file.write(chunk.write_csv(include_header=number == 0))
+            file.write(chunk.write_csv(include_header=number == 0, separator=SEPARATORS[format]))
     elif format is Format.json:
         for number, chunk in enumerate(frame.iter_slices(_CHUNK)):
             file.write(",\n" if number else "[\n")
             file.write(chunk.write_ndjson().rstrip("\n").replace("\n", ",\n"))
         file.write("\n]\n")
     else:
-        rounded = frame.with_columns(pl.selectors.float().round_sig_figs(_READABLE_DIGITS))
+        rounded = frame.with_columns(map(_rounded, frame.select(pl.selectors.float())))
         if format is Format.text:
             _write_aligned(rounded, file)
         else:
-            file.write(render(rounded.to_dicts(), format))
+            labels = {name for name, kind in frame.schema.items() if kind == pl.String}
+            file.write(render([with_labels(row, labels) for row in rounded.to_dicts()], format))
+
+
+def _rounded(numbers: pl.Series) -> pl.Series:
+    """Polars scales by a power of ten. Where that is inexact, it leaves a trail of false digits."""
+    far = (~numbers.abs().is_between(1e-15, 10**_READABLE_DIGITS)).arg_true()
+    exactly = [float(f"{number:.{_READABLE_DIGITS}g}") for number in numbers.gather(far)]
+    return numbers.round_sig_figs(_READABLE_DIGITS).scatter(
+        far, pl.Series(exactly, dtype=pl.Float64)
+    )
 
 
 def _with_inert_text(frame: pl.DataFrame) -> pl.DataFrame:

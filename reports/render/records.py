@@ -1,12 +1,14 @@
-"""Flat records as text, JSON, CSV, Markdown or LaTeX. In each, a user's text stays text."""
+"""Flat records as text, JSON, CSV, TSV, Markdown or LaTeX. A user's text stays text."""
 
 import csv
 import io
 import json
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,25 +27,60 @@ _LATEX_SPECIALS = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"{\usefont{T1}{cmr}{m}{n}\char34}",
 }
+# pdfLaTeX reads accented letters as they are, but not these.
+_SIGNS = {"MINUS SIGN": "-", "LESS-THAN OR EQUAL TO": r"\le", "GREATER-THAN OR EQUAL TO": r"\ge"}
+_SIGNS |= {"NOT EQUAL TO": r"\ne", "INFINITY": r"\infty", "SQUARE ROOT": r"\surd"}
+_SMALL_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega"
+)
+_CAPITAL_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+_SIGNS |= {
+    f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}": "\\" + name
+    for case, names in (("SMALL", _SMALL_GREEK), ("CAPITAL", _CAPITAL_GREEK))
+    for name in names.split()
+}
+_LATEX_SPECIALS |= {unicodedata.lookup(name): f"${sign}$" for name, sign in _SIGNS.items()}
 
 
 class Rendered(str):
     """A cell read back from our own Markdown or LaTeX, and so already escaped."""
 
 
+class Label(str):
+    """A user's name for something. It is text, even if it reads as a number."""
+
+
 class Format(StrEnum):
     text = "text"
     json = "json"
     csv = "csv"
+    tsv = "tsv"
     markdown = "markdown"
     latex = "latex"
 
     @classmethod
     def of(cls, chosen: "Format | None", path: Path | None) -> "Format":
         """The format asked for, or else the one that the file's name implies."""
-        suffixes = {".json": cls.json, ".csv": cls.csv, ".md": cls.markdown, ".tex": cls.latex}
-        return chosen or suffixes.get(path.suffix.lower() if path else "", cls.text)
+        return chosen or ENDINGS.get(path.suffix.lower() if path else "", cls.text)
+
+    @property
+    def is_for_programs(self) -> bool:
+        return self is Format.json or self in SEPARATORS
+
+
+ENDINGS = {
+    ".csv": Format.csv,
+    ".tsv": Format.tsv,
+    ".json": Format.json,
+    ".md": Format.markdown,
+    ".tex": Format.latex,
+    **dict.fromkeys((".txt", ".log", ".out"), Format.text),
+}
+SEPARATORS = {Format.csv: ",", Format.tsv: "\t"}
 
 
 def render(records: Sequence[Record], format: Format, width: int = 10_000) -> str:
@@ -53,6 +90,11 @@ def render(records: Sequence[Record], format: Format, width: int = 10_000) -> st
     if format is Format.text:
         return _as_text(columns, rows, width)
     return _RENDERERS[format](columns, rows)
+
+
+def with_labels(record: Record, names: Collection[str]) -> Record:
+    """The same record, with the text in these columns marked as labels."""
+    return {n: Label(x) if n in names and x is not None else x for n, x in record.items()}
 
 
 def cell_text(cell: object) -> str:
@@ -85,8 +127,9 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    plain = printable(text).encode("ascii", "backslashreplace").decode()
-    return "".join(_LATEX_SPECIALS.get(character, character) for character in plain)
+    letters = unicodedata.normalize("NFC", printable(text))
+    escaped = "".join(_LATEX_SPECIALS.get(letter, letter) for letter in letters)
+    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # TeX would join these pairs into one sign.
 
 
 def _is_formula(cell: object) -> bool:
@@ -134,10 +177,10 @@ def _as_json(columns: list[str], rows: list[Row]) -> str:
     return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
-def _as_csv(columns: list[str], rows: list[Row]) -> str:
+def _as_delimited(separator: str, columns: list[str], rows: list[Row]) -> str:
     output = io.StringIO()
     lines = ([csv_text(cell_text(cell)) for cell in row] for row in [columns, *rows])
-    csv.writer(output, lineterminator="\n").writerows(lines)
+    csv.writer(output, delimiter=separator, lineterminator="\n").writerows(lines)
     return output.getvalue()
 
 
@@ -155,7 +198,7 @@ def _latex_cell(cell: object) -> str:
     if isinstance(cell, Rendered):
         return cell
     text = cell_text(cell)
-    if NUMBER.fullmatch(text):
+    if NUMBER.fullmatch(text) and not isinstance(cell, Label):
         number = re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
         return "$" + re.sub("inf|oo", r"\\infty", number) + "$"
     if _is_formula(cell):
@@ -166,7 +209,8 @@ def _latex_cell(cell: object) -> str:
 
 
 def _as_latex(columns: list[str], rows: list[Row]) -> str:
-    header, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in [columns, *rows])
+    cells = (map(_latex_cell, row) for row in [[*map(Label, columns)], *rows])
+    header, *body = (" & ".join(row) + r" \\" for row in cells)
     begin = rf"\begin{{tabular}}{{{'l' * len(columns)}}}"
     lines = [r"% Needs \usepackage{amsmath,booktabs}.", begin, r"\toprule", header, r"\midrule"]
     return "\n".join([*lines, *body, r"\bottomrule", r"\end{tabular}", ""])
@@ -174,7 +218,7 @@ def _as_latex(columns: list[str], rows: list[Row]) -> str:
 
 _RENDERERS: dict[Format, Callable[[list[str], list[Row]], str]] = {
     Format.json: _as_json,
-    Format.csv: _as_csv,
+    **{format: partial(_as_delimited, separator) for format, separator in SEPARATORS.items()},
     Format.markdown: _as_markdown,
     Format.latex: _as_latex,
 }

@@ -15,7 +15,7 @@ from ...theory.claims.claim import RECONSTRUCTED
 from ...theory.papers.catalogue import Paper
 from ..figures.findings import report_figures
 from ..figures.style import svg
-from .files import write_text
+from .files import report_paths, write_text
 from .findings import is_notable
 from .mathml import mathml
 from .records import Format, markdown_text, printable, render
@@ -93,6 +93,7 @@ def write_report(
         ".html": _fill("report.html", findings, title, notes, command=command, figures=figures),
     }
     folder.mkdir(parents=True, exist_ok=True)
-    for suffix, text in texts.items():
-        write_text(folder / (name + suffix), text)
-    return [folder / (name + suffix) for suffix in texts]
+    paths = report_paths(folder, name)
+    for path in paths:
+        write_text(path, texts[path.suffix])
+    return paths

@@ -6,12 +6,13 @@ import json
 import re
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from ...theory.errors import InputError
 from ...theory.text import read_text
 from .files import write_text
-from .records import Format, Record, Rendered, render
+from .records import SEPARATORS, Format, Record, Rendered, render
 
 _MOST_BYTES = 2**28
 _WORK_PER_SAVE = 10  # Wait this many times the cost of the last save, so that time stays linear.
@@ -89,8 +90,9 @@ def _read_json(text: str) -> Cells:
     return [list(records[0]), *(list(record.values()) for record in records)]
 
 
-def _read_csv(text: str) -> Cells:
-    return [list(cells) for cells in csv.reader(io.StringIO("\n".join(_whole_lines(text))))]
+def _read_delimited(separator: str, text: str) -> Cells:
+    lines = io.StringIO("\n".join(_whole_lines(text)))
+    return [list(cells) for cells in csv.reader(lines, delimiter=separator)]
 
 
 def _read_text(text: str) -> Cells:
@@ -117,7 +119,7 @@ def _read_latex(text: str) -> Cells:
 
 _READERS: dict[Format, Callable[[str], Cells]] = {
     Format.json: _read_json,
-    Format.csv: _read_csv,
+    **{format: partial(_read_delimited, separator) for format, separator in SEPARATORS.items()},
     Format.text: _read_text,
     Format.markdown: _read_markdown,
     Format.latex: _read_latex,

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import shutil
+import subprocess
+from decimal import Decimal
 
 import polars as pl
 import pytest
@@ -34,6 +37,42 @@ def test_markup_and_control_characters_stay_text():
     assert r"\textbackslash{}input\{x\} \textbar{}" in render(records, Format.latex)
     assert r"\| \<b\> \$5" in render(records, Format.markdown)
     assert "\x1b" not in render(records, Format.text)
+
+
+LABELS = [
+    "Zürich",
+    "2E4",
+    "inf",
+    "1/2",
+    "007",
+    "a--b",
+    'say "x"',
+    "TNF-\N{GREEK SMALL LETTER ALPHA}",
+]
+
+
+@pytest.mark.parametrize("format", Format)
+def test_labels_stay_text(capsys, format):
+    emit_frame(pl.DataFrame({"1e3": LABELS, "x": 2e-30}), format)
+    output = capsys.readouterr().out
+    assert all(label in output for label in ("1e3", *LABELS[:5]))
+    assert "$1/2$" not in output
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_labels_compile_beside_numbers(tmp_path):
+    emit_frame(pl.DataFrame({"gene": LABELS, "x": 2e-30}), None, tmp_path / "fit.tex")
+    assert r"a-{}-b & $2 \times 10^{-30}$" in (tmp_path / "fit.tex").read_text()
+    page = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{fit}\end{document}"
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", page]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-800:]
+
+
+def test_a_readable_number_has_seven_digits_at_any_size(capsys):
+    emit_frame(pl.DataFrame({"x": [1.23456789 * 10.0**n for n in range(-307, 308)]}), Format.text)
+    shown = capsys.readouterr().out.split()[2:]
+    assert [*map(Decimal, shown)] == [Decimal(f"1.234568e{n}") for n in range(-307, 308)]
 
 
 def test_a_narrow_terminal_never_breaks_a_number():

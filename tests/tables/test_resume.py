@@ -8,7 +8,7 @@ import time
 import pytest
 
 SWEEP = ("table", "u_shaped(b=0.9)", "--vary", "a=-9,-0.5,1/3")
-NAMES = ["t.csv", "t.json", "t.md", "t.tex", "t.txt"]
+NAMES = ["t.csv", "t.tsv", "t.json", "t.md", "t.tex", "t.txt"]
 
 
 @pytest.mark.parametrize("name", NAMES)

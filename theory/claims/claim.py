@@ -17,7 +17,7 @@ class Claim:
 
     `given` holds the claim's own hypotheses and `shared` those of its file. The claim is made for
     each of `priors`. A name in `at` is sampled only from its list.
-    Without `prove`, no proof is sought.
+    Without `prove`, no proof is sought. With `proved`, nothing less than one will do.
     `source` is the file that it came from.
     """
 
@@ -40,6 +40,7 @@ class Claim:
     seconds: float | None = None
     points: int | None = None
     prove: bool = True
+    proved: bool = False
     source: str = ""
 
     @property

@@ -21,7 +21,8 @@ MOST_CLAIMS = 5_000
 # Of one list or table. Those at the top are read again for each claim.
 MOST_ENTRIES = 200
 
-_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points", "at", "prove")
+_SWITCHES = ("prove", "proved")
+_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points", "at", *_SWITCHES)
 _FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
 _CORRECTION_KEYS = (*_SETTING, "states", "steps", "title", "note")
 _CLAIM_KEYS = (*_CORRECTION_KEYS, "id", "not_checkable", "remark", "remark_kind", "correction")
@@ -46,7 +47,7 @@ def parse_claims(text: str, source: str = "claims", prefix: str = "") -> list[Cl
     try:
         # Decimals stay text, so that they stay exact.
         table = tomllib.loads(
-            "\n".join(plain.splitlines()), parse_float=lambda digits: digits.replace("_", "")
+            re.sub("\r\n?", "\n", plain), parse_float=lambda digits: digits.replace("_", "")
         )
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}") from None
@@ -87,9 +88,7 @@ def with_setting(claim: Claim, table: Table) -> Claim:
             changes[field] = _texts(table[key], key)
     if "seconds" in table:
         changes["seconds"] = time_limit(table["seconds"])
-    if not isinstance(prove := table.get("prove", claim.prove), bool):
-        raise InputError("prove must be true or false")
-    changes["prove"] = prove
+    changes |= {key: _switch(table[key], key) for key in _SWITCHES if key in table}
     if "points" in table:
         changes["points"] = _count(table["points"])
     if "states" in table:
@@ -165,6 +164,12 @@ def _text(value: object, key: str) -> str:
     return text
 
 
+def _switch(value: object, key: str) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{key} must be true or false")
+    return value
+
+
 def _texts(value: object, key: str) -> tuple[str, ...]:
     values = value if isinstance(value, list | tuple) else [value]
     _require_few(values, key)
@@ -187,4 +192,12 @@ def _named(table: Table, key: str) -> dict[str, str]:
     if not isinstance(names, Mapping):
         raise InputError(f'{key} must be a table, such as {key} = {{ s = "1/2" }}')
     _require_few(names, key)
-    return {str(name): _text(value, f"{key} {name}") for name, value in names.items()}
+    return {str(name): _formula(value, f"{key} {name}") for name, value in names.items()}
+
+
+def _formula(value: object, key: str) -> str:
+    """TOML and Python write inf and nan, which a formula would take for names."""
+    text = _text(value, key)
+    if re.fullmatch(r"(?i)[-+]?nan", text):
+        raise InputError(f"{key} is {text}, which is not a number")
+    return re.sub(r"(?i)^\+?(-?)inf(inity)?$", r"\1oo", text)

@@ -2,8 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterable
 from decimal import Decimal, localcontext
+from itertools import islice
 from numbers import Integral, Rational, Real
+from typing import Any, cast
 
 import sympy as sy
 
@@ -69,6 +72,26 @@ def parse_list(text: str, most: int = limits.POINTS) -> list[sy.Expr]:
     for item in _TOP_LEVEL_COMMA.split(text):
         points += _read_item(item.strip(), most - len(points), most)
     return points
+
+
+def exact_list(values: object, name: str, most: int = limits.POINTS) -> list[sy.Expr]:
+    """One number, several, or a LIST as text.
+
+    >>> exact_list(25, "x"), exact_list("25", "x"), exact_list([2, "1/5"], "x")
+    ([25], [25], [2, 1/5])
+    """
+    if isinstance(values, str):
+        return parse_list(values, most)
+    if getattr(values, "ndim", None) == 0:  # NumPy's scalar array cannot be iterated over.
+        values = cast("Any", values)[()]
+    is_many = isinstance(values, Iterable) and not isinstance(values, bytes)
+    given = islice(cast("Iterable[object]", values), most + 1) if is_many else [values]
+    numbers = [exact_number(value, name) for value in given]
+    if not numbers:
+        raise InputError(f"{name} has no values")
+    if len(numbers) > most:
+        raise InputError(f"a list may have {most:,} values; {name} has more")
+    return numbers
 
 
 def _read_item(item: str, room: int, most: int) -> list[sy.Expr]:

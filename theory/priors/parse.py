@@ -1,10 +1,11 @@
 """The PRIOR notation."""
 
+from difflib import get_close_matches
 from functools import lru_cache
 
 from .. import limits
 from ..errors import InputError
-from ..formulas.build import FormulaBuilder, suggestion
+from ..formulas.build import FormulaBuilder
 from ..formulas.guard import refusing_failures
 from ..formulas.syntax import Node, parse
 from .families import FAMILIES
@@ -22,11 +23,18 @@ def parse_prior(source: str) -> Prior:
     """
     call = parse(source)
     if call.kind not in ("name", "call") or call.text not in FAMILIES:
-        hint = suggestion(call.text, FAMILIES) or f"; the families are {', '.join(FAMILIES)}"
-        raise InputError(f"unknown prior {source[:60]!r}{hint}")
+        raise InputError(f"unknown prior {source[:60]!r}{_hint(call.text)}")
     with refusing_failures(repr(source[:60]), limits.FORMULA_SECONDS):
         positional, keywords = _arguments(call, FormulaBuilder(source))
     return FAMILIES[call.text](*positional, **keywords)
+
+
+def _hint(name: str) -> str:
+    """Only for a slip of the pen. Names that are merely alike, as cauchy and half_cauchy are,
+    belong to different priors.
+    """
+    slips = get_close_matches(name.lower(), FAMILIES, n=1, cutoff=0.9)
+    return f" (did you mean {slips[0]}?)" if slips else f"; the families are {', '.join(FAMILIES)}"
 
 
 def _arguments(call: Node, builder: FormulaBuilder) -> tuple[list[object], dict[str, object]]:

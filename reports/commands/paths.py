@@ -1,0 +1,87 @@
+"""Callbacks for every argument that names a file. They refuse, before any work, a name that
+cannot be written, that promises another format, or that the command uses twice.
+"""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import typer
+
+from ...theory.errors import InputError
+from ..render.files import is_one_file, report_paths, require_folder, require_writable
+from ..render.records import ENDINGS, Format
+
+Callback = Callable[[typer.Context, Path | None], Path | None]
+
+# No choice of --format makes a file that such a name's program could open.
+_FOREIGN = re.compile(
+    r"\.(gz|bz2|xz|zst|zip|7z|tar|tgz|xls[xmb]?|ods|docx?|odt|parquet|feather|arrow|rds|rda(ta)?"
+    r"|np[yz]|pkl|pickle|h5|hdf5|mat|dta|sav|sqlite|pdf|png|svg|jpe?g|html?)"
+)
+
+
+def source(context: typer.Context, path: Path) -> Path:
+    _claim(context, path, is_read=True)
+    return path
+
+
+def output(context: typer.Context, path: Path | None) -> Path | None:
+    """The file for a command's result. Unless --format is given, its ending picks the format."""
+    if path is not None:
+        ending = path.suffix.lower()
+        is_unknown = ending[1:2].isalpha() and ending not in ENDINGS  # tau-0.5 has no ending.
+        is_chosen = context.params.get("format") is not None
+        if _FOREIGN.fullmatch(ending) or (is_unknown and not is_chosen):
+            way_out = "" if _FOREIGN.fullmatch(ending) else ", or give --format"
+            raise InputError(
+                f"cannot write {path}: {ending} is not a format that shrinkproof writes; "
+                f"end the name in {', '.join(ENDINGS)}{way_out}"
+            )
+        require_writable(path)
+        _claim(context, path)
+    return path
+
+
+def saved_as(*formats: Format) -> Callback:
+    """For a file that can only be in these formats, whatever --format says."""
+
+    def callback(context: typer.Context, path: Path | None) -> Path | None:
+        if path is not None:
+            is_misnamed = Format.of(None, path) not in (*formats, Format.text)
+            if is_misnamed or _FOREIGN.fullmatch(path.suffix.lower()):
+                raise InputError(f"cannot write {path}: this file is {' or '.join(formats)}")
+            require_writable(path)
+            _claim(context, path)
+        return path
+
+    return callback
+
+
+def figure(context: typer.Context, path: Path | None) -> Path | None:
+    if path is not None:
+        from ..figures.style import require_figure_path
+
+        require_figure_path(path)
+        _claim(context, path)
+    return path
+
+
+def report_folder(context: typer.Context, folder: Path | None) -> Path | None:
+    """The report's files are named after the command."""
+    if folder is not None:
+        require_folder(folder)
+        for path in report_paths(folder, str(context.info_name)):
+            if folder.exists():
+                require_writable(path)
+            _claim(context, path)
+    return folder
+
+
+def _claim(context: typer.Context, path: Path, is_read: bool = False) -> None:
+    claimed: list[tuple[Path, bool]] = context.meta.setdefault(__name__, [])
+    for other, was_read in claimed:
+        if is_one_file(path, other):
+            role = "the file being read" if is_read or was_read else f"also the output {other}"
+            raise InputError(f"cannot write {other if is_read else path}: it is {role}")
+    claimed.append((path, is_read))
