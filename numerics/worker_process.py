@@ -4,16 +4,18 @@
 to start a process from inside one of its own pools.
 """
 
+import _imp
 import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from threading import Thread, get_ident
+from traceback import walk_stack
 from typing import IO, NamedTuple, NoReturn
 
 from ..theory.errors import ShrinkproofError
@@ -51,14 +53,12 @@ class WorkerProcess:
     """Runs pickled calls, one at a time. A thread hands each of its messages to `deliver`."""
 
     def __init__(self, deliver: Callable[["WorkerProcess", Message], None]) -> None:
-        # Forking saves SymPy's import, but macOS's system libraries do not survive it.
-        can_fork = sys.platform == "linux" and hasattr(os, "fork")
-        self._process = _Fork() if can_fork else _python("-c", _SERVE, *map(str, sys.path))
+        self._process = _fork_if_safe() or _python("-c", _SERVE, *map(str, sys.path))
         self._guard = _python("-I", "-S", "-c", _GUARD, str(self._process.pid))
         assert self._process.stdin is not None
         assert self._process.stdout is not None
         self._calls, self._messages = self._process.stdin, self._process.stdout
-        self._listener = threading.Thread(target=self._listen, args=(deliver,), daemon=True)
+        self._listener = Thread(target=self._listen, args=(deliver,), daemon=True)
         self._listener.start()
 
     def send(self, call: bytes) -> None:
@@ -92,6 +92,22 @@ def _python(*arguments: str) -> "subprocess.Popen[bytes]":
     )
 
 
+def _fork_if_safe() -> "_Fork | None":
+    """Forking saves SymPy's import, but macOS's system libraries do not survive it.
+
+    Nor does an import in another thread: the copy would wait for ever for that module.
+    """
+    if sys.platform != "linux" or not hasattr(os, "fork"):
+        return None
+    _imp.acquire_lock()  # No thread can start an import between our look and the fork.
+    try:
+        others = (top for ident, top in sys._current_frames().items() if ident != get_ident())
+        files = {frame.f_code.co_filename for top in others for frame, _ in walk_stack(top)}
+        return None if "<frozen importlib._bootstrap>" in files else _Fork()
+    finally:
+        _imp.release_lock()
+
+
 class _Fork:
     """A copy of this process that serves calls, with as much of `Popen` as is needed."""
 
@@ -100,6 +116,7 @@ class _Fork:
         self.pid = os.fork()
         if self.pid == 0:
             try:
+                _imp.release_lock()
                 gc.freeze()  # The parent's garbage is not ours to finalise.
                 os.close(stdin)
                 os.close(stdout)

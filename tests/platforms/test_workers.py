@@ -6,7 +6,10 @@ import subprocess
 import sys
 import time
 from functools import partial
+from importlib import import_module
 from operator import call
+from threading import Barrier, Thread
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -54,6 +57,22 @@ def test_a_deadlocked_worker_is_given_up(monkeypatch):
     monkeypatch.setattr(workers, "_STILL_LOOKS", 5)
     monkeypatch.setattr(workers, "_LOOK_SECONDS", 0.01)
     assert "stopped running" in results([signal.pause], jobs=1, seconds=60)[0].reason
+
+
+def test_a_worker_can_import_what_another_thread_is_importing(tmp_path, monkeypatch):
+    gate = SimpleNamespace(meeting=Barrier(2))
+    monkeypatch.setitem(sys.modules, "gate", gate)
+    monkeypatch.setattr(workers, "_STILL_LOOKS", 20)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "slow_import.py").write_text(
+        "import sys\nif gate := sys.modules.get('gate'): gate.meeting.wait(); gate.meeting.wait()"
+    )
+    Thread(target=import_module, args=["slow_import"]).start()
+    gate.meeting.wait()
+    try:
+        assert results([partial(exec, "import slow_import", {})], jobs=1) == [None]
+    finally:
+        gate.meeting.wait()
 
 
 PARENT = """
