@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
+import sympy as sy
 
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax.assumptions import overshoot
@@ -20,7 +21,7 @@ from ..floats.rough import Array
 from ..floats.values import values
 
 _NOISE = 1e-10  # Relative to p: a hundred times the float engine's error.
-_FARTHEST_RADIUS = 1e9
+_USUAL_RADIUS, _FARTHEST_RADIUS = 1e9, 1e150
 _FARTHEST_NORM = 2e3  # Beyond it, p - risk is lost in rounding, and has the sign of Delta.
 _DIPS = 3
 _ZOOMS, _ZOOM_POINTS = 8, 25
@@ -100,11 +101,18 @@ def _delta_curve(prior: Prior, p: int) -> tuple[Array, Array]:
     near = [np.round(2 * centre) / 2 + np.arange(-8, 10, 0.5) for centre in centres]
     far = max(centres) + 10
     # Only h can bend Delta again once w is far beyond p and b.
-    last = _FARTHEST_RADIUS if prior.h.has(KAPPA) else 4 * far * math.sqrt(1 + float(prior.b))
+    last = _reach(prior.h) if prior.h.has(KAPPA) else 4 * far * math.sqrt(1 + float(prior.b))
     bulk = np.round(2 * np.linspace(0, far, 40)) / 2
     grid = np.concatenate([bulk, *near, _geometric(far + 1, min(last, _FARTHEST_RADIUS), 1.3)])
     radii = np.unique(grid[grid >= 0])
     return radii, _delta(prior, p, radii)
+
+
+def _reach(h: sy.Expr) -> float:
+    """A constant c in h may act where kappa is 1/c, and so bend Delta where |y|^2 is about c."""
+    constants = h.find(lambda part: part.is_number and part.is_nonzero)
+    log_size = max((abs(float(sy.log(abs(c.evalf())))) for c in constants), default=0)
+    return _USUAL_RADIUS * math.exp(min(log_size / 2, math.log(_FARTHEST_RADIUS)))
 
 
 def _geometric(start: float, stop: float, ratio: float) -> Array:

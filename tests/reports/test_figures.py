@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import shrinkproof as sp
+from shrinkproof.numerics.curves import holds_on_grid
 
 
 def lines(figure):
@@ -77,3 +78,10 @@ def test_bad_input(cli, tmp_path, monkeypatch, arguments, cause):
     outcome = cli("plot", *arguments)
     assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
     assert cause in outcome.err
+
+
+def test_a_map_sees_a_dip_that_a_large_constant_puts_far_out():
+    # H is near 3 for 1e-30 << kappa << 1e-24, so there Delta is near p/2 - a - 2 - 3 < 0.
+    prior = sp.parse_prior("u_shaped(h=((1 + 1e30*kappa)/(1 + 1e24*kappa))^3)")
+    (found,) = holds_on_grid(prior, 7, {"a": [0], "b": [1]})
+    assert (found.stein, found.minimax) == (False, False)
