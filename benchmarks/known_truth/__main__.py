@@ -3,27 +3,12 @@ timed out, was refused or crashed."""
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
 from shrinkproof.reports.render.records import Format, render
 
-from .cases import KINDS, Case, cases
-from .trial import FAILURES, OUT_OF_TIME, SECONDS, VERDICTS, Answer, Trial, run
-
-
-def trials(chosen: Sequence[Case], jobs: int) -> Iterator[Trial]:
-    """In order. A worker that hangs or dies costs only its own case."""
-    limit = 2 * SECONDS
-    with process_pool(jobs, limit) as pool:
-        for case, result in zip(chosen, run_in_order(pool, run, chosen), strict=True):
-            if not isinstance(result, Failure):
-                yield result
-            elif OUT_OF_TIME in result.reason:
-                yield Trial(case, Answer("timed out", result.reason), limit)
-            else:
-                yield Trial(case, Answer("crashed", result.reason))
+from .cases import KINDS, cases
+from .trial import FAILURES, VERDICTS, Trial, trials
 
 
 def _row(name: str, group: list[Trial]) -> dict[str, object]:

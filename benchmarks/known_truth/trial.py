@@ -1,18 +1,20 @@
 """Put a case to shrinkproof, and hold its answer against the truth."""
 
 import time
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import shrinkproof as sp
 from shrinkproof.numerics.checker.check import claim_of
 from shrinkproof.numerics.checker.decide import decide
+from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
 
 from .cases import Case
 from .priors import DIGITS, Question
 from .statement import Statement, mp
 
 SECONDS = 60.0
-OUT_OF_TIME = "time limit"  # In every reason that reports one.
+_OUT_OF_TIME = "time limit"  # In every reason that reports one.
 VERDICTS = ("proved", "supported", "refuted", "undecided")
 FAILURES = ("timed out", "refused", "crashed")
 
@@ -53,7 +55,7 @@ def _check(statement: Statement, true: bool) -> Answer:
     finding = decide(claim_of(s.text, s.given, s.integer, s.prior, s.let), seconds=SECONDS)
     # A search that was cut short is no pass; but a false statement that it supports stays wrong.
     is_open = finding.verdict == "undecided" or (finding.verdict == "supported" and true)
-    if is_open and OUT_OF_TIME in finding.reason:
+    if is_open and _OUT_OF_TIME in finding.reason:
         return Answer("timed out", finding.reason)
     return Answer(finding.verdict, finding.reason)
 
@@ -113,3 +115,16 @@ def run(case: Case) -> Trial:
     except Exception as error:  # noqa: BLE001  A crash is an outcome to count.
         answer = Answer("crashed", repr(error))
     return Trial(case, answer, time.process_time() - start)
+
+
+def trials(chosen: Sequence[Case], jobs: int) -> Iterator[Trial]:
+    """In order. A worker that hangs or dies costs only its own case."""
+    limit = SECONDS + 5  # The checker stops itself; derive and certify do not.
+    with process_pool(jobs, limit) as pool:
+        for case, result in zip(chosen, run_in_order(pool, run, chosen), strict=True):
+            if not isinstance(result, Failure):
+                yield result
+            elif _OUT_OF_TIME in result.reason:
+                yield Trial(case, Answer("timed out", result.reason), limit)
+            else:
+                yield Trial(case, Answer("crashed", result.reason))
