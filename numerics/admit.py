@@ -28,7 +28,7 @@ def require_values(prior: Prior) -> None:
 @lru_cache(maxsize=1024)
 def require_positive_h(prior: Prior) -> None:
     """Refuse an h that is not positive and finite throughout (0, 1)."""
-    with refusing_failures("h", limits.PRIOR_SECONDS):
+    with refusing_failures("h", limits.PRIOR_STEPS):
         is_plainly_positive = prior.split_h.is_positive
     if not is_plainly_positive:
         from .ball.positivity import require_positive

@@ -8,7 +8,9 @@ from typing import Any
 
 import sympy as sy
 
-from ..theory.formulas.special import Held
+from ..theory.formulas.branches import head
+from ..theory.formulas.constants import Held
+from ..theory.work import spend
 
 
 class UnsupportedError(NotImplementedError):
@@ -21,11 +23,13 @@ class Arithmetic:
 
     `rational` takes a numerator and a denominator; `integer_power` a number and an int >= 2.
     `functions` is keyed by SymPy's class (`sy.exp`, `sy.Pow` for other powers) or by `sy.pi`.
+    `steps` is the work of one operation.
     """
 
     rational: Callable[[int, int], Any]
     integer_power: Callable[[Any, int], Any]
     functions: Mapping[Any, Callable[..., Any]]
+    steps: int = 5
 
 
 class Program:
@@ -50,6 +54,7 @@ class Program:
         self._outputs = [self._slot(sy.sympify(expr, strict=True)) for expr in outputs]
 
     def __call__(self, *inputs: Any) -> list[Any]:
+        spend(self._arithmetic.steps * len(self._steps))
         values = [*inputs, *self._constants[len(inputs) :]]
         for slot, operation, operands in self._steps:
             values[slot] = operation(*[values[operand] for operand in operands])
@@ -83,7 +88,9 @@ class Program:
             if n < 0:
                 return operator.truediv, (sy.S.One, sy.Pow(expr.base, -n))
             return lambda base: arithmetic.integer_power(base, n), (expr.base,)
-        key, arguments = (expr, ()) if expr.is_Atom else (expr.func, expr.args)
+        key, arguments = (
+            (expr, ()) if expr.is_Atom else (head(expr), getattr(expr, "operands", expr.args))
+        )
         if expr is sy.E:
             key, arguments = sy.exp, (sy.S.One,)
         if key not in arithmetic.functions:

@@ -15,3 +15,7 @@ class PrecisionError(ShrinkproofError, ArithmeticError):
 
 class ProofError(PrecisionError):
     """No proven enclosure is within reach, although an estimate may be."""
+
+
+class UndefinedError(ShrinkproofError):
+    """A formula has no value at this point."""

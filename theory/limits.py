@@ -1,8 +1,9 @@
 """Limits on input. Each lies well above real use; past it, a request is refused at once."""
 
 FORMULA_LENGTH = 5_000
-FORMULA_SECONDS = 2
-PRIOR_SECONDS = 5
+FORMULA_STEPS = 4 * 10**6
+PRIOR_STEPS = 10**7
+BUILD_SECONDS = 20
 NESTING = 40
 EXPONENT = 10**6
 NUMBER_DIGITS = 4_000

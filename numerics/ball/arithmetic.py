@@ -183,6 +183,8 @@ def _complex_integer_power(z: acb, n: int) -> acb:
 
 
 def _polygamma(n: Any, z: Any) -> Any:
+    if n == 0:
+        return z.digamma()
     value = acb(z).polygamma(acb(n))
     return value if isinstance(z, acb) else value.real if value.imag.contains(0) else NAN
 

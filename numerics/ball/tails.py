@@ -7,6 +7,7 @@ from functools import lru_cache, partial, reduce
 import sympy as sy
 from flint import arb, ctx
 
+from ...theory.formulas.branches import head
 from ...theory.formulas.functions import power, substitute
 from ...theory.formulas.special import elementary, expm1, hyperu, log1p, log_ratio
 from ...theory.priors.split import ENDS
@@ -220,7 +221,7 @@ class Tail:
             yield lambda: self._taylor(function, f)
         special = _AT_INFINITY if lead > growth(ONE) else _AT_ZERO if lead < growth(ONE) else {}
         for identities in (special, _ANYWHERE):
-            other = identities[expr.func](*expr.args) if expr.func in identities else None
+            other = identities[head(expr)](*expr.args) if head(expr) in identities else None
             if other is not None and other != expr:
                 yield partial(self._expand, other)
         if isinstance(expr, hyperu) and lead < growth(ONE):

@@ -5,12 +5,16 @@ from contextlib import suppress
 
 import sympy as sy
 
+from ...theory.claims.cases import Cases
 from ...theory.claims.terms import terms_in
-from ...theory.clock import at_most
+from ...theory.formulas.branches import Abs
+from ...theory.formulas.constants import Held
+from ...theory.formulas.functions import rebuild
 from ...theory.formulas.guard import SYMPY_FAILURES
-from ...theory.formulas.special import Held, elementary
+from ...theory.formulas.special import elementary
+from ...theory.work import MILLION, at_most
 
-_SECONDS = 1.0
+_STEPS = 2 * MILLION
 
 SignOf = Callable[[sy.Expr], int | None]
 
@@ -29,10 +33,19 @@ def is_zero(expr: sy.Expr, sign: SignOf = _evident_sign) -> bool:
     """
     if expr.is_Rational:
         return bool(expr == 0)
-    with suppress(*SYMPY_FAILURES), at_most(_SECONDS):
-        expr = elementary(expr.xreplace({term: sy.Dummy(real=True) for term in terms_in(expr)}))
+    with suppress(*SYMPY_FAILURES), at_most(_STEPS):
+        expr = expr.xreplace({term: sy.Dummy(real=True) for term in terms_in(expr)})
+        expr = elementary(_opened(expr))
         return any(_vanishes(form) for form in _forms(expr, sign))
     return False
+
+
+def _opened(expr: sy.Expr) -> sy.Expr:
+    """Free the held constants wherever SymPy will only add and multiply them, and ask no sign."""
+    if isinstance(expr, Held) and not expr.args[0].is_Rational:
+        return _opened(expr.args[0])
+    is_polynomial = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
+    return expr.func(*map(_opened, expr.args)) if is_polynomial and expr.has(Held) else expr
 
 
 def _vanishes(expr: sy.Expr) -> bool:
@@ -74,8 +87,8 @@ class _Factored:
             return sy.exp(sy.expand(self.rewritten(e.exp) * self.log_of(e.base)))
         if isinstance(e, sy.Abs | sy.sign) and (sign := self.sign(e.args[0])) is not None:
             return sign * (self.rewritten(e.args[0]) if isinstance(e, sy.Abs) else sy.S.One)
-        is_leaf = e.is_Atom or isinstance(e, sy.Piecewise)
-        return e if is_leaf else e.func(*map(self.rewritten, e.args))
+        is_leaf = e.is_Atom or isinstance(e, Cases)
+        return e if is_leaf else rebuild(e, [*map(self.rewritten, e.args)])
 
     def log_of(self, u: sy.Expr) -> sy.Expr:
         """log|u|, for a u that is not zero."""
@@ -94,7 +107,7 @@ class _Factored:
 
     def restored(self, argument: sy.Expr) -> sy.Expr:
         """exp(c log|u|), for a rational c, goes back to |u|^c, so that it can cancel against u."""
-        sizes = {log: u * s if (s := self.sign(u)) else sy.Abs(u) for u, log in self.logs.items()}
+        sizes = {log: u * s if (s := self.sign(u)) else Abs(u) for u, log in self.logs.items()}
         terms = [term.as_coeff_Mul() for term in sy.Add.make_args(sy.expand(argument))]
         return sy.Mul(*(_root(sizes[t], c) if t in sizes else sy.exp(c * t) for c, t in terms))
 

@@ -1,15 +1,19 @@
 """Closed forms as balls, and the sign of a constant."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy as sy
 from flint import acb, arb, ctx
 
+from ...theory.claims.cases import Cases
 from ...theory.claims.domains import hyp1f1
 from ...theory.claims.terms import Routine
 from ...theory.errors import PrecisionError
+from ...theory.evidence import Evidence
+from ...theory.formulas import reals
 from ...theory.precision import working_precision
 from ..ball import arithmetic
 from ..program import Arithmetic, Program, UnsupportedError
@@ -21,31 +25,38 @@ Point = Mapping[sy.Symbol, sy.Expr]
 LADDER = (128, 1024, 8192, 65536)
 
 _MOST_BITS = 10**6
-_FAR = 2**20
 
 
 def _erfc(z: arb) -> arb:
-    """Far out, Arb's own gives only a bound, which is no use for a Mills ratio."""
-    if z > _FAR and z.rel_accuracy_bits() > 32:
-        return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
-    ball: arb = arithmetic.REAL.functions[sy.erfc](z)
-    return ball
+    is_narrow = z.rel_accuracy_bits() > 32
+    return reals.erfc(z) if is_narrow else arithmetic.REAL.functions[sy.erfc](z)
 
 
-_MORE: dict[Any, Callable[..., Any]] = {hyp1f1: lambda a, b, z: z.hypgeom_1f1(a, b)}
-REAL = arithmetic.extended(arithmetic.REAL, _MORE | {sy.floor: arb.floor, sy.erfc: _erfc})
-COMPLEX = arithmetic.extended(
-    arithmetic.COMPLEX, _MORE | {sy.floor: lambda z: acb.real_floor(z, analytic=True)}
-)
+def _cases(test: Any, value: Any, otherwise: Any) -> Any:
+    """The branch that is not taken may be NaN."""
+    return value if test.real > 0 else otherwise if test.real <= 0 else test + arithmetic.NAN
+
+
+def _with(numbers: Arithmetic, functions: dict[Any, Callable[..., Any]]) -> Arithmetic:
+    strict = arithmetic.extended(numbers, functions | {hyp1f1: lambda a, b, z: z.hypgeom_1f1(a, b)})
+    return replace(strict, functions={**strict.functions, Cases: _cases})
+
+
+REAL = _with(arithmetic.REAL, {sy.floor: arb.floor, sy.erfc: _erfc})
+COMPLEX = _with(arithmetic.COMPLEX, {sy.floor: lambda z: acb.real_floor(z, analytic=True)})
 
 
 class Number(NamedTuple):
-    """An exact constant, which may be infinite, or a ball. Unless `proven`, it is an estimate."""
+    """An exact constant, which may be infinite, or a ball."""
 
     value: Any
-    proven: bool = True
+    evidence: Evidence = Evidence.ESTIMATED
     least_digits: float = Routine.least_digits
     note: str = ""
+
+    @property
+    def proven(self) -> bool:
+        return self.evidence.is_proof
 
     @property
     def is_exact(self) -> bool:
@@ -67,7 +78,8 @@ def resting_on(parts: Sequence[Number], value: object) -> Number:
     """A value that is only as firm as the parts that it was computed from."""
     digits = min((part.least_digits for part in parts), default=Routine.least_digits)
     note = "; ".join(dict.fromkeys(part.note for part in parts if part.note))
-    return Number(value, all(part.proven for part in parts), digits, note)
+    most = Evidence.EXACT if isinstance(value, sy.Expr) else Evidence.ENCLOSED
+    return Number(value, min([most, *(part.evidence for part in parts)]), digits, note)
 
 
 def compiler(numbers: Arithmetic) -> Callable[[sy.Expr, tuple[sy.Expr, ...], int], Program | None]:

@@ -14,6 +14,7 @@ import sympy as sy
 from ...theory.claims.conditions import AnyOf, Condition, Relation
 from ...theory.claims.terms import Term
 from ...theory.precision import working_precision
+from ...theory.work import at_most, spend
 from .balls import LADDER, Point, ball_at, rational
 from .enclosures import Beside, Box, certainly, plainly, refined
 from .intervals import WHOLE, Interval
@@ -22,6 +23,7 @@ from .roots import in_order, integers_at, integers_between, inward, roots, simpl
 from .sampling import holds
 
 _MOST_CELLS = 6_000
+_STEPS_A_CELL = 1_000
 _MOST_DEPTH = 90
 _MOST_DEPTH_BESIDE = 12
 
@@ -104,6 +106,7 @@ def _along_line(claim: Condition, box: Box, fails: Fails, is_integer: bool) -> P
         if not cells:
             return settled
         cell = cells.popleft()
+        spend(_STEPS_A_CELL)
         lo, hi = inward(cell.lo, cell.hi)
         first, last = integers_between(cell.lo, cell.hi) if is_integer else (lo, hi)
         if (is_integer and first > last) or _settles(claim, x, cell, span):
@@ -158,7 +161,8 @@ def _settles(claim: Condition, x: sy.Symbol, cell: _Cell, span: Interval) -> boo
     if sum(cell.special) != 1 or cell.tries > _MOST_DEPTH_BESIDE:
         return False
     end, point = (cell.lo, cell.hi) if cell.special[0] else (cell.hi, cell.lo)
-    return certainly(claim, Beside(x, end, point).shows)
+    with at_most():
+        return certainly(claim, Beside(x, end, point).shows)
 
 
 def _over_box(
@@ -169,6 +173,7 @@ def _over_box(
         if not cells:
             return settled
         cell, depth = cells.popleft()
+        spend(_STEPS_A_CELL)
         spans = {x: _span(*ends).leaving_zero(box[x].nonzero) for x, ends in cell.items()}
         if _shown(claim, spans):
             continue

@@ -7,14 +7,15 @@ import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.domains import STEPS, derivative, domain
-from ...theory.clock import at_most
-from ...theory.formulas.functions import beta, gamma, power, substitute
+from ...theory.formulas.branches import gamma
+from ...theory.formulas.functions import beta, power, substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.special import elementary
+from ...theory.work import MILLION, at_most
 from .germs import Asymptotics, NoGermError, approach
 from .integrals import toward
 
-_SECONDS = 1.5
+_STEPS = 3 * MILLION
 
 Proves = Callable[[Condition], bool]
 
@@ -59,7 +60,7 @@ def _by_power_rule(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
 
 
 def _proposed(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
-    with suppress(LookupError, *SYMPY_FAILURES), at_most(_SECONDS):
+    with suppress(LookupError, *SYMPY_FAILURES), at_most(_STEPS):
         F = sy.integrate(elementary(f), x, conds="none", meijerg=False)
         return None if F.has(sy.Integral, sy.I, sy.RootSum, sy.hyper, *STEPS) else F
     return None

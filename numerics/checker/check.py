@@ -5,17 +5,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from sympy.core.cache import clear_cache
-
 from ...theory.claims.claim import Claim
 from ...theory.claims.files import read_claims, select, time_limit, with_setting
-from ...theory.clock import at_most
 from ...theory.errors import InputError
+from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
+from ...theory.work import backstop
 from ..workers import Failure, process_pool, processors, run_in_order
 from .decide import SECONDS, cases, decide
 from .finding import Finding
-from .signs import proven_signs
 
 Texts = str | Iterable[str]
 
@@ -119,11 +117,10 @@ def check_claims(
     seconds = None if seconds is None else time_limit(seconds)
     claims = [replace(claim, proved=claim.proved or proved) for claim in claims]
     everything = [c for claim in claims for c in (claim, claim.correction) if c is not None]
-    with proven_signs():
-        clear_cache()  # Of what SymPy has settled by floats, which a worker would inherit.
+    with exclusive():
         for claim in everything:
             if not claim.not_checkable:
-                with at_most(_SECONDS_TO_PARSE):  # What is slower is left to the worker's limit.
+                with backstop(_SECONDS_TO_PARSE):  # What is slower is left to the worker's limit.
                     cases(claim, members_wanted=1)
     return _findings(claims, everything, seconds, jobs or processors(), unneeded)
 

@@ -10,22 +10,22 @@ from flint import arb
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.conditions import AllOf, Relation
-from ...theory.claims.problem import Goal, Problem, read_problem
-from ...theory.clock import at_most
+from ...theory.claims.problem import Goal, Problem, names_in, read_problem
 from ...theory.errors import InputError
+from ...theory.precision import exclusive
+from ...theory.work import MILLION, at_most, backstop
 from .finding import VERDICTS, Finding, Slack, weakest_link
 from .proof import Prover
 from .region import Region
 from .sampling import Sampler
-from .signs import proven_signs
 from .task import Task, tasks
 from .trial import Trial
 
 SECONDS = 60.0
 _POINTS = 300
 _COSTLY_POINTS = 24
-_PROOF_SECONDS = 8.0
-_SECONDS_TO_DROP = 3.0
+_PROOF_STEPS = 20 * MILLION
+_STEPS_TO_DROP = 4 * MILLION
 _CONTRADICTORY = "the hypotheses are contradictory"
 _NO_POINT = "no point was found that meets the hypotheses"
 
@@ -46,9 +46,10 @@ def cases(claim: Claim, members_wanted: int | None = None) -> list[Case]:
     from ..terms.stock import members
     from ..terms.vocabulary import vocabulary
 
+    names = names_in(claim)
     try:
         texts = [(m, m != text) for text in claim.priors for m in members(text)[:members_wanted]]
-        priors = [(parse_prior(text), sample) for text, sample in texts]
+        priors = [(parse_prior(text).freeing(names), sample) for text, sample in texts]
     except InputError as error:
         raise InputError(f"{claim.place}prior: {error}") from None
     return [
@@ -60,8 +61,8 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
     """The verdict on the claim itself; its correction is a claim of its own."""
     if claim.not_checkable:
         return Finding(claim, "not-checkable", reason=claim.not_checkable)
-    with proven_signs():
-        deadline = time.monotonic() + (seconds or claim.seconds or SECONDS)
+    with exclusive():
+        deadline = time.thread_time() + (seconds or claim.seconds or SECONDS)
         parsed = cases(claim)
         finding = _of_claim(claim, parsed, deadline)
         if unneeded and finding.holds:
@@ -136,11 +137,11 @@ def _of_task(blank: Finding, case: Case, whole: Task, region: Region, deadline: 
     )
     aside, trial = _trial(Task(AllOf(), (), rest), case, blank), _trial(task, case, blank)
     count = blank.claim.points or (_COSTLY_POINTS if task.is_costly else _POINTS)
-    with at_most(deadline - time.monotonic(), time.monotonic):
+    with backstop(deadline - time.thread_time()):
         aside.run(1, 0)
         if not aside.is_met:
             return replace(blank, reason=_why_empty(case, rest, region))
-        trial.run(count, _PROOF_SECONDS if blank.claim.prove and not case.sample else 0)
+        trial.run(count, _PROOF_STEPS if blank.claim.prove and not case.sample else 0)
         if not trial.is_met:
             return replace(blank, reason=_why_empty(case, task.region, region))
     finding = trial.finding()
@@ -209,7 +210,7 @@ def _unneeded(finding: Finding, deadline: float) -> tuple[str, ...]:
     claim, dropped = replace(finding.claim, prove=finding.verdict == "proved"), []
     for text in finding.claim.given:
         fewer = replace(claim, given=tuple(other for other in claim.given if other != text))
-        with at_most(_SECONDS_TO_DROP):
+        with at_most(_STEPS_TO_DROP, traced=False):
             without = _of_claim(fewer, cases(fewer), deadline)
             is_as_strong = without.verdict == finding.verdict and not without.reason
             if is_as_strong or without.verdict == "proved":

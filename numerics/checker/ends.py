@@ -10,10 +10,12 @@ from itertools import pairwise
 import sympy as sy
 from flint import arb
 
+from ...theory.claims.cases import Cases
 from ...theory.claims.conditions import AllOf
 from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.claims.terms import Term
 from ...theory.errors import PrecisionError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import bits as size_in_bits
 from ...theory.formulas.functions import rebuild, substitute
 from ...theory.formulas.special import expm1, log1p
@@ -69,7 +71,7 @@ class Stretch:
                 part = self.integrand.between(*span, size * self.goal)
                 total, proven = total + part.ball, proven and part.proven
                 size = size.max(abs(part.ball).mid())
-            return self._closed(Number(total, proven), size)
+            return self._closed(Number(total, Evidence.of_bound(proven)), size)
 
     def _closed(self, head: Number, size: arb) -> Number:
         """Go further out, until the tail is bounded or two estimates of the whole agree."""
@@ -77,7 +79,7 @@ class Stretch:
         step, farthest = (2, _FARTHEST_OPAQUE) if self.is_opaque else (4, _FARTHEST)
         while u <= farthest:
             if head.proven and (bound := _tail_bound(self.g, u)).rad() < size * self.goal:
-                return Number(head.ball + bound)
+                return Number(head.ball + bound, Evidence.ENCLOSED)
             estimate = head.ball + self.integrand.tail(u)
             closed = estimate + arb(0, (8 * abs(estimate - previous)).upper())
             best = closed if closed.is_finite() else best
@@ -87,11 +89,11 @@ class Stretch:
                 part = self.integrand.between(u, step * u, size * self.goal)
             except PrecisionError:
                 break
-            head = Number(head.ball + part.ball, head.proven and part.proven)
+            head = Number(head.ball + part.ball, min(head.evidence, part.evidence))
             u, previous, size = step * u, estimate, size.max(abs(head.ball).mid())
         if not best.rad() <= size * _ROUGHEST_TAIL or not best.is_finite():
             raise PrecisionError("an integral's tail did not settle; it may diverge")
-        return Number(best, proven=False)
+        return Number(best)
 
 
 def mapped(f: sy.Expr, x: sy.Symbol, middle: sy.Expr, end: sy.Expr, side: int) -> sy.Expr:
@@ -103,7 +105,7 @@ def mapped(f: sy.Expr, x: sy.Symbol, middle: sy.Expr, end: sy.Expr, side: int) -
 
 def _tidied(g: sy.Expr) -> sy.Expr:
     """Cancel in symbols what would cancel in numbers when exp(-u) is tiny."""
-    if g.is_Atom or not g.has(U) or isinstance(g, Term | sy.Piecewise):
+    if g.is_Atom or not g.has(U) or isinstance(g, Term | Cases):
         return g
     if isinstance(g, sy.log):
         inner = _tidied(g.args[0])

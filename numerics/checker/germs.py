@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 import sympy as sy
 
-from ...theory.claims.conditions import AllOf, Condition, Relation, condition_of
-from ...theory.claims.domains import STEPS, Sealed, derivative, domain
+from ...theory.claims.cases import Cases
+from ...theory.claims.conditions import AllOf, Condition, Relation
+from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.claims.terms import Term
+from ...theory.formulas.branches import gamma, head
 from ...theory.formulas.functions import power, rebuild, substitute
 from ...theory.formulas.special import elementary
 
@@ -25,7 +27,7 @@ _IN_SIMPLER_TERMS: dict[type, Callable[[sy.Expr], sy.Expr]] = {
     sy.tan: lambda u: sy.sin(u) / sy.cos(u),
     sy.cot: lambda u: sy.cos(u) / sy.sin(u),
     sy.atanh: lambda u: (sy.log(1 + u) - sy.log(1 - u)) / 2,
-    sy.loggamma: lambda u: sy.log(sy.gamma(u)),
+    sy.loggamma: lambda u: sy.log(gamma(u)),
 }
 # What each function is asymptotic to, as its argument u tends to infinity with the sign s.
 _AT_INFINITY: dict[type, Callable[[sy.Expr, int], sy.Expr | None]] = {
@@ -34,7 +36,7 @@ _AT_INFINITY: dict[type, Callable[[sy.Expr, int], sy.Expr | None]] = {
     sy.sinh: lambda u, s: s * sy.exp(s * u) / 2,
     sy.cosh: lambda u, s: sy.exp(s * u) / 2,
     **dict.fromkeys((sy.asinh, sy.acosh), lambda u, s: s * sy.log(s * u)),
-    **dict.fromkeys((sy.floor, Sealed), lambda u, s: u),
+    sy.floor: lambda u, s: u,
     sy.erfc: lambda u, s: sy.exp(-(u**2)) / (u * sy.sqrt(sy.pi)) if s > 0 else sy.Integer(2),
     sy.gamma: lambda u, s: (
         sy.sqrt(2 * sy.pi) * sy.exp((u - sy.S.Half) * sy.log(u) - u, evaluate=False)
@@ -119,8 +121,8 @@ class Asymptotics:
             raise NoGermError
         if f.is_Atom or not f.has(Y):
             return f
-        if isinstance(f, sy.Piecewise):
-            return self._settled(next(v for v, c in f.args if self.eventually(condition_of(c))))
+        if isinstance(f, Cases):
+            return self._settled(f.branch(self.eventually(f.args[0])))
         first, *others = parts = [self._settled(part) for part in f.args]
         if isinstance(f, sy.Abs | sy.sign):
             return self.eventual_sign(first) * (first if isinstance(f, sy.Abs) else sy.S.One)
@@ -211,13 +213,13 @@ class Asymptotics:
             if isinstance(f, sy.polygamma) and place > 0:
                 return self._germ(sy.diff(sy.log(Y), Y, fixed[0]).xreplace({Y: u}))
             if (
-                f.func not in _AT_INFINITY
-                or (form := _AT_INFINITY[f.func](u, self.sign(place))) is None
+                head(f) not in _AT_INFINITY
+                or (form := _AT_INFINITY[head(f)](u, self.sign(place))) is None
             ):
                 raise NoGermError
             return self._germ(form)
         if isinstance(f, sy.gamma) and self.sign(place) == 0:
-            return self._germ(sy.gamma(1 + u) / u)
+            return self._germ(gamma(1 + u) / u)
         needs = domain(f.func(*fixed, Y))
         at_place = AllOf(*(substitute(need, {Y: place}) for need in needs))
         if isinstance(f, STEPS) or not self.eventually(at_place):

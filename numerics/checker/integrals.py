@@ -11,13 +11,15 @@ from itertools import pairwise
 import sympy as sy
 from flint import arb
 
+from ...theory.claims.cases import Cases
 from ...theory.claims.conditions import Condition
 from ...theory.claims.domains import domain, kinks
-from ...theory.claims.terms import Integral, Term, UndefinedError
-from ...theory.clock import at_most
-from ...theory.errors import PrecisionError
+from ...theory.claims.terms import Integral, Term
+from ...theory.errors import PrecisionError, UndefinedError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import rebuild, substitute
 from ...theory.precision import working_precision
+from ...theory.work import MILLION, at_most
 from .balls import Evaluate, Number, ball_at, constant_sign, rational
 from .ends import Stretch, mapped
 from .germs import Asymptotics, NoGermError, Y, approach
@@ -25,7 +27,7 @@ from .quadrature import GUARD, Integrand
 from .roots import in_order, inward, roots, simplest_between
 from .waves import wave_tail, waves_of, zeros_between
 
-_SECONDS = 1.0
+_STEPS = 2 * MILLION
 
 Holds = Callable[[Condition], bool | None]
 
@@ -38,7 +40,7 @@ def integral_value(term: Integral, bits: int, evaluate: Evaluate, holds: Holds) 
         raise PrecisionError("an integral's ends must be in closed form")
     direction = 0 if lo == hi else Asymptotics(constant_sign).sign(hi - lo)
     cuts, complete = _cuts(f, x, inside, *((lo, hi) if direction > 0 else (hi, lo)))
-    if not complete and any(case.has(x) for case in f.atoms(sy.Piecewise)):
+    if not complete and any(case.has(x) for case in f.atoms(Cases)):
         raise PrecisionError("the places where the integrand changes its case could not be found")
     pending: list[Number | Stretch] = []
     for a, b in pairwise(cuts if direction else []):
@@ -55,8 +57,8 @@ def integral_value(term: Integral, bits: int, evaluate: Evaluate, holds: Holds) 
     if infinite := {part.value for part in parts if part.is_infinite}:
         if len(infinite) > 1:
             raise UndefinedError(f"{term} diverges to both oo and -oo")
-        return Number(direction * infinite.pop(), proven and complete)
-    return Number(direction * sum((part.ball for part in parts), arb(0)), proven)
+        return Number(direction * infinite.pop(), Evidence.of_bound(proven and complete))
+    return Number(direction * sum((part.ball for part in parts), arb(0)), Evidence.of_bound(proven))
 
 
 def _finished(pending: list[Number | Stretch]) -> list[Number]:
@@ -96,8 +98,9 @@ def _without_kinks(f: sy.Expr, x: sy.Symbol, place: sy.Expr) -> sy.Expr:
     """The branch that f takes around a place."""
     if not kinks(f, x) or f.has(Term):
         return f
-    if isinstance(f, sy.Piecewise):
-        return _without_kinks(next(v for v, c in f.args if substitute(c, {x: place})), x, place)
+    if isinstance(f, Cases):
+        holds = f.args[0].at({x: place}).decided(lambda relation: constant_sign(relation.gap))
+        return f if holds is None else _without_kinks(f.branch(holds), x, place)
     f = rebuild(f, [_without_kinks(part, x, place) for part in f.args])
     if isinstance(f, sy.Abs | sy.sign) and (
         sign := constant_sign(substitute(f.args[0], {x: place}))
@@ -117,10 +120,12 @@ def _piece(
                 return [direct]
     tails = {half: _infinite_part(f, x, *half) for half in ((a, 1), (b, -1))}
     if None not in tails.values() and any(tails.values()):
-        return [Number(tail) for tail in tails.values()]
+        return [Number(tail, Evidence.EXACT) for tail in tails.values()]
     parts: list[Number | Stretch] = []
     for half, tail in tails.items():
-        parts += [Number(tail)] if tail else _to_end(f, x, middle, *half, bits, evaluate)
+        parts += (
+            [Number(tail, Evidence.EXACT)] if tail else _to_end(f, x, middle, *half, bits, evaluate)
+        )
     return parts
 
 
@@ -145,7 +150,7 @@ def _to_end(
 def _infinite_part(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> sy.Expr | None:
     """oo or -oo if the integral diverges at this end, 0 if it converges, and None if unknown."""
     rules, g = Asymptotics(constant_sign), toward(f, x, end, side)
-    with suppress(NoGermError), at_most(_SECONDS):
+    with suppress(NoGermError), at_most(_STEPS):
         return sy.S.Zero if rules.converges(g) else rules.eventual_sign(g) * sy.oo
     return None
 

@@ -6,16 +6,19 @@ all of them is shown separately.
 
 import math
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import sympy as sy
 from flint import arb, ctx
 
+from ...theory.claims.cases import Cases
 from ...theory.formulas.special import expm1, log1p
+from ...theory.work import spend
 from ..program import Arithmetic
 from .balls import REAL, compiler, rational
 
+_STEPS_OF_POLYGAMMA = 5_000
 _INF, _ZERO, _ONE = arb("inf"), arb(0), arb(1)
 
 
@@ -155,6 +158,18 @@ def _gamma(x: Interval) -> Interval:
     return Interval.around(*ends, *[arb(0.8856)] * turns) & Interval(arb(0.8856), _INF)
 
 
+def _polygamma(order: Interval, x: Interval) -> Interval:
+    """On (0, oo) the digamma function rises, and each derivative of it tends steadily to 0."""
+    n = order.lo.unique_fmpz()
+    if x.lo < 0 or n is None or order.lo != order.hi:
+        return _by_ball(sy.polygamma)(order, x)
+    spend(_STEPS_OF_POLYGAMMA if n else 0)
+    at_ends = (_INF if n % 2 else -_INF, 0 if n else _INF)
+    return _monotone(partial(REAL.functions[sy.polygamma], order.lo), at_ends, (0, _INF))(
+        x.leaving_zero(False)
+    )
+
+
 def _floor(x: Interval) -> Interval:
     return Interval.around(*(end.floor() if end.is_finite() else end for end in x[:2]))
 
@@ -165,6 +180,12 @@ def _extreme(pick: Any) -> Callable[..., Interval]:
         return Interval(pick(x.lo, y.lo), pick(x.hi, y.hi), nonzero)
 
     return lambda *parts: reduce(of_two, parts)
+
+
+def _cases(test: Interval, value: Interval, otherwise: Interval) -> Interval:
+    if test.lo > 0 or test.hi <= 0:
+        return value if test.lo > 0 else otherwise
+    return Interval(min(value.lo, otherwise.lo), max(value.hi, otherwise.hi))
 
 
 _HALF_PI = arb(math.pi / 2, 1e-15)
@@ -190,6 +211,7 @@ _INTERVALS = Arithmetic(
         sy.acosh: _monotone(arb.acosh, (0, _INF), (1, _INF)),
         sy.cosh: lambda x: _monotone(arb.cosh, (1, _INF), (0, _INF))(_absolute(x)),
         sy.gamma: _gamma,
+        sy.polygamma: _polygamma,
         sy.Abs: _absolute,
         sy.sign: lambda x: Interval.around(*map(arb, x.signs() or {0})),
         sy.floor: _floor,
@@ -197,7 +219,9 @@ _INTERVALS = Arithmetic(
         sy.Max: _extreme(max),
         log1p: _monotone(arb.log1p, domain=(-1, _INF)),
         expm1: _monotone(arb.expm1, (-1, _INF)),
+        Cases: _cases,
     },
+    steps=60,
 )
 _program = compiler(_INTERVALS)
 

@@ -7,18 +7,20 @@ from itertools import pairwise
 import sympy as sy
 from flint import arb
 
+from ...theory.claims.cases import Cases
 from ...theory.claims.conditions import conjuncts
 from ...theory.claims.domains import at_integers
-from ...theory.claims.terms import Limit, Opaque, Reading, Routine, Term, UndefinedError
-from ...theory.clock import at_most
-from ...theory.errors import PrecisionError
+from ...theory.claims.terms import Limit, Opaque, Reading, Routine, Term
+from ...theory.errors import PrecisionError, UndefinedError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
 from ...theory.precision import working_precision
+from ...theory.work import MILLION, at_most
 from .balls import LADDER, Evaluate, Number, ball_at, ball_text, constant_sign
 from .germs import Asymptotics, NoGermError, approach
 
-_SECONDS = 2.0
+_STEPS = 5 * MILLION
 _RUNGS = 8
 _LEAST_DIGITS = 1.5
 _FROM_EACH_SIDE = ("from the left", "from the right")
@@ -77,8 +79,8 @@ def _differing(left: str, right: str, ways: tuple[str, str] = _FROM_EACH_SIDE) -
 def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
     """The limit, with numbers for all parameters."""
     try:
-        with at_most(_SECONDS):
-            return Number(exact_limit(term, Asymptotics(constant_sign)))
+        with at_most(_STEPS):
+            return Number(exact_limit(term, Asymptotics(constant_sign)), Evidence.EXACT)
     except NoGermError:
         if term.args[3].has(Term):
             raise PrecisionError("a limit's point must be in closed form") from None
@@ -98,9 +100,9 @@ def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
 def from_reading(reading: Reading, least_digits: float) -> Number:
     value, error = reading.value, reading.error
     if abs(value) == float("inf"):
-        return Number(sy.oo if value > 0 else -sy.oo, reading.proven, least_digits, reading.note)
+        return Number(sy.oo if value > 0 else -sy.oo, reading.evidence, least_digits, reading.note)
     ball = arb(value) + arb(0, arb(error).abs_upper())
-    return Number(ball, reading.proven, least_digits, reading.note)
+    return Number(ball, reading.evidence, least_digits, reading.note)
 
 
 def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
@@ -108,7 +110,7 @@ def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
     routines = [opaque.routine for opaque in sorted(f.atoms(Opaque), key=str)]
     for routine in routines:
         if (reading := routine.limit_of(f, x, place, side)) is not None:
-            return from_reading(reading, routine.least_digits)._replace(proven=False)
+            return from_reading(reading, routine.least_digits)
     farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
     for wave in f.atoms(sy.sin, sy.cos, sy.tan, sy.floor):
         with suppress(NoGermError):
@@ -137,7 +139,7 @@ def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
 
 
 def _accurate(f: sy.Expr, x: sy.Symbol, at: sy.Expr, bits: int, evaluate: Evaluate) -> arb:
-    is_closed = not f.has(Term, sy.Piecewise)
+    is_closed = not f.has(Term, Cases)
     for precision in LADDER[1:3] if is_closed else (bits, 3 * bits):
         with working_precision(precision):
             if is_closed:
@@ -155,12 +157,14 @@ def _extrapolated(values: list[arb]) -> Number:
         raise PrecisionError("the function could not be evaluated close enough to the limit")
     *_, first, second, last = steps = [b - a for a, b in pairwise(values)]
     if not abs(last) > abs(second) / 1000 and not abs(second) > abs(first):
-        return Number(values[-1] + arb(0, (2 * abs(last)).upper()), False, _LEAST_DIGITS)
+        return Number(
+            values[-1] + arb(0, (2 * abs(last)).upper()), Evidence.ESTIMATED, _LEAST_DIGITS
+        )
     earlier, ratio = second / first, last / second
     # x^(-1/10^6) falls by ever larger steps too, but they are small beside it, and lead towards 0.
     is_leaving = last / values[-1] > 1 / 50
     if is_leaving and earlier > 0.98 and ratio > 0.98 and (ratio > 4 or ratio > 0.98 * earlier):
-        return Number(sy.oo if last > 0 else -sy.oo, proven=False)
+        return Number(sy.oo if last > 0 else -sy.oo)
     if not (0 < earlier < 0.9 and 0 < ratio < 0.9):
         raise PrecisionError("the limit's values follow no rate that can be extrapolated")
     # Aitken's estimates from the last two triples.
@@ -168,7 +172,7 @@ def _extrapolated(values: list[arb]) -> Number:
     new = values[-1] + last * ratio / (1 - ratio)
     error = 4 * abs(new - old) + abs(new - values[-1]) / 20
     balls = [new + arb(0, error.upper()), *_richardson(values)]
-    return Number(min(balls, key=arb.rad), False, _LEAST_DIGITS)
+    return Number(min(balls, key=arb.rad), Evidence.ESTIMATED, _LEAST_DIGITS)
 
 
 def _richardson(values: list[arb]) -> Iterator[arb]:

@@ -8,11 +8,12 @@ import sympy as sy
 
 from ...theory.claims.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from ...theory.claims.domains import STEPS, at_integers, derivative, domain
-from ...theory.claims.terms import Integral, Limit, Opaque, Term, UndefinedError, terms_in
-from ...theory.clock import at_most
+from ...theory.claims.terms import Integral, Limit, Opaque, Term, terms_in
+from ...theory.errors import UndefinedError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
+from ...theory.work import MILLION, at_most
 from .algebra import is_zero
 from .balls import LADDER, Point, constant_sign
 from .boxes import cover
@@ -28,8 +29,8 @@ LEADING, PRIMITIVE = "leading terms", "integration in closed form"
 
 _MOST_SPLITS = 3
 _MOST_DIMENSIONS = 4
-_BOX_SECONDS = 1.5
-_SLOPE_SECONDS = 2.0
+_BOX_STEPS = 5 * MILLION
+_SLOPE_STEPS = 4 * MILLION
 _NOT_FINITE = (sy.oo, -sy.oo, sy.nan, sy.zoo)
 
 
@@ -182,7 +183,7 @@ class Prover:
                 _finite(c) for c in region.conditions if c.free_symbols <= symbols
             )
             outcome: Point | bool = False
-            with at_most(_BOX_SECONDS * (2 if len(symbols) == 1 else 1)):
+            with at_most(_BOX_STEPS * (2 if len(symbols) == 1 else 1), traced=False):
                 outcome = cover(goal, part, region.box(symbols))
             if isinstance(outcome, bool):
                 return outcome and self._by(BOXES)
@@ -196,7 +197,7 @@ class Prover:
         rising, falling = ("==", "==") if goal.op == "==" else ("<=", ">=")
         t = sy.Dummy(real=True)
         for x, anchor in _anchors(goal):
-            with suppress(*SYMPY_FAILURES), at_most(_SLOPE_SECONDS):
+            with suppress(*SYMPY_FAILURES), at_most(_SLOPE_STEPS):
                 f, there = (substitute(goal.gap, {x: place}) for place in (t, anchor))
                 if there.has(*_NOT_FINITE) or not is_zero(there, partial(self.sign, region=region)):
                     continue

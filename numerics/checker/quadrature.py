@@ -7,8 +7,10 @@ from typing import Any
 import sympy as sy
 from flint import acb, arb, ctx
 
+from ...theory.claims.cases import Cases
 from ...theory.claims.terms import Term
 from ...theory.errors import PrecisionError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.precision import working_precision
 from ..ball.arithmetic import NAN
@@ -34,7 +36,7 @@ class Integrand:
             self.analytic = None
 
     def __call__(self, place: arb) -> arb:
-        if self.f.has(Term, sy.Piecewise):
+        if self.f.has(Term, Cases):
             number = self.evaluate(substitute(self.f, {self.x: rational(place)}), self.bits)
             return NAN if number.is_infinite else number.ball
         for precision in (ctx.prec, 4 * ctx.prec, 16 * ctx.prec):
@@ -80,7 +82,7 @@ class Integrand:
 
     def hides_a_peak(self, a: arb, b: arb) -> bool:
         """Whether a closed form rises and falls too steeply for its values to show how far."""
-        if self.f.has(Term, sy.Piecewise):
+        if self.f.has(Term, Cases):
             return False
         shares = (0, 1e-9, *(n / 16 for n in range(1, 16)), 1 - 1e-9, 1)
         heights = [abs(self(a + (b - a) * share)).mid() for share in shares]
@@ -93,20 +95,20 @@ class Integrand:
         """The integral, if nothing special happens at the ends."""
         if self.analytic is None:
             ball = self.estimated(a, b, arb(0), panels=3)
-            return None if ball is None else Number(ball, proven=False)
+            return None if ball is None else Number(ball)
         if not all(self.analytic(acb(end))[0].is_finite() for end in (a, b)):
             return None
         size = max((abs(self(a + (b - a) * n / 17)).mid() for n in range(1, 17, 3)), default=arb(0))
         ball = self.enclosed(a, b, size * (b - a) * arb(2) ** -self.bits, _EVALUATIONS)
-        return None if ball is None else Number(ball)
+        return None if ball is None else Number(ball, Evidence.ENCLOSED)
 
     def between(self, a: int, b: int, tolerance: arb) -> Number:
         if (ball := self.enclosed(arb(a), arb(b), tolerance, _EVALUATIONS // 4)) is not None:
-            return Number(ball)
+            return Number(ball, Evidence.ENCLOSED)
         if (ball := self.estimated(arb(a), arb(b), tolerance, panels=40)) is not None:
-            return Number(ball, proven=False)
-        if (ball := self.enclosed(arb(a), arb(b), tolerance, 4 * _EVALUATIONS)) is not None:
             return Number(ball)
+        if (ball := self.enclosed(arb(a), arb(b), tolerance, 4 * _EVALUATIONS)) is not None:
+            return Number(ball, Evidence.ENCLOSED)
         raise PrecisionError("quadrature failed at a peak, a singularity or fast oscillation")
 
     def tail(self, u: int) -> arb:

@@ -62,12 +62,14 @@ def _factors(expr: sy.Expr, x: sy.Symbol) -> list[tuple[sy.Expr, list[sy.Expr]]]
         return _factors(expr.args[0], x)
     if isinstance(expr, sy.log):
         return _factors(expr.args[0] - 1, x) + _factors(expr.args[0], x)
-    for choice in expr.atoms(sy.Abs, sy.Min, sy.Max):
+    for choice in sy.ordered(expr.atoms(sy.Abs, sy.Min, sy.Max)):
         if choice.has(x) and not expr.has(Term):
-            branches = (
-                (choice.args[0], -choice.args[0]) if isinstance(choice, sy.Abs) else choice.args
-            )
-            return [f for branch in branches for f in _factors(expr.xreplace({choice: branch}), x)]
+            is_abs = isinstance(choice, sy.Abs)
+            branches = (choice.args[0], -choice.args[0]) if is_abs else choice.args
+            # A branch may cancel a pole, as in abs(u)/u, so the poles are taken from the whole.
+            poles = [p.base for p in expr.atoms(sy.Pow) if not p.exp.is_nonnegative]
+            parts = [*(substitute(expr, {choice: branch}) for branch in branches), *poles]
+            return [factor for part in parts for factor in _factors(part, x)]
     if has_high_power(expr) or expr.has(Term, sy.oo, -sy.oo) or not expr.is_rational_function(x):
         return [(expr, [])]
     if expr.is_polynomial(x):

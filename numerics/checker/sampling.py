@@ -14,7 +14,8 @@ from math import prod
 import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition
-from ...theory.claims.terms import Term, UndefinedError
+from ...theory.claims.terms import Term
+from ...theory.errors import UndefinedError
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.numbers import parse_list
 from ...theory.precision import working_precision

@@ -13,8 +13,10 @@ import sympy as sy
 import z3
 from flint import fmpq
 
-from ...theory.claims.conditions import AllOf, Condition, Relation, condition_of
-from ...theory.formulas.special import Held
+from ...theory.claims.cases import Cases
+from ...theory.claims.conditions import AllOf, Condition, Relation
+from ...theory.formulas.branches import head
+from ...theory.formulas.constants import Held
 from ...theory.precision import working_precision
 from .balls import Point, ball_at, rational
 
@@ -112,11 +114,8 @@ class _Translation:
             return z3.RealVal(str(fmpq(expr.p, expr.q)))
         if expr.is_Symbol:
             return z3.ToReal(z3.FreshInt()) if expr in self.integers else z3.FreshReal()
-        if isinstance(expr, sy.Piecewise):
-            otherwise = z3.FreshReal()
-            for value, where in reversed(expr.args):
-                otherwise = z3.If(self.condition(condition_of(where)), self.term(value), otherwise)
-            return otherwise
+        if isinstance(expr, Cases):
+            return z3.If(self.condition(expr.args[0]), *map(self.term, expr.args[1:]))
         parts = [self.term(part) for part in expr.args]
         match expr:
             case sy.Add() | sy.Mul():
@@ -153,8 +152,8 @@ class _Translation:
         self.is_exact &= not expr.free_symbols
         is_whole = self.integers and isinstance(expr, sy.floor)
         v = z3.ToReal(z3.FreshInt()) if is_whole else z3.FreshReal()
-        if expr.func in _LAWS:
-            self.laws += _LAWS[expr.func](v, *parts)
+        if head(expr) in _LAWS:
+            self.laws += _LAWS[head(expr)](v, *parts)
         if isinstance(expr, _ODD_AND_INCREASING):
             self.laws.append(_same_sign(v, parts[0]))
         for other, w in list(self.known.items()):

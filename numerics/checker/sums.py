@@ -7,8 +7,9 @@ import sympy as sy
 from flint import arb
 
 from ...theory.claims.domains import STEPS, at_integers, derivative
-from ...theory.claims.terms import Integral, Sum, Term, UndefinedError
-from ...theory.errors import PrecisionError
+from ...theory.claims.terms import Integral, Sum, Term
+from ...theory.errors import PrecisionError, UndefinedError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from .balls import Evaluate, Number, ball_at, constant_sign, resting_on
 from .germs import Asymptotics, NoGermError, Y
@@ -31,7 +32,7 @@ def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
         if holds(substitute(needs, at)) is False:
             raise UndefinedError(f"a term of {term} is undefined at {x.name} = {index}")
         if hi - lo > _HEAD and (ball := ball_at(f, {x: arb(index)})).rel_accuracy_bits() > bits:
-            return Number(ball)
+            return Number(ball, Evidence.ENCLOSED)
         return evaluate(substitute(f, at), bits)
 
     is_short = hi - lo <= _MOST_SUMMANDS
@@ -44,20 +45,20 @@ def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
     if is_short:
         return resting_on(parts, total)
     if _has_died_out(f, x, stop, balls, bits):
-        return Number(total + arb(0, (abs(total) * arb(2) ** (5 - bits)).upper()), proven=False)
+        return Number(total + arb(0, (abs(total) * arb(2) ** (5 - bits)).upper()))
     if hi == sy.oo and _size(f, x) != f:
-        return Number(_alternating(term, _size(f, x), balls), proven=False)
+        return Number(_alternating(term, _size(f, x), balls))
     if _size(f, x) != f or any(part.has(x) for part in f.atoms(sy.sin, sy.cos, sy.tan, *STEPS)):
         raise PrecisionError("the terms of a long sum oscillate or jump, and die out slowly")
     # Euler-Maclaurin's midpoint form, between the last two of these terms and any at the far end.
     half = sy.Rational(3, 2)
     middle = evaluate(Integral(f, x, needs, stop - 1 - half, hi - half), bits)
     if middle.is_infinite:
-        return middle._replace(proven=False)
+        return middle._replace(evidence=Evidence.ESTIMATED)
     total += middle.ball + _edge(*balls[-4:])
     if hi != sy.oo:
         total -= _edge(*(summand(index).ball for index in range(hi - 3, hi + 1)))
-    return Number(total, False, 8)
+    return Number(total, least_digits=8)
 
 
 def _edge(a: arb, b: arb, c: arb, d: arb) -> arb:

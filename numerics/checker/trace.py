@@ -6,19 +6,18 @@ from typing import NamedTuple
 import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Monotone, Relation, conjuncts
-from ...theory.claims.terms import Term, UndefinedError
-from ...theory.clock import at_most
-from ...theory.errors import InputError, PrecisionError
-from ...theory.precision import working_precision
+from ...theory.claims.terms import Term
+from ...theory.errors import InputError, PrecisionError, UndefinedError
+from ...theory.precision import exclusive, working_precision
+from ...theory.work import MILLION, at_most
 from .balls import LADDER, Point
 from .decide import cases
 from .finding import Finding
 from .region import Region
 from .sampling import holds
-from .signs import proven_signs
 from .truth import TERM_BITS, sides_at, truth
 
-_SECONDS = 1.5
+_STEPS = 2 * MILLION
 _REACH = 5
 
 
@@ -32,7 +31,7 @@ class Trace(NamedTuple):
     witness_x: float | None
 
 
-@proven_signs()
+@exclusive()
 def trace(finding: Finding, count: int = 60) -> Trace | None:
     """Through the witness, or over the range of a claim's only name; None if it would be slow."""
     if finding.verdict != "refuted" and not finding.holds:
@@ -46,7 +45,7 @@ def trace(finding: Finding, count: int = 60) -> Trace | None:
     point = {
         sy.Symbol(name, real=True): v for name, v in (witness.point if witness else {}).items()
     }
-    with suppress(UndefinedError), at_most(_SECONDS), working_precision(LADDER[0]):
+    with suppress(UndefinedError), at_most(_STEPS, traced=False), working_precision(LADDER[0]):
         parts = [
             part for part in conjuncts(goal.condition) if isinstance(part, Relation | Monotone)
         ]

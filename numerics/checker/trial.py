@@ -9,9 +9,10 @@ from typing import Any
 import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition, conjuncts
-from ...theory.claims.terms import Opaque, Root, Term, UndefinedError
-from ...theory.clock import at_most
+from ...theory.claims.terms import Opaque, Root, Term
+from ...theory.errors import UndefinedError
 from ...theory.formulas.guard import SYMPY_FAILURES
+from ...theory.work import MILLION, at_most
 from .balls import Point, ball_text
 from .finding import Evidence, Finding, Slack, Witness, weakest_link
 from .limits import NoLimitError
@@ -29,7 +30,7 @@ _FIRST_POINTS = 12
 _FIRST_COSTLY_POINTS = 3
 _DEEP_TIES = 2
 _MODERATE = 30
-_SECONDS_AT_A_POINT = 2.0
+_STEPS_AT_A_POINT = 4 * MILLION
 
 
 class _RefutedError(Exception):
@@ -52,19 +53,19 @@ class Trial:
         """Whether any point was found to meet the hypotheses."""
         return bool(self.held or self.skipped) or self.doubt is not None or self.decided is not None
 
-    def run(self, count: int, proof_seconds: float) -> None:
+    def run(self, count: int, proof_steps: int) -> None:
         everything = self.sampler.everything()
         with suppress(_RefutedError):
             if everything is None or (self.task.is_costly and len(everything) > count):
-                self._sample(count, proof_seconds)
+                self._sample(count, proof_steps)
             else:
-                self._exhaust(everything, proof_seconds)
+                self._exhaust(everything, proof_steps)
         self.finished = True
 
     def _with(self, **changes: Any) -> Finding:
         return replace(self.blank, points=len(self.held), **changes)
 
-    def _exhaust(self, points: list[Point], proof_seconds: float) -> None:
+    def _exhaust(self, points: list[Point], proof_steps: int) -> None:
         """The region is finite, so firm values at all its points are a proof."""
         links: list[Evidence] = []
         for point in points:
@@ -78,17 +79,17 @@ class Trial:
             each = f" at each of the {len(self.held)} points" * (len(self.held) > 1)
             reason = (ALGEBRA if evidence == "exact" else BOXES) + each
             self.decided = self._with(verdict="proved", evidence=evidence, reason=reason)
-        elif self.is_met and not self._prove(proof_seconds):
+        elif self.is_met and not self._prove(proof_steps):
             self._challenge_a_tie()
 
-    def _sample(self, count: int, proof_seconds: float) -> None:
+    def _sample(self, count: int, proof_steps: int) -> None:
         points = self.sampler.points(count)
         first = _FIRST_COSTLY_POINTS if self.task.is_costly else _FIRST_POINTS
         self._examine(islice(points, first))
         if not self.is_met:  # A failed proof that there is no point may find one.
             Prover(self._follow).is_empty(self.task.region)
             points = self.sampler.points(count)
-        if self.is_met and not self._prove(proof_seconds):
+        if self.is_met and not self._prove(proof_steps):
             self._examine(points)
             self._examine(probes(self.task, self.sampler))
             self._challenge_a_tie()
@@ -106,10 +107,10 @@ class Trial:
             self._conclude(point, outcome._replace(evidence=evidence))
             raise _RefutedError
 
-    def _prove(self, seconds: float) -> bool:
+    def _prove(self, steps: int) -> bool:
         prover = Prover(self._follow)
-        with at_most(seconds):
-            if seconds and self.task.is_proved_by(prover):
+        with at_most(steps):
+            if steps and self.task.is_proved_by(prover):
                 methods = [m for m in dict.fromkeys(prover.methods) if m != ALGEBRA] or [ALGEBRA]
                 reason = " and ".join(methods)
                 self.decided = self._with(verdict="proved", evidence=_by(prover), reason=reason)
@@ -122,7 +123,8 @@ class Trial:
         points = [*islice(filter(None, (complete(start, simple=True) for start in starts * 2)), 1)]
         points += filter(None, map(complete, self.task.pairs_around(suspect)))
         self.sampler.found += points[:1]
-        self._examine(points)
+        with at_most(traced=False):
+            self._examine(points)
 
     def _examine(self, points: Iterable[Point], deep: bool = False) -> None:
         for point in points:
@@ -193,7 +195,7 @@ class Trial:
         if opposite.has(Opaque) or sy.Tuple(*point.values()).has(Root):
             return None
         prover = Prover()
-        with suppress(*SYMPY_FAILURES), at_most(_SECONDS_AT_A_POINT):
+        with suppress(*SYMPY_FAILURES), at_most(_STEPS_AT_A_POINT):
             if prover.prove(opposite.at(point), Region()):
                 return _by(prover)
         return None

@@ -6,20 +6,22 @@ from typing import NamedTuple
 import sympy as sy
 from flint import arb
 
+from ...theory import evidence as firmness
+from ...theory.claims.cases import Cases
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.domains import STEPS
 from ...theory.claims.terms import Root, Term, terms_in
-from ...theory.clock import at_most
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
+from ...theory.work import MILLION, at_most
 from .balls import LADDER, Number, Point, ball_at, constant_sign, sign_of
 from .finding import Evidence, weakest_link
 from .values import term_value, value_of
 
 TERM_BITS = (80, 240)
-_SYMBOLIC_SECONDS = 2.0
+_SYMBOLIC_STEPS = 4 * MILLION
 _WILD = 20_000
 _TOO_EXTREME = "the values are too extreme to compare"
 
@@ -110,9 +112,7 @@ def _is_wild(relation: Relation, point: Point) -> bool:
         balls = _balls(relation, point, LADDER[0])
         for part in relation.atoms(sy.Function, sy.Pow):
             exponents = part.args[1:] if part.is_Pow else part.args
-            grows = not isinstance(
-                part, sy.log | sy.Abs | sy.Min | sy.Max | sy.floor | sy.Piecewise
-            )
+            grows = not isinstance(part, sy.log | sy.Abs | sy.Min | sy.Max | sy.floor | Cases)
             if grows and any(abs(ball_at(e, balls)) > _WILD for e in exponents):
                 return True
     return False
@@ -122,12 +122,17 @@ def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:
     sides = (relation.left, relation.right)
     if not relation.has(Term, sy.oo, -sy.oo) and _is_wild(relation, point):
         with working_precision(LADDER[1]):
-            return [Number(ball_at(side, _balls(relation, point, LADDER[1]))) for side in sides]
+            return [
+                Number(
+                    ball_at(side, _balls(relation, point, LADDER[1])), firmness.Evidence.ENCLOSED
+                )
+                for side in sides
+            ]
     return [value_of(_at(side, point), bits) for side in sides]
 
 
 def _at(expr: sy.Expr, point: Point) -> sy.Expr:
-    with at_most(_SYMBOLIC_SECONDS):
+    with at_most(_SYMBOLIC_STEPS, traced=False):
         try:
             return substitute(expr, point)
         except SYMPY_FAILURES as error:
@@ -168,7 +173,7 @@ def _of_constant(
         return _by_sign(relation, sign, "exact" if is_exact else firm, ball_at(gap, {}))
     digits = 0
     for bits in LADDER[1 : 2 + 2 * deep]:
-        with at_most(_SYMBOLIC_SECONDS), working_precision(bits):
+        with at_most(_SYMBOLIC_STEPS, traced=False), working_precision(bits):
             if (found := sign_of(ball := ball_at(gap, {}))) is not None:
                 return _by_sign(relation, found, firm, ball)
             digits = max(digits, _agreement(ball, [side.ball for side in sides]))

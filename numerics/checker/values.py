@@ -5,8 +5,7 @@ from functools import lru_cache
 import sympy as sy
 from flint import arb
 
-from ...theory.claims.conditions import AllOf, Condition, Relation
-from ...theory.claims.domains import Sealed
+from ...theory.claims.conditions import Condition
 from ...theory.claims.terms import (
     Integral,
     Limit,
@@ -15,10 +14,11 @@ from ...theory.claims.terms import (
     Slope,
     Sum,
     Term,
-    UndefinedError,
     terms_in,
 )  # fmt: skip
-from ...theory.errors import PrecisionError
+from ...theory.errors import PrecisionError, UndefinedError
+from ...theory.evidence import Evidence
+from ...theory.formulas.branches import floor
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
@@ -36,7 +36,7 @@ def value_of(expr: sy.Expr, bits: int) -> Number:
     """Exact where every term is; otherwise a ball. Raises UndefinedError or PrecisionError."""
     numbers = {term: term_value(term, bits) for term in terms_in(expr)}
     simpler = substitute(expr, {t: n.value for t, n in numbers.items() if n.is_exact})
-    simpler = simpler.replace(sy.floor, _floor) if simpler.has(Sealed) else simpler
+    simpler = simpler.replace(sy.floor, _floor)
     balls = {t: n.value for t, n in numbers.items() if not n.is_exact}
     if _is_unbounded(simpler, balls):
         simpler = substitute(simpler, {t: rational(ball) for t, ball in balls.items()})
@@ -49,12 +49,11 @@ def value_of(expr: sy.Expr, bits: int) -> Number:
 
 def _floor(z: sy.Expr) -> sy.Expr:
     """No ball settles floor(log(8)/log(2)), but algebra may."""
-    value = z.replace(Sealed, lambda inner: inner)
-    if not value.free_symbols and not value.has(Term) and ball_at(value, {}).is_finite():
-        for n in integers_at(value):
-            if constant_sign(value - n) == 0:
+    if not z.free_symbols and not z.has(Term) and ball_at(z, {}).is_finite():
+        for n in integers_at(z):
+            if constant_sign(z - n) == 0:
                 return n
-    return sy.floor(z)
+    return floor(z)
 
 
 def _is_unbounded(expr: sy.Expr, balls: dict[Term, arb]) -> bool:
@@ -90,7 +89,7 @@ def _computed(term: Term, bits: int) -> Number:
         case Limit():
             return limit_value(term, bits, value_of)
         case Root():
-            return Number(located(term))
+            return Number(located(term), Evidence.ENCLOSED)
         case Sum():
             return sum_value(term, bits, value_of, _holds)
         case Slope():
@@ -101,11 +100,7 @@ def _computed(term: Term, bits: int) -> Number:
 
 def _holds(condition: Condition) -> bool | None:
     """For closed forms; a condition on other terms is met by evaluating them."""
-    if isinstance(condition, Relation):
-        sign = None if condition.has(Term) else constant_sign(condition.gap)
-        return None if sign is None else sign in condition.signs
-    parts, decisive = set(map(_holds, condition.args)), not isinstance(condition, AllOf)
-    return decisive if decisive in parts else None if None in parts else not decisive
+    return condition.decided(lambda r: None if r.has(Term) else constant_sign(r.gap))
 
 
 def _opaque(term: Opaque, bits: int) -> Number:
@@ -118,7 +113,7 @@ def _opaque(term: Opaque, bits: int) -> Number:
     number = read("lower")
     if all(argument.is_exact for argument in arguments) or number.is_infinite:
         return resting_on([number, *arguments], number.value)
-    return number._replace(value=number.ball.union(read("upper").ball), proven=False)
+    return number._replace(value=number.ball.union(read("upper").ball), evidence=Evidence.ESTIMATED)
 
 
 def _slope(term: Slope, bits: int) -> Number:
@@ -137,4 +132,4 @@ def _slope(term: Slope, bits: int) -> Number:
     except UndefinedError:
         raise PrecisionError("a numerical derivative needs room on both sides") from None
     ball = (4 * fine - coarse) / 3 + arb(0, abs(fine - coarse).upper())
-    return Number(ball, False, min(centre.least_digits, accuracy * 0.3 / 4))
+    return Number(ball, Evidence.ESTIMATED, min(centre.least_digits, accuracy * 0.3 / 4))

@@ -8,7 +8,8 @@ from sympy.simplify.fu import TR8
 
 from ...theory.claims.conditions import AllOf
 from ...theory.claims.domains import derivative
-from ...theory.claims.terms import Integral, Term, UndefinedError
+from ...theory.claims.terms import Integral, Term
+from ...theory.errors import UndefinedError
 from ...theory.formulas.functions import substitute
 from .balls import Evaluate, Number, constant_sign
 from .germs import Asymptotics, NoGermError, Y
@@ -56,7 +57,7 @@ def wave_tail(
         knots = (start + n * sy.pi / frequency for n in range(_HALF_PERIODS))
         pieces = (Integral.over(f, x, AllOf(), a, b) for a, b in pairwise(knots))
         total += alternating_sum([evaluate(piece, bits).ball for piece in pieces])
-    return Number(total, proven=False)
+    return Number(total)
 
 
 def alternating_sum(terms: list[arb]) -> arb:

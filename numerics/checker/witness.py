@@ -6,17 +6,17 @@ import sympy as sy
 
 from ...theory.claims.conditions import Relation
 from ...theory.claims.terms import Opaque, Term
-from ...theory.clock import at_most
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
 from ...theory.precision import working_precision
+from ...theory.work import MILLION, at_most
 from .balls import LADDER, Number, Point, ball_text
 from .finding import Witness
 from .sampling import SIMPLE
 from .truth import TERM_BITS, sides_at
 from .values import value_of
 
-_SECONDS = 1.0
+_STEPS = 2 * MILLION
 _COSTLY_TRIES = 4
 _DIGITS = 12
 _MOST_DIGITS = 60
@@ -28,7 +28,7 @@ def simplified(point: Point, fails: Callable[[Point], bool], costly: bool) -> Po
     for _ in range(1 if costly else 2):
         for x in sorted(point, key=str):
             candidates = list(_simpler(point[x]))[: _COSTLY_TRIES if costly else None]
-            with at_most(_SECONDS * (5 if costly else 1)):
+            with at_most(_STEPS * (5 if costly else 1), traced=False):
                 point = next((p for v in candidates if fails(p := {**point, x: v})), point)
     return point
 

@@ -4,12 +4,12 @@ import math
 from contextlib import suppress
 from itertools import pairwise
 
-from ...theory.clock import at_most
 from ...theory.errors import PrecisionError
 from ...theory.priors.prior import Prior
+from ...theory.work import MILLION, at_most
 from ..quantities import phi
 
-_SECONDS = 2
+_STEPS = 4 * MILLION
 _DIGITS = 12
 
 
@@ -23,7 +23,7 @@ def fall_of_phi(prior: Prior, p: int) -> tuple[int, int] | None:
     start = max(p / 2 + float(prior.a), 0) + 1
     places = [start + math.sqrt(start) * step for step in (1, 2, 3, 5, 8, 16, 64, 1024)]
     ws = [math.ceil(w) for w in places]
-    with suppress(PrecisionError), at_most(_SECONDS):
+    with suppress(PrecisionError), at_most(_STEPS, traced=False):
         found = zip(ws, phi(prior, p, ws, digits=_DIGITS, method="ball"), strict=True)
         for (w, value), (later, lower) in pairwise(found):
             if value - lower > 2 * (value.error + lower.error):

@@ -86,7 +86,8 @@ def _functions(ctx: Context) -> dict[Any, Callable[..., Real]]:
     return {
         **{getattr(sy, name): getattr(ctx, name) for name in _SAME_NAME.split()},
         **{getattr(sy, name): of_clamped(getattr(ctx, name)) for name in _GROWING.split()},
-        **{f: partial(f.numeric, ctx) for f in (special.log1p, special.log_ratio)},
+        special.log1p: ctx.log1p,
+        special.log_ratio: lambda z: ctx.one if z == 1 else ctx.log(z) / (z - 1),
         special.hyperu: partial(_hyperu, ctx),
         special.expm1: of_clamped(ctx.expm1),
         sy.loggamma: ctx.loggamma,

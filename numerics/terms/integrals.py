@@ -14,8 +14,8 @@ import mpmath
 import sympy as sy
 
 from ...theory.claims.domains import STEPS
-from ...theory.claims.terms import Opaque, Reading, Routine, UndefinedError, terms_in
-from ...theory.errors import InputError, PrecisionError
+from ...theory.claims.terms import Opaque, Reading, Routine, terms_in
+from ...theory.errors import InputError, PrecisionError, UndefinedError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.special import expm1
 from ...theory.formulas.symbols import KAPPA

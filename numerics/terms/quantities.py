@@ -12,6 +12,7 @@ from ...theory.claims.conditions import Relation
 from ...theory.claims.domains import hyp1f1
 from ...theory.claims.terms import Reading, Word
 from ...theory.errors import PrecisionError
+from ...theory.evidence import Evidence
 from ...theory.formulas.numbers import whole_number
 from ...theory.priors.prior import Prior
 from ..admit import dimension, require_positive_h
@@ -41,7 +42,7 @@ class Quantity(PriorRoutine):
         at = {variable: rest.pop(0) for variable in VARIABLES[self.quantity][:1]}
         digits = int(bits * (_RISK_DIGITS_A_BIT if self.quantity == "risk" else 0.3))
         value = evaluate(self.quantity, prior, rest[0] if rest else None, at, digits, k=order)
-        return Reading(value.value, value.error, value.proven)
+        return Reading(value.value, value.error, Evidence.of_bound(value.proven))
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Property(PriorRoutine):
             holds, reason = _certified(self.name, prior, p)
         if holds is None:
             raise PrecisionError(f"{self.name} is undecided for {prior}: {reason}")
-        return Reading(mpmath.mpf(holds), mpmath.mpf(0), proven=True)
+        return Reading(mpmath.mpf(holds), mpmath.mpf(0), Evidence.ENCLOSED)
 
 
 def _certified(name: str, prior: Prior, p: int) -> tuple[bool | None, str]:

@@ -9,8 +9,8 @@ import mpmath
 import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Relation
-from ...theory.claims.terms import Integral, Reading, UndefinedError, Word
-from ...theory.errors import PrecisionError
+from ...theory.claims.terms import Integral, Reading, Word
+from ...theory.errors import PrecisionError, UndefinedError
 from ...theory.formulas.functions import power
 from ...theory.formulas.symbols import A_STAR, KAPPA
 from ...theory.priors.ends import order_at

@@ -9,8 +9,9 @@ import mpmath
 import sympy as sy
 
 from ...theory.claims.conditions import Relation
-from ...theory.claims.terms import Opaque, Reading, UndefinedError, Word, terms_in
-from ...theory.errors import InputError, PrecisionError
+from ...theory.claims.terms import Opaque, Reading, Word, terms_in
+from ...theory.errors import InputError, PrecisionError, UndefinedError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.symbols import P, T
 from ...theory.priors.prior import Prior
@@ -43,7 +44,11 @@ class TailConstant(PriorRoutine):
         if not prior.has_finite_marginal(0):
             raise UndefinedError(f"{prior} has no K, since it is not proper")
         K = tail_constant(prior, min(bits // 4, 25))
-        return _reading(K, 1e-28) if isinstance(K, sy.Expr) else Reading(K.value, K.error, K.proven)
+        return (
+            _reading(K, 1e-28)
+            if isinstance(K, sy.Expr)
+            else Reading(K.value, K.error, Evidence.of_bound(K.proven))
+        )
 
 
 @dataclass(frozen=True)

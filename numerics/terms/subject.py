@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import sympy as sy
 
-from ...theory.claims.terms import Reading, Routine, UndefinedError
-from ...theory.errors import InputError
+from ...theory.claims.terms import Reading, Routine
+from ...theory.errors import InputError, UndefinedError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.symbols import KAPPA
 from ...theory.priors.prior import VARIABLES, Prior

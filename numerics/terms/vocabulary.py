@@ -1,6 +1,7 @@
 """Everything that naming a prior adds to a claim."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import sympy as sy
 
@@ -36,7 +37,10 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
         wanted = f.has(Opaque) or (sampled and is_over_kappa)
         return shared_integral(f, x, lo, hi) if wanted else None
 
+    names = [name for name, _ in prior.arguments if name not in prior.family.variables]
+    fixed = [name for name in names if name not in prior.parameters]
+    common = Vocabulary(words, facts, (), integral, ("p", *prior.parameters), fixed)
     # For the second paper's priors, p may be the share of signals rather than the dimension.
     if prior.tail is not None:
-        return Vocabulary(words, facts, (), integral)
-    return Vocabulary(words, [*facts, Relation(">=", subject.p, 1)], ["p"], integral)
+        return common
+    return replace(common, facts=[*facts, Relation(">=", subject.p, 1)], integers=["p"])

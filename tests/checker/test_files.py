@@ -46,9 +46,10 @@ def test_the_first_broken_step_is_shown_with_a_checked_correction():
     assert curve.left[curve.x.index(curve.witness_x)] == 0.5
 
 
-def test_let_functions_bind_their_arguments_inside_an_integral():
-    let = {"E(f)": "integral(f*k^2, k, 0, 1)", "slope(x)": "diff(x^3, x)", "c": 0.1}
-    assert sp.check("E(1/k) == 5*c and slope(2) == 12", let=let).verdict == "proved"
+def test_a_let_name_is_read_where_it_stands_and_an_argument_keeps_its_meaning():
+    let = {"E(f)": "integral(f*g, k, 0, 1)", "g": "k^2", "slope(x)": "diff(x^3, x)", "c": 0.1}
+    statement = "E(k) == k/3 and E(1) == c/0.3 and slope(2) == 12 and slope(x + 1) == 3*(x + 1)^2"
+    assert sp.check(statement, let=let).verdict == "proved"
 
 
 def test_a_claim_is_made_for_each_prior_and_the_witness_names_the_one_that_fails():

@@ -16,7 +16,6 @@ from shrinkproof.numerics.checker.task import tasks
 from shrinkproof.numerics.checker.values import value_of
 from shrinkproof.theory.claims.claim import Claim
 from shrinkproof.theory.claims.problem import read_problem
-from shrinkproof.theory.clock import at_most
 from shrinkproof.theory.precision import working_precision
 
 X = sy.Symbol("x", real=True)
@@ -55,10 +54,7 @@ def test_a_near_miss_is_not_proved(statement, hypothesis):
     problem = read_problem(Claim(states=statement, given=(hypothesis,)))
     goal, region = problem.goals[0], Region().given(problem.hypotheses[0].condition)
     (task,) = tasks(goal.condition, goal.needs, region)
-    proved = False
-    with at_most(0.7):
-        proved = task.is_proved_by(Prover())
-    assert not proved
+    assert not task.is_proved_by(Prover())
 
 
 def test_a_root_that_is_an_integer_in_disguise_is_tested():

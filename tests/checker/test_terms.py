@@ -11,6 +11,7 @@ from shrinkproof.numerics.checker.check import claim_of
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.claims.terms import Reading, Routine, Vocabulary, Word
 from shrinkproof.theory.errors import PrecisionError
+from shrinkproof.theory.evidence import Evidence
 from shrinkproof.theory.formulas.build import parse_formula
 
 
@@ -25,7 +26,7 @@ class Hidden(Routine):
             raise PrecisionError("out of reach")
         value = parse_formula(self.formula).subs(sy.Symbol("x", real=True), arguments[0])
         value = value._to_mpmath(bits + 10)
-        return Reading(value, abs(value) * mpmath.mpf(2) ** -bits, self.proven)
+        return Reading(value, abs(value) * mpmath.mpf(2) ** -bits, Evidence.of_bound(self.proven))
 
 
 @pytest.fixture

@@ -27,6 +27,14 @@ class Condition(sy.Basic):  # type: ignore[misc]
     def at(self, values: Mapping[sy.Expr, sy.Expr]) -> "Condition":
         return cast("Condition", substitute(self, values))
 
+    def decided(self, sign: Callable[["Relation"], int | None]) -> bool | None:
+        """Whether it holds, from the sign of each relation's gap; None if that is left open."""
+        if isinstance(self, Relation):
+            found = sign(self)
+            return None if found is None else found in self.signs
+        parts, decisive = {part.decided(sign) for part in self.args}, isinstance(self, AnyOf)
+        return decisive if decisive in parts else None if None in parts else not decisive
+
     def relations(self) -> Iterator["Relation"]:
         for part in self.args:
             yield from part.relations()
@@ -115,10 +123,3 @@ def condition_of(fact: sy.Basic) -> Condition:
     if isinstance(fact, sy.And | sy.Or):
         return (AllOf if isinstance(fact, sy.And) else AnyOf)(*map(condition_of, fact.args))
     return Relation(fact.rel_op, fact.lhs, fact.rhs)
-
-
-def as_sympy(condition: Condition) -> sy.Basic:
-    """The other way, for a case of a Piecewise."""
-    if isinstance(condition, Relation):
-        return sy.Rel(condition.left, condition.right, condition.op)
-    return (sy.And if isinstance(condition, AllOf) else sy.Or)(*map(as_sympy, condition.args))

@@ -1,6 +1,6 @@
 """A statement as its author wrote it, for printing: names stay names, and nothing is decided."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ def typeset(text: str) -> sy.Basic:
     >>> sy.latex(typeset("integral(G(k), k, 0, 1) < oo"))
     '\\\\int\\\\limits_{0}^{1} G{\\\\left(k \\\\right)}\\\\, dk < \\\\infty'
     """
-    return _Typesetter(text, sy.Symbol).term(parse(text))
+    return _Typesetter(sy.Symbol).term(parse(text))
 
 
 def definitions(lets: Iterable[tuple[str, str]], texts: Iterable[str]) -> list[Definition]:
@@ -33,7 +33,7 @@ def definitions(lets: Iterable[tuple[str, str]], texts: Iterable[str]) -> list[D
     unused = {parse(head).text: (head, body) for head, body in lets}
     found, pending = [], [parse(text) for text in texts if text]
     while pending:
-        for node in _walk(pending.pop(0)):
+        for node in pending.pop(0).walk():
             if node.kind in ("name", "call") and node.text in unused:
                 head, body = unused.pop(node.text)
                 pending.append(parse(body))
@@ -58,8 +58,11 @@ def written(node: Node) -> str:
         return f"({written(child)})" if is_loose and not is_sign else written(child)
 
     if node.kind not in _BINDING:
+        shown = node.children
+        if node.text == "diff" and len(shown) == 4:  # As `Lets.expanded` leaves it.
+            shown = shown[:2] if shown[2].text == "1" else shown[:3]
         return (
-            f"{node.text}({', '.join(map(written, node.children))})" if node.children else node.text
+            f"{node.text}({', '.join(map(written, shown))})" if node.kind == "call" else node.text
         )
     first, *others = map(inner, node.children)
     if node.kind in ("sum", "product"):
@@ -73,12 +76,6 @@ def written(node: Node) -> str:
         return f"{first}^{others[0]}"
     prefix = {"negate": "-", "not": "not "}.get(node.kind, "")
     return prefix + first + "".join(map(" {} {}".format, node.text.split(), others))
-
-
-def _walk(node: Node) -> Iterator[Node]:
-    yield node
-    for child in node.children:
-        yield from _walk(child)
 
 
 def _raw(kind: type[sy.Basic], *parts: sy.Basic) -> sy.Basic:
@@ -104,6 +101,9 @@ class _Equivalent(_InOrder, sy.Equivalent): ...  # type: ignore[misc]
 class _Typesetter(FormulaBuilder):
     def term(self, node: Node) -> sy.Basic:
         return getattr(self, f"build_{node.kind}")(node)
+
+    def build_invert(self, node: Node) -> sy.Basic:
+        return 1 / self.term(node.children[0])
 
     def build_relation(self, node: Node) -> sy.Basic:
         pairs = zip(node.text.split(), pairwise(map(self.term, node.children)), strict=True)

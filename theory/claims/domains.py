@@ -5,15 +5,18 @@ from typing import Any
 
 import sympy as sy
 
+from ..formulas.branches import Max, Min, floor, head, sign
+from ..formulas.constants import Enclosed
 from ..formulas.functions import substitute
-from ..formulas.special import Held, hyperu, log1p, log_ratio
+from ..formulas.special import hyperu, log1p, log_ratio
+from .cases import Cases
 from .conditions import AllOf, AnyOf, Condition, Relation
 from .terms import Term
 
-STEPS = (sy.floor, sy.sign, sy.Piecewise)
+STEPS = (sy.floor, sy.sign, sy.Heaviside, Cases)
 
 
-class hyp1f1(sy.Function):  # type: ignore[misc]
+class hyp1f1(Enclosed, sy.Function):  # type: ignore[misc]
     """Kummer's function 1F1(a; b; z)."""
 
     is_extended_real = True
@@ -23,33 +26,6 @@ class hyp1f1(sy.Function):  # type: ignore[misc]
             raise ValueError("hyp1f1 can be differentiated only in its last argument")
         a, b, z = self.args
         return a / b * hyp1f1(a + 1, b + 1, z)
-
-
-class Sealed(Held):
-    """A value that SymPy must not estimate: by its floats, floor(tanh(500)) is 1."""
-
-    is_positive = None  # type: ignore[assignment]
-    is_number = False
-    is_real = True
-
-    @classmethod
-    def eval(cls, z: sy.Expr) -> sy.Expr | None:
-        return z if z.is_Rational or z.is_integer else None
-
-    def fdiff(self, argindex: int = 1) -> sy.Expr:
-        return sy.S.One
-
-    def _eval_evalf(self, prec: int) -> None:
-        return None
-
-    def _sympystr(self, printer: Any, **options: Any) -> Any:
-        return printer._print(self.args[0], **options)
-
-    _latex = _mathml_presentation = _sympystr  # type: ignore[assignment]
-
-
-def floor(z: sy.Expr) -> sy.Expr:
-    return sy.floor(z if Relation("==", z).is_rational else Sealed(z))
 
 
 def is_whole(z: sy.Expr) -> Relation:
@@ -106,10 +82,14 @@ def domain(expr: sy.Expr) -> list[Condition]:
     >>> domain(1 / sy.log(x))
     [x > 0, log(x) != 0]
     """
-    if isinstance(expr, Term | sy.Piecewise):
+    if isinstance(expr, Term):
         return []
+    if isinstance(expr, Cases):
+        where, *values = expr.args
+        excuses = zip((where.negated(), where), values, strict=True)
+        return domain(where) + [AnyOf(other, need) for other, v in excuses for need in domain(v)]
     inner = [condition for part in expr.args for condition in domain(part)]
-    return [*inner, _DOMAINS[expr.func](*expr.args)] if expr.func in _DOMAINS else inner
+    return [*inner, _DOMAINS[head(expr)](*expr.args)] if head(expr) in _DOMAINS else inner
 
 
 def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
@@ -118,7 +98,7 @@ def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
         return []
     found = [kink for part in expr.args for kink in kinks(part, x)]
     match expr:
-        case sy.Abs() | sy.sign():
+        case sy.Abs() | sy.sign() | sy.Heaviside():
             found.append(expr.args[0])
         case sy.Pow() if not (expr.exp.is_Integer or (expr.exp.is_Rational and expr.exp > 1)):
             found.append(expr.base)
@@ -128,19 +108,19 @@ def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
             found.append(sy.sin(sy.pi * expr.args[0]))
         case sy.Min() | sy.Max():
             found += [a - b for i, a in enumerate(expr.args) for b in expr.args[:i]]
-        case sy.core.relational.Relational():
-            found.append(expr.lhs - expr.rhs)
+        case Relation():
+            found.append(expr.gap)
     return [kink for kink in dict.fromkeys(found) if kink.has(x)]
 
 
 def derivative(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
     """The derivative off the kinks, for real values. SymPy's own allows for complex ones."""
-    if not expr.has(x) or isinstance(expr, sy.floor | sy.sign):
+    if not expr.has(x) or isinstance(expr, sy.floor | sy.sign | sy.Heaviside):
         return sy.S.Zero
     if expr == x:
         return sy.S.One
-    if isinstance(expr, sy.Piecewise):
-        return sy.Piecewise(*((derivative(piece, x), where) for piece, where in expr.args))
+    if isinstance(expr, Cases):
+        return Cases(expr.args[0], *(derivative(value, x) for value in expr.args[1:]))
     if expr.is_Add:
         return sy.Add(*(derivative(part, x) for part in expr.args))
     moving = [(i, part) for i, part in enumerate(expr.args) if part.has(x)]
@@ -158,10 +138,9 @@ def _partial(expr: sy.Expr, index: int) -> sy.Expr:
         varies = exponent.free_symbols & base.free_symbols  # Then keep the power as a factor.
         return exponent * (expr / base if varies else base ** (exponent - 1))
     if isinstance(expr, sy.Abs):
-        return sy.sign(expr.args[0])
-    if isinstance(expr, sy.Min | sy.Max):
-        lead = sy.sign(expr.args[index] - expr.func(*others))
-        return (1 + lead if isinstance(expr, sy.Max) else 1 - lead) / 2
+        return sign(expr.args[0])
+    if isinstance(expr, Min | Max):
+        return expr.share(index, lambda lead: (1 + sign(lead)) / 2)
     if isinstance(expr, sy.acosh):
         return 1 / sy.sqrt(expr.args[0] ** 2 - 1)
     slope = expr.fdiff(index + 1)

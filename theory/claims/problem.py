@@ -1,6 +1,5 @@
 """A claim, parsed for one prior: what must be shown, where, and what it needs to make sense."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,15 +11,17 @@ from ..errors import InputError
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import parse_list
 from ..formulas.syntax import Node, parse
+from ..work import MILLION
 from .claim import CONTINUES, Claim
 from .conditions import AllOf, Condition, Relation, condition_of, conjuncts
 from .display import written
 from .grammar import Scope, StatementBuilder, symbol
+from .lets import Lets
 from .terms import Term, Vocabulary
 
 Subject = Callable[[Callable[[str], sy.Expr]], Vocabulary]
 
-_SECONDS = 10.0
+_STEPS = 30 * MILLION
 _MOST_LISTED = 10_000
 
 
@@ -29,17 +30,22 @@ class Hypothesis(NamedTuple):
 
     text: str
     condition: Condition
+    tree: Node
 
 
 class Goal(NamedTuple):
     text: str
     condition: Condition
     needs: tuple[Condition, ...]
+    tree: Node
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`goals` are the steps, then the statement. `constants` are the numbers named by let."""
+    """`goals` are the steps, then the statement. `constants` are the numbers named by let.
+
+    Each tree is as typed, with its `let` names written out. `built` is that of `Scope`.
+    """
 
     goals: tuple[Goal, ...]
     hypotheses: tuple[Hypothesis, ...]
@@ -48,6 +54,7 @@ class Problem:
     lists: Mapping[sy.Symbol, list[sy.Expr]]
     constants: Mapping[str, sy.Expr]
     typed: Mapping[Relation, Node]
+    built: Mapping[int, tuple[Node, sy.Basic]]
 
     def as_typed(self, relation: str) -> str | None:
         """A relation in its author's words, before any name was written out."""
@@ -57,52 +64,70 @@ class Problem:
 def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -> Problem:
     """Parse a claim. A fault names its file, claim, part and position.
 
-    >>> read_problem(Claim(states="x/x == 1")).goals
-    (Goal(text='x/x == 1', condition=1 == 1, needs=(x != 0,)),)
+    >>> read_problem(Claim(states="x/x == 1")).goals[0][:3]
+    ('x/x == 1', 1 == 1, (x != 0,))
     """
     with _part(claim, "integer"):
-        scope = Scope({_name(text) for text in claim.integer})
-    for head, body in claim.let:
-        with _part(claim, f"let {head}"):
-            scope.define(head, body)
+        scope = Scope({_name(text) for text in claim.integer}, _lets(claim))
     with _part(claim, "prior"):
         scope.vocabulary = subject(scope.lookup)
     facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
     hypotheses = []
     for text in (*claim.shared, *claim.given):
         with _part(claim, "given"), scope.gathering() as needs:
-            condition = StatementBuilder(text, scope).condition(parse(text))
-        hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition)))
+            tree = scope.lets.expanded(parse(text))
+            condition = StatementBuilder(scope).condition(tree)
+        hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition), tree))
         scope.ranges += conjuncts(condition)
     with _part(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text, _MOST_LISTED) for name, text in claim.at}
     integers = frozenset(map(symbol, (*scope.integers, *scope.vocabulary.integers)))
     goals = tuple(_goals(claim, scope))
-    return Problem(goals, tuple(hypotheses), facts, integers, lists, scope.constants, scope.typed)
+    return Problem(
+        goals, tuple(hypotheses), facts, integers, lists, scope.constants, scope.typed, scope.built
+    )
+
+
+def names_in(claim: Claim) -> set[str]:
+    """The names that a claim uses, as variables or through `let`."""
+    lets, trees = _lets(claim), [tree for _, _, tree in _statements(claim)]
+    with _part(claim, "given"):
+        trees += map(parse, (*claim.shared, *claim.given))
+    used = set()
+    for tree in trees:
+        with _part(claim, "let"):
+            used |= {node.text for node in lets.expanded(tree).walk() if node.kind == "name"}
+    return used | lets.definitions.keys() | {*claim.integer, *dict(claim.at)}
+
+
+def _lets(claim: Claim) -> Lets:
+    lets = Lets()
+    for head, body in claim.let:
+        with _part(claim, f"let {head}"):
+            lets.define(head, body)
+    return lets
 
 
 def _goals(claim: Claim, scope: Scope) -> Iterator[Goal]:
-    parts = {f"step {number}": text for number, text in enumerate(claim.steps, 1)}
-    last = ""
-    for part, typed in (
-        parts | {"states": claim.states} if claim.states or not parts else parts
-    ).items():
+    for part, text, typed in _statements(claim):
         with _part(claim, part), scope.gathering() as needs:
-            text = f"{last} {typed}".strip() if CONTINUES.match(typed) else typed
+            tree = scope.lets.expanded(typed)
+            condition = StatementBuilder(scope).statement(tree)
+        yield Goal(text, condition, _pruned(needs), tree)
+
+
+def _statements(claim: Claim) -> Iterator[tuple[str, str, Node]]:
+    """Each step's label, text and tree. One that starts with a relation sign gets its left side."""
+    parts = {f"step {number}": text for number, text in enumerate(claim.steps, 1)}
+    if claim.states or not parts:
+        parts["states"] = claim.states
+    last = ""
+    for part, typed in parts.items():
+        text = f"{last} {typed}".strip() if CONTINUES.match(typed) else typed
+        with _part(claim, part):
             tree = parse(text)
-            condition = StatementBuilder(text, scope).statement(tree)
-        yield Goal(text, condition, _pruned(needs))
-        last = _last_side(text) if tree.kind == "relation" else ""
-
-
-def _last_side(chain: str) -> str:
-    """The text after the last relation sign that is outside all brackets."""
-    outside = (
-        sign.end()
-        for sign in re.finditer(f"(?:{CONTINUES.pattern})=?", chain)
-        if chain.count("(", sign.end()) == chain.count(")", sign.end())
-    )
-    return chain[max(outside, default=len(chain)) :].strip()
+        yield part, text, tree
+        last = written(tree.children[-1]) if tree.kind == "relation" else ""
 
 
 def _pruned(needs: Iterable[Condition]) -> tuple[Condition, ...]:
@@ -127,7 +152,7 @@ def _name(text: str) -> str:
 @contextmanager
 def _part(claim: Claim, part: str) -> Iterator[None]:
     try:
-        with refusing_failures("the formula", _SECONDS):
+        with refusing_failures("the formula", _STEPS):
             yield
     except InputError as error:
         label = f"{part}: " if claim.place or part != "states" else ""

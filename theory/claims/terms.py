@@ -6,21 +6,17 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import sympy as sy
 
-from ..errors import ShrinkproofError
+from ..evidence import Evidence
 from ..formulas.functions import substitute
 from ..formulas.printing import formula_text
 
 
-class UndefinedError(ShrinkproofError):
-    """A term has no value at this point."""
-
-
 class Reading(NamedTuple):
-    """An mpmath value, which may be infinite, and its error: a bound if `proven`."""
+    """An mpmath value, which may be infinite, and its error."""
 
     value: Any
     error: Any
-    proven: bool = False
+    evidence: Evidence = Evidence.ESTIMATED
     note: str = ""
 
 
@@ -64,14 +60,17 @@ class Vocabulary:
     """What a subject adds to the grammar. The user's own `let` names come first.
 
     A word gives a term or a condition; with no arguments it is a bare name.
-    `facts` are hypotheses that come with
-    the subject. `integral(f, x, lo, hi)` may give a faster term for an integral, or None.
+    `facts` are hypotheses that come with the subject. Its words depend on the `parameters`, which
+    are the claim's variables, and on those that are `fixed`. `integral(f, x, lo, hi)` may give a
+    faster term for an integral, or None.
     """
 
     words: Mapping[str, Word] = field(default_factory=dict)
     facts: Sequence[sy.Basic] = ()
     integers: Sequence[str] = ()
     integral: Callable[..., sy.Expr | None] = lambda f, x, lo, hi: None
+    parameters: Sequence[str] = ()
+    fixed: Sequence[str] = ()
 
 
 class _Handle(sy.Atom):  # type: ignore[misc]

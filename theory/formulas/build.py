@@ -8,10 +8,12 @@ import sympy as sy
 
 from .. import limits
 from ..errors import InputError
-from .functions import FUNCTIONS, bits, power, require_moderate, with_true_sign
+from .branches import Abs
+from .constants import Sealed, guarded, strict_sign
+from .functions import FUNCTIONS, bits, power, require_moderate
 from .guard import refusing_failures
 from .symbols import named
-from .syntax import FormulaError, Node, fault, parse
+from .syntax import FormulaError, Node, parse
 
 _CONSTANTS = {"pi": sy.pi, "oo": sy.oo}
 _TOO_LONG = f"a number may have {limits.NUMBER_DIGITS:,} digits, counting its exponent's zeros"
@@ -35,30 +37,29 @@ class FormulaBuilder:
     """Builds terms. Each kind of node has a method, so a larger grammar can add its own."""
 
     functions: Mapping[str, tuple[Callable[..., sy.Expr], range]] = FUNCTIONS
+    needs_signed_constants = True
 
-    def __init__(self, source: str, lookup: Callable[[str], sy.Expr] = named) -> None:
-        self.source = source
+    def __init__(self, lookup: Callable[[str], sy.Expr] = named) -> None:
         self.lookup = lookup
-
-    def fault(self, node: Node, problem: str) -> FormulaError:
-        return fault(self.source, node.position, problem)
 
     def term(self, node: Node) -> sy.Expr:
         method = getattr(self, f"build_{node.kind}", None)
         if method is None:
-            raise self.fault(node, "expected a number or a formula")
+            raise node.fault("expected a number or a formula")
         try:
             expr = method(node)
         except FormulaError:
             raise
         except ValueError as error:
-            raise self.fault(node, " ".join(str(error).split())) from None
+            raise node.fault(" ".join(str(error).split())) from None
         if expr.has(sy.zoo, sy.nan, sy.AccumBounds):
-            raise self.fault(node, "undefined value, as from a division by zero,")
+            raise node.fault("undefined value, as from a division by zero,")
         if expr.has(sy.I) or (expr.is_number and expr.is_extended_real is False):
-            raise self.fault(node, "a value that is not real")
+            raise node.fault("a value that is not real")
         if any(bits(number) > limits.NUMBER_DIGITS * 3.5 for number in expr.atoms(sy.Rational)):
-            raise self.fault(node, _TOO_LONG)
+            raise node.fault(_TOO_LONG)
+        if self.needs_signed_constants and expr.has(Sealed):
+            raise node.fault("a constant too near 0 or a pole to be evaluated")
         return expr
 
     def build_number(self, node: Node) -> sy.Expr:
@@ -77,27 +78,27 @@ class FormulaBuilder:
         return sy.Mul(*map(self.term, node.children))
 
     def build_invert(self, node: Node) -> sy.Expr:
-        return 1 / self.term(node.children[0])
+        return power(self.term(node.children[0]), -sy.S.One)
 
     def build_power(self, node: Node) -> sy.Expr:
-        base, exponent = map(self.term, node.children)
-        if exponent.is_number and abs(exponent).evalf(15) > limits.EXPONENT:
-            raise self.fault(node, f"an exponent may not exceed {limits.EXPONENT:,}")
+        return self.power(node, *map(self.term, node.children))
+
+    def power(self, node: Node, base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
+        if exponent.is_number and strict_sign(Abs(exponent) - limits.EXPONENT) == 1:
+            raise node.fault(f"an exponent may not exceed {limits.EXPONENT:,}")
         require_moderate(base)
         return power(base, exponent)
 
     def build_call(self, node: Node) -> sy.Expr:
         if node.text not in self.functions:
             hint = suggestion(node.text, self.functions) or f" (a product is {node.text}*(...))"
-            raise self.fault(node, f"unknown function {node.text}{hint}")
+            raise node.fault(f"unknown function {node.text}{hint}")
         function, counts = self.functions[node.text]
-        if len(node.children) not in counts:
-            wanted = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
-            raise self.fault(node, f"{node.text} takes {wanted} argument{'s' * (counts[-1] > 1)}")
+        node.require_count(counts)
         arguments = [self.term(child) for child in node.children]
         for argument in arguments:
             require_moderate(argument)
-        return with_true_sign(function(*arguments))
+        return guarded(function(*arguments))
 
 
 def parse_formula(source: str, lookup: Callable[[str], sy.Expr] = named) -> sy.Expr:
@@ -109,5 +110,5 @@ def parse_formula(source: str, lookup: Callable[[str], sy.Expr] = named) -> sy.E
     gamma/(lambda**2 + 1)
     """
     tree = parse(source)
-    with refusing_failures(repr(source[:60]), limits.FORMULA_SECONDS):
-        return FormulaBuilder(source, lookup).term(tree)
+    with refusing_failures(repr(source[:60]), limits.FORMULA_STEPS):
+        return FormulaBuilder(lookup).term(tree)

@@ -3,14 +3,20 @@
 from collections.abc import Callable, Mapping
 
 import sympy as sy
+from flint import arb
 
 from .. import limits
 from ..errors import InputError
-from .special import Held, hyperu, log_ratio, sharp_value
+from ..precision import working_precision
+from ..work import spend
+from .branches import NODES, Abs, Max, Min, gamma
+from .constants import Held, ball_of, guarded
+from .special import hyperu, log_ratio
 
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
 _PLAIN_ROOT = 12
 _PLAIN_FACTORIAL = 1000
+_STEPS_TO_REBUILD = 300
 
 
 def bits(number: sy.Rational) -> int:
@@ -40,7 +46,10 @@ def power(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
                 factor = (sy.sign(number) * Held(abs(number))) ** inner
             factors.append(factor)
         base = sy.Mul(*factors)
-    return base**exponent
+    result = base**exponent
+    if not exponent.is_Integer:  # SymPy writes sqrt(x^2) with an abs of its own.
+        result = result.replace(lambda part: part.func is sy.Abs, lambda part: Abs(*part.args))
+    return guarded(result)
 
 
 def exp(argument: sy.Expr) -> sy.Expr:
@@ -55,16 +64,8 @@ def exp(argument: sy.Expr) -> sy.Expr:
     return sy.Mul(sy.exp(sy.Add(*rest)), *powers)
 
 
-def _without_factorials(function: Callable[[sy.Expr], sy.Expr]) -> Callable[[sy.Expr], sy.Expr]:
-    def guarded(z: sy.Expr) -> sy.Expr:
-        large = z.is_Rational and abs(z) > _PLAIN_FACTORIAL and not (z.is_Integer and z < 0)
-        return function(sy.sign(z) * Held(abs(z)) if large else z)
-
-    return guarded
-
-
-gamma = _without_factorials(sy.gamma)
-loggamma = _without_factorials(sy.loggamma)
+def loggamma(z: sy.Expr) -> sy.Expr:
+    return sy.loggamma(Held(z) if z.is_Rational and z > _PLAIN_FACTORIAL else z)
 
 
 def beta(a: sy.Expr, b: sy.Expr) -> sy.Expr:
@@ -84,8 +85,8 @@ _UNARY: dict[str, Callable[..., sy.Expr]] = {
     "expm1": lambda z: exp(z) - 1,
     "log_ratio": log_ratio,
     "sqrt": lambda z: power(z, sy.S.Half),
-    "abs": sy.Abs,
-    "Abs": sy.Abs,
+    "abs": Abs,
+    "Abs": Abs,
     "Gamma": gamma,
     "gamma": gamma,
     "loggamma": loggamma,
@@ -105,15 +106,15 @@ FUNCTIONS: dict[str, tuple[Callable[..., sy.Expr], range]] = {
     **{name: (function, range(1, 2)) for name, function in _UNARY.items()},
     "log": (sy.log, range(1, 3)),
     **dict.fromkeys(("Beta", "beta"), (beta, range(2, 3))),
-    **dict.fromkeys(("min", "Min"), (sy.Min, range(2, 11))),
-    **dict.fromkeys(("max", "Max"), (sy.Max, range(2, 11))),
+    **dict.fromkeys(("min", "Min"), (Min, range(2, 11))),
+    **dict.fromkeys(("max", "Max"), (Max, range(2, 11))),
     "hyperu": (hyperu, range(3, 4)),
 }
 
 _GUARDED: dict[type, Callable[..., sy.Expr]] = {
     sy.Pow: power,
     sy.exp: exp,
-    sy.gamma: gamma,
+    **NODES,
     sy.loggamma: loggamma,
 }
 
@@ -121,40 +122,20 @@ _GUARDED: dict[type, Callable[..., sy.Expr]] = {
 def require_moderate(argument: sy.Expr) -> None:
     """Refuse a constant argument so large that a function of it could not be evaluated."""
     if argument.is_number and not argument.is_Atom:
-        size = abs(argument.evalf(5))
-        if size.is_Float and size > sy.Float(10) ** limits.NUMBER_DIGITS:
+        with working_precision(64):
+            is_huge = abs(ball_of(argument)) > arb(10) ** limits.NUMBER_DIGITS
+        if is_huge:
             raise InputError(f"a function's argument may not exceed 1e{limits.NUMBER_DIGITS}")
-
-
-def with_true_sign(value: sy.Expr) -> sy.Expr:
-    """SymPy signs a constant from a few bits: it takes acos(0.9999999) for 0. Hold such a one.
-
-    One whose leading digits do not settle is refused, since SymPy would change the formula.
-    """
-    if not (value.is_Function and value.is_number) or isinstance(value, Held | sy.exp):
-        return value
-    if isinstance(value, sy.log) and (value.args[0].is_Rational or value.args[0] is sy.pi):
-        return value
-    sharp = sharp_value(value, 53)
-    if not (sharp.is_Float or sharp == 0) or _agree(value._eval_evalf(2), sharp, 0.5):
-        return value
-    if not _agree(sharp, sharp_value(value, 400), 1e-12):
-        raise InputError(f"the constant {str(value)[:60]} is too near 0 or a pole to be evaluated")
-    return Held(value) if sharp > 0 else -Held(-value)
-
-
-def _agree(rough: sy.Expr | None, sharp: sy.Expr, tolerance: float) -> bool:
-    if rough is None or not (rough.is_Float and sharp.is_Float and sharp):
-        return False
-    return bool(abs(rough / sharp - 1) < tolerance)
 
 
 def rebuild(expr: sy.Expr, arguments: list[sy.Expr]) -> sy.Expr:
     """The same operation on new arguments, through the guards above."""
-    if expr.is_Function or expr.is_Pow:
-        for argument in arguments:
-            require_moderate(argument)
-    return with_true_sign(_GUARDED.get(expr.func, expr.func)(*arguments))
+    spend(_STEPS_TO_REBUILD)
+    if not (expr.is_Function or expr.is_Pow):
+        return _GUARDED.get(expr.func, expr.func)(*arguments)
+    for argument in arguments:
+        require_moderate(argument)
+    return guarded(_GUARDED.get(expr.func, expr.func)(*arguments))
 
 
 def substitute(expr: sy.Expr, values: Mapping[sy.Expr, sy.Expr]) -> sy.Expr:

@@ -7,8 +7,9 @@ from mpmath.libmp import NoConvergence
 from sympy import PoleError
 from sympy.polys.polyerrors import BasePolynomialError
 
-from ..clock import at_most
+from .. import limits
 from ..errors import InputError, ShrinkproofError
+from ..work import at_most, backstop
 
 SYMPY_FAILURES = (
     ArithmeticError, AttributeError, BasePolynomialError, MemoryError, NoConvergence,
@@ -17,9 +18,9 @@ SYMPY_FAILURES = (
 
 
 @contextmanager
-def refusing_failures(what: str, seconds: float) -> Iterator[None]:
+def refusing_failures(what: str, steps: int) -> Iterator[None]:
     """Turn either into an InputError about `what`."""
-    with at_most(seconds):
+    with backstop(limits.BUILD_SECONDS), at_most(steps):
         try:
             yield
         except ShrinkproofError:
@@ -27,4 +28,4 @@ def refusing_failures(what: str, seconds: float) -> Iterator[None]:
         except SYMPY_FAILURES as error:
             raise InputError(f"{what} cannot be evaluated ({type(error).__name__})") from None
         return
-    raise InputError(f"{what} takes over {seconds:g} s to evaluate; simplify it")
+    raise InputError(f"{what} takes too much work to evaluate; simplify it")

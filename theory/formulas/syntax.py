@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, NamedTuple
 
 from .. import limits
@@ -11,7 +12,7 @@ from ..errors import InputError
 
 Kind = Literal[
     "number", "name", "call", "keyword", "sum", "negate", "product", "invert", "power",
-    "relation", "not", "and", "or",
+    "relation", "not", "and", "or", "let",
 ]  # fmt: skip
 
 RELATIONS = ("==", "!=", "<=", ">=", "<", ">")
@@ -44,12 +45,31 @@ class FormulaError(InputError):
 
 @dataclass(frozen=True)
 class Node:
-    """A piece of a formula. `text` is a number, a name, or a chain's relation signs."""
+    """A piece of a formula. `text` is a number, a name, or a chain's relation signs.
+
+    The parser makes no `let` node: that is a claim's own name as typed, over what it stands for.
+    """
 
     kind: Kind
     position: int
     text: str = ""
     children: tuple["Node", ...] = ()
+    source: str = field(default="", repr=False)
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def fault(self, problem: str) -> FormulaError:
+        return fault(self.source, self.position, problem)
+
+    def require_count(self, counts: Sequence[int]) -> None:
+        """Of a call's arguments."""
+        if len(self.children) not in counts:
+            is_run = len(counts) > 2 and isinstance(counts, range)
+            wanted = f"{counts[0]} to {counts[-1]}" if is_run else " or ".join(map(str, counts))
+            raise self.fault(f"{self.text} takes {wanted} argument{'' if wanted == '1' else 's'}")
 
 
 class _Token(NamedTuple):
@@ -109,6 +129,7 @@ class _Parser:
         self.source = source
         self.pending = list(_tokens(source))[::-1]
         self.depth = 0
+        self.node = partial(Node, source=source)
 
     @property
     def next(self) -> _Token:
@@ -142,9 +163,11 @@ class _Parser:
         parts, seen = [part()], []
         while sign := self.take(*signs):
             wrapper = signs[sign.text]
-            parts.append(Node(wrapper, sign.position, "", (part(),)) if wrapper else part())
+            parts.append(self.node(wrapper, sign.position, "", (part(),)) if wrapper else part())
             seen.append(sign.text)
-        return Node(kind, parts[0].position, " ".join(seen), tuple(parts)) if seen else parts[0]
+        return (
+            self.node(kind, parts[0].position, " ".join(seen), tuple(parts)) if seen else parts[0]
+        )
 
     def whole(self) -> Node:
         node = self.disjunction()
@@ -160,7 +183,7 @@ class _Parser:
 
     def negation(self) -> Node:
         if sign := self.take("not"):
-            return Node("not", sign.position, "", (self.nested(self.negation),))
+            return self.node("not", sign.position, "", (self.nested(self.negation),))
         return self.chain("relation", self.sum, dict.fromkeys(RELATIONS))
 
     def sum(self) -> Node:
@@ -172,10 +195,12 @@ class _Parser:
     def signed(self) -> Node:
         if sign := self.take("+", "-"):
             operand = self.nested(self.signed)
-            return Node("negate", sign.position, "", (operand,)) if sign.text == "-" else operand
+            return (
+                self.node("negate", sign.position, "", (operand,)) if sign.text == "-" else operand
+            )
         base = self.atom()
         if sign := self.take("^"):
-            return Node("power", sign.position, "", (base, self.nested(self.signed)))
+            return self.node("power", sign.position, "", (base, self.nested(self.signed)))
         return base
 
     def atom(self) -> Node:
@@ -185,20 +210,20 @@ class _Parser:
             raise self.unexpected("a term")
         token = self.pending.pop()
         if token.kind == "number":
-            return Node("number", token.position, token.text)
+            return self.node("number", token.position, token.text)
         if not self.take("("):
-            return Node("name", token.position, token.text)
+            return self.node("name", token.position, token.text)
         arguments = []
         while self.next.text != ")":
             arguments.append(self.nested(self.argument))
             if not self.take(","):
                 break
-        return self.closed(Node("call", token.position, token.text, tuple(arguments)))
+        return self.closed(self.node("call", token.position, token.text, tuple(arguments)))
 
     def argument(self) -> Node:
         if self.next.kind == "name" and self.pending[-2].text == "=":
             name, _ = self.pending.pop(), self.pending.pop()
-            return Node("keyword", name.position, name.text, (self.disjunction(),))
+            return self.node("keyword", name.position, name.text, (self.disjunction(),))
         return self.disjunction()
 
     def closed(self, node: Node) -> Node:

@@ -8,20 +8,20 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ..clock import at_most
 from ..formulas.functions import substitute
 from ..formulas.special import elementary, log_ratio
 from ..formulas.symbols import KAPPA
 from ..priors.ends import order_at
 from ..priors.prior import Prior
 from ..priors.split import join
+from ..work import MILLION, at_most
 from .factors import tidy
 from .signs import NEGATIVE, POSITIVE, UNKNOWN, Facts
 from .turns import Course, courses, roots_between
 
 CONSTANT, FALLING, RISING = "constant", "non-increasing", "non-decreasing"
 
-_ALGEBRA_SECONDS = 10
+_ALGEBRA_STEPS = 30 * MILLION
 
 
 class Bounds(NamedTuple):
@@ -119,7 +119,7 @@ def _profiles_without_parameters(h: sy.Expr, split_H: sy.Expr) -> list[Profile] 
 
 
 def _profiles(h: sy.Expr, split_H: sy.Expr, facts: Facts) -> list[Profile] | None:
-    with at_most(_ALGEBRA_SECONDS):
+    with at_most(_ALGEBRA_STEPS):
         return along_each(courses(h, _plain(split_H), facts) or [], split_H, facts)
     return None
 

@@ -6,18 +6,19 @@ from functools import lru_cache
 
 import sympy as sy
 
-from ..clock import at_most
+from ..formulas.branches import head
 from ..formulas.functions import power, rebuild, substitute
 from ..formulas.guard import SYMPY_FAILURES
 from ..formulas.special import elementary, expm1, hyperu, log1p, log_ratio
 from ..formulas.symbols import KAPPA, KAPPA_BAR
+from ..work import MILLION, at_most
 from .split import ENDS, split
 
 _IDENTITY_AT_ZERO = (
     log1p, expm1, sy.sin, sy.tan, sy.sinh, sy.tanh, sy.asin, sy.atan, sy.asinh, sy.atanh,
 )  # fmt: skip
 _BRANCHING = (sy.Abs, sy.Min, sy.Max, sy.sign, sy.Heaviside)
-_SECONDS = 2
+_STEPS = 6 * MILLION
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     >>> order_at((1 + 3 * sy.log(1 / KAPPA)) ** -2, 0)
     Order(coefficient=1/9, power=0, log_power=-2, loglog_power=0)
     """
-    with suppress(_NoOrderError, *SYMPY_FAILURES), at_most(_SECONDS):
+    with suppress(_NoOrderError, *SYMPY_FAILURES), at_most(_STEPS):
         near_end = _without_branches(split(expr), ENDS[end])
         return Order(sy.S.Zero, sy.oo) if near_end == 0 else _order(near_end, ENDS[end])
     return None
@@ -85,7 +86,7 @@ def _without_branches(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
             first = other if _is_positive(other - first, x) == isinstance(expr, sy.Max) else first
         return first
     sign = sy.Integer(1 if _is_positive(first, x) else -1)
-    return {sy.Abs: sign * first, sy.sign: sign, sy.Heaviside: (1 + sign) / 2}[expr.func]
+    return {sy.Abs: sign * first, sy.sign: sign, sy.Heaviside: (1 + sign) / 2}[head(expr)]
 
 
 def _is_positive(expr: sy.Expr, x: sy.Symbol) -> bool:

@@ -6,8 +6,9 @@ The first paper's are unnormalised, as it prints them. The second paper's integr
 import sympy as sy
 
 from ..errors import InputError
+from ..formulas.branches import gamma
 from ..formulas.functions import beta as beta_function
-from ..formulas.functions import gamma, power
+from ..formulas.functions import power
 from ..formulas.printing import formula_text
 from ..formulas.special import hyperu, log_ratio
 from ..formulas.symbols import KAPPA, T

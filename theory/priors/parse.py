@@ -24,8 +24,8 @@ def parse_prior(source: str) -> Prior:
     call = parse(source)
     if call.kind not in ("name", "call") or call.text not in FAMILIES:
         raise InputError(f"unknown prior {source[:60]!r}{_hint(call.text)}")
-    with refusing_failures(repr(source[:60]), limits.FORMULA_SECONDS):
-        positional, keywords = _arguments(call, FormulaBuilder(source))
+    with refusing_failures(repr(source[:60]), limits.FORMULA_STEPS):
+        positional, keywords = _arguments(call, FormulaBuilder())
     return FAMILIES[call.text](*positional, **keywords)
 
 
@@ -44,9 +44,9 @@ def _arguments(call: Node, builder: FormulaBuilder) -> tuple[list[object], dict[
         if argument.kind == "keyword" and argument.text not in keywords:
             keywords[argument.text] = builder.term(argument.children[0])
         elif argument.kind == "keyword":
-            raise builder.fault(argument, f"{argument.text} is given twice")
+            raise argument.fault(f"{argument.text} is given twice")
         elif keywords:
-            raise builder.fault(argument, "expected NAME=VALUE")
+            raise argument.fault("expected NAME=VALUE")
         else:
             positional.append(builder.term(argument))
     return positional, keywords

@@ -99,6 +99,16 @@ class Prior:
         kept = {n: v for n, v in arguments.items() if n not in self.defaulted or n in values}
         return self.family(**{n: substitute(v, symbols) for n, v in (kept | changed).items()})
 
+    def freeing(self, names: set[str]) -> "Prior":
+        """Those of these numbers that were left to their defaults become free parameters.
+
+        >>> from shrinkproof import parse_prior
+        >>> parse_prior("horseshoe").freeing({"tau", "x"})
+        horseshoe(tau=tau)
+        """
+        freed = (self.defaulted & names) - {*self.parameters, *self.family.variables}
+        return self.bind(**{name: named(name) for name in freed})
+
     def has_finite_marginal(self, p: object) -> bool | None:
         """Whether kappa^(p/2) times the density is integrable at both ends; None if unknown.
 
@@ -149,7 +159,7 @@ class Family:
             raise InputError(f"{self.name}({', '.join(names)}): {error}") from None
         arguments = {n: exact(given[n]) if n in given else self.default(n) for n in names}
         defaulted = frozenset(arguments.keys() - given.keys())
-        with refusing_failures(f"this {self.name} prior", limits.PRIOR_SECONDS):
+        with refusing_failures(f"this {self.name} prior", limits.PRIOR_STEPS):
             for name, value in arguments.items():
                 self._check(name, value)
             shape = self.formula(**arguments)

@@ -48,18 +48,7 @@ def join(expr: sy.Expr) -> sy.Expr:
 
 def derivative(expr: sy.Expr) -> sy.Expr:
     """d/dkappa of a split form."""
-    # |f|' = sign(f) f'. SymPy would bring in re and im, unless it knew f to be real.
-    signs: dict[sy.Expr, sy.Expr] = {}
-
-    def signed(f: sy.Expr) -> sy.Expr:
-        sign = sy.Dummy(real=True)
-        signs[sign] = sy.sign(f.xreplace(signs))
-        return sign * f
-
-    smooth = expr.replace(
-        lambda e: isinstance(e, sy.Abs) and not e.args[0].is_real, lambda e: signed(*e.args)
-    )
-    return (sy.diff(smooth, KAPPA) - sy.diff(smooth, KAPPA_BAR)).xreplace(signs)
+    return sy.diff(expr, KAPPA) - sy.diff(expr, KAPPA_BAR)
 
 
 def log_derivative(expr: sy.Expr) -> sy.Expr:

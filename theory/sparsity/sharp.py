@@ -8,11 +8,12 @@ from collections.abc import Mapping
 
 import sympy as sy
 
-from ..clock import at_most
-from ..formulas.functions import exp, gamma, power, substitute
+from ..formulas.branches import gamma
+from ..formulas.functions import exp, power, substitute
 from ..formulas.symbols import KAPPA, P
 from ..minimax.profile import limit_at
 from ..priors.ends import order_at
+from ..work import MILLION, at_most
 from .measures import C1, C2, LEVEL, PSI2, RHO, TAU, N, Setting
 from .tail import TailForm
 
@@ -20,7 +21,7 @@ STEP = KAPPA
 # The prior's K, and its E[t] if a > 1, may take an integral: the caller puts them in.
 CONSTANT, MEAN_T = sy.symbols("K mean_t", positive=True)
 HALF = sy.S.Half
-_SECONDS = 3
+_STEPS = 12 * MILLION
 
 
 def tends_to(f: sy.Expr) -> sy.Expr | None:
@@ -143,7 +144,7 @@ def limit_by_forms(f: sy.Expr, forms: Mapping[sy.Expr, sy.Expr]) -> sy.Expr | No
     factors = {part: sy.Symbol(f"factor {i}", positive=True) for i, part in enumerate(forms)}
     ones = dict.fromkeys(factors.values(), sy.S.One)
     loose = substitute(f, {part: factors[part] * form for part, form in forms.items()})
-    with at_most(_SECONDS):
+    with at_most(_STEPS):
         limit = tends_to(loose)
         if limit is not None and substitute(limit, ones) == tends_to(substitute(loose, ones)):
             return substitute(limit, ones)

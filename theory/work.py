@@ -1,0 +1,110 @@
+"""Give up on one line of attack after so much work, and keep what the others have found.
+
+Work is counted in steps, so that a verdict does not depend on the machine or its load. A step is
+about one Python call, and a second holds a few million. Our own loops report theirs by `spend`.
+SymPy reports nothing, so its calls are counted by Python's tracing, which halves its speed.
+"""
+
+import math
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from inspect import CO_GENERATOR
+from types import FrameType
+from typing import Any
+
+MILLION = 10**6
+_BATCH = 256  # Of traced calls, between reports.
+_STEPS_BETWEEN_LOOKS = 4_000
+
+
+@dataclass(eq=False)
+class Allowance:
+    """It ends at a count of steps, or at a reading of this thread's processor time."""
+
+    last_step: float = math.inf
+    last_second: float = math.inf
+    ran_out: bool = False
+
+
+class _UsedUp(BaseException):
+    """Not an Exception, so that no library's handler swallows it."""
+
+
+class _Meter(threading.local):
+    def __init__(self) -> None:
+        self.allowances: list[Allowance] = []
+        self.spent = self.next_look = self.calls = 0
+
+
+_meter = _Meter()
+
+
+def spend(steps: int) -> None:
+    """Report work. If an allowance is used up, this leaves its block."""
+    meter = _meter
+    if not meter.allowances:
+        return
+    meter.spent += steps
+    if meter.spent >= meter.next_look:
+        meter.next_look, now = meter.spent + _STEPS_BETWEEN_LOOKS, time.thread_time()
+        for allowance in meter.allowances:
+            if meter.spent > allowance.last_step or now > allowance.last_second:
+                raise _UsedUp(allowance)
+
+
+def at_most(steps: float = math.inf, *, traced: bool = True) -> AbstractContextManager[Allowance]:
+    """Leave the block quietly after so many steps. Unless `traced`, only `spend` counts.
+
+    >>> import sympy as sy
+    >>> with at_most(10_000) as allowance:
+    ...     sy.expand(sum(sy.symbols("a:z")) ** 9)
+    >>> allowance.ran_out
+    True
+    """
+    return _block(Allowance(last_step=_meter.spent + steps), traced)
+
+
+def backstop(seconds: float) -> AbstractContextManager[Allowance]:
+    """Leave the block quietly at the first `spend` after so much processor time."""
+    return _block(
+        Allowance(last_second=time.thread_time() + seconds), sys.gettrace() is _count_call
+    )
+
+
+@contextmanager
+def _block(allowance: Allowance, traced: bool) -> Iterator[Allowance]:
+    tracer = sys.gettrace()
+    _meter.allowances.append(allowance)
+    try:
+        if traced != (tracer is _count_call):
+            sys.settrace(_count_call if traced else None)
+        yield allowance
+    except _UsedUp as stop:
+        if stop.args[0] is not allowance:
+            raise
+        allowance.ran_out = True
+    finally:
+        if sys.gettrace() is not tracer:  # Python also drops a tracer that raises.
+            sys.settrace(tracer)
+        _meter.allowances.pop()
+
+
+def _count_call(frame: FrameType, event: str, argument: object) -> Any:
+    meter = _meter
+    meter.calls += 1
+    if meter.calls >= _BATCH and _can_be_left(frame):
+        calls, meter.calls = meter.calls, 0
+        spend(calls)
+    # This one, behind `expand`, can fill the memory without making a call. So its lines count.
+    return _count_call if frame.f_code.co_name == "multinomial_coefficients" else None
+
+
+def _can_be_left(frame: FrameType) -> bool:
+    """A generator may be closing, which would lose the exception; an exit has state to restore."""
+    code, module = frame.f_code, frame.f_globals.get("__name__", "")
+    is_plain = not code.co_flags & CO_GENERATOR and code.co_name != "__exit__"
+    return is_plain and module.startswith("sympy.") and module != "sympy.core.parameters"
