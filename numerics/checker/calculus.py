@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import sympy as sy
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.formulas.branches import gamma
@@ -12,7 +13,6 @@ from ...theory.formulas.functions import beta, power, substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.special import elementary
 from ...theory.work import MILLION, at_most
-from .germs import Asymptotics, NoGermError, approach
 from .integrals import toward
 
 _STEPS = 3 * MILLION

@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 import sympy as sy
 from flint import arb
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.domains import STEPS, derivative, domain
 from ...theory.formulas.functions import substitute
 from .balls import ball_at, constant_sign, sign_of
-from .germs import Asymptotics, NoGermError, Y
 from .intervals import WHOLE, Interval, interval_of
 from .roots import has_high_power
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 import sympy as sy
 from flint import arb
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y, approach
 from ...theory.claims.cases import Cases
 from ...theory.claims.conditions import Condition
 from ...theory.claims.domains import domain, kinks
@@ -22,7 +23,6 @@ from ...theory.precision import working_precision
 from ...theory.work import MILLION, at_most
 from .balls import Evaluate, Number, ball_at, constant_sign, rational
 from .ends import Stretch, mapped
-from .germs import Asymptotics, NoGermError, Y, approach
 from .quadrature import GUARD, Integrand
 from .roots import in_order, inward, roots, simplest_between
 from .waves import wave_tail, waves_of, zeros_between

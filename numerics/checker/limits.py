@@ -7,6 +7,7 @@ from itertools import pairwise
 import sympy as sy
 from flint import arb
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ...theory.claims.cases import Cases
 from ...theory.claims.conditions import conjuncts
 from ...theory.claims.domains import at_integers
@@ -18,7 +19,6 @@ from ...theory.formulas.printing import formula_text
 from ...theory.precision import working_precision
 from ...theory.work import MILLION, at_most
 from .balls import LADDER, Evaluate, Number, ball_at, ball_text, constant_sign
-from .germs import Asymptotics, NoGermError, approach
 
 _STEPS = 5 * MILLION
 _RUNGS = 8

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import sympy as sy
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError
 from ...theory.claims.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from ...theory.claims.domains import STEPS, at_integers, derivative, domain
 from ...theory.claims.terms import Integral, Limit, Opaque, Term, terms_in
@@ -19,7 +20,6 @@ from .balls import LADDER, Point, constant_sign
 from .boxes import cover
 from .calculus import closed_integral
 from .enclosures import certainly, plainly
-from .germs import Asymptotics, NoGermError
 from .intervals import interval_of
 from .limits import exact_limit
 from .region import Region

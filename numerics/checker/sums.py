@@ -6,13 +6,13 @@ from itertools import pairwise
 import sympy as sy
 from flint import arb
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ...theory.claims.domains import STEPS, at_integers, derivative
 from ...theory.claims.terms import Integral, Sum, Term
 from ...theory.errors import PrecisionError, UndefinedError
 from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from .balls import Evaluate, Number, ball_at, constant_sign, resting_on
-from .germs import Asymptotics, NoGermError, Y
 from .integrals import Holds
 from .roots import integers_between, roots
 from .waves import alternating_sum

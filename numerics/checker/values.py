@@ -5,6 +5,7 @@ from functools import lru_cache
 import sympy as sy
 from flint import arb
 
+from ...theory.asymptotics.germs import NoGermError
 from ...theory.claims.conditions import Condition
 from ...theory.claims.terms import (
     Integral,
@@ -23,7 +24,6 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
 from .balls import Number, ball_at, constant_sign, rational, resting_on
-from .germs import NoGermError
 from .integrals import integral_value
 from .limits import from_reading, limit_value
 from .roots import integers_at, located

@@ -6,13 +6,13 @@ import sympy as sy
 from flint import arb
 from sympy.simplify.fu import TR8
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ...theory.claims.conditions import AllOf
 from ...theory.claims.domains import derivative
 from ...theory.claims.terms import Integral, Term
 from ...theory.errors import UndefinedError
 from ...theory.formulas.functions import substitute
 from .balls import Evaluate, Number, constant_sign
-from .germs import Asymptotics, NoGermError, Y
 from .roots import Roots
 
 _HALF_PERIODS = 40

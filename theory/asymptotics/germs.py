@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import sympy as sy
 
-from ...theory.claims.cases import Cases
-from ...theory.claims.conditions import AllOf, Condition, Relation
-from ...theory.claims.domains import STEPS, derivative, domain
-from ...theory.claims.terms import Term
-from ...theory.formulas.branches import gamma, head
-from ...theory.formulas.functions import power, rebuild, substitute
-from ...theory.formulas.special import elementary
+from ..claims.cases import Cases
+from ..claims.conditions import AllOf, Condition, Relation
+from ..claims.domains import STEPS, derivative, domain
+from ..claims.terms import Term
+from ..formulas.branches import gamma, head
+from ..formulas.functions import power, rebuild, substitute
+from ..formulas.special import elementary
 
 Y = sy.Dummy("y", positive=True)
 _LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))

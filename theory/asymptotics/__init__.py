@@ -1,0 +1,1 @@
+"""Leading terms at an end of a range, by exact rules."""
