@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import shrinkproof as sp
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR
-from shrinkproof.theory.priors.ends import order_at
+from shrinkproof.theory.priors.ends import Order, order_at
 from shrinkproof.theory.priors.split import split
 
 SHAPES = [
@@ -151,3 +151,22 @@ def test_python_floats_and_foreign_symbols_mean_what_the_text_means():
 def test_bad_priors_name_their_cause(text, cause):
     with pytest.raises(sp.InputError, match=cause):
         sp.parse_prior(text)
+
+
+@pytest.mark.parametrize(
+    ("h", "order"),
+    [
+        ("1 - erf(sqrt(log(1/kappa)))", ("1/sqrt(pi)", 1, "-1/2")),  # Mills's ratio.
+        ("erfc(sqrt(2*log(1/kappa)))", ("1/sqrt(2*pi)", 2, "-1/2")),
+        ("1 - tanh(3*log(1/kappa))", (2, 6, 0)),
+        ("loggamma(1/kappa)", (1, -1, 1)),  # Stirling's formula.
+        ("kappa - sin(kappa)", ("1/6", 3, 0)),
+    ],
+)
+def test_an_order_that_cancels_or_needs_an_expansion(h, order):
+    assert order_at(parse_formula(h), 0) == Order(*(parse_formula(str(x)) for x in order))
+
+
+def test_a_zero_in_disguise_is_no_leading_term():
+    h = parse_formula("kappa + (log(6) - log(2) - log(3))*cos(kappa)")
+    assert order_at(h, 0) in (None, Order(1, 1))

@@ -82,6 +82,9 @@ class Asymptotics:
         self._cancellations = 0
         self._tidy: set[sy.Expr] = set()
 
+    def germ(self, f: sy.Expr) -> Germ:
+        return self._germ(self._settled(f))
+
     def limit(self, f: sy.Expr) -> sy.Expr:
         return self._limit(self._settled(f))
 
@@ -267,6 +270,8 @@ class Asymptotics:
         if f.is_Atom or not f.has(Y):
             return f
         f = rebuild(f, [self._led(part) for part in f.args])
+        if isinstance(f, sy.tanh) and self._limit(f.args[0]).is_infinite:  # Its slope holds itself.
+            return 1 - 2 / (1 + sy.exp(2 * f.args[0]))
         is_root = f.is_Pow and not f.exp.has(Y) and not f.exp.is_Integer
         if not (is_root or isinstance(f, sy.log)) or not f.args[0].has(Y) or f in _LOGS:
             return f

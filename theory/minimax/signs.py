@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import product
 
 import sympy as sy
-from sympy.core.evalf import PrecisionExhausted
 from sympy.logic.boolalg import Boolean
 
+from ..formulas.constants import strict_sign
 from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA, P
 from .factors import MOST_DEGREE, factors, tidy, vanishes
@@ -186,18 +186,10 @@ def is_rational_polynomial(total: sy.Expr, x: sy.Symbol) -> bool:
 
 
 def _signs_of_number(number: sy.Expr) -> Signs:
-    if number.is_Rational:
-        return frozenset({(number.p > 0) - (number.p < 0)})
-    try:
-        value, finer = (number.evalf(digits, strict=True, maxn=500) for digits in (20, 60))
-    except PrecisionExhausted:
+    sign = strict_sign(number)
+    if sign is None:
         return ZERO if vanishes(number) else ANY
-    # `strict` does not see cancellation inside most functions, such as tanh or erf.
-    if not (value.is_infinite or (finer.is_Float and abs(value - finer) < abs(finer) / 10**15)):
-        return ANY
-    return (
-        POSITIVE if value.is_extended_positive else NEGATIVE if value.is_extended_negative else ANY
-    )
+    return frozenset({sign})
 
 
 def _times(parts: list[Signs]) -> Signs:

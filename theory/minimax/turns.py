@@ -1,10 +1,12 @@
 """Where H rises and falls, read exactly from the factors of H'; by cases if parameters decide."""
 
+from functools import cmp_to_key
 from typing import NamedTuple
 
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
+from ..formulas.constants import strict_sign
 from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
 from .factors import factors, tidy
@@ -31,10 +33,10 @@ def courses(h: sy.Expr, H: sy.Expr, facts: Facts) -> list[Course] | None:
     >>> [course for course in courses(sy.exp(KAPPA - KAPPA**2), H, Facts()) if course.when]
     [Course(when=True, direction=1, turns=(1/4,))]
     """
-    if not H.has(KAPPA):
-        return [Course(sy.true, 0)]
     if not all(_is_analytic(part, facts) for part in _parts(h)):
         return None
+    if not H.has(KAPPA):
+        return [Course(sy.true, 0)]
     scale, changing = _sign_factors(sy.diff(H, KAPPA), facts)
     if scale == 0:
         return [Course(sy.true, 0)]
@@ -54,10 +56,23 @@ def roots_between(expr: sy.Expr, low: sy.Expr, high: sy.Expr) -> list[sy.Expr] |
     for factor in _sign_factors(expr, facts)[1]:
         if not is_rational_polynomial(factor, KAPPA) or sy.degree(factor, KAPPA) > 2:
             return None
-        for root in sy.roots(sy.Poly(factor, KAPPA), filter="R"):
-            if facts.signs((root - low) * (high - root)) == POSITIVE:
+        for root in _real_roots(*sy.Poly(factor, KAPPA).all_coeffs()):
+            inside = facts.signs((root - low) * (high - root))
+            if len(inside) > 1:
+                return None
+            if inside == POSITIVE:
                 roots.append(root)
-    return sorted(roots)
+    # Different irreducible factors share no root, so balls tell any two apart.
+    return sorted(roots, key=cmp_to_key(lambda x, y: strict_sign(x - y) or 0))
+
+
+def _real_roots(lead: sy.Expr, *others: sy.Expr) -> list[sy.Expr]:
+    """Of an irreducible line or quadratic, from its rational coefficients."""
+    if len(others) == 1:
+        return [-others[0] / lead]
+    middle = -others[0] / (2 * lead)
+    square = middle**2 - others[1] / lead
+    return [middle + side * sy.sqrt(square) for side in (-1, 1)] if square > 0 else []
 
 
 def _parts(h: sy.Expr) -> list[sy.Expr]:

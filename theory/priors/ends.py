@@ -1,4 +1,4 @@
-"""How a function of kappa behaves at 0 and at 1, without trusting SymPy's one-sided limits."""
+"""How a function of kappa behaves at 0 and at 1. No limit is asked of SymPy."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,7 +6,9 @@ from functools import lru_cache
 
 import sympy as sy
 
-from ..formulas.branches import head
+from ..asymptotics.germs import Asymptotics, NoGermError, Y
+from ..formulas.branches import gamma, head
+from ..formulas.constants import strict_sign
 from ..formulas.functions import power, rebuild, substitute
 from ..formulas.guard import SYMPY_FAILURES
 from ..formulas.special import elementary, expm1, hyperu, log1p, log_ratio
@@ -53,6 +55,9 @@ class Order:
         return None if sign is None else sign > 0
 
 
+_ZERO = Order(sy.S.Zero, sy.oo)
+
+
 class _NoOrderError(Exception):
     """The rules below do not reach this expression."""
 
@@ -70,7 +75,7 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     """
     with suppress(_NoOrderError, *SYMPY_FAILURES), at_most(_STEPS):
         near_end = _without_branches(split(expr), ENDS[end])
-        return Order(sy.S.Zero, sy.oo) if near_end == 0 else _order(near_end, ENDS[end])
+        return _ZERO if near_end == 0 else _order(near_end, ENDS[end])
     return None
 
 
@@ -90,17 +95,24 @@ def _without_branches(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
 
 
 def _is_positive(expr: sy.Expr, x: sy.Symbol) -> bool:
-    answer = _order(expr, x).coefficient.is_positive
-    if answer is None:
+    sign = _sign(_order(expr, x).coefficient)
+    if sign is None:
         raise _NoOrderError
-    return bool(answer)
+    return sign > 0
+
+
+def _sign(constant: sy.Expr) -> int | None:
+    """From balls, or from what is known of the parameters."""
+    if isinstance(constant, sy.AccumBounds):
+        low, high = map(_sign, constant.args)
+        return low if low == high else None
+    if not constant.free_symbols:
+        return strict_sign(constant)
+    return 1 if constant.is_extended_positive else -1 if constant.is_extended_negative else None
 
 
 def _leading_sign(values: tuple[sy.Expr, ...]) -> int | None:
-    for value in values:
-        if not value.is_zero:
-            return 1 if value.is_extended_positive else -1 if value.is_extended_negative else None
-    return 0
+    return next((sign for sign in map(_sign, values) if sign != 0), 0)
 
 
 def _order(expr: sy.Expr, x: sy.Symbol) -> Order:
@@ -110,15 +122,15 @@ def _order(expr: sy.Expr, x: sy.Symbol) -> Order:
             return order
     except _NoOrderError:
         pass
-    return _order_by_limits(expr, x)
+    return _order_by_germs(expr, x)
 
 
 def _is_sound(order: Order) -> bool:
     c = order.coefficient
     if isinstance(c, sy.AccumBounds):
-        return bool((c.min * c.max).is_finite and (c.min * c.max).is_positive)
+        return bool((c.min * c.max).is_finite and _sign(c))
     undefined = any(part.has(sy.nan, sy.zoo, sy.AccumBounds) for part in (c, *order.decay))
-    return not (undefined or c.is_zero or c.has(sy.oo, -sy.oo))
+    return not (undefined or c.has(sy.oo, -sy.oo)) and bool(c.free_symbols or _sign(c))
 
 
 def _order_by_rules(expr: sy.Expr, x: sy.Symbol) -> Order:
@@ -156,7 +168,7 @@ def _order_of_sum(terms: list[Order]) -> Order:
     lead = terms[0]
     for term in terms[1:]:
         if term.power == lead.power and lead.power.is_infinite:
-            if not (term.coefficient * lead.coefficient).is_positive:
+            if _sign(term.coefficient * lead.coefficient) != 1:
                 raise _NoOrderError
             continue
         sign = _leading_sign(tuple(a - b for a, b in zip(term.decay, lead.decay, strict=True)))
@@ -187,7 +199,7 @@ def _raised(base: Order, exponent: sy.Expr) -> Order:
 def _logarithm(inner: Order) -> Order:
     if any(exponent.is_infinite for exponent in inner.decay):
         raise _NoOrderError
-    if not inner.power.is_zero:
+    if inner.power != 0:
         return Order(-inner.power, log_power=sy.S.One)
     return Order(inner.log_power, loglog_power=sy.S.One)
 
@@ -219,11 +231,13 @@ def _order_of_exp(z: Order) -> Order:
     """z is unbounded. Against L it outruns every power of x, or none; against log L, of L."""
     # The parameter of exp(-beta/t) and the like is a rate, so count it as positive.
     rates = dict.fromkeys(z.coefficient.free_symbols, sy.S.One)
-    growth = sy.sign(z.coefficient.xreplace(rates)) * sy.oo
+    if not (sign := _sign(z.coefficient.xreplace(rates))):
+        raise _NoOrderError
+    growth = sign * sy.oo
     against_log = _leading_sign((z.power, 1 - z.log_power, -z.loglog_power))
     if against_log == -1:
         return Order(sy.S.One, -growth)
-    if against_log == 1 and z.log_power.is_positive:
+    if against_log == 1 and _sign(z.log_power) == 1:
         return Order(sy.S.One, log_power=growth)
     raise _NoOrderError
 
@@ -231,44 +245,39 @@ def _order_of_exp(z: Order) -> Order:
 def _order_of_hyperu(a: sy.Expr, b: sy.Expr, z: Order, *, vanishes: bool) -> Order:
     if not vanishes:
         return _raised(z, -a)
-    if (1 - b).is_positive:
-        return Order(sy.gamma(1 - b) / sy.gamma(a - b + 1))
+    if _sign(1 - b) == 1:
+        return Order(gamma(1 - b) / gamma(a - b + 1))
     if b == 1:
-        return _order_of_product([Order(-1 / sy.gamma(a)), _logarithm(z)])
-    if (b - 1).is_positive:
-        return _order_of_product([Order(sy.gamma(b - 1) / sy.gamma(a)), _raised(z, 1 - b)])
+        return _order_of_product([Order(-1 / gamma(a)), _logarithm(z)])
+    if _sign(b - 1) == 1:
+        return _order_of_product([Order(gamma(b - 1) / gamma(a)), _raised(z, 1 - b)])
     raise _NoOrderError
 
 
-def _order_by_limits(expr: sy.Expr, x: sy.Symbol) -> Order:
-    """Peel the exponents off by limits at infinity, the direction in which SymPy is reliable."""
-    if expr.has(hyperu) or sy.count_ops(expr) > 60:
-        raise _NoOrderError
-    y = sy.Dummy("y", positive=True)
+def _order_by_germs(expr: sy.Expr, x: sy.Symbol) -> Order:
+    """Where leading terms cancel, or a function is unbounded. Here Y = 1/x."""
     other = KAPPA if x == KAPPA_BAR else KAPPA_BAR
-    f = substitute(elementary(expr), {x: 1 / y, other: 1 - 1 / y})
-    exponents = []
-    for scale in (y, sy.log(y), sy.log(sy.log(y))):
-        exponent = _limit(sy.diff(f, y) / f * scale / sy.diff(scale, y), y)
-        exponents.append(exponent)
-        if exponent.is_infinite:
-            coefficient = _limit(sy.sign(f), y)
-            break
-        f /= scale**exponent
-        coefficient = _limit(f, y)
-        if _is_sound(Order(coefficient)):
-            break
-    order = Order(coefficient, -exponents[0], *exponents[1:])
-    if not _is_sound(order):
-        raise _NoOrderError
-    return order
-
-
-def _limit(expr: sy.Expr, y: sy.Symbol) -> sy.Expr:
+    f = substitute(elementary(expr), {x: 1 / Y, other: 1 - 1 / Y})
     try:
-        limit = sy.limit(expr, y, sy.oo)
-    except SYMPY_FAILURES:
+        return _order_of_germ(f, Asymptotics(_sign))
+    except NoGermError:
         raise _NoOrderError from None
-    if limit.has(sy.Limit, sy.AccumBounds, sy.nan, sy.zoo, sy.I, y):
-        raise _NoOrderError
-    return limit
+
+
+def _order_of_germ(f: sy.Expr, rules: Asymptotics) -> Order:
+    """f ~ c exp(size), and the exponents are the size's multiples of log Y, log log Y, ..."""
+    coefficient, size = rules.germ(f)
+    if coefficient is None:
+        raise NoGermError
+    if coefficient == 0:
+        return _ZERO
+    exponents, scale = [], Y
+    for _ in range(3):
+        scale = sy.log(scale)
+        exponents.append(rules.limit(sy.expand_mul(size / scale)))
+        if exponents[-1].is_infinite:
+            return Order(coefficient, -exponents[0], *exponents[1:])
+        size = sy.expand_mul(size - exponents[-1] * scale)
+    if (rest := rules.limit(size)).is_infinite:
+        raise NoGermError
+    return Order(coefficient * sy.exp(rest), -exponents[0], *exponents[1:])
