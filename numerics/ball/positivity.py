@@ -15,9 +15,7 @@ from ...theory.errors import InputError
 from ...theory.formulas.special import hyperu, log1p, log_ratio
 from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
-from ...theory.priors.split import ENDS
 from ..program import UnsupportedError
-from .arithmetic import to_estimate
 from .logit import InLogit, place, place_text
 
 _GRID = [-(4**n) for n in range(20, -1, -1)] + [0] + [4**n for n in range(21)]
@@ -105,25 +103,16 @@ class _Search:
         exponent, factor = self._h(here)
         if exponent.is_finite() and factor <= 0:
             return "is negative" if factor < 0 else "vanishes"
-        if abs(u) < 400 and any(z(here)[1] < 0 for z in self._domain):
-            # Complex parts may still make a real whole, as in cos(sqrt(kappa - 1)).
-            point = (sy.Float(to_estimate(x).value, 200) for x in here[:2])
-            try:
-                value = self._expr.evalf(30, subs=dict(zip(ENDS, point, strict=True)))
-            except ValueError:  # min and max refuse a complex argument.
-                return "is not real"
-            real, imaginary = value.as_real_imag()
-            if imaginary.is_Float and abs(imaginary) > abs(real) / 10**25:
-                return "is not real"
-        return None
+        return "is not real" if any(z(here)[1] < 0 for z in self._domain) else None
 
     def _singularity(self, cells: list[tuple[arb, arb]], depth: int) -> str | None:
         """A zero or a pole shows as an h that still changes far below the scale of its parts."""
         parts = [part for whole in self._expr.atoms(sy.Add, sy.Function) for part in whole.args]
         for low, high in cells:
             for side in (high - low, low - high):
-                near, far = (self._log(low + side * 2**power) for power in (4, depth // 4))
-                if not abs(near - far) > 1 / 64:
+                powers = (4, depth // 8 + 2, depth // 4)
+                near, middle, far = (self._log(low + side * 2**power) for power in powers)
+                if not (abs(near - middle) > 1 / 128 and abs(middle - far) > 1 / 128):  # Or a jump.
                     continue
                 needed = _depth_for(parts, low + side.sgn() / 1024)
                 if needed <= depth + _LEAST_DEPTH // 2:

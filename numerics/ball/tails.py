@@ -8,7 +8,7 @@ import sympy as sy
 from flint import arb, ctx
 
 from ...theory.formulas.branches import head
-from ...theory.formulas.functions import power, substitute
+from ...theory.formulas.functions import power, rebuild, substitute
 from ...theory.formulas.special import elementary, expm1, hyperu, log1p, log_ratio
 from ...theory.priors.split import ENDS
 from ..program import Program, UnsupportedError
@@ -20,6 +20,8 @@ _THETA = sy.Dummy("theta")  # Some function with values in [0, 1].
 _UNIT = arb(0.5, 0.5)
 _STEEPEST = 2**100
 _MOST_ROOTS = 12
+_MOST_OPERATIONS = 400
+_BRANCHING = (sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max)
 
 Identity = Callable[..., sy.Expr | None]
 
@@ -113,12 +115,15 @@ class Tail:
             return self._exp(self._expand(expr.args[0]))
         if isinstance(expr, sy.DiracDelta) and self._sign(expr.args[0]):
             return {}
-        if isinstance(expr, sy.Abs | sy.sign | sy.Heaviside | sy.Min | sy.Max):
+        if isinstance(expr, _BRANCHING):
             return self._piecewise(expr)
         return self._function(expr)
 
     def _from_root(self, expr: sy.Expr) -> Expansion:
         """No ball shows that sin(pi kappa) is 0 at the end. If SymPy does, integrate the slope."""
+        expr = self._on_one_branch(expr)
+        if sy.count_ops(expr) > _MOST_OPERATIONS:  # Each slope is longer than the last.
+            raise NoExpansionError
         x = PLUS_MINUS * arb(2) ** -ctx.prec
         is_continuous = expr.free_symbols <= {*ENDS} and (
             Program([expr], [self._x, self._other], REAL)(x, 1 - x)[0].is_finite()
@@ -191,17 +196,27 @@ class Tail:
         return {raised(X, -exponent): (d * self.scale.shift).exp() * _UNIT}
 
     def _piecewise(self, expr: sy.Expr) -> Expansion:
+        if not isinstance(expr, sy.Abs):
+            return self._expand(self._branch(expr))
+        with suppress(NoExpansionError):
+            return self._expand(self._branch(expr))
+        lead, rest = self._factored(self._expand(expr.args[0]))
+        return self.scale.total([(lead, self.scale.over(rest).abs_upper() * _UNIT)])
+
+    def _branch(self, expr: sy.Expr) -> sy.Expr:
+        """What an abs, min, max or step equals throughout the tail."""
         if isinstance(expr, sy.Min | sy.Max):
             wanted = 1 if isinstance(expr, sy.Max) else -1
-            return self._expand(
-                reduce(lambda y, z: y if self._sign(y - z) == wanted else z, expr.args)
-            )
-        if isinstance(expr, sy.Abs):
-            with suppress(NoExpansionError):
-                return self._expand(self._sign(expr.args[0]) * expr.args[0])
-            lead, rest = self._factored(self._expand(expr.args[0]))
-            return self.scale.total([(lead, self.scale.over(rest).abs_upper() * _UNIT)])
-        return self._expand(expr.func(self._sign(expr.args[0])))
+            return reduce(lambda y, z: y if self._sign(y - z) == wanted else z, expr.args)
+        sign = self._sign(expr.args[0])
+        return sign * expr.args[0] if isinstance(expr, sy.Abs) else expr.func(sign)
+
+    def _on_one_branch(self, expr: sy.Expr) -> sy.Expr:
+        if isinstance(expr, _BRANCHING):
+            return self._on_one_branch(self._branch(expr))
+        if not expr.has(*_BRANCHING):
+            return expr
+        return rebuild(expr, [self._on_one_branch(part) for part in expr.args])
 
     def _function(self, expr: sy.Expr) -> Expansion:
         *parameters, z = expr.args

@@ -1,13 +1,15 @@
 """Decide minimaxity: the search proposes drafts, and the first that the verifier accepts stands."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.numbers import whole_number
 from ...theory.precision import exclusive
+from ...theory.priors.examination import examine
+from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
 from ..admit import admit, dimension
 from ..ball.moments import proving
@@ -99,6 +101,8 @@ def _first_accepted(
     ways: Routes,
 ) -> Document:
     """A certificate, at the least precision that gives one. Raises Stuck if there is none."""
+    # The verifier reads the text that is stored, which must mean what was typed.
+    examine(replace(parse_prior(str(prior)), trees=prior.trees))
     enclosures = cache(Enclosures)
     for bits in _BITS:
         header, fault = {"prior": str(prior), "p": p, "bits": bits}, None

@@ -77,7 +77,7 @@ class Likelihood:
             raise InputError("there are no observations")
         prior = as_prior(prior)
         with exclusive():
-            if "tau" in (arguments := dict(prior.arguments)):
+            if "tau" in (arguments := prior.typed_arguments):
                 prior = prior.family(**arguments | {"tau": 1})
             self._scales = Scales(admit(prior, 1))
         self.lo, self.hi = float(lo), float(hi)

@@ -88,7 +88,7 @@ def describe_tail(prior: Prior | str) -> TailReport | None:
 
 def at_unit_scale(prior: Prior) -> Prior:
     left_out = {"tau", *prior.defaulted}
-    return prior.family(**{name: value for name, value in prior.arguments if name not in left_out})
+    return prior.family(**{n: v for n, v in prior.typed_arguments.items() if n not in left_out})
 
 
 def has_own_constant(prior: Prior) -> bool:

@@ -16,7 +16,6 @@ from shrinkproof.numerics.ball.positivity import require_positive
         "sin(kappa - 1/2)/(kappa - 1/2)",
         "kappa^2 - 2*kappa/3 + 1/9 + 1e-90",
         "1 + sin(6*kappa) + kappa^500",
-        "cos(sqrt(kappa - 1/2))",
     ],
 )
 def test_a_positive_h_is_accepted(h):
@@ -42,6 +41,7 @@ def test_a_positive_h_is_accepted(h):
         ("1/(kappa - 1/2)^2", "is infinite at kappa = 0.5 "),
         ("tan(2*kappa)^2", "is infinite at kappa = 0.785398"),
         ("sqrt(kappa - 1/3)", "is not real at kappa = 0.[0-3]"),
+        ("cos(sqrt(kappa - 1/2))", "is not real at kappa = 0.[0-4]"),
         ("asin(2*kappa)", "is not real at kappa = 0.[5-9]"),
     ],
 )

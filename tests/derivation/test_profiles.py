@@ -11,6 +11,7 @@ import shrinkproof as sp
 from shrinkproof.numerics.derivation.envelope import envelope
 from shrinkproof.theory.formulas.symbols import KAPPA, named
 from shrinkproof.theory.minimax.profile import Bounds
+from shrinkproof.theory.work import MILLION, at_most
 
 GRID = np.linspace(0, 1, 40_001)[1:]
 
@@ -148,3 +149,11 @@ def test_large_powers_are_never_multiplied_out():
 )
 def test_a_jump_against_the_slope_counts_in_the_shape(h, shapes):
     assert sp.derive(sp.u_shaped(0, 0.9, h), 20).cases[0].profile.shape in shapes
+
+
+def test_branches_that_tie_near_an_end_are_not_differentiated_again_and_again():
+    h = "min(max(83, min(kappa, 0)), max(min(71*kappa + 7, min(-2*kappa, -2) + 81), kappa + 6))"
+    with at_most(60 * MILLION) as allowance:
+        found = sp.derive(sp.u_shaped("-3/4", "3/20", h), 5)
+    assert not allowance.ran_out
+    assert float(found.max_H2) == pytest.approx(71 / 78, abs=1e-14)  # h is 71 kappa + 7.

@@ -12,11 +12,12 @@ import sympy as sy
 
 from .. import limits
 from ..errors import InputError
+from .branches import NODES
 from .build import decimal, parse_formula
-from .functions import substitute
+from .functions import rebuild
 from .symbols import named
 
-_PLAIN_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+PLAIN_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^(),]*\))")
 
 
@@ -27,12 +28,11 @@ def exact(value: object) -> sy.Expr:
     (9/10, 1/3, True)
     """
     if isinstance(value, str):
-        return decimal(value) if _PLAIN_DECIMAL.fullmatch(value) else parse_formula(value)
+        return decimal(value) if PLAIN_DECIMAL.fullmatch(value) else parse_formula(value)
     if isinstance(value, sy.Rational):
         return value
     if isinstance(value, sy.Expr):
-        ours = {symbol: named(symbol.name) for symbol in value.free_symbols}
-        return substitute(value, ours | {f: decimal(str(f)) for f in value.atoms(sy.Float)})
+        return _with_our_nodes(value)
     if isinstance(value, bool) or not isinstance(value, Real | Decimal):
         raise InputError(f"expected a number or a formula, not {type(value).__name__}")
     if isinstance(value, Integral | Rational):
@@ -42,6 +42,16 @@ def exact(value: object) -> sy.Expr:
     if hasattr(value, "_mpf_"):
         return sy.Rational(sy.Float(value, precision=max(53, value._mpf_[3])))
     return decimal(str(value))
+
+
+def _with_our_nodes(expr: sy.Expr) -> sy.Expr:
+    """Our symbols, exact numbers, and branches that SymPy cannot rewrite."""
+    if expr.is_Symbol:
+        return named(expr.name)
+    if expr.is_Float:
+        return decimal(str(expr))
+    parts = [_with_our_nodes(part) for part in expr.args]
+    return rebuild(expr, parts) if expr.func in NODES or parts != list(expr.args) else expr
 
 
 def exact_number(value: object, name: str) -> sy.Expr:

@@ -1,6 +1,5 @@
 """Where H rises and falls, read exactly from the factors of H'; by cases if parameters decide."""
 
-from functools import cmp_to_key
 from typing import NamedTuple
 
 import sympy as sy
@@ -63,7 +62,7 @@ def roots_between(expr: sy.Expr, low: sy.Expr, high: sy.Expr) -> list[sy.Expr] |
             if inside == POSITIVE:
                 roots.append(root)
     # Different irreducible factors share no root, so balls tell any two apart.
-    return sorted(roots, key=cmp_to_key(lambda x, y: strict_sign(x - y) or 0))
+    return sorted(roots, key=lambda x: [strict_sign(x - y) for y in roots].count(1))
 
 
 def _real_roots(lead: sy.Expr, *others: sy.Expr) -> list[sy.Expr]:

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from .. import limits
 from ..errors import InputError
-from ..formulas.build import FormulaBuilder
 from ..formulas.guard import refusing_failures
 from ..formulas.syntax import Node, parse
+from ..formulas.typed import Typed
 from .families import FAMILIES
 from .prior import Prior
 
@@ -25,7 +25,7 @@ def parse_prior(source: str) -> Prior:
     if call.kind not in ("name", "call") or call.text not in FAMILIES:
         raise InputError(f"unknown prior {source[:60]!r}{_hint(call.text)}")
     with refusing_failures(repr(source[:60]), limits.FORMULA_STEPS):
-        positional, keywords = _arguments(call, FormulaBuilder())
+        positional, keywords = _arguments(call)
     return FAMILIES[call.text](*positional, **keywords)
 
 
@@ -37,18 +37,18 @@ def _hint(name: str) -> str:
     return f" (did you mean {slips[0]}?)" if slips else f"; the families are {', '.join(FAMILIES)}"
 
 
-def _arguments(call: Node, builder: FormulaBuilder) -> tuple[list[object], dict[str, object]]:
+def _arguments(call: Node) -> tuple[list[object], dict[str, object]]:
     positional: list[object] = []
     keywords: dict[str, object] = {}
     for argument in call.children:
         if argument.kind == "keyword" and argument.text not in keywords:
-            keywords[argument.text] = builder.term(argument.children[0])
+            keywords[argument.text] = Typed.built(argument.children[0])
         elif argument.kind == "keyword":
             raise argument.fault(f"{argument.text} is given twice")
         elif keywords:
             raise argument.fault("expected NAME=VALUE")
         else:
-            positional.append(builder.term(argument))
+            positional.append(Typed.built(argument))
     return positional, keywords
 
 

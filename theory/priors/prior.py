@@ -11,11 +11,13 @@ import sympy as sy
 from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
-from ..formulas.functions import substitute
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import exact
 from ..formulas.printing import formula_text
 from ..formulas.symbols import KAPPA, LAMBDA, P, T, named
+from ..formulas.syntax import Node
+from ..formulas.typed import Typed, typed
+from . import examination
 from .ends import order_at
 from .split import log_derivative, split
 
@@ -47,11 +49,13 @@ class Prior:
 
     With `divide_by_mass`, the density and `tail.K` are to be divided by its integral, which has no
     closed form. `split_h` is h in KAPPA and KAPPA_BAR, the form that the engines evaluate.
+    `trees` are the arguments as typed, against which all the rest is cross-examined.
     `defaulted` names the arguments that were left out. `parse_prior` reads `str(prior)` back.
     """
 
     family: "Family"
     arguments: tuple[tuple[str, sy.Expr], ...]
+    trees: tuple[tuple[str, Node], ...] = field(compare=False)
     defaulted: frozenset[str] = field(compare=False)
     split_h: sy.Expr = field(compare=False)
     a: sy.Expr = field(compare=False)
@@ -68,7 +72,14 @@ class Prior:
     @cached_property
     def split_H(self) -> sy.Expr:
         """H = kappa h'/h, in the same form."""
-        return sy.Add(*(KAPPA * term for term in sy.Add.make_args(log_derivative(self.split_h))))
+        H = sy.Add(*(KAPPA * term for term in sy.Add.make_args(log_derivative(self.split_h))))
+        examination.examine_H(self, H)
+        return H
+
+    @property
+    def typed_arguments(self) -> dict[str, Typed]:
+        trees = dict(self.trees)
+        return {name: Typed(value, trees[name]) for name, value in self.arguments}
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -89,15 +100,15 @@ class Prior:
         >>> parse_prior("u_shaped(a=0, b=(5*p+4)/(6*p))").bind(p=10, a=-1)
         u_shaped(a=-1, b=9/10)
         """
-        free, arguments = self.parameters, dict(self.arguments)
+        free, arguments = self.parameters, self.typed_arguments
         for name in values.keys() - {*free, *arguments, P.name}:
             raise InputError(f"{self} has no parameter {name}{suggestion(name, arguments)}")
-        symbols = {named(name): exact(value) for name, value in values.items() if name in free}
-        changed = {name: exact(values[name]) for name in values.keys() & arguments.keys() - {*free}}
+        symbols = {name: typed(value) for name, value in values.items() if name in free}
+        changed = {name: typed(values[name]) for name in values.keys() & arguments.keys() - {*free}}
         if not symbols and not changed:
             return self
         kept = {n: v for n, v in arguments.items() if n not in self.defaulted or n in values}
-        return self.family(**{n: substitute(v, symbols) for n, v in (kept | changed).items()})
+        return self.family(**{n: v.at(symbols) for n, v in (kept | changed).items()})
 
     def freeing(self, names: set[str]) -> "Prior":
         """Those of these numbers that were left to their defaults become free parameters.
@@ -157,13 +168,17 @@ class Family:
             given = self.signature.bind_partial(*positional, **keywords).arguments
         except TypeError as error:
             raise InputError(f"{self.name}({', '.join(names)}): {error}") from None
-        arguments = {n: exact(given[n]) if n in given else self.default(n) for n in names}
+        with_trees = {n: typed(given[n] if n in given else self.default(n)) for n in names}
+        arguments = {name: value.expr for name, value in with_trees.items()}
+        trees = tuple((name, value.tree) for name, value in with_trees.items())
         defaulted = frozenset(arguments.keys() - given.keys())
         with refusing_failures(f"this {self.name} prior", limits.PRIOR_STEPS):
             for name, value in arguments.items():
                 self._check(name, value)
             shape = self.formula(**arguments)
-            return Prior(self, tuple(arguments.items()), defaulted, split(shape.h), *shape)
+            prior = Prior(self, tuple(arguments.items()), trees, defaulted, split(shape.h), *shape)
+        examination.examine(prior)
+        return prior
 
     def _check(self, name: str, value: sy.Expr) -> None:
         allowed = self.variables.get(name, frozenset())

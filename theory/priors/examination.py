@@ -1,0 +1,155 @@
+"""The typed formula is the meaning: read it literally, and cross-examine what SymPy built from it.
+
+Two balls that do not overlap prove an error of ours. A named family's own formulas are not typed;
+the tests examine those.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import mpmath
+import sympy as sy
+from flint import arb, fmpq
+
+from ..errors import InputError, PrecisionError, UndefinedError
+from ..formulas.literal import Literal
+from ..formulas.symbols import KAPPA, KAPPA_BAR, LAMBDA, T
+from ..formulas.syntax import Node, parse
+from ..formulas.typed import tree_of, with_names
+from ..precision import working_precision
+from ..work import at_most
+from .places import Setting, bits_at, kappa_at, places
+
+if TYPE_CHECKING:
+    from .prior import Prior
+
+_T = parse("(1 - kappa)/(kappa*tau^2)")
+# For each variable: its value in terms of t, and the density of t if f is the variable's own.
+_VARIABLES = {
+    T: (parse("t"), parse("f")),
+    LAMBDA: (parse("sqrt(t)"), parse("f/(2*sqrt(t))")),
+    KAPPA: (parse("1/(1 + t)"), parse("f/(1 + t)^2")),
+}
+_TAIL = parse("K*t^(-a - 1)*L")
+_H_OF_DENSITY = parse("f/(kappa*tau)^2/(constant*kappa^(a - 1)*(1 - kappa)^(b - 1))")
+_KAPPA, _ONE = parse("kappa"), parse("1")
+_H = with_names(
+    parse("kappa*slope/h"),
+    {"slope": Node("call", 0, "diff", (parse("h"), _KAPPA, _ONE, _KAPPA))},
+)
+_SECOND_LOOK = 16  # Times the precision. A difference quotient may have missed a fast wave.
+
+
+def examine(prior: "Prior") -> None:
+    """Raise InputError if an argument has no value, and PrecisionError if a form is wrong."""
+    for name, (value, tree) in prior.typed_arguments.items():
+        if name not in prior.family.variables and not _is_plain(tree, value):
+            _compare(prior, name, tree, [tree_of(value)], tree)
+    if (h := _typed_h(prior)) is not None:
+        forms = [tree_of(form) for form in dict.fromkeys((prior.h, prior.split_h))]
+        if prior.tail:
+            parts = {"K": prior.tail.K, "a": prior.a, "L": prior.tail.L}
+            tail = with_names(_TAIL, {name: tree_of(part) for name, part in parts.items()})
+            forms.append(_h_of_density(prior, tail))
+        _compare(prior, "the density" if prior.tail else "h", h, forms, h)
+
+
+def examine_H(prior: "Prior", split_H: sy.Expr) -> None:
+    """Against difference quotients of the typed h."""
+    if (h := _typed_h(prior)) is not None:
+        _compare(prior, "H", with_names(_H, {"h": h}), [tree_of(split_H)], h)
+
+
+def _is_plain(tree: Node, value: sy.Expr) -> bool:
+    return (value.is_Rational or value.is_Symbol) and tree == tree_of(value)
+
+
+def _typed_h(prior: "Prior") -> Node | None:
+    """For a density, what is left once the constant and the powers that were found are out."""
+    trees = dict(prior.trees)
+    if "f" in trees:
+        (variable,) = dict(prior.arguments)["f"].free_symbols & _VARIABLES.keys()
+        of_t, density = _VARIABLES[variable]
+        f = with_names(trees["f"], {variable.name: of_t})
+        return _h_of_density(prior, with_names(density, {"f": f}))
+    if "L" in trees:
+        return _h_of_density(prior, with_names(_TAIL, trees | {"K": _ONE}))
+    return None if "h" not in trees or _is_plain(trees["h"], prior.split_h) else trees["h"]
+
+
+def _h_of_density(prior: "Prior", of_t: Node) -> Node:
+    tau = {"tau": dict(prior.trees)["tau"]}
+    found = {name: tree_of(getattr(prior, name)) for name in ("constant", "a", "b")}
+    f = with_names(of_t, {"t": with_names(_T, tau)})
+    return with_names(_H_OF_DENSITY, found | tau | {"f": f})
+
+
+def _compare(prior: "Prior", name: str, meant: Node, forms: list[Node], guide: Node) -> None:
+    """At the places of `guide`."""
+    with at_most(traced=False):
+        for setting in _settings(prior, meant):
+            fault = _first_fault(meant, tuple(forms), guide, setting)
+            if fault is None:
+                continue
+            u, problem = fault
+            where = _place_text(u) if "kappa" in _names(meant) else ""
+            if problem is None:
+                raise PrecisionError(
+                    f"an error of ours, so no result is given: {name} was built wrongly for "
+                    f"{prior}, and differs from the typed formula{where}; please report this"
+                )
+            raise InputError(f"{name} is not real{where} as it was typed, for {problem}")
+
+
+def _names(tree: Node) -> set[str]:
+    return {node.text for node in tree.walk() if node.kind == "name"} - {"pi", "oo"}
+
+
+def _settings(prior: "Prior", tree: Node) -> Iterator[Setting]:
+    """Parameters without values; then with some of each sign, where the family allows those."""
+    yield ()
+    names = sorted(_names(tree) - {"kappa"})
+    margins = [value for name, value in prior.trees if name in prior.family.positive]
+    for side in (1, -1) if names else ():
+        setting = {name: fmpq(side * (37 + 19 * i), 53) for i, name in enumerate(names)}
+        setting |= {name: fmpq(7) for name in ("p", "t", "lambda") if name in names}
+        with working_precision(64), suppress(UndefinedError):
+            if not any(Literal(setting).value(margin) <= 0 for margin in margins):
+                yield tuple(setting.items())
+
+
+@lru_cache(maxsize=1024)
+def _first_fault(
+    meant: Node, forms: tuple[Node, ...], guide: Node, setting: Setting
+) -> tuple[float, str | None] | None:
+    """A place, and why there is no value there; no reason means that a form has another value."""
+    for u in places(guide, setting) if "kappa" in _names(meant) else [0.0]:
+        try:
+            tries = (bits_at(u), _SECOND_LOOK * bits_at(u))
+            if all(_disagree(meant, forms, setting, kappa_at(u), bits) for bits in tries):
+                return u, None
+        except UndefinedError as problem:
+            if not setting:  # Otherwise it may lie with the values that we chose.
+                return u, str(problem)
+    return None
+
+
+def _disagree(
+    meant: Node, forms: tuple[Node, ...], setting: Setting, kappa: fmpq, bits: int
+) -> bool:
+    reader = Literal({**dict(setting), KAPPA.name: kappa, KAPPA_BAR.name: 1 - kappa})
+    with working_precision(bits):
+        value = arb(reader.value(meant))
+        for form in forms if value.is_finite() else ():
+            with suppress(UndefinedError):  # Then no engine gets a value from it either.
+                if not value.overlaps(arb(reader.value(form))):
+                    return True
+    return False
+
+
+def _place_text(u: float) -> str:
+    is_near_one = u > 12
+    distance = 1 / (1 + mpmath.mpf(2) ** (u if is_near_one else -u))
+    return f" at kappa = {'1 - ' if is_near_one else ''}{mpmath.nstr(distance, 6)}"
