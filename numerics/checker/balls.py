@@ -23,6 +23,8 @@ Point = Mapping[sy.Symbol, sy.Expr]
 
 # Closed forms start at the first precision, and move on while a comparison is too close to call.
 LADDER = (128, 1024, 8192, 65536)
+# From this precision on, an estimate is put to a second method, so that it may be confirmed.
+DEEP_BITS = 200
 
 _MOST_BITS = 10**6
 

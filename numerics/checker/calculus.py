@@ -8,11 +8,13 @@ import sympy as sy
 from ...theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.domains import STEPS, derivative, domain
-from ...theory.formulas.branches import gamma
+from ...theory.formulas.branches import gamma, head
+from ...theory.formulas.constants import Held
 from ...theory.formulas.functions import beta, power, substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.special import elementary
 from ...theory.work import MILLION, at_most
+from .balls import REAL
 from .integrals import toward
 
 _STEPS = 3 * MILLION
@@ -62,8 +64,17 @@ def _by_power_rule(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
 def _proposed(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
     with suppress(LookupError, *SYMPY_FAILURES), at_most(_STEPS):
         F = sy.integrate(elementary(f), x, conds="none", meijerg=False)
-        return None if F.has(sy.Integral, sy.I, sy.RootSum, sy.hyper, *STEPS) else F
+        return F if _is_continuous(F) else None
     return None
+
+
+def _is_continuous(F: sy.Expr) -> bool:
+    """Whether F is real and continuous wherever `domain` allows. SymPy's acot and Ei are not."""
+    if F.is_Atom:
+        return bool(F.is_Rational or F.is_Symbol or F.is_NumberSymbol)
+    is_known = F.is_Add or F.is_Mul or isinstance(F, Held) or head(F) in REAL.functions
+    is_step = isinstance(F, (*STEPS, sy.DiracDelta))
+    return is_known and not is_step and all(map(_is_continuous, F.args))
 
 
 def _euler(

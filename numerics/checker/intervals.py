@@ -190,7 +190,7 @@ def _cases(test: Interval, value: Interval, otherwise: Interval) -> Interval:
 
 _HALF_PI = arb(math.pi / 2, 1e-15)
 _sin, _cos = _wave(sy.sin, sy.cos), _wave(sy.cos, sy.sin)
-_INTERVALS = Arithmetic(
+INTERVALS = Arithmetic(
     lambda p, q: Interval.around(REAL.rational(p, q)),
     _integer_power,
     {
@@ -223,7 +223,7 @@ _INTERVALS = Arithmetic(
     },
     steps=60,
 )
-_program = compiler(_INTERVALS)
+_program = compiler(INTERVALS)
 
 
 def interval_of(expr: sy.Expr, box: Mapping[sy.Symbol, Interval]) -> Interval:

@@ -1,154 +1,214 @@
-"""One function on one finite stretch: enclosed by Arb, or else estimated from its values."""
+"""Adaptive quadrature with proven errors. The cell with the widest enclosure is refined first.
 
-from functools import lru_cache
-from itertools import pairwise
-from typing import Any
+A cell starts with the range of its integrand. Where that is analytic, a bound on an ellipse gives
+the error of Gauss's rule. No bound rests on values at nodes, so no narrow peak or far mass is lost.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from heapq import heappop, heappush
+from itertools import count
 
 import sympy as sy
-from flint import acb, arb, ctx
+from flint import acb, arb, fmpq
 
-from ...theory.claims.cases import Cases
-from ...theory.claims.terms import Term
-from ...theory.errors import PrecisionError
+from ...theory.claims.conditions import Condition
+from ...theory.errors import UndefinedError
 from ...theory.evidence import Evidence
-from ...theory.formulas.functions import substitute
 from ...theory.precision import working_precision
-from ..ball.arithmetic import NAN
-from ..program import Program, UnsupportedError
-from .balls import COMPLEX, Evaluate, Number, ball_at, rational
-from .intervals import Interval, interval_of
+from ..ball import gauss
+from ..ball.arithmetic import INFINITY, PLUS_MINUS
+from .ends import Stretch
+from .intervals import Interval
+from .orders import Known, Orders, RealOrders, T
 
 GUARD = 30
-_EVALUATIONS = 20_000
-_PEAK = 10**4
-_MOST_DEGREE = 24
-_ELEMENTARY = (sy.exp, sy.log, sy.sin, sy.cos, sy.cosh, sy.Abs)
+UNBOUNDED = arb(0, INFINITY)
+OFF_CENTRE = fmpq(618, 1009)  # No simple fraction, at which the integrand might vanish.
+
+_MOST_PRECISION = 4096
+_ELLIPSES = (2, 5, 20)
+_LOW_DEGREE = 10
+_FINEST = 100  # Bits, beyond those asked for, in the place of a cell.
 
 
-class Integrand:
-    """One function of one variable, at the working precision."""
+class Cell:
+    """The part of a stretch between two offsets in u. With no `hi`, it reaches the end.
 
-    def __init__(self, f: sy.Expr, x: sy.Symbol, bits: int, evaluate: Evaluate) -> None:
-        self.f, self.x, self.bits, self.evaluate = f, x, bits, evaluate
-        try:
-            self.analytic: Program | None = Program([f], [x], COMPLEX)
-        except UnsupportedError:
-            self.analytic = None
+    `ball` holds its integral, and `mass` is about that of the integrand's absolute value, or less.
+    """
 
-    def __call__(self, place: arb) -> arb:
-        if self.f.has(Term, Cases):
-            number = self.evaluate(substitute(self.f, {self.x: rational(place)}), self.bits)
-            return NAN if number.is_infinite else number.ball
-        for precision in (ctx.prec, 4 * ctx.prec, 16 * ctx.prec):
-            with working_precision(precision):
-                value = ball_at(self.f, {self.x: place.mid()})
-            if value.rel_accuracy_bits() > self.bits:
-                break
-        return value
+    def __init__(
+        self, stretch: Stretch, bits: int, lo: fmpq, hi: fmpq | None, parent: "Cell | None" = None
+    ) -> None:
+        self.stretch, self.bits, self.lo, self.hi = stretch, bits, lo, hi
+        self.g: sy.Expr = parent.g if parent else stretch.g
+        self.needs: list[Condition] = parent.needs if parent else stretch.needs
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.place_bits = (hi or lo).height_bits() + 8
+        least = -(-(bits + GUARD + self.place_bits) // 64) * 64
+        self.precision: int = max(least, parent.precision) if parent else least
+        self.evidence, self.has_rule, self.is_final = Evidence.ENCLOSED, False, False
+        with working_precision(self.precision):
+            orders = RealOrders(self.span, stretch.known)
+            self.needs = [need for need in self.needs if not orders.shows(need)]
+            if any(orders.shows(need.negated()) for need in self.needs[:1]):
+                raise UndefinedError("an integrand is undefined on a part of its range")
+            self.g = orders.branch(self.g)
+            self.ball = UNBOUNDED if self.needs else self.by_range(orders)
+        self.mass = self.ball.abs_lower()
 
-    def enclosed(self, a: arb, b: arb, tolerance: arb, evaluations: int) -> arb | None:
-        program, goal = self.analytic, arb(2) ** -self.bits
-        if program is None:
-            return None
-        options: dict[str, Any] = {"rel_tol": goal, "abs_tol": tolerance, "eval_limit": evaluations}
+    @property
+    def span(self) -> Interval:
+        u = self.stretch.u
+        return Interval.around(u(self.lo), INFINITY if self.hi is None else u(self.hi))
 
-        def at(z: acb, analytic: bool) -> acb:
-            """On the real line a kink does no harm, so Arb can close in on one."""
-            value: acb = program(z)[0]
-            is_real = not (analytic or value.is_finite())
-            return acb(ball_at(self.f, {self.x: z.real})) if is_real else value
+    @property
+    def reaches_infinity(self) -> bool:
+        return self.hi is None and self.stretch.is_infinite
 
-        try:
-            ball = acb.integral(at, a, b, use_heap=True, **options).real
-        except SystemError as error:  # How an interruption comes back through Arb.
-            first: BaseException = error
-            while isinstance(first, SystemError) and first.__cause__:
-                first = first.__cause__
-            raise first from None
-        return ball if ball.rad() < 2**GUARD * (tolerance + goal * abs(ball.mid())) else None
+    def by_range(self, orders: RealOrders) -> arb:
+        width = INFINITY if self.hi is None else arb(self.hi - self.lo)
+        ball = orders.integral(self.g, self.stretch.u(self.lo), width)
+        return ball if ball.is_finite() else UNBOUNDED
 
-    def estimated(self, a: arb, b: arb, tolerance: arb, panels: int) -> arb | None:
-        """From values at nodes, unless some factor could rise to a peak between them."""
-        knots = [a + (b - a) * n / 16 for n in range(17)]
-        # Only elementary factors have enclosures that are tight enough to tell.
-        parts = self.f.atoms(sy.exp, sy.Pow)
-        for part in (p for p in parts if p.atoms(sy.Function) <= p.atoms(*_ELEMENTARY)):
-            heights = [abs(ball_at(part, {self.x: knot})).upper() for knot in knots]
-            for (lo, left), (hi, right) in pairwise(zip(knots, heights, strict=True)):
-                span = interval_of(part, {self.x: Interval.around(lo, hi)}).ball
-                if span.is_finite() and abs(span).upper() > _PEAK * left.max(right) + tolerance:
-                    return None
-        return _adaptive(self, a, b, tolerance, self.bits, panels)
+    def refined(self, size: arb) -> list["Cell"]:
+        """Itself with a better ball, or its halves, for an integral of at least this size."""
+        if not (self.has_rule or self.needs):
+            self.has_rule = True
+            if self._by_gauss(size):
+                return [self]
+        return self.halves(type(self))
 
-    def hides_a_peak(self, a: arb, b: arb) -> bool:
-        """Whether a closed form rises and falls too steeply for its values to show how far."""
-        if self.f.has(Term, Cases):
-            return False
-        shares = (0, 1e-9, *(n / 16 for n in range(1, 16)), 1 - 1e-9, 1)
-        heights = [abs(self(a + (b - a) * share)).mid() for share in shares]
-        return any(
-            top > left.max(right) and top > _PEAK * left.min(right)
-            for left, top, right in zip(heights, heights[1:], heights[2:], strict=False)
-        )
+    def halves(self, kind: Callable[..., "Cell"]) -> list["Cell"]:
+        if self.place_bits > self.bits + _FINEST:
+            self.is_final = True
+            return [self]
+        middle = max(2 * self.lo, fmpq(1)) if self.hi is None else (self.lo + self.hi) / 2
+        spans = ((self.lo, middle), (middle, self.hi))
+        return [kind(self.stretch, self.bits, *span, self) for span in spans]
 
-    def if_smooth(self, a: arb, b: arb) -> Number | None:
-        """The integral, if nothing special happens at the ends."""
-        if self.analytic is None:
-            ball = self.estimated(a, b, arb(0), panels=3)
-            return None if ball is None else Number(ball)
-        if not all(self.analytic(acb(end))[0].is_finite() for end in (a, b)):
-            return None
-        size = max((abs(self(a + (b - a) * n / 17)).mid() for n in range(1, 17, 3)), default=arb(0))
-        ball = self.enclosed(a, b, size * (b - a) * arb(2) ** -self.bits, _EVALUATIONS)
-        return None if ball is None else Number(ball, Evidence.ENCLOSED)
+    @property
+    def frame(self) -> tuple[arb, arb]:
+        """The centre and half the length: in u, or in t for the cell at the end."""
+        start = self.stretch.u(self.lo)
+        if self.hi is None:
+            return (-start).exp() / 2, (-start).exp() / 2
+        half = arb((self.hi - self.lo) / 2)
+        return start + half, half
 
-    def between(self, a: int, b: int, tolerance: arb) -> Number:
-        if (ball := self.enclosed(arb(a), arb(b), tolerance, _EVALUATIONS // 4)) is not None:
-            return Number(ball, Evidence.ENCLOSED)
-        if (ball := self.estimated(arb(a), arb(b), tolerance, panels=40)) is not None:
-            return Number(ball)
-        if (ball := self.enclosed(arb(a), arb(b), tolerance, 4 * _EVALUATIONS)) is not None:
-            return Number(ball, Evidence.ENCLOSED)
-        raise PrecisionError("quadrature failed at a peak, a singularity or fast oscillation")
+    def t_at(self, place: arb) -> arb:
+        return place if self.hi is None else (-place).exp()
 
-    def tail(self, u: int) -> arb:
-        """The integral beyond u: exact for C exp(-r u), and for C (u + c)^-r."""
-        step = arb(2) ** -(self.bits // 3)
-        before, here, after = (self(u + n * step) for n in (-1, 0, 1))
-        if not before * here > 0 or not here * after > 0:
-            return arb(0, (abs(here) * u).upper())
-        left, right = (before / here).log() / step, (here / after).log() / step
-        rate = (left + right) / 2
-        rate += (right - left) / step / rate
-        return here / rate if rate > 0 and right > 0 else NAN
+    def height(self, place: arb) -> arb:
+        """The integrand, in the variable of the frame."""
+        value = self.stretch.at(self.g, self.t_at(place), self.bits)
+        return value / place if self.hi is None else value
 
+    def rule(self, degree: int) -> tuple[arb, arb]:
+        """Gauss's sums for the integrand and for its absolute value."""
+        centre, half = self.frame
+        parts = [half * w * self.height(centre + half * node) for node, w in gauss.nodes(degree)]
+        return sum(parts, arb(0)), sum((part.abs_lower() for part in parts), arb(0)).mid()
 
-@lru_cache(maxsize=32)
-def _rule(degree: int, bits: int) -> list[tuple[arb, arb]]:
-    return [arb.legendre_p_root(degree, k, weight=True) for k in range(degree)]
-
-
-def _adaptive(f: Integrand, a: arb, b: arb, tolerance: arb, bits: int, panels: int) -> arb | None:
-    """Gauss-Legendre, or None if it takes more panels. On each, two rules must agree."""
-    degree = min(bits // 5, _MOST_DEGREE)
-    total, pending = arb(0), [(a, b)]
-    for _ in range(panels):
-        lo, hi = pending.pop()
-        middle, half = (lo + hi) / 2, (hi - lo) / 2
-        coarse, fine = (
-            half * sum((w * f(middle + half * t) for t, w in _rule(n, ctx.prec)), arb(0))
-            for n in (degree - 5, degree)
-        )
-        if not fine.is_finite():
-            return None
-        error = abs(fine.mid() - coarse.mid()).upper()
-        allowed = tolerance + 4 * fine.rad() + abs(fine) * arb(2) ** (-2 * degree - 12)
-        # Two rules that both see next to nothing have not confirmed each other.
-        is_blind = error > abs(fine) / _PEAK and f.hides_a_peak(lo, hi)
-        if error <= allowed.upper() and not is_blind:
-            total += fine + arb(0, error)
+    def bound(self, rho: int, known: Known) -> arb:
+        """Of the integrand on an ellipse, times the half length; finite only if it is analytic."""
+        (centre, half), (wide, high) = self.frame, gauss.semi_axes(rho)
+        box = acb(centre + half * wide * PLUS_MINUS, half * high * PLUS_MINUS)
+        if self.hi is None:
+            value = Orders(box, known).given(T, box).value(self.g / T)
         else:
-            pending += [(lo, middle), (middle, hi)]
-        if not pending:
-            return total
-    return None
+            value = Orders(box, known).value(self.g)
+        return (abs(value) * half).upper() if value.is_finite() else INFINITY
+
+    def best_rule(self, tolerance: arb, known: Known) -> tuple[int, arb] | None:
+        """The least degree that is shown to meet the tolerance, and its error."""
+        best = None
+        for rho in _ELLIPSES:
+            if not (bound := self.bound(rho, known)).is_finite():
+                break
+            nats = float((bound / tolerance).log()) if bound > tolerance else 0
+            degree = gauss.degree_for(nats, rho) if tolerance > 0 else _MOST_PRECISION
+            if best and degree >= best[0]:
+                break
+            best = degree, (bound * gauss.error(degree, rho)).upper()
+            if degree <= _LOW_DEGREE:
+                break
+        return best
+
+    def _by_gauss(self, size: arb) -> bool:
+        if self.reaches_infinity:
+            return False
+        with working_precision(self.precision):
+            if self.stretch.terms and not self.bound(2, self.stretch.known).is_finite():
+                return False
+        goal, sample = arb(2) ** -(self.bits + 6), self._sample(size)
+        with working_precision(self.precision):
+            tolerance = goal * size.max(sample.abs_lower() if sample.is_finite() else arb(0))
+            # A zero in disguise has no size to go by.
+            is_noise = tolerance.is_zero() and sample.is_finite()
+            if is_noise:
+                tolerance = goal**2 * self.bound(2, self.stretch.known)
+            best = self.best_rule(tolerance, self.stretch.known)
+            if best is None or best[0] > (2 if is_noise else 0.6) * self.bits + 16:
+                return False
+            total, mass = self.rule(best[0])
+            if not total.is_finite():
+                return False
+            ball = total + arb(0, best[1] + self._node_error())
+        self.ball, self.mass = min(self.ball, ball, key=arb.rad), mass
+        self.is_final = is_noise or (bool(self.stretch.terms) and total.rad() > best[1])
+        return True
+
+    def _node_error(self) -> arb:
+        """A term is read beside its node. Cauchy's inequality bounds the change that this makes."""
+        if not self.stretch.terms:
+            return arb(0)
+        centre, half = self.frame
+        rounding = (abs(centre) + half + (0 if self.hi is None else 1)) / 2 ** (self.precision - 4)
+        shift = 4 * (centre.rad() + half.rad()) + rounding
+        error: arb = 16 * self.bound(2, self.stretch.known) * shift / half
+        return error.upper()
+
+    def _sample(self, size: arb) -> arb:
+        """One value times the length. The precision rises until cancellation does no harm."""
+        while True:
+            with working_precision(self.precision):
+                centre, half = self.frame
+                sample = 2 * half * self.height(centre + half * OFF_CENTRE)
+                allowed = size.max(sample.abs_lower()) * arb(2) ** -(self.bits + 12)
+            is_capped = (
+                self.precision >= _MOST_PRECISION or self.stretch.terms or self.stretch.known
+            )
+            if is_capped or (sample.is_finite() and sample.rad() <= allowed):
+                return sample
+            self.precision *= 2
+
+
+def refine(cells: Iterable[Cell], bits: int, most: int) -> list[Cell]:
+    """Until each error is below 2^-bits of the largest mass, or for about `most` steps."""
+    heap: list[tuple[arb, int, int, Cell]] = []
+    final: list[Cell] = []
+    size, floor, ties = arb(0), arb(0), count()
+    for step in range(2 * most):
+        for cell in cells:
+            size = max(size, cell.mass)
+            if cell.is_final:
+                final.append(cell)
+                floor = max(floor, cell.ball.rad() / 16)
+            else:  # Among unbounded cells the deepest comes first, so that a pole ends the work.
+                heappush(heap, (-cell.ball.rad(), -cell.depth, next(ties), cell))
+        cells, worst = [], -heap[0][0] if heap else floor
+        is_spent = step >= most and worst.is_finite()
+        if is_spent or worst <= floor or worst <= size * arb(2) ** -(bits + 4):
+            break
+        cells = heappop(heap)[-1].refined(size)
+    return [*final, *cells, *(entry[-1] for entry in heap)]
+
+
+def total_of(cells: Sequence[Cell], least_bits: int = 8) -> arb | None:
+    """The sum, unless its error is as large as the integrand's mass, to within `least_bits`."""
+    total = sum((cell.ball for cell in cells), arb(0))
+    mass = sum((cell.mass for cell in cells), arb(0))
+    is_noise = mass.is_zero() and all(cell.is_final or cell.ball.is_zero() for cell in cells)
+    is_narrow = is_noise or total.rad() <= mass * arb(2) ** -least_bits
+    return total if total.is_finite() and is_narrow else None

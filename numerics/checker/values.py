@@ -23,10 +23,11 @@ from ...theory.formulas.branches import floor
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
-from .balls import Number, ball_at, constant_sign, rational, resting_on
+from .balls import DEEP_BITS, Number, ball_at, constant_sign, rational, resting_on
 from .integrals import integral_value
 from .limits import from_reading, limit_value
 from .roots import integers_at, located
+from .slopes import slope_value
 from .sums import sum_value
 
 _GUARD = 30
@@ -93,7 +94,7 @@ def _computed(term: Term, bits: int) -> Number:
         case Sum():
             return sum_value(term, bits, value_of, _holds)
         case Slope():
-            return _slope(term, bits)
+            return slope_value(term, bits, value_of)
     assert isinstance(term, Opaque)
     return _opaque(term, bits)
 
@@ -104,32 +105,27 @@ def _holds(condition: Condition) -> bool | None:
 
 
 def _opaque(term: Opaque, bits: int) -> Number:
+    """Each inexact argument is moved to both of its ends in turn, so no two changes cancel."""
     routine, arguments = term.routine, [value_of(a, bits) for a in term.args[1:]]
+    centre = [a.value if a.is_exact else rational(a.value) for a in arguments]
 
-    def read(end: str) -> Number:
-        exact = [a.value if a.is_exact else rational(getattr(a.value, end)()) for a in arguments]
+    def read(changes: dict[int, sy.Expr]) -> Number:
+        exact = [changes.get(index, value) for index, value in enumerate(centre)]
         return from_reading(routine.read(exact, bits), routine.least_digits)
 
-    number = read("lower")
-    if all(argument.is_exact for argument in arguments) or number.is_infinite:
+    number = read({})
+    inexact = {index: a.ball for index, a in enumerate(arguments) if not a.is_exact}
+    moved = [read({i: rational(end)}) for i, a in inexact.items() for end in (a.lower(), a.upper())]
+    if not moved:
         return resting_on([number, *arguments], number.value)
-    return number._replace(value=number.ball.union(read("upper").ball), evidence=Evidence.ESTIMATED)
-
-
-def _slope(term: Slope, bits: int) -> Number:
-    """Central differences at two steps, which the accuracy of the values sets."""
-    f, x, _, place = term.args
-    centre = value_of(substitute(f, {x: place}), bits)
-    accuracy = min(max(centre.ball.rel_accuracy_bits(), 24), bits)
-    step = (abs(place) if place != 0 else 1) * sy.Rational(1, 2 ** (accuracy // 4))
-
-    def quotient(h: sy.Expr) -> arb:
-        after, before = (value_of(substitute(f, {x: place + s * h}), bits).ball for s in (1, -1))
-        return (after - before) / (2 * value_of(h, bits).ball)
-
-    try:
-        coarse, fine = quotient(2 * step), quotient(step)
-    except UndefinedError:
-        raise PrecisionError("a numerical derivative needs room on both sides") from None
-    ball = (4 * fine - coarse) / 3 + arb(0, abs(fine - coarse).upper())
-    return Number(ball, Evidence.ESTIMATED, min(centre.least_digits, accuracy * 0.3 / 4))
+    if all(other.is_infinite and other.value == number.value for other in moved):
+        value = number.value
+    else:
+        change = sum((abs(other.ball - number.ball) for other in moved), arb(0))
+        if not change.is_finite():
+            raise PrecisionError(f"{routine.name} is not finite throughout an inexact argument")
+        value = number.ball + arb(0, change.upper())
+    # Three readings that agree leave no room for a turn, if the argument is narrow.
+    is_narrow = bits >= DEEP_BITS and all(a.rel_accuracy_bits() > 50 for a in inexact.values())
+    firmness = Number(value, Evidence.CONFIRMED if is_narrow else Evidence.ESTIMATED)
+    return resting_on([number, firmness, *moved, *arguments], value)

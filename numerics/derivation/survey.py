@@ -70,6 +70,16 @@ def survey(split_H: sy.Expr) -> Survey:
             cells = _refined(curve, cells, cuts)
 
 
+def least_up_to(split_H: sy.Expr, u: arb) -> Span:
+    """Bounds on the infimum of H up to a place, which is known far more closely than they are."""
+    cells = [cell for cell in survey(split_H).cells if cell.left < u.mid()]
+    with working_precision(_BITS):
+        curve = Curve(split_H)
+        last = cells.pop()
+        last = last._replace(right=u.mid()) if last.is_monotone else curve.cell(last.left, u.mid())
+        return _Sweep(curve, [*cells, last]).H1_at_1
+
+
 def _net_move(curve: Curve, cell: Cell) -> Iterable[int]:
     """A jump against the slope lies in a cell that is not monotone, and shows only at its ends."""
     if cell.is_monotone:

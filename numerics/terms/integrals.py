@@ -6,6 +6,7 @@ exp(w (1-kappa)). Each factor is computed once at a node, whichever integral or 
 
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
 from typing import NamedTuple
@@ -13,22 +14,29 @@ from typing import NamedTuple
 import mpmath
 import sympy as sy
 
+from ...theory.claims.conditions import AllOf
 from ...theory.claims.domains import STEPS
-from ...theory.claims.terms import Opaque, Reading, Routine, terms_in
+from ...theory.claims.terms import Integral, Opaque, Reading, Routine, terms_in
 from ...theory.errors import InputError, PrecisionError, UndefinedError
+from ...theory.evidence import Evidence
+from ...theory.formulas.branches import Max, Min
+from ...theory.formulas.constants import strict_sign
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.special import expm1
 from ...theory.formulas.symbols import KAPPA
 from ...theory.priors.ends import order_at
 from ...theory.priors.split import ENDS, split
+from ..checker.balls import DEEP_BITS, constant_sign
+from ..checker.values import value_of
 from ..mp.arithmetic import Real, context, estimate, number
 from ..mp.formula import GUARD_BITS, Formula, Point
 from ..mp.integrals import KappaRule, monomial, without_monomial
 from ..mp.landmarks import landmarks
-from .shape import Split
+from .shape import Split, reading_of
 from .subject import bound
 
 _GENTLE = 100  # A smooth formula whose constants are no larger has no spike to hide between nodes.
+_ENCLOSED_BITS = 110  # Far fewer than the break points and levels of H1 have.
 _KEPT = 256  # Functions whose values at the nodes are remembered.
 
 
@@ -50,11 +58,13 @@ class SharedIntegral(Routine):
 
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
         lo, hi, *numbers = arguments
-        if not 0 <= lo < hi <= 1:
+        if not (constant_sign(hi - lo) == 1 and {*map(constant_sign, (lo, 1 - hi))} <= {0, 1}):
             raise PrecisionError("an integral against the prior must run upwards, within [0, 1]")
         values = dict(zip(self.symbols, numbers, strict=True))
         factors = [substitute(factor, values) for factor in sy.Mul.make_args(self.integrand)]
         try:
+            if bits >= DEEP_BITS and (bounded := _by_arb(factors, lo, hi)):
+                return bounded
             return _integrate(tuple(factors), lo, hi, bits)
         except InputError as error:
             raise UndefinedError(str(error)) from None
@@ -82,6 +92,29 @@ def _factored(difference: sy.Expr) -> sy.Expr:
     """exp(u) - exp(v) as exp(v) (exp(u - v) - 1), which `split` keeps from cancelling."""
     minus, plus = sorted(difference.args, key=lambda term: term.as_coeff_Mul()[0])
     return -minus * (sy.exp(plus.args[0] - (-minus).args[0]) - 1)
+
+
+def _by_arb(factors: Sequence[sy.Expr], lo: sy.Expr, hi: sy.Expr) -> Reading | None:
+    """The integral with a proven error, if that can be had. No other value may refute."""
+    splits = [factor for factor in factors if isinstance(factor, Opaque)]
+    if len(splits) > 1:
+        return None
+    f = sy.Mul(*(factor for factor in factors if factor not in splits))
+    x, total, evidence = sy.Dummy("kappa", real=True), sy.S.Zero, Evidence.ENCLOSED
+    with suppress(PrecisionError):
+        branches = [(sy.S.Zero, sy.S.One, sy.S.One)]
+        if splits:
+            (factor,), evidence = splits, Evidence.CONFIRMED
+            assert isinstance(factor.routine, Split)
+            branches = factor.routine.branches(bound(factor.routine.prior, factor.args[2:]))
+        for start, end, branch in branches:
+            start, end = Max(start, lo), Min(end, hi)
+            if constant_sign(end - start) == 1:
+                total += Integral.over(substitute(f * branch, {KAPPA: x}), x, AllOf(), start, end)
+        found = value_of(total, _ENCLOSED_BITS)
+        if found.proven:
+            return reading_of(found, evidence)
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -117,7 +150,7 @@ def _divergence(rest: sy.Expr, end: int, power: sy.Expr) -> int:
     order = None if rest.has(Opaque) else order_at(rest, end)
     if order is None or order.integrable(power) is not False:
         return 0
-    return 1 if order.coefficient.is_positive else -1 if order.coefficient.is_negative else 0
+    return strict_sign(order.coefficient) or 0
 
 
 @lru_cache(maxsize=64)

@@ -1,25 +1,35 @@
 """The words for the prior's own formulas, and for the split of H into H1 and H2."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
 import mpmath
 import sympy as sy
+from flint import arb
 
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ...theory.claims.conditions import AllOf, Relation
 from ...theory.claims.terms import Integral, Reading, Word
 from ...theory.errors import PrecisionError, UndefinedError
-from ...theory.formulas.functions import power
+from ...theory.evidence import Evidence
+from ...theory.formulas.functions import power, substitute
 from ...theory.formulas.symbols import A_STAR, KAPPA
+from ...theory.precision import working_precision
 from ...theory.priors.ends import order_at
 from ...theory.priors.families import u_shaped
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import join
+from ...theory.work import MILLION, at_most
 from ..admit import require_positive_h
+from ..ball.arithmetic import to_estimate
+from ..checker.balls import DEEP_BITS, Number, ball_at, constant_sign, rational
 from ..mp.arithmetic import context, number, ordinary
 from .subject import PriorRoutine, Subject
+
+_STEPS = 3 * MILLION
 
 
 @dataclass(frozen=True)
@@ -34,13 +44,58 @@ class Split(PriorRoutine):
         if not arguments:
             value = found.max_H2
         elif arguments[0] == 0:
-            value = _limit_at_zero(prior.split_H, bits) if self.name == "H1" else ctx.zero
+            return _limit_at_zero(prior.split_H if self.name == "H1" else sy.S.Zero, bits)
         elif arguments[0] == 1 and self.name == "H1":
             value = found.H1_at_1
         else:
             ends = (number(x, ctx) for x in (arguments[0], 1 - arguments[0]))
             value = getattr(found, self.name)(*ends)
-        return _reading(value, bits)
+        reading = _reading(value, bits)
+        is_wanted = bits >= DEEP_BITS or not found.is_complete
+        return self._confirmed(reading, prior, arguments) if is_wanted else reading
+
+    def _confirmed(self, reading: Reading, prior: Prior, arguments: Sequence[sy.Expr]) -> Reading:
+        """The envelope follows H's turns in mpmath; the survey bounds H on cells, in balls."""
+        from ..derivation.cells import branched_H
+        from ..derivation.survey import least_up_to, survey
+
+        H = branched_H(prior)
+        with working_precision(2 * DEEP_BITS):
+            if not arguments:
+                low, high = survey(H).max_H2
+            elif arguments[0] == 1:
+                low, high = survey(H).H1_at_1
+            else:
+                low, high = least_up_to(H, ball_at(arguments[0] / (1 - arguments[0]), {}).log())
+            if low == high == arb(reading.value):
+                return reading._replace(evidence=Evidence.CONFIRMED)
+            proven = low.union(high)
+            if self.name == "H2":
+                proven = (
+                    ball_at(substitute(join(prior.split_H), {KAPPA: arguments[0]}), {}) - proven
+                )
+            if not proven.is_finite():
+                return reading
+            estimate = arb(reading.value) + arb(0, arb(reading.error))
+            if not estimate.overlaps(proven):
+                raise PrecisionError(f"two methods disagree about {self.name} for {prior}")
+            return reading_of(Number(estimate.union(proven)), Evidence.CONFIRMED)
+
+    def branches(self, prior: Prior) -> list[tuple[sy.Expr, sy.Expr, sy.Expr]]:
+        """The start, end and formula of each piece of H1 or H2, if no turn can have been missed."""
+        from ..derivation.envelope import envelope
+
+        found, H = envelope(prior, DEEP_BITS), join(prior.split_H)
+        numbers = [x for piece in found.pieces for x in piece if x is not None]
+        if not (found.is_complete and all(map(mpmath.isfinite, numbers))):
+            raise PrecisionError(f"H could not be followed with certainty for {prior}")
+        branches = []
+        with working_precision(2 * DEEP_BITS):
+            for start, end, level in found.pieces:
+                H1 = H if level is None else rational(arb(level))
+                formula = H1 if self.name == "H1" else H - H1
+                branches.append((rational(arb(start)), rational(arb(end)), formula))
+        return branches
 
 
 @dataclass(frozen=True)
@@ -48,19 +103,30 @@ class SlopeAtZero(PriorRoutine):
     """The lower limit of h'/h at 0, as in (3.39)."""
 
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
-        return _reading(_limit_at_zero(prior.split_H / KAPPA, bits), bits)
+        return _limit_at_zero(prior.split_H / KAPPA, bits)
 
 
-def _limit_at_zero(expr: sy.Expr, bits: int) -> Any:
-    if expr == 0:
-        return mpmath.mpf(0)
+def _limit_at_zero(expr: sy.Expr, bits: int) -> Reading:
+    """A leading term is a proof."""
+    with suppress(NoGermError), at_most(_STEPS), working_precision(bits + 30):
+        exact = Asymptotics(constant_sign).limit(substitute(join(expr), {KAPPA: 1 / Y}))
+        return reading_of(Number(exact), Evidence.ENCLOSED)
     order = order_at(expr, 0)
     limit = None if order is None else order.limit
     if limit is None or limit.has(sy.AccumBounds):
         raise PrecisionError("h'/h oscillates at 0, or its limit there was not found")
     if limit.has(sy.nan, sy.zoo):
         raise UndefinedError("h'/h has no value near 0")
-    return mpmath.mpf(float(limit)) if limit.is_infinite else number(limit, context(2 * bits))
+    with working_precision(bits + 30):
+        return reading_of(Number(limit), Evidence.ESTIMATED)
+
+
+def reading_of(found: Number, evidence: Evidence) -> Reading:
+    if found.is_infinite:
+        return Reading(mpmath.mpf(float(found.value)), mpmath.mpf(0), evidence)
+    if not found.ball.is_finite():
+        raise PrecisionError("a value could not be enclosed")
+    return Reading(*to_estimate(found.ball), evidence)
 
 
 def _reading(value: Any, bits: int) -> Reading:

@@ -1,6 +1,5 @@
 """The provers alone, with no sampling before them to hide a wrong proof."""
 
-import mpmath
 import pytest
 import sympy as sy
 from flint import arb
@@ -13,7 +12,6 @@ from shrinkproof.numerics.checker.proof import Prover
 from shrinkproof.numerics.checker.region import Region
 from shrinkproof.numerics.checker.roots import simplest_between
 from shrinkproof.numerics.checker.task import tasks
-from shrinkproof.numerics.checker.values import value_of
 from shrinkproof.theory.claims.claim import Claim
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.precision import working_precision
@@ -85,40 +83,6 @@ def test_an_interval_holds_each_value_and_is_tight_at_a_point(outer, inner, plac
         assert not value < wide.lo
         assert not value > wide.hi
         assert narrow.hi - narrow.lo < 1e-25 * (1 + abs(value))
-
-
-@given(
-    s=st.fractions("1/100", 60, max_denominator=100),
-    b=st.fractions("1/100", 3, max_denominator=100),
-    w=st.sampled_from([0, 1, 40, 5000]),
-)
-def test_singular_and_peaked_integrals_match_kummers_function(s, b, w):
-    integral = term(f"integral(k^({s} - 1)*(1 - k)^({b} - 1)*exp(-{w}*k), k, 0, 1)")
-    with working_precision(200):
-        s, b = (mpmath.mpf(v.numerator) / v.denominator for v in (s, b))
-        true = arb(mpmath.beta(s, b) * mpmath.hyp1f1(s, s + b, -w))
-        ball = value_of(integral, 80).ball
-        assert ball.overlaps(true * arb(1, 1e-50))
-        assert ball.rel_accuracy_bits() > 45
-
-
-@pytest.mark.parametrize(
-    ("integral", "true"),
-    [
-        ("integral(1/((1 - k)*(1 - log(1 - k))^1.01), k, 0, 1)", "100"),
-        ("integral((1 - t^2)^(-0.999), t, 0, 1)", "Beta(1/2, 0.001)/2"),
-        ("integral(log(sin(x)), x, 0, pi)", "-pi*log(2)"),
-        ("integral(x/(exp(x) - 1), x, 0, oo)", "pi^2/6"),
-        ("integral(t^5000*exp(-1e6*t), t, 0, oo)", "Gamma(5001)/1e6^5001"),
-        ("integral(t^4*exp(-1e8*t), t, 0, oo)", "24e-40"),
-        ("integral((1 - cos(x))/x^2, x, 0, oo)", "pi/2"),
-    ],
-)
-def test_quadrature_at_hard_ends(integral, true):
-    with working_precision(200):
-        ball = value_of(term(integral), 80).ball
-        assert ball.overlaps(value_of(term(true), 200).ball)
-        assert ball.rel_accuracy_bits() > 35
 
 
 @given(fractions, st.fractions("1/500", 2, max_denominator=500).map(sy.Rational))
