@@ -6,6 +6,7 @@ can hide between them.
 """
 
 from collections.abc import Iterator
+from functools import reduce
 
 import sympy as sy
 from flint import arb, fmpq
@@ -14,7 +15,9 @@ from ...theory.claims.terms import Integral, Limit, Sum, Term
 from ...theory.evidence import Evidence
 from ...theory.formulas.functions import bits as size_in_bits
 from ...theory.precision import working_precision
+from ..ball.arithmetic import INFINITY
 from .ends import Stretch
+from .intervals import Interval
 from .orders import Known, RealOrders, T
 from .quadrature import OFF_CENTRE, UNBOUNDED, Cell
 
@@ -51,30 +54,49 @@ class EstimatedCell(Cell):
 
     def _estimate(self, size: arb) -> bool:
         stretch, (centre, half) = self.stretch, self.frame
-        frozen = stretch.terms_at(self.t_at(centre + half * OFF_CENTRE), self.bits + 20)
-        orders = RealOrders(self.span, frozen)
-        rough, goal = super().by_range(orders), arb(2) ** -(self.bits + 6)
-        sample = abs(half * self.height(centre + half * OFF_CENTRE))
-        size = size.max(sample.abs_lower()) if sample.is_finite() else size
-        is_negligible = abs(rough) * _MARGIN < goal * size
-        is_slow = all(
-            span.hi.asinh() - span.lo.asinh() < _WIDEST_CHANGE
-            for term in stretch.terms
-            for span in map(orders.value, _arguments(term))
+        moves = list(self._moves())
+        is_slow = all(move < _WIDEST_CHANGE for pair in moves for move in pair)
+        # Towards an end, an argument may also run away to infinity, but it may not turn back.
+        runs_on = all(
+            min(pair) < _WIDEST_CHANGE and not _WIDEST_CHANGE <= max(pair) < INFINITY
+            for pair in moves
         )
+        if not (is_slow or (self.hi is None and runs_on)):
+            return False
+        frozen = [stretch.terms_at((-u).exp(), self.bits + 20) for u in self._places]
+        ranges = [Cell.by_range(self, RealOrders(self.span, terms)) for terms in frozen]
+        rough = reduce(arb.union, ranges)
+        sample = abs(self.height(centre + half * OFF_CENTRE) * half) if is_slow else arb(0)
+        tolerance = max(size, sample.abs_lower() if sample.is_finite() else size)
+        tolerance *= arb(2) ** -(self.bits + 6)
+        is_negligible = abs(rough) * _MARGIN < tolerance
         may_use_rule = is_slow and not is_negligible and not self.reaches_infinity
-        if may_use_rule and self._is_tame(frozen, goal * size):
+        # A rate confirms nothing, so a second look goes on to where the tail is negligible.
+        goes_on = self.bits >= CONFIRMING_BITS and self.lo < _FARTHEST_CONFIRMED
+        if may_use_rule and self._is_tame(frozen[1], tolerance):
             self._by_two_rules()
-        elif self.hi is not None and is_slow:
-            self.ball = arb(0, (_MARGIN * abs(rough)).upper() + abs(self.rule(2)[0]).upper())
-            self.evidence = Evidence.CONFIRMED
+        elif rough.is_finite() and (self.hi is not None or is_negligible or goes_on):
+            self.ball, self.evidence = arb(0, _MARGIN * rough.abs_upper()), Evidence.CONFIRMED
         elif self.hi is None and (rough.is_finite() or stretch.u(self.lo) > self._last_scale):
-            # A rate confirms nothing, so a second look goes on to where the tail is negligible.
-            goes_on = self.bits >= CONFIRMING_BITS and self.lo < _FARTHEST_CONFIRMED
-            self._by_rate(rough, is_negligible or (goes_on and rough.is_finite()))
+            self._by_rate(rough)
         if not self.ball.is_finite():
             self.ball, self.mass, self.is_final = UNBOUNDED, arb(0), False
         return self.ball.is_finite()
+
+    def _moves(self) -> Iterator[list[arb]]:
+        """How far down and up each argument goes from its first value on the cell."""
+        first = Interval.around(self.stretch.u(self.lo))
+        orders = [RealOrders(span, self.stretch.known) for span in (self.span, first)]
+        for part in (part for term in self.stretch.terms for part in _arguments(term)):
+            span, start = (order.value(part) for order in orders)
+            moves = (abs(end.asinh() - start.ball.asinh()) for end in span[:2])
+            yield [move.mid() if move.is_finite() else INFINITY for move in moves]
+
+    @property
+    def _places(self) -> list[arb]:
+        """Three values of u at equal steps: across the cell, or from the start of the tail."""
+        step = max(fmpq(1), self.lo / 4) if self.hi is None else (self.hi - self.lo) / 2
+        return [self.stretch.u(self.lo + n * step) for n in range(3)]
 
     def height(self, place: arb) -> arb:
         value = self.stretch.at(self.g, self.t_at(place), self.bits + 20)
@@ -96,14 +118,11 @@ class EstimatedCell(Cell):
         self.ball, self.is_final = fine + arb(0, 4 * error), bool(error < fine.rad())
         self.evidence = Evidence.CONFIRMED
 
-    def _by_rate(self, rough: arb, by_size: bool) -> None:
+    def _by_rate(self, rough: arb) -> None:
         """The tail is exact for C exp(-r u). A change in the rate r measures the error."""
-        start, step = self.stretch.u(self.lo), max(fmpq(1), self.lo / 4)
-        places = ((-start - n * step).exp() for n in range(3))
-        first, second, third = (self.stretch.at(self.g, t, self.bits + 20) for t in places)
-        if by_size and all(abs(value) <= _MARGIN * abs(rough).upper() for value in (second, third)):
-            self.ball, self.evidence = arb(0, _MARGIN * rough.abs_upper()), Evidence.CONFIRMED
-            return
+        places = self._places
+        first, second, third = (self.stretch.at(self.g, (-u).exp(), self.bits + 20) for u in places)
+        step = places[1] - places[0]
         near, far = (first / second).log() / step, (second / third).log() / step
         if near > 0 and far > 0:
             tail = first / near
