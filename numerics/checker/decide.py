@@ -1,7 +1,7 @@
 """From a claim to its finding: over its priors, its steps and its hypotheses, in this process."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from ...theory.claims.conditions import AllOf, Relation
 from ...theory.claims.problem import Goal, Problem, names_in, read_problem
 from ...theory.errors import InputError
 from ...theory.precision import exclusive
-from ...theory.work import MILLION, at_most, backstop
-from .finding import VERDICTS, Finding, Slack, weakest_link
+from ...theory.work import MILLION, backstop
+from .examination import Examiner
+from .finding import LABELS, VERDICTS, Extent, Finding, Slack
 from .proof import Prover
 from .region import Region
 from .sampling import Sampler
@@ -24,10 +25,9 @@ from .trial import Trial
 SECONDS = 60.0
 _POINTS = 300
 _COSTLY_POINTS = 24
-_PROOF_STEPS = 20 * MILLION
-_STEPS_TO_DROP = 4 * MILLION
-_CONTRADICTORY = "the hypotheses are contradictory"
-_NO_POINT = "no point was found that meets the hypotheses"
+_SEARCH_STEPS = 8 * MILLION
+_SEARCH_STEPS_A_COSTLY_POINT = MILLION
+_MOST_METHODS = 5
 
 
 class Case(NamedTuple):
@@ -38,15 +38,25 @@ class Case(NamedTuple):
     sample: bool = False
 
 
-def cases(claim: Claim, members_wanted: int | None = None) -> list[Case]:
-    """Parse the claim once for each of its priors, or for the first few members of each set."""
+class _Effort(NamedTuple):
+    """`deadline` is a reading of this thread's processor time."""
+
+    deadline: float
+    searches: bool = True
+
+
+def cases(claim: Claim, members_wanted: int | None = None, like: Claim | None = None) -> list[Case]:
+    """Parse the claim once for each of its priors, or for the first few members of each set.
+
+    A parameter is free if the claim names it, or if the one that it is `like` does.
+    """
     if not claim.priors:
         return [Case(read_problem(claim))]
     from ...theory.priors.parse import parse_prior
     from ..terms.stock import members
     from ..terms.vocabulary import vocabulary
 
-    names = names_in(claim)
+    names = names_in(like or claim)
     try:
         texts = [(m, m != text) for text in claim.priors for m in members(text)[:members_wanted]]
         priors = [(parse_prior(text).freeing(names), sample) for text, sample in texts]
@@ -62,19 +72,21 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
     if claim.not_checkable:
         return Finding(claim, "not-checkable", reason=claim.not_checkable)
     with exclusive():
-        deadline = time.thread_time() + (seconds or claim.seconds or SECONDS)
+        effort = _Effort(time.thread_time() + (seconds or claim.seconds or SECONDS))
         parsed = cases(claim)
-        finding = _of_claim(claim, parsed, deadline)
-        if unneeded and finding.holds:
-            finding = replace(finding, unneeded=_unneeded(finding, deadline))
-        return finding
+        finding = _of_claim(claim, parsed, effort)
+        if unneeded and finding.verdict == "proved":
+            finding = replace(finding, unneeded=_unneeded(claim, effort._replace(searches=False)))
+    has_sets = any(case.sample for case in parsed)
+    priors = claim.priors if has_sets else tuple(case.prior for case in parsed if case.prior)
+    return replace(finding, priors=priors)
 
 
-def _of_claim(claim: Claim, parsed: Sequence[Case], deadline: float) -> Finding:
+def _of_claim(claim: Claim, parsed: Sequence[Case], effort: _Effort) -> Finding:
     findings = []
     for index, goal in enumerate(parsed[0].problem.goals):
         step = replace(claim, states=goal.text, steps=(), correction=None)
-        findings.append(_over_priors(step, parsed, index, deadline))
+        findings.append(_over_priors(step, parsed, index, effort))
     whole = replace(_weakest(findings), claim=claim)
     if not claim.steps:
         return whole
@@ -82,12 +94,14 @@ def _of_claim(claim: Claim, parsed: Sequence[Case], deadline: float) -> Finding:
     return replace(whole, steps=tuple(findings), step=None if whole.holds else next(broken))
 
 
-def _over_priors(claim: Claim, parsed: Sequence[Case], index: int, deadline: float) -> Finding:
+def _over_priors(claim: Claim, parsed: Sequence[Case], index: int, effort: _Effort) -> Finding:
     findings = []
     for case in parsed:
         goal = case.problem.goals[index]
-        finding = _weakest(list(_of_goal(claim, case, goal, deadline)))
-        finding = _for_case(finding, case, isinstance(goal.condition, Relation))
+        finding = _for_case(_of_goal(claim, case, goal, effort), case, goal)
+        if finding.closest and len(parsed) > 1:
+            at = replace(finding.closest.at, prior=case.prior)
+            finding = replace(finding, closest=finding.closest._replace(at=at))
         if finding.verdict == "undecided" and finding.witness is None and len(parsed) > 1:
             finding = replace(finding, reason=f"{finding.reason} (prior {case.prior})")
         findings.append((case, finding))
@@ -99,37 +113,37 @@ def _over_priors(claim: Claim, parsed: Sequence[Case], index: int, deadline: flo
 
 def _is_ruled_out(case: Case, finding: Finding) -> bool:
     """A prior that cannot meet the hypotheses is not part of the claim."""
-    reason = finding.reason
-    return reason.startswith(_CONTRADICTORY) or (case.sample and reason.startswith(_NO_POINT))
+    return finding.region is Extent.EMPTY or (case.sample and finding.region is Extent.NOT_MET)
 
 
-def _for_case(finding: Finding, case: Case, is_one_relation: bool) -> Finding:
+def _for_case(finding: Finding, case: Case, goal: Goal) -> Finding:
     """Name the prior, and quote a lone relation as it was typed."""
-    witness, closest = finding.witness, finding.closest
+    witness = finding.witness
     if witness:
         typed = case.problem.as_typed(witness.relation) or ("" if case.prior else witness.relation)
-        typed = finding.claim.text if is_one_relation and witness.relation else typed
+        if witness.relation and isinstance(goal.condition, Relation):
+            typed = finding.claim.text
         point = {**case.problem.constants, **witness.point}
         witness = replace(witness, point=point, prior=case.prior, relation=typed)
-    if closest:
-        closest = closest._replace(at=replace(closest.at, prior=case.prior))
     if case.sample and finding.verdict == "proved":
-        finding = replace(finding, verdict="supported", evidence="sampled", reason="")
-    return replace(finding, witness=witness, closest=closest)
+        finding = replace(finding, verdict="supported", evidence="sampled", reason="", methods=())
+    return replace(finding, witness=witness)
 
 
-def _of_goal(claim: Claim, case: Case, goal: Goal, deadline: float) -> Iterator[Finding]:
-    problem = case.problem
+def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
+    problem, blank = case.problem, Finding(claim, "undecided")
     stated = Region((), problem.integers).given(*(h.condition for h in problem.hypotheses))
     used = stated.symbols | AllOf(goal.condition, *goal.needs).free_symbols
     facts = Region().given(*problem.facts)
     constant = (fact for fact in facts.conditions if not fact.free_symbols)
     region = stated.given(*facts.around(used).conditions, *constant)
-    for task in tasks(goal.condition, goal.needs, region):
-        yield _of_task(Finding(claim, "undecided"), case, task, region, deadline)
+    parts = tasks(goal.condition, goal.needs, region)
+    return _weakest([_of_task(blank, case, goal, task, region, effort) for task in parts])
 
 
-def _of_task(blank: Finding, case: Case, whole: Task, region: Region, deadline: float) -> Finding:
+def _of_task(
+    blank: Finding, case: Case, goal: Goal, whole: Task, region: Region, effort: _Effort
+) -> Finding:
     """Hypotheses about other names play no part, but they too must have a point."""
     task = replace(whole, region=whole.region.around(whole.symbols))
     rest = whole.region.keeping(
@@ -137,21 +151,20 @@ def _of_task(blank: Finding, case: Case, whole: Task, region: Region, deadline: 
     )
     aside, trial = _trial(Task(AllOf(), (), rest), case, blank), _trial(task, case, blank)
     count = blank.claim.points or (_COSTLY_POINTS if task.is_costly else _POINTS)
-    with backstop(deadline - time.thread_time()):
-        aside.run(1, 0)
-        if not aside.is_met:
-            return replace(blank, reason=_why_empty(case, rest, region))
-        trial.run(count, _PROOF_STEPS if blank.claim.prove and not case.sample else 0)
+    steps = count * _SEARCH_STEPS_A_COSTLY_POINT if task.is_costly else _SEARCH_STEPS
+    with backstop(effort.deadline - time.thread_time()):
+        aside.run(1, 0, prove=False)
+        if not aside.held:
+            return _without_points(blank, case, rest, region)
+        others = aside.held[0][0]
+        trial.examiner = Examiner(case.problem, goal, others)
+        trial.run(count, steps if effort.searches else 0, blank.claim.prove and not case.sample)
         if not trial.is_met:
-            return replace(blank, reason=_why_empty(case, task.region, region))
-    finding = trial.finding()
-    # A witness counts only as firmly as the other hypotheses are met.
-    if (
-        finding.verdict == "refuted"
-        and aside.sampler.admission(aside.held[0][0]).evidence == "sampled"
-    ):
-        return replace(finding, evidence="sampled")
-    return finding
+            return _without_points(blank, case, task.region, region)
+        if trial.finding().verdict == "refuted" and not aside.is_firmly_allowed(others):
+            reason = "it fails there, but a hypothesis is met only by an estimate"
+            return replace(trial.finding(), verdict="undecided", evidence=None, reason=reason)
+    return trial.finding()
 
 
 def _trial(task: Task, case: Case, blank: Finding) -> Trial:
@@ -162,24 +175,29 @@ def _trial(task: Task, case: Case, blank: Finding) -> Trial:
     return Trial(task, sampler, blank)
 
 
-def _why_empty(case: Case, part: Region, region: Region) -> str:
-    def is_empty(region: Region) -> bool:
-        sampler = Sampler(region, set(), {})
-        points = sampler.everything()
-        if points is not None and all(sampler.admission(point).value is False for point in points):
-            return True
-        return Prover().is_empty(region)
-
-    if case.sample or not is_empty(part):
-        return _NO_POINT
-    if not set(part.conditions) <= set(region.conditions) and not is_empty(region):
-        return "the hypotheses leave no two points to compare"
+def _without_points(blank: Finding, case: Case, part: Region, region: Region) -> Finding:
+    if case.sample or not _is_empty(part):
+        reason = "no point was found that meets the hypotheses"
+        return replace(blank, reason=reason, region=Extent.NOT_MET)
+    if not set(part.conditions) <= set(region.conditions) and not _is_empty(region):
+        return replace(blank, reason="the hypotheses leave no two points to compare")
     kept = list(case.problem.hypotheses)
     base = Region((), region.integers).given(*case.problem.facts)
     for hypothesis in case.problem.hypotheses:
         others = [h for h in kept if h is not hypothesis]
-        kept = others if is_empty(base.given(*(h.condition for h in others))) else kept
-    return f"{_CONTRADICTORY}: {' and '.join(h.text for h in kept) or 'the prior'} cannot hold"
+        kept = others if _is_empty(base.given(*(h.condition for h in others))) else kept
+    clashing = " and ".join(h.text for h in kept) or "the prior"
+    reason = f"the hypotheses are contradictory: {clashing} cannot hold"
+    return replace(blank, reason=reason, region=Extent.EMPTY)
+
+
+def _is_empty(region: Region) -> bool:
+    sampler = Sampler(region, set(), {})
+    points = sampler.everything()
+    answers = (sampler.admission(point) for point in points or ())
+    if points is not None and all(a.value is False and a.evidence.is_proof for a in answers):
+        return True
+    return Prover().is_empty(region)
 
 
 def _weakest(findings: Sequence[Finding]) -> Finding:
@@ -188,13 +206,14 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
     if not weakest.holds:
         return weakest
     alike = [f for f in findings if f.verdict == weakest.verdict]
-    parting = " and " if weakest.verdict == "proved" else "; "
-    reasons = dict.fromkeys(part for f in alike for part in f.reason.split(parting) if part)
+    methods = tuple(dict.fromkeys(method for f in alike for method in f.methods))[:_MOST_METHODS]
     return replace(
         weakest,
-        evidence=weakest_link(f.evidence or "sampled" for f in alike),
-        reason=parting.join(list(reasons)[: 5 if weakest.verdict == "proved" else 1]),
+        evidence=min((f.evidence or "sampled" for f in alike), key=LABELS.index),
+        methods=methods,
+        reason=" and ".join(methods) or next((f.reason for f in alike if f.reason), ""),
         points=sum(f.points for f in alike),
+        scanned=sum(f.scanned for f in alike),
         attained=any(f.attained for f in alike),
         closest=min(filter(None, (f.closest for f in alike)), key=_margin, default=None),
         digits=min(filter(None, (f.digits for f in alike)), default=None),
@@ -205,15 +224,12 @@ def _margin(slack: Slack) -> arb:
     return arb(slack.margin).mid()
 
 
-def _unneeded(finding: Finding, deadline: float) -> tuple[str, ...]:
-    """Hypotheses that can go, all together, and leave the verdict as strong as it was."""
-    claim, dropped = replace(finding.claim, prove=finding.verdict == "proved"), []
-    for text in finding.claim.given:
-        fewer = replace(claim, given=tuple(other for other in claim.given if other != text))
-        with at_most(_STEPS_TO_DROP, traced=False):
-            without = _of_claim(fewer, cases(fewer), deadline)
-            is_as_strong = without.verdict == finding.verdict and not without.reason
-            if is_as_strong or without.verdict == "proved":
-                claim = fewer
-                dropped.append(text)
+def _unneeded(claim: Claim, effort: _Effort) -> tuple[str, ...]:
+    """Hypotheses without which, all together, it is still proved."""
+    rest, dropped = claim, []
+    for text in claim.given:
+        fewer = replace(rest, given=tuple(other for other in rest.given if other != text))
+        if _of_claim(fewer, cases(fewer, like=claim), effort).verdict == "proved":
+            rest = fewer
+            dropped.append(text)
     return tuple(dropped)

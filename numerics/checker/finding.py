@@ -1,21 +1,31 @@
 """What the checker established about a claim."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 import sympy as sy
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.display import Definition, definitions, typeset
+from ...theory.evidence import Evidence
 from ...theory.formulas.printing import formula_text
 
 Verdict = Literal["proved", "supported", "refuted", "undecided", "not-checkable"]
-Evidence = Literal["exact", "enclosed", "sampled"]
+Label = Literal["exact", "enclosed", "sampled"]
 
 # From the weakest link to the strongest.
 VERDICTS: tuple[Verdict, ...] = ("refuted", "undecided", "supported", "proved", "not-checkable")
-EVIDENCE: tuple[Evidence, ...] = ("sampled", "enclosed", "exact")
+LABELS: tuple[Label, ...] = ("sampled", "enclosed", "exact")
+
+
+class Extent(Enum):
+    """What is known of the region that the hypotheses allow."""
+
+    MET = auto()
+    NOT_MET = auto()
+    EMPTY = auto()
 
 
 @dataclass(frozen=True)
@@ -48,8 +58,8 @@ class Slack(NamedTuple):
     at: Witness
 
 
-def weakest_link(links: Iterable[Evidence]) -> Evidence:
-    return min(links, key=EVIDENCE.index, default="exact")
+def label(evidence: Evidence) -> Label:
+    return {Evidence.EXACT: LABELS[2], Evidence.ENCLOSED: LABELS[1]}.get(evidence, LABELS[0])
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,15 +69,20 @@ class Finding:
     Among the `points` tried, an inequality was `attained` or came `closest` to failing, and an
     equation's sides agreed to `digits` or more. `step` counts from 1: it is the first of `steps`
     that was refuted, or else undecided. An undecided claim has a witness if it is undefined, or
-    too close to call, at one point.
+    too close to call, at one point. The search for a witness `scanned` further points. `priors`
+    have their defaults filled in.
     """
 
     claim: Claim
     verdict: Verdict
-    evidence: Evidence | None = None
+    evidence: Label | None = None
     reason: str = ""
     witness: Witness | None = None
     points: int = 0
+    scanned: int = 0
+    methods: tuple[str, ...] = ()
+    priors: tuple[str, ...] = ()
+    region: Extent = Extent.MET
     attained: bool = False
     closest: Slack | None = None
     digits: int | None = None
@@ -156,11 +171,13 @@ class Finding:
                 name: getattr(claim, name) or None
                 for name in ("title", "remark_kind", "remark", "provenance")
             },
+            "prior": "; ".join(self.priors) or None,
         }
 
     def details(self) -> list[tuple[str, str]]:
         """Labelled lines that say what the verdict rests on."""
-        lines = []
+        is_named = self.witness and self.witness.prior
+        lines = [] if is_named else [("prior", "; ".join(self.priors))]
         if self.step:
             lines.append((f"step {self.step}", self.steps[self.step - 1].claim.text))
         if self.witness:
@@ -169,14 +186,15 @@ class Finding:
             lines += [("fails", part), ("witness", str(self.witness))]
         lines.append(("by" if self.verdict == "proved" else "reason", self.reason))
         if self.verdict == "supported":
-            tried = f"{self.points} point{'s' * (self.points != 1)}; this is not a proof"
+            more = f", and at {self.scanned:,} more in a search" if self.scanned else ""
+            tried = f"{self.points} point{'s' * (self.points != 1)}{more}; this is not a proof"
             lines += [("held at", tried), ("least slack", self._slack_text())]
             lines.append(("agreement", f"{self.digits} digits or more" if self.digits else ""))
         lines.append(("appears unneeded", "; ".join(self.unneeded)))
         if self.correction is not None:
-            label = "sharper" if self.claim.remark_kind == "not sharp" else "correction"
-            lines.append((label, f"{self.correction_text} ({self.correction.verdict})"))
-        return [(label, text) for label, text in lines if text]
+            name = "sharper" if self.claim.remark_kind == "not sharp" else "correction"
+            lines.append((name, f"{self.correction_text} ({self.correction.verdict})"))
+        return [(name, text) for name, text in lines if text]
 
     def _slack_text(self) -> str:
         parts = ["0 (attained)"] * self.attained
@@ -187,4 +205,4 @@ class Finding:
     def __repr__(self) -> str:
         evidence = f" ({self.evidence})" if self.evidence else ""
         head = f"{self.verdict}{evidence}: {self.claim.text or self.id}"
-        return "\n  ".join([head, *(f"{label}: {text}" for label, text in self.details())])
+        return "\n  ".join([head, *(f"{name}: {text}" for name, text in self.details())])

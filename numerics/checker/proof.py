@@ -11,6 +11,7 @@ from ...theory.claims.conditions import AllOf, AnyOf, Condition, Relation, conju
 from ...theory.claims.domains import STEPS, at_integers, derivative, domain
 from ...theory.claims.terms import Integral, Limit, Opaque, Term, terms_in
 from ...theory.errors import UndefinedError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
@@ -43,8 +44,14 @@ class Prover:
     def __init__(self, suspect: Callable[[Point], None] = lambda point: None) -> None:
         self.methods: list[str] = []
         self.suspect = suspect
+        self._enclosed_a_constant = False
         self.sign = cache(self._sign)
         self._closed_form = cache(self._value_of_term)
+
+    @property
+    def evidence(self) -> Evidence:
+        is_enclosed = BOXES in self.methods or self._enclosed_a_constant
+        return Evidence.ENCLOSED if is_enclosed else Evidence.EXACT
 
     def prove(self, goal: Condition, region: Region, depth: int = _MOST_SPLITS) -> bool:
         """Each conjunct in turn. Where a term depends on a parameter's sign, each case apart.
@@ -108,6 +115,12 @@ class Prover:
         self.methods.append(method)
         return True
 
+    def _note_constants(self, *parts: sy.Basic) -> None:
+        """z3 and the signs know an irrational constant by its enclosure."""
+        for part in sy.Tuple(*parts).atoms(sy.Function, sy.NumberSymbol, sy.Pow):
+            is_root = part.is_Pow and part.base.is_Rational and part.exp.is_Rational
+            self._enclosed_a_constant |= not (part.free_symbols or is_root)
+
     def _by_cases(self, goal: Condition, region: Region, pivot: sy.Expr | None, depth: int) -> bool:
         if pivot is None or not set() < pivot.free_symbols <= goal.free_symbols:
             return False
@@ -157,6 +170,7 @@ class Prover:
         box = region.box(goal.free_symbols)
         with working_precision(LADDER[0]):
             if certainly(goal, lambda relation: relation.is_rational and plainly(relation, box)):
+                self._note_constants(*region.conditions)
                 return self._by(ALGEBRA)
             return plainly(goal, box) and self._by(BOXES)
 
@@ -167,6 +181,8 @@ class Prover:
 
     def _by_solver(self, goal: Condition, region: Region) -> bool:
         answer = _solved(region.given(goal.negated()))
+        if answer == "none":
+            self._note_constants(goal, *region.conditions)
         if not isinstance(answer, str):
             self.suspect(answer)
         return answer == "none" and self._by(SOLVER)
@@ -212,6 +228,8 @@ class Prover:
 
     def _sign(self, expr: sy.Expr, region: Region) -> int | None:
         """The one sign that an expression has throughout the region, if that can be shown."""
+        if not (expr.is_positive or expr.is_negative) or expr.is_Add:
+            self._note_constants(expr, *region.around(expr.free_symbols).conditions)
         if not expr.free_symbols:
             return constant_sign(expr)
         with working_precision(LADDER[0]):

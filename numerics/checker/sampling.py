@@ -16,6 +16,7 @@ import sympy as sy
 from ...theory.claims.conditions import AllOf, Condition
 from ...theory.claims.terms import Term
 from ...theory.errors import UndefinedError
+from ...theory.evidence import Evidence
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.numbers import parse_list
 from ...theory.precision import working_precision
@@ -35,11 +36,11 @@ _MOST_ENUMERATED = 2_000
 Span = tuple[sy.Expr, sy.Expr]  # Open, unless the ends are equal; closed for an integer.
 
 
-def _defined_truth(condition: Condition, point: Point) -> Truth:
+def _defined_truth(condition: Condition, point: Point, deep: bool = False) -> Truth:
     try:
-        return truth(condition, point)
+        return truth(condition, point, deep=deep)
     except UndefinedError:
-        return Truth(False)
+        return Truth(False, Evidence.of_bound(not condition.has(Term)))
 
 
 def holds(condition: Condition, point: Point) -> bool | None:
@@ -66,10 +67,10 @@ class Sampler:
         self.decades = _DECADES_WITH_TERMS if costly else _DECADES
         self.found: list[Point] = []
 
-    def admission(self, point: Point) -> Truth:
+    def admission(self, point: Point, deep: bool = False) -> Truth:
         if not all(point[x].is_Integer for x in self.region.integers & point.keys()):
-            return Truth(False)
-        return _defined_truth(AllOf(*self.region.conditions), point)
+            return Truth(False, Evidence.EXACT)
+        return _defined_truth(AllOf(*self.region.conditions), point, deep)
 
     def admits(self, point: Point) -> bool:
         return self.admission(point).value is True
@@ -136,13 +137,32 @@ class Sampler:
             return None
         return [lo + n for lo, hi in spans for n in range(hi - lo + 1)]
 
-    def _spans(self, x: sy.Symbol, point: Point, certain: bool = False) -> list[Span] | None:
+    def spans(self, x: sy.Symbol, point: Point, marked: bool) -> list[Span]:
+        """Where the hypotheses in closed form let x be, with other names at `point`."""
+        return self._spans(x, point, marked=marked) or []
+
+    def across(self, start: Point, inside: bool) -> Iterator[Point]:
+        """Move each name to each piece of its range; unless `inside`, also to simple values."""
+        for x in self.symbols:
+            values = [] if inside else SIMPLE
+            for lo, hi in self.spans(x, {n: v for n, v in start.items() if n != x}, marked=True):
+                values = [*values, lo if lo == hi else simplest_between(*inward(lo, hi))]
+            values = [v for v in values if v.is_Integer or x not in self.region.integers]
+            points = ({**start, x: value} for value in dict.fromkeys(values))
+            yield from filter(self.admits, points) if inside else points
+
+    def _spans(
+        self, x: sy.Symbol, point: Point, certain: bool = False, marked: bool = True
+    ) -> list[Span] | None:
         known = {x, *point}
 
         def ready(parts: Sequence[sy.Basic]) -> tuple[sy.Basic, ...]:
             return tuple(p for p in parts if x in p.free_symbols <= known and not p.has(Term))
 
-        conditions, marks = ready(self.region.conditions), ready(() if certain else self.marks)
+        conditions, marks = (
+            ready(self.region.conditions),
+            ready(self.marks if marked and not certain else ()),
+        )
         used = sy.Tuple(*conditions, *marks).free_symbols - {x}
         values = tuple((name, point[name]) for name in sorted(used, key=str))
         try:

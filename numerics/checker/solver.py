@@ -5,8 +5,10 @@ unknown that obeys a few true laws, so "no such point" is a proof and a point is
 """
 
 import operator
+import time
 from collections.abc import Callable, Iterable
 from functools import reduce
+from threading import Event, Thread
 from typing import Any, Literal
 
 import sympy as sy
@@ -18,6 +20,7 @@ from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.formulas.branches import head
 from ...theory.formulas.constants import Held
 from ...theory.precision import working_precision
+from ...theory.work import spend
 from .balls import Point, ball_at, rational
 
 _MOST_ROOT = 12
@@ -25,7 +28,8 @@ _MOST_POWER = 200
 _MOST_BITS = 4_000
 # z3's own count of its work, which keeps a verdict independent of the machine's load.
 _WORK = 2_000_000
-_MILLISECONDS = 20_000
+_MOST_SECONDS = 20  # Of processor time, as a backstop: a unit of work on huge numbers can be slow.
+_STEPS_A_CALL = 10_000
 _SHARE_WITH_UNKNOWNS = 10
 _COMPARE = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
@@ -71,6 +75,23 @@ def solve(
     return answer
 
 
+def _checked(solver: Any) -> Any:
+    is_done, last = Event(), time.process_time() + _MOST_SECONDS
+
+    def watch() -> None:
+        while not is_done.wait(1):
+            if time.process_time() > last:
+                solver.interrupt()
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        return solver.check()
+    finally:
+        is_done.set()
+        watcher.join()
+
+
 def _is_whole(answer: Point | str, names: frozenset[sy.Symbol]) -> bool:
     return not isinstance(answer, str) and all(answer[x].is_Integer for x in names & answer.keys())
 
@@ -88,8 +109,9 @@ class _Translation:
         solver.add(*map(self.condition, conditions))
         solver.add(*self.laws)
         share = 1 if self.is_exact else _SHARE_WITH_UNKNOWNS
-        solver.set(rlimit=_WORK // share, timeout=_MILLISECONDS)
-        outcome = solver.check()
+        solver.set(rlimit=_WORK // share)
+        outcome = _checked(solver)
+        spend(_WORK // share if outcome == z3.unknown else _STEPS_A_CALL)
         if outcome != z3.sat:
             return "none" if outcome == z3.unsat else "unknown"
         model, names = solver.model(), [x for x in self.known if x.is_Symbol]

@@ -61,13 +61,17 @@ class Task:
         return [{**suspect, x: centre + a, later: centre + b} for a, b in offsets]
 
 
+def later_than(x: sy.Symbol) -> sy.Symbol:
+    return sy.Symbol(f"{x.name}'", real=True)
+
+
 def tasks(condition: Condition, needs: tuple[Condition, ...], region: Region) -> Iterator[Task]:
     parts = conjuncts(condition)
     if plain := [part for part in parts if not isinstance(part, Monotone)]:
         yield Task(AllOf(*plain), needs, region)
     for part in (part for part in parts if isinstance(part, Monotone)):
         _, f, x = part.args
-        later = sy.Symbol(f"{x.name}'", real=True)
+        later = later_than(x)
         moved = {x: later}
         integers = region.integers | ({later} if x in region.integers else set())
         both = (*region.conditions, *region.at(moved).conditions, Relation("<", x, later))

@@ -1,25 +1,28 @@
-"""One task: look for a witness, then for a proof, and then keep looking."""
+"""One task: try a few points and a short proof, then search for a witness, then prove at length."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NoReturn
 
 import sympy as sy
 
 from ...theory.claims.conditions import AllOf, Condition, conjuncts
 from ...theory.claims.terms import Opaque, Root, Term
 from ...theory.errors import UndefinedError
+from ...theory.evidence import Evidence
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.work import MILLION, at_most
 from .balls import Point, ball_text
-from .finding import Evidence, Finding, Slack, Witness, weakest_link
+from .examination import Examiner
+from .finding import Finding, Label, Slack, Witness, label
 from .limits import NoLimitError
 from .probes import probes
 from .proof import ALGEBRA, BOXES, Prover
 from .region import Region
 from .sampling import Sampler
+from .search import Drift, Lead, Search
 from .task import Task
 from .truth import Truth, truth
 from .witness import describe, named, simplified
@@ -28,12 +31,17 @@ TIME_IS_UP = "the time limit was reached"
 
 _FIRST_POINTS = 12
 _FIRST_COSTLY_POINTS = 3
+_STARTS = 4
 _DEEP_TIES = 2
+_MOST_ESTIMATES = 3
+_MOST_EXAMINED = 40
 _MODERATE = 30
+_SHORT_PROOF_STEPS = 2 * MILLION
+_PROOF_STEPS = 20 * MILLION
 _STEPS_AT_A_POINT = 4 * MILLION
 
 
-class _RefutedError(Exception):
+class _SettledError(Exception):
     """Ends the search."""
 
 
@@ -42,9 +50,14 @@ class Trial:
 
     def __init__(self, task: Task, sampler: Sampler, blank: Finding) -> None:
         self.task, self.sampler, self.blank = task, sampler, blank
+        self.examiner: Examiner | None = None
+        self.search = Search(task, sampler)
         self.decided: Finding | None = None
         self.doubt: Finding | None = None
         self.held: list[tuple[Point, Truth]] = []
+        self.doubted: list[Point] = []
+        self.followed: list[Point] = []
+        self.estimates = 0  # That seemed to refute it.
         self.skipped: list[str] = []
         self.finished = False
 
@@ -53,46 +66,89 @@ class Trial:
         """Whether any point was found to meet the hypotheses."""
         return bool(self.held or self.skipped) or self.doubt is not None or self.decided is not None
 
-    def run(self, count: int, proof_steps: int) -> None:
+    def run(self, count: int, search_steps: int, prove: bool) -> None:
+        """`count` points are drawn. Without `search_steps`, nothing follows a failed proof."""
         everything = self.sampler.everything()
-        with suppress(_RefutedError):
+        with suppress(_SettledError):
             if everything is None or (self.task.is_costly and len(everything) > count):
-                self._sample(count, proof_steps)
+                self._sample(count, search_steps, prove)
             else:
-                self._exhaust(everything, proof_steps)
+                self._exhaust(everything, prove)
+            self._cross_examine()
         self.finished = True
 
     def _with(self, **changes: Any) -> Finding:
         return replace(self.blank, points=len(self.held), **changes)
 
-    def _exhaust(self, points: list[Point], proof_steps: int) -> None:
+    def _settle(self, **changes: Any) -> NoReturn:
+        self.decided = self._with(**changes)
+        raise _SettledError
+
+    def _exhaust(self, points: list[Point], prove: bool) -> None:
         """The region is finite, so firm values at all its points are a proof."""
-        links: list[Evidence] = []
+        links = [Evidence.EXACT]
         for point in points:
             admitted = self.sampler.admission(point)
             if admitted.value:
                 self._examine([point], deep=len(points) == 1 and not self.task.is_costly)
-            elif admitted.value is None or admitted.evidence == "sampled":
-                links.append("sampled")
-        evidence = weakest_link([*links, *(outcome.evidence for _, outcome in self.held)])
-        if self.held and evidence != "sampled" and not self.skipped and self.doubt is None:
-            each = f" at each of the {len(self.held)} points" * (len(self.held) > 1)
-            reason = (ALGEBRA if evidence == "exact" else BOXES) + each
-            self.decided = self._with(verdict="proved", evidence=evidence, reason=reason)
-        elif self.is_met and not self._prove(proof_steps):
+            else:
+                links.append(Evidence.ESTIMATED if admitted.value is None else admitted.evidence)
+        evidence = min([*links, *(outcome.evidence for _, outcome in self.held)])
+        if self.held and evidence.is_proof and not self.skipped and self.doubt is None:
+            each = f" at each of the {len(self.held)} points" if len(self.held) > 1 else ""
+            self._accept(evidence, [(ALGEBRA if evidence is Evidence.EXACT else BOXES) + each])
+        if self.is_met:
+            self._prove(_PROOF_STEPS if prove else 0)
             self._challenge_a_tie()
 
-    def _sample(self, count: int, proof_steps: int) -> None:
+    def _sample(self, count: int, search_steps: int, prove: bool) -> None:
         points = self.sampler.points(count)
         first = _FIRST_COSTLY_POINTS if self.task.is_costly else _FIRST_POINTS
         self._examine(islice(points, first))
         if not self.is_met:  # A failed proof that there is no point may find one.
-            Prover(self._follow).is_empty(self.task.region)
+            with at_most(_PROOF_STEPS):
+                Prover(self._follow).is_empty(self.task.region)
             points = self.sampler.points(count)
-        if self.is_met and not self._prove(proof_steps):
-            self._examine(points)
-            self._examine(probes(self.task, self.sampler))
-            self._challenge_a_tie()
+        if not self.is_met:
+            return
+        was_cut_short = prove and self._prove(_SHORT_PROOF_STEPS)
+        if not search_steps:
+            return
+        self._examine(points)
+        self._examine(probes(self.task, self.sampler))
+        self._search(search_steps)
+        self._challenge_a_tie()
+        if was_cut_short:
+            self._prove(_PROOF_STEPS)
+
+    def _search(self, steps: int) -> None:
+        if not self.held or self.estimates >= _MOST_ESTIMATES:
+            return
+        slacks = [(o.slack.mid(), p) for p, o in self.held if o.slack is not None and o.slack > 0]
+        closest = [point for _, point in sorted(slacks, key=lambda pair: pair[0])]
+        starts = [self.held[0][0], *closest[:1], *(point for point, _ in self.held[1:])]
+        with at_most(steps, traced=False):
+            for lead in self.search.leads([p for p in starts if _is_plain(p)][:_STARTS] or starts):
+                self._follow_lead(lead)
+                if self.estimates >= _MOST_ESTIMATES:
+                    return
+
+    def _follow_lead(self, lead: Lead) -> None:
+        is_whole = lead.point.keys() >= {*self.sampler.symbols}
+        if is_whole and not self.sampler.admits(lead.point):
+            return
+        witness = Witness(named(lead.point))
+        if isinstance(lead, Drift):
+            self._suspect(witness, lead.reason)
+            return
+        if lead.point in self.followed:
+            return
+        self.followed.append(lead.point)
+        outcome = self._careful_outcome(lead.point, deep=False)
+        if isinstance(outcome, UndefinedError) or outcome.value is not None:
+            self._record(lead.point, outcome)
+        elif lead.failed:
+            self._suspect(witness, f"it seems to fail there, but {outcome.reason}")
 
     def _challenge_a_tie(self) -> None:
         """No number of digits parts tanh(x) from 1 at x = 1e9, but a law of tanh does."""
@@ -103,35 +159,85 @@ class Trial:
                     self._refute_by_proof(point, outcome, part)
 
     def _refute_by_proof(self, point: Point, outcome: Truth, part: Condition | None = None) -> None:
-        if evidence := self._disproof(point, part or self.task.condition):
-            self._conclude(point, outcome._replace(evidence=evidence))
-            raise _RefutedError
+        """Try to prove the opposite at one point."""
+        opposite = AllOf(*self.task.needs, (part or self.task.condition).negated())
+        if opposite.has(Opaque) or sy.Tuple(*point.values()).has(Root):
+            return
+        prover, is_proved = Prover(), False
+        with suppress(*SYMPY_FAILURES), at_most(_STEPS_AT_A_POINT):
+            is_proved = prover.prove(opposite.at(point), Region())
+        if is_proved and self.is_firmly_allowed(point):
+            self._conclude(point, outcome._replace(evidence=prover.evidence))
+            raise _SettledError
 
     def _prove(self, steps: int) -> bool:
-        prover = Prover(self._follow)
-        with at_most(steps):
-            if steps and self.task.is_proved_by(prover):
-                methods = [m for m in dict.fromkeys(prover.methods) if m != ALGEBRA] or [ALGEBRA]
-                reason = " and ".join(methods)
-                self.decided = self._with(verdict="proved", evidence=_by(prover), reason=reason)
-        return self.decided is not None
+        """Whether more steps might still give a proof."""
+        prover, is_proved = Prover(self._follow), False
+        with at_most(steps) as allowance:
+            is_proved = bool(steps) and self.task.is_proved_by(prover)
+        if is_proved:
+            methods = [m for m in dict.fromkeys(prover.methods) if m != ALGEBRA] or [ALGEBRA]
+            self._accept(prover.evidence, methods)
+        return allowance.ran_out
+
+    def _accept(self, evidence: Evidence, methods: list[str]) -> None:
+        self._cross_examine()
+        self._settle(
+            verdict="proved",
+            evidence=self._label(evidence),
+            methods=tuple(methods),
+            reason=" and ".join(methods),
+        )
+
+    def _label(self, evidence: Evidence) -> Label:
+        return label(min(evidence, self.examiner.most_evidence) if self.examiner else evidence)
+
+    def _cross_examine(self) -> None:
+        """The typed claim must agree, at the points tried and on each piece of the region."""
+        if self.examiner is None or not self.is_met:
+            return
+        tried = [*self.doubted, *(point for point, _ in self.held)][:_MOST_EXAMINED]
+        for point in tried[:_FIRST_COSTLY_POINTS]:
+            self._require_agreement(point, self.examiner.against_forms(point))
+        for point in (*tried, *self._on_each_piece(tried[:1])):
+            self._require_agreement(point, self.examiner.against_truth(point))
+
+    def _on_each_piece(self, starts: list[Point]) -> Iterator[Point]:
+        for start in starts if not AllOf(self.task.condition).has(Opaque) else ():
+            pieces = self.sampler.across(
+                start, self.task.is_costly or bool(self.blank.claim.priors)
+            )
+            yield from islice(pieces, _STARTS if self.task.is_costly else None)
+
+    def _require_agreement(self, point: Point, disagreement: str) -> None:
+        if disagreement:
+            reason = f"an error in shrinkproof; please report it. Read as typed, {disagreement}"
+            self._settle(witness=Witness(named(point)) if point else None, reason=reason)
 
     def _follow(self, suspect: Point) -> None:
         """A prover's point may lack names, or have a rounded value where a root is needed."""
         complete = self.sampler.complete
         starts = [suspect, *({x: v for x, v in suspect.items() if x != free} for free in suspect)]
-        points = [*islice(filter(None, (complete(start, simple=True) for start in starts * 2)), 1)]
-        points += filter(None, map(complete, self.task.pairs_around(suspect)))
-        self.sampler.found += points[:1]
         with at_most(traced=False):
+            completed = (complete(start, simple=True) for start in starts * 2)
+            points = [*islice(filter(None, completed), 1)]
+            points += filter(None, map(complete, self.task.pairs_around(suspect)))
+            self.sampler.found += points[:1]
             self._examine(points)
 
     def _examine(self, points: Iterable[Point], deep: bool = False) -> None:
         for point in points:
-            outcome = self._outcome(point, deep)
-            if isinstance(outcome, Truth) and not deep and self._deserves_more_digits(outcome):
-                outcome = self._outcome(point, deep=True)
-            self._record(point, outcome)
+            if self.estimates >= _MOST_ESTIMATES:
+                return
+            self._record(point, self._careful_outcome(point, deep))
+
+    def _careful_outcome(self, point: Point, deep: bool) -> Truth | UndefinedError:
+        outcome = self._outcome(point, deep)
+        if deep or isinstance(outcome, UndefinedError) or not self._deserves_more_digits(outcome):
+            return outcome
+        deeper = self._outcome(point, deep=True)
+        is_out_of_reach = isinstance(deeper, Truth) and deeper.value is None and not deeper.digits
+        return outcome if is_out_of_reach and outcome.value is False else deeper
 
     def _deserves_more_digits(self, outcome: Truth) -> bool:
         if outcome.value is None:
@@ -142,6 +248,7 @@ class Trial:
 
     def _outcome(self, point: Point, deep: bool) -> Truth | UndefinedError:
         try:
+            firmness = Evidence.EXACT
             for need in self.task.needs:
                 met = truth(need, point, deep=deep and need.has(Term))
                 # At an inexact root of the need itself, no precision can tell it from 0.
@@ -149,17 +256,19 @@ class Trial:
                     return Truth(None, reason=met.reason)
                 if not met.value:
                     return UndefinedError(f"it needs {_main_part(need)}")
-            return truth(self.task.condition, point, lenient=True, deep=deep)
+                firmness = firmness if met.evidence.is_proof else min(firmness, met.evidence)
+            outcome = truth(self.task.condition, point, lenient=True, deep=deep)
         except UndefinedError as error:
             return error
+        return outcome._replace(evidence=min(firmness, outcome.evidence))
 
     def _record(self, point: Point, outcome: Truth | UndefinedError) -> None:
         witness = Witness(named(point)) if point else None
-        if isinstance(outcome, NoLimitError):
+        if isinstance(outcome, NoLimitError) and self._lacks_its_limit(point):
             witness = Witness(named(point), left=f"there is {outcome}")
-            self.decided = self._with(verdict="refuted", evidence="exact", witness=witness)
-            raise _RefutedError
+            self._settle(verdict="refuted", evidence=self._label(Evidence.EXACT), witness=witness)
         if isinstance(outcome, UndefinedError):
+            self.doubted.append(point)
             self._suspect(witness, f"the statement is undefined{' there' * bool(point)}: {outcome}")
         elif outcome.value is False:
             self._refute(point, outcome)
@@ -172,38 +281,59 @@ class Trial:
                 self._suspect(witness, outcome.reason)
                 self._refute_by_proof(point, outcome)
 
+    def _lacks_its_limit(self, point: Point) -> bool:
+        """A missing limit refutes a relation about it, but not a negation or an alternative."""
+        if self.examiner is None or not self.is_firmly_allowed(point):
+            return False
+        self._require_agreement(point, self.examiner.against_forms(point))
+        return self.examiner.is_plain_relation
+
     def _suspect(self, witness: Witness | None, reason: str) -> None:
         if self.doubt is None:
             self.doubt = self._with(witness=witness, reason=reason)
 
+    def is_firmly_allowed(self, point: Point) -> bool:
+        admitted = self.sampler.admission(point)
+        if admitted.evidence < Evidence.CONFIRMED:
+            admitted = self.sampler.admission(point, deep=True)
+        return bool(admitted.value) and admitted.evidence >= Evidence.CONFIRMED
+
     def _refute(self, point: Point, outcome: Truth) -> None:
+        if outcome.evidence < Evidence.CONFIRMED or not self.is_firmly_allowed(point):
+            self._doubt_by_estimate(point, outcome)
+            return
+
         def failure(candidate: Point, deep: bool = False) -> Truth | None:
             found = self._outcome(candidate, deep) if self.sampler.admits(candidate) else None
             return found if isinstance(found, Truth) and found.value is False else None
 
         self._conclude(point, outcome)
         simpler = simplified(point, lambda p: failure(p) is not None, self.task.is_costly)
-        if simpler != point and (confirmed := failure(simpler, deep=True)):
+        confirmed = failure(simpler, deep=True) if simpler != point else None
+        is_as_firm = confirmed and confirmed.evidence >= min(outcome.evidence, Evidence.ENCLOSED)
+        if confirmed and is_as_firm and self.is_firmly_allowed(simpler):
             self._conclude(point := simpler, outcome := confirmed)
-        if outcome.evidence == "sampled":
+        if not outcome.evidence.is_proof:
             self._refute_by_proof(point, outcome)
-        raise _RefutedError
+        raise _SettledError
 
-    def _disproof(self, point: Point, condition: Condition) -> Evidence | None:
-        """Try to prove the opposite at one point."""
-        opposite = AllOf(*self.task.needs, condition.negated())
-        if opposite.has(Opaque) or sy.Tuple(*point.values()).has(Root):
-            return None
-        prover = Prover()
-        with suppress(*SYMPY_FAILURES), at_most(_STEPS_AT_A_POINT):
-            if prover.prove(opposite.at(point), Region()):
-                return _by(prover)
-        return None
+    def _doubt_by_estimate(self, point: Point, outcome: Truth) -> None:
+        """One method's estimate never refutes, though a proof at the point may."""
+        self._refute_by_proof(point, outcome)
+        witness, notes = describe(outcome.relation, point)
+        reason = "an estimate suggests that it fails, but nothing confirmed that"
+        self._suspect(witness, "; ".join(filter(None, (reason, notes))))
+        self.doubted.append(point)
+        self.estimates += 1
 
     def _conclude(self, point: Point, outcome: Truth) -> None:
+        if self.examiner:
+            self._require_agreement(point, self.examiner.against_failure(point))
         witness, reason = describe(outcome.relation, point)
-        is_firm = self.sampler.admission(point).evidence != "sampled"
-        evidence = outcome.evidence if is_firm else "sampled"
+        admitted = self.sampler.admission(point).evidence
+        evidence = self._label(
+            min(outcome.evidence, Evidence.EXACT if admitted.is_proof else admitted)
+        )
         self.decided = self._with(
             verdict="refuted", evidence=evidence, witness=witness, reason=reason
         )
@@ -213,17 +343,13 @@ class Trial:
             return self.decided
         if self.doubt is not None:
             return replace(self.doubt, points=len(self.held))
-        if not self.finished and len(self.held) < _FIRST_POINTS:
-            return self._with(reason=TIME_IS_UP)
+        if not self.finished:
+            held = f"; until then it held at {len(self.held)} points" if self.held else ""
+            return self._with(reason=TIME_IS_UP + held)
         failed, tried = len(self.skipped), len(self.held) + len(self.skipped)
-        notes = [
-            f"{failed} of {tried} points gave no answer: " * (tried > 1) + why
-            for why in self.skipped[:1]
-        ]
-        if len(self.held) <= failed:
-            return self._with(reason="".join(notes))
-        notes += ["the time limit cut the search short"] * (not self.finished)
-        return self._supported("; ".join(notes))
+        share = f"{failed} of {tried} points gave no answer: " if tried > 1 else ""
+        note = share + self.skipped[0] if failed else ""
+        return self._with(reason=note) if len(self.held) <= failed else self._supported(note)
 
     def _supported(self, reason: str) -> Finding:
         slacks = [
@@ -232,6 +358,7 @@ class Trial:
         least = min((s for s in slacks if s[0] > 0), key=lambda s: s[0].mid(), default=None)
         digits = (t.digits for _, t in self.held if t.digits and t.slack is None)
         return self._with(
+            scanned=self.search.count,
             verdict="supported",
             evidence="sampled",
             reason=reason,
@@ -241,13 +368,13 @@ class Trial:
         )
 
 
-def _by(prover: Prover) -> Evidence:
-    return "enclosed" if BOXES in prover.methods else "exact"
-
-
 def _main_part(need: Condition) -> Condition:
     """Of a power's or a pole's need, the part that users think of."""
     return next(need.relations()) if need.has(sy.floor) else need
+
+
+def _is_plain(point: Point) -> bool:
+    return all(value.is_Rational for value in point.values())
 
 
 def _is_moderate(value: sy.Expr) -> bool:

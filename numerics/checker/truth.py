@@ -6,18 +6,17 @@ from typing import NamedTuple
 import sympy as sy
 from flint import arb
 
-from ...theory import evidence as firmness
 from ...theory.claims.cases import Cases
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.domains import STEPS
 from ...theory.claims.terms import Root, Term, terms_in
 from ...theory.errors import InputError, PrecisionError
+from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
 from ...theory.work import MILLION, at_most
 from .balls import LADDER, Number, Point, ball_at, constant_sign, sign_of
-from .finding import Evidence, weakest_link
 from .values import term_value, value_of
 
 TERM_BITS = (80, 240)
@@ -30,7 +29,7 @@ class Truth(NamedTuple):
     """`value` is None if unknown. If the sides could not be told apart, they agree to `digits`."""
 
     value: bool | None
-    evidence: Evidence = "exact"
+    evidence: Evidence = Evidence.ESTIMATED
     relation: Relation | None = None
     slack: arb | None = None
     digits: int | None = None
@@ -38,7 +37,7 @@ class Truth(NamedTuple):
 
 
 def truth(condition: Condition, point: Point, lenient: bool = False, deep: bool = False) -> Truth:
-    """With `lenient`, closed forms that agree to hundreds of digits count as equal, as `sampled`.
+    """With `lenient`, closed forms that agree to hundreds of digits count as equal, by estimate.
 
     `deep` uses more digits. Raises UndefinedError if a term has no value.
     """
@@ -53,7 +52,7 @@ def truth(condition: Condition, point: Point, lenient: bool = False, deep: bool 
         return unknown[0]
     return Truth(
         not decisive,
-        weakest_link(part.evidence for part in parts),
+        min((part.evidence for part in parts), default=Evidence.EXACT),
         parts[-1].relation if parts else None,
         min((part.slack for part in parts if part.slack is not None), default=None),
         min((part.digits for part in parts if part.digits is not None), default=None),
@@ -68,7 +67,7 @@ def _of_relation(relation: Relation, point: Point, lenient: bool, deep: bool) ->
         return quick
     try:
         if is_closed and _is_at_own_root(relation.gap, point):
-            return _by_sign(relation, 0, "enclosed", None)
+            return _by_sign(relation, 0, Evidence.ENCLOSED, None)
         if is_closed and _is_wild(relation, point):
             return _by_balls(relation, point, lenient, 2) or Truth(None, reason=_TOO_EXTREME)
         return _symbolically(relation, point, lenient, deep)
@@ -98,7 +97,9 @@ def _by_balls(relation: Relation, point: Point, lenient: bool, rungs: int = 1) -
             balls = _balls(relation, point, bits)
             gap = ball_at(relation.gap, balls)
             if (sign := sign_of(gap)) is not None:
-                return _by_sign(relation, sign, "exact" if gap.is_exact() else "enclosed", gap)
+                return _by_sign(
+                    relation, sign, Evidence.EXACT if gap.is_exact() else Evidence.ENCLOSED, gap
+                )
             if lenient and bits > LADDER[0] and 0 in relation.signs:
                 digits = _agreement(gap, [ball_at(side, balls) for side in relation.args[1:]])
                 if digits > bits // 6:
@@ -110,6 +111,10 @@ def _is_wild(relation: Relation, point: Point) -> bool:
     """Whether some part is like exp(-1e30). SymPy's own numerics would run out of memory."""
     with working_precision(LADDER[0]):
         balls = _balls(relation, point, LADDER[0])
+        if any(
+            point[x].has(sy.exp) and not abs(abs(ball).log()) < _WILD for x, ball in balls.items()
+        ):
+            return True
         for part in relation.atoms(sy.Function, sy.Pow):
             exponents = part.args[1:] if part.is_Pow else part.args
             grows = not isinstance(part, sy.log | sy.Abs | sy.Min | sy.Max | sy.floor | Cases)
@@ -123,9 +128,7 @@ def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:
     if not relation.has(Term, sy.oo, -sy.oo) and _is_wild(relation, point):
         with working_precision(LADDER[1]):
             return [
-                Number(
-                    ball_at(side, _balls(relation, point, LADDER[1])), firmness.Evidence.ENCLOSED
-                )
+                Number(ball_at(side, _balls(relation, point, LADDER[1])), Evidence.ENCLOSED)
                 for side in sides
             ]
     return [value_of(_at(side, point), bits) for side in sides]
@@ -143,7 +146,7 @@ def _at(expr: sy.Expr, point: Point) -> sy.Expr:
 def _symbolically(relation: Relation, point: Point, lenient: bool, deep: bool) -> Truth:
     bits = TERM_BITS[deep]
     left, right = sides = sides_at(relation, point, bits)
-    firm: Evidence = "enclosed" if left.proven and right.proven else "sampled"
+    firm = min(left.evidence, right.evidence)
     with working_precision(bits + 30):
         if left.is_infinite or right.is_infinite:
             if not all(
@@ -152,13 +155,13 @@ def _symbolically(relation: Relation, point: Point, lenient: bool, deep: bool) -
                 raise PrecisionError("a side could not be evaluated")
             ranks = (int(sy.sign(side.value)) if side.is_infinite else 0 for side in sides)
             sign = int(sy.sign(Relation(relation.op, *ranks).gap))
-            return _by_sign(relation, sign, "exact" if firm == "enclosed" else firm, None)
+            return _by_sign(relation, sign, firm, None)
         closed = _at(relation.gap, point)
         gap = value_of(closed, bits)
         if gap.is_exact:
             return _of_constant(relation, gap.value, sides, firm, lenient, deep)
         if (found := sign_of(gap.ball)) is not None:
-            return _by_sign(relation, found, firm, gap.ball)
+            return _by_sign(relation, found, min(firm, gap.evidence), gap.ball)
         terms = [term_value(term, bits).ball for term in terms_in(closed)]
         digits = _agreement(gap.ball, [left.ball, right.ball, *terms])
     return _tie(relation, digits, digits >= gap.least_digits)
@@ -169,13 +172,13 @@ def _of_constant(
 ) -> Truth:
     sign = int(sy.sign(gap)) if gap.is_Rational else constant_sign(gap)
     if sign is not None:
-        is_exact = firm == "enclosed" and (gap.is_Rational or sign == 0)
-        return _by_sign(relation, sign, "exact" if is_exact else firm, ball_at(gap, {}))
+        most = Evidence.EXACT if gap.is_Rational or sign == 0 else Evidence.ENCLOSED
+        return _by_sign(relation, sign, min(firm, most), ball_at(gap, {}))
     digits = 0
     for bits in LADDER[1 : 2 + 2 * deep]:
         with at_most(_SYMBOLIC_STEPS, traced=False), working_precision(bits):
             if (found := sign_of(ball := ball_at(gap, {}))) is not None:
-                return _by_sign(relation, found, firm, ball)
+                return _by_sign(relation, found, min(firm, Evidence.ENCLOSED), ball)
             digits = max(digits, _agreement(ball, [side.ball for side in sides]))
     return _tie(relation, digits, lenient and digits > LADDER[1] // 6)
 
@@ -192,11 +195,11 @@ def _slack(relation: Relation, gap: arb | None) -> arb | None:
 
 def _tie(relation: Relation, digits: int, enough: bool) -> Truth:
     if enough and 0 in relation.signs:
-        return Truth(True, "sampled", relation, _slack(relation, arb(0)), digits)
+        return Truth(True, Evidence.ESTIMATED, relation, _slack(relation, arb(0)), digits)
     if digits < 1:
         return Truth(None, reason="the sides could not be evaluated to any accuracy")
     reason = f"the sides agree to {digits} digits, and could not be told apart"
-    return Truth(None, "sampled", relation, None, digits if enough else None, reason)
+    return Truth(None, Evidence.ESTIMATED, relation, None, digits if enough else None, reason)
 
 
 def _agreement(gap: arb, parts: list[arb]) -> int:

@@ -1,23 +1,27 @@
 """A witness that a reader can check by hand: simple values, and both sides to enough digits."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import sympy as sy
 
+from ...theory import limits
 from ...theory.claims.conditions import Relation
 from ...theory.claims.terms import Opaque, Term
+from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
 from ...theory.precision import working_precision
 from ...theory.work import MILLION, at_most
-from .balls import LADDER, Number, Point, ball_text
+from .balls import LADDER, Number, Point, ball_at, ball_text, rational
 from .finding import Witness
 from .sampling import SIMPLE
 from .truth import TERM_BITS, sides_at
 from .values import value_of
 
 _STEPS = 2 * MILLION
-_COSTLY_TRIES = 4
+_COSTLY_TRIES = 3
+_ORDINARY_DECADES = 3
 _DIGITS = 12
 _MOST_DIGITS = 60
 _SHORT = 24
@@ -27,19 +31,31 @@ def simplified(point: Point, fails: Callable[[Point], bool], costly: bool) -> Po
     """Swap one value at a time for a simpler one at which the claim still fails."""
     for _ in range(1 if costly else 2):
         for x in sorted(point, key=str):
-            candidates = list(_simpler(point[x]))[: _COSTLY_TRIES if costly else None]
+            candidates = _simpler(point[x], costly)
             with at_most(_STEPS * (5 if costly else 1), traced=False):
                 point = next((p for v in candidates if fails(p := {**point, x: v})), point)
     return point
 
 
-def _simpler(value: sy.Expr) -> Iterator[sy.Expr]:
-    yield from SIMPLE[: SIMPLE.index(value)] if value in SIMPLE else SIMPLE
-    if value not in SIMPLE and not value.has(Term):
-        size = sy.Integer(10) ** sy.floor(sy.log(abs(value.evalf(20)), 10).evalf(20))
-        units = (size / 10**places for places in (0, 1, 2, 3, 4, 5, 7, 10, 14, 20))
-        rounded = (unit * (sy.floor(value / unit) + up) for unit in units for up in (0, 1))
-        yield from (v for v in dict.fromkeys(rounded) if _length(v) < _length(value))
+def _simpler(value: sy.Expr, costly: bool) -> Iterator[sy.Expr]:
+    """Simple values; then powers of ten that are less extreme; then the value with fewer digits."""
+    simple = SIMPLE[: SIMPLE.index(value)] if value in SIMPLE else SIMPLE
+    yield from simple[: _COSTLY_TRIES if costly else None]
+    if value in SIMPLE or value.has(Term):
+        return
+    with working_precision(LADDER[0]):
+        ball = ball_at(value, {})
+        decade = abs(ball).log_base(10).mid()
+        if not abs(decade) < limits.NUMBER_DIGITS:
+            return
+        near, exponent = value if value.is_Rational else rational(ball), math.floor(float(decade))
+    ten = sy.Integer(10)
+    milder = [sy.sign(near) * ten ** int(exponent * share) for share in (1 / 4, 1 / 2, 3 / 4)]
+    units = (ten ** (exponent - places) for places in (0, 1, 2, 3, 4, 5, 7, 10, 14, 20))
+    rounded = (unit * (sy.floor(near / unit) + up) for unit in units for up in (0, 1))
+    shorter = [v for v in dict.fromkeys(rounded) if _length(v) < _length(value)]
+    others = [*milder, *shorter] if abs(exponent) > _ORDINARY_DECADES else shorter
+    yield from others[: 2 * _COSTLY_TRIES if costly else None]
 
 
 def _length(value: sy.Expr) -> int:
@@ -58,7 +74,10 @@ def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
     if isinstance(relation.left, Opaque) and relation.left.routine.is_property:
         is_true = value_of(substitute(relation.left, point), TERM_BITS[1]).ball > 0
         return Witness(names, left=f"{relation.left.routine.name} is {str(is_true).lower()}"), ""
-    sides = sides_at(relation, point, TERM_BITS[1])
+    try:
+        sides = sides_at(relation, point, TERM_BITS[1])
+    except PrecisionError:
+        sides = sides_at(relation, point, TERM_BITS[0])
     notes = [side.note for side in sides]
     digits = _DIGITS
     if not any(side.is_infinite for side in sides):

@@ -1,8 +1,11 @@
 """The quantities of the library as words, and what can be decided about a prior as conditions."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import mpmath
 import sympy as sy
@@ -11,7 +14,7 @@ from ...theory import limits
 from ...theory.claims.conditions import Relation
 from ...theory.claims.domains import hyp1f1
 from ...theory.claims.terms import Reading, Word
-from ...theory.errors import PrecisionError
+from ...theory.errors import InputError, PrecisionError
 from ...theory.evidence import Evidence
 from ...theory.formulas.numbers import whole_number
 from ...theory.priors.prior import Prior
@@ -26,6 +29,9 @@ _QUANTITIES = {
     "Delta2": "delta2",
     **{name: name for name in ("phi", "marginal", "risk", "weight", "mean", "variance")},
 }
+_FIRST_BITS = 80  # The checker asks for more only to confirm a refutation.
+_DOUBLE_ERROR = 1e-11
+_LARGEST = 1e150
 _RISK_DIGITS_A_BIT = 0.15  # The risk is a double integral, so it is asked for half as many.
 
 
@@ -35,14 +41,62 @@ class Quantity(PriorRoutine):
 
     quantity: str
 
+    @property
+    def array_argument(self) -> int | None:
+        return {"threshold": None, "moment": 1}.get(self.quantity, 0)
+
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        digits = int(bits * (_RISK_DIGITS_A_BIT if self.quantity == "risk" else 0.3))
+        value = self._evaluated(prior, arguments, digits)
+        if value.proven:
+            return Reading(value.value, value.error, Evidence.ENCLOSED)
+        with suppress(
+            InputError, PrecisionError
+        ):  # mpmath's value; the float engine may confirm it.
+            double = self._evaluated(prior, arguments, None) if bits > _FIRST_BITS else math.nan
+            if (apart := abs(double - value.value)) < _DOUBLE_ERROR * abs(double):
+                return Reading(value.value, value.error + apart, Evidence.CONFIRMED)
+        return Reading(value.value, value.error)
+
+    def in_doubles(
+        self, arguments: Sequence[sy.Expr], places: Sequence[float]
+    ) -> list[tuple[float, float]]:
+        prior, own = self.parted(arguments)
+        index, least = self.array_argument or 0, -_LARGEST if self._variable == "x" else 0
+        inside = [place for place in places if least <= place <= _LARGEST]
+        found = self._evaluated(prior, [*own[:index], inside, *own[index + 1 :]], None)
+        # A quantity that may cancel is accurate beside p, and a tiny one may have underflowed.
+        floor = float(own[-1]) if self.quantity.startswith("delta") else 1e-280
+        values = dict(zip(inside, map(float, found), strict=True))
+        return [
+            (v, _DOUBLE_ERROR * (abs(v) + floor)) for v in (values.get(x, math.nan) for x in places)
+        ]
+
+    def landmarks(self, arguments: Sequence[sy.Expr]) -> list[float]:
+        """The threshold; or w near s = p/2 + a, where Delta dips; or the norm that leads there."""
+        prior, own = self.parted(arguments)
+        if self._variable == "x":
+            threshold = evaluate("threshold", prior)
+            return [side * (threshold + step / 8) for side in (1, -1) for step in range(-3, 4)]
+        p = float(own[-1])
+        s = max(p / 2 + float(prior.a), 1)
+        ws = [s + step * math.sqrt(s) for step in (-3, -2, -1, 0, 0.5, 1, 1.5, 2, 3, 4, 6, 10)]
+        return (
+            ws
+            if self._variable == "w"
+            else [math.sqrt(max(2 * w - p, 0)) for w in ws] + [math.sqrt(p)]
+        )
+
+    @property
+    def _variable(self) -> str | None:
+        return next(iter(VARIABLES[self.quantity]), None)
+
+    def _evaluated(self, prior: Prior, arguments: Sequence[object], digits: int | None) -> Any:
         rest, order = list(arguments), 0
         if self.quantity == "moment":
             order = whole_number(rest.pop(0), "k", 0, limits.EXPONENT)
-        at = {variable: rest.pop(0) for variable in VARIABLES[self.quantity][:1]}
-        digits = int(bits * (_RISK_DIGITS_A_BIT if self.quantity == "risk" else 0.3))
-        value = evaluate(self.quantity, prior, rest[0] if rest else None, at, digits, k=order)
-        return Reading(value.value, value.error, Evidence.of_bound(value.proven))
+        at = {self._variable: rest.pop(0)} if self._variable else {}
+        return evaluate(self.quantity, prior, rest[0] if rest else None, at, digits, k=order)
 
 
 @dataclass(frozen=True)
@@ -50,6 +104,7 @@ class Property(PriorRoutine):
     """1 if the prior has the property and 0 if not. Either answer is proven."""
 
     is_property = True
+    reach = 8
 
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
         require_positive_h(prior)

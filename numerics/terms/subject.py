@@ -24,10 +24,14 @@ class PriorRoutine(Routine):
         """The value for a prior with numbers for all its parameters."""
         raise NotImplementedError
 
-    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def parted(self, arguments: Sequence[sy.Expr]) -> tuple[Prior, Sequence[sy.Expr]]:
+        """The prior with its parameters' values, and the arguments before them."""
         own = len(arguments) - len(self.prior.parameters)
+        return bound(self.prior, tuple(arguments[own:])), arguments[:own]
+
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
         try:
-            return self.measure(bound(self.prior, tuple(arguments[own:])), arguments[:own], bits)
+            return self.measure(*self.parted(arguments), bits)
         except InputError as error:
             raise UndefinedError(str(error)) from None
 

@@ -35,6 +35,21 @@ class Routine:
     reach: ClassVar[int] = 300
     is_property: ClassVar[bool] = False
 
+    @property
+    def array_argument(self) -> int | None:
+        """The index of the argument that `in_doubles` can vary, if any."""
+        return None
+
+    def in_doubles(
+        self, arguments: Sequence[sy.Expr], places: Sequence[float]
+    ) -> list[tuple[float, float]]:
+        """Estimates and their errors, with that argument at each place; NaN where there is none."""
+        raise NotImplementedError
+
+    def landmarks(self, arguments: Sequence[sy.Expr]) -> list[float]:
+        """Values of that argument near which something happens."""
+        return []
+
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
         """The value at exact constants, aiming at `bits`. Else Undefined- or PrecisionError."""
         raise NotImplementedError

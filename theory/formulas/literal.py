@@ -25,6 +25,7 @@ Supply = Callable[[Node, Names], Real]
 
 MOST_SUMMANDS = 2_000
 _STEPS = 20
+_CELLS = 64
 _SIGNS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, ">": {1}, "<=": {-1, 0}, ">=": {0, 1}}
 
 
@@ -63,7 +64,7 @@ class Literal:
         match node.text if node.kind == "call" else node.kind, node.children:
             case "relation", sides:
                 pairs = pairwise(map(self.value, sides))
-                return _all([*map(_compared, node.text.split(), pairs)])
+                return _all([*map(compared, node.text.split(), pairs)])
             case "and" | "let", parts:
                 return _all([*map(self.truth, parts)])
             case "or", parts:
@@ -81,6 +82,16 @@ class Literal:
         if node.text in ("pi", "oo"):
             return arb.pi() if node.text == "pi" else INFINITY
         return self.names[node.text] if node.text in self.names else self.supply(node, self.names)
+
+    def riemann_sum(self, f: Node, variable: Node, *ends: Node) -> arb:
+        """A crude enclosure of an integral; NaN unless its range and its integrand are bounded."""
+        lo, hi = (arb(self.value(end)) for end in ends)
+        total, half = arb(0), (hi - lo) / (2 * _CELLS)
+        for cell in range(_CELLS):
+            if not (total.is_finite() and half.is_finite()):
+                return NAN
+            total += self._at(variable, lo + half * arb(2 * cell + 1, 1), f)
+        return 2 * half * total
 
     def _any(self, parts: tuple[Node, ...]) -> bool | None:
         """A part need not be defined where another holds."""
@@ -143,7 +154,7 @@ _OPERATIONS: dict[str, Callable[..., Real]] = {
 }
 
 
-def _compared(op: str, sides: tuple[Real, Real]) -> bool | None:
+def compared(op: str, sides: tuple[Real, Real]) -> bool | None:
     left, right = sides
     if left == right:  # Exactly, or both are the same infinity.
         return 0 in _SIGNS[op]

@@ -10,6 +10,9 @@ class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
     def _print_Exp1(self, expr: sy.Expr) -> str:
         return "exp(1)"
 
+    def _print_Integer(self, expr: sy.Expr) -> str:
+        return decimal_text(expr) if abs(expr.p) >= 10**15 else str(expr.p)
+
     def _print_gamma(self, expr: sy.Expr) -> str:
         return f"Gamma({self._print(expr.args[0])})"
 
