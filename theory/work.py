@@ -99,8 +99,18 @@ def _count_call(frame: FrameType, event: str, argument: object) -> Any:
     if meter.calls >= _BATCH and _can_be_left(frame):
         calls, meter.calls = meter.calls, 0
         spend(calls)
-    # This one, behind `expand`, can fill the memory without making a call. So its lines count.
-    return _count_call if frame.f_code.co_name == "multinomial_coefficients" else None
+    # Two of SymPy's functions can fill the memory without making a call.
+    name = frame.f_code.co_name
+    if name == "_eval_power" and event == "call":
+        spend(_steps_of_power(*frame.f_locals.values()))
+    return _count_call if name == "multinomial_coefficients" else None  # Count its lines.
+
+
+def _steps_of_power(base: Any = None, exponent: Any = None, *_: object) -> int:
+    """About the length of base^exponent, for fractions. SymPy raises to the numerator first."""
+    if not (getattr(base, "is_Rational", False) and getattr(exponent, "is_Rational", False)):
+        return 0
+    return int(max(abs(base.p), base.q) >> 1).bit_length() * abs(int(exponent.p)) // 8
 
 
 def _can_be_left(frame: FrameType) -> bool:

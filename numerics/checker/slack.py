@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import sympy as sy
 from flint import arb, fmpq
 
+from ...theory import limits
 from ...theory.claims.conditions import AllOf, Condition, Relation
 from ...theory.claims.terms import Opaque, Term, terms_in
 from ...theory.errors import InputError, PrecisionError, UndefinedError
@@ -21,6 +22,7 @@ from .values import value_of
 Place: TypeAlias = Any  # A fraction; or a SymPy constant, if it is too far out to be one.
 
 _TERM_BITS = 48
+_FINEST_EXPONENT = 10**10
 _STEPS_A_PLACE = 150
 _STEPS_A_TERM = 60_000
 _MOST_STEPS_A_TERM = 5 * MILLION
@@ -112,7 +114,13 @@ class Gauge:
 def _value(term: Term, point: Point) -> arb:
     spend(_STEPS_A_TERM)
     with suppress(*_NO_VALUE), at_most(_MOST_STEPS_A_TERM, traced=False):
-        number = value_of(substitute(term, point), _TERM_BITS)
+        closed = substitute(term, point)
+        exponents = (power.exp.as_coeff_Add()[0] for power in closed.atoms(sy.Pow))
+        if any(
+            abs(e) > limits.EXPONENT or e.q > _FINEST_EXPONENT for e in exponents if e.is_Rational
+        ):
+            return NAN
+        number = value_of(closed, _TERM_BITS)
         return _infinity(number.value) if number.is_infinite else number.ball
     return NAN
 

@@ -56,6 +56,7 @@ class Trial:
         self.doubt: Finding | None = None
         self.held: list[tuple[Point, Truth]] = []
         self.doubted: list[Point] = []
+        self.confirmed: list[Point] = []
         self.followed: list[Point] = []
         self.estimates = 0  # That seemed to refute it.
         self.skipped: list[str] = []
@@ -74,7 +75,8 @@ class Trial:
                 self._sample(count, search_steps, prove)
             else:
                 self._exhaust(everything, prove)
-            self._cross_examine()
+            if self.doubt is None:
+                self._cross_examine()
         self.finished = True
 
     def _with(self, **changes: Any) -> Finding:
@@ -299,35 +301,40 @@ class Trial:
         return bool(admitted.value) and admitted.evidence >= Evidence.CONFIRMED
 
     def _refute(self, point: Point, outcome: Truth) -> None:
-        if outcome.evidence < Evidence.CONFIRMED or not self.is_firmly_allowed(point):
-            self._doubt_by_estimate(point, outcome)
-            return
-
-        def failure(candidate: Point, deep: bool = False) -> Truth | None:
-            found = self._outcome(candidate, deep) if self.sampler.admits(candidate) else None
-            return found if isinstance(found, Truth) and found.value is False else None
-
-        self._conclude(point, outcome)
-        simpler = simplified(point, lambda p: failure(p) is not None, self.task.is_costly)
-        confirmed = failure(simpler, deep=True) if simpler != point else None
-        is_as_firm = confirmed and confirmed.evidence >= min(outcome.evidence, Evidence.ENCLOSED)
-        if confirmed and is_as_firm and self.is_firmly_allowed(simpler):
-            self._conclude(point := simpler, outcome := confirmed)
+        """One method's estimate never refutes, though a proof at the point may."""
+        if self._is_firm(point, outcome):
+            self._conclude(point, outcome)  # In case the time runs out below.
+        if not self.estimates or self.decided is not None:
+            point, outcome = self._simplest(point, outcome)
+        if self._is_firm(point, outcome):
+            self._conclude(point, outcome)
         if not outcome.evidence.is_proof:
             self._refute_by_proof(point, outcome)
-        raise _SettledError
-
-    def _doubt_by_estimate(self, point: Point, outcome: Truth) -> None:
-        """One method's estimate never refutes, though a proof at the point may."""
-        self._refute_by_proof(point, outcome)
+        if self.decided is not None:
+            raise _SettledError
         witness, notes = describe(outcome.relation, point)
         reason = "an estimate suggests that it fails, but nothing confirmed that"
         self._suspect(witness, "; ".join(filter(None, (reason, notes))))
         self.doubted.append(point)
         self.estimates += 1
 
+    def _is_firm(self, point: Point, outcome: Truth) -> bool:
+        return outcome.evidence >= Evidence.CONFIRMED and self.is_firmly_allowed(point)
+
+    def _simplest(self, point: Point, outcome: Truth) -> tuple[Point, Truth]:
+        def failure(candidate: Point, deep: bool = False) -> Truth | None:
+            found = self._outcome(candidate, deep) if self.sampler.admits(candidate) else None
+            return found if isinstance(found, Truth) and found.value is False else None
+
+        simpler = simplified(point, lambda p: failure(p) is not None, self.task.is_costly)
+        found = failure(simpler, deep=True) if simpler != point else None
+        if found and found.evidence >= min(outcome.evidence, Evidence.ENCLOSED):
+            return simpler, found
+        return point, outcome
+
     def _conclude(self, point: Point, outcome: Truth) -> None:
-        if self.examiner:
+        if self.examiner and point not in self.confirmed:
+            self.confirmed.append(point)
             self._require_agreement(point, self.examiner.against_failure(point))
         witness, reason = describe(outcome.relation, point)
         admitted = self.sampler.admission(point).evidence

@@ -50,3 +50,9 @@ def test_the_backstop_counts_processor_time_alone():
         while True:
             spend(1)
     assert (waiting.ran_out, spinning.ran_out) == (False, True)
+
+
+def test_a_huge_power_is_charged_before_it_is_computed():
+    with at_most(10**6) as allowance:
+        sy.Rational(3, 2) ** 10**16
+    assert allowance.ran_out
