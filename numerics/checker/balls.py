@@ -34,13 +34,29 @@ def _erfc(z: arb) -> arb:
     return reals.erfc(z) if is_narrow else arithmetic.REAL.functions[sy.erfc](z)
 
 
+def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
+    """For b > a > 0 it is a mean of exp(k z) with k > 0, so all its derivatives are positive."""
+    is_mean = a.imag.is_zero() and b.imag.is_zero() and b.real > a.real > 0
+    if not (is_mean and arithmetic.is_wide(z)):
+        return z.hypgeom_1f1(a, b)
+
+    def at(x: arb) -> arb:
+        return x.hypgeom_1f1(a.real, b.real)
+
+    if isinstance(z, arb):
+        return arithmetic.monotone(at)(z)
+    centre = z.real.mid()
+    change = (at(centre + abs(z - centre).upper()) - at(centre)) * arithmetic.PLUS_MINUS
+    return acb(at(centre) + change, change)
+
+
 def _cases(test: Any, value: Any, otherwise: Any) -> Any:
     """The branch that is not taken may be NaN."""
     return value if test.real > 0 else otherwise if test.real <= 0 else test + arithmetic.NAN
 
 
 def _with(numbers: Arithmetic, functions: dict[Any, Callable[..., Any]]) -> Arithmetic:
-    strict = arithmetic.extended(numbers, functions | {hyp1f1: lambda a, b, z: z.hypgeom_1f1(a, b)})
+    strict = arithmetic.extended(numbers, functions | {hyp1f1: _hyp1f1})
     return replace(strict, functions={**strict.functions, Cases: _cases})
 
 
