@@ -43,6 +43,17 @@ class Ranges:
                 return self._on_tail(1, -place(arb(low)).log_kappa_bar)
         return -INFINITY, INFINITY
 
+    def sign_on_tail(self, low: fmpq | None, high: fmpq | None) -> int | None:
+        """The strict sign on an interval that reaches one end, where the bounds may touch 0."""
+        if (low is None) == (high is None):
+            return None
+        at = place(arb(high if low is None else low))
+        end, depth = (0, -at.log_kappa) if low is None else (1, -at.log_kappa_bar)
+        for terms in _TERMS:
+            with suppress(NoExpansionError, UnsupportedError):
+                return Tail(self._expr, end, depth.lower(), terms).sign(self._expr)
+        return None
+
     def _inside(self, u: arb) -> tuple[arb, arb]:
         exponent, factor = self._in_logit(place(u))
         if not (exponent.is_finite() and factor.is_finite()):

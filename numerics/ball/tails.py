@@ -113,7 +113,7 @@ class Tail:
             return self._log(self._expand(expr.args[0]))
         if isinstance(expr, sy.exp):
             return self._exp(self._expand(expr.args[0]))
-        if isinstance(expr, sy.DiracDelta) and self._sign(expr.args[0]):
+        if isinstance(expr, sy.DiracDelta) and self.sign(expr.args[0]):
             return {}
         if isinstance(expr, _BRANCHING):
             return self._piecewise(expr)
@@ -142,7 +142,8 @@ class Tail:
         lead = next(iter(f), ONE)
         return lead, {times(m, raised(lead, sy.S.NegativeOne)): c for m, c in f.items()}
 
-    def _sign(self, expr: sy.Expr) -> int:
+    def sign(self, expr: sy.Expr) -> int:
+        """Throughout the tail, or else NoExpansionError."""
         size = self.scale.over(self._factored(self._expand(expr))[1])
         if size > 0 or size < 0:
             return 1 if size > 0 else -1
@@ -207,8 +208,8 @@ class Tail:
         """What an abs, min, max or step equals throughout the tail."""
         if isinstance(expr, sy.Min | sy.Max):
             wanted = 1 if isinstance(expr, sy.Max) else -1
-            return reduce(lambda y, z: y if self._sign(y - z) == wanted else z, expr.args)
-        sign = self._sign(expr.args[0])
+            return reduce(lambda y, z: y if self.sign(y - z) == wanted else z, expr.args)
+        sign = self.sign(expr.args[0])
         return sign * expr.args[0] if isinstance(expr, sy.Abs) else expr.func(sign)
 
     def _on_one_branch(self, expr: sy.Expr) -> sy.Expr:
@@ -222,7 +223,7 @@ class Tail:
         *parameters, z = expr.args
         if not all(parameter.is_number for parameter in parameters):
             raise NoExpansionError
-        if isinstance(expr, hyperu) and self._sign(z) < 0:  # Its identities need z > 0.
+        if isinstance(expr, hyperu) and self.sign(z) < 0:  # Its identities need z > 0.
             raise NoExpansionError
         for attempt in self._attempts(expr, self._expand(z)):
             with suppress(NoExpansionError):

@@ -63,7 +63,7 @@ def certify(prior: Prior | str, p: object, *, budget: object = DEFAULT_BUDGET) -
         try:
             return Decision.of(_first_accepted(prior, p, allowed, routes.minimaxity_drafts, ROUTES))
         except (Stuck, PrecisionError) as obstacle:
-            return Decision(str(prior), p, "undecided", _sentence(obstacle))
+            return Decision(prior.in_full(), p, "undecided", _sentence(obstacle))
 
 
 def stein_condition(
@@ -102,10 +102,10 @@ def _first_accepted(
 ) -> Document:
     """A certificate, at the least precision that gives one. Raises Stuck if there is none."""
     # The verifier reads the text that is stored, which must mean what was typed.
-    examine(replace(parse_prior(str(prior)), trees=prior.trees))
+    examine(replace(parse_prior(prior.in_full()), trees=prior.trees))
     enclosures = cache(Enclosures)
     for bits in _BITS:
-        header, fault = {"prior": str(prior), "p": p, "bits": bits}, None
+        header, fault = {"prior": prior.in_full(), "p": p, "bits": bits}, None
         try:
             with proving(bits + Enclosures.GUARD_BITS):
                 known = enclosures(prior, p, bits)

@@ -5,6 +5,7 @@ from decimal import Context
 from fractions import Fraction
 from typing import Literal
 
+from ...theory.priors.parse import parse_prior
 from .verifier.document import Document, decimal_text
 
 Verdict = Literal["minimax", "not-minimax", "undecided"]
@@ -50,7 +51,8 @@ class Decision:
         witness = None
         if route == "witness":
             witness = Witness(*(Fraction(certificate[key]) for key in ("norm", "excess_at_least")))
-        return cls(prior, p, verdict, explain(certificate), route, witness, certificate)
+        shown = parse_prior(prior).in_full()  # An older file leaves the defaults out.
+        return cls(shown, p, verdict, explain(certificate), route, witness, certificate)
 
     def __bool__(self) -> bool:
         """So that `assert certify(...)` passes only on a proof of minimaxity."""

@@ -65,7 +65,8 @@ class Fit:
 
     def __repr__(self) -> str:
         return (
-            f"{self.prior.family.name} fit to {self.x.size:,} observations: tau = {self.tau:.9g} "
+            f"{self.prior.in_full('tau')} fit to {self.x.size:,} observations: "
+            f"tau = {self.tau:.9g} "
             f"({_RULE_NAMES[self.rule]}); {self.selected.sum():,} selected, "
             f"those with |x| > {self.cutoff:.7g}"
         )

@@ -75,7 +75,7 @@ def reference_values(
         result = compute(quantity, bound, size, where, digits, method, **order)
         # Numeric parameters get a column each, so that another program need not read the prior.
         numbers = {n: decimal_text(value) for n, value in bound.arguments if value.is_Rational}
-        shared = {"quantity": quantity, "prior": str(bound), **numbers, "p": size, **order}
+        shared = {"quantity": quantity, "prior": bound.in_full(), **numbers, "p": size, **order}
         records += _records(shared, where, result)
     return records
 

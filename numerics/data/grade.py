@@ -63,7 +63,7 @@ class GradedRow:
         return {
             "row": self.result.row + 1,
             "quantity": request.quantity,
-            "prior": str(request.prior),
+            "prior": request.prior.in_full(),
             "p": request.p,
             "at": None if point is None else f"{request.variable}={decimal_text(point)}",
             "result": str(self.result.got).lower(),

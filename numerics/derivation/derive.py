@@ -25,7 +25,8 @@ from ...theory.precision import exclusive
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ..admit import dimension, require_positive_h
-from .profile import fades_at_zero, profiles
+from .continuity import is_continuous
+from .profile import NOTHING_KNOWN, fades_at_zero, profiles
 from .readings import Reading, Truth, reading, rounded_up, text, truth
 
 
@@ -107,6 +108,11 @@ class Derivation:
         return truth(self.assumptions.proper)
 
     @property
+    def is_continuous(self) -> bool:
+        """Whether h was proven continuous. If not, no theorem is applied."""
+        return bool(self.assumptions.continuous == sy.true)
+
+    @property
     def phi_monotone(self) -> bool | None:
         """True by a monotone likelihood ratio; False by (3.39) or by `phi_fall`; or else None."""
         if all(case.phi_increases == sy.true for case in self.cases):
@@ -115,12 +121,12 @@ class Derivation:
 
     @property
     def phi_overshoots(self) -> Boolean:
-        return self.overshoots & self.assumptions.slowly_varying
+        return self.overshoots & self.assumptions.slowly_varying & self.assumptions.continuous
 
     @cached_property
     def phi_fall(self) -> tuple[int, int] | None:
         """Two w, at the second of which phi is proven lower; None if none were found."""
-        if self.prior.parameters or not self.p.is_number:
+        if self.prior.parameters or not self.p.is_number or not self.is_continuous:
             return None
         from .fall import fall_of_phi
 
@@ -211,10 +217,14 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
             )
         if given.slowly_varying == UNKNOWN and fades_at_zero(prior.split_H):
             given = given._replace(slowly_varying=sy.true)
+        if is_continuous(prior.split_h, facts):
+            given, shapes = given._replace(continuous=sy.true), profiles(prior, facts)
+        else:
+            shapes = [NOTHING_KNOWN]
         overshoots = phi_overshoots(prior, facts)
         cases = tuple(
             _case(prior, size, given, profile, facts.given(profile.when), overshoots)
-            for profile in profiles(prior, facts)
+            for profile in shapes
         )
         return Derivation(prior, size, standing, given, overshoots, cases)
 
@@ -228,14 +238,16 @@ def _case(
     overshoots: Boolean,
 ) -> Case:
     used = profile
-    if not profile.course and (p + prior.a).free_symbols:  # Keep long enclosures out of formulas.
+    is_enclosed = not profile.course and profile != NOTHING_KNOWN
+    if is_enclosed and (p + prior.a).free_symbols:  # Keep long enclosures out of formulas.
         used = replace(profile, max_H2=Bounds(MAX_H2, MAX_H2), H1_at_1=Bounds(H1_AT_1, H1_AT_1))
     sharper = theorems.sharper_form(prior, p, given, used, facts)
     theorem = theorems.theorem(prior, p, given, used, facts, sharper)
     if not profile.course:
         theorem, sharper = _shortened(theorem), _shortened(sharper)
     corollaries = theorems.corollaries(prior, p, profile, facts, sharper, given.A1)
-    increases = sy.false if overshoots == sy.true else phi_increases(prior, profile.shape, facts)
+    may_increase = given.continuous == sy.true and overshoots != sy.true
+    increases = phi_increases(prior, profile.shape, facts) if may_increase else sy.false
     return Case(profile, theorem, sharper, corollaries, increases)
 
 

@@ -19,6 +19,7 @@ from ..ball.arithmetic import to_estimate
 from ..mp.arithmetic import UNDEFINED, Real, arithmetic, context, number, ordinary
 from ..program import Program, UnsupportedError
 from .cells import branched_H, smooth_slope, switches
+from .continuity import is_continuous
 from .survey import survey
 
 _GUARD_BITS = 160
@@ -46,6 +47,8 @@ def envelope(prior: Prior, bits: int = 53) -> "Envelope":
     if prior.h.free_symbols - {KAPPA}:
         raise InputError(f"H1 and H2 can be evaluated only when h has no free parameter: {prior}")
     with exclusive():
+        if not is_continuous(prior.split_h, Facts()):
+            raise PrecisionError(f"h was not shown to be continuous in {prior}")
         try:
             return _envelope(prior, bits)
         except (UnsupportedError, *UNDEFINED) as error:

@@ -18,6 +18,8 @@ from ..ball.arithmetic import exactly
 from ..program import UnsupportedError
 
 NOT_MONOTONE = "not monotone"
+NOTHING_KNOWN = Profile(None, Bounds(sy.S.Zero, sy.oo), Bounds(-sy.oo, sy.oo))
+_MOST_BITS = 6_000  # Of a bound that is kept as a fraction.
 
 
 def profiles(prior: Prior, facts: Facts) -> Sequence[Profile]:
@@ -32,7 +34,7 @@ def profiles(prior: Prior, facts: Facts) -> Sequence[Profile]:
         return found
     if is_symbolic:
         return [Profile(None, Bounds(MAX_H2, MAX_H2), Bounds(H1_AT_1, H1_AT_1))]
-    return [Profile(None, Bounds(sy.S.Zero, sy.oo), Bounds(-sy.oo, sy.oo))]
+    return [NOTHING_KNOWN]
 
 
 def _scaled(prior: Prior, facts: Facts) -> list[Profile] | None:
@@ -61,9 +63,7 @@ def _surveyed(prior: Prior, facts: Facts) -> Profile:
     shape = None
     if len(runs) > 1:
         shape = shape_of(runs[0], len(runs) - 1) if found.is_complete else NOT_MONOTONE
-    return Profile(
-        shape, Bounds(*map(_exactly, found.max_H2)), Bounds(*map(_exactly, found.H1_at_1))
-    )
+    return Profile(shape, _bounds(*found.max_H2), _bounds(*found.H1_at_1))
 
 
 def fades_at_zero(split_H: sy.Expr) -> bool:
@@ -76,7 +76,18 @@ def fades_at_zero(split_H: sy.Expr) -> bool:
         return all(end.is_finite() for end in Ranges(split_H * sy.log(KAPPA)).between(None, -1000))
 
 
-def _exactly(end: arb) -> sy.Expr:
-    if not end.is_finite():
-        return sy.oo if end > 0 else -sy.oo
-    return sy.Rational(int(exactly(end).p), int(exactly(end).q))
+def _bounds(low: arb, high: arb) -> Bounds:
+    with working_precision(256):  # Negation must not round.
+        return Bounds(-_at_least(-low), _at_least(high))
+
+
+def _at_least(end: arb) -> sy.Expr:
+    """The number itself, unless it is too large or too small to print."""
+    huge = arb(2) ** _MOST_BITS
+    if not end < huge:
+        return sy.oo
+    if end != 0 and abs(end) < 1 / huge:
+        end = 1 / huge if end > 0 else arb(0)
+    if end.is_finite() and end < -huge:
+        end = -huge
+    return sy.Rational(int(exactly(end).p), int(exactly(end).q)) if end.is_finite() else -sy.oo

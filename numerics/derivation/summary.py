@@ -36,7 +36,7 @@ _CAUTION = (
 
 
 def as_text(found: Derivation) -> str:
-    title = f"{found.prior}" + (f" at p = {found.p}" if found.p.is_number else "")
+    title = found.prior.in_full() + (f" at p = {found.p}" if found.p.is_number else "")
     sections = [(title, [*_model(found)]), ("Assumptions", [*_assumptions(found)])]
     for number, case in enumerate(found.cases, 1):
         lines = [*_shape(found, case)], [*_conditions(found, case)]
@@ -59,7 +59,7 @@ def as_text(found: Derivation) -> str:
 def records(found: Derivation) -> list[dict[str, object]]:
     given, prior = found.assumptions, found.prior
     shared = {
-        "prior": str(prior),
+        "prior": prior.in_full(),
         "p": found.p,
         "a": prior.a,
         "b": prior.b,
@@ -120,6 +120,8 @@ def _assumptions(found: Derivation) -> Iterator[Line]:
     yield "A.1: H(0+) = 0", answer(given.slowly_varying) + hint
     yield "A.2: 0 < b < 1", answer(given.b_below_one)
     yield "A.2: 0 < h(1) < oo", answer(given.regular_at_one)
+    if not found.is_continuous:
+        yield "h continuous", "undecided: it may jump, as where a divisor vanishes"
     yield "proper", answer(given.proper)
     yield "finite marginal", answer(given.finite_marginal)
 
@@ -127,6 +129,9 @@ def _assumptions(found: Derivation) -> Iterator[Line]:
 def _shape(found: Derivation, case: Case) -> Iterator[Line]:
     profile, pieces = case.profile, pieces_of(found.prior, case.profile)
     yield "shape", profile.shape or "undecided"
+    if not found.is_continuous:
+        yield "H1, H2", "undecided: H does not describe an h that jumps"
+        return
     if region := region_cell(found, case):
         yield "Lemma 4.1 region", region
     if profile.course and profile.course.turns:
@@ -171,7 +176,7 @@ def _piecewise(formulas: list[object], pieces: tuple[Piece, ...]) -> list[str]:
 def _conditions(found: Derivation, case: Case) -> Iterator[Line]:
     for name, condition in (("Theorem 3.1", case.theorem), ("sharper form (ours)", case.sharper)):
         yield name, obstacle(condition) or _outcome(condition, found.prior.b)
-        if condition.b_min is not None:
+        if condition.b_min is not None and found.is_continuous:
             yield "  b_min", with_decimal(condition.b_min)
     corollary = corollary_cell(found, case)
     yield (

@@ -103,7 +103,7 @@ class Draws:
     def __repr__(self) -> str:
         kappa = self.mean_kappa
         lines = [
-            f"{len(self.logit_kappa):,} draws for {self.prior} at p = {len(self.y)} "
+            f"{len(self.logit_kappa):,} draws for {self.prior.in_full()} at p = {len(self.y)} "
             f"({self.method}, seed {self.seed})",
             f"acceptance {self.acceptance_rate:.3g}, effective size {self.effective_size:,.0f}",
             f"mean kappa {kappa.estimate:.6g} +- {kappa.error:.2g} (quadrature: {kappa.exact:.6g})",

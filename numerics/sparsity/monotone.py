@@ -6,10 +6,12 @@ import sympy as sy
 from flint import fmpq
 
 from ...theory.formulas.symbols import T
+from ...theory.minimax.signs import Facts
 from ...theory.precision import working_precision
 from ...theory.priors.conversion import in_kappa
 from ...theory.priors.split import log_derivative
 from ...theory.sparsity.tail import Answer, TailForm
+from ..derivation.continuity import is_continuous
 
 _MOST_CELLS = 400
 _PROBES = [fmpq(k, 2) for k in sorted(range(-100, 101), key=abs)]
@@ -17,6 +19,14 @@ _PROBES = [fmpq(k, 2) for k in sorted(range(-100, 101), key=abs)]
 
 def non_decreasing(form: TailForm) -> Answer:
     """Either answer is proven."""
+    answer = _by_slope(form)
+    facts = Facts().given(*(symbol > 0 for symbol in form.positive))
+    if answer.holds is sy.true and not is_continuous(in_kappa(form.L), facts):
+        return Answer(None, "L' >= 0, but L was not shown to be continuous")
+    return answer
+
+
+def _by_slope(form: TailForm) -> Answer:
     exact = form.non_decreasing
     if exact.holds is not None or form.L.free_symbols - {T}:
         return exact

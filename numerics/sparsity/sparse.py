@@ -112,7 +112,7 @@ def sparse(
             _row(model, names, setting, limits[size.beta])
             for setting, size in zip(progress(settings), sizes, strict=True)
         ]
-        return SparseTable(f"{prior} with tau = {_in_l(rule)}", blocks, tuple(rows))
+        return SparseTable(f"{prior.in_full('tau')} with tau = {_in_l(rule)}", blocks, tuple(rows))
 
 
 def _prior_and_rule(prior: Prior, tau: object) -> tuple[Prior, sy.Expr]:

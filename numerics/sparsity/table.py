@@ -81,7 +81,7 @@ class SparseTable:
                 record[name] = value
                 if name in row.limits:
                     record[f"{name}_limit"], record[f"{name}_provenance"] = row.limit_cells(name)
-            record["note"] = row.note
+            record |= {"note": row.note, "prior": self.heading}
         return records
 
     def block_records(self, block: Block) -> list[dict[str, object]]:

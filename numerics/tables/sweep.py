@@ -36,6 +36,7 @@ class Sweep:
     scan: tuple[float, ...] | None = None
     certify: bool = False
     shown: tuple[tuple[str, sy.Expr], ...] = ()
+    varied: tuple[str, ...] = ()
 
     @property
     def results(self) -> list[str]:
@@ -56,8 +57,17 @@ class Sweep:
     @property
     def label(self) -> str:
         """With the columns and a row's point, this says what the row means."""
-        scan = self.scan and f" scanning {self.sharp}={','.join(f'{x:.15g}' for x in self.scan)}"
-        return f"{self.prior}{scan or ''}"
+        return self.prior.in_full(*self.varied) + self._scanning
+
+    @property
+    def short_label(self) -> str:
+        """Without the defaults, as a stored table may have it."""
+        return str(self.prior) + self._scanning
+
+    @property
+    def _scanning(self) -> str:
+        points = ",".join(f"{x:.15g}" for x in self.scan or ())
+        return f" scanning {self.sharp}={points}" if points else ""
 
 
 def plan(
@@ -83,7 +93,7 @@ def plan(
             )
     for size in lists.get(P.name, [None]):
         dimension(size)
-    sweep = Sweep(as_prior(prior), *_sharp(sharp), certify, shown)
+    sweep = Sweep(as_prior(prior), *_sharp(sharp), certify, shown, tuple(lists))
     _require_names(sweep, lists)
     count = math.prod(map(len, lists.values()))
     if count > limits.TABLE_ROWS:

@@ -18,6 +18,10 @@ from .sweep import Lists, Point, Sweep, plan
 
 SECONDS = 600.0
 _BATCH = 25  # A closed-form row takes less time than sending it to a worker.
+_SCANNED = (
+    "The sharp boundaries, and the side on which each condition holds, come from a scan in "
+    "doubles and are not proven."
+)
 _PHRASES = ("theorem", "sharper", "phi_monotone", "stein_holds", "minimax_holds", "scanned", "note")
 
 
@@ -31,7 +35,15 @@ class Table(list[Row]):
     def __repr__(self) -> str:
         rows, footer = for_reading(self)
         lines = [list(rows[0]), *(row.values() for row in rows)] if rows else []
-        return "\n".join([*aligned([[text(x) for x in line] for line in lines]), *footer])
+        body = aligned([[text(x) for x in line] for line in lines])
+        return "\n".join([*body, *footer, *caption(self)])
+
+
+def caption(rows: Sequence[Row]) -> list[str]:
+    """What the cells for reading leave unsaid."""
+    first = rows[0] if len(rows) else {}
+    lines = [f"prior: {first['prior']}"] if "prior" in first else []
+    return [*lines, _SCANNED] if "scanned" in first else lines
 
 
 def informative(rows: Sequence[Row]) -> list[Row]:

@@ -63,7 +63,12 @@ def command(
     )  # fmt: skip
     if save is not None:
         _save(result, save)
-    emit(_records(result, 1 if y is None else len(result.y)), format, out)
+    records = _records(result, 1 if y is None else len(result.y))
+    if Format.of(format, out).is_for_programs:
+        emit([{**record, "prior": result.prior.in_full()} for record in records], format, out)
+    else:
+        emit(records, format, out)
+        say(f"prior: {result.prior.in_full()}")
     if result.warning:
         say(f"undecided: {result.warning}")
         raise typer.Exit(Status.UNDECIDED)

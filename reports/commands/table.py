@@ -57,7 +57,7 @@ def command(
     keys = [_as_typed(point) | {"prior": sweep.label} for point in points]
     file = TableFile(out, chosen, list(blank_row(sweep, points[0])), keys)
     if not overwrite:
-        file.resume()
+        file.resume({"prior": sweep.short_label})
     left = [i for i in range(len(points)) if i not in file.rows or file.rows[i]["status"] == FAILED]
     if file.rows:
         say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
@@ -85,7 +85,7 @@ def _as_typed(point: dict[str, Any]) -> dict[str, object]:
 
 def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
     """Programs get every column. People get those that say something."""
-    from ...numerics.tables.table import for_reading, informative
+    from ...numerics.tables.table import caption, for_reading, informative
 
     if format is Format.text:
         rows, footer = for_reading(records)
@@ -93,6 +93,9 @@ def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
         print(*footer, sep="\n", end="\n" * bool(footer))
     else:
         emit(records if format.is_for_programs else informative(records), format)
+    if not format.is_for_programs:
+        for line in caption(records):
+            say(line)
 
 
 def _emit_formulas(

@@ -51,6 +51,7 @@ def command(
     """
     from ...numerics.data.fixtures import reference_values
     from ...theory.formulas.numbers import parse_assignments
+    from ...theory.priors.parse import parse_prior
 
     lists = parse_assignments(at or [])
     records = reference_values(
@@ -65,8 +66,13 @@ def command(
     )
     for note in {getattr(record["value"], "note", "") for record in records} - {""}:
         say(note)
-    is_fixture = Format.of(format, out).is_for_programs
-    emit(records if is_fixture else _for_reading(records, set(lists)), format, out)
+    if Format.of(format, out).is_for_programs:
+        emit(records, format, out)
+        return
+    rows = _for_reading(records, set(lists))
+    emit(rows, format, out)
+    priors = {str(record["prior"]) for record in records}
+    say(f"prior: {priors.pop() if len(priors) == 1 else parse_prior(prior).in_full(*rows[0])}")
 
 
 def _for_reading(records: list[dict[str, object]], asked: set[str]) -> list[Record]:

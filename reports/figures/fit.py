@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...numerics.data.fit import Fit
-from .style import BENCHMARK, COLOURS, GUIDE, styled
+from .style import BENCHMARK, COLOURS, GUIDE, plain, styled
 
 _MOST_MARKS = 4000
 
@@ -47,7 +47,8 @@ def fit_figure(fit: Fit) -> Figure:
             for set_scale in (curve.set_xscale, curve.set_yscale, series.set_yscale):
                 set_scale("symlog", linthresh=linear, linscale=2)
         figure.suptitle(
-            rf"{fit.prior.family.name}, $\tau$ = {fit.tau:.3g}: {fit.selected.sum():,} of "
-            rf"{fit.x.size:,} selected, those with $|x|$ > {fit.cutoff:.3g}"
+            rf"{plain(fit.prior.in_full('tau'))}, $\tau$ = {fit.tau:.3g}: {fit.selected.sum():,} "
+            rf"of {fit.x.size:,} selected, those with $|x|$ > {fit.cutoff:.3g}",
+            wrap=True,
         )
     return figure

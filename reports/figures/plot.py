@@ -81,9 +81,9 @@ def _request(
         raise InputError(f"a curve needs two points or more, such as {variable}=0.1:0.9:200")
     if points is not None and variable == "kappa" and not 0 < points[0] < points[-1] < 1:
         raise InputError("kappa must lie strictly between 0 and 1")
-    labelled = {str(prior): prior for prior in priors}
+    labelled = {prior.in_full(): prior for prior in priors}
     if not priors and variable == "x":
-        labelled = {"horseshoe": as_prior("horseshoe")}
+        labelled = {"horseshoe(tau=1)": as_prior("horseshoe")}
     elif not priors:
         labelled = {label: as_prior(text) for label, text in PAPER_PRIORS.items()}
         p = PAPER_DIMENSION if p is None else p

@@ -21,9 +21,9 @@ from .style import COLOURS, plain, styled
 _LEVELS = {
     "Theorem 3.1 applies": "#08306B",
     "our sharper form applies": "#2F7FBC",
-    r"$\Delta \geq 0$ everywhere": "#8CC0DF",
-    r"minimax, though $\Delta < 0$ somewhere": "#D9E9F6",
-    "not minimax": "#F5B183",
+    r"$\Delta \geq 0$ wherever scanned": "#8CC0DF",
+    r"risk $\leq p$ wherever scanned": "#D9E9F6",
+    "risk $> p$ somewhere": "#F5B183",
     "no estimator": "white",
     "undecided": "0.6",
 }
@@ -69,7 +69,7 @@ def _level(outcome: object) -> int:
         level = outcome.index(True)
         return level if level < 3 or outcome.stein is False else names.index("undecided")
     is_refuted = isinstance(outcome, Holds) and outcome.minimax is False
-    return names.index("not minimax" if is_refuted else "undecided")
+    return names.index("risk $> p$ somewhere" if is_refuted else "undecided")
 
 
 def map_figure(prior: Prior, p: int | None, grid: Mapping[str, Sequence[sy.Expr]]) -> Figure:
@@ -85,7 +85,8 @@ def map_figure(prior: Prior, p: int | None, grid: Mapping[str, Sequence[sy.Expr]
         for name, values, axis in ((x_name, x, "x"), (y_name, y, "y")):
             scale = "log" if _is_geometric(values) else "linear"
             axes.set(**{f"{axis}label": f"${sy.latex(named(name))}$", f"{axis}scale": scale})
-        axes.set_title(plain(prior) + f", $p$ = {p}" * (p is not None) + "; decided in doubles")
+        title = plain(prior.in_full(*grid)) + ("" if p is None else f", $p$ = {p}")
+        axes.set_title(f"{title}; scanned in doubles", wrap=True)
         shown = [item for level, item in enumerate(_LEVELS.items()) if (levels == level).any()]
         patches = [Patch(facecolor=c, edgecolor="0.4", linewidth=0.5, label=n) for n, c in shown]
         figure.legend(handles=patches, loc="outside lower center", ncols=2, handlelength=1.4)

@@ -34,8 +34,11 @@ class TableFile:
         self._next_save = 0.0
         self._is_pipe = path is not None and path.exists() and not path.is_file()
 
-    def resume(self) -> None:
-        """Take over the rows already in the file; refuse it if it holds anything else."""
+    def resume(self, other_spelling: Record) -> None:
+        """Take over the rows already in the file; refuse it if it holds anything else.
+
+        Its keys may have the cells of `other_spelling` in place of ours.
+        """
         if self.path is None or not self.path.is_file() or not self.path.stat().st_size:
             return
         try:
@@ -45,6 +48,9 @@ class TableFile:
             raise self._refusal(f"it is not a table in the {self.format} format") from None
         if header != self._as_written([dict.fromkeys(self.columns, "x")])[0]:
             raise self._refusal("its columns are those of another table")
+        _, ours, theirs = self._as_written([self.keys[0], {**self.keys[0], **other_spelling}])
+        for name, cell, other in zip(self.keys[0], ours, theirs, strict=True):
+            saved = [row | {name: cell} if row[name] == other else row for row in saved]
         _, *written = self._as_written(self.keys)
         wanted = [tuple(map(str, cells)) for cells in written]
         found = {tuple(str(row[name]) for name in self.keys[0]): row for row in saved}

@@ -24,6 +24,7 @@ class Assumptions(NamedTuple):
     regular_at_one: Boolean  # 0 < h(1) < oo. The paper leaves out h(1) > 0, but (2.4) needs it.
     proper: Boolean
     finite_marginal: Boolean
+    continuous: Boolean = UNKNOWN  # h, on (0, 1).
 
     @property
     def A1(self) -> Boolean:

@@ -38,6 +38,7 @@ def sharper_form(
 ) -> Condition:
     """Ours: (3.2) without its term min{0, ...}. It does not need a < 1."""
     hypotheses = {
+        "a continuous h": given.continuous,
         "H(0+) = 0": given.slowly_varying,
         "0 < h(1) < oo": given.regular_at_one,
         "a finite marginal": given.finite_marginal,

@@ -1,7 +1,7 @@
 """The one model of both papers, and the families that build it."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property, update_wrapper
 from typing import NamedTuple
@@ -129,11 +129,24 @@ class Prior:
         answers = [order.integrable(exponent) if order else None for order, exponent in ends]
         return False if False in answers else None if None in answers else True
 
+    def in_full(self, *varied: str) -> str:
+        """As a result shows it: with each default filled in, but for the names that it varies.
+
+        >>> from shrinkproof import horseshoe, u_shaped
+        >>> horseshoe().in_full(), horseshoe().in_full("tau"), u_shaped(a=0).in_full()
+        ('horseshoe(tau=1)', 'horseshoe', 'u_shaped(a=0, h=1)')
+        """
+        symbolic = {name for name, value in self.arguments if value.is_Symbol} & self.defaulted
+        return self._without(symbolic | ({*varied} - {*self.parameters}))
+
     def __repr__(self) -> str:
+        return self._without(self.defaulted)
+
+    def _without(self, names: Collection[str]) -> str:
         shown = [
             formula_text(value) if name == "f" else f"{name}={formula_text(value)}"
             for name, value in self.arguments
-            if name not in self.defaulted
+            if name not in names
         ]
         return f"{self.family.name}({', '.join(shown)})" if shown else self.family.name
 
