@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import sympy as sy
 from flint import arb, fmpq
 
-from ...theory.claims.conditions import Condition, Monotone
+from ...theory.claims.conditions import Condition, Monotone, is_rational
 from ...theory.claims.display import written
 from ...theory.claims.lets import BINDERS
 from ...theory.claims.problem import Goal, Problem
@@ -91,18 +91,16 @@ class Examiner:
 
     @property
     def most_evidence(self) -> Evidence:
-        """As a formula is built, a branch on an irrational number is chosen by its enclosure."""
+        """A branch is chosen by an enclosure, and so is the sign of a constant in a limit."""
         trees = [self.goal.tree, *(hypothesis.tree for hypothesis in self.problem.hypotheses)]
-        calls = (node for tree in trees for node in tree.walk() if node.kind == "call")
-        branches = (call for call in calls if call.text in _BRANCHING)
-        parts = (part for call in branches for part in call.walk())
-        return Evidence.ENCLOSED if any(map(_may_be_irrational, parts)) else Evidence.EXACT
-
-
-def _may_be_irrational(node: Node) -> bool:
-    if node.kind == "power":
-        return not node.children[1].text.isdigit()
-    return node.text == "pi" or (node.kind == "call" and node.text not in _BRANCHING)
+        for call in (node for tree in trees for node in tree.walk() if node.kind == "call"):
+            parts = (self.problem.form_of(part) for child in call.children for part in child.walk())
+            irrational = (p for p in parts if isinstance(p, sy.Expr) and not is_rational(p))
+            if call.text in BINDERS:
+                irrational = (p for p in irrational if p.is_Add and not p.free_symbols)
+            if call.text in (*_BRANCHING, *BINDERS) and any(True for _ in irrational):
+                return Evidence.ENCLOSED
+        return Evidence.EXACT
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,7 @@ class _AtPoint:
 
     def difference(self, tree: Node) -> str:
         for part, names in self._parts(tree, self.literal().names):
-            built = self.problem.built.get(id(part), (part, None))[1]
+            built = self.problem.form_of(part)
             if not isinstance(built, sy.Expr):
                 continue
             literal, typed, ours = Literal(names, self._supplied), NAN, NAN
@@ -162,7 +160,7 @@ class _AtPoint:
         return replace(self, point={**self.point, x: self.point[later_than(x)]})
 
     def _supplied(self, node: Node, names: Names) -> Real:
-        built = self.problem.built.get(id(node), (node, None))[1]
+        built = self.problem.form_of(node)
         if isinstance(built, Monotone):
             return self._monotone(node, built)
         if built is None or not {x.name for x in built.free_symbols} <= names.keys():

@@ -56,8 +56,8 @@ class Stretch(NamedTuple):
         end, other = (self.hi, self.lo) if side > 0 else (self.lo, self.hi)
         sizes = [_TEN**2**n for n in range(_DOUBLINGS) if 2**n <= decades]
         if end is None:
-            start = other if other is not None and side * other > 0 else fmpq(0)
-            places = [side * size * max(abs(start), fmpq(1)) for size in sizes]
+            is_far = other is not None and side * other > _TEN**_MODERATE
+            places = [size * (other if other and is_far else side) for size in sizes]
         else:
             width = fmpq(1) if other is None else min(abs(end - other), fmpq(1))
             places = [] if self.is_integer else [end - side * width / size for size in sizes]

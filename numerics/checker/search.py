@@ -34,9 +34,11 @@ from .slack import UNKNOWN, Gauge, Place, Slack, exact, is_quick
 from .task import Task
 
 _MOST_STRETCHES = 6
-_MOST_LANDMARKS = 24
+_MOST_LANDMARKS = 40
+_MOST_NUMBERS = 3
 _MOST_MINIMA = 3
 _MOST_SUSPECTS = 2  # Of one reading.
+_LEAST_BITS = 16
 _GERM_STEPS = MILLION
 _LEVEL_RATIO = 0.97  # Of one fall to the one before, from which the falls have no sum.
 _NO_VALUE = (InputError, PrecisionError, UndefinedError, *SYMPY_FAILURES)
@@ -108,7 +110,11 @@ class Search:
         value = Relation(">=", f) if "<" in op else Relation("<=", f)
         for point in singles if x not in self.sampler.lists else ():
             gauge = Gauge(value, x, point)
-            places = [p for s in self._stretches(x, point) for p in self._places(gauge, s, True)]
+            places = [
+                p
+                for s in self._stretches(x, point)
+                for p in self._places(gauge, s, gauge.is_quick, far=True)
+            ]
             known = [r for r in self._reader(gauge)(sorted(places)) if r.slack.is_known]
             falls = [(a, b) for a, b in pairwise(known) if b.slack.gap < a.slack.gap]
             yield from (
@@ -157,7 +163,9 @@ class Search:
             gauge, found = Gauge(part, inner, point), []
             for stretch in self._stretches(inner, point) if _is_plain(place) else ():
                 read = self._reader(gauge)
-                readings = [r for r in read(self._places(gauge, stretch)) if r.slack.is_known]
+                readings = [
+                    r for r in read(self._places(gauge, stretch, dense=True)) if r.slack.is_known
+                ]
                 for bracket in _minima(readings, most=1):
                     readings.append(_descent(bracket, read, stretch, rounds=4, count=8))
                 found += readings
@@ -167,11 +175,11 @@ class Search:
 
         return lambda places: [*map(lowest, places)]
 
-    def _places(self, gauge: Gauge, stretch: Stretch, far: bool = False) -> list[fmpq]:
-        marks = around(_landmarks(gauge), gauge.is_quick)
+    def _places(self, gauge: Gauge, stretch: Stretch, dense: bool, far: bool = False) -> list[fmpq]:
+        marks = around(_landmarks(gauge), dense)
         walks = (place for side in (-1, 1) if far for place in stretch.walk(side, 64))
         ends = [place for place in walks if isinstance(place, fmpq)]
-        return stretch.inside([*stretch.spread(gauge.is_quick), *marks, *ends])
+        return stretch.inside([*stretch.spread(dense), *marks, *ends])
 
     def _line(
         self, part: Condition, x: sy.Symbol, base: Point, inner: sy.Symbol | None = None
@@ -181,7 +189,7 @@ class Search:
         read = self._reader(gauge) if inner is None else self._ridge(part, x, base, inner)
         everything: list[Reading] = []
         for stretch in self._stretches(x, base):
-            readings = read(stretch.spread(False) if inner else self._places(gauge, stretch))
+            readings = read(self._places(gauge, stretch, is_dense))
             yield from _suspects(readings, not gauge.terms)
             for side in (-1, 1):
                 walked = yield from _walk(read, stretch.walk(side, _reach(part)))
@@ -267,7 +275,7 @@ def _drift(
                 return ""
             if not stretch.is_integer:
                 return f"by its leading term it fails {way}, but too far out to write a witness"
-    gaps = [reading.slack.gap for reading in walked[-4:]]
+    gaps = [r.slack.gap for r in walked if r.slack.gap.rel_accuracy_bits() > _LEAST_BITS][-4:]
     if len(gaps) > 1 and gaps[-1] > 0 and _is_heading_below_zero(gaps):
         return f"the slack is {ball_text(gaps[-1], 3)} there, and still falls towards 0 {way}"
     return ""
@@ -328,7 +336,7 @@ def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count
 
 
 def _landmarks(gauge: Gauge) -> list[fmpq]:
-    """Where a sum inside the condition vanishes, and what a prior's quantities single out."""
+    """Where a sum inside the condition vanishes, its own numbers, and what a prior's quantities single out."""
     x, places = gauge.x, []
     sums = [part for part in gauge.condition.atoms(sy.Add) if x in part.free_symbols]
     for part in sy.ordered(sums):
@@ -340,6 +348,10 @@ def _landmarks(gauge: Gauge) -> list[fmpq]:
             with suppress(*_NO_VALUE):
                 arguments = [substitute(argument, gauge.base) for argument in term.args[1:]]
                 places += map(sy.Rational, term.routine.landmarks(arguments))
+    numbers = sorted(map(abs, gauge.condition.atoms(sy.Rational)), reverse=True)
+    places += [
+        side * number for number in numbers[:_MOST_NUMBERS] if number > 10 for side in (1, -1)
+    ]
     with working_precision(LADDER[0]):
         return [*filter(None, map(_fraction, places[:_MOST_LANDMARKS]))]
 

@@ -68,9 +68,7 @@ class Relation(Condition):
 
     @property
     def is_rational(self) -> bool:
-        """Whether it uses nothing but fractions and the four operations."""
-        irrational = self.atoms(sy.Function, sy.NumberSymbol)
-        return not irrational and all(power.exp.is_Integer for power in self.atoms(sy.Pow))
+        return is_rational(self)
 
     def negated(self) -> Condition:
         return Relation(_OPPOSITE[self.op], self.left, self.right)
@@ -106,6 +104,13 @@ class Monotone(Condition):
         """How f at a point compares with f at a later one."""
         name = self.args[0].name
         return ("<" if "increasing" in name else ">") + ("" if "strictly" in name else "=")
+
+
+def is_rational(formula: sy.Basic) -> bool:
+    """Whether it uses nothing but fractions, the four operations and choices between them."""
+    functions = formula.atoms(sy.Function, sy.NumberSymbol)
+    is_plain = all(isinstance(f, sy.Abs | sy.sign | sy.floor) for f in functions)
+    return is_plain and all(power.exp.is_Integer for power in formula.atoms(sy.Pow))
 
 
 def conjuncts(condition: Condition) -> list[Condition]:

@@ -56,6 +56,10 @@ class Problem:
     typed: Mapping[Relation, Node]
     built: Mapping[int, tuple[Node, sy.Basic]]
 
+    def form_of(self, part: Node) -> sy.Basic | None:
+        """What was built from a part of one of the trees."""
+        return self.built[id(part)][1] if id(part) in self.built else None
+
     def as_typed(self, relation: str) -> str | None:
         """A relation in its author's words, before any name was written out."""
         return next((written(n) for r, n in self.typed.items() if str(r) == relation), None)
