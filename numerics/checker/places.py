@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sy
@@ -40,6 +41,7 @@ class Stretch(NamedTuple):
             and (self.hi is None or place < self.hi + slack)
         )
 
+    @lru_cache(maxsize=64)  # noqa: B019
     def spread(self, dense: bool) -> list[fmpq]:
         """Evenly, and by ratio from each end and from 0."""
         distances = _DENSE if dense else _SPARSE

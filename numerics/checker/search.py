@@ -36,6 +36,7 @@ from .task import Task
 _MOST_STRETCHES = 6
 _MOST_LANDMARKS = 40
 _MOST_NUMBERS = 3
+_THINNING = 5
 _MOST_MINIMA = 3
 _MOST_SUSPECTS = 2  # Of one reading.
 _LEAST_BITS = 16
@@ -98,7 +99,7 @@ class Search:
                 lowest[part] = point if start is starts[0] else lowest[part]
         for part, point in lowest.items():
             names = self._names(part)
-            for x in names if _is_inequality(part) else ():
+            for x in names if _is_inequality(part) and not self.task.pair else ():
                 if inner := [y for y in names if y != x and is_quick(part, y)]:
                     yield from self._line(part, x, point, inner[0])
 
@@ -163,9 +164,9 @@ class Search:
             gauge, found = Gauge(part, inner, point), []
             for stretch in self._stretches(inner, point) if _is_plain(place) else ():
                 read = self._reader(gauge)
-                readings = [
-                    r for r in read(self._places(gauge, stretch, dense=True)) if r.slack.is_known
-                ]
+                thinned = stretch.spread(dense=True)[::_THINNING]
+                places = stretch.inside([*thinned, *self._places(gauge, stretch, dense=False)])
+                readings = [reading for reading in read(places) if reading.slack.is_known]
                 for bracket in _minima(readings, most=1):
                     readings.append(_descent(bracket, read, stretch, rounds=4, count=8))
                 found += readings
@@ -192,13 +193,13 @@ class Search:
             readings = read(self._places(gauge, stretch, is_dense))
             yield from _suspects(readings, not gauge.terms)
             for side in (-1, 1):
-                walked = yield from _walk(read, stretch.walk(side, _reach(part)))
+                walked = yield from _walk(read, stretch.walk(side, _reach(part, inner is None)))
                 if _is_inequality(part) and (why := _drift(gauge, stretch, side, walked, inner)):
                     yield Drift(walked[-1].point, why)
                 readings += (reading for reading in walked if _is_plain(reading.place))
             known = {r.place: r for r in readings if r.slack.is_known}
             readings = [known[place] for place in sorted(known)]
-            rounds, count = (20, 6) if is_dense and not gauge.terms else (6, 8 if is_dense else 2)
+            rounds, count = (6 if gauge.terms else 20), (8 if is_dense else 2)
             for bracket in _minima(readings, _MOST_MINIMA) if _is_inequality(part) else ():
                 closer = _descent(bracket, read, stretch, rounds, count)
                 yield Suspect(closer.point, closer.slack.gap < 0)
@@ -215,10 +216,10 @@ def _is_inequality(part: Condition) -> bool:
     return any(relation.op != "==" for relation in part.relations())
 
 
-def _reach(part: Condition) -> float:
+def _reach(part: Condition, is_single: bool) -> float:
     """In decades."""
     reaches = (opaque.routine.reach for opaque in part.atoms(Opaque))
-    return min([Routine.reach, *reaches]) if part.has(Term) else math.inf
+    return min([Routine.reach, *reaches]) if part.has(Term) or not is_single else math.inf
 
 
 def _gap(reading: Reading) -> arb:
@@ -289,7 +290,7 @@ def _is_heading_below_zero(gaps: list[arb]) -> bool:
             return False
         ratios = [b / a for a, b in pairwise(falls)]
         if len(ratios) < 2:  # The walk stopped early, so only a plainly fading fall will do.
-            return bool(ratios[0] > 0.5 if ratios else 4 * gaps[1] > gaps[0] > 1.1 * gaps[1])
+            return bool(ratios[0] > 0.5 if ratios else 4 * gaps[1] > gaps[0])
         if not all(ratio < _LEVEL_RATIO for ratio in ratios):
             return bool(ratios[-1] > _LEVEL_RATIO)
         old, new = (
@@ -336,7 +337,7 @@ def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count
 
 
 def _landmarks(gauge: Gauge) -> list[fmpq]:
-    """Where a sum inside the condition vanishes, its own numbers, and what a prior's quantities single out."""
+    """The zeros of the condition's sums, its own numbers, and a prior's landmarks."""
     x, places = gauge.x, []
     sums = [part for part in gauge.condition.atoms(sy.Add) if x in part.free_symbols]
     for part in sy.ordered(sums):

@@ -1,7 +1,8 @@
 """By how much a condition holds along one name, quickly. These numbers only point to suspects."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import sympy as sy
@@ -16,14 +17,16 @@ from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.reals import INFINITY, NAN
 from ...theory.precision import working_precision
 from ...theory.work import MILLION, at_most, spend
-from .balls import LADDER, Point, ball_at
+from ..program import Program, UnsupportedError
+from .balls import LADDER, REAL, Point, ball_at
 from .values import value_of
 
 Place: TypeAlias = Any  # A fraction; or a SymPy constant, if it is too far out to be one.
 
 _TERM_BITS = 48
 _FINEST_EXPONENT = 10**10
-_STEPS_A_PLACE = 150
+_LEAST_BITS = 30
+_STEPS_A_PLACE = 50
 _STEPS_A_TERM = 60_000
 _MOST_STEPS_A_TERM = 5 * MILLION
 _NO_VALUE = (InputError, PrecisionError, UndefinedError, *SYMPY_FAILURES)
@@ -71,34 +74,31 @@ class Gauge:
         self.base = {name: value for name, value in base.items() if name != x}
         self.terms = terms_in(condition)
         self.is_quick = is_quick(condition, x)
-        self._balls: dict[int, dict[sy.Expr, arb]] = {}
+        self._names = tuple(sorted(self.base, key=str))
+        # More bits do not help where the sides are equal, or where a term has only a few.
+        is_equation = any(relation.op == "==" for relation in condition.relations())
+        self._ladder = LADDER[: 1 if self.terms or is_equation else 3]
 
     def __call__(self, places: Sequence[Place]) -> list[Slack]:
         with working_precision(LADDER[0]):
             columns = [self._term_along(term, places) for term in self.terms]
-        rows = zip(places, *columns, strict=True)
-        return [self._at(place, dict(zip(self.terms, row, strict=True))) for place, *row in rows]
-
-    def _at(self, place: Place, terms: dict[Term, arb]) -> Slack:
-        spend(_STEPS_A_PLACE)
-        # A place that is written with many bits needs as many, to be told from its neighbours.
-        typed = place.height_bits() if isinstance(place, fmpq) else LADDER[1]
-        is_equation = any(relation.op == "==" for relation in self.condition.relations())
-        slack = UNKNOWN
-        for bits in LADDER[: 1 if self.terms or is_equation else 3]:
-            if bits > LADDER[1] and typed < LADDER[1] // 4:
-                break
+        rows = list(zip(places, *columns, strict=True))
+        slacks, pending = [UNKNOWN] * len(rows), list(range(len(rows)))
+        for bits in self._ladder:
+            spend(_STEPS_A_PLACE * len(pending))
             with working_precision(bits), suppress(*_NO_VALUE):
-                ball = arb(place) if isinstance(place, fmpq) else ball_at(place, {})
-                slack = _slack(self.condition, {**self._others(bits), self.x: ball, **terms})
-                if slack.gap.rel_accuracy_bits() > 30:
-                    break
-        return slack
+                measure = _measure(self.condition, (*self._names, self.x, *self.terms), bits)
+                others = self._others(bits)
+                for index in pending:
+                    place, *terms = rows[index]
+                    slacks[index] = measure([*others.values(), _ball(place), *terms])
+            pending = [i for i in pending if _wants_more_bits(slacks[i], places[i], bits)]
+            if not pending:
+                break
+        return slacks
 
     def _others(self, bits: int) -> dict[sy.Expr, arb]:
-        if bits not in self._balls:
-            self._balls[bits] = {x: value_of(v, bits).ball for x, v in self.base.items()}
-        return self._balls[bits]
+        return {x: value_of(self.base[x], bits).ball for x in self._names}
 
     def _term_along(self, term: Term, places: Sequence[Place]) -> list[arb]:
         if self.x not in term.free_symbols:
@@ -107,8 +107,19 @@ class Gauge:
             return [_value(term, {**self.base, self.x: exact(place)}) for place in places]
         assert isinstance(term, Opaque)
         argument = term.args[1 + (term.routine.array_argument or 0)]
-        balls = ({**self._others(LADDER[0]), self.x: arb(place)} for place in places)
+        others = self._others(LADDER[0])
+        balls = ({**others, self.x: arb(place)} for place in places)
         return _in_doubles(term, self.base, [float(ball_at(argument, at)) for at in balls])
+
+
+def _ball(place: Place) -> arb:
+    return arb(place) if isinstance(place, fmpq) else ball_at(place, {})
+
+
+def _wants_more_bits(slack: Slack, place: Place, bits: int) -> bool:
+    """A place that is written with many bits needs as many, to be told from its neighbours."""
+    is_long = not isinstance(place, fmpq) or place.height_bits() > bits // 4
+    return slack.gap.rel_accuracy_bits() < _LEAST_BITS and (is_long or bits == LADDER[0])
 
 
 def _value(term: Term, point: Point) -> arb:
@@ -137,24 +148,44 @@ def _infinity(value: sy.Expr) -> arb:
     return INFINITY if value == sy.oo else -INFINITY
 
 
-def _slack(condition: Condition, balls: dict[sy.Expr, arb]) -> Slack:
-    if not isinstance(condition, Relation):
-        parts = [_slack(part, balls) for part in condition.args]
-        known = [part for part in parts if part.is_known]
-        pick = min if isinstance(condition, AllOf) else max
-        best = pick(known, key=lambda part: part.gap.mid(), default=UNKNOWN)
+@lru_cache(maxsize=256)
+def _measure(
+    condition: Condition, inputs: tuple[sy.Expr, ...], bits: int
+) -> Callable[[list[arb]], Slack]:
+    if isinstance(condition, Relation):
+        return _measure_of_relation(condition, inputs)
+    measures = [_measure(part, inputs, bits) for part in condition.args]
+    pick = min if isinstance(condition, AllOf) else max
+
+    def measure(balls: list[arb]) -> Slack:
+        known = [slack for part in measures if (slack := part(balls)).is_known]
+        best = pick(known, key=lambda slack: slack.gap.mid(), default=UNKNOWN)
         is_decisive = best.gap < 0 if pick is min else best.gap > 0
-        return best if is_decisive or len(known) == len(parts) else UNKNOWN
-    sides = (condition.right, condition.left) if "<" in condition.op else condition.args[1:]
-    high, low = (_infinity(s) if s in (sy.oo, -sy.oo) else ball_at(s, balls) for s in sides)
-    if any(abs(side) == INFINITY for side in (high, low)):
-        sign = 0 if high == low else 1 if high > low else -1 if high < low else None
-        gap = NAN if sign is None else arb(1 if sign in condition.signs else -1)
-        return Slack(gap, gap)
-    gap = ball_at(condition.gap, balls)
-    ratio = abs((high / low).log()) * gap.sgn()
-    if condition.op in ("==", "!="):
-        return (
-            Slack(-abs(gap), -abs(ratio)) if condition.op == "==" else Slack(abs(gap), abs(ratio))
-        )
-    return Slack(gap, ratio)
+        return best if is_decisive or len(known) == len(measures) else UNKNOWN
+
+    return measure
+
+
+def _measure_of_relation(
+    relation: Relation, inputs: tuple[sy.Expr, ...]
+) -> Callable[[list[arb]], Slack]:
+    op, signs = relation.op, relation.signs
+    sides = (relation.right, relation.left) if "<" in op else (relation.left, relation.right)
+    gap = sy.S.Zero if {*sides} & {sy.oo, -sy.oo} else relation.gap
+    try:
+        program = Program([*sides, gap], [sy.oo, -sy.oo, *inputs], REAL)
+    except UnsupportedError:
+        return lambda balls: UNKNOWN
+
+    def measure(balls: list[arb]) -> Slack:
+        high, low, gap = program(INFINITY, -INFINITY, *balls)
+        if INFINITY in (abs(high), abs(low)):
+            sign = 0 if high == low else 1 if high > low else -1 if high < low else None
+            gap = NAN if sign is None else arb(1 if sign in signs else -1)
+            return Slack(gap, gap)
+        ratio = abs((high / low).log())
+        if op in ("==", "!="):
+            return Slack(-abs(gap), -ratio) if op == "==" else Slack(abs(gap), ratio)
+        return Slack(gap, ratio * gap.sgn())
+
+    return measure
