@@ -76,7 +76,7 @@ class Trial:
             else:
                 self._exhaust(everything, prove)
             if self.doubt is None:
-                self._cross_examine()
+                self._cross_examine(is_proof=False)
         self.finished = True
 
     def _with(self, **changes: Any) -> Finding:
@@ -183,7 +183,7 @@ class Trial:
         return allowance.ran_out
 
     def _accept(self, evidence: Evidence, methods: list[str]) -> None:
-        self._cross_examine()
+        self._cross_examine(is_proof=True)
         self._settle(
             verdict="proved",
             evidence=self._label(evidence),
@@ -194,14 +194,15 @@ class Trial:
     def _label(self, evidence: Evidence) -> Label:
         return label(min(evidence, self.examiner.most_evidence) if self.examiner else evidence)
 
-    def _cross_examine(self) -> None:
+    def _cross_examine(self, is_proof: bool) -> None:
         """The typed claim must agree, at the points tried and on each piece of the region."""
         if self.examiner is None or not self.is_met:
             return
-        tried = [*self.doubted, *(point for point, _ in self.held)][:_MOST_EXAMINED]
-        for point in tried[:_FIRST_COSTLY_POINTS]:
+        tried = [*self.doubted, *(point for point, _ in self.held)]
+        tried = tried[: _MOST_EXAMINED if is_proof or not self.task.is_costly else 1]
+        for point in tried[: _FIRST_COSTLY_POINTS if is_proof else 1]:
             self._require_agreement(point, self.examiner.against_forms(point))
-        for point in (*tried, *self._on_each_piece(tried[:1])):
+        for point in (*tried, *self._on_each_piece(tried[:1] if is_proof else [])):
             self._require_agreement(point, self.examiner.against_truth(point))
 
     def _on_each_piece(self, starts: list[Point]) -> Iterator[Point]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import sympy as sy
@@ -181,8 +182,9 @@ class Root(Binder):
     word = "root"
 
 
-def terms_in(expr: sy.Basic) -> list[Term]:
+@lru_cache(maxsize=16384)
+def terms_in(expr: sy.Basic) -> tuple[Term, ...]:
     """The outermost terms, each once."""
     if isinstance(expr, Term):
-        return [expr]
-    return list(dict.fromkeys(term for part in expr.args for term in terms_in(part)))
+        return (expr,)
+    return tuple(dict.fromkeys(term for part in expr.args for term in terms_in(part)))

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 import sympy as sy
 
@@ -16,6 +17,7 @@ from .symbols import named
 from .syntax import FormulaError, Node, parse
 
 _CONSTANTS = {"pi": sy.pi, "oo": sy.oo}
+_UNSIGNED = "a constant too near 0 or a pole to be evaluated"
 _TOO_LONG = f"a number may have {limits.NUMBER_DIGITS:,} digits, counting its exponent's zeros"
 
 
@@ -31,6 +33,19 @@ def decimal(text: str) -> sy.Rational:
     if len(exponent) > 10 or len(mantissa) + abs(int(exponent or 0)) > limits.NUMBER_DIGITS:
         raise InputError(_TOO_LONG)
     return sy.Rational(*Decimal(text).as_integer_ratio())
+
+
+@lru_cache(maxsize=8192)
+def _flaw_in(expr: sy.Basic) -> str:
+    if expr in (sy.zoo, sy.nan) or isinstance(expr, sy.AccumBounds):
+        return "undefined value, as from a division by zero,"
+    if expr.is_Rational:
+        return _TOO_LONG if bits(expr) > limits.NUMBER_DIGITS * 3.5 else ""
+    flaws = {*map(_flaw_in, expr.args), _UNSIGNED if isinstance(expr, Sealed) else ""}
+    if grave := flaws - {"", _UNSIGNED}:
+        return max(grave)
+    is_complex = expr is sy.I or (expr.is_number and expr.is_extended_real is False)
+    return "a value that is not real" if is_complex else max(flaws)
 
 
 class FormulaBuilder:
@@ -52,14 +67,9 @@ class FormulaBuilder:
             raise
         except ValueError as error:
             raise node.fault(" ".join(str(error).split())) from None
-        if expr.has(sy.zoo, sy.nan, sy.AccumBounds):
-            raise node.fault("undefined value, as from a division by zero,")
-        if expr.has(sy.I) or (expr.is_number and expr.is_extended_real is False):
-            raise node.fault("a value that is not real")
-        if any(bits(number) > limits.NUMBER_DIGITS * 3.5 for number in expr.atoms(sy.Rational)):
-            raise node.fault(_TOO_LONG)
-        if self.needs_signed_constants and expr.has(Sealed):
-            raise node.fault("a constant too near 0 or a pole to be evaluated")
+        flaw = _flaw_in(expr)
+        if flaw and (self.needs_signed_constants or flaw != _UNSIGNED):
+            raise node.fault(flaw)
         return expr
 
     def build_number(self, node: Node) -> sy.Expr:
