@@ -161,10 +161,16 @@ def test_bad_priors_name_their_cause(text, cause):
         ("1 - tanh(3*log(1/kappa))", (2, 6, 0)),
         ("loggamma(1/kappa)", (1, -1, 1)),  # Stirling's formula.
         ("kappa - sin(kappa)", ("1/6", 3, 0)),
+        ("1 - cos(c*kappa)", ("c^2/2", 2, 0)),
+        ("kappa^(c + kappa)", (1, "c", 0)),
     ],
 )
 def test_an_order_that_cancels_or_needs_an_expansion(h, order):
     assert order_at(parse_formula(h), 0) == Order(*(parse_formula(str(x)) for x in order))
+
+
+def test_an_order_that_depends_on_a_parameters_sign_is_not_guessed():
+    assert order_at(parse_formula("1 - erf(c/kappa)"), 0) is None
 
 
 def test_a_zero_in_disguise_is_no_leading_term():

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import sympy as sy
 
@@ -21,6 +22,7 @@ _IDENTITY_AT_ZERO = (
 )  # fmt: skip
 _BRANCHING = (sy.Abs, sy.Min, sy.Max, sy.sign, sy.Heaviside)
 _STEPS = 6 * MILLION
+_MOST_PARAMETERS = 3
 
 
 @dataclass(frozen=True)
@@ -258,10 +260,25 @@ def _order_by_germs(expr: sy.Expr, x: sy.Symbol) -> Order:
     """Where leading terms cancel, or a function is unbounded. Here Y = 1/x."""
     other = KAPPA if x == KAPPA_BAR else KAPPA_BAR
     f = substitute(elementary(expr), {x: 1 / Y, other: 1 - 1 / Y})
-    try:
+    with suppress(NoGermError):
         return _order_of_germ(f, Asymptotics(_sign))
-    except NoGermError:
-        raise _NoOrderError from None
+    # The rules ask for signs. A generic parameter has one, which may make no difference.
+    names = [name for name in sy.ordered(f.free_symbols) if name.is_positive is None]
+    if 0 < len(names) <= _MOST_PARAMETERS:
+        with suppress(NoGermError):
+            choices = product((1, -1), repeat=len(names))
+            orders = {_order_with_signs(f, dict(zip(names, c, strict=True))) for c in choices}
+            if len(orders) == 1:
+                return orders.pop()
+    raise _NoOrderError
+
+
+def _order_with_signs(f: sy.Expr, signs: dict[sy.Symbol, int]) -> Order:
+    sizes = {name: sy.Dummy(positive=True) for name in signs}
+    signed = substitute(f, {name: signs[name] * size for name, size in sizes.items()})
+    order = _order_of_germ(signed, Asymptotics(_sign))
+    back = {size: signs[name] * name for name, size in sizes.items()}
+    return Order(*(substitute(part, back) for part in vars(order).values()))
 
 
 def _order_of_germ(f: sy.Expr, rules: Asymptotics) -> Order:
