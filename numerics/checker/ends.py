@@ -45,6 +45,9 @@ class Stretch:
         self.needs = [need.at(place) for need in needs]
         self.evaluate, self.known = evaluate, known
         self.terms = [term for term in terms_in(self.g) if term not in known]
+        # A power magnifies the rounding of its base by its exponent.
+        exponents = [power.exp for power in self.g.atoms(sy.Pow) if power.exp.is_Rational]
+        self.lost_bits = max((int(exponent).bit_length() for exponent in exponents), default=0)
         self.evidence = Evidence.ENCLOSED  # The weakest of those of the terms' values so far.
         self._length, self._starts = sy.S.One if self.is_infinite else length, dict[int, arb]()
 
@@ -63,8 +66,9 @@ class Stretch:
     @cached_property
     def has_bounded_tail(self) -> bool:
         """Whether an enclosure shows that the integral converges at the end."""
-        orders = RealOrders(FAR, self.known)
-        return orders.integral(orders.branch(self.g), FAR.lo, FAR.hi).is_finite()
+        with working_precision(ctx.prec + self.lost_bits):
+            orders = RealOrders(FAR, self.known)
+            return orders.integral(orders.branch(self.g), FAR.lo, FAR.hi).is_finite()
 
     def terms_at(self, t: arb, bits: int) -> dict[sy.Expr, arb]:
         """The known terms, and the others at the midpoint of t."""

@@ -21,10 +21,10 @@ from .ends import Stretch
 from .intervals import Interval
 from .orders import Known, Orders, RealOrders, T
 
-GUARD = 30
 UNBOUNDED = arb(0, INFINITY)
 OFF_CENTRE = fmpq(618, 1009)  # No simple fraction, at which the integrand might vanish.
 
+_GUARD = 30
 _MOST_PRECISION = 4096
 _ELLIPSES = (2, 5, 20)
 _LOW_DEGREE = 10
@@ -45,7 +45,7 @@ class Cell:
         self.needs: list[Condition] = parent.needs if parent else stretch.needs
         self.depth: int = parent.depth + 1 if parent else 0
         self.place_bits = (hi or lo).height_bits() + 8
-        least = -(-(bits + GUARD + self.place_bits) // 64) * 64
+        least = -(-(bits + _GUARD + stretch.lost_bits + self.place_bits) // 64) * 64
         self.precision: int = max(least, parent.precision) if parent else least
         self.evidence, self.has_rule, self.is_final = Evidence.ENCLOSED, False, False
         with working_precision(self.precision):

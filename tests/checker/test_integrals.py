@@ -60,6 +60,7 @@ def rows(text):
     t*exp(-1e8*(t^2 - 2)^2), t, 0, 5; sqrt(pi)/2e4
     exp(t)/(1 + exp(t))^2 + 1/cosh(t), t, -oo, oo; 1 + pi
     hyp1f1(2, 3, -t)/hyp1f1(1, 2, -t)/2, t, 0, 400; log(400/(1 - exp(-400)))
+    (1 + t^2)^(-1e6), t, 0, oo; sqrt(pi)*exp(loggamma(1e6 - 1/2) - loggamma(1e6))/2
     1 - Phi(t), t, 0, oo; 1/sqrt(2*pi)
     abs(sin(t + sign(t))), t, 0, 3; 2 + cos(1) + cos(4)
     floor(t) + max(t, 2), t, 0, 5; 49/2
