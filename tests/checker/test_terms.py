@@ -53,7 +53,8 @@ def test_no_point_evaluated_means_undecided(verdict):
 
 def test_slopes_and_integrals_of_a_routine(verdict):
     assert verdict("diff(f(x), x) == 1/(2*sqrt(x))", "sqrt(x)", "1 < x < 9") == "supported"
-    assert verdict("diff(f(x), x) == 1/sqrt(x)", "sqrt(x)", "1 < x < 9") == "refuted"
+    assert verdict("diff(f(x), x) == 1/sqrt(x)", "sqrt(x)", "1 < x < 9", proven=True) == "refuted"
+    assert verdict("diff(f(x), x) == 1/sqrt(x)", "sqrt(x)", "1 < x < 9") == "undecided"
     assert verdict("integral(f(x), x, 1, 4) == 14/3", "sqrt(x)") == "supported"
 
 
