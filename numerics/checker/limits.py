@@ -1,28 +1,26 @@
-"""Limits: exact from leading terms where that works, and else extrapolated."""
+"""Limits: from leading terms where that works, and else extrapolated."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import count
 
 import sympy as sy
 from flint import arb
 
-from ...theory.asymptotics.germs import Asymptotics, NoGermError, approach
-from ...theory.claims.cases import Cases
-from ...theory.claims.conditions import conjuncts
+from ...theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
+from ...theory.claims.conditions import AllOf, conjuncts
 from ...theory.claims.domains import at_integers
-from ...theory.claims.terms import Limit, Opaque, Reading, Routine, Term
+from ...theory.claims.grammar import exists
+from ...theory.claims.terms import Integral, Limit, Opaque, Reading, Sum, Term, terms_in
 from ...theory.errors import PrecisionError, UndefinedError
 from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
-from ...theory.precision import working_precision
 from ...theory.work import MILLION, at_most
-from .balls import LADDER, Evaluate, Number, ball_at, ball_text, constant_sign
+from .balls import Evaluate, Number, ball_text, constant_sign, resting_on, sign_of
+from .extrapolation import extrapolated
+from .moving_ends import with_moving_end
 
 _STEPS = 5 * MILLION
-_RUNGS = 8
-_LEAST_DIGITS = 1.5
 _FROM_EACH_SIDE = ("from the left", "from the right")
 
 
@@ -78,22 +76,21 @@ def _differing(left: str, right: str, ways: tuple[str, str] = _FROM_EACH_SIDE) -
 
 def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
     """The limit, with numbers for all parameters."""
-    try:
-        with at_most(_STEPS):
-            return Number(exact_limit(term, Asymptotics(constant_sign)), Evidence.EXACT)
-    except NoGermError:
-        if term.args[3].has(Term):
-            raise PrecisionError("a limit's point must be in closed form") from None
+    with suppress(NoGermError), at_most(_STEPS):
+        return Number(exact_limit(term, Asymptotics(constant_sign)), Evidence.EXACT)
+    if term.args[3].has(Term):
+        raise PrecisionError("a limit's point must be in closed form")
     sides = sides_of(term, Asymptotics(constant_sign), strict=False)
-    left, *others = (_one_sided(term, side, bits, evaluate) for side in sides)
+    left, *others = parts = [_one_sided(term, side, bits, evaluate) for side in sides]
     for right in others:
-        if left.is_infinite or right.is_infinite:
-            if not (left.is_infinite and right.is_infinite and left.value == right.value):
-                raise PrecisionError("the limits from the two sides appear to differ")
-        elif left.ball.overlaps(right.ball):
-            return left._replace(value=left.ball.union(right.ball))
-        else:
-            raise PrecisionError(_differing(ball_text(left.ball), ball_text(right.ball)))
+        if left.is_exact and right.is_exact and left.value == right.value:
+            return resting_on(parts, left.value)
+        if left.is_infinite or right.is_infinite or not left.ball.overlaps(right.ball):
+            one, other = (formula_text(p.value) if p.is_exact else ball_text(p.ball) for p in parts)
+            raise PrecisionError(f"there appears to be {_differing(one, other)}")
+        # Balls that overlap do not show that the two sides agree.
+        both = resting_on(parts, left.ball.union(right.ball))
+        return both._replace(evidence=min(both.evidence, Evidence.CONFIRMED))
     return left
 
 
@@ -106,79 +103,58 @@ def from_reading(reading: Reading, least_digits: float) -> Number:
 
 
 def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
-    f, x, _, place, whole = term.args
-    routines = [opaque.routine for opaque in sorted(f.atoms(Opaque), key=str)]
-    for routine in routines:
-        if (reading := routine.limit_of(f, x, place, side)) is not None:
-            return from_reading(reading, routine.least_digits)
-    farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
-    for wave in f.atoms(sy.sin, sy.cos, sy.tan, sy.floor):
-        with suppress(NoGermError):
-            phase = substitute(wave.args[0], {x: approach(place, side)})
-            if Asymptotics(constant_sign).limit(phase).is_infinite:
-                raise PrecisionError("the function oscillates, and may have no limit")
-    # The rate shows only well past the scales that f's own numbers set.
-    scale = max((abs(c.p.bit_length() - c.q.bit_length()) for c in f.atoms(sy.Rational)), default=0)
-    if scale > (farthest if routines else farthest // 10):
-        raise PrecisionError("the function's numbers are too extreme to extrapolate its limit")
-    values = []
-    for rung in range(_RUNGS):
-        # log y doubles at each rung. The odd factor keeps y off the period of a wave.
-        y = sy.Integer(2) ** (max(1, round(farthest / 2 ** (_RUNGS - 1))) << rung)
-        y = y + rung if whole else y * sy.Rational(1021, 1009)
-        if y > 2 ** (farthest * 11 // 10):
-            break
-        at = -side * y if place.is_infinite else place + side / y
-        try:
-            values.append(_accurate(f, x, at, bits, evaluate))
-        except (PrecisionError, UndefinedError):
-            if len(values) > 3:
-                break
-            values.clear()
-    return _extrapolated(values)
+    f, x, _, place, _ = term.args
+    for opaque in sorted(f.atoms(Opaque), key=str):
+        if (reading := opaque.routine.limit_of(f, x, place, side)) is not None:
+            return from_reading(reading, opaque.routine.least_digits)
+    if f.has(Term):
+        with suppress(NoGermError, PrecisionError):
+            return _by_leading_terms(term, side, bits, evaluate)
+    return extrapolated(term, side, bits, evaluate)
 
 
-def _accurate(f: sy.Expr, x: sy.Symbol, at: sy.Expr, bits: int, evaluate: Evaluate) -> arb:
-    is_closed = not f.has(Term, Cases)
-    for precision in LADDER[1:3] if is_closed else (bits, 3 * bits):
-        with working_precision(precision):
-            if is_closed:
-                ball = ball_at(f, {x: ball_at(at, {})})
-            else:
-                ball = evaluate(substitute(f, {x: at}), precision).ball
-        if ball.rel_accuracy_bits() > 24 or ball.rad() < 2.0**-bits:
-            return ball
-    raise PrecisionError("too few digits")
+def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
+    """For an f whose terms are constants, or integrals and sums of which only the ends move."""
+    f, x, inside, place, whole = term.args
+    path, labels = {x: approach(place, side)}, count()
+    numbers: list[Number] = []
+    constants: dict[sy.Expr, Term] = {}
+
+    def constant(inner: Term) -> sy.Expr:
+        numbers.append(number := evaluate(inner, bits))
+        if number.is_exact:
+            return number.value
+        constants[symbol := sy.Dummy(real=True)] = inner
+        return symbol
+
+    def sign(value: sy.Expr) -> int | None:
+        if not value.has(*constants):
+            return constant_sign(value)
+        return sign_of(evaluate(substitute(value, constants), bits).ball)
+
+    def form(inner: Term) -> sy.Expr:
+        if x not in inner.free_symbols:
+            return constant(inner)
+        if not isinstance(inner, Integral | Sum):
+            raise NoGermError
+        if isinstance(inner, Sum) and not _has_whole_ends(inner, x, whole):
+            raise NoGermError
+        return with_moving_end(substitute(inner, path), constant, NearOne(next(labels), Y))
+
+    forms = {inner: form(inner) for inner in terms_in(sy.Tuple(f, inside))}
+    rules, limit = Asymptotics(sign), None
+    with at_most(_STEPS):
+        # A term that has a form exists, which is all that its comparison with oo asks.
+        asked = AllOf(*(need for need in conjuncts(inside) if need not in map(exists, forms)))
+        needs = at_integers(substitute(asked, forms), [x] * whole)
+        if rules.eventually(substitute(needs, path)):
+            limit = rules.limit(substitute(substitute(f, forms), path))
+    if limit is None:
+        raise NoGermError
+    value = evaluate(substitute(limit, constants), bits)
+    return resting_on([value, *numbers], value.value)
 
 
-def _extrapolated(values: list[arb]) -> Number:
-    """From values at which log y doubles. A power of y dies out, and one of log y is geometric."""
-    if len(values) < 4:
-        raise PrecisionError("the function could not be evaluated close enough to the limit")
-    *_, first, second, last = steps = [b - a for a, b in pairwise(values)]
-    if not abs(last) > abs(second) / 1000 and not abs(second) > abs(first):
-        return Number(
-            values[-1] + arb(0, (2 * abs(last)).upper()), Evidence.ESTIMATED, _LEAST_DIGITS
-        )
-    earlier, ratio = second / first, last / second
-    # x^(-1/10^6) falls by ever larger steps too, but they are small beside it, and lead towards 0.
-    is_leaving = last / values[-1] > 1 / 50
-    if is_leaving and earlier > 0.98 and ratio > 0.98 and (ratio > 4 or ratio > 0.98 * earlier):
-        return Number(sy.oo if last > 0 else -sy.oo)
-    if not (0 < earlier < 0.9 and 0 < ratio < 0.9):
-        raise PrecisionError("the limit's values follow no rate that can be extrapolated")
-    # Aitken's estimates from the last two triples.
-    old = values[-2] + steps[-2] * earlier / (1 - earlier)
-    new = values[-1] + last * ratio / (1 - ratio)
-    error = 4 * abs(new - old) + abs(new - values[-1]) / 20
-    balls = [new + arb(0, error.upper()), *_richardson(values)]
-    return Number(min(balls, key=arb.rad), Evidence.ESTIMATED, _LEAST_DIGITS)
-
-
-def _richardson(values: list[arb]) -> Iterator[arb]:
-    """Estimates for a series in 1/log y, each as far out as the two that confirm it."""
-    for order in range(1, len(values) - 2):
-        values = [b + (b - a) / (2**order - 1) for a, b in pairwise(values)]
-        first, second, last = values[-3:]
-        if abs(last - second) < abs(second - first) / 3:
-            yield last + arb(0, (8 * abs(last - second)).upper())
+def _has_whole_ends(term: Sum, x: sy.Symbol, whole: bool) -> bool:
+    twin = {x: sy.Dummy(integer=True)} if whole else {}
+    return all(end == sy.oo or substitute(end, twin).is_integer for end in term.args[3:])

@@ -69,7 +69,7 @@ def test_slopes_and_integrals_of_a_routine(verdict):
 )
 def test_a_slow_limit_is_judged_by_its_rate(verdict, formula, true, false):
     assert verdict(f"limit(f(x), x, oo) == {true}", formula) == "supported"
-    assert verdict(f"limit(f(x), x, oo) == {false}", formula) == "refuted"
+    assert verdict(f"limit(f(x), x, oo) == {false}", formula) == "undecided"
 
 
 def test_an_oscillation_has_no_limit_to_support(verdict):

@@ -17,7 +17,7 @@ from ..claims.conditions import AllOf, Condition, Relation
 from ..claims.domains import STEPS, derivative, domain
 from ..claims.terms import Term
 from ..formulas.branches import gamma, head
-from ..formulas.functions import power, rebuild, substitute
+from ..formulas.functions import exp, power, rebuild, substitute
 from ..formulas.special import elementary
 
 Y = sy.Dummy("y", positive=True)
@@ -61,6 +61,13 @@ class Germ(NamedTuple):
 
     coefficient: sy.Expr | None
     size: sy.Expr = sy.S.Zero
+
+
+class NearOne(sy.Function):  # type: ignore[misc]
+    """(label, Y): a function of which nothing is known but that it tends to 1."""
+
+    def fdiff(self, argindex: int = 1) -> sy.Expr:
+        raise NoGermError
 
 
 def approach(place: sy.Expr, side: int) -> sy.Expr:
@@ -110,6 +117,16 @@ class Asymptotics:
         if coefficient is None and not converges:
             raise NoGermError
         return converges
+
+    def primitive(self, f: sy.Expr) -> sy.Expr:
+        """What the integral of f up to Y is asymptotic to, less its limit if that is finite."""
+        coefficient, size = self._germ(self._settled(f))
+        if coefficient is None:
+            raise NoGermError
+        if coefficient == 0:
+            return sy.S.Zero
+        factor, size = self._primitive(size)
+        return coefficient * factor * exp(sy.expand_mul(size))
 
     def sign(self, constant: sy.Expr) -> int:
         plain = constant.is_Rational or constant.is_infinite
@@ -166,6 +183,8 @@ class Asymptotics:
             return Germ(f if self.sign(f) else sy.S.Zero)
         if f == Y or f in _LOGS[:-1]:
             return Germ(sy.S.One, sy.log(f))
+        if isinstance(f, NearOne):
+            return Germ(sy.S.One)
         if f.is_Add:
             return self._of_sum(f)
         if f.is_Mul:
