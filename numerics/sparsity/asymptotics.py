@@ -18,8 +18,11 @@ from ...theory.formulas.symbols import P
 from ...theory.sparsity.measures import DEFAULTS, TAU, N, Setting
 from ...theory.sparsity.sharp import STEP, is_asymptotic, limit_by_forms, sharp_form
 from .model import Model
+from .second_method import is_confirmed
 
 _RUNGS = (sy.Float("1e-75", 20), sy.Float("1e-600", 20))
+# Pairs of places on a user's path, the farther pair first. The digits let 1 + step differ from 1.
+_STEPS = [[sy.Float(f"1e-{n}", n + 20) for n in pair] for pair in ((150, 1200), (40, 320))]
 _CLOSE, _CLOSING, _REACHED = 0.04, 0.6, 0.005
 
 
@@ -42,9 +45,11 @@ class Use(NamedTuple):
             return None
         return sharp_form(self.part, self.model.tail, self.path)
 
+    def setting(self, step: sy.Expr) -> Setting:
+        return {symbol: substitute(f, {STEP: step}) for symbol, f in self.path.items()}
+
     def at(self, step: sy.Expr) -> sy.Float:
-        setting = {symbol: substitute(f, {STEP: step}) for symbol, f in self.path.items()}
-        return self.model.part(self.part, setting)
+        return self.model.part(self.part, self.setting(step))
 
 
 def limit_of_uses(f: sy.Expr, uses: Mapping[sy.Expr, Use]) -> sy.Expr | None:
@@ -55,6 +60,25 @@ def limit_of_uses(f: sy.Expr, uses: Mapping[sy.Expr, Use]) -> sy.Expr | None:
     for term, use in uses.items():
         forms[term] = use.model.with_constants(forms[term])
     return limit_by_forms(f, forms)
+
+
+def follows_its_form(use: Use) -> bool:
+    """Whether quadrature closes in on the sharp form along this very path too."""
+    if use.is_constant:
+        return is_confirmed(use.model, use.part, use.path)
+    for steps in _STEPS:
+        with suppress(InputError, PrecisionError):  # The path may run out of reach.
+            return _closes_in(*(_gap_at(use.model, use.part, use.setting(step)) for step in steps))
+    return False
+
+
+def _gap_at(model: Model, part: str, setting: Setting) -> float:
+    form = model.with_constants(sharp_form(part, model.tail, setting))
+    return abs(float(model.part(part, setting) / form.evalf(15)) - 1)
+
+
+def _closes_in(near: float, far: float) -> bool:
+    return far < max(min(_CLOSE, _CLOSING * near), _REACHED)
 
 
 def confirmed_gap(use: Use) -> float:
@@ -70,12 +94,11 @@ def _gap(model: Model, part: str, constants: tuple[tuple[sy.Symbol, sy.Expr], ..
     for p in _RUNGS:
         setting = {symbol: substitute(f, {P: p}) for symbol, f in DEFAULTS.items()}
         setting |= {P: p, N: p**-2, TAU: power(p, 1 / (2 * a)), **dict(constants)}
-        form = model.with_constants(sharp_form(part, model.tail, setting))
         try:
-            gaps.append(abs(float(model.part(part, setting) / form.evalf(15)) - 1))
+            gaps.append(_gap_at(model, part, setting))
         except InputError as error:
             raise PrecisionError(f"the sharp form of {part} cannot be tested: {error}") from None
-    if not gaps[1] < max(min(_CLOSE, _CLOSING * gaps[0]), _REACHED):
+    if not _closes_in(*gaps):
         raise PrecisionError(
             f"quadrature does not close in on the sharp form of {part} for {model.prior}: "
             f"it is off by {gaps[0]:.1%}, then by {gaps[1]:.1%}"

@@ -14,10 +14,13 @@ from ...theory.errors import InputError, PrecisionError, UndefinedError
 from ...theory.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.symbols import P, T
+from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.sparsity import measures
 from ...theory.sparsity.measures import DEFAULTS, MEASURES, PART, PARTS, PSI2
 from ...theory.sparsity.sharp import STEP, tends_to
+from ..ball.arithmetic import enclose, to_estimate
+from ..checker.balls import DEEP_BITS
 from ..sparsity.table import ACCURACY, shown
 from ..sparsity.tail import at_unit_scale, has_own_constant, tail_constant
 from .subject import PriorRoutine, Subject, bound
@@ -25,15 +28,15 @@ from .subject import PriorRoutine, Subject, bound
 if TYPE_CHECKING:
     from ..sparsity.asymptotics import Use
 
-_FIRST_BITS = 80  # The checker asks for more only to confirm a refutation.
 _FAR = sy.Float("1e-300", 320)
 
 
-def _reading(number: sy.Expr, accuracy: float, note: str = "") -> Reading:
+def _reading(number: sy.Expr, accuracy: float, is_confirmed: bool, note: str = "") -> Reading:
+    evidence = Evidence.CONFIRMED if is_confirmed else Evidence.ESTIMATED
     if number.is_infinite:
-        return Reading(mpmath.mpf(float(number)), mpmath.mpf(0), note=note)
+        return Reading(mpmath.mpf(float(number)), mpmath.mpf(0), evidence, note)
     value = mpmath.mp.make_mpf(sy.Float(number.evalf(30), 30)._mpf_)
-    return Reading(value, abs(value) * accuracy, note=note)
+    return Reading(value, abs(value) * accuracy, evidence, note)
 
 
 @dataclass(frozen=True)
@@ -44,27 +47,32 @@ class TailConstant(PriorRoutine):
         if not prior.has_finite_marginal(0):
             raise UndefinedError(f"{prior} has no K, since it is not proper")
         K = tail_constant(prior, min(bits // 4, 25))
-        return (
-            _reading(K, 1e-28)
-            if isinstance(K, sy.Expr)
-            else Reading(K.value, K.error, Evidence.of_bound(K.proven))
-        )
+        if not isinstance(K, sy.Expr):
+            return Reading(K.value, K.error, Evidence.of_bound(K.proven))
+        with working_precision(bits + 10):
+            value, error = to_estimate(enclose(K))
+        return Reading(value, error, Evidence.ENCLOSED)
 
 
 @dataclass(frozen=True)
 class Part(PriorRoutine):
-    """One of `measures.PARTS`, by quadrature in doubles."""
+    """One of `measures.PARTS`, by quadrature in doubles. A closer look tries a second method."""
 
     least_digits: ClassVar[float] = 6
 
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
         from ..sparsity.model import model_of
+        from ..sparsity.second_method import is_confirmed
 
         setting = dict(zip(PARTS[self.name], arguments, strict=True))
-        return _reading(model_of(prior, bits > _FIRST_BITS).part(self.name, setting), ACCURACY)
+        model = model_of(prior, bits >= DEEP_BITS)
+        value = model.part(self.name, setting)
+        is_firm = bits >= DEEP_BITS and is_confirmed(model, self.name, setting)
+        note = "" if is_firm else f"{self.name} is by one method in doubles"
+        return _reading(value, ACCURACY, is_firm, note)
 
     def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Reading | None:
-        from ..sparsity.asymptotics import confirmed_gap, limit_of_uses
+        from ..sparsity.asymptotics import confirmed_gap, follows_its_form, limit_of_uses
 
         approach = place + side * STEP if place.is_finite else sy.sign(place) / STEP
         ours = {term: _use(term, x, approach) for term in terms_in(f) if _is_part(term)}
@@ -83,9 +91,11 @@ class Part(PriorRoutine):
             far = substitute(along, {STEP: _FAR} | {term: u.at(_FAR) for term, u in uses.items()})
             there = shown(substitute(approach, {STEP: _FAR}))
             note += f"; at {x.name} = {there:.3g} the value is {shown(far)}"
+        is_firm = all(map(follows_its_form, uses.values()))
         if any(use.is_constant for use in uses.values()):
-            return _reading(limit, ACCURACY, note)
-        return _reading(limit, 0 if limit.is_Integer else 1e-12, note)  # K may be a quadrature's.
+            return _reading(limit, ACCURACY, is_firm, note)
+        # K may be a quadrature's.
+        return _reading(limit, 0 if limit.is_Integer else 1e-12, is_firm, note)
 
 
 def _is_part(term: sy.Expr) -> bool:

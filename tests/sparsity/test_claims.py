@@ -1,13 +1,18 @@
 from dataclasses import replace
 
 import pytest
+import sympy as sy
 
 import shrinkproof as sp
-from shrinkproof.numerics.checker.decide import decide
+from shrinkproof.numerics.checker.decide import cases, decide
+from shrinkproof.numerics.checker.values import value_of
 from shrinkproof.numerics.sparsity import asymptotics
+from shrinkproof.numerics.sparsity.second_method import is_confirmed
 from shrinkproof.reports.render.report import findings_page
 from shrinkproof.theory.claims.claim import RECONSTRUCTED, Claim
+from shrinkproof.theory.evidence import Evidence
 from shrinkproof.theory.papers.catalogue import read_paper
+from shrinkproof.theory.sparsity.measures import TAU
 
 CLAIMS = {claim.id.partition("/")[2]: claim for claim in read_paper("horseshoe-priors").claims}
 
@@ -94,6 +99,38 @@ def test_a_users_own_claim_gets_the_same_mechanism():
 )
 def test_a_limit_finer_than_the_sharp_forms_is_undecided(statement):
     assert verdict(statement).verdict == "undecided"
+
+
+def evidence(term, bits=240):
+    goal = cases(Claim(states=f"{term} == 0", priors=("horseshoe",)))[0].problem.goals[0]
+    return value_of(goal.condition.left, bits).evidence
+
+
+@pytest.mark.parametrize(
+    ("term", "bits", "expected"),
+    [
+        ("mse_ratio(1/100, 1/100)", 80, Evidence.ESTIMATED),
+        ("mse_ratio(1/100, 1/100)", 240, Evidence.CONFIRMED),
+        ("variance_ratio(1/100, 1/100)", 240, Evidence.CONFIRMED),
+        ("risk_ratio(1e-16, 1e-16)", 240, Evidence.CONFIRMED),
+        ("bonferroni_risk(10^6, 1/100)", 240, Evidence.CONFIRMED),
+        ("eb_tau(1000, 1/100)", 240, Evidence.ESTIMATED),
+        ("limit(risk_ratio(p^0.9, p), p, 0)", 80, Evidence.CONFIRMED),
+        # On this path tau is still 1e-3 at p = 1e-1200, so quadrature never meets the form.
+        ("limit(cutoff(1/log(1/p))^2/log(log(1/p)), p, 0)", 80, Evidence.ESTIMATED),
+    ],
+)
+def test_only_two_methods_confirm_a_measure(term, bits, expected):
+    assert evidence(term, bits) == expected
+
+
+@pytest.mark.parametrize("part", ["cutoff", "type1", "null_mse", "worst_mse", "worst_variance"])
+def test_the_second_method_catches_a_slip_in_the_first(monkeypatch, part):
+    model, setting = asymptotics.Model(sp.horseshoe(), fine=False), {TAU: sy.Rational(1, 100)}
+    assert is_confirmed(model, part, setting)
+    wrong = model.part(part, setting) * (1 + 1e-8)
+    monkeypatch.setattr(model, "part", lambda *given: wrong)
+    assert not is_confirmed(model, part, setting)
 
 
 @pytest.mark.parametrize("part", ["type1", "null_mse", "worst_mse", "worst_variance"])
