@@ -35,7 +35,7 @@ class Cell(NamedTuple):
     moves: frozenset[int]
     span: Span = _EVERYTHING
     rise: arb = INFINITY
-    isolated: bool = True
+    isolated: bool = False
 
     @property
     def is_monotone(self) -> bool:

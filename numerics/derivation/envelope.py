@@ -72,7 +72,7 @@ class Envelope:
         ends = [x for end in (0, 1) if (x := limit_at(prior.split_H, end)) is not None]
         if len(ends) < 2:
             raise PrecisionError(f"H has no limit at an end of (0, 1), or none was found: {prior}")
-        self.is_complete = True
+        self.is_complete = False
         turns, jumps = self._turns_and_jumps(prior)
         for bracket in (*turns, *jumps):
             self._require_settled(*bracket)
@@ -112,6 +112,7 @@ class Envelope:
         ctx = self._ctx
         closed = closed_profiles(prior, Facts())
         if closed and closed[0].course:
+            self.is_complete = True
             return [(x, x) for x in (number(turn, ctx) for turn in closed[0].course.turns)], []
         H = branched_H(prior)
         found = survey(H)
