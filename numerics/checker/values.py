@@ -23,7 +23,7 @@ from ...theory.formulas.branches import floor
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.precision import working_precision
-from .balls import DEEP_BITS, Number, ball_at, constant_sign, rational, resting_on
+from .balls import DEEP_BITS, Number, ball_at, constant_sign, rational, resting_on, sign_of
 from .integrals import integral_value
 from .limits import from_reading, limit_value
 from .roots import integers_at, located
@@ -39,8 +39,8 @@ def value_of(expr: sy.Expr, bits: int) -> Number:
     simpler = substitute(expr, {t: n.value for t, n in numbers.items() if n.is_exact})
     simpler = simpler.replace(sy.floor, _floor)
     balls = {t: n.value for t, n in numbers.items() if not n.is_exact}
-    if _is_unbounded(simpler, balls):
-        simpler = substitute(simpler, {t: rational(ball) for t, ball in balls.items()})
+    if balls and simpler.xreplace(dict.fromkeys(balls, sy.Dummy())).has(sy.oo, -sy.oo):
+        simpler = _absorbed(simpler, balls)
     if not simpler.has(Term) and simpler.has(sy.nan, sy.zoo, sy.AccumBounds):
         raise UndefinedError("it takes the form 0/0, oo - oo or the like")
     with working_precision(bits + _GUARD):
@@ -57,10 +57,15 @@ def _floor(z: sy.Expr) -> sy.Expr:
     return floor(z)
 
 
-def _is_unbounded(expr: sy.Expr, balls: dict[Term, arb]) -> bool:
-    """Whether infinity is left in, beside terms whose signs are known."""
-    outside = expr.xreplace({term: sy.Dummy() for term in balls})
-    return outside.has(sy.oo, -sy.oo) and not any(ball.contains(0) for ball in balls.values())
+def _absorbed(expr: sy.Expr, balls: dict[Term, arb]) -> sy.Expr:
+    """Infinity takes in the finite terms beside it, and the factors whose signs are known."""
+    stand_ins = {
+        term: sign * sy.Dummy(positive=True) if (sign := sign_of(ball)) else sy.Dummy(real=True)
+        for term, ball in balls.items()
+        if ball.is_finite()
+    }
+    simpler = substitute(expr, stand_ins)
+    return expr if simpler.free_symbols else simpler
 
 
 def term_value(term: Term, bits: int) -> Number:

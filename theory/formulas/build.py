@@ -96,7 +96,6 @@ class FormulaBuilder:
     def power(self, node: Node, base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
         if exponent.is_number and strict_sign(Abs(exponent) - limits.EXPONENT) == 1:
             raise node.fault(f"an exponent may not exceed {limits.EXPONENT:,}")
-        require_moderate(base)
         return power(base, exponent)
 
     def build_call(self, node: Node) -> sy.Expr:

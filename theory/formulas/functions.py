@@ -16,6 +16,7 @@ from .special import hyperu, log_ratio
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
 _PLAIN_ROOT = 12
 _PLAIN_FACTORIAL = 1000
+_PLAIN_HARMONIC = 100
 _STEPS_TO_REBUILD = 300
 
 
@@ -68,6 +69,13 @@ def loggamma(z: sy.Expr) -> sy.Expr:
     return sy.loggamma(Held(z) if z.is_Rational and z > _PLAIN_FACTORIAL else z)
 
 
+def polygamma(order: sy.Expr, z: sy.Expr) -> sy.Expr:
+    """At a long fraction, SymPy would write out a sum with as many terms."""
+    if z.is_Rational and max(abs(z.p), z.q) > _PLAIN_HARMONIC and not (z.is_Integer and z < 0):
+        z = sy.sign(z) * Held(abs(z))
+    return sy.polygamma(order, z)
+
+
 def beta(a: sy.Expr, b: sy.Expr) -> sy.Expr:
     return gamma(a) * gamma(b) / gamma(a + b)
 
@@ -116,6 +124,7 @@ _GUARDED: dict[type, Callable[..., sy.Expr]] = {
     sy.exp: exp,
     **NODES,
     sy.loggamma: loggamma,
+    sy.polygamma: polygamma,
 }
 
 
@@ -133,7 +142,8 @@ def rebuild(expr: sy.Expr, arguments: list[sy.Expr]) -> sy.Expr:
     spend(_STEPS_TO_REBUILD)
     if not (expr.is_Function or expr.is_Pow):
         return _GUARDED.get(expr.func, expr.func)(*arguments)
-    for argument in arguments:
+    # A power's base may be as large as it likes, since that costs only its logarithm.
+    for argument in arguments[1:] if expr.is_Pow else arguments:
         require_moderate(argument)
     return guarded(_GUARDED.get(expr.func, expr.func)(*arguments))
 
