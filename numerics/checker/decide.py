@@ -63,7 +63,8 @@ def cases(claim: Claim, members_wanted: int | None = None, like: Claim | None = 
     except InputError as error:
         raise InputError(f"{claim.place}prior: {error}") from None
     return [
-        Case(read_problem(claim, partial(vocabulary, p, sampled=s)), str(p), s) for p, s in priors
+        Case(read_problem(claim, partial(vocabulary, p, sampled=s)), p.in_full(), s)
+        for p, s in priors
     ]
 
 

@@ -22,6 +22,7 @@ from ...theory.formulas.branches import gamma, head
 from ...theory.formulas.constants import Held
 from ...theory.formulas.functions import rebuild, substitute
 from ...theory.formulas.guard import SYMPY_FAILURES
+from ...theory.formulas.special import log_ratio
 from ...theory.work import MILLION, at_most, spend
 from ..ball.arithmetic import COMPLEX_NAN, INFINITY, enclose
 from ..program import Arithmetic
@@ -275,6 +276,8 @@ class RealOrders(Orders):
             return Order(size, self.numbers.functions[sy.Abs](factor))
         if isinstance(f, sy.gamma) and (z := self.value(f.args[0])).lo >= 0 and z.hi < 1:
             return self.of(gamma(1 + f.args[0]) / f.args[0])
+        if isinstance(f, log_ratio) and not (z := self.value(f.args[0])).lo <= 1 <= z.hi:
+            return self.of(sy.log(f.args[0], evaluate=False) / (f.args[0] - 1))
         if head(f) in _AT_INFINITY and self._is_tail:
             z = self.value(f.args[0])
             if (z.lo >= 1 and z.hi == INFINITY) or (z.lo == -INFINITY and head(f) in _TWO_SIDED):

@@ -251,7 +251,6 @@ class Trial:
 
     def _outcome(self, point: Point, deep: bool) -> Truth | UndefinedError:
         try:
-            firmness = Evidence.EXACT
             for need in self.task.needs:
                 met = truth(need, point, deep=deep and need.has(Term))
                 # At an inexact root of the need itself, no precision can tell it from 0.
@@ -259,11 +258,9 @@ class Trial:
                     return Truth(None, reason=met.reason)
                 if not met.value:
                     return UndefinedError(f"it needs {_main_part(need)}")
-                firmness = firmness if met.evidence.is_proof else min(firmness, met.evidence)
-            outcome = truth(self.task.condition, point, lenient=True, deep=deep)
+            return truth(self.task.condition, point, lenient=True, deep=deep)
         except UndefinedError as error:
             return error
-        return outcome._replace(evidence=min(firmness, outcome.evidence))
 
     def _record(self, point: Point, outcome: Truth | UndefinedError) -> None:
         witness = Witness(named(point)) if point else None

@@ -19,6 +19,7 @@ from .lets import MONOTONE, MOST_PARTS, Lets, typed_name
 from .terms import Integral, Limit, Slope, Sum, Term, Vocabulary, terms_in
 
 _MOST_DERIVATIVES = 12
+_MOST_WRITTEN_OUT = 12  # Terms of a sum.
 _SIDES = {"left": "<", "right": ">"}
 _FUNCTIONS: dict[str, tuple[Callable[..., sy.Expr], range]] = {
     **FUNCTIONS,
@@ -208,7 +209,7 @@ class StatementBuilder(FormulaBuilder):
         return built if isinstance(built, sy.Expr) else condition_of(built)
 
     def require_short(self, node: Node, built: sy.Basic) -> None:
-        """A formula can double in length with each derivative."""
+        """A formula can double in length with each derivative, and grow faster with each sum."""
         if next(islice(sy.preorder_traversal(built), MOST_PARTS, None), None) is not None:
             raise node.fault(f"{node.text} expands to too long a formula")
 
@@ -239,7 +240,16 @@ class StatementBuilder(FormulaBuilder):
 
     def form_sum(self, node: Node) -> sy.Expr:
         f, x, needs = self.body(node)
-        return self.recorded(Sum.over(f, x, AllOf(*needs), *map(self.term, node.children[2:])))
+        lo, hi = map(self.term, node.children[2:])
+        if not (lo.is_Integer and hi.is_Integer and 0 <= hi - lo < _MOST_WRITTEN_OUT):
+            return self.recorded(Sum.over(f, x, AllOf(*needs), lo, hi))
+        indices = [{x: sy.Integer(j)} for j in range(lo, hi + 1)]
+        parts = [substitute(f, index) for index in indices]
+        if terms_in(f) or any(part.has(sy.zoo, sy.nan, sy.I) for part in parts):
+            return self.recorded(Sum.over(f, x, AllOf(*needs), lo, hi))
+        self.scope.needs += [need.at(index) for index in indices for need in needs]
+        self.require_short(node, total := sy.Add(*parts))
+        return total
 
     def form_limit(self, node: Node) -> sy.Expr:
         f, x, needs = self.body(node)
