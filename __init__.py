@@ -12,25 +12,25 @@ _EXPORTS = {
     ".theory.errors": "ShrinkproofError InputError PrecisionError",
     ".theory.priors.prior": "Prior",
     ".theory.priors.parse": "parse_prior",
-    ".numerics.value": "Value",
-    ".numerics.quantities": (
+    ".numerics.arithmetic.value": "Value",
+    ".numerics.quantities.functions": (
         "delta delta1 delta2 phi marginal log_marginal moment risk "
         "posterior_mean posterior_variance shrinkage_weight threshold"
     ),
-    ".numerics.james_stein": "james_stein_risk",
-    ".numerics.tauberian": "tauberian_ratio tauberian_limit",
-    ".numerics.floats.posterior": "posterior_quantile posterior_tail",
-    ".numerics.derivation.derive": "derive",
+    ".numerics.quantities.james_stein": "james_stein_risk",
+    ".numerics.quantities.tauberian": "tauberian_ratio tauberian_limit",
+    ".numerics.inference.posterior": "posterior_quantile posterior_tail",
+    ".numerics.conditions.derive": "derive",
     ".numerics.certificates.certify": "certify stein_condition",
     ".numerics.certificates.recheck": "recheck",
-    ".numerics.tables.table": "table",
-    ".numerics.sampling.sample": "sample",
-    ".numerics.checker.check": "check check_file assert_holds",
-    ".numerics.audits.audit": "audit",
+    ".numerics.conditions.tables.table": "table",
+    ".numerics.inference.sample": "sample",
+    ".numerics.claims.check": "check check_file assert_holds",
+    ".numerics.claims.audit": "audit",
     ".numerics.sparsity.sparse": "sparse",
-    ".numerics.data.fit": "fit",
-    ".numerics.data.fixtures": "reference_values",
-    ".numerics.data.grade": "grade",
+    ".numerics.inference.fit": "fit",
+    ".numerics.quantities.fixtures": "reference_values",
+    ".numerics.quantities.grade": "grade",
     ".reports.figures.plot": "plot",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import mpmath
 
 from shrinkproof import PrecisionError
-from shrinkproof.numerics.evaluate import evaluate
+from shrinkproof.numerics.quantities.evaluate import evaluate
 from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
 
 from .random_priors import Case, cases

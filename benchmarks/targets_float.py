@@ -17,7 +17,7 @@ TAU = 0.03
 
 
 def _warm_up() -> None:
-    from shrinkproof.numerics.floats.likelihood import Likelihood
+    from shrinkproof.numerics.inference.likelihood import Likelihood
 
     sp.delta("log_adjusted(a=0, b=1/2, c1=1, c2=-1)", 5, [1.0])
     sp.sample("half_cauchy", [1.0], draws=10, seed=0)
@@ -120,7 +120,7 @@ def _means_by_quad() -> None:
 
 
 def _tau_ours() -> None:
-    from shrinkproof.numerics.floats.likelihood import Likelihood
+    from shrinkproof.numerics.inference.likelihood import Likelihood
 
     Likelihood("horseshoe", _xs(6033), 1 / 6033, 1).maximum()
 
@@ -144,7 +144,7 @@ def _per_effective_draw(method: str, norm: float) -> Measured:
 
 def _per_effective_draw_as_printed(norm: float) -> Measured:
     """Section 5.1 step by step, Rao-Blackwellised, so that it draws no beta either."""
-    from shrinkproof.numerics.sampling.chain import effective_size
+    from shrinkproof.numerics.inference.chain import effective_size
 
     start, rng, kappa, chain = time.process_time(), np.random.default_rng(0), 0.5, []
     for _ in range(100_000):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import shrinkproof as sp
-from shrinkproof.numerics.data import fixtures
+from shrinkproof.numerics.quantities import fixtures
 from shrinkproof.theory.claims.files import parse_claims
 
 UNPROVED = '[[claim]]\nid = "2E4"\nstates = "x^2 >= 0"\nprove = false\n'

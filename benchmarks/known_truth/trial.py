@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import shrinkproof as sp
-from shrinkproof.numerics.checker.check import claim_of
-from shrinkproof.numerics.checker.decide import decide
+from shrinkproof.numerics.claims.check import claim_of
+from shrinkproof.numerics.claims.decide import decide
 from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
 
 from .cases import Case

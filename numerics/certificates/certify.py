@@ -11,8 +11,8 @@ from ...theory.precision import exclusive
 from ...theory.priors.examination import examine
 from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
-from ..admit import admit, dimension
-from ..ball.moments import proving
+from ..engines.ball.moments import proving
+from ..quantities.admit import admit, dimension
 from .decision import Decision, explain
 from .search import routes
 from .search.state import Budget, NeedsPrecision, Search, Stuck

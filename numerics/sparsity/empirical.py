@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from scipy.special import erf, log_ndtr, logsumexp
 
-from ..floats.rough import Array, quiet
+from ..arithmetic.doubles import Array, quiet
 
 _SETTLED = np.log(1e9)  # A count with a larger mean moves the errors by a share of 1/mean.
 _DEGREE = 10

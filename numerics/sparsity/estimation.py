@@ -9,8 +9,8 @@ from numpy.polynomial import legendre
 from ...theory.errors import PrecisionError
 from ...theory.formulas.symbols import X
 from ...theory.quantities import M0, M1, VARIANCE, WEIGHT, Quantity
-from ..floats.rough import Array, quiet
-from ..floats.scales import Scales
+from ..arithmetic.doubles import Array, quiet
+from ..engines.floats.scales import Scales
 
 _KAPPA = Quantity("E[kappa]", M1 / M0, X)
 _ORDER = 16

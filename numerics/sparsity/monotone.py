@@ -11,7 +11,7 @@ from ...theory.precision import working_precision
 from ...theory.priors.conversion import in_kappa
 from ...theory.priors.split import log_derivative
 from ...theory.sparsity.tail import Answer, TailForm
-from ..derivation.continuity import is_continuous
+from ..conditions.continuity import is_continuous
 
 _MOST_CELLS = 400
 _PROBES = [fmpq(k, 2) for k in sorted(range(-100, 101), key=abs)]
@@ -35,7 +35,7 @@ def _by_slope(form: TailForm) -> Answer:
 
 
 def _by_enclosures(L: sy.Expr) -> Answer | None:
-    from ..ball.ranges import Ranges
+    from ..enclosures.ranges import Ranges
 
     # This has the sign of L'. It is enclosed over ranges of u = logit(kappa) = -log(t).
     slope = Ranges(-log_derivative(in_kappa(L)))

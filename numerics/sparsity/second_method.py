@@ -17,8 +17,8 @@ from ...theory.formulas.symbols import P
 from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.sparsity.measures import LEVEL, PSI2, TAU, N, Setting
-from ..evaluate import evaluate
-from ..floats.rough import Array
+from ..arithmetic.doubles import Array
+from ..quantities.evaluate import evaluate
 from .model import Model
 from .table import ACCURACY
 

@@ -17,7 +17,7 @@ from ...theory.sparsity import measures
 from ...theory.sparsity.measures import MEASURES, PART, PARTS, PSI2, TAU, N, Setting, parts_of
 from ...theory.sparsity.rule import provenance, read_rule
 from ...theory.sparsity.sharp import STEP, with_plain_powers
-from ..admit import require_values
+from ..quantities.admit import require_values
 from .asymptotics import Use, limit_of_uses
 from .model import Model, model_of, require_scale, with_a_scale
 from .sizes import Size, read_sizes

@@ -8,8 +8,8 @@ import mpmath
 import sympy as sy
 
 from ...theory.sparsity.marks import NOTICE, Mark
-from ..derivation.readings import aligned, text
-from ..value import Estimate, Value
+from ..arithmetic.value import Estimate, Value
+from ..conditions.readings import aligned, text
 
 DIGITS = 6
 ACCURACY = 1e-8  # The estimated relative error of a value.

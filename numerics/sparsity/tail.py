@@ -16,9 +16,9 @@ from ...theory.priors.prior import Prior
 from ...theory.sparsity import marks, theorems
 from ...theory.sparsity.marks import Mark
 from ...theory.sparsity.tail import Answer, TailForm, all_of
-from ..admit import require_positive_h
-from ..evaluate import mass
-from ..value import Estimate, Value
+from ..arithmetic.value import Estimate, Value
+from ..quantities.admit import require_positive_h
+from ..quantities.evaluate import mass
 from .monotone import non_decreasing
 
 

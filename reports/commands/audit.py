@@ -37,7 +37,7 @@ def command(
 
     Exits 0 when every claim is decided and every refuted one has a correction that holds.
     """
-    from ...numerics.audits.audit import choose, findings, outcome
+    from ...numerics.claims.audit import choose, findings, outcome
     from ..render.findings import finding_records, findings_text
 
     chosen = choose(papers or (), only or ())

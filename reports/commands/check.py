@@ -16,7 +16,7 @@ from . import paths
 from .common import JobsOption, Status, emit, say, with_progress
 
 if TYPE_CHECKING:
-    from ...numerics.checker.finding import Finding
+    from ...numerics.claims.finding import Finding
     from ...theory.claims.claim import Claim
 
 # A statement may start with a minus sign, and none of its letters is then an option.
@@ -53,7 +53,7 @@ def command(
     if what == ["-h"]:
         print(context.get_help())
         return
-    from ...numerics.checker.check import Findings, check_claims
+    from ...numerics.claims.check import Findings, check_claims
     from ...theory.claims.files import select
 
     setting = {
@@ -98,7 +98,7 @@ def _single(what: list[str]) -> str:
 
 
 def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) -> list["Claim"]:
-    from ...numerics.checker.check import claim_of
+    from ...numerics.claims.check import claim_of
     from ...theory.claims.files import read_claims
 
     is_statement = any(sign in what for sign in "<>=(") and not what.lower().endswith(".toml")

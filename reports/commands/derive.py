@@ -18,7 +18,7 @@ def command(
     It gives H, H1, H2, the assumptions and the tail. Parameters that are left out stay
     symbolic, and so does p.
     """
-    from ...numerics.derivation.derive import derive
+    from ...numerics.conditions.derive import derive
 
     found, chosen = derive(prior, p), Format.of(format, out)
     if chosen.is_for_programs:

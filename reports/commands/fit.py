@@ -11,7 +11,7 @@ from .common import FormatOption, OutOption, PlotOption, say
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...numerics.data.fit import Fit
+    from ...numerics.inference.fit import Fit
 
 
 def command(
@@ -36,8 +36,8 @@ def command(
 
     Gives each row's posterior mean, variance, interval and decision.
     """
-    from ...numerics.data.fit import fit
-    from ...numerics.data.observations import read_observations
+    from ...numerics.inference.fit import fit
+    from ..readers.observations import read_observations
     from ..render.frames import emit_frame
 
     data = read_observations(file, column)

@@ -10,7 +10,7 @@ from . import paths
 from .common import DimensionOption, FormatOption, OutOption, Status, emit, say
 
 if TYPE_CHECKING:
-    from ...numerics.data.grade import GradedRow, Grades
+    from ...numerics.quantities.grade import GradedRow, Grades
 
 _MOST_LISTED = 20
 
@@ -35,7 +35,7 @@ def command(
 
     Exits 1 if any has too few.
     """
-    from ...numerics.data.grade import grade
+    from ...numerics.quantities.grade import grade
 
     grades = grade(file, quantity=quantity, prior=prior, p=p, column=column, least_digits=digits)
     if out is None and not by_region and Format.of(format, out) is Format.text:

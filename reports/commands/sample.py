@@ -20,7 +20,7 @@ from .common import (
 )
 
 if TYPE_CHECKING:
-    from ...numerics.sampling.draws import Draws
+    from ...numerics.inference.draws import Draws
 
 
 class Method(StrEnum):
@@ -54,7 +54,7 @@ def command(
     out: OutOption = None,
 ) -> None:
     """Draw from the posterior, with Monte Carlo errors."""
-    from ...numerics.sampling.sample import sample
+    from ...numerics.inference.sample import sample
     from ...theory.formulas.numbers import parse_list
 
     result = sample(

@@ -42,11 +42,11 @@ def command(
     ] = None,
 ) -> None:
     """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
-    from ...numerics.tables import table as tables
-    from ...numerics.tables.cluster import cluster
-    from ...numerics.tables.ready_made import REGIONS
-    from ...numerics.tables.row import FAILED, blank_row
-    from ...numerics.tables.sweep import plan
+    from ...numerics.conditions.tables import table as tables
+    from ...numerics.conditions.tables.cluster import cluster
+    from ...numerics.conditions.tables.ready_made import REGIONS
+    from ...numerics.conditions.tables.row import FAILED, blank_row
+    from ...numerics.conditions.tables.sweep import plan
 
     chosen = Format.of(format, out)
     if prior in REGIONS:
@@ -85,7 +85,7 @@ def _as_typed(point: dict[str, Any]) -> dict[str, object]:
 
 def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
     """Programs get every column. People get those that say something."""
-    from ...numerics.tables.table import caption, for_reading, informative
+    from ...numerics.conditions.tables.table import caption, for_reading, informative
 
     if format is Format.text:
         rows, footer = for_reading(records)
@@ -123,7 +123,7 @@ def _saving(file: TableFile) -> Iterator[None]:
 
 def _status(records: Sequence[Record]) -> Status:
     """A row that is not minimax, or lies outside the model, is an answer like any other."""
-    from ...numerics.tables.row import FAILED, INVALID, OK, UNDECIDED
+    from ...numerics.conditions.tables.row import FAILED, INVALID, OK, UNDECIDED
 
     counts = Counter(str(record["status"]) for record in records)
     if counts[INVALID] == len(records):

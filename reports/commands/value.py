@@ -49,7 +49,7 @@ def command(
 
     As CSV or JSON it is a fixture for another program's tests; see `grade`.
     """
-    from ...numerics.data.fixtures import reference_values
+    from ...numerics.quantities.fixtures import reference_values
     from ...theory.formulas.numbers import parse_assignments
     from ...theory.priors.parse import parse_prior
 

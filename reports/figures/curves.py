@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from ...numerics import curves
-from ...numerics.evaluate import evaluate
-from ...numerics.james_stein import james_stein_risk
+from ...numerics.conditions import curves
+from ...numerics.quantities.evaluate import evaluate
+from ...numerics.quantities.james_stein import james_stein_risk
 from ...theory.priors.prior import Prior
 from .style import BENCHMARK, GUIDE, plain, styled
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from ...numerics.checker.finding import Finding
-from ...numerics.checker.trace import Trace, trace
+from ...numerics.claims.finding import Finding
+from ...numerics.claims.trace import Trace, trace
 from .plot import plot
 from .style import BENCHMARK, plain, styled
 

@@ -8,7 +8,7 @@ import numpy as np
 import sympy as sy
 from matplotlib.figure import Figure
 
-from ...numerics.admit import admit, dimension, require_positive_h, require_values
+from ...numerics.quantities.admit import admit, dimension, require_positive_h, require_values
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion

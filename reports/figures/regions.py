@@ -8,8 +8,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ...numerics.curves import holds_on_grid
-from ...numerics.tables.margins import Holds
+from ...numerics.conditions.curves import holds_on_grid
+from ...numerics.conditions.tables.margins import Holds
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import named

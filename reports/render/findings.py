@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from .records import Record, printable, with_labels
 
 if TYPE_CHECKING:
-    from ...numerics.checker.finding import Finding
+    from ...numerics.claims.finding import Finding
 
 _LONGEST_LIST = 12
 _MOST_NAMES = 8
@@ -15,7 +15,7 @@ _MOST_NAMES = 8
 
 def findings_text(findings: Sequence["Finding"]) -> str:
     """A short run shows every claim; in a long one, those that simply hold are only counted."""
-    from ...numerics.checker.finding import VERDICTS
+    from ...numerics.claims.finding import VERDICTS
 
     ordered = sorted(findings, key=lambda f: (not is_notable(f), VERDICTS.index(f.verdict)))
     shown = [f for f in ordered if is_notable(f) or len(findings) <= _LONGEST_LIST]

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from ... import __version__
-from ...numerics.checker.finding import VERDICTS, Finding
+from ...numerics.claims.finding import VERDICTS, Finding
 from ...theory.claims.claim import RECONSTRUCTED
 from ...theory.papers.catalogue import Paper
 from ..figures.findings import report_figures

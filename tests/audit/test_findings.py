@@ -4,7 +4,7 @@ import mpmath
 import pytest
 
 import shrinkproof as sp
-from shrinkproof.numerics.audits.audit import outcome
+from shrinkproof.numerics.claims.audit import outcome
 from shrinkproof.reports.render.report import findings_page
 from shrinkproof.theory.formulas.symbols import KAPPA
 from shrinkproof.theory.papers.catalogue import read_paper

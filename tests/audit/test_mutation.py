@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from shrinkproof.numerics.checker.decide import decide
+from shrinkproof.numerics.claims.decide import decide
 from shrinkproof.theory.papers.catalogue import read_paper
 
 PAPER = "half-cauchy-priors"

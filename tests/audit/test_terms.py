@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shrinkproof as sp
-from shrinkproof.numerics.checker.check import claim_of
-from shrinkproof.numerics.checker.decide import decide
-from shrinkproof.numerics.terms.integrals import SharedIntegral
-from shrinkproof.numerics.terms.stock import SETS, members
+from shrinkproof.numerics.claims.check import claim_of
+from shrinkproof.numerics.claims.decide import decide
+from shrinkproof.numerics.claims.vocabulary.integrals import SharedIntegral
+from shrinkproof.numerics.claims.vocabulary.stock import SETS, members
 from shrinkproof.theory.formulas.symbols import KAPPA
 
 HUMP = "u_shaped(a=0, b=1/2, h=exp(kappa - kappa^2))"  # H = kappa - 2 kappa^2.

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shrinkproof as sp
-from shrinkproof.numerics.ball import gauss
-from shrinkproof.numerics.ball.arithmetic import COMPLEX, INFINITY, REAL, to_estimate
-from shrinkproof.numerics.ball.logit import InLogit, place
-from shrinkproof.numerics.ball.pieces import Integrand, Panel
-from shrinkproof.numerics.ball.ranges import Ranges
-from shrinkproof.numerics.ball.tails import Tail
-from shrinkproof.numerics.program import Program
+from shrinkproof.numerics.arithmetic.balls import COMPLEX, INFINITY, REAL, to_estimate
+from shrinkproof.numerics.arithmetic.program import Program
+from shrinkproof.numerics.enclosures import gauss
+from shrinkproof.numerics.enclosures.logit import InLogit, place
+from shrinkproof.numerics.enclosures.ranges import Ranges
+from shrinkproof.numerics.enclosures.tails import Tail
+from shrinkproof.numerics.engines.ball.pieces import Integrand, Panel
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.functions import FUNCTIONS
 from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR

@@ -1,7 +1,7 @@
 import pytest
 
 import shrinkproof as sp
-from shrinkproof.numerics.ball.positivity import require_positive
+from shrinkproof.numerics.enclosures.positivity import require_positive
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from reference_rows import SPARSE, U_SHAPED
 
 import shrinkproof as sp
-from shrinkproof.numerics.ball import engine
-from shrinkproof.numerics.ball.arithmetic import enclose
-from shrinkproof.numerics.ball.moments import Moments
-from shrinkproof.numerics.ball.pieces import Integrand
-from shrinkproof.numerics.ball.risk import Risk
-from shrinkproof.numerics.evaluate import evaluate
+from shrinkproof.numerics.arithmetic.balls import enclose
+from shrinkproof.numerics.engines.ball import engine
+from shrinkproof.numerics.engines.ball.moments import Moments
+from shrinkproof.numerics.engines.ball.pieces import Integrand
+from shrinkproof.numerics.engines.ball.risk import Risk
+from shrinkproof.numerics.quantities.evaluate import evaluate
 from shrinkproof.theory.errors import ProofError
 from shrinkproof.theory.quantities import DELTA, Moment
 

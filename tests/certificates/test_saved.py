@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import shrinkproof as sp
-from shrinkproof.numerics.ball.arithmetic import PLUS_MINUS
-from shrinkproof.numerics.ball.moments import Moments
-from shrinkproof.numerics.ball.ranges import Ranges
+from shrinkproof.numerics.arithmetic.balls import PLUS_MINUS
 from shrinkproof.numerics.certificates.verifier.verify import ROUTES
+from shrinkproof.numerics.enclosures.ranges import Ranges
+from shrinkproof.numerics.engines.ball.moments import Moments
 
 FILES = {path.stem: path for path in sorted(Path(__file__).with_name("format-1").iterdir())}
 

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtri
 
 import shrinkproof as sp
-from shrinkproof.numerics.floats.likelihood import Likelihood
+from shrinkproof.numerics.inference.likelihood import Likelihood
 
 pytestmark = pytest.mark.filterwarnings("error")
 

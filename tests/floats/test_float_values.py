@@ -10,11 +10,11 @@ from reference_rows import SPARSE, U_SHAPED
 from scipy.special import dawsn
 
 import shrinkproof as sp
-from shrinkproof.numerics.evaluate import evaluate
-from shrinkproof.numerics.floats import values as values_module
-from shrinkproof.numerics.floats.scales import Scales
-from shrinkproof.numerics.floats.table import tabulated
-from shrinkproof.numerics.floats.values import log_values
+from shrinkproof.numerics.engines.floats import values as values_module
+from shrinkproof.numerics.engines.floats.scales import Scales
+from shrinkproof.numerics.engines.floats.table import tabulated
+from shrinkproof.numerics.engines.floats.values import log_values
+from shrinkproof.numerics.quantities.evaluate import evaluate
 from shrinkproof.theory.quantities import VARIANCE, WEIGHT, Quantity
 
 pytestmark = pytest.mark.filterwarnings("error")

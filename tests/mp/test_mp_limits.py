@@ -5,7 +5,7 @@ import pytest
 from mp_support import agree, mp, real
 
 import shrinkproof as sp
-from shrinkproof.numerics import tauberian
+from shrinkproof.numerics.quantities import tauberian
 
 LOG_ADJUSTED = "log_adjusted(a=0, b=9/10, c1=3/8, c2=-2)"
 

@@ -9,7 +9,7 @@ from mp_support import agree, mp, real
 from reference_rows import SPARSE, U_SHAPED
 
 import shrinkproof as sp
-from shrinkproof.numerics.evaluate import evaluate
+from shrinkproof.numerics.quantities.evaluate import evaluate
 
 HOW = {"digits": 25, "method": "mpmath"}
 

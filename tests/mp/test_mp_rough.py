@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from mp_support import agree, mp, real
 
 import shrinkproof as sp
-from shrinkproof.numerics.mp import curve, engine, quadrature
-from shrinkproof.numerics.mp.integrals import KappaRule
+from shrinkproof.numerics.engines.mp import curve, engine, quadrature
+from shrinkproof.numerics.engines.mp.integrals import KappaRule
 from shrinkproof.theory.quantities import M0, M1, Quantity
 
 HOW = {"digits": 12, "method": "mpmath"}

@@ -9,10 +9,10 @@ from scipy.signal import lfilter
 from scipy.special import expit
 
 import shrinkproof as sp
-from shrinkproof.numerics.floats.moments import MASS, integrand_of
-from shrinkproof.numerics.floats.rough import quiet
-from shrinkproof.numerics.sampling.chain import effective_size
-from shrinkproof.numerics.sampling.inversion import KappaPosterior
+from shrinkproof.numerics.arithmetic.doubles import quiet
+from shrinkproof.numerics.engines.floats.moments import MASS, integrand_of
+from shrinkproof.numerics.inference.chain import effective_size
+from shrinkproof.numerics.inference.inversion import KappaPosterior
 
 pytestmark = pytest.mark.filterwarnings("error")
 METHODS = ["exact", "metropolis"]

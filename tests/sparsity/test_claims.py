@@ -4,8 +4,8 @@ import pytest
 import sympy as sy
 
 import shrinkproof as sp
-from shrinkproof.numerics.checker.decide import cases, decide
-from shrinkproof.numerics.checker.values import value_of
+from shrinkproof.numerics.claims.decide import cases, decide
+from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.numerics.sparsity import asymptotics
 from shrinkproof.numerics.sparsity.second_method import is_confirmed
 from shrinkproof.reports.render.report import findings_page

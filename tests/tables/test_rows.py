@@ -13,10 +13,10 @@ import mpmath
 import pytest
 
 import shrinkproof as sp
-from shrinkproof.numerics.tables import cluster as dask
-from shrinkproof.numerics.tables import row
-from shrinkproof.numerics.tables.boundary import Line
-from shrinkproof.numerics.tables.margins import holds
+from shrinkproof.numerics.conditions.tables import cluster as dask
+from shrinkproof.numerics.conditions.tables import row
+from shrinkproof.numerics.conditions.tables.boundary import Line
+from shrinkproof.numerics.conditions.tables.margins import holds
 
 
 def test_rows_come_in_order_with_the_closed_form(cli):

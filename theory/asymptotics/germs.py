@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import sympy as sy
 
-from ..claims.cases import Cases
-from ..claims.conditions import AllOf, Condition, Relation
-from ..claims.domains import STEPS, derivative, domain
-from ..claims.terms import Term
 from ..formulas.branches import gamma, head
+from ..formulas.cases import Cases
+from ..formulas.conditions import AllOf, Condition, Relation
+from ..formulas.domains import STEPS, derivative, domain
 from ..formulas.functions import exp, power, rebuild, substitute
 from ..formulas.special import elementary
+from ..formulas.terms import Term
 
 Y = sy.Dummy("y", positive=True)
 _LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))

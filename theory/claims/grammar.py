@@ -10,13 +10,13 @@ from sympy.core.symbol import Str
 
 from ..formulas.branches import floor, gamma, sign
 from ..formulas.build import FormulaBuilder, suggestion
+from ..formulas.cases import Cases
+from ..formulas.conditions import AllOf, AnyOf, Condition, Monotone, Relation, condition_of
+from ..formulas.domains import derivative, domain, hyp1f1, kinks, power_domain
 from ..formulas.functions import FUNCTIONS, power, substitute
 from ..formulas.syntax import Node, parse
-from .cases import Cases
-from .conditions import AllOf, AnyOf, Condition, Monotone, Relation, condition_of
-from .domains import derivative, domain, hyp1f1, kinks, power_domain
+from ..formulas.terms import Integral, Limit, Slope, Sum, Term, Vocabulary, terms_in
 from .lets import MONOTONE, MOST_PARTS, Lets, typed_name
-from .terms import Integral, Limit, Slope, Sum, Term, Vocabulary, terms_in
 
 _MOST_DERIVATIVES = 12
 _MOST_WRITTEN_OUT = 12  # Terms of a sum.

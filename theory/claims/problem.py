@@ -8,16 +8,16 @@ from typing import NamedTuple
 import sympy as sy
 
 from ..errors import InputError
+from ..formulas.conditions import AllOf, Condition, Relation, condition_of, conjuncts
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import parse_list
 from ..formulas.syntax import Node, parse
+from ..formulas.terms import Term, Vocabulary
 from ..work import MILLION
 from .claim import CONTINUES, Claim
-from .conditions import AllOf, Condition, Relation, condition_of, conjuncts
 from .display import written
 from .grammar import Scope, StatementBuilder, symbol
 from .lets import Lets
-from .terms import Term, Vocabulary
 
 Subject = Callable[[Callable[[str], sy.Expr]], Vocabulary]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from ...ball.logit import place
+from ...enclosures.logit import place
 from ..verifier.document import Document, Rejected
 from ..verifier.enclosures import ZERO, Enclosures, Range, hull
 from ..verifier.stein import cell_bound, eventual_bound, limit_bound, tail_bound, tail_range

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from ...ball.arithmetic import PLUS_MINUS
+from ...arithmetic.balls import PLUS_MINUS
 from .document import BOUND_DIGITS, Document, rounded_down, rounded_up
 
 _WRITTEN = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?(e-?[0-9]{1,16})?")

@@ -8,8 +8,8 @@ from flint import arb, fmpq
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA, KAPPA_BAR, P
 from ....theory.minimax.conditions import MAX_H2, SHARPER_BOUND, A, B
-from ...ball.arithmetic import REAL
-from ...program import Program
+from ...arithmetic.balls import REAL
+from ...arithmetic.program import Program
 from .bounds import at_least, at_most, from_range
 from .document import Document, ascending, choice, require, rounded_up
 from .enclosures import Enclosures, Piece, constant, pieces

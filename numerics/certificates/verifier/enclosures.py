@@ -14,11 +14,11 @@ from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import derivative
 from ....theory.quantities import Moment
-from ...ball.arithmetic import INFINITY, enclose
-from ...ball.moments import Moments
-from ...ball.ranges import Ranges
-from ...ball.risk import Risk
-from ...ball.sign import prove_nonnegative
+from ...arithmetic.balls import INFINITY, enclose
+from ...enclosures.nonnegative import prove_nonnegative
+from ...enclosures.ranges import Ranges
+from ...engines.ball.moments import Moments
+from ...engines.ball.risk import Risk
 
 ZERO = fmpq(0)
 _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.

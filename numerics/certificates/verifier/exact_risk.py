@@ -6,7 +6,7 @@ from math import factorial
 
 from flint import arb, fmpq, fmpq_poly
 
-from ...ball import gauss
+from ...enclosures import gauss
 from .bounds import at_least
 from .document import MOST_POINTS, Document, ascending, count, number, require
 from .enclosures import Enclosures

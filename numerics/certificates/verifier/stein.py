@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from ...ball.logit import place
+from ...enclosures.logit import place
 from .bounds import at_least, at_most, from_range
 from .document import Document, ascending, choice, field, number, require
 from .enclosures import ZERO, Enclosures, Function, Range, pieces

@@ -7,8 +7,8 @@ from ....theory.errors import InputError, PrecisionError
 from ....theory.precision import exclusive
 from ....theory.priors.parse import parse_prior
 from ....theory.priors.prior import Prior
-from ...admit import admit
-from ...ball.moments import proving
+from ...engines.ball.moments import proving
+from ...quantities.admit import admit
 from .bounds import at_least
 from .closed_forms import verify_baranchik, verify_closed_form
 from .document import (

@@ -1,0 +1,168 @@
+"""Closed forms as balls, and the sign of a constant."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import sympy as sy
+from flint import acb, arb, ctx
+
+from ...theory.errors import PrecisionError
+from ...theory.evidence import Evidence
+from ...theory.formulas import reals
+from ...theory.formulas.cases import Cases
+from ...theory.formulas.domains import hyp1f1
+from ...theory.formulas.identities import is_zero
+from ...theory.formulas.terms import Routine
+from ...theory.precision import working_precision
+from . import balls as arithmetic
+from .program import Arithmetic, Program, UnsupportedError
+
+Point = Mapping[sy.Symbol, sy.Expr]
+
+# Closed forms start at the first precision, and move on while a comparison is too close to call.
+LADDER = (128, 1024, 8192, 65536)
+# From this precision on, an estimate is put to a second method, so that it may be confirmed.
+DEEP_BITS = 200
+
+_MOST_BITS = 10**6
+
+
+def _erfc(z: arb) -> arb:
+    is_narrow = z.rel_accuracy_bits() > 32
+    return reals.erfc(z) if is_narrow else arithmetic.REAL.functions[sy.erfc](z)
+
+
+def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
+    """For b > a > 0 it is a mean of exp(k z) with k > 0, so all its derivatives are positive."""
+    is_mean = a.imag.is_zero() and b.imag.is_zero() and b.real > a.real > 0
+    if not (is_mean and arithmetic.is_wide(z)):
+        return z.hypgeom_1f1(a, b)
+
+    def at(x: arb) -> arb:
+        return x.hypgeom_1f1(a.real, b.real)
+
+    if isinstance(z, arb):
+        return arithmetic.monotone(at)(z)
+    centre = z.real.mid()
+    change = (at(centre + abs(z - centre).upper()) - at(centre)) * arithmetic.PLUS_MINUS
+    return acb(at(centre) + change, change)
+
+
+def _cases(test: Any, value: Any, otherwise: Any) -> Any:
+    """The branch that is not taken may be NaN."""
+    return value if test.real > 0 else otherwise if test.real <= 0 else test + arithmetic.NAN
+
+
+def _with(numbers: Arithmetic, functions: dict[Any, Callable[..., Any]]) -> Arithmetic:
+    strict = arithmetic.extended(numbers, functions | {hyp1f1: _hyp1f1})
+    return replace(strict, functions={**strict.functions, Cases: _cases})
+
+
+REAL = _with(arithmetic.REAL, {sy.floor: arb.floor, sy.erfc: _erfc})
+COMPLEX = _with(arithmetic.COMPLEX, {sy.floor: lambda z: acb.real_floor(z, analytic=True)})
+
+
+class Number(NamedTuple):
+    """An exact constant, which may be infinite, or a ball."""
+
+    value: Any
+    evidence: Evidence = Evidence.ESTIMATED
+    least_digits: float = Routine.least_digits
+    note: str = ""
+
+    @property
+    def proven(self) -> bool:
+        return self.evidence.is_proof
+
+    @property
+    def is_exact(self) -> bool:
+        return isinstance(self.value, sy.Expr)
+
+    @property
+    def is_infinite(self) -> bool:
+        return self.value in (sy.oo, -sy.oo) if self.is_exact else False
+
+    @property
+    def ball(self) -> arb:
+        return ball_at(self.value, {}) if self.is_exact else self.value
+
+
+Evaluate = Callable[[sy.Expr, int], Number]
+
+
+def resting_on(parts: Sequence[Number], value: object) -> Number:
+    """A value that is only as firm as the parts that it was computed from."""
+    digits = min((part.least_digits for part in parts), default=Routine.least_digits)
+    note = "; ".join(dict.fromkeys(part.note for part in parts if part.note))
+    most = Evidence.EXACT if isinstance(value, sy.Expr) else Evidence.ENCLOSED
+    return Number(value, min([most, *(part.evidence for part in parts)]), digits, note)
+
+
+def compiler(numbers: Arithmetic) -> Callable[[sy.Expr, tuple[sy.Expr, ...], int], Program | None]:
+    """Makes and keeps one program for each expression, inputs and precision."""
+
+    @lru_cache(maxsize=4096)
+    def compiled(expr: sy.Expr, inputs: tuple[sy.Expr, ...], bits: int) -> Program | None:
+        try:
+            return Program([expr], inputs, numbers)
+        except UnsupportedError:
+            return None
+
+    return compiled
+
+
+_program = compiler(REAL)
+
+
+def ball_at(expr: sy.Expr, inputs: Mapping[sy.Expr, arb]) -> arb:
+    """At the working precision. It is not finite if `expr` is undefined or cannot be evaluated."""
+    if expr.is_Rational:
+        return arithmetic.enclose(expr)
+    program = _program(expr, tuple(inputs), ctx.prec)
+    ball: arb = program(*inputs.values())[0] if program else arithmetic.NAN
+    return ball
+
+
+def sign_of(ball: arb) -> int | None:
+    """The sign that every number in the ball has, if there is one."""
+    return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
+
+
+@lru_cache(maxsize=4096)
+def constant_sign(constant: sy.Expr) -> int | None:
+    """The sign of a closed form, by balls or else by algebra.
+
+    >>> constant_sign(sy.exp(sy.pi * sy.sqrt(163)) - 262537412640768744)
+    -1
+    >>> constant_sign(sy.log(6) - sy.log(2) - sy.log(3))
+    0
+    """
+    for bits in LADDER[:3]:
+        with working_precision(bits):
+            ball = ball_at(constant, {})
+        if sign_of(ball) is not None:
+            return sign_of(ball)
+        if bits == LADDER[1] and ball.is_finite() and is_zero(constant, _strict_sign):
+            return 0
+    return None
+
+
+def _strict_sign(constant: sy.Expr) -> int | None:
+    return sign_of(ball_at(constant, {}))
+
+
+def rational(ball: arb) -> sy.Rational:
+    """The midpoint."""
+    mantissa, exponent = ball.mid().man_exp()
+    if abs(exponent) > _MOST_BITS or not ball.is_finite():
+        raise PrecisionError("a number is too extreme to write down")
+    return sy.Integer(int(mantissa)) * sy.Integer(2) ** int(exponent)
+
+
+def ball_text(ball: arb, digits: int = 12) -> str:
+    """Only digits that the ball confirms."""
+    if ball.contains(0):
+        return "0" if ball.is_zero() else f"0 within {ball.abs_upper().str(2, radius=False)}"
+    return str(ball.str(digits, radius=False)).replace("e+", "e")

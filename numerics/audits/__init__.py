@@ -1,1 +1,0 @@
-"""Deciding every claim of a paper."""

@@ -1,0 +1,1 @@
+"""The value of a term, and the truth of a condition, at one point."""

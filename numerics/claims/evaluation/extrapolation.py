@@ -1,0 +1,158 @@
+"""A limit from values at which log y doubles, where y is the distance out or 1/distance.
+
+A power of y then dies out at once, and a power of log y is geometric. This is only an estimate.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+import sympy as sy
+from flint import arb
+
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
+from ....theory.errors import InputError, PrecisionError, UndefinedError
+from ....theory.evidence import Evidence
+from ....theory.formulas.cases import Cases
+from ....theory.formulas.conditions import Condition
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.printing import formula_text
+from ....theory.formulas.terms import Limit, Opaque, Routine, Term
+from ....theory.precision import working_precision
+from ....theory.work import MILLION, at_most
+from ...arithmetic.closed_forms import LADDER, Evaluate, Number, ball_at, constant_sign
+
+_RUNGS = 8
+_LEAST_DIGITS = 4
+_SIMPLE_DENOMINATOR = 12
+
+
+def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
+    f, x, _, place, whole = term.args
+    parts = list(_parts(f))
+    _refuse_waves(parts, x, approach(place, side))
+    routines = [part.routine for part in parts if isinstance(part, Opaque)]
+    farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
+    values, reached = [], 0
+    for rung in range(_RUNGS):
+        length = max(1, round(farthest / 2 ** (_RUNGS - 1))) << rung
+        if length > farthest * 11 // 10:
+            break
+        # The odd factor keeps y off the period of a wave.
+        y = sy.Integer(2) ** length * (1 if whole else sy.Rational(1021, 1009)) + whole * rung
+        at = -side * y if place.is_infinite else place + side / y
+        try:
+            values.append(_accurate(f, x, at, bits, evaluate))
+            reached = length
+        except (InputError, PrecisionError, UndefinedError):
+            if len(values) > 3:
+                break
+            values.clear()
+    if len(values) < 4:
+        raise PrecisionError("the function could not be evaluated close enough to the limit")
+    # A number c can set a scale at y = c. In an exponent, or beside a logarithm, it is log y = c.
+    scale = max((_scale(part) for part in parts if part.is_Rational), default=1)
+    too_extreme = PrecisionError("the function's numbers are too extreme to extrapolate its limit")
+    if scale.bit_length() > (reached if routines else reached // 10):
+        raise too_extreme
+    if (value := _settled(values)) is not None:
+        if values[-1].rad() * scale > abs(values[-1]).max(
+            arb(1)
+        ):  # A drift could hide in the error.
+            raise too_extreme
+    elif scale > 10 * reached:
+        raise too_extreme
+    else:
+        value = _by_rate(values)
+    note = f"extrapolated from {x.name} = {_shown(place, side, reached)}, which proves nothing"
+    return Number(value, Evidence.ESTIMATED, _LEAST_DIGITS, note)
+
+
+def _shown(place: sy.Expr, side: int, length: int) -> str:
+    exponent = length * 3 // 10
+    if place.is_infinite:
+        return f"{'-' if side > 0 else ''}1e{exponent}"
+    return f"{formula_text(place)} {'+' if side > 0 else '-'} 1e-{exponent}"
+
+
+def _parts(f: sy.Basic) -> Iterator[sy.Basic]:
+    """All that goes into f's value, but not the conditions under which a term is defined."""
+    yield f
+    for part in f.args:
+        if not (isinstance(f, Term) and isinstance(part, Condition)):
+            yield from _parts(part)
+
+
+def _refuse_waves(parts: list[sy.Basic], x: sy.Symbol, path: sy.Expr) -> None:
+    for wave in parts:
+        if isinstance(wave, sy.sin | sy.cos | sy.tan | sy.floor) and wave.free_symbols == {x}:
+            with suppress(NoGermError), at_most(MILLION):
+                phase = Asymptotics(constant_sign).limit(substitute(wave.args[0], {x: path}))
+                if phase.is_infinite:
+                    text = formula_text(wave.xreplace({x: sy.Symbol(x.name)}))
+                    does = "keeps jumping" if isinstance(wave, sy.floor) else "oscillates"
+                    raise PrecisionError(f"{text} {does}, so the limit cannot be extrapolated")
+
+
+def _scale(number: sy.Rational) -> int:
+    """How large it is, or how close to a simple fraction that it is not.
+
+    >>> _scale(sy.Rational("-1.0001")), _scale(sy.Rational(2, 3)), _scale(sy.Integer(500))
+    (10000, 0, 500)
+    """
+    miss = abs(number - number.limit_denominator(_SIMPLE_DENOMINATOR))
+    return int(max(abs(number), 1 / miss if miss else 0))
+
+
+def _accurate(f: sy.Expr, x: sy.Symbol, at: sy.Expr, bits: int, evaluate: Evaluate) -> arb:
+    is_closed = not f.has(Term, Cases)
+    for precision in LADDER[1:3] if is_closed else (bits, 3 * bits):
+        with working_precision(precision):
+            if is_closed:
+                ball = ball_at(f, {x: ball_at(at, {})})
+            else:
+                ball = evaluate(substitute(f, {x: at}), precision).ball
+        if ball.rel_accuracy_bits() > 24 or ball.rad() < 2.0**-bits:
+            return ball
+    raise PrecisionError("too few digits")
+
+
+def _settled(values: list[arb]) -> arb | None:
+    """The last value, if the steps to it collapse or are lost in the errors."""
+    first, second, last = (b - a for a, b in pairwise(values[-4:]))
+    if abs(last) > abs(second) / 1000 or abs(second) > abs(first):
+        return None
+    return values[-1] + arb(0, (2 * abs(last)).upper())
+
+
+def _by_rate(values: list[arb]) -> arb | sy.Expr:
+    """The ratio of successive steps must itself settle: a drift in it is a slower rate to come."""
+    steps = [b - a for a, b in pairwise(values)]
+    ratios = [b / a for a, b in pairwise(steps[-4:])]
+    if len(ratios) == 3 and all(ratio > 0 for ratio in ratios):
+        ratio, (before, drift) = ratios[-1], (b - a for a, b in pairwise(ratios))
+        is_steady = not abs(drift) > abs(before) * 0.75 + ratio * 2**-40
+        # x^(-1/1000) falls by ever larger steps too, but towards 0.
+        is_leaving = steps[-1] / values[-1] > 1 / 50
+        is_undiminished = not ratio + (2 * drift).max(0.75 * drift) < 1 - 2**-30  # In the end.
+        if is_leaving and is_undiminished and (is_steady or drift > 0):
+            return sy.oo if steps[-1] > 0 else -sy.oo
+        if ratio < ratios[1] ** 1.3 < ratios[0] ** 1.69 < 1:  # A small power: each ratio squares.
+            return values[-1] + arb(0, (2 * abs(steps[-1]) * ratio / (1 - ratio)).upper())
+        if is_steady and ratio < 0.9:
+            return min(_estimates(values), key=arb.rad)
+    raise PrecisionError("the limit's values follow no rate that can be extrapolated")
+
+
+def _estimates(values: list[arb]) -> Iterator[arb]:
+    """Aitken's, and those for series in 1/log y and in its root, where two before confirm them."""
+    triples = zip(values, values[1:], values[2:], strict=False)
+    *_, old, new = (c - (c - b) ** 2 / (c - 2 * b + a) for a, b, c in triples)
+    yield new + arb(0, (8 * abs(new - old) + abs(new - values[-1]) / 10**4).upper())
+    for gain in (arb(2), arb(2).sqrt()):
+        column = values
+        for order in range(1, len(values) - 2):
+            column = [b + (b - a) / (gain**order - 1) for a, b in pairwise(column)]
+            first, second, last = column[-3:]
+            if abs(last - second) < abs(second - first) / 3:
+                yield last + arb(0, (8 * abs(last - second)).upper())

@@ -1,0 +1,167 @@
+"""Limits: from leading terms where that works, and else extrapolated."""
+
+from contextlib import suppress
+from itertools import count
+
+import sympy as sy
+from flint import arb
+
+from ....theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
+from ....theory.claims.grammar import exists
+from ....theory.errors import PrecisionError, UndefinedError
+from ....theory.evidence import Evidence
+from ....theory.formulas.conditions import AllOf, conjuncts
+from ....theory.formulas.domains import at_integers
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.printing import formula_text
+from ....theory.formulas.terms import Integral, Limit, Opaque, Reading, Sum, Term, terms_in
+from ....theory.work import MILLION, at_most
+from ...arithmetic.closed_forms import (
+    Evaluate,
+    Number,
+    ball_text,
+    constant_sign,
+    resting_on,
+    sign_of,
+)
+from .extrapolation import extrapolated
+from .moving_ends import with_moving_end
+
+_STEPS = 5 * MILLION
+_FROM_EACH_SIDE = ("from the left", "from the right")
+
+
+class NoLimitError(UndefinedError):
+    """The two sides have different limits, which refutes any claim about the limit."""
+
+
+def sides_of(term: Limit, rules: Asymptotics, strict: bool = True) -> list[int]:
+    """1 and -1 for above and below, if the range reaches the place from there."""
+    _, x, inside, place, whole = term.args
+    if whole and not place.is_infinite:
+        raise UndefinedError(f"the integer {x.name} can tend only to oo or -oo")
+
+    def reaches(side: int) -> bool:
+        needs = [need for need in conjuncts(inside) if not need.has(Term)]
+        needs = [at_integers(need, [x] * whole) for need in needs]
+        try:
+            return all(rules.eventually(substitute(n, {x: approach(place, side)})) for n in needs)
+        except NoGermError:
+            if strict:
+                raise
+            return True
+
+    if sides := list(filter(reaches, [-int(sy.sign(place))] if place.is_infinite else [-1, 1])):
+        return sides
+    raise UndefinedError(f"{x.name} cannot tend to {formula_text(place)} within its range")
+
+
+def exact_limit(term: Limit, rules: Asymptotics) -> sy.Expr:
+    f, x, inside, place, whole = term.args
+    if place.has(Term) or inside.has(Term):
+        raise NoGermError
+    forms = _by_parity(f, x) if whole else [f]
+    sides = sides_of(term, rules)
+    values = [rules.limit(substitute(g, {x: approach(place, s)})) for s in sides for g in forms]
+    if values[0] != values[-1] and rules.sign(values[0] - values[-1]):
+        ways = ("for even values", "for odd ones") if whole else _FROM_EACH_SIDE
+        raise NoLimitError(_differing(formula_text(values[0]), formula_text(values[-1]), ways))
+    return values[0]
+
+
+def _by_parity(f: sy.Expr, n: sy.Symbol) -> list[sy.Expr]:
+    """f for even n and for odd n, if it has a sign that alternates."""
+    if not f.has(sy.sin, sy.cos, sy.floor) and not any(p.base.is_negative for p in f.atoms(sy.Pow)):
+        return [f]
+    k = sy.Dummy(integer=True)
+    return [substitute(substitute(f, {n: 2 * k + odd}), {k: (n - odd) / 2}) for odd in (0, 1)]
+
+
+def _differing(left: str, right: str, ways: tuple[str, str] = _FROM_EACH_SIDE) -> str:
+    return f"no limit ({left} {ways[0]}, {right} {ways[1]})"
+
+
+def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
+    """The limit, with numbers for all parameters."""
+    with suppress(NoGermError), at_most(_STEPS):
+        return Number(exact_limit(term, Asymptotics(constant_sign)), Evidence.EXACT)
+    if term.args[3].has(Term):
+        raise PrecisionError("a limit's point must be in closed form")
+    sides = sides_of(term, Asymptotics(constant_sign), strict=False)
+    left, *others = parts = [_one_sided(term, side, bits, evaluate) for side in sides]
+    for right in others:
+        if left.is_exact and right.is_exact and left.value == right.value:
+            return resting_on(parts, left.value)
+        if left.is_infinite or right.is_infinite or not left.ball.overlaps(right.ball):
+            one, other = (formula_text(p.value) if p.is_exact else ball_text(p.ball) for p in parts)
+            raise PrecisionError(f"there appears to be {_differing(one, other)}")
+        # Balls that overlap do not show that the two sides agree.
+        both = resting_on(parts, left.ball.union(right.ball))
+        return both._replace(evidence=min(both.evidence, Evidence.CONFIRMED))
+    return left
+
+
+def from_reading(reading: Reading, least_digits: float) -> Number:
+    value, error = reading.value, reading.error
+    if abs(value) == float("inf"):
+        return Number(sy.oo if value > 0 else -sy.oo, reading.evidence, least_digits, reading.note)
+    ball = arb(value) + arb(0, arb(error).abs_upper())
+    return Number(ball, reading.evidence, least_digits, reading.note)
+
+
+def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
+    f, x, _, place, _ = term.args
+    for opaque in sorted(f.atoms(Opaque), key=str):
+        if (reading := opaque.routine.limit_of(f, x, place, side)) is not None:
+            return from_reading(reading, opaque.routine.least_digits)
+    if f.has(Term):
+        with suppress(NoGermError, PrecisionError):
+            return _by_leading_terms(term, side, bits, evaluate)
+    return extrapolated(term, side, bits, evaluate)
+
+
+def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
+    """For an f whose terms are constants, or integrals and sums of which only the ends move."""
+    f, x, inside, place, whole = term.args
+    path, labels = {x: approach(place, side)}, count()
+    numbers: list[Number] = []
+    constants: dict[sy.Expr, Term] = {}
+
+    def constant(inner: Term) -> sy.Expr:
+        numbers.append(number := evaluate(inner, bits))
+        if number.is_exact:
+            return number.value
+        constants[symbol := sy.Dummy(real=True)] = inner
+        return symbol
+
+    def sign(value: sy.Expr) -> int | None:
+        if not value.has(*constants):
+            return constant_sign(value)
+        return sign_of(evaluate(substitute(value, constants), bits).ball)
+
+    def form(inner: Term) -> sy.Expr:
+        if x not in inner.free_symbols:
+            return constant(inner)
+        if not isinstance(inner, Integral | Sum):
+            raise NoGermError
+        if isinstance(inner, Sum) and not _has_whole_ends(inner, x, whole):
+            raise NoGermError
+        return with_moving_end(substitute(inner, path), constant, NearOne(next(labels), Y))
+
+    forms = {inner: form(inner) for inner in terms_in(sy.Tuple(f, inside))}
+    rules, limit = Asymptotics(sign), None
+    with at_most(_STEPS):
+        # A term that has a form exists, which is all that its comparison with oo asks.
+        asked = AllOf(*(need for need in conjuncts(inside) if need not in map(exists, forms)))
+        needs = at_integers(substitute(asked, forms), [x] * whole)
+        if rules.eventually(substitute(needs, path)):
+            limit = rules.limit(substitute(substitute(f, forms), path))
+    if limit is None:
+        raise NoGermError
+    value = evaluate(substitute(limit, constants), bits)
+    return resting_on([value, *numbers], value.value)
+
+
+def _has_whole_ends(term: Sum, x: sy.Symbol, whole: bool) -> bool:
+    twin = {x: sy.Dummy(integer=True)} if whole else {}
+    return all(end == sy.oo or substitute(end, twin).is_integer for end in term.args[3:])

@@ -1,0 +1,159 @@
+"""Sums with numbers for all parameters: exact if they are short, and else enclosed."""
+
+from contextlib import suppress
+from functools import lru_cache
+
+import sympy as sy
+from flint import arb
+
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
+from ....theory.errors import PrecisionError, UndefinedError
+from ....theory.evidence import Evidence
+from ....theory.formulas.conditions import AllOf, Condition, conjuncts
+from ....theory.formulas.domains import at_integers
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.terms import Sum, Term
+from ....theory.work import MILLION, at_most
+from ...arithmetic.balls import PLUS_MINUS
+from ...arithmetic.closed_forms import Evaluate, Number, constant_sign, resting_on
+from ...arithmetic.intervals import Interval
+from ...enclosures.refinement import plainly
+from ...enclosures.zeros import has_high_power
+from .integrals import Holds
+from .series_tails import holds_beyond
+from .summation import MOST_TERMS, STOPS, Summation, resolving, split
+
+_MOST_EXACT = 400
+_MOST_BISECTIONS = 4_000
+_STEPS = 2 * MILLION
+
+
+def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
+    typed, x, inside, lo, hi = term.args
+    if not (lo.is_Integer and (hi.is_Integer or hi == sy.oo)):
+        raise UndefinedError("a sum runs from an integer to an integer or oo")
+    if hi < lo:
+        return Number(sy.S.Zero, Evidence.EXACT)
+    _require_defined(term, holds)
+    f = _on_integers(typed, x)
+    if hi - lo < _MOST_EXACT or (f.has(Term) and hi - lo <= MOST_TERMS):
+        parts = [evaluate(_at(f, x, j), bits) for j in range(lo, hi + 1)]
+        return _added(parts, exactly=hi - lo < _MOST_EXACT)
+    if f.has(Term):
+        return _of_numerical_terms(Sum(f, x, inside, lo, hi), bits, evaluate)
+    steady, alternating = (_as_fraction(part, x) for part in _by_sign(f, x))
+    if hi == sy.oo and (infinite := _divergence(term, steady, alternating)):
+        return Number(infinite, Evidence.EXACT)
+    parts = []
+    for g, alternates in ((steady, False), (alternating, True)):
+        if g != 0:
+            summation = Summation(g, x, alternates, bits, evaluate)
+            first = int(lo)
+            parts.append(
+                summation.series(first) if hi == sy.oo else summation.finite(first, int(hi))
+            )
+    return _added(parts, exactly=True)
+
+
+@lru_cache(maxsize=256)
+def _on_integers(expr: sy.Basic, x: sy.Symbol) -> sy.Basic:
+    return at_integers(expr, [x])
+
+
+@lru_cache(maxsize=4096)
+def _at(f: sy.Expr, x: sy.Symbol, j: int) -> sy.Expr:
+    return substitute(f, {x: sy.Integer(j)})
+
+
+def _added(parts: list[Number], exactly: bool) -> Number:
+    if infinite := {part.value for part in parts if part.is_infinite}:
+        if len(infinite) > 1:
+            raise UndefinedError("a sum has both oo and -oo among its terms")
+        return resting_on(parts, infinite.pop())
+    if exactly and all(part.is_exact for part in parts):
+        return resting_on(parts, sy.Add(*(part.value for part in parts)))
+    return resting_on(parts, sum((part.ball for part in parts), arb(0)))
+
+
+def _require_defined(term: Sum, holds: Holds) -> None:
+    """At every index, by bisection. A need of a numerical term is met by evaluating that."""
+    _, x, inside, lo, hi = term.args
+    needs: Condition = AllOf(*(n for n in conjuncts(_on_integers(inside, x)) if not n.has(Term)))
+    unproven = PrecisionError(
+        f"the terms of {term} could not be shown to be defined at every index"
+    )
+    last = hi if hi != sy.oo else next((s for s in STOPS if holds_beyond(needs, x, s)), None)
+    pending = [(int(lo), max(int(lo), int(STOPS[-1] if last is None else last)))]
+    for _ in range(2 * MOST_TERMS + 2 if hi - lo <= MOST_TERMS else _MOST_BISECTIONS):
+        a, b = pending.pop()
+        with resolving(a, b):
+            is_plain = plainly(needs, {x: Interval.around(arb(a), arb(b))})
+        if not is_plain and a < b:
+            pending += reversed(split(a, b))
+        elif not is_plain and not (verdict := holds(substitute(needs, {x: sy.Integer(a)}))):
+            if verdict is None:
+                break
+            raise UndefinedError(f"a term of {term} is undefined at {x.name} = {a}")
+        if not pending:
+            if last is None:
+                break
+            return
+    raise unproven
+
+
+@lru_cache(maxsize=256)
+def _by_sign(f: sy.Expr, x: sy.Symbol) -> tuple[sy.Expr, sy.Expr]:
+    """(g, h) with f = g + (-1)^x h at the integers, and no negative number to the power x left."""
+    even, odd = {}, {}
+    for part in f.atoms(sy.Pow):
+        if part.exp.has(x) and not part.base.has(x) and constant_sign(part.base) == -1:
+            k = sy.Dummy(integer=True)
+            signs = [(-1) ** sy.expand(substitute(part.exp, {x: 2 * k + r})) for r in (0, 1)]
+            if all(sign.is_Integer for sign in signs):
+                even[part], odd[part] = (sign * (-part.base) ** part.exp for sign in signs)
+    if not even:
+        return f, sy.S.Zero
+    on_even, on_odd = substitute(f, even), substitute(f, odd)
+    return (on_even + on_odd) / 2, (on_even - on_odd) / 2
+
+
+@lru_cache(maxsize=256)
+def _as_fraction(f: sy.Expr, x: sy.Symbol) -> sy.Expr:
+    """So that 1/j - 1/(j + 1) shows its order."""
+    if not (f.is_Add and f.is_rational_function(x)) or has_high_power(f):
+        return f
+    top, bottom = f.as_numer_denom()
+    return sy.expand(top) / bottom
+
+
+def _divergence(term: Sum, steady: sy.Expr, alternating: sy.Expr) -> sy.Expr | None:
+    """oo or -oo, if leading terms show it. Those are monotone, so the integral test applies."""
+    rules = Asymptotics(constant_sign)
+    g, h = (substitute(part, {term.args[1]: Y}) for part in (steady, alternating))
+    left_over = None
+    with suppress(NoGermError), at_most(_STEPS):
+        left_over = rules.sign(rules.limit(h))
+    if left_over and steady == 0:
+        raise UndefinedError(f"the terms of {term} do not tend to 0")
+    if left_over != 0:
+        raise PrecisionError(f"the alternating part of {term} is not known to tend to 0")
+    with suppress(NoGermError), at_most(_STEPS):
+        if not rules.converges(g) and rules.converges(h):
+            return rules.eventual_sign(g) * sy.oo
+    return None
+
+
+def _of_numerical_terms(term: Sum, bits: int, evaluate: Evaluate) -> Number:
+    """Nothing bounds such terms far out, so this is an estimate unless they are a mere factor."""
+    f, x, inside, lo, hi = term.args
+    factor, rest = f.as_independent(x, as_Add=False)
+    if not rest.has(Term):
+        return evaluate(factor * Sum.over(rest, x, inside, lo, hi), bits)
+    total, before, falls = arb(0), arb(0), 0
+    for j in range(lo, lo + _MOST_EXACT):
+        last = evaluate(_at(f, x, j), bits).ball
+        total, before, falls = total + last, last, falls + 1 if abs(last) < abs(before) * 0.9 else 0
+        if falls > 10 and abs(last) < abs(total) * arb(2) ** -bits:
+            note = f"the terms beyond {x.name} = {j} are taken to go on falling"
+            return Number(total + 10 * last * PLUS_MINUS, Evidence.ESTIMATED, note=note)
+    raise PrecisionError("a long sum of numerical terms can be found only if they die out fast")

@@ -1,0 +1,135 @@
+"""The value of an expression that has numbers for all its names, whatever terms it holds."""
+
+from functools import lru_cache
+
+import sympy as sy
+from flint import arb
+
+from ....theory.asymptotics.germs import NoGermError
+from ....theory.errors import PrecisionError, UndefinedError
+from ....theory.evidence import Evidence
+from ....theory.formulas.branches import floor
+from ....theory.formulas.conditions import Condition
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.terms import Integral, Limit, Opaque, Root, Slope, Sum, Term, terms_in
+from ....theory.precision import working_precision
+from ...arithmetic.closed_forms import (
+    DEEP_BITS,
+    Number,
+    ball_at,
+    constant_sign,
+    rational,
+    resting_on,
+    sign_of,
+)
+from ...enclosures.zeros import integers_at, located
+from .integrals import integral_value
+from .limits import from_reading, limit_value
+from .slopes import slope_value
+from .sums import sum_value
+
+_GUARD = 30
+
+
+def value_of(expr: sy.Expr, bits: int) -> Number:
+    """Exact where every term is; otherwise a ball. Raises UndefinedError or PrecisionError."""
+    numbers = {term: term_value(term, bits) for term in terms_in(expr)}
+    simpler = substitute(expr, {t: n.value for t, n in numbers.items() if n.is_exact})
+    simpler = simpler.replace(sy.floor, _floor)
+    balls = {t: n.value for t, n in numbers.items() if not n.is_exact}
+    if balls and simpler.xreplace(dict.fromkeys(balls, sy.Dummy())).has(sy.oo, -sy.oo):
+        simpler = _absorbed(simpler, balls)
+    if not simpler.has(Term) and simpler.has(sy.nan, sy.zoo, sy.AccumBounds):
+        raise UndefinedError("it takes the form 0/0, oo - oo or the like")
+    with working_precision(bits + _GUARD):
+        value = ball_at(simpler, balls) if simpler.has(Term) else simpler
+    return resting_on(list(numbers.values()), value)
+
+
+def _floor(z: sy.Expr) -> sy.Expr:
+    """No ball settles floor(log(8)/log(2)), but algebra may."""
+    if not z.free_symbols and not z.has(Term) and ball_at(z, {}).is_finite():
+        for n in integers_at(z):
+            if constant_sign(z - n) == 0:
+                return n
+    return floor(z)
+
+
+def _absorbed(expr: sy.Expr, balls: dict[Term, arb]) -> sy.Expr:
+    """Infinity takes in the finite terms beside it, and the factors whose signs are known."""
+    stand_ins = {
+        term: sign * sy.Dummy(positive=True) if (sign := sign_of(ball)) else sy.Dummy(real=True)
+        for term, ball in balls.items()
+        if ball.is_finite()
+    }
+    simpler = substitute(expr, stand_ins)
+    return expr if simpler.free_symbols else simpler
+
+
+def term_value(term: Term, bits: int) -> Number:
+    outcome = _remembered(term, bits)
+    if isinstance(outcome, Exception):
+        raise outcome.with_traceback(None)
+    return outcome
+
+
+@lru_cache(maxsize=8192)
+def _remembered(term: Term, bits: int) -> Number | Exception:
+    try:
+        with working_precision(bits + _GUARD):
+            return _computed(term, bits)
+    except NoGermError:
+        return PrecisionError(f"a sign in {term} could not be settled")
+    except (UndefinedError, PrecisionError) as error:
+        return error
+    except SYMPY_FAILURES as error:
+        return PrecisionError(f"{term} could not be evaluated: {error}")
+
+
+def _computed(term: Term, bits: int) -> Number:
+    match term:
+        case Integral():
+            return integral_value(term, bits, value_of, _holds)
+        case Limit():
+            return limit_value(term, bits, value_of)
+        case Root():
+            return Number(located(term), Evidence.ENCLOSED)
+        case Sum():
+            return sum_value(term, bits, value_of, _holds)
+        case Slope():
+            return slope_value(term, bits, value_of)
+    assert isinstance(term, Opaque)
+    return _opaque(term, bits)
+
+
+def _holds(condition: Condition) -> bool | None:
+    """For closed forms; a condition on other terms is met by evaluating them."""
+    return condition.decided(lambda r: None if r.has(Term) else constant_sign(r.gap))
+
+
+def _opaque(term: Opaque, bits: int) -> Number:
+    """Each inexact argument is moved to both of its ends in turn, so no two changes cancel."""
+    routine, arguments = term.routine, [value_of(a, bits) for a in term.args[1:]]
+    centre = [a.value if a.is_exact else rational(a.value) for a in arguments]
+
+    def read(changes: dict[int, sy.Expr]) -> Number:
+        exact = [changes.get(index, value) for index, value in enumerate(centre)]
+        return from_reading(routine.read(exact, bits), routine.least_digits)
+
+    number = read({})
+    inexact = {index: a.ball for index, a in enumerate(arguments) if not a.is_exact}
+    moved = [read({i: rational(end)}) for i, a in inexact.items() for end in (a.lower(), a.upper())]
+    if not moved:
+        return resting_on([number, *arguments], number.value)
+    if all(other.is_infinite and other.value == number.value for other in moved):
+        value = number.value
+    else:
+        change = sum((abs(other.ball - number.ball) for other in moved), arb(0))
+        if not change.is_finite():
+            raise PrecisionError(f"{routine.name} is not finite throughout an inexact argument")
+        value = number.ball + arb(0, change.upper())
+    # Three readings that agree leave no room for a turn, if the argument is narrow.
+    is_narrow = bits >= DEEP_BITS and all(a.rel_accuracy_bits() > 50 for a in inexact.values())
+    firmness = Number(value, Evidence.CONFIRMED if is_narrow else Evidence.ESTIMATED)
+    return resting_on([number, firmness, *moved, *arguments], value)

@@ -1,0 +1,1 @@
+"""Proofs over a whole region. This is trusted, and never imports the search."""

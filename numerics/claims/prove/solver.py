@@ -1,0 +1,211 @@
+"""Ask z3 for a point that meets some conditions.
+
+Rational functions, roots, abs, min and max are stated exactly. Any other function becomes an
+unknown that obeys a few true laws, so "no such point" is a proof and a point is only a suspect.
+"""
+
+import operator
+import time
+from collections.abc import Callable, Iterable
+from functools import reduce
+from threading import Event, Thread
+from typing import Any, Literal
+
+import sympy as sy
+import z3
+from flint import fmpq
+
+from ....theory.formulas.branches import head
+from ....theory.formulas.cases import Cases
+from ....theory.formulas.conditions import AllOf, Condition, Relation
+from ....theory.formulas.constants import Held
+from ....theory.precision import working_precision
+from ....theory.work import spend
+from ...arithmetic.closed_forms import Point, ball_at, rational
+
+_MOST_ROOT = 12
+_MOST_POWER = 200
+_MOST_BITS = 4_000
+# z3's own count of its work, which keeps a verdict independent of the machine's load.
+_WORK = 2_000_000
+_MOST_SECONDS = 20  # Of processor time, as a backstop: a unit of work on huge numbers can be slow.
+_STEPS_A_CALL = 10_000
+_SHARE_WITH_UNKNOWNS = 10
+_COMPARE = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
+    ">=": operator.ge,
+}  # fmt: skip
+_ODD_AND_INCREASING = (sy.atan, sy.tanh, sy.erf, sy.sinh, sy.asinh)
+
+
+def _same_sign(a: Any, b: Any) -> Any:
+    return z3.And((a > 0) == (b > 0), (a < 0) == (b < 0))
+
+
+# What v = f(u) obeys.
+_LAWS: dict[type, Callable[..., list[Any]]] = {
+    sy.exp: lambda v, u: [v > 0, _same_sign(v - 1, u), z3.Implies(u != 0, v > 1 + u)],
+    sy.log: lambda v, u: [
+        z3.Implies(u > 0, _same_sign(v, u - 1)),
+        z3.Implies(z3.And(u > 0, u != 1), z3.And(v < u - 1, u * v > u - 1)),
+    ],
+    sy.Pow: lambda v, u, e: [
+        z3.Implies(u > 0, z3.And(v > 0, _same_sign(v - 1, e * (u - 1)))),
+        z3.Implies(z3.And(u == 0, e > 0), v == 0),
+    ],
+    sy.sin: lambda v, u: [v * v <= 1, v * v <= u * u],
+    sy.cos: lambda v, u: [v * v <= 1, 2 * v >= 2 - u * u],
+    sy.cosh: lambda v, u: [2 * v >= 2 + u * u],
+    **dict.fromkeys((sy.tanh, sy.erf), lambda v, u: [v * v < 1]),
+    sy.erfc: lambda v, u: [v > 0, v < 2, _same_sign(1 - v, u)],
+    sy.gamma: lambda v, u: [v != 0, z3.Implies(u > 0, v > 0)],
+    sy.floor: lambda v, u: [v <= u, u < v + 1],
+}
+
+
+def solve(
+    conditions: Iterable[Condition], integers: frozenset[sy.Symbol]
+) -> Point | Literal["none", "unknown"]:
+    """A suspect point, or "none" if there provably is no point."""
+    conditions = list(conditions)
+    whole = integers & AllOf(*conditions).free_symbols
+    answer = _Translation(frozenset()).solve(conditions)
+    if whole and answer != "none" and not _is_whole(answer, whole):
+        return _Translation(whole).solve(conditions)
+    return answer
+
+
+def _checked(solver: Any) -> Any:
+    is_done, last = Event(), time.process_time() + _MOST_SECONDS
+
+    def watch() -> None:
+        while not is_done.wait(1):
+            if time.process_time() > last:
+                solver.interrupt()
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        return solver.check()
+    finally:
+        is_done.set()
+        watcher.join()
+
+
+def _is_whole(answer: Point | str, names: frozenset[sy.Symbol]) -> bool:
+    return not isinstance(answer, str) and all(answer[x].is_Integer for x in names & answer.keys())
+
+
+class _Translation:
+    def __init__(self, integers: frozenset[sy.Symbol]) -> None:
+        self.integers = integers
+        self.known: dict[sy.Expr, Any] = {}
+        self.laws: list[Any] = []
+        self.is_exact = True
+
+    def solve(self, conditions: list[Condition]) -> Point | Literal["none", "unknown"]:
+        solver = z3.Solver() if self.integers else z3.Tactic("qfnra-nlsat").solver()
+
+        solver.add(*map(self.condition, conditions))
+        solver.add(*self.laws)
+        share = 1 if self.is_exact else _SHARE_WITH_UNKNOWNS
+        solver.set(rlimit=_WORK // share)
+        outcome = _checked(solver)
+        spend(_WORK // share if outcome == z3.unknown else _STEPS_A_CALL)
+        if outcome != z3.sat:
+            return "none" if outcome == z3.unsat else "unknown"
+        model, names = solver.model(), [x for x in self.known if x.is_Symbol]
+        return {x: _number(model.eval(self.known[x], model_completion=True)) for x in names}
+
+    def condition(self, condition: Condition) -> Any:
+        if not isinstance(condition, Relation):
+            return (z3.And if isinstance(condition, AllOf) else z3.Or)(
+                *map(self.condition, condition.args)
+            )
+        if condition.has(sy.oo, -sy.oo, sy.zoo, sy.nan):
+            return z3.FreshBool()
+        return _COMPARE[condition.op](self.term(condition.left), self.term(condition.right))
+
+    def term(self, expr: sy.Expr) -> Any:
+        if expr not in self.known:
+            self.known[expr] = self.exactly(expr)
+        return self.known[expr]
+
+    def exactly(self, expr: sy.Expr) -> Any:
+        if expr.is_Rational:
+            return z3.RealVal(str(fmpq(expr.p, expr.q)))
+        if expr.is_Symbol:
+            return z3.ToReal(z3.FreshInt()) if expr in self.integers else z3.FreshReal()
+        if isinstance(expr, Cases):
+            return z3.If(self.condition(expr.args[0]), *map(self.term, expr.args[1:]))
+        parts = [self.term(part) for part in expr.args]
+        match expr:
+            case sy.Add() | sy.Mul():
+                return reduce(operator.add if expr.is_Add else operator.mul, parts)
+            case Held():
+                return parts[0]
+            case sy.Abs():
+                return z3.If(parts[0] < 0, -parts[0], parts[0])
+            case sy.sign():
+                return z3.If(parts[0] < 0, z3.Q(-1, 1), z3.If(parts[0] > 0, z3.Q(1, 1), z3.Q(0, 1)))
+            case sy.Min() | sy.Max():
+                beats = operator.lt if isinstance(expr, sy.Min) else operator.gt
+                return reduce(lambda a, b: z3.If(beats(a, b), a, b), parts)
+            case sy.Pow(exp=sy.Rational(p=p, q=q)) if q <= _MOST_ROOT and abs(p) <= _MOST_POWER:
+                return self.root(expr.base, p, q)
+        return self.unknown(expr, parts)
+
+    def root(self, base: sy.Expr, p: int, q: int) -> Any:
+        u, v = self.term(base), z3.FreshReal()
+        if p == 1 and q > 1:
+            self.laws.append(z3.Implies(u >= 0, z3.And(v >= 0, z3.Product([v] * q) == u)))
+            return v
+        if p == -1 and q == 1:
+            self.laws.append(z3.Implies(u != 0, u * v == 1))
+            return v
+        u = self.term(sy.Pow(base, sy.Rational(1, q), evaluate=False)) if q > 1 else u
+        if p < 0 and q > 1:
+            self.laws.append(z3.Implies(u != 0, u * v == 1))
+        elif p < 0:
+            v = self.term(sy.Pow(base, -1, evaluate=False))
+        return z3.Product([u if p > 0 else v] * abs(p))
+
+    def unknown(self, expr: sy.Expr, parts: list[Any]) -> Any:
+        self.is_exact &= not expr.free_symbols
+        is_whole = self.integers and isinstance(expr, sy.floor)
+        v = z3.ToReal(z3.FreshInt()) if is_whole else z3.FreshReal()
+        if head(expr) in _LAWS:
+            self.laws += _LAWS[head(expr)](v, *parts)
+        if isinstance(expr, _ODD_AND_INCREASING):
+            self.laws.append(_same_sign(v, parts[0]))
+        for other, w in list(self.known.items()):
+            self.laws += self.between(expr, v, other, w)
+        if not expr.free_symbols:
+            with working_precision(64):
+                ball = ball_at(expr, {})
+                if ball.is_finite() and abs(ball.rad().man_exp()[1]) < _MOST_BITS:
+                    lo, hi = (self.term(rational(end)) for end in (ball.lower(), ball.upper()))
+                    self.laws += [lo <= v, v <= hi]
+        return v
+
+    def between(self, expr: sy.Expr, v: Any, other: sy.Expr, w: Any) -> list[Any]:
+        """Laws that tie two unknowns together."""
+        if {expr.func, other.func} == {sy.sin, sy.cos} and expr.args == other.args:
+            return [v * v + w * w == 1]
+        if isinstance(expr, sy.log) and isinstance(other, sy.exp):
+            return self.between(other, w, expr, v)
+        if isinstance(expr, sy.exp) and isinstance(other, sy.log):
+            a, b = self.term(expr.args[0]), self.term(other.args[0])
+            return [z3.Implies(b > 0, _same_sign(v - b, a - w))]
+        if expr.func != other.func or not isinstance(expr, (sy.exp, sy.log, *_ODD_AND_INCREASING)):
+            return []
+        a, b = self.term(expr.args[0]), self.term(other.args[0])
+        law = _same_sign(v - w, a - b)
+        if isinstance(expr, sy.exp):
+            return [law, z3.Implies(a + b == 0, v * w == 1)]
+        return [z3.Implies(z3.And(a > 0, b > 0), law) if isinstance(expr, sy.log) else law]
+
+
+def _number(value: Any) -> sy.Rational:
+    value = value.approx(30) if z3.is_algebraic_value(value) else value
+    return sy.Rational(value.numerator_as_long(), value.denominator_as_long())

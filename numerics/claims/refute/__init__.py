@@ -1,0 +1,1 @@
+"""The search for a witness. It only proposes points."""

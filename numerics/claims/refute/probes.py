@@ -1,0 +1,81 @@
+"""Points at which a careful reader would test a closed form, and which random draws would miss."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+
+import sympy as sy
+from flint import arb
+
+from ....theory.errors import InputError, PrecisionError
+from ....theory.formulas.conditions import Relation
+from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.precision import working_precision
+from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
+from ...enclosures.zeros import located, roots
+from ..task import Task
+from .sampling import SIMPLE, Sampler
+
+_MOST_SIMPLE = 250
+_MOST_TIES = 12
+_OFFSETS = [sign * sy.Rational(1, 10**n) for n in (2, 9) for sign in (1, -1)]
+_MOST_INTEGERS = 100_000
+_MOST_SUSPECTS = 3
+
+
+def probes(task: Task, sampler: Sampler) -> Iterator[Point]:
+    if task.is_costly or task.pair or sampler.lists.keys() & task.symbols:
+        return
+    for relation in task.condition.relations():
+        if relation.op != "==":
+            yield from filter(sampler.admits, _beside_ties(relation, sampler))
+            yield from islice(_along_integers(relation, task, sampler), _MOST_SUSPECTS)
+        if 0 not in relation.signs:
+            yield from islice(filter(sampler.admits, _at_zeros(relation, sampler)), _MOST_SUSPECTS)
+
+
+def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:
+    """A strict relation may fail only on the thin set where its sides meet."""
+    for point, x in product(sampler.found[:_MOST_TIES], sampler.symbols):
+        others = {name: value for name, value in point.items() if name != x}
+        with suppress(InputError, PrecisionError, *SYMPY_FAILURES):
+            places = roots(relation.gap, x, others, search=True).places
+            yield from ({**others, x: place} for place in sorted(places, key=_size))
+        if not others:
+            return
+
+
+def _size(place: sy.Expr) -> arb:
+    return abs(located(place)).mid()
+
+
+def _beside_ties(relation: Relation, sampler: Sampler) -> Iterator[Point]:
+    """A constant that is slightly too sharp fails only next to a point of equality."""
+    names = sampler.symbols
+    values = SIMPLE[: int(_MOST_SIMPLE ** (1 / max(len(names), 3)))]
+    grid = (dict(zip(names, row, strict=True)) for row in product(values, repeat=len(names)))
+    ties = (point for point in grid if _may_vanish(relation.gap, point) and sampler.admits(point))
+    # Where the sides are equal along a line, its simplest points are often degenerate.
+    for tie in list(ties)[: -_MOST_TIES - 1 : -1]:
+        yield tie
+        yield from ({**tie, x: tie[x] + offset} for x in names for offset in _OFFSETS)
+
+
+def _may_vanish(gap: sy.Expr, point: Point) -> bool:
+    with working_precision(LADDER[0]):
+        ball = ball_at(gap, {x: ball_at(value, {}) for x, value in point.items()})
+        return bool(ball.is_finite() and ball.contains(0))
+
+
+def _along_integers(relation: Relation, task: Task, sampler: Sampler) -> Iterator[Point]:
+    """A wave comes near its crest only at scattered integers, so each is tried in turn."""
+    n, *others = sampler.symbols or [None]
+    if others or n not in task.region.integers or not relation.has(sy.sin, sy.cos, sy.tan):
+        return
+    lo, hi = task.region.box([n])[n].ends()
+    first = int(max(lo, min(hi - _MOST_INTEGERS, 0)))
+    last = int(min(hi, first + _MOST_INTEGERS))
+    gap, failing = relation.gap, {-1, 0, 1} - relation.signs
+    with working_precision(LADDER[0]):
+        found = [k for k in range(first, last + 1) if sign_of(ball_at(gap, {n: arb(k)})) in failing]
+    yield from filter(sampler.admits, ({n: sy.Integer(k)} for k in found))

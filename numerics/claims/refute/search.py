@@ -1,0 +1,364 @@
+"""Search as a referee would. This yields suspects, and decides nothing.
+
+1. Along each name, the slack is read on a spread of places and at the landmarks.
+2. It is followed to each end. If it is still falling towards a crossing there, that is a `Drift`.
+3. Each of its lowest local minima is closed in on.
+4. The next name starts from the lowest point so far. Last, each name is followed with the slack
+   least over another, which keeps to a ridge such as the threshold as a function of tau.
+"""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+import sympy as sy
+from flint import arb, fmpq
+
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
+from ....theory.errors import InputError, PrecisionError, UndefinedError
+from ....theory.formulas.conditions import Condition, Relation, conjuncts
+from ....theory.formulas.domains import derivative
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.printing import formula_text
+from ....theory.formulas.terms import Opaque, Routine, Term, terms_in
+from ....theory.precision import working_precision
+from ....theory.work import MILLION, at_most
+from ...arithmetic.closed_forms import LADDER, Point, ball_text, constant_sign
+from ...enclosures.zeros import located, roots
+from ..task import Task
+from .places import Stretch, around, between
+from .sampling import Sampler
+from .slack import UNKNOWN, Gauge, Place, Slack, exact, is_quick
+
+_MOST_STRETCHES = 6
+_MOST_LANDMARKS = 40
+_MOST_NUMBERS = 3
+_THINNING = 5
+_MOST_MINIMA = 3
+_MOST_SUSPECTS = 2  # Of one reading.
+_LEAST_BITS = 16
+_GERM_STEPS = MILLION
+_LEVEL_RATIO = 0.97  # Of one fall to the one before, from which the falls have no sum.
+_NO_VALUE = (InputError, PrecisionError, UndefinedError, *SYMPY_FAILURES)
+
+
+class Suspect(NamedTuple):
+    """A point that deserves a closer look. The quick reading may have `failed` there."""
+
+    point: Point
+    failed: bool = False
+
+
+class Drift(NamedTuple):
+    """The claim held at `point`, but seems bound to fail beyond it."""
+
+    point: Point
+    reason: str
+
+
+class Reading(NamedTuple):
+    place: Place
+    point: Point
+    slack: Slack
+
+
+Lead = Suspect | Drift
+Read = Callable[[Sequence[Place]], list[Reading]]
+Leads = Generator[Lead, None, Reading | None]  # It ends with the lowest reading.
+
+
+class Search:
+    def __init__(self, task: Task, sampler: Sampler) -> None:
+        self.task, self.sampler = task, sampler
+        self.count = 0
+
+    def leads(self, starts: Sequence[Point]) -> Iterator[Lead]:
+        """From points that meet the hypotheses, the most promising first."""
+        if self.task.pair:
+            yield from self._of_pairs(starts)
+            return
+        needs = (need for need in self.task.needs if isinstance(need, Relation))
+        parts = [*conjuncts(self.task.condition), *(n for n in needs if not n.has(Term))]
+        yield from self._of_conditions(parts, starts)
+
+    def _of_conditions(self, parts: Sequence[Condition], starts: Sequence[Point]) -> Iterator[Lead]:
+        seen: set[object] = set()
+        lowest = dict.fromkeys(parts, starts[0])
+        for start in starts:
+            for part in parts:
+                point = start
+                for x in self._names(part):
+                    line = (part, x, *(value for name, value in point.items() if name != x))
+                    if line not in seen:
+                        seen.add(line)
+                        found = yield from self._line(part, x, point)
+                        point = found.point if found and _is_plain(found.place) else point
+                lowest[part] = point if start is starts[0] else lowest[part]
+        for part, point in lowest.items():
+            names = self._names(part)
+            for x in names if _is_inequality(part) and not self.task.pair else ():
+                if inner := [y for y in names if y != x and is_quick(part, y)]:
+                    yield from self._line(part, x, point, inner[0])
+
+    def _of_pairs(self, starts: Sequence[Point]) -> Iterator[Lead]:
+        """f at neighbouring places, and then its slope."""
+        assert self.task.pair
+        (f, x, later), op = self.task.pair, self.task.condition.args[0].name
+        singles = [{n: v for n, v in start.items() if n != later} for start in starts]
+        value = Relation(">=", f) if "<" in op else Relation("<=", f)
+        for point in singles if x not in self.sampler.lists else ():
+            gauge = Gauge(value, x, point)
+            places = [
+                p
+                for s in self._stretches(x, point)
+                for p in self._places(gauge, s, gauge.is_quick, far=True)
+            ]
+            known = [r for r in self._reader(gauge)(sorted(places)) if r.slack.is_known]
+            falls = [(a, b) for a, b in pairwise(known) if b.slack.gap < a.slack.gap]
+            yield from (
+                Suspect({**a.point, later: b.point[x]}, True) for a, b in falls[:_MOST_SUSPECTS]
+            )
+        if x in self.task.region.integers:
+            step = Relation(op, f, substitute(f, {x: x + 1}))
+            for lead in self._of_conditions([step], singles):
+                yield lead._replace(point={**lead.point, later: lead.point[x] + 1})
+        elif not f.has(Term):
+            with suppress(ValueError):
+                slope = Relation(op[0] + "=", 0, derivative(f, x))
+                for lead in self._of_conditions([slope], singles):
+                    if isinstance(lead, Drift):
+                        yield lead
+                    elif lead.failed:
+                        yield from map(Suspect, self.task.pairs_around(lead.point))
+                        yield Drift(lead.point, "its slope has the wrong sign there")
+        else:
+            yield from self._of_conditions([self.task.condition], starts[:1])
+
+    def _names(self, part: Condition) -> list[sy.Symbol]:
+        names = part.free_symbols - self.sampler.lists.keys()
+        return sorted(names, key=lambda x: (not is_quick(part, x), x.name))
+
+    def _stretches(self, x: sy.Symbol, point: Point) -> list[Stretch]:
+        others = {name: value for name, value in point.items() if name != x}
+        is_integer = x in self.task.region.integers
+        spans = [(lo, hi) for lo, hi in self.sampler.spans(x, others, marked=False) if lo != hi]
+        with suppress(*_NO_VALUE):
+            return [Stretch.of(lo, hi, is_integer) for lo, hi in spans[:_MOST_STRETCHES]]
+        return []
+
+    def _reader(self, gauge: Gauge) -> Read:
+        def read(places: Sequence[Place]) -> list[Reading]:
+            found = zip(places, gauge(places), strict=True)
+            readings = [Reading(p, {**gauge.base, gauge.x: exact(p)}, s) for p, s in found]
+            self.count += sum(reading.slack.gap >= 0 for reading in readings)
+            return readings
+
+        return read
+
+    def _ridge(self, part: Condition, x: sy.Symbol, base: Point, inner: sy.Symbol) -> Read:
+        def lowest(place: Place) -> Reading:
+            point = {**base, x: exact(place)}
+            gauge, found = Gauge(part, inner, point), []
+            for stretch in self._stretches(inner, point) if _is_plain(place) else ():
+                read = self._reader(gauge)
+                thinned = stretch.spread(dense=True)[::_THINNING]
+                places = stretch.inside([*thinned, *self._places(gauge, stretch, dense=False)])
+                readings = [reading for reading in read(places) if reading.slack.is_known]
+                for bracket in _minima(readings, most=1):
+                    readings.append(_descent(bracket, read, stretch, rounds=4, count=8))
+                found += readings
+            return min(found, key=_gap, default=Reading(place, point, UNKNOWN))._replace(
+                place=place
+            )
+
+        return lambda places: [*map(lowest, places)]
+
+    def _places(self, gauge: Gauge, stretch: Stretch, dense: bool, far: bool = False) -> list[fmpq]:
+        marks = around(_landmarks(gauge), dense)
+        walks = (place for side in (-1, 1) if far for place in stretch.walk(side, 64))
+        ends = [place for place in walks if isinstance(place, fmpq)]
+        return stretch.inside([*stretch.spread(dense), *marks, *ends])
+
+    def _line(
+        self, part: Condition, x: sy.Symbol, base: Point, inner: sy.Symbol | None = None
+    ) -> Leads:
+        gauge = Gauge(part, x, base)
+        is_dense = gauge.is_quick and inner is None
+        read = self._reader(gauge) if inner is None else self._ridge(part, x, base, inner)
+        everything: list[Reading] = []
+        for stretch in self._stretches(x, base):
+            readings = read(self._places(gauge, stretch, is_dense))
+            yield from _suspects(readings, not gauge.terms)
+            for side in (-1, 1):
+                walked = yield from _walk(read, stretch.walk(side, _reach(part, inner is None)))
+                if _is_inequality(part) and (why := _drift(gauge, stretch, side, walked, inner)):
+                    yield Drift(walked[-1].point, why)
+                readings += (reading for reading in walked if _is_plain(reading.place))
+            known = {r.place: r for r in readings if r.slack.is_known}
+            readings = [known[place] for place in sorted(known)]
+            rounds, count = (6 if gauge.terms else 20), (8 if is_dense else 2)
+            for bracket in _minima(readings, _MOST_MINIMA) if _is_inequality(part) else ():
+                closer = _descent(bracket, read, stretch, rounds, count)
+                yield Suspect(closer.point, closer.slack.gap < 0)
+                readings.append(closer)
+            everything += readings
+        return _most_promising(everything)
+
+
+def _is_plain(place: Place) -> bool:
+    return isinstance(place, fmpq)
+
+
+def _is_inequality(part: Condition) -> bool:
+    return any(relation.op != "==" for relation in part.relations())
+
+
+def _reach(part: Condition, is_single: bool) -> float:
+    """In decades."""
+    reaches = (opaque.routine.reach for opaque in part.atoms(Opaque))
+    return min([Routine.reach, *reaches]) if part.has(Term) or not is_single else math.inf
+
+
+def _gap(reading: Reading) -> arb:
+    return reading.slack.gap.mid()
+
+
+def _ratio(reading: Reading) -> arb:
+    ratio = reading.slack.ratio
+    return ratio.mid() if ratio.is_finite() else arb("inf")
+
+
+def _most_promising(readings: list[Reading]) -> Reading | None:
+    """At an end the slack often just fades, so a minimum inside comes first."""
+    by_ratio = any(reading.slack.ratio.is_finite() for reading in readings)
+    ordinary = [r for r in readings if isinstance(r.place, fmpq) and r.place.height_bits() < 100]
+    return min(ordinary, key=_ratio if by_ratio else _gap, default=None)
+
+
+def _suspects(readings: list[Reading], is_closed: bool) -> Iterator[Suspect]:
+    """Where it seems to fail, simplest and worst; then where it is met exactly, or has no value."""
+    failing = sorted((r for r in readings if r.slack.gap < 0), key=_gap)
+    simplest = sorted(failing, key=lambda r: r.place.height_bits())
+    ties = [r for r in readings if r.slack.gap.is_zero()]
+    holes = [r for r in readings if is_closed and not r.slack.is_known]
+    for reading in (*simplest[:1], *failing[:_MOST_SUSPECTS], *ties[:1], *holes[:1]):
+        yield Suspect(reading.point, reading.slack.gap < 0)
+
+
+def _walk(read: Read, places: list[Place]) -> Generator[Lead, None, list[Reading]]:
+    """One step at a time, until the slack can no longer be read."""
+    walked: list[Reading] = []
+    for place in places:
+        (reading,) = read([place])
+        if not reading.slack.is_known:
+            break
+        if reading.slack.gap < 0:
+            yield Suspect(reading.point, True)
+            return []
+        walked.append(reading)
+    return walked
+
+
+def _drift(
+    gauge: Gauge, stretch: Stretch, side: int, walked: list[Reading], inner: sy.Symbol | None
+) -> str:
+    """Why the claim seems to fail nearer the end than the walk went, if it does."""
+    end = stretch.hi if side > 0 else stretch.lo
+    place = side * sy.oo if end is None else exact(end)
+    way = f"as {gauge.x} tends to {formula_text(place)}"
+    if walked and not gauge.terms and inner is None:
+        with suppress(NoGermError, *_NO_VALUE), at_most(_GERM_STEPS):
+            far = gauge.condition.at({**gauge.base, gauge.x: approach(place, -side)})
+            if Asymptotics(constant_sign).eventually(far):
+                return ""
+            if not stretch.is_integer:
+                return f"by its leading term it fails {way}, but too far out to write a witness"
+    gaps = [r.slack.gap for r in walked if r.slack.gap.rel_accuracy_bits() > _LEAST_BITS][-4:]
+    if len(gaps) > 1 and gaps[-1] > 0 and _is_heading_below_zero(gaps):
+        return f"the slack is {ball_text(gaps[-1], 3)} there, and still falls towards 0 {way}"
+    return ""
+
+
+def _is_heading_below_zero(gaps: list[arb]) -> bool:
+    """A power of the logarithm falls geometrically on a walk, so Aitken's rule finds its limit."""
+    with working_precision(LADDER[0]):
+        falls = [a - b for a, b in pairwise(gaps)]
+        if not all(fall > 0 for fall in falls):
+            return False
+        ratios = [b / a for a, b in pairwise(falls)]
+        if len(ratios) < 2:  # The walk stopped early, so only a plainly fading fall will do.
+            return bool(ratios[0] > 0.5 if ratios else 4 * gaps[1] > gaps[0])
+        if not all(ratio < _LEVEL_RATIO for ratio in ratios):
+            return bool(ratios[-1] > _LEVEL_RATIO)
+        old, new = (
+            gap - fall * ratio / (1 - ratio)
+            for gap, fall, ratio in zip(gaps[2:], falls[1:], ratios, strict=True)
+        )
+        return bool(new + 4 * abs(new - old) < -gaps[-1] / 1000)
+
+
+class _Bracket(NamedTuple):
+    readings: list[Reading]
+    measure: Callable[[Reading], arb]
+
+
+def _minima(readings: list[Reading], most: int) -> list[_Bracket]:
+    """The lowest local minima, of the gap and of the ratio."""
+    found: dict[Place, _Bracket] = {}
+    for measure, field in ((_gap, 0), (_ratio, 1)):
+        triples = zip(readings, readings[1:], readings[2:], strict=False)
+        dips = [
+            [left, here, right]
+            for left, here, right in triples
+            if here.slack[field] < left.slack[field] and not measure(right) < measure(here)
+        ]
+        for dip in sorted(dips, key=lambda triple: measure(triple[1]))[:most]:
+            found.setdefault(dip[1].place, _Bracket(dip, measure))
+    return list(found.values())
+
+
+def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count: int) -> Reading:
+    """Read more places on each side of the lowest, and keep its neighbours."""
+    (left, best, right), measure = bracket
+    for _ in range(rounds):
+        sides = ((left.place, best.place), (best.place, right.place))
+        places = stretch.inside(p for lo, hi in sides for p in between(lo, hi, count // 2))
+        places = [p for p in places if left.place < p < right.place and p != best.place]
+        if best.slack.gap < 0 or not places:
+            break
+        known = [reading for reading in read(places) if reading.slack.is_known]
+        row = [left, *sorted([best, *known], key=lambda reading: reading.place), right]
+        index = min(range(1, len(row) - 1), key=lambda i: measure(row[i]))
+        left, best, right = row[index - 1 : index + 2]
+    return best
+
+
+def _landmarks(gauge: Gauge) -> list[fmpq]:
+    """The zeros of the condition's sums, its own numbers, and a prior's landmarks."""
+    x, places = gauge.x, []
+    sums = [part for part in gauge.condition.atoms(sy.Add) if x in part.free_symbols]
+    for part in sy.ordered(sums):
+        if part.free_symbols <= {x, *gauge.base} and not part.has(Term):
+            with suppress(*_NO_VALUE):
+                places += roots(part, x, gauge.base).places
+    for term in terms_in(gauge.condition):
+        if isinstance(term, Opaque) and gauge.is_quick and x in term.args[1:]:
+            with suppress(*_NO_VALUE):
+                arguments = [substitute(argument, gauge.base) for argument in term.args[1:]]
+                places += map(sy.Rational, term.routine.landmarks(arguments))
+    numbers = sorted(map(abs, gauge.condition.atoms(sy.Rational)), reverse=True)
+    places += [
+        side * number for number in numbers[:_MOST_NUMBERS] if number > 10 for side in (1, -1)
+    ]
+    with working_precision(LADDER[0]):
+        return [*filter(None, map(_fraction, places[:_MOST_LANDMARKS]))]
+
+
+def _fraction(place: sy.Expr) -> fmpq | None:
+    if place.is_Rational:
+        return fmpq(int(place.p), int(place.q))
+    ball = located(place)
+    return ball.mid().fmpq() if abs(ball) < 1e300 and abs(ball) > 1e-300 else None

@@ -1,0 +1,106 @@
+"""A witness that a reader can check by hand: simple values, and both sides to enough digits."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import sympy as sy
+
+from ....theory import limits
+from ....theory.errors import PrecisionError
+from ....theory.formulas.conditions import Relation
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.printing import formula_text
+from ....theory.formulas.terms import Opaque, Term
+from ....theory.precision import working_precision
+from ....theory.work import MILLION, at_most
+from ...arithmetic.closed_forms import LADDER, Number, Point, ball_at, ball_text, rational
+from ..evaluation.truth import TERM_BITS, sides_at
+from ..evaluation.values import value_of
+from ..finding import Witness
+from .sampling import SIMPLE
+
+_STEPS = 2 * MILLION
+_COSTLY_TRIES = 3
+_ORDINARY_DECADES = 3
+_DIGITS = 12
+_MOST_DIGITS = 60
+_SHORT = 24
+
+
+def simplified(point: Point, fails: Callable[[Point], bool], costly: bool) -> Point:
+    """Swap one value at a time for a simpler one at which the claim still fails."""
+    for _ in range(1 if costly else 2):
+        for x in sorted(point, key=str):
+            candidates = _simpler(point[x], costly)
+            with at_most(_STEPS * (5 if costly else 1), traced=False):
+                point = next((p for v in candidates if fails(p := {**point, x: v})), point)
+    return point
+
+
+def _simpler(value: sy.Expr, costly: bool) -> Iterator[sy.Expr]:
+    """Simple values; then powers of ten that are less extreme; then the value with fewer digits."""
+    simple = SIMPLE[: SIMPLE.index(value)] if value in SIMPLE else SIMPLE
+    yield from simple[: _COSTLY_TRIES if costly else None]
+    if value in SIMPLE or value.has(Term):
+        return
+    with working_precision(LADDER[0]):
+        ball = ball_at(value, {})
+        decade = abs(ball).log_base(10).mid()
+        if not abs(decade) < limits.NUMBER_DIGITS:
+            return
+        near, exponent = value if value.is_Rational else rational(ball), math.floor(float(decade))
+    ten = sy.Integer(10)
+    milder = [sy.sign(near) * ten ** int(exponent * share) for share in (1 / 4, 1 / 2, 3 / 4)]
+    units = (ten ** (exponent - places) for places in (0, 1, 2, 3, 4, 5, 7, 10, 14, 20))
+    rounded = (unit * (sy.floor(near / unit) + up) for unit in units for up in (0, 1))
+    shorter = [v for v in dict.fromkeys(rounded) if _length(v) < _length(value)]
+    others = [*milder, *shorter] if abs(exponent) > _ORDINARY_DECADES else shorter
+    yield from others[: 2 * _COSTLY_TRIES if costly else None]
+
+
+def _length(value: sy.Expr) -> int:
+    return len(formula_text(value)) if value.is_Rational else _SHORT
+
+
+def named(point: Point) -> dict[str, sy.Expr]:
+    return {x.name: point[x] for x in sorted(point, key=str)}
+
+
+def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
+    """The witness, and what else a reader should know about it."""
+    names = named(point)
+    if relation is None:
+        return Witness(names), ""
+    if isinstance(relation.left, Opaque) and relation.left.routine.is_property:
+        is_true = value_of(substitute(relation.left, point), TERM_BITS[1]).ball > 0
+        return Witness(names, left=f"{relation.left.routine.name} is {str(is_true).lower()}"), ""
+    try:
+        sides = sides_at(relation, point, TERM_BITS[1])
+    except PrecisionError:
+        sides = sides_at(relation, point, TERM_BITS[0])
+    notes = [side.note for side in sides]
+    digits = _DIGITS
+    if not any(side.is_infinite for side in sides):
+        with working_precision(LADDER[2]):
+            left, right = (side.ball for side in sides)
+            shared = (
+                (left.union(right)).rel_accuracy_bits() * 3 // 10 if not left.overlaps(right) else 0
+            )
+            if shared >= _DIGITS - 4:
+                digits = min(shared + 5, _MOST_DIGITS)
+                notes.append(
+                    f"the sides are close, but differ by {ball_text(abs(left - right), 3)}"
+                )
+    if {"e", "E"} & names.keys():
+        notes.append("e is an ordinary name here; Euler's number is exp(1)")
+    left_text, right_text = (_text(side, digits) for side in sides)
+    if left_text == right_text and 0 in relation.signs:
+        notes.append("the sides differ by less than these digits show")
+    return Witness(names, str(relation), left_text, right_text), "; ".join(filter(None, notes))
+
+
+def _text(number: Number, digits: int) -> str:
+    if number.is_infinite or (number.is_exact and _length(number.value) < _SHORT):
+        return formula_text(number.value)
+    with working_precision(LADDER[1]):
+        return ball_text(number.ball, digits)

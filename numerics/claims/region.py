@@ -1,0 +1,80 @@
+"""The set of points that a claim's hypotheses allow."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sy
+from flint import arb
+
+from ...theory.formulas.conditions import Condition, Relation, conjuncts
+from ...theory.formulas.terms import Term
+from ...theory.precision import working_precision
+from ..arithmetic.closed_forms import LADDER, Point
+from ..arithmetic.intervals import WHOLE, Interval, interval_of
+
+_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Region:
+    conditions: tuple[Condition, ...] = ()
+    integers: frozenset[sy.Symbol] = frozenset()
+
+    @property
+    def symbols(self) -> set[sy.Symbol]:
+        return set().union(*(condition.free_symbols for condition in self.conditions))
+
+    def given(self, *more: Condition) -> "Region":
+        leaves = (leaf for condition in more for leaf in conjuncts(condition))
+        return self.keeping([*self.conditions, *leaves])
+
+    def keeping(self, conditions: Iterable[Condition]) -> "Region":
+        return replace(self, conditions=tuple(dict.fromkeys(conditions)))
+
+    def at(self, values: Point) -> "Region":
+        return self.keeping(condition.at(values) for condition in self.conditions)
+
+    def closed(self) -> "Region":
+        """Only the conditions in closed form. Dropping a hypothesis makes a proof more general."""
+        return self.keeping(c for c in self.conditions if not c.has(Term))
+
+    def around(self, symbols: set[sy.Symbol]) -> "Region":
+        """Only the conditions that reach these names, directly or through one another."""
+        linked = self.keeping(c for c in self.conditions if c.free_symbols & symbols)
+        return linked if linked.symbols <= symbols else self.around(symbols | linked.symbols)
+
+    def linear(self) -> Iterator[tuple[Relation, sy.Symbol, sy.Rational, sy.Expr]]:
+        """(relation, x, c, rest) wherever a relation's gap is c x + rest, for a rational c."""
+        for relation in self.conditions:
+            if isinstance(relation, Relation) and not relation.has(Term, sy.oo, -sy.oo):
+                for x in sorted(relation.gap.free_symbols, key=str):
+                    rest, part = relation.gap.as_independent(x, as_Add=True)
+                    if (c := part / x).is_Rational:
+                        yield relation, x, c, rest
+
+    @cached_property
+    def _box(self) -> dict[sy.Symbol, Interval]:
+        box = dict.fromkeys(sorted(self.symbols, key=str), WHOLE)
+        with working_precision(LADDER[0]):
+            for relation, x, c, rest in [*self.linear()] * _ROUNDS:
+                edge = interval_of(-rest / c, box)
+                box[x] &= _beyond(
+                    edge, {s * int(sy.sign(c)) for s in relation.signs}, x in self.integers
+                )
+        return box
+
+    def box(self, symbols: Iterable[sy.Symbol]) -> dict[sy.Symbol, Interval]:
+        """Intervals that enclose the region."""
+        return {x: self._box.get(x, WHOLE) for x in sorted(symbols, key=str)}
+
+
+def _beyond(edge: Interval, signs: set[int], is_integer: bool) -> Interval:
+    """Where x can be, if x - edge has one of these signs."""
+    offset = Interval(WHOLE.lo if -1 in signs else arb(0), WHOLE.hi if 1 in signs else arb(0))
+    lo, hi, nonzero = edge + offset.leaving_zero(0 not in signs)
+    if is_integer and lo.is_finite():
+        lo = (lo.floor() + 1 if 0 not in signs else lo.ceil()).lower()
+    if is_integer and hi.is_finite():
+        hi = (hi.ceil() - 1 if 0 not in signs else hi.floor()).upper()
+    return Interval(lo, hi, nonzero)

@@ -1,0 +1,83 @@
+"""A goal as conditions to hold at each point of a region. Monotonicity is about pairs of points."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import sympy as sy
+
+from ...theory.formulas.conditions import AllOf, Condition, Monotone, Relation, conjuncts
+from ...theory.formulas.domains import kinks
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.terms import Term
+from ..arithmetic.closed_forms import Point
+from .prove.proof import BOXES, Prover
+from .region import Region
+
+_CLOSENESS = (0, 1, 2, 3, 4, 6, 9, 12, 20, 40, 100)
+
+
+@dataclass(frozen=True)
+class Task:
+    """`needs` must hold for the condition to mean anything. `pair` is (f, x, a later x)."""
+
+    condition: Condition
+    needs: tuple[Condition, ...]
+    region: Region
+    pair: tuple[sy.Expr, sy.Symbol, sy.Symbol] | None = None
+
+    @property
+    def symbols(self) -> set[sy.Symbol]:
+        return {*AllOf(self.condition, *self.needs).free_symbols, *(self.pair or ())[1:]}
+
+    @property
+    def is_costly(self) -> bool:
+        return bool(AllOf(self.condition, *self.needs, *self.region.conditions).has(Term))
+
+    def marks(self) -> list[sy.Expr]:
+        """Expressions at whose zeros the statement may be undefined, or change its form."""
+        edges = [r.gap for r in AllOf(*self.needs).relations() if not r.has(Term, sy.floor)]
+        sides = [side for r in self.condition.relations() for side in (r.left, r.right)]
+        bends = [k for side in sides for x in sorted(self.symbols, key=str) for k in kinks(side, x)]
+        return list(dict.fromkeys(edges + bends))
+
+    def is_proved_by(self, prover: Prover) -> bool:
+        if not prover.prove(AllOf(*self.needs), self.region):
+            return False
+        # How the needs were met matters only if it weakens the evidence.
+        prover.methods = [method for method in prover.methods if method == BOXES]
+        if self.pair and prover.monotone(self.condition.args[0].name, *self.pair, self.region):
+            return True
+        return prover.prove(self.condition, self.region)
+
+    def pairs_around(self, suspect: Point) -> list[Point]:
+        """Ever closer pairs, at a point where the slope has the wrong sign or there is a pole."""
+        if self.pair is None or self.pair[1] not in suspect:
+            return []
+        _, x, later = self.pair
+        centre, scale = suspect[x], sy.S.One
+        while centre.is_Rational and 0 < abs(centre) < scale:
+            scale /= 10
+        offsets = ((a * scale / 10**n, scale / 10**n) for n in _CLOSENESS for a in (0, -1))
+        return [{**suspect, x: centre + a, later: centre + b} for a, b in offsets]
+
+
+def later_than(x: sy.Symbol) -> sy.Symbol:
+    return sy.Symbol(f"{x.name}'", real=True)
+
+
+def tasks(condition: Condition, needs: tuple[Condition, ...], region: Region) -> Iterator[Task]:
+    parts = conjuncts(condition)
+    if plain := [part for part in parts if not isinstance(part, Monotone)]:
+        yield Task(AllOf(*plain), needs, region)
+    for part in (part for part in parts if isinstance(part, Monotone)):
+        _, f, x = part.args
+        later = later_than(x)
+        moved = {x: later}
+        integers = region.integers | ({later} if x in region.integers else set())
+        both = (*region.conditions, *region.at(moved).conditions, Relation("<", x, later))
+        yield Task(
+            Relation(part.op, f, substitute(f, moved)),
+            tuple(dict.fromkeys((*needs, *(substitute(need, moved) for need in needs)))),
+            Region((), integers).given(*both),
+            (f, x, later),
+        )

@@ -1,0 +1,155 @@
+"""The quantities of the library as words, and what can be decided about a prior as conditions."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import mpmath
+import sympy as sy
+
+from ....theory import limits
+from ....theory.errors import InputError, PrecisionError
+from ....theory.evidence import Evidence
+from ....theory.formulas.conditions import Relation
+from ....theory.formulas.domains import hyp1f1
+from ....theory.formulas.numbers import whole_number
+from ....theory.formulas.terms import Reading, Word
+from ....theory.priors.prior import Prior
+from ...quantities.admit import dimension, require_positive_h
+from ...quantities.evaluate import VARIABLES, evaluate
+from .subject import PriorRoutine, Subject
+
+# Each word, and the library's name for it.
+_QUANTITIES = {
+    "Delta": "delta",
+    "Delta1": "delta1",
+    "Delta2": "delta2",
+    **{name: name for name in ("phi", "marginal", "risk", "weight", "mean", "variance")},
+}
+_FIRST_BITS = 80  # The checker asks for more only to confirm a refutation.
+_DOUBLE_ERROR = 1e-11
+_LARGEST = 1e150
+_RISK_DIGITS_A_BIT = 0.15  # The risk is a double integral, so it is asked for half as many.
+
+
+@dataclass(frozen=True)
+class Quantity(PriorRoutine):
+    """The arguments are those of the word, and then p if the quantity depends on it."""
+
+    quantity: str
+
+    @property
+    def array_argument(self) -> int | None:
+        return {"threshold": None, "moment": 1}.get(self.quantity, 0)
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        digits = int(bits * (_RISK_DIGITS_A_BIT if self.quantity == "risk" else 0.3))
+        value = self._evaluated(prior, arguments, digits)
+        if value.proven:
+            return Reading(value.value, value.error, Evidence.ENCLOSED)
+        with suppress(
+            InputError, PrecisionError
+        ):  # mpmath's value; the float engine may confirm it.
+            double = self._evaluated(prior, arguments, None) if bits > _FIRST_BITS else math.nan
+            if (apart := abs(double - value.value)) < _DOUBLE_ERROR * abs(double):
+                return Reading(value.value, value.error + apart, Evidence.CONFIRMED)
+        return Reading(value.value, value.error)
+
+    def in_doubles(
+        self, arguments: Sequence[sy.Expr], places: Sequence[float]
+    ) -> list[tuple[float, float]]:
+        prior, own = self.parted(arguments)
+        index, least = self.array_argument or 0, -_LARGEST if self._variable == "x" else 0
+        inside = [place for place in places if least <= place <= _LARGEST]
+        found = self._evaluated(prior, [*own[:index], inside, *own[index + 1 :]], None)
+        # A quantity that may cancel is accurate beside p, and a tiny one may have underflowed.
+        floor = float(own[-1]) if self.quantity.startswith("delta") else 1e-280
+        values = dict(zip(inside, map(float, found), strict=True))
+        return [
+            (v, _DOUBLE_ERROR * (abs(v) + floor)) for v in (values.get(x, math.nan) for x in places)
+        ]
+
+    def landmarks(self, arguments: Sequence[sy.Expr]) -> list[float]:
+        """The threshold; or w near s = p/2 + a, where Delta dips; or the norm that leads there."""
+        prior, own = self.parted(arguments)
+        if self._variable == "x":
+            threshold = evaluate("threshold", prior)
+            return [side * (threshold + step / 8) for side in (1, -1) for step in range(-3, 4)]
+        p = float(own[-1])
+        s = max(p / 2 + float(prior.a), 1)
+        ws = [s + step * math.sqrt(s) for step in (-3, -2, -1, 0, 0.5, 1, 1.5, 2, 3, 4, 6, 10)]
+        return (
+            ws
+            if self._variable == "w"
+            else [math.sqrt(max(2 * w - p, 0)) for w in ws] + [math.sqrt(p)]
+        )
+
+    @property
+    def _variable(self) -> str | None:
+        return next(iter(VARIABLES[self.quantity]), None)
+
+    def _evaluated(self, prior: Prior, arguments: Sequence[object], digits: int | None) -> Any:
+        rest, order = list(arguments), 0
+        if self.quantity == "moment":
+            order = whole_number(rest.pop(0), "k", 0, limits.EXPONENT)
+        at = {self._variable: rest.pop(0)} if self._variable else {}
+        return evaluate(self.quantity, prior, rest[0] if rest else None, at, digits, k=order)
+
+
+@dataclass(frozen=True)
+class Property(PriorRoutine):
+    """1 if the prior has the property and 0 if not. Either answer is proven."""
+
+    is_property = True
+    reach = 8
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        require_positive_h(prior)
+        p = dimension(arguments[0]) if arguments else 0
+        holds = prior.has_finite_marginal(p)
+        reason = "its behaviour at an end was not found"
+        if holds is not False and self.name in ("minimax", "stein"):
+            holds, reason = _certified(self.name, prior, p)
+        if holds is None:
+            raise PrecisionError(f"{self.name} is undecided for {prior}: {reason}")
+        return Reading(mpmath.mpf(holds), mpmath.mpf(0), Evidence.ENCLOSED)
+
+
+def _certified(name: str, prior: Prior, p: int) -> tuple[bool | None, str]:
+    from ...certificates.certify import certify, stein_condition
+
+    if name == "stein":
+        stein = stein_condition(prior, p)
+        return stein.holds, stein.explanation
+    decision = certify(prior, p)
+    return {"minimax": True, "not-minimax": False}.get(decision.verdict), decision.explanation
+
+
+def words(subject: Subject) -> dict[str, Word]:
+    def quantity(word: str, name: str, *arguments: sy.Expr) -> sy.Expr:
+        p = [subject.p] if VARIABLES[name][:1] in (("w",), ("norm",)) else []
+        return subject.term(Quantity(word, subject.prior, name), *arguments, *p)
+
+    def has(name: str) -> Relation:
+        p = [] if name == "proper" else [subject.p]
+        return Relation("==", subject.term(Property(name, subject.prior), *p), 1)
+
+    def james_stein_risk(norm: sy.Expr) -> sy.Expr:
+        # E[1/|Y|^2] = 1F1(1; p/2; -|beta|^2/2)/(p - 2).
+        return subject.p - (subject.p - 2) * hyp1f1(1, subject.p / 2, -(norm**2) / 2)
+
+    return {
+        **{w: Word(partial(quantity, w, name), range(1, 2)) for w, name in _QUANTITIES.items()},
+        "M": Word(partial(quantity, "M", "moment"), range(2, 3)),
+        "threshold": Word(partial(quantity, "threshold", "threshold"), range(1)),
+        "james_stein_risk": Word(
+            james_stein_risk, range(1, 2), lambda norm: [Relation(">=", subject.p, 3)]
+        ),
+        **{
+            name: Word(partial(has, name), range(1))
+            for name in ("proper", "finite_marginal", "stein", "minimax")
+        },
+    }

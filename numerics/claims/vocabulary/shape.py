@@ -1,0 +1,203 @@
+"""The words for the prior's own formulas, and for the split of H into H1 and H2."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import mpmath
+import sympy as sy
+from flint import arb
+
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
+from ....theory.errors import PrecisionError, UndefinedError
+from ....theory.evidence import Evidence
+from ....theory.formulas.conditions import AllOf, Relation
+from ....theory.formulas.functions import power, substitute
+from ....theory.formulas.symbols import A_STAR, KAPPA
+from ....theory.formulas.terms import Integral, Reading, Word
+from ....theory.precision import working_precision
+from ....theory.priors.ends import order_at
+from ....theory.priors.families import u_shaped
+from ....theory.priors.prior import Prior
+from ....theory.priors.split import join
+from ....theory.work import MILLION, at_most
+from ...arithmetic.balls import to_estimate
+from ...arithmetic.closed_forms import DEEP_BITS, Number, ball_at, constant_sign, rational
+from ...arithmetic.multiprecision import context, number, ordinary
+from ...quantities.admit import require_positive_h
+from .subject import PriorRoutine, Subject
+
+_STEPS = 3 * MILLION
+
+
+@dataclass(frozen=True)
+class Split(PriorRoutine):
+    """H1(kappa), H2(kappa) or max_H2, by its name."""
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        from ...conditions.envelope import envelope
+
+        require_positive_h(prior)
+        found, ctx = envelope(prior, bits), context(2 * bits)
+        if not arguments:
+            value = found.max_H2
+        elif arguments[0] == 0:
+            return _limit_at_zero(prior.split_H if self.name == "H1" else sy.S.Zero, bits)
+        elif arguments[0] == 1 and self.name == "H1":
+            value = found.H1_at_1
+        else:
+            ends = (number(x, ctx) for x in (arguments[0], 1 - arguments[0]))
+            value = getattr(found, self.name)(*ends)
+        reading = _reading(value, bits)
+        is_wanted = bits >= DEEP_BITS or not found.is_complete
+        return self._confirmed(reading, prior, arguments) if is_wanted else reading
+
+    def _confirmed(self, reading: Reading, prior: Prior, arguments: Sequence[sy.Expr]) -> Reading:
+        """The envelope follows H's turns in mpmath; the survey bounds H on cells, in balls."""
+        from ...conditions.cells import branched_H
+        from ...conditions.survey import least_up_to, survey
+
+        H = branched_H(prior)
+        with working_precision(2 * DEEP_BITS):
+            if not arguments:
+                low, high = survey(H).max_H2
+            elif arguments[0] == 1:
+                low, high = survey(H).H1_at_1
+            else:
+                low, high = least_up_to(H, ball_at(arguments[0] / (1 - arguments[0]), {}).log())
+            if low == high == arb(reading.value):
+                return reading._replace(evidence=Evidence.CONFIRMED)
+            proven = low.union(high)
+            if self.name == "H2":
+                proven = (
+                    ball_at(substitute(join(prior.split_H), {KAPPA: arguments[0]}), {}) - proven
+                )
+            if not proven.is_finite():
+                return reading
+            estimate = arb(reading.value) + arb(0, arb(reading.error))
+            if not estimate.overlaps(proven):
+                raise PrecisionError(f"two methods disagree about {self.name} for {prior}")
+            return reading_of(Number(estimate.union(proven)), Evidence.CONFIRMED)
+
+    def branches(self, prior: Prior) -> list[tuple[sy.Expr, sy.Expr, sy.Expr]]:
+        """The start, end and formula of each piece of H1 or H2, if no turn can have been missed."""
+        from ...conditions.envelope import envelope
+
+        found, H = envelope(prior, DEEP_BITS), join(prior.split_H)
+        numbers = [x for piece in found.pieces for x in piece if x is not None]
+        if not (found.is_complete and all(map(mpmath.isfinite, numbers))):
+            raise PrecisionError(f"H could not be followed with certainty for {prior}")
+        branches = []
+        with working_precision(2 * DEEP_BITS):
+            for start, end, level in found.pieces:
+                H1 = H if level is None else rational(arb(level))
+                formula = H1 if self.name == "H1" else H - H1
+                branches.append((rational(arb(start)), rational(arb(end)), formula))
+        return branches
+
+
+@dataclass(frozen=True)
+class SlopeAtZero(PriorRoutine):
+    """The lower limit of h'/h at 0, as in (3.39)."""
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        return _limit_at_zero(prior.split_H / KAPPA, bits)
+
+
+def _limit_at_zero(expr: sy.Expr, bits: int) -> Reading:
+    """A leading term is a proof."""
+    with suppress(NoGermError), at_most(_STEPS), working_precision(bits + 30):
+        exact = Asymptotics(constant_sign).limit(substitute(join(expr), {KAPPA: 1 / Y}))
+        return reading_of(Number(exact), Evidence.ENCLOSED)
+    order = order_at(expr, 0)
+    limit = None if order is None else order.limit
+    if limit is None or limit.has(sy.AccumBounds):
+        raise PrecisionError("h'/h oscillates at 0, or its limit there was not found")
+    if limit.has(sy.nan, sy.zoo):
+        raise UndefinedError("h'/h has no value near 0")
+    with working_precision(bits + 30):
+        return reading_of(Number(limit), Evidence.ESTIMATED)
+
+
+def reading_of(found: Number, evidence: Evidence) -> Reading:
+    if found.is_infinite:
+        return Reading(mpmath.mpf(float(found.value)), mpmath.mpf(0), evidence)
+    if not found.ball.is_finite():
+        raise PrecisionError("a value could not be enclosed")
+    return Reading(*to_estimate(found.ball), evidence)
+
+
+def _reading(value: Any, bits: int) -> Reading:
+    value = ordinary(value)
+    return Reading(
+        value, mpmath.ldexp(abs(value), -bits) if mpmath.isfinite(value) else mpmath.mpf(0)
+    )
+
+
+@lru_cache(maxsize=256)
+def only_h(prior: Prior) -> Prior:
+    """A prior with the same h and no other parameter, so that a, b and p share what is found."""
+    return u_shaped(a=1, b=1, h=prior.h)
+
+
+def _closed_form(subject: Subject, name: str) -> sy.Expr | None:
+    """max_H2 or H1_at_1 exactly, if algebra finds it, so that a claim about it can be proved."""
+    if subject.sampled or subject.prior.h.free_symbols - {KAPPA}:
+        return None
+    from ....theory.minimax.profile import closed_profiles
+    from ....theory.minimax.signs import Facts
+
+    bounds = [getattr(profile, name) for profile in closed_profiles(subject.prior, Facts()) or ()]
+    return bounds[0].low if bounds and bounds[0].low == bounds[0].high else None
+
+
+def _unit_interval(kappa: sy.Expr) -> list[Relation]:
+    return [Relation(">=", kappa), Relation("<=", kappa, 1)]
+
+
+def words(subject: Subject) -> dict[str, Word]:
+    prior = subject.prior
+
+    def density(kappa: sy.Expr) -> sy.Expr:
+        if not prior.divide_by_mass:
+            return subject.own(prior.density, kappa)
+        x = sy.Dummy("kappa", real=True)
+        mass = Integral.over(subject.own(prior.density, x), x, AllOf(), sy.S.Zero, sy.S.One)
+        return subject.own(prior.density, kappa) / mass
+
+    def of_h(routine: type[PriorRoutine], name: str, *kappa: sy.Expr) -> sy.Expr:
+        return subject.term(routine(name, only_h(prior)), *kappa)
+
+    def H1(kappa: sy.Expr) -> sy.Expr:
+        exact = _closed_form(subject, "H1_at_1") if kappa == 1 else None
+        return of_h(Split, "H1", kappa) if exact is None else exact
+
+    def max_H2() -> sy.Expr:
+        exact = _closed_form(subject, "max_H2")
+        return of_h(Split, "max_H2") if exact is None else exact
+
+    functions: dict[str, Callable[..., sy.Expr]] = {
+        "h": partial(subject.own, prior.h),
+        "H": lambda kappa: subject.own(join(prior.split_H), kappa),
+        "H1": H1,
+        "H2": partial(of_h, Split, "H2"),
+        "density": density,
+        "G": lambda kappa: power(kappa, subject.p / 2) * density(kappa),
+    }
+    constants = {
+        name: value for name, value in prior.arguments if name not in prior.family.variables
+    }
+    constants |= {"a": prior.a, "b": prior.b, "a_star": A_STAR}
+    return {
+        # A name that is free in the prior is one of the claim's variables.
+        **{
+            name: Word(partial(subject.own, value), range(1))
+            for name, value in constants.items()
+            if name not in prior.parameters
+        },
+        **{name: Word(build, range(1, 2), _unit_interval) for name, build in functions.items()},
+        "max_H2": Word(max_H2, range(1)),
+        "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1)),
+    }

@@ -1,0 +1,69 @@
+"""A prior as the subject of a claim: its formulas in the claim's symbols, and its routines."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy as sy
+
+from ....theory.errors import InputError, UndefinedError
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.symbols import KAPPA
+from ....theory.formulas.terms import Reading, Routine
+from ....theory.priors.prior import VARIABLES, Prior
+
+
+@dataclass(frozen=True)
+class PriorRoutine(Routine):
+    """A number that depends on a prior. Its last arguments are the prior's free parameters."""
+
+    name: str
+    prior: Prior
+
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        """The value for a prior with numbers for all its parameters."""
+        raise NotImplementedError
+
+    def parted(self, arguments: Sequence[sy.Expr]) -> tuple[Prior, Sequence[sy.Expr]]:
+        """The prior with its parameters' values, and the arguments before them."""
+        own = len(arguments) - len(self.prior.parameters)
+        return bound(self.prior, tuple(arguments[own:])), arguments[:own]
+
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        try:
+            return self.measure(*self.parted(arguments), bits)
+        except InputError as error:
+            raise UndefinedError(str(error)) from None
+
+
+@lru_cache(maxsize=4096)
+def bound(prior: Prior, values: tuple[sy.Expr, ...]) -> Prior:
+    return prior.bind(**dict(zip(prior.parameters, values, strict=True)))
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`lookup` gives the claim's symbol for a name, or the value that the claim gave it.
+
+    A `sampled` prior stands for a whole set, so nothing will be proved about it.
+    """
+
+    prior: Prior
+    lookup: Callable[[str], sy.Expr]
+    sampled: bool = False
+
+    @property
+    def p(self) -> sy.Expr:
+        return self.lookup("p")
+
+    @property
+    def parameters(self) -> list[sy.Expr]:
+        return [self.lookup(name) for name in self.prior.parameters]
+
+    def own(self, formula: sy.Expr, kappa: sy.Expr | None = None) -> sy.Expr:
+        """One of the prior's formulas in the claim's symbols, at `kappa` if that is given."""
+        values = {symbol: self.lookup(symbol.name) for symbol in formula.free_symbols - VARIABLES}
+        return substitute(formula, values if kappa is None else values | {KAPPA: kappa})
+
+    def term(self, routine: PriorRoutine, *arguments: sy.Expr) -> sy.Expr:
+        return routine(*arguments, *Subject(routine.prior, self.lookup).parameters)

@@ -1,0 +1,1 @@
+"""The first paper's conditions for one prior, and tables of them."""

@@ -1,0 +1,258 @@
+"""`derive`: everything that the first paper's theory says about one prior."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import sympy as sy
+from sympy.logic.boolalg import Boolean
+
+from ...theory.errors import InputError
+from ...theory.formulas.symbols import KAPPA, P
+from ...theory.minimax import theorems
+from ...theory.minimax.assumptions import (
+    Assumptions,
+    assumptions_of,
+    granted_conditions,
+    phi_increases,
+    phi_overshoots,
+)
+from ...theory.minimax.conditions import H1_AT_1, MAX_H2
+from ...theory.minimax.profile import Bounds, H_of, Profile
+from ...theory.minimax.signs import UNKNOWN, Facts
+from ...theory.precision import exclusive
+from ...theory.priors.parse import as_prior
+from ...theory.priors.prior import Prior
+from ..quantities.admit import dimension, require_positive_h
+from .continuity import is_continuous
+from .profile import NOTHING_KNOWN, fades_at_zero, profiles
+from .readings import Reading, Truth, reading, rounded_up, text, truth
+
+
+class Case(NamedTuple):
+    """The conclusions for the parameters at which `profile.when` holds."""
+
+    profile: Profile
+    theorem: theorems.Condition
+    sharper: theorems.Condition
+    corollaries: dict[str, Boolean]
+    phi_increases: Boolean
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation:
+    """What `derive` found. `print` shows all of it, and `records()` gives one record a case.
+
+    A truth value is True, False, None (undecided), or a SymPy condition on the parameters under
+    which it holds. A number is a SymPy formula (a `Piecewise` if there are cases), or a proven
+    `Value` where no closed form was found, or `Bounds` if too few of its digits are known.
+    """
+
+    prior: Prior
+    p: sy.Expr
+    standing: tuple[Boolean, ...]
+    assumptions: Assumptions
+    overshoots: Boolean  # (3.39)
+    cases: tuple[Case, ...]
+
+    @property
+    def H(self) -> sy.Expr:
+        return H_of(self.prior)
+
+    @cached_property
+    def H1(self) -> sy.Expr | None:
+        """The running infimum; None if it could not be followed. Floats mark numerical parts."""
+        from .pieces import pieces_of
+
+        found = {case.profile: pieces_of(self.prior, case.profile) for case in self.cases}
+        if not all(found.values()):
+            return None
+        return self._by_cases(
+            lambda case: _piecewise([(H1, KAPPA <= end) for end, H1 in found[case.profile]])  # noqa: SIM300
+        )
+
+    @property
+    def H2(self) -> sy.Expr | None:
+        return None if self.H1 is None else self.H - self.H1
+
+    @property
+    def max_H2(self) -> Reading:
+        return self._by_cases(lambda case: reading(case.profile.max_H2))
+
+    @property
+    def H1_at_1(self) -> Reading:
+        return self._by_cases(lambda case: reading(case.profile.H1_at_1))
+
+    @property
+    def b_min(self) -> Reading | None:
+        """Theorem 3.1 asks for b_min <= b < 1. None if one of its hypotheses fails."""
+        return self._least_b(lambda case: case.theorem)
+
+    @property
+    def b_min_sharper(self) -> Reading | None:
+        """The same for our sharper form, which is not in the paper."""
+        return self._least_b(lambda case: case.sharper)
+
+    @property
+    def theorem(self) -> Truth:
+        """Whether Theorem 3.1 shows minimaxity. False does not mean "not minimax"."""
+        return truth(self.in_any_case(lambda case: case.theorem.holds))
+
+    @property
+    def sharper(self) -> Truth:
+        return truth(self.in_any_case(lambda case: case.sharper.holds))
+
+    @property
+    def proper(self) -> Truth:
+        return truth(self.assumptions.proper)
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether h was proven continuous. If not, no theorem is applied."""
+        return bool(self.assumptions.continuous == sy.true)
+
+    @property
+    def phi_monotone(self) -> bool | None:
+        """True by a monotone likelihood ratio; False by (3.39) or by `phi_fall`; or else None."""
+        if all(case.phi_increases == sy.true for case in self.cases):
+            return True
+        return False if self.phi_overshoots == sy.true or self.phi_fall else None
+
+    @property
+    def phi_overshoots(self) -> Boolean:
+        return self.overshoots & self.assumptions.slowly_varying & self.assumptions.continuous
+
+    @cached_property
+    def phi_fall(self) -> tuple[int, int] | None:
+        """Two w, at the second of which phi is proven lower; None if none were found."""
+        if self.prior.parameters or not self.p.is_number or not self.is_continuous:
+            return None
+        from .fall import fall_of_phi
+
+        return fall_of_phi(self.prior, int(self.p))
+
+    @property
+    def evidence(self) -> str:
+        return "exact" if all(case.profile.course for case in self.cases) else "enclosed"
+
+    @cached_property
+    def tail(self) -> Any:
+        """The second paper's view of the prior, if it has a density in lambda."""
+        if self.prior.tail is None:
+            return None
+        from ..sparsity.tail import describe_tail
+
+        return describe_tail(self.prior)
+
+    def in_any_case(self, condition: Callable[[Case], Boolean]) -> Boolean:
+        answers = [condition(case) for case in self.cases]
+        if len(set(answers)) == 1:
+            return answers[0]
+        return sy.Or(*(case.profile.when & x for case, x in zip(self.cases, answers, strict=True)))
+
+    def records(self) -> list[dict[str, object]]:
+        from .summary import records
+
+        with exclusive():
+            return records(self)
+
+    def __repr__(self) -> str:
+        from .summary import as_text
+
+        with exclusive():
+            return as_text(self)
+
+    def _by_cases(self, value: Callable[[Case], Any]) -> Any:
+        if len(self.cases) == 1:
+            return value(self.cases[0])
+        return _piecewise([(value(case), case.profile.when) for case in self.cases])
+
+    def _least_b(self, condition: Callable[[Case], theorems.Condition]) -> Reading | None:
+        if all(condition(case).b_min is None for case in self.cases):
+            return None
+        return self._by_cases(lambda case: reading(condition(case).b_min or Bounds(sy.oo, sy.oo)))
+
+
+def _piecewise(branches: list[tuple[sy.Expr, Boolean]]) -> sy.Expr:
+    """The branches cover everything, so the last needs no condition."""
+    *first, (last, _) = branches
+    return sy.Piecewise(*first, (last, True), evaluate=False) if first else last
+
+
+def derive(prior: Prior | str, p: object = None) -> Derivation:
+    """H, H1 and H2, the assumptions, and the closed-form conditions for minimaxity.
+
+    Parameters that are left out stay symbolic, and so does p.
+
+    >>> derive("u_shaped(a=1/2)", p=7).b_min
+    10/11
+    >>> derive("log_adjusted(a=0, c1=(p-4)/16, c2=-2)").b_min
+    (5*p + 4)/(6*p)
+    >>> derive("u_shaped(a=0, b=0.9, h=2+sin(6*kappa))", p=40).max_H2
+    5.53249215648110 (proven, 15 digits)
+    >>> steep = derive("u_shaped(a=-4, b=2/5, h=exp(-7*kappa))", p=10)
+    >>> steep.theorem, steep.sharper
+    (False, True)
+    """
+    with exclusive():
+        prior = as_prior(prior)
+        size = P if p is None else sy.Integer(dimension(p))
+        prior = prior if p is None else prior.bind(p=size)
+        if not prior.h.free_symbols - {KAPPA}:
+            require_positive_h(prior)
+        standing = granted_conditions(prior)
+        if sy.false in standing:
+            raise InputError(
+                f"h must be positive inside (0, 1), but it is negative near an end in {prior}"
+            )
+        facts = Facts().given(*standing)
+        given = assumptions_of(prior, size, facts)
+        if given.finite_marginal == sy.false:
+            where = f" at p = {size}" * (p is not None)
+            where += f" if {text(sy.And(*standing))}" * bool(standing)
+            raise InputError(
+                f"the marginal of {prior} is infinite{where}, so there is no estimator: "
+                "kappa^(p/2) times the density is not integrable on (0, 1)"
+            )
+        if given.slowly_varying == UNKNOWN and fades_at_zero(prior.split_H):
+            given = given._replace(slowly_varying=sy.true)
+        if is_continuous(prior.split_h, facts):
+            given, shapes = given._replace(continuous=sy.true), profiles(prior, facts)
+        else:
+            shapes = [NOTHING_KNOWN]
+        overshoots = phi_overshoots(prior, facts)
+        cases = tuple(
+            _case(prior, size, given, profile, facts.given(profile.when), overshoots)
+            for profile in shapes
+        )
+        return Derivation(prior, size, standing, given, overshoots, cases)
+
+
+def _case(
+    prior: Prior,
+    p: sy.Expr,
+    given: Assumptions,
+    profile: Profile,
+    facts: Facts,
+    overshoots: Boolean,
+) -> Case:
+    used = profile
+    is_enclosed = not profile.course and profile != NOTHING_KNOWN
+    if is_enclosed and (p + prior.a).free_symbols:  # Keep long enclosures out of formulas.
+        used = replace(profile, max_H2=Bounds(MAX_H2, MAX_H2), H1_at_1=Bounds(H1_AT_1, H1_AT_1))
+    sharper = theorems.sharper_form(prior, p, given, used, facts)
+    theorem = theorems.theorem(prior, p, given, used, facts, sharper)
+    if not profile.course:
+        theorem, sharper = _shortened(theorem), _shortened(sharper)
+    corollaries = theorems.corollaries(prior, p, profile, facts, sharper, given.A1)
+    may_increase = given.continuous == sy.true and overshoots != sy.true
+    increases = phi_increases(prior, profile.shape, facts) if may_increase else sy.false
+    return Case(profile, theorem, sharper, corollaries, increases)
+
+
+def _shortened(condition: theorems.Condition) -> theorems.Condition:
+    """Round an enclosure's end in `b >= ...` up to a decimal that can be read."""
+    limits = (r for r in condition.b_in_range.atoms(sy.Ge) if r.rhs.is_number and r.lhs.is_Symbol)
+    shorter = {limit: limit.lhs >= rounded_up(limit.rhs) for limit in limits}
+    return condition._replace(b_in_range=condition.b_in_range.xreplace(shorter))

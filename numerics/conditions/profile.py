@@ -1,0 +1,93 @@
+"""max H2 and H1(1) for any h: by algebra if it reaches, and otherwise by a proven survey."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import sympy as sy
+from flint import arb
+
+from ...theory.formulas.symbols import KAPPA
+from ...theory.minimax.conditions import H1_AT_1, MAX_H2
+from ...theory.minimax.profile import Bounds, Profile, along, along_each, closed_profiles, shape_of
+from ...theory.minimax.signs import Facts
+from ...theory.minimax.turns import Course, either_way
+from ...theory.precision import working_precision
+from ...theory.priors.prior import Prior
+from ...theory.priors.split import ENDS
+from ..arithmetic.balls import exactly
+from ..arithmetic.program import UnsupportedError
+
+NOT_MONOTONE = "not monotone"
+NOTHING_KNOWN = Profile(None, Bounds(sy.S.Zero, sy.oo), Bounds(-sy.oo, sy.oo))
+_MOST_BITS = 6_000  # Of a bound that is kept as a fraction.
+
+
+def profiles(prior: Prior, facts: Facts) -> Sequence[Profile]:
+    """One for each case. If parameters defeat the algebra, max H2 and H1(1) stay as symbols."""
+    found = closed_profiles(prior, facts)
+    if found is not None:
+        return found
+    is_symbolic = bool(prior.h.free_symbols - {KAPPA})
+    with suppress(UnsupportedError):
+        found = _scaled(prior, facts) if is_symbolic else [_surveyed(prior, facts)]
+    if found:
+        return found
+    if is_symbolic:
+        return [Profile(None, Bounds(MAX_H2, MAX_H2), Bounds(H1_AT_1, H1_AT_1))]
+    return [NOTHING_KNOWN]
+
+
+def _scaled(prior: Prior, facts: Facts) -> list[Profile] | None:
+    """Parameters that only multiply a monotone H, as c does in h = cos(kappa)^c."""
+    from .survey import survey
+
+    scale, rest = sy.factor_terms(prior.split_H).as_independent(*ENDS, as_Add=False)
+    if (
+        rest.free_symbols - {*ENDS}
+        or rest.has(sy.Heaviside)
+        or not (found := survey(rest)).is_monotone
+    ):
+        return None
+    slope = scale * sum(found.runs)
+    return along_each(either_way(slope, facts), prior.split_H, facts)
+
+
+def _surveyed(prior: Prior, facts: Facts) -> Profile:
+    from .cells import branched_H
+    from .survey import survey
+
+    found = survey(branched_H(prior))
+    runs = found.runs
+    if found.is_monotone and (exact := along(Course(sy.true, sum(runs)), prior.split_H, facts)):
+        return exact
+    shape = None
+    if len(runs) > 1:
+        shape = shape_of(runs[0], len(runs) - 1) if found.is_complete else NOT_MONOTONE
+    return Profile(shape, _bounds(*found.max_H2), _bounds(*found.H1_at_1))
+
+
+def fades_at_zero(split_H: sy.Expr) -> bool:
+    """Whether balls bound H log(kappa) near 0. Then H tends to 0, however it oscillates."""
+    from ..enclosures.ranges import Ranges
+
+    if split_H.free_symbols - {*ENDS}:
+        return False
+    with working_precision(64):
+        return all(end.is_finite() for end in Ranges(split_H * sy.log(KAPPA)).between(None, -1000))
+
+
+def _bounds(low: arb, high: arb) -> Bounds:
+    with working_precision(256):  # Negation must not round.
+        return Bounds(-_at_least(-low), _at_least(high))
+
+
+def _at_least(end: arb) -> sy.Expr:
+    """The number itself, unless it is too large or too small to print."""
+    huge = arb(2) ** _MOST_BITS
+    if not end < huge:
+        return sy.oo
+    if end != 0 and abs(end) < 1 / huge:
+        end = 1 / huge if end > 0 else arb(0)
+    if end.is_finite() and end < -huge:
+        end = -huge
+    return sy.Rational(int(exactly(end).p), int(exactly(end).q)) if end.is_finite() else -sy.oo

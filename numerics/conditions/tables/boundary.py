@@ -1,0 +1,162 @@
+"""The true boundaries of Delta >= 0 and of minimaxity in one parameter, and their proofs."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import mpmath
+import sympy as sy
+
+from ....theory.errors import InputError, PrecisionError
+from ....theory.formulas.numbers import exact
+from ....theory.formulas.symbols import named
+from ....theory.minimax.assumptions import standing_conditions
+from ....theory.minimax.signs import Facts
+from ....theory.precision import working_precision
+from ....theory.priors.ends import order_at
+from ....theory.priors.prior import Prior
+from ...arithmetic.value import Estimate, Value
+from ...certificates.certify import certify, stein_condition
+from ...quantities.admit import admit
+from ...quantities.functions import delta, risk
+from ..derive import derive
+from .crossings import Crossing, Scan, scan
+from .margins import Margin, risk_margin, stein_margin
+
+DIGITS = 10
+_STEP = 1e-7  # The relative half-width over which a root is confirmed in high precision.
+_BRACKET_DIGITS = (DIGITS, 7, 4)
+_SIZES = (0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.25, 1.5, 2, 3, 5, 7, 10, 15, 30, 100, 1000)
+_SMALL = (1e-8, 1e-5, 1e-3, 0.01, 0.04)
+_TINY = (1e-300, 1e-100, 1e-40, 1e-16)
+
+
+class Criterion(NamedTuple):
+    """A condition as doubles see it, as high precision sees it at one place, and as proven."""
+
+    name: str
+    place: str
+    margin: Callable[[Prior, int], Margin]
+    precise: Callable[[Prior, int, float], mpmath.mpf]
+    proven: Callable[[Prior, int], bool | None]
+
+
+STEIN = Criterion(
+    "stein",
+    "w",
+    stein_margin,
+    lambda prior, p, w: delta(prior, p, w, digits=8),
+    lambda prior, p: stein_condition(prior, p).holds,
+)
+MINIMAX = Criterion(
+    "minimax",
+    "norm",
+    risk_margin,
+    lambda prior, p, norm: p - risk(prior, p, norm, digits=20 + int(2 * math.log10(1 + norm))),
+    lambda prior, p: {"minimax": True, "not-minimax": False}.get(certify(prior, p).verdict),
+)
+
+
+class Boundary(NamedTuple):
+    """The condition fails first `at` this w or norm, on the side opposite to `holds_above`."""
+
+    value: Value
+    holds_above: bool
+    at: float
+
+
+@dataclass(frozen=True)
+class Line:
+    """The priors that differ from `prior` only in the parameter `name`, at dimension p."""
+
+    prior: Prior
+    p: int
+    name: str
+    points: Sequence[float] | None = None
+
+    def at(self, value: object) -> Prior:
+        return admit(self.prior.bind(**{self.name: value}), self.p)
+
+    def boundaries(self, criterion: Criterion) -> tuple[list[Boundary], Scan]:
+        margin = cache(lambda x: criterion.margin(self.at(x), self.p))
+        found = self._scan(lambda x: margin(x).value)
+        return [self._confirmed(criterion, margin, crossing) for crossing in found.crossings], found
+
+    def theorem_boundaries(self) -> list[Value]:
+        """Where Theorem 3.1 starts or ceases to apply."""
+
+        @cache
+        def margin(x: float) -> float:
+            found = derive(self.at(x), self.p)
+            least = found.cases[0].theorem.b_min
+            if found.theorem is None:
+                raise PrecisionError("undecided")
+            size = abs(float(found.prior.b - least.high)) if least and found.prior.b < 1 else 1.0
+            return size if found.theorem else -min(size, 1.0)
+
+        return [_value(crossing.root) for crossing in self._scan(margin).crossings]
+
+    def bracket(self, criterion: Criterion, boundary: Boundary) -> tuple[sy.Expr, sy.Expr] | None:
+        """Decimals on either side, at one of which the condition is proven and at one refuted."""
+        for digits in _BRACKET_DIGITS:
+            centre = exact(mpmath.nstr(boundary.value, digits))
+            decade = math.floor(math.log10(abs(centre))) if centre else 0
+            unit = sy.Integer(10) ** (decade + 1 - digits)
+            wanted = {centre - unit: not boundary.holds_above, centre + unit: boundary.holds_above}
+            try:
+                if all(
+                    criterion.proven(self.at(x), self.p) is truth for x, truth in wanted.items()
+                ):
+                    return centre - unit, centre + unit
+            except InputError:  # This side lies outside the model.
+                return None
+        return None
+
+    def _scan(self, margin: Callable[[float], float]) -> Scan:
+        if self.points is not None:
+            return scan(margin, self.points)
+        symbol = named(self.name)
+        free = self.prior.bind(**{self.name: symbol})
+        if Facts().given(*standing_conditions(free)).positive(symbol) == sy.true:
+            found = scan(margin, [*_SMALL, *_SIZES])
+            is_open = not found.crossings and all(found.signs.values())
+            return scan(margin, [*_TINY, *_SMALL, *_SIZES]) if is_open else found
+        points = [0, *_SIZES, *(-size for size in _SIZES)]
+        if free.a == symbol:  # From where the marginal is finite to past where Delta ends below 0.
+            half = self.p / 2
+            spread = [half * (step / 8 - 1) for step in range(17)]
+            points = [*spread, -half + 1e-3, half - 2, *(x for x in points if abs(x) <= 2)]
+        return scan(margin, points)
+
+    def _confirmed(
+        self, criterion: Criterion, margin: Callable[[float], Margin], crossing: Crossing
+    ) -> Boundary:
+        """Solve again in high precision, at the fixed place where the condition is tightest.
+
+        The margin is stationary in that place, so its error enters only to second order.
+        """
+        root, holds_above = crossing
+        step = _STEP * (abs(root) or 1)
+        place = margin(root + step / 1000 * (-1 if holds_above else 1)).at
+        if place == math.inf and order_at(self.at(root).h, 0):  # The limit is an exact formula.
+            return Boundary(_value(root), holds_above, place)
+        for width in (step, 30 * step) if place < math.inf else ():
+            ends = exact(root - width), exact(root + width)
+            with working_precision(128):
+                before, after = (criterion.precise(self.at(x), self.p, place) for x in ends)
+                if before * after < 0:
+                    low, high = map(mpmath.mpf, ends)
+                    refined = (low * after - high * before) / (after - before)
+                    return Boundary(_value(refined if root else 0), holds_above, place)
+        raise PrecisionError(
+            f"the {criterion.name} boundary near {self.name} = {root:.4g} was "
+            "not confirmed in high precision"
+        )
+
+
+def _value(x: object) -> Value:
+    with working_precision(64):
+        number = mpmath.mpf(x)
+        return Value(Estimate(number, abs(number) / 10 ** (DIGITS + 1)), DIGITS, "float")

@@ -1,0 +1,166 @@
+"""One row of a table. This runs in a worker, and a part that fails leaves the rest standing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import sympy as sy
+
+from ....theory.errors import InputError, PrecisionError
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.numbers import exact
+from ....theory.formulas.printing import decimal_text
+from ....theory.formulas.symbols import P
+from ....theory.minimax.profile import Bounds
+from ....theory.precision import exclusive
+from ....theory.priors.prior import Prior
+from .. import columns
+from ..derive import derive
+from ..readings import cell, decimal, text
+from .sweep import Point, Sweep
+
+if TYPE_CHECKING:
+    from .boundary import Criterion, Line
+
+Row = dict[str, object]
+
+OK, UNDECIDED, INVALID, FAILED = "ok", "undecided", "invalid", "failed"
+
+
+def blank_row(sweep: Sweep, point: Point) -> Row:
+    row: Row = {**point, **dict.fromkeys(sweep.results), "prior": sweep.label}
+    row["status"] = OK
+    return row | {"verdict": UNDECIDED} if sweep.certify else row
+
+
+def rows_at(sweep: Sweep, points: list[Point]) -> list[Row]:
+    with exclusive():
+        return [_Filling(sweep, point).finish() for point in points]
+
+
+class _Filling:
+    def __init__(self, sweep: Sweep, point: Point) -> None:
+        self.sweep, self.point, self.p = sweep, point, int(point[P.name])
+        self.row, self.notes = blank_row(sweep, point), list[str]()
+
+    def finish(self) -> Row:
+        with self._guarded():
+            prior = self.sweep.prior.bind(**self.point)
+            self._closed_form(prior)
+            safe_value = self._boundaries(prior) if self.sweep.sharp else None
+            if self.sweep.certify:
+                self._verdict(prior, safe_value)
+        return self.row | {"note": "; ".join(self.notes) or None}
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, PrecisionError) as error:
+            self._remark(str(error), INVALID if isinstance(error, InputError) else UNDECIDED)
+
+    def _remark(self, note: str, status: str = UNDECIDED) -> None:
+        self.notes.append(note)
+        self.row["status"] = status
+
+    def _closed_form(self, prior: Prior) -> None:
+        for name, formula in self.sweep.shown:
+            value = substitute(formula, {P: self.point[P.name]})
+            self.row |= columns.number_cells(name, Bounds(value, value))
+        found = derive(prior, self.p)
+        self.row |= {
+            "proper": cell(found.assumptions.proper),
+            "phi_monotone": columns.phi_cell(found),
+        }
+        if len(found.cases) > 1:  # The parameter that is being solved for decides H's shape.
+            self.row["b_min_formula"] = None if found.b_min is None else text(found.b_min)
+            self.row["theorem"] = cell(found.in_any_case(lambda case: case.theorem.holds))
+            self.row["sharper"] = cell(found.in_any_case(lambda case: case.sharper.holds))
+            return
+        (case,) = found.cases
+        self.row |= columns.number_cells("b_min", case.theorem.b_min)
+        self.row |= {
+            "theorem": columns.condition_cell(case.theorem, prior.b, "b_min"),
+            "sharper": columns.condition_cell(case.sharper, prior.b, "b_min_sharper"),
+            "b_min_sharper": decimal(case.sharper.b_min),
+            "corollary": columns.corollary_cell(found, case),
+            "region": columns.region_cell(found, case),
+        }
+        if obstacle := columns.obstacle(case.theorem):
+            self.notes.append(f"Theorem 3.1 {obstacle}")
+
+    def _boundaries(self, prior: Prior) -> sy.Expr | None:
+        """Fill in both boundaries, and return the value of the parameter at which to certify."""
+        from .boundary import MINIMAX, STEIN, Line
+
+        name, chosen = str(self.sweep.sharp), None
+        line = Line(prior, self.p, name, self.sweep.scan)
+        if name != "b":
+            self.row[f"{name}_theorem"] = _listed(line.theorem_boundaries())
+        for criterion in (STEIN, MINIMAX):
+            chosen = None
+            with self._guarded():
+                chosen = self._boundary(line, criterion)
+        return chosen
+
+    def _boundary(self, line: "Line", criterion: "Criterion") -> sy.Expr | None:
+        boundaries, scan = line.boundaries(criterion)
+        points, column = list(scan.signs), f"{line.name}_{criterion.name}"
+        if len(points) < 2:
+            raise PrecisionError(
+                f"{criterion.name}: too few values of {line.name} could be evaluated"
+            )
+        self.row |= {
+            column: _listed([boundary.value for boundary in boundaries]),
+            f"{criterion.name}_holds": _where(list(scan.signs.values())),
+            f"{criterion.name}_{criterion.place}": _listed([f"{b.at:.4g}" for b in boundaries]),
+        }
+        scanned = [self.row["scanned"], f"{points[0]:g} to {points[-1]:g}"]
+        self.row["scanned"] = _listed([span for span in dict.fromkeys(scanned) if span])
+        for left, right in scan.gaps:
+            self._remark(
+                f"{column} has a crossing between {left:g} and {right:g} that was not located"
+            )
+        if not self.sweep.certify:
+            return None
+        if not boundaries:
+            return exact(points[len(points) // 2])
+        brackets = [line.bracket(criterion, boundary) for boundary in boundaries]
+        proven = [bracket for bracket in brackets if bracket]
+        if len(proven) < len(brackets):
+            raise PrecisionError(f"no bracket was proven for {column}")
+        for side, ends in zip(("low", "high"), zip(*proven, strict=True), strict=True):
+            self.row[f"{column}_{side}"] = _listed([decimal_text(end) for end in ends])
+        return proven[0][boundaries[0].holds_above]
+
+    def _verdict(self, prior: Prior, value: sy.Expr | None) -> None:
+        """For the row's own prior, or at the bracket's safe end if the parameter has no value."""
+        from ...certificates.certify import certify
+
+        name = self.sweep.sharp
+        if prior.parameters:
+            if value is None:
+                return
+            prior = prior.bind(**{str(name): value})
+        elif name:
+            value = dict(prior.arguments)[name]
+        if value is not None:
+            self.row["verdict_at"] = f"{name} = {decimal_text(value)}"
+        decision = certify(prior, self.p)
+        witness = decision.witness and str(decision.witness)
+        self.row |= {"verdict": decision.verdict, "route": decision.route, "witness": witness}
+        if decision.verdict == UNDECIDED:
+            self._remark(" ".join(decision.explanation.split()))
+
+
+def _listed(values: Sequence[object]) -> object:
+    return "; ".join(map(str, values)) if len(values) > 1 else next(iter(values), None)
+
+
+def _where(signs: list[bool]) -> str:
+    """On which side of the boundaries the condition holds."""
+    changes = sum(map(bool.__ne__, signs, signs[1:]))
+    words = (("nowhere scanned", "everywhere scanned"), ("above", "below"), ("between", "outside"))
+    if changes < len(words):
+        return words[changes][signs[0]]
+    return f"alternately, {'from below' if signs[0] else 'from above'} the first"

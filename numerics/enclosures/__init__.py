@@ -1,0 +1,1 @@
+"""Proven ranges, tails and zeros of a function."""

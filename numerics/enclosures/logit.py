@@ -1,0 +1,240 @@
+"""A function of kappa as a function of u = log(kappa/(1 - kappa)), on real or complex balls.
+
+A ball that spans many decades holds zero, so positive quantities are carried as logarithms. Every
+rewriting here is an identity for real u, and what is finite on a box is analytic there.
+"""
+
+from typing import Any, NamedTuple
+
+import sympy as sy
+from flint import acb, arb, ctx
+
+from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.priors.split import ENDS
+from ..arithmetic.balls import (
+    COMPLEX,
+    COMPLEX_NAN,
+    PLUS_MINUS,
+    REAL,
+    extended,
+    is_wide,
+    monotone,
+    to_estimate,
+)
+from ..arithmetic.program import Program
+from .centred import centred, with_centred_forms
+
+_LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
+_log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
+_log_ratio_of_exp = sy.Function("log_ratio_of_exp")
+_hyperu_of_exp = sy.Function("hyperu_of_exp")
+_step = sy.Function("step")  # The sign, where a jump is allowed.
+_log_ratio_slope = sy.Function("log_ratio_slope")  # Of log(log_ratio(exp(y))).
+
+
+class Place(NamedTuple):
+    """kappa, 1 - kappa and their logarithms, on one ball of u."""
+
+    kappa: Any
+    kappa_bar: Any
+    log_kappa: Any
+    log_kappa_bar: Any
+
+
+def place(u: Any) -> Place:
+    """Each of the four is computed from u, so none loses digits at an end."""
+    if isinstance(u, arb) and u.rad() > 1e-5:
+        return Place(*map(arb.union, place(u.lower()), place(u.upper())))
+    left = u.real.mid() <= 0
+    near = u if left else -u
+    odds = near.exp()
+    log_far = -(REAL if isinstance(u, arb) else COMPLEX).functions[log1p](odds)
+    far = 1 / (1 + odds)
+    if left:
+        return Place(odds * far, far, near + log_far, log_far)
+    return Place(far, odds * far, log_far, near + log_far)
+
+
+def place_text(u: arb) -> str:
+    """kappa at u, for a message."""
+    here = place(u)
+    if abs(u) > 10**6:
+        return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(float(u)):.6g})"
+    distance = to_estimate(here.kappa_bar if u > 12 else here.kappa).value
+    return f"at kappa = {'1 - ' * (u > 12)}{distance.context.nstr(distance, 6)}"
+
+
+class InLogit:
+    """A split form as exp(exponent) * factor."""
+
+    def __init__(self, expr: sy.Expr) -> None:
+        if expr.has(log_ratio):
+            expr = expr.replace(lambda part: part.is_Mul, _without_false_pole)
+        factors = sy.Mul.make_args(expr)
+        logs = [_logarithm(factor) for factor in factors]
+        others = (_rewritten(f) for f, log in zip(factors, logs, strict=True) if log is None)
+        self._outputs = [sy.Add(*(log for log in logs if log is not None)), sy.Mul(*others)]
+        self._programs: dict[tuple[type, int], Program] = {}
+
+    def __call__(self, at: Place) -> list[Any]:
+        """The exponent and the factor."""
+        key = type(at.kappa), ctx.prec
+        if key not in self._programs:
+            inputs = [KAPPA, KAPPA_BAR, *_LOGS.values()]
+            self._programs[key] = Program(self._outputs, inputs, _ARITHMETICS[key[0]])
+        return self._programs[key](*at)
+
+
+def with_jumps_allowed(expr: sy.Expr) -> sy.Expr:
+    """For an integrand, which need only be bounded on a real ball. H jumps where h has a kink."""
+    return expr.replace(sy.sign, _step).replace(sy.Heaviside, lambda z, _: (1 + _step(z)) / 2)
+
+
+def _without_false_pole(product: sy.Expr) -> sy.Expr:
+    """The derivative of log_ratio(z) comes as (1/z - log_ratio(z))/(z - 1), which is 0/0 at 1."""
+    for ratio in product.atoms(log_ratio):
+        (z,) = ratio.args
+        pair = {1 / z - ratio, 1 / (z - 1)}
+        if pair <= set(product.args):
+            others = (factor for factor in product.args if factor not in pair)
+            return sy.Mul(*others, ratio / z, _log_ratio_slope(sy.log(z, evaluate=False)))
+    return product
+
+
+def _logarithm(expr: sy.Expr) -> sy.Expr | None:
+    """log(expr), if expr is built from positive parts by sums, products and powers."""
+    if expr in ENDS:
+        return _LOGS[expr]
+    if not expr.has(*ENDS):
+        return sy.log(expr, evaluate=False) if expr.is_positive else None
+    if isinstance(expr, sy.exp):
+        return _rewritten(expr.args[0])
+    if isinstance(expr, sy.cosh):
+        z = _rewritten(expr.args[0])
+        return _log_sum(z, -z) - sy.log(2)
+    if expr.is_Pow:
+        base = _log_of_growth(expr.base) or _logarithm(expr.base)
+        return None if base is None else _rewritten(expr.exp) * base
+    if expr.is_Add or expr.is_Mul:
+        logs = [_logarithm(argument) for argument in expr.args]
+        return None if None in logs else _log_sum(*logs) if expr.is_Add else sy.Add(*logs)
+    return None
+
+
+def _log_of_growth(expr: sy.Expr) -> sy.Expr | None:
+    """log(exp(z) - 1) and log(sinh z) for z > 0, where a power of them is wanted."""
+    if not (isinstance(expr, expm1 | sy.sinh) and expr.args[0].is_positive):
+        return None
+    z = _rewritten(expr.args[0])
+    if isinstance(expr, expm1):
+        return z + sy.log(-expm1(-z), evaluate=False)
+    return z + sy.log(-expm1(-2 * z) / 2, evaluate=False)
+
+
+def _rewritten(expr: sy.Expr) -> sy.Expr:
+    """The same function, with logarithms used wherever they can be."""
+    if expr.is_Atom or not expr.has(*ENDS):
+        return expr
+    if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
+        log = _logarithm(expr)
+        if log is not None:
+            return sy.exp(log, evaluate=False)
+        if expr.base.is_Add:
+            base = centred(expr.base, _rewritten(expr.base))
+            return sy.Pow(base, _rewritten(expr.exp), evaluate=False)
+    *parameters, last = expr.args
+    if isinstance(expr, sy.log | log1p | log_ratio | hyperu):
+        log = _logarithm(last)
+        if log is not None and not any(parameter.has(*ENDS) for parameter in parameters):
+            return _OF_LOG[expr.func](*parameters, log)
+    arguments = map(_rewritten, expr.args)
+    return expr.func(*arguments) if expr.is_Mul else expr.func(*arguments, evaluate=False)
+
+
+_OF_LOG = {
+    sy.log: lambda y: y,
+    log1p: lambda y: _log_sum(sy.S.Zero, y),
+    log_ratio: _log_ratio_of_exp,
+    hyperu: _hyperu_of_exp,
+}
+
+
+def _sum_about_largest(*logs: Any) -> Any:
+    *others, largest = sorted(logs, key=lambda y: y.real.mid())
+    rest = sum((y - largest).exp() for y in others)
+    return largest + (REAL if isinstance(rest, arb) else COMPLEX).functions[log1p](rest)
+
+
+def _real_log_sum(*logs: arb) -> arb:
+    if not any(y.rad() > 1e-5 for y in logs):
+        return arb(_sum_about_largest(*logs))
+    lower = _sum_about_largest(*map(arb.lower, logs))
+    return arb(lower).union(_sum_about_largest(*map(arb.upper, logs)))
+
+
+def _over_expm1(y: Any) -> Any:
+    """y/(exp(y) - 1), which decreases along the real line."""
+    if y.real > 1:
+        return -y * (-y).exp() / (-y).expm1()
+    if y.real < -1:
+        return y / y.expm1()
+    value = (-acb(y) / 2).exp() / (acb(y) * acb(0, 0.5)).sinc()
+    return value if isinstance(y, acb) else value.real
+
+
+def _over_expm1_slope(y: Any) -> Any:
+    """1/y + 1/(exp(-y) - 1), which decreases. Near 0 it is -1/2 - i_1(y/2)/(2 i_0(y/2))."""
+    if abs(y.real) > 1:
+        return 1 / y + 1 / (-y).expm1()
+    square = y * y / 16
+    return -(1 + y / 6 * square.hypgeom_0f1(2.5) / square.hypgeom_0f1(1.5)) / 2
+
+
+def _real_hyperu(a: arb, b: arb, y: arb) -> arb:
+    def at(point: arb) -> arb:
+        return arb(REAL.functions[hyperu](a, b, point.exp()))
+
+    return at(y.lower()).union(at(y.upper())) if a > 0 and y.rad() > 1e-5 else at(y)
+
+
+def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
+    """For a > 0 and Re z > 0, Laplace's integral for U gives |U(z)| <= U(Re z), which decreases."""
+    if y.real < -1 and not b.real.contains_integer():  # Here U is two series, entire in y.
+        z = y.exp()
+        first = (1 - b).gamma() * (a - b + 1).rgamma() * z.hypgeom_1f1(a, b)
+        second = (b - 1).gamma() * a.rgamma() * z.hypgeom_1f1(a - b + 1, 2 - b)
+        return first + ((1 - b) * y).exp() * second
+    if not abs(y.imag) < arb.pi() / 2:
+        return COMPLEX_NAN
+    if y.rad() < 1 / 64 or not a.real > 0:
+        direct: acb = COMPLEX.functions[hyperu](a, b, y.exp())
+        if not a.real > 0 or not is_wide(direct) or direct.real > 0:
+            return direct
+    least = y.real.lower().exp() * y.imag.abs_upper().cos()
+    bound = REAL.functions[hyperu](a.real, b.real, least.lower()) * PLUS_MINUS
+    return acb(bound, bound)
+
+
+_ARITHMETICS = {
+    arb: extended(
+        with_centred_forms(REAL),
+        {
+            _step: arb.sgn,
+            _log_sum: _real_log_sum,
+            _log_ratio_of_exp: monotone(_over_expm1),
+            _log_ratio_slope: monotone(_over_expm1_slope),
+            _hyperu_of_exp: _real_hyperu,
+        },
+    ),
+    acb: extended(
+        with_centred_forms(COMPLEX),
+        {
+            _step: COMPLEX.functions[sy.sign],
+            _log_sum: _sum_about_largest,
+            _log_ratio_of_exp: _over_expm1,
+            _log_ratio_slope: _over_expm1_slope,
+            _hyperu_of_exp: _complex_hyperu,
+        },
+    ),
+}

@@ -1,0 +1,95 @@
+"""Proven bounds on a function of kappa over an interval, which may reach an end of (0, 1)."""
+
+from contextlib import suppress
+
+import sympy as sy
+from flint import arb, fmpq
+
+from ..arithmetic.balls import INFINITY
+from ..arithmetic.program import UnsupportedError
+from .expansion import NoExpansionError
+from .logit import InLogit, place
+from .tails import Tail
+
+_TERMS = (4, 8)
+_ARCS = 48
+_ANGLE = sy.Dummy("angle", real=True)
+
+
+class Ranges:
+    """Bounds on a split form. Each call is one evaluation, so bisect for tighter ones.
+
+    They are (-oo, oo) wherever a part of the form may be singular or jump inside the interval.
+
+    >>> from shrinkproof import parse_prior
+    >>> H = parse_prior("log_adjusted(a=0, b=1, c1=1, c2=2)").split_H
+    >>> [round(float(bound), 6) for bound in Ranges(H).between(None, -3)]
+    [-0.493999, 0.0]
+    """
+
+    def __init__(self, expr: sy.Expr) -> None:
+        self._expr, self._in_logit = expr, InLogit(expr)
+
+    def between(
+        self, low: arb | fmpq | int | None, high: arb | fmpq | int | None
+    ) -> tuple[arb, arb]:
+        """Exact lower and upper bounds for low <= logit(kappa) <= high; None is an open end."""
+        with suppress(NoExpansionError, UnsupportedError):
+            if low is not None and high is not None:
+                return self._inside(arb(low).union(arb(high)))
+            if high is not None:
+                return self._on_tail(0, -place(arb(high)).log_kappa)
+            if low is not None:
+                return self._on_tail(1, -place(arb(low)).log_kappa_bar)
+        return -INFINITY, INFINITY
+
+    def sign_on_tail(self, low: fmpq | None, high: fmpq | None) -> int | None:
+        """The strict sign on an interval that reaches one end, where the bounds may touch 0."""
+        if (low is None) == (high is None):
+            return None
+        at = place(arb(high if low is None else low))
+        end, depth = (0, -at.log_kappa) if low is None else (1, -at.log_kappa_bar)
+        for terms in _TERMS:
+            with suppress(NoExpansionError, UnsupportedError):
+                return Tail(self._expr, end, depth.lower(), terms).sign(self._expr)
+        return None
+
+    def _inside(self, u: arb) -> tuple[arb, arb]:
+        exponent, factor = self._in_logit(place(u))
+        if not (exponent.is_finite() and factor.is_finite()):
+            return -INFINITY, INFINITY
+        least, largest = exponent.lower().exp(), exponent.upper().exp()
+        if not largest.is_finite():
+            return -INFINITY, INFINITY
+        lower = factor.lower() * (least if factor >= 0 else largest)
+        upper = factor.upper() * (least if factor <= 0 else largest)
+        return lower.lower(), upper.upper()
+
+    def _on_tail(self, end: int, depth: arb) -> tuple[arb, arb]:
+        """A sine and a cosine of one unbounded phase are taken together, an arc at a time."""
+        expr = self._expr
+        cases: list[dict[sy.Expr, arb]] = [{}]
+        for phase in sorted({wave.args[0] for wave in expr.atoms(sy.cos)}, key=str):
+            if expr.has(sy.sin(phase)) and _is_unbounded(phase, end, depth):
+                expr = expr.xreplace({wave(phase): wave(_ANGLE) for wave in (sy.sin, sy.cos)})
+                cases = [{_ANGLE: arb.pi() * arb(2 * n + 1, 1) / _ARCS} for n in range(_ARCS)]
+                break
+        lowers, uppers = zip(*(_bounds(expr, end, depth, case) for case in cases), strict=True)
+        return min(lowers), max(uppers)
+
+
+def _is_unbounded(phase: sy.Expr, end: int, depth: arb) -> bool:
+    """Raises NoExpansionError if the phase may be singular inside the tail."""
+    tail = Tail(phase, end, depth.lower(), _TERMS[0])
+    return not tail.scale.over(tail.expansion).is_finite()
+
+
+def _bounds(expr: sy.Expr, end: int, depth: arb, balls: dict[sy.Expr, arb]) -> tuple[arb, arb]:
+    lower, upper = -INFINITY, INFINITY
+    for terms in _TERMS:
+        with suppress(NoExpansionError):
+            tail = Tail(expr, end, depth.lower(), terms, balls)
+            lower, upper = tail.scale.bounds(tail.expansion)
+        if lower > -INFINITY or upper < INFINITY:
+            break
+    return lower, upper

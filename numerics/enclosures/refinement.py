@@ -1,0 +1,157 @@
+"""The signs that an expression can take on a box, or beside a point where it touches zero."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
+
+import sympy as sy
+from flint import arb
+
+from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y
+from ...theory.formulas.conditions import AllOf, Condition, Relation
+from ...theory.formulas.domains import STEPS, derivative, domain
+from ...theory.formulas.functions import substitute
+from ..arithmetic.closed_forms import ball_at, constant_sign, sign_of
+from ..arithmetic.intervals import WHOLE, Interval, interval_of
+from .zeros import has_high_power
+
+Box = Mapping[sy.Symbol, Interval]
+
+_T = sy.Dummy("t", positive=True)
+_MOST_DERIVATIVES = 12
+_MOST_OPERATIONS = 200
+
+slope_of = lru_cache(maxsize=1024)(derivative)
+
+
+def certainly(condition: Condition, test: Callable[[Relation], bool]) -> bool:
+    if isinstance(condition, Relation):
+        return test(condition)
+    return (all if isinstance(condition, AllOf) else any)(
+        certainly(c, test) for c in condition.args
+    )
+
+
+def plainly(condition: Condition, box: Box) -> bool:
+    """Whether one evaluation shows that the condition holds, wherever in the box it is defined."""
+    return certainly(condition, lambda r: interval_of(r.gap, box).signs() <= r.signs)
+
+
+@lru_cache(maxsize=1024)
+def _smoothness(f: sy.Expr, symbols: tuple[sy.Symbol, ...]) -> Condition | None:
+    """Where f is continuous and its slopes exist; None if it may jump."""
+    if f.has(*STEPS) or sy.count_ops(f) > _MOST_OPERATIONS:
+        return None
+    try:
+        parts = [f, *(slope_of(f, x) for x in symbols)]
+    except ValueError:
+        return None
+    return AllOf(*dict.fromkeys(need for part in parts for need in domain(part)))
+
+
+def refined(f: sy.Expr, box: Box, order: int = 2) -> Interval:
+    """An enclosure that uses the slopes: a monotone f is extreme on a face, and any f is within
+    slope times distance of its value at the centre."""
+    plain = interval_of(f, box)
+    if not order or len(plain.signs()) == 1:
+        return plain
+    closed = {x: side.leaving_zero(False) for x, side in box.items()}
+    needs = _smoothness(f, tuple(box))
+    if needs is None or not plainly(needs, closed):
+        return plain
+    slopes = {x: refined(slope_of(f, x), closed, order - 1) for x in box}
+    least, most = (_mean_value(f, _face(closed, slopes, side), slopes) for side in (-1, 1))
+    return plain & Interval(least.lo, most.hi)
+
+
+def _face(box: Box, slopes: Box, side: int) -> Box:
+    """The part of the box that holds the function's least (side -1) or greatest value."""
+
+    def narrowed(span: Interval, slope: Interval) -> Interval:
+        direction = side if slope.lo >= 0 else -side if slope.hi <= 0 else 0
+        end = span.hi if direction > 0 else span.lo
+        return Interval(end, end) if direction and end.is_finite() else span
+
+    return {x: narrowed(box[x], slopes[x]) for x in box}
+
+
+def _mean_value(f: sy.Expr, box: Box, slopes: Box) -> Interval:
+    plain = interval_of(f, box)
+    if not all(span.ball.is_finite() for span in box.values()):
+        return plain
+    centre = {x: Interval.around((span.lo + span.hi) / 2) & span for x, span in box.items()}
+    total = interval_of(f, centre)
+    for x, span in box.items():
+        total += slopes[x] * (span + centre[x] * Interval(arb(-1), arb(-1)))
+    return plain & total
+
+
+class Beside:
+    """Signs on the stretch from an end, left out, to a point. The end may be infinite.
+
+    No subdivision settles log(1 + x) <= x at 0. But a monotone function lies between its exact
+    limit at the end and its value at the point, and its slope's sign is found in the same way.
+    """
+
+    def __init__(self, x: sy.Symbol, end: sy.Expr, point: sy.Expr) -> None:
+        self.is_infinite = bool(end.is_infinite)
+        side = int(sy.sign(end)) if self.is_infinite else constant_sign(point - end) or 0
+        self.shift = {x: side * _T if self.is_infinite else end + side * _T}
+        self.far = ball_at(side * (point if self.is_infinite else point - end), {})
+        ends = (self.far.lower(), WHOLE.hi) if self.is_infinite else (arb(0), self.far.upper())
+        self.box = {_T: Interval(*ends, nonzero=True)}
+        self.signs = cache(self._signs)
+
+    def shows(self, relation: Relation) -> bool:
+        if not self.far > 0:
+            return False
+        return self.signs(substitute(relation.gap, self.shift), _MOST_DERIVATIVES) <= relation.signs
+
+    def _signs(self, f: sy.Expr, depth: int) -> set[int]:
+        known = interval_of(f, self.box).signs()
+        if len(known) == 1 or not depth:
+            return known
+        if f.is_Mul or (f.is_Pow and f.exp.is_Rational):
+            return known & self._of_product(sy.Mul.make_args(f), depth)
+        if f.is_Add and sum(factor.has(_T) for factor in _factors(f)) > 1:
+            known &= self._of_product(_factors(f), depth - 1)
+        return known if len(known) == 1 else known & self._by_slope(f, depth)
+
+    def _of_product(self, factors: tuple[sy.Expr, ...], depth: int) -> set[int]:
+        signs = {1}
+        for factor in factors:
+            is_power = factor.is_Pow and factor.exp.is_Rational
+            base, n = factor.args if is_power else (factor, sy.S.One)
+            own = self.signs(base, depth) - ({0} if n < 0 else set())
+            own = own if n.is_odd else {abs(sign) for sign in own}
+            signs = {a * b for a in signs for b in own}
+        return signs
+
+    def _by_slope(self, f: sy.Expr, depth: int) -> set[int]:
+        needs = _smoothness(f, (_T,))
+        if needs is None or not certainly(
+            needs, lambda r: self.signs(r.gap, min(depth - 1, 3)) <= r.signs
+        ):
+            return WHOLE.signs()
+        slope = self.signs(slope_of(f, _T), depth - 1)
+        if len(slope - {0}) != 1:
+            return WHOLE.signs()
+        # The way that f moves, going from the end to the point.
+        (way,) = {-sign if self.is_infinite else sign for sign in slope - {0}}
+        if sign_of(ball_at(f, {_T: self.far})) == -way:
+            return {-way}
+        rules = Asymptotics(constant_sign)
+        try:
+            start = rules.sign(rules.limit(substitute(f, {_T: Y if self.is_infinite else 1 / Y})))
+        except NoGermError:
+            return WHOLE.signs()
+        return {way} if start == way else {way} | (slope & {0}) if start == 0 else WHOLE.signs()
+
+
+@lru_cache(maxsize=1024)
+def _factors(f: sy.Expr) -> tuple[sy.Expr, ...]:
+    """Over a common denominator, so that what cancels is gone before intervals see it."""
+    if sy.count_ops(f) > _MOST_OPERATIONS or has_high_power(f):
+        return (f,)
+    top, bottom = sy.together(f).as_numer_denom()
+    top = sy.factor_terms(sy.expand(top, log=False, power_base=False, power_exp=False))
+    return (*sy.Mul.make_args(top), *sy.Mul.make_args(1 / bottom))

@@ -1,0 +1,98 @@
+"""One observation's posterior at any global scale tau, with the prior compiled once.
+
+kappa = 1/(1 + t tau^2), so tau only moves the kernel along log t. It is given by its logarithm.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....theory.errors import PrecisionError
+from ....theory.formulas.symbols import X
+from ....theory.priors.prior import Prior
+from ....theory.quantities import Moment, Quantity
+from ...arithmetic.doubles import EPS, Array, Rough, quiet
+from .integrand import Sample, log_sigmoid
+from .moments import MASS, batches, integrand_of
+from .quadrature import Kernel, Memory, Tilt, first_edges, integrate
+from .table import tabulated
+from .threshold import LOG_ODDS, crossing
+from .values import from_moments, logarithm, moments_in
+
+_TOLERANCE = 1e-10
+
+
+def _kernel(moments: Sequence[Moment], x: Array, log_tau: float) -> Kernel:
+    """kappa^(1/2 + k) (1-kappa)^j exp(-x^2 kappa/2), where the prior's own u is that at tau = 1."""
+    k, j = np.array([(m.k + 0.5, m.j) for m in moments]).T[..., None, None]
+    w = (x * x / 2)[:, None]
+
+    def kernel(sample: Sample) -> Tilt:
+        u = sample.u - 2 * log_tau
+        log_kappa = log_sigmoid(u)
+        kappa, powers = np.exp(log_kappa), k * log_kappa + j * log_sigmoid(-u)
+        return Tilt(
+            -w * kappa, powers, 4 * EPS * w * kappa - EPS * powers.min(axis=1, keepdims=True)
+        )
+
+    return kernel
+
+
+class Scales:
+    """An admitted prior, taken as the one at tau = 1. Results are good to about 1e-10.
+
+    >>> from shrinkproof import horseshoe
+    >>> round(Scales(horseshoe()).threshold(np.log(0.1)), 8)
+    3.28357375
+    """
+
+    def __init__(self, prior: Prior) -> None:
+        self.prior = prior
+        self._integrand = integrand_of(prior, 0, MASS)
+        self._memories: dict[tuple[Moment, ...], Memory] = {}
+
+    def log_values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
+        """The logarithms of positive, even quantities of x."""
+        logs = [logarithm(quantity) for quantity in wanted]
+        known: dict[bytes, list[Array]] = {}
+
+        def at(points: Array) -> list[Array]:
+            if points.tobytes() not in known:
+                known[points.tobytes()] = self.values(logs, points, log_tau)
+            return known[points.tobytes()]
+
+        with quiet():
+            sizes = abs(np.ravel(x))
+            tables = (
+                tabulated(lambda points, i=i: at(points)[i], sizes, _TOLERANCE / 100, 100.0)  # type: ignore[misc]
+                for i in range(len(logs))
+            )
+            return [table.reshape(np.shape(x)) for table in tables]
+
+    def threshold(self, log_tau: float) -> float:
+        with quiet():
+            return crossing(lambda x: self.values([LOG_ODDS], x, log_tau)[0], _TOLERANCE / 100)
+
+    def values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
+        """Quantities at a few hundred x at most. Below 1, the error is judged against 1."""
+        moments = moments_in(wanted)
+        memory = self._memories.setdefault(moments, {})
+        found = Rough(*np.empty((3, len(moments), len(x))))
+        for batch in batches(x, 128):
+            kernel, edges = _kernel(moments, x[batch], log_tau), self._edges(x[batch], log_tau)
+            found[:, batch] = integrate(self._integrand, kernel, edges, _TOLERANCE / 20, memory)[0]
+        results = []
+        for quantity in wanted:
+            points = x if quantity.variable == X else x * x / 2
+            result = from_moments(quantity, self.prior, 1, points, moments, found)
+            if not (result.error <= 100 * _TOLERANCE * np.maximum(abs(result.value), 1)).all():
+                raise PrecisionError(
+                    f"doubles cannot confirm {quantity.name} at log tau = {log_tau:g}"
+                )
+            results.append(result.value)
+        return results
+
+    def _edges(self, x: Array, log_tau: float) -> Array:
+        """The kernel turns at kappa = 1/2 and near kappa = 2/x^2."""
+        turns = np.r_[0.0, -np.log(np.maximum(x * x / 2, 1.0))]
+        return first_edges(self._integrand, 2 * log_tau + turns)

@@ -1,0 +1,28 @@
+"""The `Engine` of `numerics.evaluate`, in mpmath's arithmetic."""
+
+from collections.abc import Sequence
+
+import sympy as sy
+
+from ....theory.priors.prior import Prior
+from ....theory.quantities import Quantity
+from ...arithmetic.value import Estimate
+from .curve import Approximation, Curve, confirm
+from .risk import risk
+from .threshold import threshold
+
+__all__ = ["evaluate", "risk", "threshold"]
+
+
+def evaluate(
+    quantity: Quantity, prior: Prior, p: int, points: Sequence[sy.Expr], bits: int
+) -> list[Estimate]:
+    """The quantity at each point, with `bits` bits on which two refinements agree."""
+
+    def attempt(precision: int, points: list[sy.Expr]) -> list[Approximation]:
+        curve = Curve(quantity, prior, p, precision)
+        rounded = [curve.rounded(point) for point in points]
+        curve.moments.expect([curve.w(point) for point in rounded])
+        return [curve(point) for point in rounded]
+
+    return confirm(attempt, points, bits)

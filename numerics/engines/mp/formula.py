@@ -1,0 +1,180 @@
+"""A function of kappa, evaluated with as much precision as its cancellation needs."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import sympy as sy
+
+from ....theory.errors import PrecisionError
+from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ....theory.priors.split import ENDS
+from ...arithmetic.multiprecision import (
+    UNDEFINED,
+    Context,
+    Real,
+    Rounded,
+    Shaken,
+    clamped,
+    context,
+    number,
+)
+from ...arithmetic.program import UnsupportedError
+
+INPUTS = (KAPPA, KAPPA_BAR, sy.log(KAPPA), sy.log(KAPPA_BAR))
+GUARD_BITS = 64
+
+_NAMES = ("kappa", "bar", "log_kappa", "log_bar")
+_UNDERFLOW = -(1 << 4000)  # A binary exponent below which an uncertain value counts as zero.
+_MOST_EXTRA_BITS = 1 << 15
+_FLOOR_BITS = 2048
+_WORK = 400_000  # In evaluations at the starting precision.
+
+
+class Point:
+    """kappa, `bar` = 1 - kappa and their logarithms, each from u = log(kappa/(1 - kappa))."""
+
+    def __init__(self, u: Real, ctx: Context) -> None:
+        # Beside a break point, u has more bits than the context; kappa keeps them.
+        self._ctx = ctx = context(max(ctx.prec, u._mpf_[3], ctx.prec - ctx.mag(u or 1) - 32))
+        self.u = u = ctx.make_mpf(u._mpf_)
+        self._odds = ctx.exp(clamped(ctx, -abs(u)))
+        large = 1 / (1 + self._odds)
+        small = self._odds * large
+        self.kappa, self.bar = (small, large) if u < 0 else (large, small)
+
+    @cached_property
+    def _log_large(self) -> Real:
+        ctx = self._ctx
+        if ctx.mag(self._odds) < -ctx.prec:
+            return -self._odds
+        return -ctx.ln(ctx.fadd(1, self._odds, exact=True))
+
+    @cached_property
+    def log_kappa(self) -> Real:
+        return self._log_large + self.u if self.u < 0 else self._log_large
+
+    @cached_property
+    def log_bar(self) -> Real:
+        return self._log_large if self.u < 0 else self._log_large - self.u
+
+    def at(self, ctx: Context) -> "Point":
+        return self if ctx.prec <= self._ctx.prec else Point(self.u, ctx)
+
+
+def magnification(expr: sy.Expr) -> int:
+    """Bits by which the constants in a split form can narrow a feature, or blow up an error."""
+    sizes = [
+        _size(factor)
+        for factor in sy.Mul.make_args(expr)
+        if not all(map(_tame, [factor] if factor.is_Add else factor.args))
+    ]
+    return min(max(sizes, default=0), _MOST_EXTRA_BITS)
+
+
+def _tame(expr: sy.Expr) -> bool:
+    """Whether nothing in it cancels or is steep, so that its constants only shift it in u."""
+    if expr in ENDS or not expr.has(*ENDS):
+        return True
+    is_gentle = (
+        expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_number and abs(expr.exp) < 64)
+    )
+    one_sign = all(term.is_positive for term in expr.args) or not expr.is_Add
+    return bool(is_gentle and one_sign) and all(map(_tame, expr.args))
+
+
+def _size(expr: sy.Expr) -> int:
+    if not expr.has(*ENDS):
+        return abs(int(context(32).mag(number(expr, context(32)) or 1)))
+    sizes = [_size(argument) for argument in expr.args]
+    if expr.is_Mul:  # c x^n is (c^(1/n) x)^n.
+        exponents = [factor.as_base_exp()[1] for factor in expr.args if factor.has(*ENDS)]
+        n = max(1, min(int(abs(e)) if e.is_number else 1 for e in exponents))
+        return sum(
+            size if factor.has(*ENDS) else -(-size // n)
+            for size, factor in zip(sizes, expr.args, strict=True)
+        )
+    return sum(sizes) if expr.is_Pow else max(sizes, default=0)
+
+
+class Twin:
+    """Split forms evaluated twice, once shaken. The difference shows the rounding error.
+
+    Comparing two precisions would not: 1 - cos(1e-100) is 0 at both.
+    """
+
+    def __init__(self, outputs: Sequence[sy.Expr], ctx: Context) -> None:
+        used = [i for i, given in enumerate(INPUTS) if any(e.has(given) for e in outputs)]
+        inputs = [INPUTS[i] for i in used]
+        self._ctx, self._names = ctx, [_NAMES[i] for i in used]
+        try:
+            self._plain = Rounded(outputs, inputs, ctx)
+        except UnsupportedError as error:
+            raise PrecisionError(f"the mpmath engine {error}") from None
+        self._shaken = Shaken(outputs, inputs, ctx.prec)
+
+    def __call__(self, point: Point) -> tuple[list[Real], list[Real]]:
+        point = other = point.at(self._ctx)
+        if self._ctx.mag(point.u) > self._ctx.prec:  # kappa may be a stand-in, so use another.
+            other = point.at(context(self._ctx.prec + 32))
+        return (
+            self._plain(*(getattr(point, name) for name in self._names)),
+            self._shaken(*(getattr(other, name) for name in self._names)),
+        )
+
+
+class Formula:
+    """A split form to `bits` correct bits.
+
+    If it `may_vanish`, what is still only noise at thousands of bits is taken for 0. From then on,
+    `slack` is the largest value that can have been lost so.
+
+    >>> tiny = Point(context(64).mpf(-300), context(64))
+    >>> float(Formula((1 - sy.cos(KAPPA)) / KAPPA**2, 53)(tiny))
+    0.5
+    """
+
+    def __init__(self, expr: sy.Expr, bits: int, *, may_vanish: bool = False) -> None:
+        self.expr, self.ctx, self._bits = expr, context(bits + GUARD_BITS), bits + 40
+        self.slack = self.ctx.zero
+        self._floor = self.ctx.ldexp(int(may_vanish), -self.ctx.prec - _FLOOR_BITS)
+        # Noise that a large constant magnifies can put both twins on the flat beside a spike.
+        self._least = self.ctx.prec + max(0, magnification(expr) - 32)
+        self._twins: dict[int, Twin] = {}
+        self._work, self._varies = 0.0, expr.has(*ENDS)
+
+    def __call__(self, point: Point) -> Real:
+        return self._evaluate(point) if self._varies else self._constant
+
+    @cached_property
+    def _constant(self) -> Real:
+        return self._evaluate(Point(self.ctx.zero, self.ctx))
+
+    def _evaluate(self, point: Point) -> Real:
+        precision = least = self._least
+        while precision <= 2 * least + _MOST_EXTRA_BITS and self._work < _WORK:
+            value = self._attempt(point, precision)
+            if value is not None:
+                return value
+            precision *= 2
+            self._work += (precision / least) ** 1.5
+        end, distance = ("", point.kappa) if point.u < 8 else ("1 - ", point.bar)
+        where = self.ctx.nstr(distance, 6) if self.ctx.mag(point.u) < 30 else "almost 0"
+        raise PrecisionError(
+            f"the integrand is undefined, or loses all its digits, at kappa = {end}{where}"
+        )
+
+    def _attempt(self, point: Point, precision: int) -> Real | None:
+        ctx = self.ctx
+        try:
+            if precision not in self._twins:
+                self._twins[precision] = Twin([self.expr], context(precision))
+            (value,), (shaken,) = self._twins[precision](point)
+        except UNDEFINED:
+            return None
+        doubt = abs(value - shaken)
+        if doubt <= ctx.ldexp(abs(value), -self._bits):
+            return ctx.mpf(value)
+        if abs(value) < 8 * doubt < self._floor:
+            self.slack = self._floor
+            return ctx.zero
+        return ctx.zero if max(ctx.mag(value), ctx.mag(shaken)) < _UNDERFLOW else None

@@ -1,0 +1,167 @@
+"""A prior's moments at any w, on nodes that are shared across k and w."""
+
+import math
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import sympy as sy
+
+from ....theory.errors import PrecisionError
+from ....theory.priors.prior import Prior
+from ....theory.quantities import Moment
+from ...arithmetic.multiprecision import Real, context, number, whole_bits
+from .averaging import Factor
+from .expansion import SPARE_BITS, Expansion, expand
+from .formula import GUARD_BITS, Point
+from .integrals import cut_at, monomial, without_monomial
+from .pieces import Piece
+from .quadrature import Integral, Quadrature
+
+_CROWD = 4  # From this many values of w in a stretch, an expansion is the cheaper way.
+_LEAST_SPAN = 16
+_LEAST_EXPONENT = -(1 << 62)
+
+Column = tuple[Moment, int]  # A moment, and the version of h in it.
+
+
+class Node(NamedTuple):
+    point: Point
+    weights: list[Real]  # Each moment's term, but for its kernel.
+
+
+def _parents(columns: Iterable[Column]) -> list[int | None]:
+    """For each column, an earlier one whose k is less by 1."""
+    order = {column: index for index, column in enumerate(columns)}
+    lower = (order.get((m._replace(k=m.k - 1), version)) for m, version in order)
+    return [j if j is not None and j < i else None for i, j in enumerate(lower)]
+
+
+class Moments:
+    """`at(w)` gives the moments, each to about `bits` bits, with an estimate of its error."""
+
+    def __init__(self, prior: Prior, p: int, moments: Sequence[Moment], bits: int) -> None:
+        self.moments, self.bits = moments, bits
+        more_s, more_b, _ = without_monomial(prior.split_h)
+        powers = (sy.Rational(p, 2) + prior.a + more_s, prior.b + more_b)
+        self.ctx = ctx = context(bits + GUARD_BITS + max(map(whole_bits, powers)))
+        self._s, self._b = (number(power, ctx) for power in powers)
+        self._constant = number(prior.constant, ctx)
+        with_H = any(moment.times_H for moment in moments)
+        self._factor = Factor(prior, (self._s, self._b), bits, with_H=with_H)
+        # If H is ever taken for 0, the same moment without H weighs what may have been lost.
+        needed = dict.fromkeys([*moments, *(moment._replace(times_H=False) for moment in moments)])
+        self._columns = list(product(needed, range(len(self._factor.versions))))
+        self._pieces: dict[object, Piece] = {}
+        self._at_zero: dict[Column, Integral] = {}
+        self._asked: list[int] = []
+        self._expansions: dict[tuple[int, int], Expansion | None] = {}
+
+    def expect(self, ws: Sequence[Real]) -> None:
+        """Say which w will be asked for, so that crowded stretches are expanded at once."""
+        for w in ws:
+            insort(self._asked, int(min(w, 2**61)))
+
+    def at(self, w: Real) -> list[Integral]:
+        found = self._plain(w) | self._excess(w) | self._end(w)
+        results = []
+        for moment in self.moments:
+            value, error, mass = found[moment, 0]
+            if other := found.get((moment, 1)):
+                error += abs(other.value - value) + other.error
+            if moment.times_H:
+                error += self._factor.slack * found[moment._replace(times_H=False), 0].mass
+            results.append(Integral(value, error, mass))
+        return results
+
+    def _node(self, u: Real, du: Real) -> Node:
+        point = Point(u, self.ctx)
+        factors = [version(point) for version in self._factor.versions]
+        base, weights = self._constant * du * monomial(point, self._s, self._b), []
+        for (k, j, _, times_H), version in self._columns:
+            term = base * factors[version][times_H]
+            term = term * point.kappa**k if k else term
+            weights.append(term * point.bar**j if j else term)
+        return Node(point, weights)
+
+    def _mesh(self, w: Real) -> list[Piece]:
+        """Pieces whose nodes crowd near kappa = s/w, where exp(-w kappa) cuts the integrand off."""
+        ctx = self.ctx
+        centre = -4 * int(max(0, ctx.mag(w / max(self._s, 1))) * math.log(2) / 4) if w else 0
+        mesh = []
+        for ends in cut_at(self._factor.marks, centre, ctx):
+            key = ends if self._factor.marks else centre
+            if key not in self._pieces:
+                self._pieces[key] = Piece(ends, centre, ctx, self._node, (self._s, self._b))
+            mesh.append(self._pieces[key])
+        return mesh
+
+    def _of_kind(self, kernel: str) -> dict[Column, int]:
+        return {c: index for index, c in enumerate(self._columns) if c[0].kernel == kernel}
+
+    def _integrate(
+        self, columns: dict[Column, int], kernel: Callable[[Real, Point], Real], w: Real, bits: int
+    ) -> Quadrature:
+        def terms(node: Node) -> list[Real]:
+            factor = kernel(w, node.point)
+            return [factor * node.weights[index] for index in columns.values()]
+
+        quadrature = Quadrature(self._mesh(w), terms, bits)
+        for (moment, _), (_, _, mass) in zip(columns, quadrature.integrals, strict=True):
+            if not moment.times_H and self.ctx.mag(mass) < _LEAST_EXPONENT:
+                raise PrecisionError("a moment is too small to compute")
+        return quadrature
+
+    def _decay(self, w: Real, point: Point) -> Real:
+        return self.ctx.exp(self.ctx.fmul(-w, point.kappa, exact=True))
+
+    def _decay_less_end(self, w: Real, point: Point) -> Real:
+        return -self._decay(w, point) * self.ctx.expm1(-w * point.bar)
+
+    def _plain(self, w: Real) -> dict[Column, Integral]:
+        columns = self._of_kind("plain")
+        if not columns:
+            return {}
+        expansion = self._expansion(w, columns)
+        integrals = expansion.at(w, self.bits) if expansion else None
+        integrals = integrals or self._integrate(columns, self._decay, w, self.bits).integrals
+        return dict(zip(columns, integrals, strict=True))
+
+    def _expansion(self, w: Real, columns: dict[Column, int]) -> Expansion | None:
+        """One for the widest stretch around w that allows it, if enough points lie there."""
+        if w > 2**60:
+            return None
+        span = _LEAST_SPAN << (int(w) // (2 * int(abs(self._s)) + 32 + self.bits // 4)).bit_length()
+        while span >= _LEAST_SPAN:
+            start = int(w) // span * span
+            if (start, span) not in self._expansions:
+                crowd = bisect_left(self._asked, start + span) - bisect_left(self._asked, start)
+                if crowd < _CROWD:
+                    return None
+                anchor = self.ctx.mpf(start)
+                quadrature = self._integrate(columns, self._decay, anchor, self.bits + SPARE_BITS)
+                self._expansions[start, span] = expand(
+                    quadrature, _parents(columns), anchor, span, self.bits
+                )
+            if expansion := self._expansions[start, span]:
+                return expansion
+            span //= 2
+        return None
+
+    def _excess(self, w: Real) -> dict[Column, Integral]:
+        columns = self._of_kind("excess")
+        if not (columns and w):
+            return dict.fromkeys(columns, Integral(*[self.ctx.zero] * 3))
+        integrals = self._integrate(columns, self._decay_less_end, w, self.bits).integrals
+        return dict(zip(columns, integrals, strict=True))
+
+    def _end(self, w: Real) -> dict[Column, Integral]:
+        columns = self._of_kind("end")
+        if not columns:
+            return {}
+        if not self._at_zero:
+            integrals = self._integrate(columns, self._decay, self.ctx.zero, self.bits).integrals
+            self._at_zero = dict(zip(columns, integrals, strict=True))
+        factor = self.ctx.exp(-w)
+        return {m: Integral(*(factor * x for x in parts)) for m, parts in self._at_zero.items()}

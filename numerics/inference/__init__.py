@@ -1,0 +1,1 @@
+"""Posterior draws and quantiles, and fits to data."""

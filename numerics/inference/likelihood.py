@@ -1,0 +1,154 @@
+"""The marginal likelihood of the global scale tau, for observations with unit noise."""
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from ...theory.errors import InputError
+from ...theory.formulas.symbols import W
+from ...theory.precision import exclusive
+from ...theory.priors.parse import as_prior
+from ...theory.priors.prior import Prior
+from ...theory.quantities import LOG_MARGINAL, M0, M, Moment, Quantity
+from ..arithmetic.doubles import Array, in_chunks, quiet
+from ..engines.floats.roots import solve
+from ..engines.floats.scales import Scales
+from ..engines.floats.table import DEGREE, NODES, TO_SERIES
+from ..quantities.admit import admit
+from ..quantities.arrays import as_array, observations, plain
+
+# d log m/d log tau, from d kappa/d log tau = -2 kappa (1 - kappa).
+_SCORE = Quantity("the score", (2 * W * M(Moment(1, 1)) - M(Moment(0, 1))) / M0)
+_SCAN_STEP = 0.4
+_CANDIDATES = 4
+_CHUNK = 16384
+
+
+class Maximum(NamedTuple):
+    tau: float
+    log_likelihood: float
+    bound: Literal["lower", "upper"] | None
+
+
+class _Group:
+    """Sorted data, reduced to a few weighted points that give the same sum for any polynomial."""
+
+    def __init__(self, data: Array) -> None:
+        self.data = data
+        self.centre, radius = (data[-1] + data[0]) / 2, (data[-1] - data[0]) / 2
+        self.is_exact = len(data) <= DEGREE + 1 or radius <= 1e-15 * self.centre
+        if self.is_exact:
+            self.points, self.counts = np.unique(data, return_counts=True)
+            return
+        chunks = in_chunks(data, _CHUNK)
+        sums = sum(chebyshev.chebvander((c - self.centre) / radius, DEGREE).sum(0) for c in chunks)
+        self.points, self.counts = self.centre + radius * NODES, sums @ TO_SERIES
+
+    def fits(self, terms: Array) -> bool:
+        if self.is_exact:
+            return True
+        return bool(abs(TO_SERIES[-2:] @ terms).sum() <= 1e-11 * abs(terms).max())
+
+    def halves(self) -> list["_Group"]:
+        return _groups(self.data, np.array([self.centre]))
+
+
+def _groups(data: Array, cuts: Array) -> list[_Group]:
+    return [_Group(part) for part in np.split(data, np.searchsorted(data, cuts)) if len(part)]
+
+
+class Likelihood:
+    """The log marginal likelihood of x as a function of tau, whatever tau the prior was given.
+
+    After one pass over the data, the cost does not depend on how many there are.
+
+    >>> found = Likelihood("horseshoe", [0.1, -0.4, 0.3, 1.2, -0.8, 5], 1 / 6, 1).maximum()
+    >>> round(found.tau, 6), found.bound
+    (0.528115, None)
+    """
+
+    def __init__(self, prior: Prior | str, x: object, lo: float, hi: float) -> None:
+        if not 0 < lo <= hi < math.inf:
+            raise InputError(f"the range of tau needs 0 < lo <= hi; got {lo:g} and {hi:g}")
+        data = np.sort(abs(observations(x)), axis=None)
+        if not len(data):
+            raise InputError("there are no observations")
+        prior = as_prior(prior)
+        with exclusive():
+            if "tau" in (arguments := prior.typed_arguments):
+                prior = prior.family(**arguments | {"tau": 1})
+            self._scales = Scales(admit(prior, 1))
+        self.lo, self.hi = float(lo), float(hi)
+        doublings = 6 * 2.0 ** np.arange(np.log2(1 + data[-1]))
+        self._groups = _groups(data, np.r_[1.5, 3, 4.5, doublings])
+
+    def __call__(self, tau: object) -> Any:
+        taus = as_array(tau, "tau")
+        if not (taus > 0).all():
+            raise InputError(f"tau must be positive; got {taus.min():g}")
+        with exclusive(), quiet():
+            totals = [self._total(LOG_MARGINAL, math.log(tau)) for tau in taus.flat]
+        return plain(np.reshape(totals, taus.shape))
+
+    def maximum(self) -> Maximum:
+        """Scan log tau, then find the score's root at each of the highest local maxima."""
+        lo, hi = math.log(self.lo), math.log(self.hi)
+        grid = np.linspace(lo, hi, 2 + int((hi - lo) / _SCAN_STEP))
+        with exclusive(), quiet():
+            heights = np.array([self._total(LOG_MARGINAL, point) for point in grid])
+            sides = np.pad(heights, 1, mode="reflect")
+            drops = heights - np.stack([sides[:-2], sides[2:]])
+            may_win = (drops >= 0).all(axis=0) & (heights + drops.max(axis=0) >= heights.max())
+            starts = sorted(np.flatnonzero(may_win), key=lambda i: -heights[i])[:_CANDIDATES]
+            peaks = sorted({self._climb(grid, int(start)) for start in starts})
+            height, best = max((self._total(LOG_MARGINAL, peak), peak) for peak in peaks)
+        if best in (lo, hi):
+            return (
+                Maximum(self.lo, height, "lower")
+                if best == lo
+                else Maximum(self.hi, height, "upper")
+            )
+        return Maximum(math.exp(best), height, None)
+
+    def _climb(self, grid: Array, index: int) -> float:
+        """Follow the score to a root or a bound. It sees slopes too slight to show in the sums."""
+        score = self._total(_SCORE, grid[index])
+        step = 1 if score > 0 else -1
+        while (following := min(max(index + step, 0), len(grid) - 1)) != index:
+            next_score = self._total(_SCORE, grid[following])
+            if (next_score > 0) != (score > 0):
+                return self._root((grid[index], score), (grid[following], next_score))
+            index, score, step = following, next_score, 2 * step
+        return float(grid[index])
+
+    def _root(self, *ends: tuple[float, float]) -> float:
+        (lo, at_lo), (hi, at_hi) = sorted(ends)
+        seen = [min(ends, key=lambda end: abs(end[1]))]
+
+        def with_secant(log_tau: Array, _: Any) -> tuple[Array, Array]:
+            seen.append((log_tau[0], self._total(_SCORE, log_tau[0])))
+            (before, earlier), (_, score) = seen[-2:]
+            return np.array([-score]), (earlier - score) / (log_tau - before)
+
+        start = lo + (hi - lo) * at_lo / (at_lo - at_hi)
+        (root,) = solve(with_secant, np.array([lo]), np.array([hi]), np.array([start]), 1e-10)
+        return float(root)
+
+    def _total(self, quantity: Quantity, log_tau: float) -> float:
+        """The sum over the data. A group on which the quantity is no polynomial is halved."""
+        total, pending, settled = 0.0, self._groups, []
+        while pending:
+            points = [group.points for group in pending]
+            (terms,) = self._scales.values([quantity], np.concatenate(points), log_tau)
+            parts = np.split(terms, np.cumsum([len(part) for part in points])[:-1])
+            checked, pending = zip(pending, parts, strict=True), []
+            for group, part in checked:
+                if group.fits(part):
+                    total += float(group.counts @ part)
+                    settled.append(group)
+                else:
+                    pending += group.halves()
+        self._groups = settled
+        return total

@@ -1,0 +1,174 @@
+"""Tail probabilities and quantiles of theta given one observation x with unit noise.
+
+Given kappa, theta is N((1-kappa) x, 1-kappa), so each is one more integral over kappa.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import log_ndtr, ndtr, ndtri
+
+from ...theory.errors import InputError, PrecisionError
+from ...theory.precision import exclusive
+from ...theory.priors.prior import Prior
+from ..arithmetic.doubles import EPS, TINY, Array, quiet
+from ..engines.floats.chebyshev import WEIGHTS
+from ..engines.floats.integrand import Integrand, Sample, log_sigmoid
+from ..engines.floats.moments import (
+    MASS,
+    batches,
+    edges_for,
+    gaussian_kernel,
+    half_square,
+    integrand_of,
+)
+from ..engines.floats.quadrature import Kernel, Panels, Tilt, densities, integrate
+from ..engines.floats.roots import solve
+from ..engines.floats.table import FEW, tabulated
+from ..quantities.admit import admit
+from ..quantities.arrays import LARGEST_X, as_array, broadcast, by_group, observations, plain
+
+Pairwise = Callable[[Array, Array], Array]
+
+_TOLERANCE = 1e-10
+_LOG_NOTHING = -800.0
+_LOG_LEAST = -708.0
+_LEAST_Q = 1e-300  # The normal tails that add up to q must not underflow.
+_MOST_PASSES = 12
+
+
+def posterior_tail(prior: Prior | str, x: object, theta: object = 0) -> Any:
+    """The posterior probability that the mean behind x exceeds `theta`, to a relative 1e-10.
+
+    `x` and `theta` broadcast. For the lower tail, negate both.
+
+    >>> round(posterior_tail("horseshoe(tau=0.1)", 3), 6)
+    0.818811
+    >>> print(f"{posterior_tail('horseshoe(tau=1e-100)', 0, theta=1):.4e}")
+    5.3040e-102
+    """
+    theta, x = broadcast(as_array(theta, "theta"), "theta", observations(x))
+    with exclusive(), quiet():
+        tail = partial(_tail, integrand_of(admit(prior, 1), 1, MASS))
+        return plain(np.clip(_on_pairs(tail, x, theta, _TOLERANCE, 0.0), 0.0, 1.0))
+
+
+def posterior_quantile(prior: Prior | str, x: object, q: object) -> Any:
+    """The value below which the mean behind x lies with posterior probability q.
+
+    `x` and `q` broadcast. The error is about 1e-9 of the result, or of the upper quartile at
+    x = 0 if that is larger.
+
+    >>> posterior_quantile("horseshoe(tau=0.1)", 3, [0.025, 0.975]).round(6)
+    array([-0.137622,  3.953308])
+    """
+    q, x = broadcast(as_array(q, "q"), "q", observations(x))
+    if not ((q > 0) & (q < 1)).all():
+        raise InputError(f"q must lie strictly between 0 and 1; got {q[(q <= 0) | (q >= 1)][0]:g}")
+    if q.min(initial=1) < _LEAST_Q:
+        raise PrecisionError(f"doubles cannot confirm a quantile at q below {_LEAST_Q:g}")
+    with exclusive(), quiet():
+        upper = partial(_upper_quantile, integrand_of(admit(prior, 1), 1, MASS))
+        floor = upper(np.zeros(1), np.full(1, 0.25))[0] if x.size > FEW else 0.0
+        side = np.where(q < 0.5, -1.0, 1.0)  # By symmetry, work in the smaller tail.
+        found = _on_pairs(upper, side * x, np.minimum(q, 1 - q), 10 * _TOLERANCE, floor)
+        return plain(np.where((x == 0) & (q == 0.5), 0.0, side * found))
+
+
+def _on_pairs(function: Pairwise, x: Array, keys: Array, tolerance: float, floor: float) -> Array:
+    """Tabulate in x where many points share a key, and otherwise go point by point."""
+
+    def in_batches(x: Array, keys: Array) -> Array:
+        result = np.empty(len(x))
+        for batch in batches(abs(x)):
+            result[batch] = function(x[batch], keys[batch])
+        return result
+
+    def for_key(key: float, x: Array) -> Array:
+        result = np.empty(len(x))
+        for sign, chosen in ((1, x >= 0), (-1, x < 0)):
+
+            def at_sizes(sizes: Array, sign: int = sign) -> Array:
+                return in_batches(sign * sizes, np.full(len(sizes), key))
+
+            result[chosen] = tabulated(at_sizes, abs(x[chosen]), tolerance, floor)
+        return result
+
+    if x.size > FEW * len(np.unique(keys)):
+        return by_group(for_key, keys, x)
+    return in_batches(x.ravel(), keys.ravel()).reshape(x.shape)
+
+
+def _standardised(u: Array, x: Array, theta: Array) -> tuple[Array, Array]:
+    """((1-kappa) x - theta)/sqrt(1-kappa), and that root."""
+    root = np.exp(np.maximum(log_sigmoid(-u) / 2, -744.0))
+    near_zero = (x - theta - x * np.exp(log_sigmoid(u))) / root
+    return np.clip(np.where(u < 0, near_zero, x * root - theta / root), -1e9, 1e9), root
+
+
+def _tail_kernel(x: Array, theta: Array) -> Kernel:
+    """Two rows: the marginal, and its part above theta."""
+    marginal = gaussian_kernel(MASS, *half_square(x))
+
+    def kernel(sample: Sample) -> Tilt:
+        exact, rest, error, _ = marginal(sample)
+        z, _ = _standardised(sample.u, x[:, None], theta[:, None])
+        log_tail = np.logaddexp(log_ndtr(z), _LOG_NOTHING)
+        both = np.concatenate([rest, rest + log_tail], axis=1)
+        return Tilt(exact, both, error - 8 * EPS * log_tail)
+
+    return kernel
+
+
+def _integrated_tail(
+    integrand: Integrand, x: Array, theta: Array, edges: Array
+) -> tuple[Array, Panels]:
+    found, panels = integrate(integrand, _tail_kernel(x, theta), edges, _TOLERANCE / 20)
+    tail = (found[1] / found[0]).plain()
+    if not (tail.error <= _TOLERANCE * tail.value + 8 * TINY).all():
+        raise PrecisionError(f"doubles cannot confirm the posterior of {integrand.prior} at x")
+    return tail.value, panels
+
+
+def _tail(integrand: Integrand, x: Array, theta: Array) -> Array:
+    edges = edges_for(integrand, np.r_[x * x, np.minimum(abs(theta), LARGEST_X) ** 2] / 2)
+    return _integrated_tail(integrand, x, theta, edges)[0]
+
+
+def _upper_quantile(integrand: Integrand, x: Array, tail: Array) -> Array:
+    """Solve on a fixed rule, then let the rule adapt to the solution, until the two agree."""
+    theta, edges = np.zeros(len(x)), edges_for(integrand, x * x / 2)
+    at_zero, panels = _integrated_tail(integrand, x, theta, edges)
+    sign = np.where(abs(at_zero - tail) < 4 * EPS * tail, 0.0, np.sign(at_zero - tail))
+    for _ in range(_MOST_PASSES):
+        theta = _quantile_on(integrand, panels, x, tail, sign, theta)
+        edges = panels.edges
+        _, panels = _integrated_tail(integrand, x, theta, edges)
+        if len(panels.edges) == len(edges):
+            return theta
+    raise PrecisionError(f"a posterior quantile of {integrand.prior} did not settle in doubles")
+
+
+def _quantile_on(
+    integrand: Integrand, panels: Panels, x: Array, tail: Array, sign: Array, guess: Array
+) -> Array:
+    """Newton's method in log|theta|, since a quantile may be as small as tau."""
+    u, density = densities(integrand, gaussian_kernel(MASS, *half_square(x)), panels)
+    mass = (density * WEIGHTS[:, None, None]).transpose(1, 0, 2).reshape(len(x), -1)
+    matters = (mass > 1e-20 * tail[:, None]).any(axis=0)
+    mass, u = mass[:, matters], u.ravel()[matters]
+
+    def excess(log_size: Array, rows: Any) -> tuple[Array, Array]:
+        size = np.exp(log_size)
+        z, root = _standardised(u, x[rows, None], (sign[rows] * size)[:, None])
+        above = (mass[rows] * ndtr(z)).sum(axis=1)
+        density = (mass[rows] * np.exp(-z * z / 2) / root).sum(axis=1) / np.sqrt(2 * np.pi)
+        return sign[rows] * np.log(tail[rows] / above), size * density / above
+
+    weight = mass @ np.exp(log_sigmoid(-u))
+    normal = weight * x - np.sqrt(weight) * ndtri(tail)
+    start = np.log(abs(np.where(guess == 0, normal, guess)))
+    log_size = solve(excess, np.full(len(x), _LOG_LEAST - 1), np.log(abs(x) + 40), start, 1e-12)
+    return np.where(log_size > _LOG_LEAST, sign * np.exp(log_size), 0.0)

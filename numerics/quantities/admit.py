@@ -1,0 +1,53 @@
+"""The checks that stand between a user's prior and any engine."""
+
+from functools import lru_cache
+
+from ...theory import limits
+from ...theory.errors import InputError
+from ...theory.formulas.guard import refusing_failures
+from ...theory.formulas.numbers import whole_number
+from ...theory.formulas.printing import formula_text
+from ...theory.priors.ends import order_at
+from ...theory.priors.parse import as_prior
+from ...theory.priors.prior import Prior
+
+
+def dimension(p: object) -> int:
+    if p is None:
+        raise InputError("the dimension p is missing; give it, as in -p 10")
+    return whole_number(p, "p", 1, limits.DIMENSION)
+
+
+def require_values(prior: Prior) -> None:
+    if prior.parameters:
+        hint = " (Euler's number is exp(1))" if {"e", "E"} & {*prior.parameters} else ""
+        hint += " (h is a function of kappa)" if {"k", "x"} & {*prior.parameters} else ""
+        raise InputError(f"{prior} needs a value for {', '.join(prior.parameters)}{hint}")
+
+
+@lru_cache(maxsize=1024)
+def require_positive_h(prior: Prior) -> None:
+    """Refuse an h that is not positive and finite throughout (0, 1)."""
+    with refusing_failures("h", limits.PRIOR_STEPS):
+        is_plainly_positive = prior.split_h.is_positive
+    if not is_plainly_positive:
+        from ..enclosures.positivity import require_positive
+
+        require_positive(prior)
+        for end in (0, 1):  # A change of sign may lie nearer an end than any search goes.
+            order = order_at(prior.h, end)
+            if order and order.coefficient.is_negative:
+                raise InputError(f"h is negative near kappa = {end} in {prior}")
+
+
+def admit(prior: Prior | str, p: int) -> Prior:
+    """The prior at dimension p, with numbers for all parameters, h > 0 and a finite marginal."""
+    prior = as_prior(prior).bind(p=p)
+    require_values(prior)
+    require_positive_h(prior)
+    if prior.has_finite_marginal(p) is False:
+        raise InputError(
+            f"the marginal of {prior} is infinite at p = {p}: kappa^(p/2) times the density is not "
+            f"integrable on (0, 1), where p/2 + a = {formula_text((p + 2 * prior.a) / 2)}"
+        )
+    return prior

@@ -1,0 +1,132 @@
+"""Reference values as records that say exactly what was computed, and how."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import product
+from typing import Any
+
+import sympy as sy
+
+from ... import __version__
+from ...theory import limits
+from ...theory.errors import InputError
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.numbers import exact_list
+from ...theory.formulas.printing import decimal_text
+from ...theory.formulas.symbols import P
+from ...theory.priors.parse import as_prior
+from ...theory.priors.prior import Prior
+from .admit import dimension
+from .catalogue import TAKE_K, compute, point_names
+from .evaluate import POINT_NAMES, Method
+from .hard_points import hard_points, hard_settings
+from .james_stein import james_stein_risk
+
+Record = dict[str, object]
+Lists = dict[str, list[sy.Expr]]
+Part = tuple[dict[str, sy.Expr], Lists]  # A setting, and some of the points.
+
+# Few enough that each part repays its preparation.
+_MOST_PARTS = 20
+_LEAST_NORMS, _LEAST_POINTS = 25, 5_000
+
+
+def reference_values(
+    quantity: str,
+    prior: Prior | str,
+    p: object = None,
+    at: Mapping[str, object] | None = None,
+    *,
+    digits: int | None = None,
+    method: Method = "ball",
+    hard: bool = False,
+    progress: Callable[[list[Part]], Iterable[Part]] = iter,
+) -> list[Record]:
+    """One record for each combination in `at`, which may list points, p, k and parameters.
+
+    Each entry of `at` is a number, several, or a LIST as text.
+    With `hard`, whatever was left out takes values at which other software tends to fail.
+    `progress` may wrap the parts of the work, as a progress bar does.
+
+    >>> [record["value"] for record in reference_values("variance", "horseshoe", at={"x": [0]})]
+    [0.333333333333333 (proven, 15 digits)]
+    """
+    lists = {name: exact_list(values, name) for name, values in (at or {}).items()}
+    if p is not None and "p" in lists:
+        raise InputError("p is given twice")
+    lists |= {} if p is None else {"p": [sy.Integer(dimension(p))]}
+    if math.prod(map(len, lists.values())) > limits.POINTS:
+        raise InputError(f"the lists give more than the limit of {limits.POINTS:,} points")
+    points = {name: lists.pop(name) for name in list(lists) if name in POINT_NAMES}
+    if prior == "james_stein":
+        return _james_stein(quantity, lists, points, digits, method)
+    prior = as_prior(prior)
+    variable = next(iter(points), None) or _usual_variable(quantity, prior, lists)
+    needs_p = variable != "x" and quantity != "threshold"
+    records = []
+    settings = _settings(prior, lists, hard, needs_p)
+    shares = [points] if method == "float" else _shares(points)
+    for setting, where in progress([(dict(s), share) for s in settings for share in shares]):
+        order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
+        size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
+        bound = prior.bind(**{n: substitute(v, {P: setting["p"]}) for n, v in setting.items()})
+        if hard and variable and not points:
+            where = {variable: hard_points(variable, bound, size)}
+        result = compute(quantity, bound, size, where, digits, method, **order)
+        # Numeric parameters get a column each, so that another program need not read the prior.
+        numbers = {n: decimal_text(value) for n, value in bound.arguments if value.is_Rational}
+        shared = {"quantity": quantity, "prior": bound.in_full(), **numbers, "p": size, **order}
+        records += _records(shared, where, result)
+    return records
+
+
+def _shares(points: Lists) -> list[Lists]:
+    count = max(map(len, points.values()), default=1)
+    size = max(_LEAST_NORMS if "norm" in points else _LEAST_POINTS, math.ceil(count / _MOST_PARTS))
+    starts = range(0, count, size)
+    return [{name: numbers[i : i + size] for name, numbers in points.items()} for i in starts]
+
+
+def _james_stein(
+    quantity: str, lists: Lists, points: Lists, digits: int | None, method: Method
+) -> list[Record]:
+    if (quantity, list(lists), list(points)) != ("risk", ["p"], ["norm"]):
+        raise InputError("james_stein has only a risk, which takes p and norm=")
+    return [
+        record
+        for p in lists["p"]
+        for record in _records(
+            {"quantity": quantity, "prior": "james_stein", "p": p},
+            points,
+            james_stein_risk(p, points["norm"], digits, method),
+        )
+    ]
+
+
+def _usual_variable(quantity: str, prior: Prior, lists: Lists) -> str | None:
+    names = point_names(quantity)
+    return "x" if "x" in names and prior.tail and "p" not in lists else next(iter(names), None)
+
+
+def _settings(
+    prior: Prior, lists: Lists, hard: bool, needs_p: bool
+) -> Iterator[dict[str, sy.Expr]]:
+    extras = list(hard_settings(prior, set(lists), needs_p)) if hard else [{}]
+    for *values, extra in product(*lists.values(), extras):
+        yield dict(zip(lists, values, strict=True)) | extra
+
+
+def _records(shared: Record, points: Lists, result: Any) -> list[Record]:
+    values = [result] if not points else result if isinstance(result, list) else result.tolist()
+    return [
+        {
+            **shared,
+            **{name: decimal_text(numbers[row]) for name, numbers in points.items()},
+            "value": value,
+            "digits": getattr(value, "digits", None),
+            "method": getattr(value, "method", "float"),
+            "proven": getattr(value, "proven", False),
+            "version": __version__,
+        }
+        for row, value in enumerate(values)
+    ]

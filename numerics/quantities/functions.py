@@ -1,0 +1,112 @@
+"""The library's function for each quantity.
+
+With `digits`, a function returns a `Value` (a list for several points): an mpmath number that is
+proven where a proof is in reach, and says if it is not. Without, it returns a float or a float64
+array, and `p` broadcasts against the points. `method` picks an engine by name.
+"""
+
+from typing import Any, TypedDict, Unpack
+
+from ...theory import limits
+from ...theory.formulas.numbers import whole_number
+from ...theory.priors.prior import Prior
+from .evaluate import Method, evaluate
+
+
+class Accuracy(TypedDict, total=False):
+    digits: int | None
+    method: Method | None
+
+
+def delta(
+    prior: Prior | str, p: object, w: object = None, *, y2: object = None, **how: Unpack[Accuracy]
+) -> Any:
+    """Stein's Delta at w = |y|^2/2. If it is never negative, the estimator is minimax.
+
+    >>> delta("half_cauchy", p=10, w=5, digits=20)
+    5.5226153416068228481 (proven, 20 digits)
+    >>> print(delta("half_cauchy", p=5, w=1e30, digits=5))  # 30 digits cancel here.
+    -2.5000e-30
+    """
+    return evaluate("delta", prior, p, {"w": w, "y2": y2}, **how)
+
+
+def delta1(
+    prior: Prior | str, p: object, w: object = None, *, y2: object = None, **how: Unpack[Accuracy]
+) -> Any:
+    """Delta_1 of (3.14), in Delta = p/2 - a - 2 + (1 - b) Delta_1 + Delta_2."""
+    return evaluate("delta1", prior, p, {"w": w, "y2": y2}, **how)
+
+
+def delta2(
+    prior: Prior | str, p: object, w: object = None, *, y2: object = None, **how: Unpack[Accuracy]
+) -> Any:
+    """Delta_2 of (3.15)."""
+    return evaluate("delta2", prior, p, {"w": w, "y2": y2}, **how)
+
+
+def phi(
+    prior: Prior | str, p: object, w: object = None, *, y2: object = None, **how: Unpack[Accuracy]
+) -> Any:
+    """The shrinkage factor: the estimator is (1 - phi/|y|^2) y."""
+    return evaluate("phi", prior, p, {"w": w, "y2": y2}, **how)
+
+
+def marginal(
+    prior: Prior | str,
+    p: object = None,
+    w: object = None,
+    *,
+    y2: object = None,
+    x: object = None,
+    **how: Unpack[Accuracy],
+) -> Any:
+    """The marginal density of y, at w = |y|^2/2, or of one observation x."""
+    return evaluate("marginal", prior, p, {"w": w, "y2": y2, "x": x}, **how)
+
+
+def log_marginal(
+    prior: Prior | str,
+    p: object = None,
+    w: object = None,
+    *,
+    y2: object = None,
+    x: object = None,
+    **how: Unpack[Accuracy],
+) -> Any:
+    """The logarithm of `marginal`, for where that leaves the range of doubles."""
+    return evaluate("log_marginal", prior, p, {"w": w, "y2": y2, "x": x}, **how)
+
+
+def moment(prior: Prior | str, p: object, w: object, k: int = 0, **how: Unpack[Accuracy]) -> Any:
+    """M_k(w), the integral of kappa^(p/2 + k) exp(-w kappa) against the prior."""
+    return evaluate("moment", prior, p, {"w": w}, k=whole_number(k, "k", 0, limits.EXPONENT), **how)
+
+
+def risk(prior: Prior | str, p: object, norm: object, **how: Unpack[Accuracy]) -> Any:
+    """The quadratic risk of the Bayes estimator where |beta| = norm."""
+    return evaluate("risk", prior, p, {"norm": norm}, **how)
+
+
+def posterior_mean(prior: Prior | str, x: object, **how: Unpack[Accuracy]) -> Any:
+    """E[theta | x] for one observation with unit noise.
+
+    >>> print(posterior_mean("horseshoe(tau=1e-6)", 5, digits=5))
+    0.035465
+    """
+    return evaluate("mean", prior, None, {"x": x}, **how)
+
+
+def posterior_variance(prior: Prior | str, x: object, **how: Unpack[Accuracy]) -> Any:
+    """Var[theta | x] for one observation with unit noise."""
+    return evaluate("variance", prior, None, {"x": x}, **how)
+
+
+def shrinkage_weight(prior: Prior | str, x: object, **how: Unpack[Accuracy]) -> Any:
+    """E[1 - kappa | x]: the posterior mean is this times x."""
+    return evaluate("weight", prior, None, {"x": x}, **how)
+
+
+def threshold(prior: Prior | str, **how: Unpack[Accuracy]) -> Any:
+    """The |x| beyond which the shrinkage weight exceeds 1/2; 0 if it always does."""
+    return evaluate("threshold", prior, **how)

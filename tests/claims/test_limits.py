@@ -1,0 +1,146 @@
+"""Limits of integrals and sums, and what an extrapolation may be taken for."""
+
+from dataclasses import dataclass
+
+import pytest
+import sympy as sy
+
+from shrinkproof.numerics.arithmetic.balls import to_estimate
+from shrinkproof.numerics.claims.check import claim_of
+from shrinkproof.numerics.claims.evaluation.moving_ends import with_moving_end
+from shrinkproof.numerics.claims.evaluation.values import value_of
+from shrinkproof.theory.asymptotics.germs import NearOne, Y
+from shrinkproof.theory.claims.problem import read_problem
+from shrinkproof.theory.errors import PrecisionError
+from shrinkproof.theory.evidence import Evidence
+from shrinkproof.theory.formulas.functions import substitute
+from shrinkproof.theory.formulas.terms import Reading, Routine, Vocabulary, Word
+from shrinkproof.theory.precision import working_precision
+
+
+@dataclass(frozen=True)
+class Hidden(Routine):
+    """A closed form that shows neither its leading term nor its numbers."""
+
+    name: str
+    formula: str
+
+    def read(self, arguments, bits):
+        f = parsed(self.formula)
+        with working_precision(bits + 10):
+            ball = value_of(substitute(f, dict.fromkeys(f.free_symbols, arguments[0])), bits).ball
+            return Reading(*to_estimate(ball), Evidence.ENCLOSED)
+
+
+def parsed(text, formula=""):
+    words = Vocabulary({"f": Word(Hidden("f", formula), range(1, 2))})
+    claim = claim_of(f"{text} == 0", (), "n" if ", n, oo)" in text else "")
+    return read_problem(claim, lambda lookup: words).goals[0].condition.left
+
+
+def value(text, formula=""):
+    return value_of(parsed(text, formula), 80)
+
+
+def assert_is(number, truth, digits):
+    if truth == "oo":
+        assert number.value == sy.oo
+        return
+    with working_precision(200):
+        assert number.ball.overlaps(value(truth).ball)
+        assert number.ball.rad() < 10**-digits
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("limit(integral(t^(-6), t, 1, x), x, oo)", "1/5"),
+        ("limit(integral(t^(-1.0001), t, 1, x), x, oo)", "10000"),
+        ("limit(integral(exp(-t^2), t, -x, x), x, oo)", "sqrt(pi)"),
+        ("limit(integral(1/(1 + t^2), t, 0, x/1e400), x, oo)", "pi/2"),
+        ("limit(integral(1/(t*log(t)), t, 2, x), x, oo)", "oo"),
+        ("limit(integral(1/(t*log(t)), t, 2, x)/log(log(x)), x, oo)", "1"),
+        ("limit(integral(t^(-0.999)*log(t), t, 1, x)/(x^0.001*log(x)), x, oo)", "1000"),
+        ("limit(integral(exp(-t^2/2), t, x, oo)*x*exp(x^2/2), x, oo)", "1"),
+        ("limit(integral(1/t, t, x, 1)/log(x), x, 0, right)", "-1"),
+        ("limit(integral(exp(-t^2), t, 0, x)/x, x, 0)", "1"),
+        ("limit(x*integral(exp(-t^2), t, 0, 1)/(x + 1), x, oo)", "sqrt(pi)*erf(1)/2"),
+        ("limit(sum(1/j, j, 1, n)/n^1e-6, n, oo)", "0"),
+        ("limit(n*sum(1/j^2, j, n, oo), n, oo)", "1"),
+        ("limit(2^n*(2 - 2^(-n) - 2) + sum((-1)^j/j, j, 1, n), n, oo)", "-1 - log(2)"),
+        ("limit(sum(j, j, 1, floor(x))/x^2, x, oo)", "1/2"),
+    ],
+)
+def test_a_moving_end_gives_a_proven_limit(text, truth):
+    number = value(text)
+    assert number.proven
+    assert_is(number, truth, 15)
+
+
+@pytest.mark.parametrize(
+    ("text", "truth"),
+    [
+        ("limit(integral(1/t, t, x, 2*x), x, oo)", "log(2)"),  # Not the integral from oo to oo.
+        ("limit(sum(1/j, j, 1, n) - log(n), n, oo)", "-digamma(1)"),  # Leading terms cancel.
+    ],
+)
+def test_where_leading_terms_do_not_suffice_nothing_is_proven(text, truth):
+    number = value(text)
+    assert number.evidence == Evidence.ESTIMATED
+    assert "extrapolated" in number.note
+    assert_is(number, truth, 10)
+
+
+def test_a_geometric_tail_is_not_taken_for_its_integral():
+    tail = parsed("sum(exp(-j), j, n, oo)")
+    tail, unit = substitute(tail, dict.fromkeys(tail.free_symbols, Y)), NearOne(0, Y)
+    assert with_moving_end(tail, lambda whole: sy.Dummy(real=True), unit) == unit - 1
+
+
+@pytest.mark.parametrize(
+    ("formula", "truth", "digits"),
+    [
+        ("2 - 1/x", "2", 20),
+        ("10 + 4/(1 + log(x))", "10", 4),
+        ("1 + 1/sqrt(log(x))", "1", 4),
+        ("3 + x^(-1/50)", "3", 4),
+        ("log(log(x))", "oo", 0),
+        ("sqrt(log(x)) + 5", "oo", 0),
+        ("x^(1/100)", "oo", 0),
+    ],
+)
+def test_a_steady_rate_is_extrapolated(formula, truth, digits):
+    assert_is(value("limit(f(x), x, oo)", formula), truth, digits)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "log(x)/x^1e-6",
+        "log(x)/x^1e-3",
+        "(1 - x^(-1e-4))*1e4",
+        "log(x)/(10^6 + log(x))",
+        "log(log(x))/(100 + log(log(x)))",
+        "x^(-1e-9)",
+        "1/log(log(x))",
+        "1 + 1/log(x) + log(log(x))/1000",
+    ],
+)
+def test_slow_is_taken_neither_for_divergent_nor_for_settled(formula):
+    with pytest.raises(PrecisionError, match="no rate"):
+        value("limit(f(x), x, oo)", formula)
+
+
+def test_an_exponent_beside_a_critical_one_is_not_extrapolated():
+    with pytest.raises(PrecisionError, match="too extreme"):
+        value("limit(f(x)/x^1e-40, x, oo)", "1 + 1/x")
+
+
+@pytest.mark.parametrize(
+    ("text", "oscillates"),
+    [("limit(f(x)*sin(x), x, oo)", True), ("limit(f(x)*integral(t^x, t, 0, 1), x, oo)", False)],
+)
+def test_only_a_wave_is_said_to_oscillate(text, oscillates):
+    with pytest.raises(PrecisionError) as refusal:
+        value(text, "x*(2 + sin(log(log(x))))")
+    assert ("oscillates" in str(refusal.value)) == oscillates

@@ -1,0 +1,102 @@
+"""`supported` is earned. No proof is sought here, so each witness is the search's own."""
+
+from dataclasses import replace
+
+import mpmath
+import pytest
+
+import shrinkproof as sp
+from shrinkproof.numerics.claims.check import claim_of
+from shrinkproof.numerics.claims.decide import decide
+
+
+def searched(statement, *given, **setting):
+    return decide(replace(claim_of(statement, given, **setting), prove=False), seconds=600)
+
+
+@pytest.mark.parametrize("decade", range(1, 13))
+def test_the_horseshoes_variance_passes_2_near_its_threshold(decade):
+    prior = f"horseshoe(tau=1e-{decade})"
+    finding = searched("variance(x) <= 2", prior=prior)
+    assert (finding.verdict, finding.evidence) == ("refuted", "enclosed")
+    assert sp.posterior_variance(prior, finding.witness.point["x"], digits=8, method="mpmath") > 2
+
+
+def test_a_ridge_is_followed_in_two_names():
+    point = searched("variance(x) <= 30", "0 < tau < 1", prior="horseshoe").witness.point
+    assert sp.posterior_variance(sp.horseshoe(tau=point["tau"]), point["x"]) > 30
+
+
+def test_a_shallow_peak_of_the_risk_is_found():
+    finding = searched("risk(r) <= p", "r >= 0", "p == 10", prior="u_shaped(a=1/2, b=0.06)")
+    assert 4.5 < finding.witness.point["r"] < 5.3
+
+
+@pytest.mark.parametrize("bound", [20, 200])
+def test_a_harmonic_sum_passes_any_bound(bound):
+    finding = searched(f"sum(1/j, j, 1, n) <= {bound}", "n >= 1", integer="n")
+    assert (finding.verdict, finding.evidence) == ("refuted", "enclosed")
+    assert mpmath.harmonic(int(finding.witness.point["n"])) > bound
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("x^(29/5)*exp(-16/5*x) < 0.0953", "x > 0"),
+        ("1 + 5*exp(-1e18*(x - 0.31372)^2) < 2", "0 < x < 1"),
+        ("9*exp(-((x - 3.641)/0.08)^2)/(1 + ((y - 8.522)/2e-5)^2) <= 8", "0 <= x <= 10"),
+        ("(x - 7.3*y)^2 + 1e-6*(y - 41)^2 > 1e-9",),
+        ("log(log(log(x))) < 5", "x > 20"),
+        ("1/log(1/x) > 1e-6", "0 < x < 1/2"),
+        ("increasing(x - 1.01*atan(x - 700), x)",),
+        ("integral(exp(-(t - c)^2), t, 412, 413) < 0.9",),
+    ],
+    ids=lambda claim: claim[0],
+)
+def test_a_narrow_or_far_violation_is_found(claim):
+    assert searched(*claim).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("log(log(log(log(log(x))))) < 2", "x > 1e7"),
+        ("integral(1/(t*log(t)), t, 2, x) < 10", "x > 2"),
+        ("integral(1/(t*log(t)^2), t, 3, x) < 1/log(3) - 1e-4", "x > 3"),
+    ],
+    ids=lambda claim: claim[0],
+)
+def test_a_slack_that_is_bound_to_cross_beyond_the_search_is_not_supported(claim):
+    finding = searched(*claim)
+    assert finding.verdict == "undecided"
+    assert "x tends to oo" in finding.reason
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("integral(1/(t*log(t)^2), t, 3, x) < 1/log(3)", "x > 3"),
+        ("x^(-1e-6) > 0", "x > 1"),
+        ("1/log(log(x)) > 0", "x > 3"),
+    ],
+    ids=lambda claim: claim[0],
+)
+def test_a_slack_that_only_fades_is_no_objection(claim):
+    assert searched(*claim).verdict == "supported"
+
+
+def test_a_search_that_the_time_limit_cuts_short_supports_nothing():
+    finding = decide(claim_of("weight(x) <= 1", "0 < tau < 1", prior="horseshoe"), seconds=0.3)
+    assert finding.verdict == "undecided"
+    assert "time limit" in finding.reason
+
+
+def test_no_hypothesis_is_called_unneeded_without_a_proof():
+    claim = claim_of("weight(x) > 0", "x > 1", prior="horseshoe(tau=1/2)")
+    finding = decide(claim, unneeded=True)
+    assert (finding.verdict, finding.unneeded) == ("supported", ())
+
+
+def test_a_default_stays_free_when_its_hypothesis_is_tried_for_need():
+    claim = claim_of("weight(0) > 1/4", ["tau == 1", "x > 0"], prior="horseshoe")
+    assert decide(claim, unneeded=True).unneeded == ("x > 0",)

@@ -1,0 +1,232 @@
+"""Statements whose truth is known, by kind. Each row is: statement; hypothesis; ... | integers."""
+
+from dataclasses import replace
+
+import pytest
+
+from shrinkproof.numerics.claims.check import claim_of
+from shrinkproof.numerics.claims.decide import decide
+
+
+def decided(row, prove=True):
+    text, _, integers = row.partition("|")
+    statement, *given = text.split(";")
+    return decide(replace(claim_of(statement, given, integers), prove=prove), seconds=600)
+
+
+def rows(text):
+    return pytest.mark.parametrize("row", [line.strip() for line in text.strip().splitlines()])
+
+
+@rows("""
+    0.1 + 0.2 == 0.3
+    (lambda + beta)^2 - gamma*N*S == lambda^2 + 2*lambda*beta + beta^2 - S*N*gamma
+    log(x*y) == log(x) + log(y); x > 0; y > 0
+    (x*y)^a == x^a*y^a; x > 0; y > 0
+    Gamma(x + 1) == x*Gamma(x); x > 0
+    sin(x)^2 + cos(x)^2 == 1
+    sqrt(2) + sqrt(3) == sqrt(5 + 2*sqrt(6))
+    diff(x^a, x, 2) == a*(a - 1)*x^(a - 2); x > 0
+    a/(b + c) + b/(a + c) + c/(a + b) >= 3/2; a > 0; b > 0; c > 0
+    x + y <= sqrt(2); x^2 + y^2 == 1
+    iff((4 - 3*p + sqrt(9*p^2 - 8*p + 48))/4 < 1, p >= 7); p >= 1 | p
+    n^2 >= n | n
+    implies(x > 0, log(x) < x)
+    log(1 + x) <= x; x > -1
+    increasing((k - 1/2)^3, k); 0 < k < 1
+    increasing(k/(1 + c*k), k); 0 < k < 1; c > -1
+    increasing(n^2 - n, n); n >= 0 | n
+    integral(k^(-99/100), k, 0, 1) == 100
+    integral(1/(k*(1 + (3/8)*log(1/k))^2), k, 0, 1) == 8/3
+    integral(1/(k*(1 + log(1/k))), k, 0, 1) == oo
+    integral(1/(x*log(x)*log(log(x))), x, 20, oo) == oo
+    integral(1/(k*(1 + log(1/k))^c), k, 0, 1) == 1/(c - 1); c > 1
+    abs(integral(k^(99/2)*exp(-5000*k), k, 0, 1)/6.83154499695626169376e-124 - 1) < 1e-20
+    integral(sqrt(k), k, 1, 4) == 14/3
+    integral(x^(a - 1)*(1 - x)^(b - 1), x, 0, 1) == Beta(a, b); a > 0; b > 0
+    integral(k^(a - 1)*(1 - k)^(b - 1)*exp(-k), k, 0, 1) < oo; a > 0; b > 0
+    integral(1/(1 + x^2), x, oo, 0) == -pi/2
+    limit((k*(1 - k))^(-1/2), k, 1) == oo; 0 < k < 1
+    limit(x^a/(x^a + x^b), x, oo) == cases(a > b, 1, a == b, 1/2, 0)
+    limit(log(exp(a*x) + exp(b*x))/x, x, oo) == max(a, b)
+    limit(abs(x)/x, x, 0) == 1; x > 0
+    limit(exp(1/x), x, 0, left) == 0
+    limit(1/x - 1/(exp(x) - 1), x, 0) == 1/2
+    limit(n*((1 + 1/n)^n - exp(1)), n, oo) == -exp(1)/2
+    limit(Gamma(x + a)/Gamma(x)/x^a, x, oo) == 1; a > 0
+    limit(x*sin(1/x), x, 0) == 0
+    x > sin(x); x > 0
+    sin(x) >= x - x^3/6; x >= 0
+    tan(x) > x; 0 < x < pi/2
+    sin(x) >= 2*x/pi; 0 <= x <= pi/2
+    log(x) <= x/exp(1); x > 0
+    exp(x) > x^10; x >= 36
+    2^n > n^2; n >= 5 | n
+    Phi(-x) <= exp(-x^2/2)/(x*sqrt(2*pi)); x > 0
+    decreasing(sin(x)/x, x); 0 < x < pi
+    increasing((1 + 1/x)^x, x); x > 0
+    atan(x) + atan(1/x) == pi/2; x > 0
+    x*y <= exp(x) + y*log(y) - y; y > 0
+    floor(tanh(500)) == 0
+    abs(cos(exp(-1000)) - 1) > 0
+    abs(log(erf(30))) > 0
+    ceil(log2(8)) == 3
+    x == 0 or 1/x^2 > 0
+    n == 3; n == log(8)/log(2) | n
+    limit(x^n, n, oo) == 0; -1 < x < 1 | n
+    integral(x^(-a - 1)*exp(-b/x), x, 0, oo) == Gamma(a)/b^a; a > 0; b > 0
+""")
+def test_true_statements_are_proved(row):
+    assert decided(row).verdict == "proved"
+
+
+@rows("""
+    integral(exp(-1e8*(x - 0.3)^2), x, -oo, oo) == sqrt(pi)/1e4
+    integral(1/sqrt(abs(x)), x, -1, 1) == 4
+    integral(sin(x)/x, x, 0, oo) == pi/2
+    integral(abs(sin(x)), x, 0, 2*pi) == 4
+    integral(1/(2 + cos(x)), x, 0, 2*pi) == 2*pi/sqrt(3)
+    integral(integral(x*y, x, 0, y), y, 0, 1) == 1/8
+    limit(integral(exp(-w*k)/sqrt(k), k, 0, 1)*sqrt(w), w, oo) == sqrt(pi)
+    diff(integral(exp(-t^2), t, 0, x), x) == exp(-x^2); 0 < x < 3
+    sum(1/j^2, j, 1, oo) == pi^2/6
+    sum((-1)^j/(j + 1), j, 0, oo) == log(2)
+    sum(cos(pi*j)/j, j, 1, oo) == -log(2)
+    sum(exp(-j) + exp(-(j - 1000)^2), j, 0, oo) > 3.35
+    abs(sum(1/(1 + (j - 1000)^2), j, 0, oo) - pi/tanh(pi) + 1/1000.5) < 1e-8
+    sum((-1)^j*exp(-(j - 1000)^2), j, 0, oo) > 0.3
+    sum(j^3, j, 1, 10^9) == (10^9*(10^9 + 1)/2)^2
+    4*atan(1/5) - atan(1/239) == pi/4
+    x < 0.57; x*exp(x) == 1
+    1/(x^3 - x - 1) > 0; x^3 > x + 1
+""")
+def test_true_statements_hold_where_no_proof_is_promised(row):
+    assert decided(row).holds
+
+
+@rows("""
+    x + 1/x > 2; x > 0
+    n^2 >= n
+    exp(-1000) == 0
+    exp(pi*sqrt(163)) == 262537412640768744
+    sqrt(x^2 + exp(-2000)) == x; x > 1
+    floor(tanh(x)) == 1; x == 500
+    log(log(x)) < 5; x > 2
+    (x - pi)^2 > 0
+    asin(sin(x)) == x
+    atan(x) + atan(1/x) == pi/2; x != 0
+    2*exp(-1e12*(x - 0.3137)^2) < 1; 0 < x < 1
+    exp(-1e9*((x - 0.31)^2 + (y - 0.72)^2)) < 1/2; 0 < x < 1; 0 < y < 1
+    x + y <= 1.41; x^2 + y^2 == 1
+    x < 0.567; x*exp(x) == 1
+    x == y; abs(x - y) < 1e-9
+    a + b < 2001; 1000 < a < b < 1001
+    n > 3; n > 3 - exp(-1000); n < 5 | n
+    increasing(1/(1 - 2*k), k); 0 < k < 1
+    decreasing(1/x, x); x^2 > 1
+    increasing(x*exp(x), x); x >= -1.0001
+    increasing(x + 0.001*exp(-1e12*(x - 0.4)^2), x); 0 < x < 1
+    increasing(x - 1e-12/(x - 0.123456), x); 0 < x < 1
+    strictly_increasing(max(x, 0), x)
+    integral(k^(-99/100), k, 0, 1) == 99.999999
+    integral(k^(a - 1), k, 0, 1) < oo; a >= 0
+    integral(1/x^2, x, -1, 1) == -2
+    integral(1/cos(x)^2, x, 0, pi) == 0
+    integral(exp(-(x - 1000)^2) + exp(-x), x, 0, oo) == 1
+    limit((k*(1 - k))^(-1/2), k, 1) == -oo; 0 < k < 1
+    limit(x^a/(x^a + x^b), x, oo) == 1; a >= b
+    limit(abs(x)/x, x, 0) == 1
+    limit(x^0.001/log(x)^5, x, oo) == 0
+    sum(1/j, j, 1, oo) < 100
+    sum(1/j, j, 1, n) < 12; n >= 1 | n
+    abs(sin(pi*tanh(100))) == -sin(pi*tanh(100))
+    max(acos(x), 0) == 0; x == 0.9999999
+    sign(tan(1.5707963268)) == 1
+    x > 0; 1/x > 1 or x == 0
+    x^5 - x != 1
+    abs(exp(x) - 3) > 0
+    erfc(x) <= exp(-x^2)/(x*sqrt(pi))*(1 - 1e-30); x > 0
+    limit(cos(pi*n), n, oo) == 1 | n
+    limit(1/(1 + x^(a - 0.7312)), x, oo) != 1/2
+""")
+def test_false_statements_are_refuted(row):
+    finding = decided(row)
+    assert finding.verdict == "refuted"
+    assert finding.witness.left
+
+
+@rows("""
+    sin(n) < 0.9999999 | n
+    log(1 - q + q*exp(t)) <= q*t + t^2/8.001; 0 <= q <= 1
+    tanh(x) >= 1; x > 1e6
+    sin(x) != 0.3
+""")
+def test_witnesses_that_random_points_miss_are_found_with_no_proof_search(row):
+    assert decided(row, prove=False).verdict == "refuted"
+
+
+@rows("""
+    integral(exp(-floor(x)), x, 0, oo) < 2
+    integral(cases(abs(exp(x) - 2) < 1e-6, 1e6, 0), x, 0, 1) > 0.9
+    integral(x^(-a - 1)*exp(-1/x)*(2 - exp(-x)), x, 0, oo) > Gamma(a); a == 1e6
+    sum(exp(-(j - 10^6)^2), j, 0, oo) > 1.7725
+    limit(integral(1/(1 + t^2), t, 0, x/1e400), x, oo) == pi/2
+    limit(hyp1f1(1e-6, 2, -x), x, oo) == 0
+    not limit(x*(1 + sin(x)), x, oo) == oo
+    cases(log(erf(x)) < 0, 1, 0) == 1; x == 30
+""")
+def test_an_estimate_that_misses_a_feature_refutes_nothing(row):
+    assert decided(row).verdict != "refuted"
+
+
+@rows("""
+    x/x == 1
+    sqrt(x)^2 == x
+    0*log(x) == 0
+    log(x*y) == log(x) + log(y); x < 0; y < 0
+    tan(x)*cos(x) == sin(x)
+    (x^3 - x - 1)/(x^3 - x - 1) == 1
+    diff(abs(x), x) == sign(x)
+    increasing(sqrt(x), x)
+    integral(1/x, x, -1, 1) == 0
+    integral(sqrt(x)^2, x, -1, 1) == 0
+    integral(1/x, x, 0, 1) - integral(1/x, x, 0, 1) == 0
+    integral(sin(x), x, 0, oo) == 1
+    sum((-1)^j, j, 0, oo) == 1/2
+    limit(sqrt(x), x, -1) == 1
+""")
+def test_a_statement_that_is_undefined_somewhere_never_passes(row):
+    finding = decided(row)
+    assert finding.verdict == "undecided"
+    assert "undefined" in finding.reason
+
+
+@rows("""
+    x > 0; x > 1; x < 0
+    x > 0; y > 1; y < 0
+    x > 0; exp(x) < x
+    n > 0; 0 < n < 1 | n
+    1 > 0; 2 < 1
+""")
+def test_contradictory_hypotheses_are_reported(row):
+    finding = decided(row)
+    assert finding.verdict == "undecided"
+    assert "contradictory" in finding.reason
+
+
+def test_a_contradiction_names_only_the_hypotheses_that_clash():
+    assert decided("x > 0;x > 1;y > 2;x < 0").reason.endswith("x > 1 and x < 0 cannot hold")
+
+
+def test_sides_that_cannot_be_told_apart_do_not_support_a_strict_inequality():
+    assert not decided("4*atan(1/5) - atan(1/239) < pi/4").holds
+
+
+def test_a_witness_is_simple_and_shows_both_sides():
+    witness = decided("integral(1/(k*(1 + c*log(1/k))^2), k, 0, 1) == 1/(c*(1 + c)); c > 0").witness
+    assert (witness.point, float(witness.left), witness.right) == ({"c": 1}, 1, "1/2")
+
+
+def test_only_hypotheses_that_can_all_go_are_called_unneeded():
+    claim = claim_of("x + 1/x >= 2", ["x > 1", "x > 0", "x < 5"])
+    assert decide(claim, unneeded=True).unneeded == ("x > 1", "x < 5")

@@ -1,0 +1,130 @@
+"""What a statement parses to. Unlike SymPy's relations, these never decide themselves."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self, cast
+
+import sympy as sy
+from sympy.core.symbol import Str
+
+from .functions import substitute
+from .printing import formula_text
+
+_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+# The signs of `Relation.gap` for which each relation holds.
+_SIGNS = {"==": {0}, "!=": {-1, 1}, "<": {1}, ">": {1}, "<=": {0, 1}, ">=": {0, 1}}
+
+
+class Condition(sy.Basic):  # type: ignore[misc]
+    def negated(self) -> "Condition":
+        raise NotImplementedError
+
+    def mapped(self, change: Callable[["Relation"], "Condition"]) -> "Condition":
+        """The same logic, with each relation changed."""
+        if isinstance(self, Relation):
+            return change(self)
+        return type(self)(*(part.mapped(change) for part in self.args))
+
+    def at(self, values: Mapping[sy.Expr, sy.Expr]) -> "Condition":
+        return cast("Condition", substitute(self, values))
+
+    def decided(self, sign: Callable[["Relation"], int | None]) -> bool | None:
+        """Whether it holds, from the sign of each relation's gap; None if that is left open."""
+        if isinstance(self, Relation):
+            found = sign(self)
+            return None if found is None else found in self.signs
+        parts, decisive = {part.decided(sign) for part in self.args}, isinstance(self, AnyOf)
+        return decisive if decisive in parts else None if None in parts else not decisive
+
+    def relations(self) -> Iterator["Relation"]:
+        for part in self.args:
+            yield from part.relations()
+
+
+class Relation(Condition):
+    def __new__(cls, op: str | Str, left: Any, right: Any = 0) -> Self:
+        sides = (sy.sympify(side, strict=True) for side in (left, right))
+        return cast("Self", super().__new__(cls, Str(str(op)), *sides))
+
+    @property
+    def op(self) -> str:
+        return str(self.args[0].name)
+
+    @property
+    def left(self) -> sy.Expr:
+        return self.args[1]
+
+    @property
+    def right(self) -> sy.Expr:
+        return self.args[2]
+
+    @property
+    def gap(self) -> sy.Expr:
+        """The side said to be larger, less the other."""
+        return self.right - self.left if "<" in self.op else self.left - self.right
+
+    @property
+    def signs(self) -> set[int]:
+        return _SIGNS[self.op]
+
+    @property
+    def is_rational(self) -> bool:
+        return is_rational(self)
+
+    def negated(self) -> Condition:
+        return Relation(_OPPOSITE[self.op], self.left, self.right)
+
+    def relations(self) -> Iterator["Relation"]:
+        yield self
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{formula_text(self.left)} {self.op} {formula_text(self.right)}"
+
+
+class AllOf(Condition):
+    def negated(self) -> Condition:
+        return AnyOf(*(part.negated() for part in self.args))
+
+    def _sympystr(self, printer: Any) -> str:
+        return " and ".join(f"({p})" if isinstance(p, AnyOf) else str(p) for p in self.args)
+
+
+class AnyOf(Condition):
+    def negated(self) -> Condition:
+        return AllOf(*(part.negated() for part in self.args))
+
+    def _sympystr(self, printer: Any) -> str:
+        return " or ".join(map(str, self.args))
+
+
+class Monotone(Condition):
+    """(name, f, x): f is `increasing`, `strictly_decreasing` or the like in x."""
+
+    @property
+    def op(self) -> str:
+        """How f at a point compares with f at a later one."""
+        name = self.args[0].name
+        return ("<" if "increasing" in name else ">") + ("" if "strictly" in name else "=")
+
+
+def is_rational(formula: sy.Basic) -> bool:
+    """Whether it uses nothing but fractions, the four operations and choices between them."""
+    functions = formula.atoms(sy.Function, sy.NumberSymbol)
+    is_plain = all(isinstance(f, sy.Abs | sy.sign | sy.floor) for f in functions)
+    return is_plain and all(power.exp.is_Integer for power in formula.atoms(sy.Pow))
+
+
+def conjuncts(condition: Condition) -> list[Condition]:
+    if not isinstance(condition, AllOf):
+        return [condition]
+    return [leaf for part in condition.args for leaf in conjuncts(part)]
+
+
+def condition_of(fact: sy.Basic) -> Condition:
+    """From one of SymPy's relations, or their And or Or."""
+    if isinstance(fact, Condition):
+        return fact
+    if fact in (sy.true, sy.false):
+        return AllOf() if fact else AnyOf()
+    if isinstance(fact, sy.And | sy.Or):
+        return (AllOf if isinstance(fact, sy.And) else AnyOf)(*map(condition_of, fact.args))
+    return Relation(fact.rel_op, fact.lhs, fact.rhs)

@@ -1,0 +1,190 @@
+"""Terms with no closed form at hand. SymPy carries them, and never evaluates them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import sympy as sy
+
+from ..evidence import Evidence
+from .functions import substitute
+from .printing import formula_text
+
+
+class Reading(NamedTuple):
+    """An mpmath value, which may be infinite, and its error."""
+
+    value: Any
+    error: Any
+    evidence: Evidence = Evidence.ESTIMATED
+    note: str = ""
+
+
+class Routine:
+    """A function known only by its values. Subclass it as a frozen dataclass, so that it pickles.
+
+    `always` promises a finite (or positive) value wherever the vocabulary's facts and the word's
+    domain hold, which lets algebra treat the term as an unknown. Two sides count as equal only if
+    they agree to `least_digits`. A limit is extrapolated from within 10^reach of its point.
+    A property reads 1 where it holds and 0 where it does not.
+    """
+
+    name: str
+    always: ClassVar[Literal["", "finite", "positive"]] = ""
+    least_digits: ClassVar[float] = 10
+    reach: ClassVar[int] = 300
+    is_property: ClassVar[bool] = False
+
+    @property
+    def array_argument(self) -> int | None:
+        """The index of the argument that `in_doubles` can vary, if any."""
+        return None
+
+    def in_doubles(
+        self, arguments: Sequence[sy.Expr], places: Sequence[float]
+    ) -> list[tuple[float, float]]:
+        """Estimates and their errors, with that argument at each place; NaN where there is none."""
+        raise NotImplementedError
+
+    def landmarks(self, arguments: Sequence[sy.Expr]) -> list[float]:
+        """Values of that argument near which something happens."""
+        return []
+
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+        """The value at exact constants, aiming at `bits`. Else Undefined- or PrecisionError."""
+        raise NotImplementedError
+
+    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Reading | None:
+        """The limit from above (side 1) or below (-1) of an f that uses this routine, if known."""
+        return None
+
+    def __call__(self, *arguments: Any) -> sy.Expr:
+        return Opaque(_Handle(self), *(sy.sympify(a, strict=True) for a in arguments))
+
+
+class Word(NamedTuple):
+    """A function's builder, its numbers of arguments, and the relations that they must satisfy."""
+
+    build: Callable[..., sy.Basic]
+    counts: range
+    domain: Callable[..., Sequence[sy.Basic]] = lambda *arguments: ()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What a subject adds to the grammar. The user's own `let` names come first.
+
+    A word gives a term or a condition; with no arguments it is a bare name.
+    `facts` are hypotheses that come with the subject. Its words depend on the `parameters`, which
+    are the claim's variables, and on those that are `fixed`. `integral(f, x, lo, hi)` may give a
+    faster term for an integral, or None.
+    """
+
+    words: Mapping[str, Word] = field(default_factory=dict)
+    facts: Sequence[sy.Basic] = ()
+    integers: Sequence[str] = ()
+    integral: Callable[..., sy.Expr | None] = lambda f, x, lo, hi: None
+    parameters: Sequence[str] = ()
+    fixed: Sequence[str] = ()
+
+
+class _Handle(sy.Atom):  # type: ignore[misc]
+    def __new__(cls, routine: Routine) -> Any:
+        self = super().__new__(cls)
+        self.routine, self.key = routine, repr(routine)
+        return self
+
+    def __getnewargs__(self) -> tuple[Routine]:
+        return (self.routine,)
+
+    def _hashable_content(self) -> tuple[str]:
+        return (self.key,)
+
+
+class Term(sy.Expr):  # type: ignore[misc]
+    is_commutative = True
+    is_number = False
+    is_extended_real = True
+
+    def __str__(self) -> str:
+        return formula_text(self)
+
+
+class Opaque(Term):
+    """A routine applied to arguments."""
+
+    @property
+    def routine(self) -> Routine:
+        routine: Routine = self.args[0].routine
+        return routine
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.routine.name}({', '.join(map(printer._print, self.args[1:]))})"
+
+
+class Binder(Term):
+    """(f, x, inside, *places): x is bound in f and in the condition `inside`."""
+
+    word: ClassVar[str]
+
+    @classmethod
+    def over(cls, f: sy.Expr, x: sy.Symbol, inside: sy.Basic, *places: sy.Basic) -> Any:
+        """Bind x. Numbering by depth makes equal terms equal objects, and captures nothing."""
+        depths = [term.args[1].dummy_index for term in sy.Tuple(f, inside).atoms(Binder)]
+        bound = sy.Dummy(x.name, dummy_index=1 + max(depths, default=0), real=True)
+        return cls(substitute(f, {x: bound}), bound, substitute(inside, {x: bound}), *places)
+
+    @property
+    def free_symbols(self) -> set[sy.Symbol]:
+        return set().union(*(part.free_symbols for part in self.args)) - {self.args[1]}
+
+    def opened(self) -> tuple[sy.Expr, ...]:
+        """f, x and the places, with x as an ordinary symbol."""
+        f, bound, _, *places = self.args
+        x = sy.Symbol(bound.name, real=True)
+        return f.xreplace({bound: x}), x, *places
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{self.word}({', '.join(map(printer._print, self.opened()))})"
+
+
+class Integral(Binder):
+    """From the first place to the second. `inside` is where the integrand, as typed, is defined."""
+
+    word = "integral"
+
+
+class Sum(Binder):
+    """Over the integers from the first place to the second."""
+
+    word = "sum"
+
+
+class Limit(Binder):
+    """At one place, from each side on which `inside` holds; the second is 1 for an integer x."""
+
+    word = "limit"
+
+    def opened(self) -> tuple[sy.Expr, ...]:
+        return super().opened()[:3]
+
+
+class Slope(Binder):
+    """The derivative at a place, of an f that holds other terms."""
+
+    word = "diff"
+
+
+class Root(Binder):
+    """Where f changes sign between the two places. Sample points use it; statements cannot."""
+
+    word = "root"
+
+
+@lru_cache(maxsize=16384)
+def terms_in(expr: sy.Basic) -> tuple[Term, ...]:
+    """The outermost terms, each once."""
+    if isinstance(expr, Term):
+        return (expr,)
+    return tuple(dict.fromkeys(term for part in expr.args for term in terms_in(part)))
