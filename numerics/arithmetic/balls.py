@@ -8,14 +8,11 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-import mpmath
 import sympy as sy
 from flint import acb, arb, ctx, fmpq
-from mpmath.libmp import from_man_exp
 
 from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from .program import Arithmetic, Program
-from .value import Estimate
 
 NAN = arb("nan")
 INFINITY = arb("inf")
@@ -43,16 +40,6 @@ def exactly(ball: arb) -> fmpq:
     """The midpoint, as a fraction."""
     mantissa, exponent = ball.mid().man_exp()
     return mantissa * fmpq(2) ** int(exponent)
-
-
-def to_estimate(ball: arb) -> Estimate:
-    """The midpoint and the radius, without rounding."""
-    return Estimate(_to_mpf(ball.mid()), _to_mpf(ball.rad()))
-
-
-def _to_mpf(exact: arb) -> mpmath.mpf:
-    mantissa, exponent = exact.man_exp()
-    return mpmath.mp.make_mpf(from_man_exp(int(mantissa), int(exponent)))
 
 
 def is_wide(x: arb | acb) -> bool:

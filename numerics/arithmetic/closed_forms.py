@@ -1,20 +1,19 @@
 """Closed forms as balls, and the sign of a constant."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy as sy
 from flint import acb, arb, ctx
 
 from ...theory.errors import PrecisionError
-from ...theory.evidence import Evidence
+from ...theory.evidence import Number
 from ...theory.formulas import reals
 from ...theory.formulas.cases import Cases
 from ...theory.formulas.domains import hyp1f1
 from ...theory.formulas.identities import is_zero
-from ...theory.formulas.terms import Routine
 from ...theory.precision import working_precision
 from . import balls as arithmetic
 from .program import Arithmetic, Program, UnsupportedError
@@ -64,40 +63,7 @@ REAL = _with(arithmetic.REAL, {sy.floor: arb.floor, sy.erfc: _erfc})
 COMPLEX = _with(arithmetic.COMPLEX, {sy.floor: lambda z: acb.real_floor(z, analytic=True)})
 
 
-class Number(NamedTuple):
-    """An exact constant, which may be infinite, or a ball."""
-
-    value: Any
-    evidence: Evidence = Evidence.ESTIMATED
-    least_digits: float = Routine.least_digits
-    note: str = ""
-
-    @property
-    def proven(self) -> bool:
-        return self.evidence.is_proof
-
-    @property
-    def is_exact(self) -> bool:
-        return isinstance(self.value, sy.Expr)
-
-    @property
-    def is_infinite(self) -> bool:
-        return self.value in (sy.oo, -sy.oo) if self.is_exact else False
-
-    @property
-    def ball(self) -> arb:
-        return ball_at(self.value, {}) if self.is_exact else self.value
-
-
 Evaluate = Callable[[sy.Expr, int], Number]
-
-
-def resting_on(parts: Sequence[Number], value: object) -> Number:
-    """A value that is only as firm as the parts that it was computed from."""
-    digits = min((part.least_digits for part in parts), default=Routine.least_digits)
-    note = "; ".join(dict.fromkeys(part.note for part in parts if part.note))
-    most = Evidence.EXACT if isinstance(value, sy.Expr) else Evidence.ENCLOSED
-    return Number(value, min([most, *(part.evidence for part in parts)]), digits, note)
 
 
 def compiler(numbers: Arithmetic) -> Callable[[sy.Expr, tuple[sy.Expr, ...], int], Program | None]:

@@ -13,7 +13,6 @@ from ...theory.errors import PrecisionError
 from ...theory.formulas import special
 from ...theory.formulas.printing import formula_text
 from .program import Arithmetic, Program, UnsupportedError
-from .value import Estimate
 
 Context: TypeAlias = Any
 Real: TypeAlias = Any  # Each context has its own class of mpf.
@@ -208,8 +207,3 @@ def whole_bits(constant: sy.Expr) -> int:
 def ordinary(x: Real) -> mpmath.mpf:
     """A private context's number as mpmath's own mpf, unrounded."""
     return mpmath.mp.make_mpf(x._mpf_)
-
-
-def estimate(value: Real, error: Real) -> Estimate:
-    """Hand a result over as ordinary mpf numbers, unrounded."""
-    return Estimate(ordinary(value), ordinary(error))

@@ -1,16 +1,11 @@
 """A high-precision result that knows how far it can be trusted."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import mpmath
 from mpmath.libmp import to_str
 
-
-class Estimate(NamedTuple):
-    """What an engine returns. From the ball engine, `error` is a proven bound."""
-
-    value: mpmath.mpf
-    error: mpmath.mpf
+from ...theory.evidence import Evidence, Number
 
 
 class Value(mpmath.mpf):  # type: ignore[misc]
@@ -21,20 +16,27 @@ class Value(mpmath.mpf):  # type: ignore[misc]
     Arithmetic gives a plain mpf, at the caller's precision.
     """
 
-    error: mpmath.mpf
+    number: Number
     digits: int
     method: str
-    note: str
 
-    def __new__(cls, estimate: Estimate, digits: int, method: str, note: str = "") -> "Value":
+    def __new__(cls, number: Number, digits: int, method: str) -> "Value":
         self = object.__new__(cls)
-        self._mpf_ = estimate.value._mpf_
-        self.error, self.digits, self.method, self.note = estimate.error, digits, method, note
+        self._mpf_ = number.centre._mpf_
+        self.number, self.digits, self.method = number, digits, method
         return self
 
     @property
+    def error(self) -> mpmath.mpf:
+        return self.number.error
+
+    @property
+    def note(self) -> str:
+        return self.number.note
+
+    @property
     def proven(self) -> bool:
-        return self.method == "ball"
+        return self.number.proven
 
     @property
     def value(self) -> mpmath.mpf:
@@ -56,4 +58,12 @@ class Value(mpmath.mpf):  # type: ignore[misc]
         return format(Decimal(str(self)), spec) if spec else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Value, (Estimate(self.value, self.error), self.digits, self.method, self.note)
+        parts = self.value, self.error, self.number.evidence, self.note, self.digits, self.method
+        return _unpickled, parts
+
+
+def _unpickled(
+    value: Any, error: Any, evidence: Evidence, note: str, digits: int, method: str
+) -> Value:
+    """A ball does not pickle."""
+    return Value(Number.near(value, error, evidence)._replace(note=note), digits, method)

@@ -27,7 +27,7 @@ from ...theory.priors.prior import Prior
 from ..quantities.admit import dimension, require_positive_h
 from .continuity import is_continuous
 from .profile import NOTHING_KNOWN, fades_at_zero, profiles
-from .readings import Reading, Truth, reading, rounded_up, text, truth
+from .readings import Answer, Truth, reading, rounded_up, text, truth
 
 
 class Case(NamedTuple):
@@ -77,20 +77,20 @@ class Derivation:
         return None if self.H1 is None else self.H - self.H1
 
     @property
-    def max_H2(self) -> Reading:
+    def max_H2(self) -> Answer:
         return self._by_cases(lambda case: reading(case.profile.max_H2))
 
     @property
-    def H1_at_1(self) -> Reading:
+    def H1_at_1(self) -> Answer:
         return self._by_cases(lambda case: reading(case.profile.H1_at_1))
 
     @property
-    def b_min(self) -> Reading | None:
+    def b_min(self) -> Answer | None:
         """Theorem 3.1 asks for b_min <= b < 1. None if one of its hypotheses fails."""
         return self._least_b(lambda case: case.theorem)
 
     @property
-    def b_min_sharper(self) -> Reading | None:
+    def b_min_sharper(self) -> Answer | None:
         """The same for our sharper form, which is not in the paper."""
         return self._least_b(lambda case: case.sharper)
 
@@ -168,7 +168,7 @@ class Derivation:
             return value(self.cases[0])
         return _piecewise([(value(case), case.profile.when) for case in self.cases])
 
-    def _least_b(self, condition: Callable[[Case], theorems.Condition]) -> Reading | None:
+    def _least_b(self, condition: Callable[[Case], theorems.Condition]) -> Answer | None:
         if all(condition(case).b_min is None for case in self.cases):
             return None
         return self._by_cases(lambda case: reading(condition(case).b_min or Bounds(sy.oo, sy.oo)))

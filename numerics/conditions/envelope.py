@@ -9,13 +9,13 @@ import mpmath
 import sympy as sy
 
 from ...theory.errors import InputError, PrecisionError
+from ...theory.evidence import to_mpf
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax.profile import closed_profiles, limit_at
 from ...theory.minimax.signs import Facts
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
-from ..arithmetic.balls import to_estimate
 from ..arithmetic.multiprecision import UNDEFINED, Real, arithmetic, context, number, ordinary
 from ..arithmetic.program import Program, UnsupportedError
 from .cells import branched_H, smooth_slope, switches
@@ -119,7 +119,7 @@ class Envelope:
         self.is_complete = found.is_complete
         if len(found.runs) > _MOST_TURNS:
             raise PrecisionError(f"H turns more than {_MOST_TURNS:,} times for {prior}")
-        edges = [ctx.convert(to_estimate(cell.right).value) for cell in found.cells[:-1]] or [0]
+        edges = [ctx.convert(to_mpf(cell.right)) for cell in found.cells[:-1]] or [0]
         middles = [(left + right) / 2 for left, right in pairwise(edges)]
         places = [2 * min(edges[0], -1), *edges, *middles, 2 * max(edges[-1], 1)]
         places += [] if found.is_complete else [step / 2 for step in range(-24, 25)]

@@ -8,15 +8,16 @@ from typing import TypeAlias
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
+from ...theory.evidence import Evidence, Number
 from ...theory.formulas.printing import formula_text
 from ...theory.minimax.profile import Bounds
 from ...theory.minimax.signs import UNKNOWN
 from ...theory.precision import working_precision
-from ..arithmetic.balls import enclose, exactly, to_estimate
+from ..arithmetic.balls import enclose, exactly
 from ..arithmetic.value import Value
 
 Truth: TypeAlias = bool | Boolean | None
-Reading: TypeAlias = sy.Expr | Value | Bounds
+Answer: TypeAlias = sy.Expr | Value | Bounds
 
 DIGITS = 15
 _LEAST_DIGITS = 3
@@ -30,7 +31,7 @@ def truth(condition: Boolean) -> Truth:
     return True if enough == sy.true else None if enough == sy.false else enough
 
 
-def reading(bounds: Bounds) -> Reading:
+def reading(bounds: Bounds) -> Answer:
     """The closed form; or else the proven digits; or else, if they are too few, the bounds."""
     return bounds.low if bounds.is_exact else _digits(bounds) or bounds
 
@@ -52,7 +53,7 @@ def _digits(bounds: Bounds) -> Value | None:
         digits = math.floor(min(ball.rel_accuracy_bits(), 256) * math.log10(2)) - 1
         if not ball.is_finite() or digits < _LEAST_DIGITS:
             return None
-        return Value(to_estimate(ball), min(digits, DIGITS), "ball")
+        return Value(Number(ball, Evidence.ENCLOSED), min(digits, DIGITS), "ball")
 
 
 def text(answer: object) -> str:

@@ -9,19 +9,11 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import acb, arb, ctx
 
+from ...theory.evidence import to_mpf
 from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
-from ..arithmetic.balls import (
-    COMPLEX,
-    COMPLEX_NAN,
-    PLUS_MINUS,
-    REAL,
-    extended,
-    is_wide,
-    monotone,
-    to_estimate,
-)
+from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended, is_wide, monotone
 from ..arithmetic.program import Program
 from .centred import centred, with_centred_forms
 
@@ -61,7 +53,7 @@ def place_text(u: arb) -> str:
     here = place(u)
     if abs(u) > 10**6:
         return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(float(u)):.6g})"
-    distance = to_estimate(here.kappa_bar if u > 12 else here.kappa).value
+    distance = to_mpf(here.kappa_bar if u > 12 else here.kappa)
     return f"at kappa = {'1 - ' * (u > 12)}{distance.context.nstr(distance, 6)}"
 
 

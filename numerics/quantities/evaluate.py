@@ -5,18 +5,18 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any, Literal, Protocol, cast
 
-import mpmath
 import sympy as sy
 
 from ...theory import limits, quantities
 from ...theory.errors import InputError, PrecisionError, ProofError
+from ...theory.evidence import Number
 from ...theory.formulas.build import suggestion
 from ...theory.formulas.numbers import exact, exact_number, whole_number
 from ...theory.formulas.printing import formula_text
 from ...theory.precision import bits_for, exclusive, working_precision
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Quantity
-from ..arithmetic.value import Estimate, Value
+from ..arithmetic.value import Value
 from .admit import admit, dimension
 
 Method = Literal["ball", "mpmath", "float"]
@@ -42,11 +42,11 @@ class Engine(Protocol):
 
     def evaluate(
         self, quantity: Quantity, prior: Prior, p: int, points: Sequence[sy.Expr], bits: int
-    ) -> list[Estimate]: ...
+    ) -> list[Number]: ...
 
-    def risk(self, prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Estimate]: ...
+    def risk(self, prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Number]: ...
 
-    def threshold(self, prior: Prior, bits: int) -> Estimate: ...
+    def threshold(self, prior: Prior, bits: int) -> Number: ...
 
 
 def evaluate(
@@ -154,15 +154,15 @@ def _to_digits(
     except ProofError as obstacle:
         method, note = "mpmath", f"not proven: {obstacle}"
         estimates = ask_engine(method, quantity, prior, p, points, bits)
-    for value, error in estimates:
-        if error and not mpmath.mag(error) < mpmath.mag(value) - bits_for(digits + 1):
-            raise PrecisionError(f"{digits} digits were not reached for {prior}")
-    return [Value(estimate, digits, method, note) for estimate in estimates]
+    least_bits = bits_for(digits + 1)
+    if any(number.ball.rel_accuracy_bits() < least_bits for number in estimates):
+        raise PrecisionError(f"{digits} digits were not reached for {prior}")
+    return [Value(n._replace(note=note) if note else n, digits, method) for n in estimates]
 
 
 def ask_engine(
     method: str, quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], bits: int
-) -> list[Estimate]:
+) -> list[Number]:
     engine = cast("Engine", import_module(_ENGINES[method], __package__))
     if isinstance(quantity, str):
         is_risk = quantity == "risk"
@@ -170,9 +170,13 @@ def ask_engine(
     if not (prior.divide_by_mass and quantity.depends_on_constant):
         return engine.evaluate(quantity, prior, p, points, bits)
     (total,) = engine.evaluate(quantities.moment(0), prior, 0, [sy.S.Zero], bits + 32)
-    estimates = engine.evaluate(quantity.divided_by(exact(total.value)), prior, p, points, bits + 1)
+    estimates = engine.evaluate(
+        quantity.divided_by(exact(total.centre)), prior, p, points, bits + 1
+    )
     # The mass errs by a factor 1 + d, which moves a moment v by 2 d |v| and its log by 2 d at most.
     with working_precision(64):
-        twice_d = 2 * total.error / total.value
+        twice_d = 2 * total.error / total.centre
         is_log = quantity is quantities.LOG_MARGINAL
-        return [Estimate(v, 1.01 * (e + twice_d * (1 if is_log else abs(v)))) for v, e in estimates]
+        errors = (n.error + twice_d * (1 if is_log else abs(n.centre)) for n in estimates)
+        pairs = zip(estimates, errors, strict=True)
+        return [Number.near(n.centre, 1.01 * error, n.evidence) for n, error in pairs]

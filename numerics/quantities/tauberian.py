@@ -8,6 +8,7 @@ import sympy as sy
 
 from ...theory import limits
 from ...theory.errors import InputError, PrecisionError
+from ...theory.evidence import Number
 from ...theory.formulas.branches import gamma
 from ...theory.formulas.functions import power, substitute
 from ...theory.formulas.numbers import exact_number, whole_number
@@ -17,7 +18,7 @@ from ...theory.precision import bits_for, exclusive
 from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
 from ...theory.quantities import M, Moment, Quantity
-from ..arithmetic.multiprecision import Real, context, estimate, number
+from ..arithmetic.multiprecision import Real, context, number
 from ..arithmetic.value import Value
 from ..engines.mp.formula import GUARD_BITS, Formula, Point
 from ..engines.mp.integrals import without_monomial
@@ -98,7 +99,7 @@ def tauberian_limit(prior: Prior | str, p: object, k: int = 0, digits: int | Non
             raise InputError(f"the Tauberian ratio of {prior} has no finite limit: {cause}")
         limit = number(gamma(index), context(bits + GUARD_BITS))
         gap = _gap_at_infinity(prior, s, limit, bits)
-    return Value(estimate(limit, gap), digits, "mpmath")
+    return Value(Number.near(limit, gap), digits, "mpmath")
 
 
 def _gap_at_infinity(prior: Prior, s: sy.Expr, limit: Real, bits: int) -> Real:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import mpmath
 import sympy as sy
 
+from ...theory.evidence import Number
 from ...theory.sparsity.marks import NOTICE, Mark
-from ..arithmetic.value import Estimate, Value
+from ..arithmetic.value import Value
 from ..conditions.readings import aligned, text
 
 DIGITS = 6
@@ -21,7 +22,7 @@ def shown(number: sy.Expr) -> Value | float:
     if number.is_infinite:
         return float(number)
     value = mpmath.mp.make_mpf(sy.Float(number.evalf(20), 20)._mpf_)
-    return Value(Estimate(value, abs(value) * ACCURACY), DIGITS, "float")
+    return Value(Number.near(value, abs(value) * ACCURACY), DIGITS, "float")
 
 
 class Limit(NamedTuple):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sympy as sy
+from flint import arb
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import beta
@@ -16,7 +17,7 @@ from ...theory.priors.prior import Prior
 from ...theory.sparsity import marks, theorems
 from ...theory.sparsity.marks import Mark
 from ...theory.sparsity.tail import Answer, TailForm, all_of
-from ..arithmetic.value import Estimate, Value
+from ..arithmetic.value import Value
 from ..quantities.admit import require_positive_h
 from ..quantities.evaluate import mass
 from .monotone import non_decreasing
@@ -109,7 +110,9 @@ def tail_constant(prior: Prior, digits: int = 15) -> Any:
     total = mass(unit, digits + 3)
     with working_precision(bits_for(digits + 10)):
         K = 1 / total.value
-        return Value(Estimate(K, 2 * K * K * total.error), digits, total.method, total.note)
+        return Value(
+            total.number._replace(value=arb(K, 2 * K * K * total.error)), digits, total.method
+        )
 
 
 def _finding(key: str, label: str, answer: Answer, mark: Mark) -> Finding:

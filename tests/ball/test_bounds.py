@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shrinkproof as sp
-from shrinkproof.numerics.arithmetic.balls import COMPLEX, INFINITY, REAL, to_estimate
+from shrinkproof.numerics.arithmetic.balls import COMPLEX, INFINITY, REAL
 from shrinkproof.numerics.arithmetic.program import Program
 from shrinkproof.numerics.enclosures import gauss
 from shrinkproof.numerics.enclosures.logit import InLogit, place
 from shrinkproof.numerics.enclosures.ranges import Ranges
 from shrinkproof.numerics.enclosures.tails import Tail
 from shrinkproof.numerics.engines.ball.pieces import Integrand, Panel
+from shrinkproof.theory.evidence import to_mpf
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.functions import FUNCTIONS
 from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR
@@ -210,6 +211,6 @@ def test_a_box_for_a_cancelling_denominator_is_narrow_and_holds_its_corners(text
 def test_an_estimate_is_not_rounded():
     ball = arb.pi()
     with mpmath.workprec(20):
-        value, error = to_estimate(ball)
+        value, error = to_mpf(ball), to_mpf(ball.rad())
     assert abs(value - mpmath.pi) < 1e-58
     assert 0 < error < 1e-58

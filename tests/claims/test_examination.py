@@ -3,7 +3,6 @@
 import pytest
 import sympy as sy
 
-from shrinkproof.numerics.arithmetic.closed_forms import Number
 from shrinkproof.numerics.claims import trial
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import decide
@@ -11,7 +10,7 @@ from shrinkproof.numerics.claims.evaluation import values
 from shrinkproof.numerics.claims.prove.proof import Prover
 from shrinkproof.theory.claims import grammar
 from shrinkproof.theory.errors import InputError
-from shrinkproof.theory.evidence import Evidence
+from shrinkproof.theory.evidence import Evidence, Number
 
 
 def decided(statement, *given, **setting):

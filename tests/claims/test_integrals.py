@@ -6,17 +6,16 @@ from dataclasses import dataclass
 import pytest
 import sympy as sy
 
-from shrinkproof.numerics.arithmetic.balls import to_estimate
 from shrinkproof.numerics.arithmetic.closed_forms import ball_at
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import cases
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.numerics.claims.prove.calculus import _is_continuous
 from shrinkproof.theory.errors import PrecisionError, UndefinedError
-from shrinkproof.theory.evidence import Evidence
+from shrinkproof.theory.evidence import Evidence, Number
 from shrinkproof.theory.formulas.conditions import AllOf
 from shrinkproof.theory.formulas.functions import substitute
-from shrinkproof.theory.formulas.terms import Integral, Reading, Routine
+from shrinkproof.theory.formulas.terms import Integral, Routine
 from shrinkproof.theory.precision import working_precision
 
 X = sy.Symbol("x", real=True)
@@ -188,7 +187,7 @@ class Decay(Routine):
     name = "decay"
 
     def read(self, arguments, bits):
-        return Reading(*to_estimate(ball_at(sy.exp(-arguments[0]), {})), Evidence.ENCLOSED)
+        return Number(ball_at(sy.exp(-arguments[0]), {}), Evidence.ENCLOSED)
 
 
 @pytest.mark.parametrize(

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import pytest
 import sympy as sy
 
-from shrinkproof.numerics.arithmetic.balls import to_estimate
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.evaluation.moving_ends import with_moving_end
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.theory.asymptotics.germs import NearOne, Y
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
-from shrinkproof.theory.evidence import Evidence
+from shrinkproof.theory.evidence import Evidence, Number
 from shrinkproof.theory.formulas.functions import substitute
-from shrinkproof.theory.formulas.terms import Reading, Routine, Vocabulary, Word
+from shrinkproof.theory.formulas.terms import Routine, Vocabulary, Word
 from shrinkproof.theory.precision import working_precision
 
 
@@ -29,7 +28,7 @@ class Hidden(Routine):
         f = parsed(self.formula)
         with working_precision(bits + 10):
             ball = value_of(substitute(f, dict.fromkeys(f.free_symbols, arguments[0])), bits).ball
-            return Reading(*to_estimate(ball), Evidence.ENCLOSED)
+            return Number(ball, Evidence.ENCLOSED)
 
 
 def parsed(text, formula=""):

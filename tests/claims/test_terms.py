@@ -10,9 +10,9 @@ from shrinkproof.numerics.claims import decide as deciding
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
-from shrinkproof.theory.evidence import Evidence
+from shrinkproof.theory.evidence import Evidence, Number
 from shrinkproof.theory.formulas.build import parse_formula
-from shrinkproof.theory.formulas.terms import Reading, Routine, Vocabulary, Word
+from shrinkproof.theory.formulas.terms import Routine, Vocabulary, Word
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,9 @@ class Hidden(Routine):
             raise PrecisionError("out of reach")
         value = parse_formula(self.formula).subs(sy.Symbol("x", real=True), arguments[0])
         value = value._to_mpmath(bits + 10)
-        return Reading(value, abs(value) * mpmath.mpf(2) ** -bits, Evidence.of_bound(self.proven))
+        return Number.near(
+            value, abs(value) * mpmath.mpf(2) ** -bits, Evidence.of_bound(self.proven)
+        )
 
 
 @pytest.fixture

@@ -7,18 +7,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import sympy as sy
 
-from ..evidence import Evidence
+from ..evidence import Number
 from .functions import substitute
 from .printing import formula_text
-
-
-class Reading(NamedTuple):
-    """An mpmath value, which may be infinite, and its error."""
-
-    value: Any
-    error: Any
-    evidence: Evidence = Evidence.ESTIMATED
-    note: str = ""
 
 
 class Routine:
@@ -51,11 +42,11 @@ class Routine:
         """Values of that argument near which something happens."""
         return []
 
-    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         """The value at exact constants, aiming at `bits`. Else Undefined- or PrecisionError."""
         raise NotImplementedError
 
-    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Reading | None:
+    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Number | None:
         """The limit from above (side 1) or below (-1) of an f that uses this routine, if known."""
         return None
 

@@ -12,7 +12,7 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import Condition
 from ....theory.formulas.functions import substitute
@@ -20,7 +20,7 @@ from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Limit, Opaque, Routine, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Evaluate, Number, ball_at, constant_sign
+from ...arithmetic.closed_forms import LADDER, Evaluate, ball_at, constant_sign
 
 _RUNGS = 8
 _LEAST_DIGITS = 4

@@ -15,20 +15,13 @@ from flint import arb, fmpq
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y, approach
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import Condition, Relation, conjuncts
 from ....theory.formulas.domains import domain, kinks
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Integral, Term, terms_in
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import (
-    DEEP_BITS,
-    Evaluate,
-    Number,
-    constant_sign,
-    rational,
-    resting_on,
-)
+from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, constant_sign, rational
 from ...arithmetic.intervals import Interval, interval_of
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import Roots, in_order, inward, roots, simplest_between

@@ -4,26 +4,18 @@ from contextlib import suppress
 from itertools import count
 
 import sympy as sy
-from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
 from ....theory.claims.grammar import exists
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf, conjuncts
 from ....theory.formulas.domains import at_integers
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
-from ....theory.formulas.terms import Integral, Limit, Opaque, Reading, Sum, Term, terms_in
+from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_in
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import (
-    Evaluate,
-    Number,
-    ball_text,
-    constant_sign,
-    resting_on,
-    sign_of,
-)
+from ...arithmetic.closed_forms import Evaluate, ball_text, constant_sign, sign_of
 from .extrapolation import extrapolated
 from .moving_ends import with_moving_end
 
@@ -101,19 +93,11 @@ def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
     return left
 
 
-def from_reading(reading: Reading, least_digits: float) -> Number:
-    value, error = reading.value, reading.error
-    if abs(value) == float("inf"):
-        return Number(sy.oo if value > 0 else -sy.oo, reading.evidence, least_digits, reading.note)
-    ball = arb(value) + arb(0, arb(error).abs_upper())
-    return Number(ball, reading.evidence, least_digits, reading.note)
-
-
 def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
     f, x, _, place, _ = term.args
     for opaque in sorted(f.atoms(Opaque), key=str):
         if (reading := opaque.routine.limit_of(f, x, place, side)) is not None:
-            return from_reading(reading, opaque.routine.least_digits)
+            return reading._replace(least_digits=opaque.routine.least_digits)
     if f.has(Term):
         with suppress(NoGermError, PrecisionError):
             return _by_leading_terms(term, side, bits, evaluate)

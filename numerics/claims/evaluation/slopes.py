@@ -6,20 +6,12 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.domains import derivative, kinks
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Integral, Limit, Opaque, Slope, Sum, Term, terms_in
-from ...arithmetic.closed_forms import (
-    DEEP_BITS,
-    Evaluate,
-    Number,
-    ball_at,
-    constant_sign,
-    rational,
-    resting_on,
-)
+from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, ball_at, constant_sign, rational
 
 _OTHER_STEP = sy.Rational(5, 317)
 

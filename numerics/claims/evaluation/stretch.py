@@ -11,13 +11,13 @@ import sympy as sy
 from flint import arb, ctx, fmpq
 
 from ....theory.errors import PrecisionError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number
 from ....theory.formulas.conditions import Condition
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import terms_in
 from ....theory.precision import working_precision
 from ...arithmetic.balls import NAN
-from ...arithmetic.closed_forms import LADDER, Evaluate, Number, ball_at, rational
+from ...arithmetic.closed_forms import LADDER, Evaluate, ball_at, rational
 from .orders import FAR, Known, RealOrders, T
 
 

@@ -21,13 +21,13 @@ import sympy as sy
 from flint import acb, arb, ctx
 
 from ....theory.errors import PrecisionError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Integral
 from ....theory.precision import working_precision
 from ...arithmetic.balls import COMPLEX_NAN, INFINITY, NAN, PLUS_MINUS
-from ...arithmetic.closed_forms import COMPLEX, Evaluate, Number, ball_at, compiler, resting_on
+from ...arithmetic.closed_forms import COMPLEX, Evaluate, ball_at, compiler
 from ...arithmetic.intervals import Interval, interval_of
 from .series_tails import height, is_shrinking, majorant_tail
 

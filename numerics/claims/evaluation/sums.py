@@ -8,14 +8,14 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf, Condition, conjuncts
 from ....theory.formulas.domains import at_integers
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Sum, Term
 from ....theory.work import MILLION, at_most
 from ...arithmetic.balls import PLUS_MINUS
-from ...arithmetic.closed_forms import Evaluate, Number, constant_sign, resting_on
+from ...arithmetic.closed_forms import Evaluate, constant_sign
 from ...arithmetic.intervals import Interval
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import has_high_power

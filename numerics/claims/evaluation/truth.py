@@ -7,7 +7,7 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import InputError, PrecisionError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.domains import STEPS
@@ -16,7 +16,7 @@ from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Root, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Number, Point, ball_at, constant_sign, sign_of
+from ...arithmetic.closed_forms import LADDER, Point, ball_at, constant_sign, sign_of
 from .values import term_value, value_of
 
 TERM_BITS = (80, 240)

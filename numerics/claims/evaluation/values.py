@@ -7,25 +7,17 @@ from flint import arb
 
 from ....theory.asymptotics.germs import NoGermError
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.branches import floor
 from ....theory.formulas.conditions import Condition
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Integral, Limit, Opaque, Root, Slope, Sum, Term, terms_in
 from ....theory.precision import working_precision
-from ...arithmetic.closed_forms import (
-    DEEP_BITS,
-    Number,
-    ball_at,
-    constant_sign,
-    rational,
-    resting_on,
-    sign_of,
-)
+from ...arithmetic.closed_forms import DEEP_BITS, ball_at, constant_sign, rational, sign_of
 from ...enclosures.zeros import integers_at, located
 from .integrals import integral_value
-from .limits import from_reading, limit_value
+from .limits import limit_value
 from .slopes import slope_value
 from .sums import sum_value
 
@@ -115,7 +107,7 @@ def _opaque(term: Opaque, bits: int) -> Number:
 
     def read(changes: dict[int, sy.Expr]) -> Number:
         exact = [changes.get(index, value) for index, value in enumerate(centre)]
-        return from_reading(routine.read(exact, bits), routine.least_digits)
+        return routine.read(exact, bits)._replace(least_digits=routine.least_digits)
 
     number = read({})
     inexact = {index: a.ball for index, a in enumerate(arguments) if not a.is_exact}

@@ -38,7 +38,7 @@ _MOST_LANDMARKS = 40
 _MOST_NUMBERS = 3
 _THINNING = 5
 _MOST_MINIMA = 3
-_MOST_SUSPECTS = 2  # Of one reading.
+_MOST_SUSPECTS = 2  # Of one sample.
 _LEAST_BITS = 16
 _GERM_STEPS = MILLION
 _LEVEL_RATIO = 0.97  # Of one fall to the one before, from which the falls have no sum.
@@ -46,7 +46,7 @@ _NO_VALUE = (InputError, PrecisionError, UndefinedError, *SYMPY_FAILURES)
 
 
 class Suspect(NamedTuple):
-    """A point that deserves a closer look. The quick reading may have `failed` there."""
+    """A point that deserves a closer look. The quick sample may have `failed` there."""
 
     point: Point
     failed: bool = False
@@ -59,15 +59,15 @@ class Drift(NamedTuple):
     reason: str
 
 
-class Reading(NamedTuple):
+class Sample(NamedTuple):
     place: Place
     point: Point
     slack: Slack
 
 
 Lead = Suspect | Drift
-Read = Callable[[Sequence[Place]], list[Reading]]
-Leads = Generator[Lead, None, Reading | None]  # It ends with the lowest reading.
+Read = Callable[[Sequence[Place]], list[Sample]]
+Leads = Generator[Lead, None, Sample | None]  # It ends with the lowest sample.
 
 
 class Search:
@@ -150,29 +150,27 @@ class Search:
         return []
 
     def _reader(self, gauge: Gauge) -> Read:
-        def read(places: Sequence[Place]) -> list[Reading]:
+        def read(places: Sequence[Place]) -> list[Sample]:
             found = zip(places, gauge(places), strict=True)
-            readings = [Reading(p, {**gauge.base, gauge.x: exact(p)}, s) for p, s in found]
-            self.count += sum(reading.slack.gap >= 0 for reading in readings)
-            return readings
+            samples = [Sample(p, {**gauge.base, gauge.x: exact(p)}, s) for p, s in found]
+            self.count += sum(sample.slack.gap >= 0 for sample in samples)
+            return samples
 
         return read
 
     def _ridge(self, part: Condition, x: sy.Symbol, base: Point, inner: sy.Symbol) -> Read:
-        def lowest(place: Place) -> Reading:
+        def lowest(place: Place) -> Sample:
             point = {**base, x: exact(place)}
             gauge, found = Gauge(part, inner, point), []
             for stretch in self._stretches(inner, point) if _is_plain(place) else ():
                 read = self._reader(gauge)
                 thinned = stretch.spread(dense=True)[::_THINNING]
                 places = stretch.inside([*thinned, *self._places(gauge, stretch, dense=False)])
-                readings = [reading for reading in read(places) if reading.slack.is_known]
-                for bracket in _minima(readings, most=1):
-                    readings.append(_descent(bracket, read, stretch, rounds=4, count=8))
-                found += readings
-            return min(found, key=_gap, default=Reading(place, point, UNKNOWN))._replace(
-                place=place
-            )
+                samples = [sample for sample in read(places) if sample.slack.is_known]
+                for bracket in _minima(samples, most=1):
+                    samples.append(_descent(bracket, read, stretch, rounds=4, count=8))
+                found += samples
+            return min(found, key=_gap, default=Sample(place, point, UNKNOWN))._replace(place=place)
 
         return lambda places: [*map(lowest, places)]
 
@@ -188,23 +186,23 @@ class Search:
         gauge = Gauge(part, x, base)
         is_dense = gauge.is_quick and inner is None
         read = self._reader(gauge) if inner is None else self._ridge(part, x, base, inner)
-        everything: list[Reading] = []
+        everything: list[Sample] = []
         for stretch in self._stretches(x, base):
-            readings = read(self._places(gauge, stretch, is_dense))
-            yield from _suspects(readings, not gauge.terms)
+            samples = read(self._places(gauge, stretch, is_dense))
+            yield from _suspects(samples, not gauge.terms)
             for side in (-1, 1):
                 walked = yield from _walk(read, stretch.walk(side, _reach(part, inner is None)))
                 if _is_inequality(part) and (why := _drift(gauge, stretch, side, walked, inner)):
                     yield Drift(walked[-1].point, why)
-                readings += (reading for reading in walked if _is_plain(reading.place))
-            known = {r.place: r for r in readings if r.slack.is_known}
-            readings = [known[place] for place in sorted(known)]
+                samples += (sample for sample in walked if _is_plain(sample.place))
+            known = {r.place: r for r in samples if r.slack.is_known}
+            samples = [known[place] for place in sorted(known)]
             rounds, count = (6 if gauge.terms else 20), (8 if is_dense else 2)
-            for bracket in _minima(readings, _MOST_MINIMA) if _is_inequality(part) else ():
+            for bracket in _minima(samples, _MOST_MINIMA) if _is_inequality(part) else ():
                 closer = _descent(bracket, read, stretch, rounds, count)
                 yield Suspect(closer.point, closer.slack.gap < 0)
-                readings.append(closer)
-            everything += readings
+                samples.append(closer)
+            everything += samples
         return _most_promising(everything)
 
 
@@ -222,48 +220,48 @@ def _reach(part: Condition, is_single: bool) -> float:
     return min([Routine.reach, *reaches]) if part.has(Term) or not is_single else math.inf
 
 
-def _gap(reading: Reading) -> arb:
-    return reading.slack.gap.mid()
+def _gap(sample: Sample) -> arb:
+    return sample.slack.gap.mid()
 
 
-def _ratio(reading: Reading) -> arb:
-    ratio = reading.slack.ratio
+def _ratio(sample: Sample) -> arb:
+    ratio = sample.slack.ratio
     return ratio.mid() if ratio.is_finite() else arb("inf")
 
 
-def _most_promising(readings: list[Reading]) -> Reading | None:
+def _most_promising(samples: list[Sample]) -> Sample | None:
     """At an end the slack often just fades, so a minimum inside comes first."""
-    by_ratio = any(reading.slack.ratio.is_finite() for reading in readings)
-    ordinary = [r for r in readings if isinstance(r.place, fmpq) and r.place.height_bits() < 100]
+    by_ratio = any(sample.slack.ratio.is_finite() for sample in samples)
+    ordinary = [r for r in samples if isinstance(r.place, fmpq) and r.place.height_bits() < 100]
     return min(ordinary, key=_ratio if by_ratio else _gap, default=None)
 
 
-def _suspects(readings: list[Reading], is_closed: bool) -> Iterator[Suspect]:
+def _suspects(samples: list[Sample], is_closed: bool) -> Iterator[Suspect]:
     """Where it seems to fail, simplest and worst; then where it is met exactly, or has no value."""
-    failing = sorted((r for r in readings if r.slack.gap < 0), key=_gap)
+    failing = sorted((r for r in samples if r.slack.gap < 0), key=_gap)
     simplest = sorted(failing, key=lambda r: r.place.height_bits())
-    ties = [r for r in readings if r.slack.gap.is_zero()]
-    holes = [r for r in readings if is_closed and not r.slack.is_known]
-    for reading in (*simplest[:1], *failing[:_MOST_SUSPECTS], *ties[:1], *holes[:1]):
-        yield Suspect(reading.point, reading.slack.gap < 0)
+    ties = [r for r in samples if r.slack.gap.is_zero()]
+    holes = [r for r in samples if is_closed and not r.slack.is_known]
+    for sample in (*simplest[:1], *failing[:_MOST_SUSPECTS], *ties[:1], *holes[:1]):
+        yield Suspect(sample.point, sample.slack.gap < 0)
 
 
-def _walk(read: Read, places: list[Place]) -> Generator[Lead, None, list[Reading]]:
+def _walk(read: Read, places: list[Place]) -> Generator[Lead, None, list[Sample]]:
     """One step at a time, until the slack can no longer be read."""
-    walked: list[Reading] = []
+    walked: list[Sample] = []
     for place in places:
-        (reading,) = read([place])
-        if not reading.slack.is_known:
+        (sample,) = read([place])
+        if not sample.slack.is_known:
             break
-        if reading.slack.gap < 0:
-            yield Suspect(reading.point, True)
+        if sample.slack.gap < 0:
+            yield Suspect(sample.point, True)
             return []
-        walked.append(reading)
+        walked.append(sample)
     return walked
 
 
 def _drift(
-    gauge: Gauge, stretch: Stretch, side: int, walked: list[Reading], inner: sy.Symbol | None
+    gauge: Gauge, stretch: Stretch, side: int, walked: list[Sample], inner: sy.Symbol | None
 ) -> str:
     """Why the claim seems to fail nearer the end than the walk went, if it does."""
     end = stretch.hi if side > 0 else stretch.lo
@@ -301,15 +299,15 @@ def _is_heading_below_zero(gaps: list[arb]) -> bool:
 
 
 class _Bracket(NamedTuple):
-    readings: list[Reading]
-    measure: Callable[[Reading], arb]
+    samples: list[Sample]
+    measure: Callable[[Sample], arb]
 
 
-def _minima(readings: list[Reading], most: int) -> list[_Bracket]:
+def _minima(samples: list[Sample], most: int) -> list[_Bracket]:
     """The lowest local minima, of the gap and of the ratio."""
     found: dict[Place, _Bracket] = {}
     for measure, field in ((_gap, 0), (_ratio, 1)):
-        triples = zip(readings, readings[1:], readings[2:], strict=False)
+        triples = zip(samples, samples[1:], samples[2:], strict=False)
         dips = [
             [left, here, right]
             for left, here, right in triples
@@ -320,7 +318,7 @@ def _minima(readings: list[Reading], most: int) -> list[_Bracket]:
     return list(found.values())
 
 
-def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count: int) -> Reading:
+def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count: int) -> Sample:
     """Read more places on each side of the lowest, and keep its neighbours."""
     (left, best, right), measure = bracket
     for _ in range(rounds):
@@ -329,8 +327,8 @@ def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count
         places = [p for p in places if left.place < p < right.place and p != best.place]
         if best.slack.gap < 0 or not places:
             break
-        known = [reading for reading in read(places) if reading.slack.is_known]
-        row = [left, *sorted([best, *known], key=lambda reading: reading.place), right]
+        known = [sample for sample in read(places) if sample.slack.is_known]
+        row = [left, *sorted([best, *known], key=lambda sample: sample.place), right]
         index = min(range(1, len(row) - 1), key=lambda i: measure(row[i]))
         left, best, right = row[index - 1 : index + 2]
     return best

@@ -7,13 +7,14 @@ import sympy as sy
 
 from ....theory import limits
 from ....theory.errors import PrecisionError
+from ....theory.evidence import Number
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Opaque, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Number, Point, ball_at, ball_text, rational
+from ...arithmetic.closed_forms import LADDER, Point, ball_at, ball_text, rational
 from ..evaluation.truth import TERM_BITS, sides_at
 from ..evaluation.values import value_of
 from ..finding import Witness

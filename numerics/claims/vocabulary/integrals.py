@@ -11,11 +11,10 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
-import mpmath
 import sympy as sy
 
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number
 from ....theory.formulas.branches import Max, Min
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.constants import strict_sign
@@ -23,16 +22,16 @@ from ....theory.formulas.domains import STEPS
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.special import expm1
 from ....theory.formulas.symbols import KAPPA
-from ....theory.formulas.terms import Integral, Opaque, Reading, Routine, terms_in
+from ....theory.formulas.terms import Integral, Opaque, Routine, terms_in
 from ....theory.priors.ends import order_at
 from ....theory.priors.split import ENDS, split
 from ...arithmetic.closed_forms import DEEP_BITS, constant_sign
-from ...arithmetic.multiprecision import Real, context, estimate, number
+from ...arithmetic.multiprecision import Real, context, number
 from ...engines.mp.formula import GUARD_BITS, Formula, Point
 from ...engines.mp.integrals import KappaRule, monomial, without_monomial
 from ...engines.mp.landmarks import landmarks
 from ..evaluation.values import value_of
-from .shape import Split, reading_of
+from .shape import Split
 from .subject import bound
 
 _GENTLE = 100  # A smooth formula whose constants are no larger has no spike to hide between nodes.
@@ -56,7 +55,7 @@ class SharedIntegral(Routine):
     integrand: sy.Expr
     symbols: tuple[sy.Symbol, ...]
 
-    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         lo, hi, *numbers = arguments
         if not (constant_sign(hi - lo) == 1 and {*map(constant_sign, (lo, 1 - hi))} <= {0, 1}):
             raise PrecisionError("an integral against the prior must run upwards, within [0, 1]")
@@ -94,7 +93,7 @@ def _factored(difference: sy.Expr) -> sy.Expr:
     return -minus * (sy.exp(plus.args[0] - (-minus).args[0]) - 1)
 
 
-def _by_arb(factors: Sequence[sy.Expr], lo: sy.Expr, hi: sy.Expr) -> Reading | None:
+def _by_arb(factors: Sequence[sy.Expr], lo: sy.Expr, hi: sy.Expr) -> Number | None:
     """The integral with a proven error, if that can be had. No other value may refute."""
     splits = [factor for factor in factors if isinstance(factor, Opaque)]
     if len(splits) > 1:
@@ -113,29 +112,29 @@ def _by_arb(factors: Sequence[sy.Expr], lo: sy.Expr, hi: sy.Expr) -> Reading | N
                 total += Integral.over(substitute(f * branch, {KAPPA: x}), x, AllOf(), start, end)
         found = value_of(total, _ENCLOSED_BITS)
         if found.proven:
-            return reading_of(found, evidence)
+            return found._replace(evidence=evidence)
     return None
 
 
 @lru_cache(maxsize=4096)
-def _integrate(factors: tuple[sy.Expr, ...], lo: sy.Expr, hi: sy.Expr, bits: int) -> Reading:
+def _integrate(factors: tuple[sy.Expr, ...], lo: sy.Expr, hi: sy.Expr, bits: int) -> Number:
     at_zero, at_one, rests = zip(*map(_apart, factors), strict=True)
     powers = (1 + sum(at_zero), 1 + sum(at_one))
     rest = sy.Mul(*rests)
     if rest == 0:
-        return Reading(mpmath.mpf(0), mpmath.mpf(0))
+        return Number(sy.S.Zero)
     delicate = [end for end in (0, 1) if end in (lo, hi) and powers[end] <= 0]
     if infinite := {sign for end in delicate if (sign := _divergence(rest, end, powers[end]))}:
         if len(infinite) > 1:
             raise UndefinedError("an integral diverges to oo at one end and to -oo at the other")
-        return Reading(mpmath.inf * infinite.pop(), mpmath.mpf(0))
+        return Number(sy.oo * infinite.pop())
     parts = [_monomial(*powers, bits), *(_factor(part, bits) for part in rests if part != 1)]
     breaks = frozenset(kappa for part in parts for kappa in part.breaks)
     marks = frozenset(u for part in parts for u in part.marks)
     functions = [part.at for part in parts]
     rule = _rule(bits, lo, hi, breaks, marks, slow_ends=tuple(powers[end] == 0 for end in (0, 1)))
     (found,) = rule.integrate(lambda point: [reduce(operator.mul, [f(point) for f in functions])])
-    return Reading(*estimate(found.value, found.error + rule.ctx.ldexp(found.mass, -bits)))
+    return Number.near(found.value, found.error + rule.ctx.ldexp(found.mass, -bits))
 
 
 @lru_cache(maxsize=4096)

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import mpmath
 import sympy as sy
+from flint import arb
 
 from ....theory import limits
 from ....theory.errors import InputError, PrecisionError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.domains import hyp1f1
 from ....theory.formulas.numbers import whole_number
-from ....theory.formulas.terms import Reading, Word
+from ....theory.formulas.terms import Word
 from ....theory.priors.prior import Prior
+from ...arithmetic.value import Value
 from ...quantities.admit import dimension, require_positive_h
 from ...quantities.evaluate import VARIABLES, evaluate
 from .subject import PriorRoutine, Subject
@@ -45,18 +46,18 @@ class Quantity(PriorRoutine):
     def array_argument(self) -> int | None:
         return {"threshold": None, "moment": 1}.get(self.quantity, 0)
 
-    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         digits = int(bits * (_RISK_DIGITS_A_BIT if self.quantity == "risk" else 0.3))
-        value = self._evaluated(prior, arguments, digits)
+        value: Value = self._evaluated(prior, arguments, digits)
         if value.proven:
-            return Reading(value.value, value.error, Evidence.ENCLOSED)
+            return value.number
         with suppress(
             InputError, PrecisionError
         ):  # mpmath's value; the float engine may confirm it.
             double = self._evaluated(prior, arguments, None) if bits > _FIRST_BITS else math.nan
             if (apart := abs(double - value.value)) < _DOUBLE_ERROR * abs(double):
-                return Reading(value.value, value.error + apart, Evidence.CONFIRMED)
-        return Reading(value.value, value.error)
+                return Number.near(value.value, value.error + apart, Evidence.CONFIRMED)
+        return value.number
 
     def in_doubles(
         self, arguments: Sequence[sy.Expr], places: Sequence[float]
@@ -106,7 +107,7 @@ class Property(PriorRoutine):
     is_property = True
     reach = 8
 
-    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         require_positive_h(prior)
         p = dimension(arguments[0]) if arguments else 0
         holds = prior.has_finite_marginal(p)
@@ -115,7 +116,7 @@ class Property(PriorRoutine):
             holds, reason = _certified(self.name, prior, p)
         if holds is None:
             raise PrecisionError(f"{self.name} is undecided for {prior}: {reason}")
-        return Reading(mpmath.mpf(holds), mpmath.mpf(0), Evidence.ENCLOSED)
+        return Number(arb(int(holds)), Evidence.ENCLOSED)
 
 
 def _certified(name: str, prior: Prior, p: int) -> tuple[bool | None, str]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any
 
 import mpmath
 import sympy as sy
@@ -12,20 +11,19 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number
 from ....theory.formulas.conditions import AllOf, Relation
 from ....theory.formulas.functions import power, substitute
 from ....theory.formulas.symbols import A_STAR, KAPPA
-from ....theory.formulas.terms import Integral, Reading, Word
+from ....theory.formulas.terms import Integral, Word
 from ....theory.precision import working_precision
 from ....theory.priors.ends import order_at
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import join
 from ....theory.work import MILLION, at_most
-from ...arithmetic.balls import to_estimate
-from ...arithmetic.closed_forms import DEEP_BITS, Number, ball_at, constant_sign, rational
-from ...arithmetic.multiprecision import context, number, ordinary
+from ...arithmetic.closed_forms import DEEP_BITS, ball_at, constant_sign, rational
+from ...arithmetic.multiprecision import context, number
 from ...quantities.admit import require_positive_h
 from .subject import PriorRoutine, Subject
 
@@ -36,7 +34,7 @@ _STEPS = 3 * MILLION
 class Split(PriorRoutine):
     """H1(kappa), H2(kappa) or max_H2, by its name."""
 
-    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         from ...conditions.envelope import envelope
 
         require_positive_h(prior)
@@ -50,11 +48,11 @@ class Split(PriorRoutine):
         else:
             ends = (number(x, ctx) for x in (arguments[0], 1 - arguments[0]))
             value = getattr(found, self.name)(*ends)
-        reading = _reading(value, bits)
+        reading = Number.near(value, mpmath.ldexp(abs(value), -bits))
         is_wanted = bits >= DEEP_BITS or not found.is_complete
         return self._confirmed(reading, prior, arguments) if is_wanted else reading
 
-    def _confirmed(self, reading: Reading, prior: Prior, arguments: Sequence[sy.Expr]) -> Reading:
+    def _confirmed(self, reading: Number, prior: Prior, arguments: Sequence[sy.Expr]) -> Number:
         """The envelope follows H's turns in mpmath; the survey bounds H on cells, in balls."""
         from ...conditions.cells import branched_H
         from ...conditions.survey import least_up_to, survey
@@ -67,19 +65,19 @@ class Split(PriorRoutine):
                 low, high = survey(H).H1_at_1
             else:
                 low, high = least_up_to(H, ball_at(arguments[0] / (1 - arguments[0]), {}).log())
-            if low == high == arb(reading.value):
+            if low == high == reading.ball.mid():
                 return reading._replace(evidence=Evidence.CONFIRMED)
             proven = low.union(high)
             if self.name == "H2":
                 proven = (
                     ball_at(substitute(join(prior.split_H), {KAPPA: arguments[0]}), {}) - proven
                 )
-            if not proven.is_finite():
+            if reading.is_infinite or not proven.is_finite():
                 return reading
-            estimate = arb(reading.value) + arb(0, arb(reading.error))
+            estimate = reading.ball
             if not estimate.overlaps(proven):
                 raise PrecisionError(f"two methods disagree about {self.name} for {prior}")
-            return reading_of(Number(estimate.union(proven)), Evidence.CONFIRMED)
+            return Number(estimate.union(proven), Evidence.CONFIRMED)
 
     def branches(self, prior: Prior) -> list[tuple[sy.Expr, sy.Expr, sy.Expr]]:
         """The start, end and formula of each piece of H1 or H2, if no turn can have been missed."""
@@ -102,38 +100,22 @@ class Split(PriorRoutine):
 class SlopeAtZero(PriorRoutine):
     """The lower limit of h'/h at 0, as in (3.39)."""
 
-    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         return _limit_at_zero(prior.split_H / KAPPA, bits)
 
 
-def _limit_at_zero(expr: sy.Expr, bits: int) -> Reading:
+def _limit_at_zero(expr: sy.Expr, bits: int) -> Number:
     """A leading term is a proof."""
     with suppress(NoGermError), at_most(_STEPS), working_precision(bits + 30):
         exact = Asymptotics(constant_sign).limit(substitute(join(expr), {KAPPA: 1 / Y}))
-        return reading_of(Number(exact), Evidence.ENCLOSED)
+        return Number(exact, Evidence.ENCLOSED)
     order = order_at(expr, 0)
     limit = None if order is None else order.limit
     if limit is None or limit.has(sy.AccumBounds):
         raise PrecisionError("h'/h oscillates at 0, or its limit there was not found")
     if limit.has(sy.nan, sy.zoo):
         raise UndefinedError("h'/h has no value near 0")
-    with working_precision(bits + 30):
-        return reading_of(Number(limit), Evidence.ESTIMATED)
-
-
-def reading_of(found: Number, evidence: Evidence) -> Reading:
-    if found.is_infinite:
-        return Reading(mpmath.mpf(float(found.value)), mpmath.mpf(0), evidence)
-    if not found.ball.is_finite():
-        raise PrecisionError("a value could not be enclosed")
-    return Reading(*to_estimate(found.ball), evidence)
-
-
-def _reading(value: Any, bits: int) -> Reading:
-    value = ordinary(value)
-    return Reading(
-        value, mpmath.ldexp(abs(value), -bits) if mpmath.isfinite(value) else mpmath.mpf(0)
-    )
+    return Number(limit)
 
 
 @lru_cache(maxsize=256)

@@ -9,17 +9,15 @@ import mpmath
 import sympy as sy
 
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.evidence import Evidence
+from ....theory.evidence import Evidence, Number
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import P, T
-from ....theory.formulas.terms import Opaque, Reading, Word, terms_in
-from ....theory.precision import working_precision
+from ....theory.formulas.terms import Opaque, Word, terms_in
 from ....theory.priors.prior import Prior
 from ....theory.sparsity import measures
 from ....theory.sparsity.measures import DEFAULTS, MEASURES, PART, PARTS, PSI2
 from ....theory.sparsity.sharp import STEP, tends_to
-from ...arithmetic.balls import enclose, to_estimate
 from ...arithmetic.closed_forms import DEEP_BITS
 from ...sparsity.table import ACCURACY, shown
 from ...sparsity.tail import at_unit_scale, has_own_constant, tail_constant
@@ -31,27 +29,23 @@ if TYPE_CHECKING:
 _FAR = sy.Float("1e-300", 320)
 
 
-def _reading(number: sy.Expr, accuracy: float, is_confirmed: bool, note: str = "") -> Reading:
+def _reading(number: sy.Expr, accuracy: float, is_confirmed: bool, note: str = "") -> Number:
     evidence = Evidence.CONFIRMED if is_confirmed else Evidence.ESTIMATED
     if number.is_infinite:
-        return Reading(mpmath.mpf(float(number)), mpmath.mpf(0), evidence, note)
+        return Number(number, evidence, note=note)
     value = mpmath.mp.make_mpf(sy.Float(number.evalf(30), 30)._mpf_)
-    return Reading(value, abs(value) * accuracy, evidence, note)
+    return Number.near(value, abs(value) * accuracy, evidence)._replace(note=note)
 
 
 @dataclass(frozen=True)
 class TailConstant(PriorRoutine):
     always = "positive"
 
-    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         if not prior.has_finite_marginal(0):
             raise UndefinedError(f"{prior} has no K, since it is not proper")
         K = tail_constant(prior, min(bits // 4, 25))
-        if not isinstance(K, sy.Expr):
-            return Reading(K.value, K.error, Evidence.of_bound(K.proven))
-        with working_precision(bits + 10):
-            value, error = to_estimate(enclose(K))
-        return Reading(value, error, Evidence.ENCLOSED)
+        return Number(K, Evidence.ENCLOSED) if isinstance(K, sy.Expr) else K.number
 
 
 @dataclass(frozen=True)
@@ -60,7 +54,7 @@ class Part(PriorRoutine):
 
     least_digits: ClassVar[float] = 6
 
-    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         from ...sparsity.model import model_of
         from ...sparsity.second_method import is_confirmed
 
@@ -71,7 +65,7 @@ class Part(PriorRoutine):
         note = "" if is_firm else f"{self.name} is by one method in doubles"
         return _reading(value, ACCURACY, is_firm, note)
 
-    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Reading | None:
+    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Number | None:
         from ...sparsity.asymptotics import confirmed_gap, follows_its_form, limit_of_uses
 
         approach = place + side * STEP if place.is_finite else sy.sign(place) / STEP

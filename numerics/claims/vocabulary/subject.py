@@ -7,9 +7,10 @@ from functools import lru_cache
 import sympy as sy
 
 from ....theory.errors import InputError, UndefinedError
+from ....theory.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA
-from ....theory.formulas.terms import Reading, Routine
+from ....theory.formulas.terms import Routine
 from ....theory.priors.prior import VARIABLES, Prior
 
 
@@ -20,7 +21,7 @@ class PriorRoutine(Routine):
     name: str
     prior: Prior
 
-    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         """The value for a prior with numbers for all its parameters."""
         raise NotImplementedError
 
@@ -29,7 +30,7 @@ class PriorRoutine(Routine):
         own = len(arguments) - len(self.prior.parameters)
         return bound(self.prior, tuple(arguments[own:])), arguments[:own]
 
-    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Reading:
+    def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         try:
             return self.measure(*self.parted(arguments), bits)
         except InputError as error:

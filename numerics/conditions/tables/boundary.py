@@ -10,6 +10,7 @@ import mpmath
 import sympy as sy
 
 from ....theory.errors import InputError, PrecisionError
+from ....theory.evidence import Number
 from ....theory.formulas.numbers import exact
 from ....theory.formulas.symbols import named
 from ....theory.minimax.assumptions import standing_conditions
@@ -17,7 +18,7 @@ from ....theory.minimax.signs import Facts
 from ....theory.precision import working_precision
 from ....theory.priors.ends import order_at
 from ....theory.priors.prior import Prior
-from ...arithmetic.value import Estimate, Value
+from ...arithmetic.value import Value
 from ...certificates.certify import certify, stein_condition
 from ...quantities.admit import admit
 from ...quantities.functions import delta, risk
@@ -159,4 +160,4 @@ class Line:
 def _value(x: object) -> Value:
     with working_precision(64):
         number = mpmath.mpf(x)
-        return Value(Estimate(number, abs(number) / 10 ** (DIGITS + 1)), DIGITS, "float")
+        return Value(Number.near(number, abs(number) / 10 ** (DIGITS + 1)), DIGITS, "float")

@@ -6,11 +6,11 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import ProofError
+from ....theory.evidence import Evidence, Number
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Moment, Quantity
-from ...arithmetic.balls import REAL, enclose, to_estimate
+from ...arithmetic.balls import REAL, enclose
 from ...arithmetic.program import Program
-from ...arithmetic.value import Estimate
 from ...enclosures.nonnegative import prove_nonnegative
 from .moments import Moments, proving
 from .risk import Risk
@@ -25,7 +25,7 @@ Attempt = Callable[[list[sy.Expr], int], Iterable[tuple[int, arb]]]
 
 def evaluate(
     quantity: Quantity, prior: Prior, p: int, points: Sequence[sy.Expr], bits: int
-) -> list[Estimate]:
+) -> list[Number]:
     formula = quantity.for_prior(prior, p)
 
     def attempt(pending: list[sy.Expr], aim: int) -> list[tuple[int, arb]]:
@@ -40,7 +40,7 @@ def evaluate(
     return _to_bits(attempt, points, bits)
 
 
-def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Estimate]:
+def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Number]:
     def attempt(pending: list[sy.Expr], aim: int) -> list[tuple[int, arb]]:
         if aim > bits + _FIRST_EXTRA_BITS:
             aim += _bits_that_cancel(prior, p, pending)
@@ -62,15 +62,15 @@ def _bits_that_cancel(prior: Prior, p: int, norms: list[sy.Expr]) -> int:
         return int(min(float(lost), _MOST_EXTRA_BITS)) if lost > 0 else 0
 
 
-def threshold(prior: Prior, bits: int) -> Estimate:
+def threshold(prior: Prior, bits: int) -> Number:
     with proving(64):
         prove_nonnegative(prior.split_h)
-    return to_estimate(threshold_ball(prior, bits))
+    return Number(threshold_ball(prior, bits), Evidence.ENCLOSED)
 
 
-def _to_bits(attempt: Attempt, points: Sequence[sy.Expr], bits: int) -> list[Estimate]:
+def _to_bits(attempt: Attempt, points: Sequence[sy.Expr], bits: int) -> list[Number]:
     """Raise the precision, for the points that need it, until every ball has `bits` bits."""
-    estimates: dict[int, Estimate] = {}
+    estimates: dict[int, Number] = {}
     pending, extra = list(range(len(points))), _FIRST_EXTRA_BITS
     while pending:
         if extra > _MOST_EXTRA_BITS:
@@ -79,7 +79,7 @@ def _to_bits(attempt: Attempt, points: Sequence[sy.Expr], bits: int) -> list[Est
         for position, ball in attempt([points[index] for index in pending], bits + extra):
             accuracy = ball.rel_accuracy_bits()
             if accuracy >= bits and ball.is_finite():
-                estimates[pending[position]] = to_estimate(ball)
+                estimates[pending[position]] = Number(ball, Evidence.ENCLOSED)
             least = min(least, accuracy)
         pending = [index for index in pending if index not in estimates]
         # A ball with some correct bits shows how many are missing.

@@ -135,4 +135,4 @@ def _from_digits(quantity: Quantity, prior: Prior, p: int, points: Array) -> lis
         estimates = ask_engine("ball", *request)
     except ProofError:
         estimates = ask_engine("mpmath", *request)
-    return [float(mpmath.mpf(estimate.value)) for estimate in estimates]
+    return [float(mpmath.mpf(estimate.centre)) for estimate in estimates]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sympy as sy
 
 from ....theory.errors import PrecisionError
+from ....theory.evidence import Number
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Quantity
 from ...arithmetic.multiprecision import (
@@ -14,11 +15,9 @@ from ...arithmetic.multiprecision import (
     Rounded,
     Shaken,
     context,
-    estimate,
     number,
     whole_bits,
 )
-from ...arithmetic.value import Estimate
 from .moments import Moments
 from .quadrature import LEAST_BITS
 
@@ -69,9 +68,9 @@ def confirm(
     attempt: Callable[[int, list[sy.Expr]], list[Approximation]],
     points: Sequence[sy.Expr],
     bits: int,
-) -> list[Estimate]:
+) -> list[Number]:
     """Call `attempt(precision, points)` with more precision until each result has `bits` bits."""
-    done: dict[sy.Expr, Estimate] = {}
+    done: dict[sy.Expr, Number] = {}
     pending, extra = list(dict.fromkeys(points)), _FIRST_EXTRA
     base = max(bits, LEAST_BITS)
     while pending:
@@ -79,7 +78,7 @@ def confirm(
         for point, (value, error) in zip(pending, attempt(base + extra, pending), strict=True):
             ctx = value.context
             if error <= ctx.ldexp(abs(value), -bits):
-                done[point] = estimate(value, error)
+                done[point] = Number.near(value, error)
             elif error < abs(value) / 4:
                 needs.append(extra + bits + int(ctx.mag(error / value)) + 16)
             else:

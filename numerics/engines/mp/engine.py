@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import sympy as sy
 
+from ....theory.evidence import Number
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Quantity
-from ...arithmetic.value import Estimate
 from .curve import Approximation, Curve, confirm
 from .risk import risk
 from .threshold import threshold
@@ -16,7 +16,7 @@ __all__ = ["evaluate", "risk", "threshold"]
 
 def evaluate(
     quantity: Quantity, prior: Prior, p: int, points: Sequence[sy.Expr], bits: int
-) -> list[Estimate]:
+) -> list[Number]:
     """The quantity at each point, with `bits` bits on which two refinements agree."""
 
     def attempt(precision: int, points: list[sy.Expr]) -> list[Approximation]:

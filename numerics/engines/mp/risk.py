@@ -16,12 +16,12 @@ from functools import cache
 
 import sympy as sy
 
+from ....theory.evidence import Number
 from ....theory.formulas.symbols import W
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
 from ....theory.quantities import WEIGHT, Moment
 from ...arithmetic.multiprecision import Context, Real, context, number, whole_bits
-from ...arithmetic.value import Estimate
 from .curve import Approximation, Curve, confirm
 from .moments import Moments
 from .pieces import Piece
@@ -31,7 +31,7 @@ _OMEGA = replace(WEIGHT, variable=W)
 _INNER_BITS = 12  # The inner integrals are this much finer, so that the outer rule can settle.
 
 
-def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Estimate]:
+def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Number]:
     """The quadratic risk where |beta| is each of `norms`."""
 
     def attempt(precision: int, norms: list[sy.Expr]) -> list[Approximation]:

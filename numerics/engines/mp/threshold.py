@@ -5,11 +5,11 @@ from functools import cache
 import sympy as sy
 
 from ....theory.errors import PrecisionError
+from ....theory.evidence import Number
 from ....theory.formulas.symbols import X
 from ....theory.priors.prior import Prior
 from ....theory.quantities import M1, M, Moment, Quantity
 from ...arithmetic.multiprecision import Real
-from ...arithmetic.value import Estimate
 from .curve import Approximation, Curve, confirm
 from .integrals import without_monomial
 from .roots import root_between
@@ -19,7 +19,7 @@ _LOG_ODDS = Quantity("log odds", sy.log(M(Moment(0, 1)) / M1), X)
 _DOUBLINGS = 200
 
 
-def threshold(prior: Prior, bits: int) -> Estimate:
+def threshold(prior: Prior, bits: int) -> Number:
     """The root, confirmed by the weight on either side of it; 0 if the weight starts above 1/2."""
     more_a, more_b, rest = without_monomial(prior.split_h)
     # For a beta density the odds at 0 are b/(a + 1/2). No quadrature could confirm an exact tie.
