@@ -17,7 +17,7 @@ import mpmath
 
 from shrinkproof import PrecisionError
 from shrinkproof.numerics.quantities.evaluate import evaluate
-from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
+from shrinkproof.numerics.workers.pool import Failure, process_pool, run_in_order
 
 from .random_priors import Case, cases
 

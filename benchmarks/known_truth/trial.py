@@ -7,7 +7,7 @@ from typing import NamedTuple
 import shrinkproof as sp
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import decide
-from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
+from shrinkproof.numerics.workers.pool import Failure, process_pool, run_in_order
 
 from .cases import Case
 from .priors import DIGITS, Question

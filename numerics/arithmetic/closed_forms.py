@@ -9,10 +9,10 @@ import sympy as sy
 from flint import acb, arb, ctx
 
 from ...theory.errors import PrecisionError
-from ...theory.evidence import Number
 from ...theory.formulas import reals
 from ...theory.formulas.cases import Cases
 from ...theory.formulas.domains import hyp1f1
+from ...theory.formulas.evidence import Number
 from ...theory.formulas.identities import is_zero
 from ...theory.precision import working_precision
 from . import balls as arithmetic

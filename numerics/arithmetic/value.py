@@ -5,7 +5,7 @@ from typing import Any
 import mpmath
 from mpmath.libmp import to_str
 
-from ...theory.evidence import Evidence, Number
+from ...theory.formulas.evidence import Evidence, Number
 
 
 class Value(mpmath.mpf):  # type: ignore[misc]

@@ -11,7 +11,7 @@ from ...theory.errors import InputError
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ...theory.work import backstop
-from ..workers import Failure, process_pool, processors, run_in_order
+from ..workers.pool import Failure, process_pool, processors, run_in_order
 from .decide import SECONDS, cases, decide
 from .finding import Finding
 

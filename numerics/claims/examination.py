@@ -15,8 +15,8 @@ from ...theory.claims.display import written
 from ...theory.claims.lets import BINDERS
 from ...theory.claims.problem import Goal, Problem
 from ...theory.errors import InputError, PrecisionError, UndefinedError
-from ...theory.evidence import Evidence
 from ...theory.formulas.conditions import Condition, Monotone, is_rational
+from ...theory.formulas.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.literal import Literal, Names, compared
 from ...theory.formulas.reals import FUNCTIONS, INFINITY, NAN, Real

@@ -9,7 +9,7 @@ import sympy as sy
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.display import Definition, definitions, typeset
-from ...theory.evidence import Evidence
+from ...theory.formulas.evidence import Evidence
 from ...theory.formulas.printing import formula_text
 
 Verdict = Literal["proved", "supported", "refuted", "undecided", "not-checkable"]

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 import sympy as sy
 
 from ...theory.errors import UndefinedError
-from ...theory.evidence import Evidence
 from ...theory.formulas.conditions import AllOf, Condition, conjuncts
+from ...theory.formulas.evidence import Evidence
 from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.terms import Opaque, Root, Term
 from ...theory.work import MILLION, at_most

@@ -18,7 +18,7 @@ from ...theory.priors.split import ENDS
 from ..arithmetic.balls import REAL, enclose
 from ..arithmetic.program import Program
 from ..quantities.evaluate import mass
-from ..workers import Failure, process_pool, run_in_order
+from ..workers.pool import Failure, process_pool, run_in_order
 from .derive import derive
 from .envelope import envelope
 from .tables.margins import Holds, holds

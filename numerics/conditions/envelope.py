@@ -9,7 +9,7 @@ import mpmath
 import sympy as sy
 
 from ...theory.errors import InputError, PrecisionError
-from ...theory.evidence import to_mpf
+from ...theory.formulas.evidence import to_mpf
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax.profile import closed_profiles, limit_at
 from ...theory.minimax.signs import Facts

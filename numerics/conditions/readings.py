@@ -8,7 +8,7 @@ from typing import TypeAlias
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ...theory.evidence import Evidence, Number
+from ...theory.formulas.evidence import Evidence, Number
 from ...theory.formulas.printing import formula_text
 from ...theory.minimax.profile import Bounds
 from ...theory.minimax.signs import UNKNOWN

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import acb, arb, ctx
 
-from ...theory.evidence import to_mpf
+from ...theory.formulas.evidence import to_mpf
 from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS

@@ -9,8 +9,8 @@ import sympy as sy
 
 from ...theory import limits, quantities
 from ...theory.errors import InputError, PrecisionError, ProofError
-from ...theory.evidence import Number
 from ...theory.formulas.build import suggestion
+from ...theory.formulas.evidence import Number
 from ...theory.formulas.numbers import exact, exact_number, whole_number
 from ...theory.formulas.printing import formula_text
 from ...theory.precision import bits_for, exclusive, working_precision

@@ -8,8 +8,8 @@ import sympy as sy
 
 from ...theory import limits
 from ...theory.errors import InputError, PrecisionError
-from ...theory.evidence import Number
 from ...theory.formulas.branches import gamma
+from ...theory.formulas.evidence import Number
 from ...theory.formulas.functions import power, substitute
 from ...theory.formulas.numbers import exact_number, whole_number
 from ...theory.formulas.printing import formula_text

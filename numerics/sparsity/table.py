@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import mpmath
 import sympy as sy
 
-from ...theory.evidence import Number
+from ...theory.formulas.evidence import Number
 from ...theory.sparsity.marks import NOTICE, Mark
 from ..arithmetic.value import Value
 from ..conditions.readings import aligned, text

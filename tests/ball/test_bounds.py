@@ -15,8 +15,8 @@ from shrinkproof.numerics.enclosures.logit import InLogit, place
 from shrinkproof.numerics.enclosures.ranges import Ranges
 from shrinkproof.numerics.enclosures.tails import Tail
 from shrinkproof.numerics.engines.ball.pieces import Integrand, Panel
-from shrinkproof.theory.evidence import to_mpf
 from shrinkproof.theory.formulas.build import parse_formula
+from shrinkproof.theory.formulas.evidence import to_mpf
 from shrinkproof.theory.formulas.functions import FUNCTIONS
 from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR
 from shrinkproof.theory.precision import working_precision

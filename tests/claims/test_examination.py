@@ -10,7 +10,7 @@ from shrinkproof.numerics.claims.evaluation import values
 from shrinkproof.numerics.claims.prove.proof import Prover
 from shrinkproof.theory.claims import grammar
 from shrinkproof.theory.errors import InputError
-from shrinkproof.theory.evidence import Evidence, Number
+from shrinkproof.theory.formulas.evidence import Evidence, Number
 
 
 def decided(statement, *given, **setting):

@@ -12,8 +12,8 @@ from shrinkproof.numerics.claims.decide import cases
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.numerics.claims.prove.calculus import _is_continuous
 from shrinkproof.theory.errors import PrecisionError, UndefinedError
-from shrinkproof.theory.evidence import Evidence, Number
 from shrinkproof.theory.formulas.conditions import AllOf
+from shrinkproof.theory.formulas.evidence import Evidence, Number
 from shrinkproof.theory.formulas.functions import substitute
 from shrinkproof.theory.formulas.terms import Integral, Routine
 from shrinkproof.theory.precision import working_precision

@@ -11,7 +11,7 @@ from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.theory.asymptotics.germs import NearOne, Y
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
-from shrinkproof.theory.evidence import Evidence, Number
+from shrinkproof.theory.formulas.evidence import Evidence, Number
 from shrinkproof.theory.formulas.functions import substitute
 from shrinkproof.theory.formulas.terms import Routine, Vocabulary, Word
 from shrinkproof.theory.precision import working_precision

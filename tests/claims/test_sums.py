@@ -9,7 +9,7 @@ from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.theory.claims.claim import Claim
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError, UndefinedError
-from shrinkproof.theory.evidence import Evidence
+from shrinkproof.theory.formulas.evidence import Evidence
 from shrinkproof.theory.precision import working_precision
 
 

@@ -10,8 +10,8 @@ from shrinkproof.numerics.claims import decide as deciding
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
-from shrinkproof.theory.evidence import Evidence, Number
 from shrinkproof.theory.formulas.build import parse_formula
+from shrinkproof.theory.formulas.evidence import Evidence, Number
 from shrinkproof.theory.formulas.terms import Routine, Vocabulary, Word
 
 

@@ -14,8 +14,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from shrinkproof.numerics import workers
-from shrinkproof.numerics.workers import Failure, process_pool, run_in_order
+from shrinkproof.numerics.workers import pool as workers
+from shrinkproof.numerics.workers.pool import Failure, process_pool, run_in_order
 
 HANG_IN_C = partial(sum, range(10**15))  # It never lets go of the GIL.
 SEVEN = partial(abs, -7)
@@ -77,7 +77,7 @@ def test_a_worker_can_import_what_another_thread_is_importing(tmp_path, monkeypa
 
 PARENT = """
 import os, signal, sys
-from shrinkproof.numerics.workers import process_pool, run_in_order
+from shrinkproof.numerics.workers.pool import process_pool, run_in_order
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if sys.argv[1] == "fresh":
     del os.fork

@@ -10,7 +10,7 @@ from shrinkproof.numerics.sparsity import asymptotics
 from shrinkproof.numerics.sparsity.second_method import is_confirmed
 from shrinkproof.reports.render.report import findings_page
 from shrinkproof.theory.claims.claim import RECONSTRUCTED, Claim
-from shrinkproof.theory.evidence import Evidence
+from shrinkproof.theory.formulas.evidence import Evidence
 from shrinkproof.theory.papers.catalogue import read_paper
 from shrinkproof.theory.sparsity.measures import TAU
 

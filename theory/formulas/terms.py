@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import sympy as sy
 
-from ..evidence import Number
+from .evidence import Number
 from .functions import substitute
 from .printing import formula_text
 

@@ -11,7 +11,7 @@ from functools import reduce
 import sympy as sy
 from flint import arb, fmpq
 
-from ....theory.evidence import Evidence
+from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.functions import bits as size_in_bits
 from ....theory.formulas.terms import Integral, Limit, Sum, Term
 from ....theory.precision import working_precision

@@ -12,9 +12,9 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import Condition
+from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Limit, Opaque, Routine, Term

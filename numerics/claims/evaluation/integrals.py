@@ -15,9 +15,9 @@ from flint import arb, fmpq
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y, approach
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import Condition, Relation, conjuncts
 from ....theory.formulas.domains import domain, kinks
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Integral, Term, terms_in
 from ....theory.work import MILLION, at_most

@@ -8,9 +8,9 @@ import sympy as sy
 from ....theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
 from ....theory.claims.grammar import exists
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf, conjuncts
 from ....theory.formulas.domains import at_integers
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_in
@@ -96,8 +96,9 @@ def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
 def _one_sided(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
     f, x, _, place, _ = term.args
     for opaque in sorted(f.atoms(Opaque), key=str):
-        if (reading := opaque.routine.limit_of(f, x, place, side)) is not None:
-            return reading._replace(least_digits=opaque.routine.least_digits)
+        known: Number | None = opaque.routine.limit_of(f, x, place, side)
+        if known is not None:
+            return known._replace(least_digits=opaque.routine.least_digits)
     if f.has(Term):
         with suppress(NoGermError, PrecisionError):
             return _by_leading_terms(term, side, bits, evaluate)

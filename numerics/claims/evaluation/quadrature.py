@@ -12,8 +12,8 @@ import sympy as sy
 from flint import acb, arb, fmpq
 
 from ....theory.errors import UndefinedError
-from ....theory.evidence import Evidence
 from ....theory.formulas.conditions import Condition
+from ....theory.formulas.evidence import Evidence
 from ....theory.precision import working_precision
 from ...arithmetic.balls import INFINITY, PLUS_MINUS
 from ...arithmetic.intervals import Interval

@@ -6,9 +6,9 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.domains import derivative, kinks
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Integral, Limit, Opaque, Slope, Sum, Term, terms_in
 from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, ball_at, constant_sign, rational

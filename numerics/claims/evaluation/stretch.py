@@ -11,8 +11,8 @@ import sympy as sy
 from flint import arb, ctx, fmpq
 
 from ....theory.errors import PrecisionError
-from ....theory.evidence import Evidence, Number
 from ....theory.formulas.conditions import Condition
+from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import terms_in
 from ....theory.precision import working_precision

@@ -21,8 +21,8 @@ import sympy as sy
 from flint import acb, arb, ctx
 
 from ....theory.errors import PrecisionError
-from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Integral
 from ....theory.precision import working_precision

@@ -8,9 +8,9 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.conditions import AllOf, Condition, conjuncts
 from ....theory.formulas.domains import at_integers
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Sum, Term
 from ....theory.work import MILLION, at_most

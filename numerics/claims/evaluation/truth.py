@@ -7,10 +7,10 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import InputError, PrecisionError
-from ....theory.evidence import Evidence, Number
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.domains import STEPS
+from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Root, Term, terms_in

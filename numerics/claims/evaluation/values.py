@@ -7,9 +7,9 @@ from flint import arb
 
 from ....theory.asymptotics.germs import NoGermError
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.branches import floor
 from ....theory.formulas.conditions import Condition
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Integral, Limit, Opaque, Root, Slope, Sum, Term, terms_in

@@ -8,10 +8,10 @@ from sympy.simplify.fu import TR8
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number, resting_on
 from ....theory.formulas.branches import Abs
 from ....theory.formulas.conditions import AllOf, Relation
 from ....theory.formulas.domains import derivative, domain, kinks
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.terms import Integral, Term
 from ...arithmetic.closed_forms import Evaluate, ball_at, constant_sign, rational

@@ -8,9 +8,9 @@ import sympy as sy
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError
 from ....theory.errors import UndefinedError
-from ....theory.evidence import Evidence
 from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from ....theory.formulas.domains import STEPS, at_integers, derivative, domain
+from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.identities import is_zero

@@ -14,8 +14,8 @@ from math import prod
 import sympy as sy
 
 from ....theory.errors import UndefinedError
-from ....theory.evidence import Evidence
 from ....theory.formulas.conditions import AllOf, Condition
+from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.numbers import parse_list
 from ....theory.formulas.terms import Term

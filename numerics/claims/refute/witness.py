@@ -7,8 +7,8 @@ import sympy as sy
 
 from ....theory import limits
 from ....theory.errors import PrecisionError
-from ....theory.evidence import Number
 from ....theory.formulas.conditions import Relation
+from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Opaque, Term

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import sympy as sy
 
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number
 from ....theory.formulas.branches import Max, Min
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.constants import strict_sign
 from ....theory.formulas.domains import STEPS
+from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.special import expm1
 from ....theory.formulas.symbols import KAPPA

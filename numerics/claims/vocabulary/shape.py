@@ -11,8 +11,8 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number
 from ....theory.formulas.conditions import AllOf, Relation
+from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import power, substitute
 from ....theory.formulas.symbols import A_STAR, KAPPA
 from ....theory.formulas.terms import Integral, Word

@@ -9,8 +9,8 @@ import mpmath
 import sympy as sy
 
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.evidence import Evidence, Number
 from ....theory.formulas.conditions import Relation
+from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import P, T
 from ....theory.formulas.terms import Opaque, Word, terms_in

@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy as sy
 
 from ....theory.errors import InputError, UndefinedError
-from ....theory.evidence import Number
+from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Routine

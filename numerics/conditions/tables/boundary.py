@@ -10,7 +10,7 @@ import mpmath
 import sympy as sy
 
 from ....theory.errors import InputError, PrecisionError
-from ....theory.evidence import Number
+from ....theory.formulas.evidence import Number
 from ....theory.formulas.numbers import exact
 from ....theory.formulas.symbols import named
 from ....theory.minimax.assumptions import standing_conditions

@@ -10,7 +10,7 @@ from importlib import import_module
 from ....theory.errors import InputError
 from ....theory.precision import exclusive
 from ....theory.priors.prior import Prior
-from ...workers import Failure, process_pool, processors, run_in_order
+from ...workers.pool import Failure, process_pool, processors, run_in_order
 from ..readings import aligned, text
 from .ready_made import REGIONS
 from .row import FAILED, OK, UNDECIDED, Row, blank_row, rows_at

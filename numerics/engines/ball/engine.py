@@ -6,7 +6,7 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import ProofError
-from ....theory.evidence import Evidence, Number
+from ....theory.formulas.evidence import Evidence, Number
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Moment, Quantity
 from ...arithmetic.balls import REAL, enclose

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy as sy
 
 from ....theory.errors import PrecisionError
-from ....theory.evidence import Number
+from ....theory.formulas.evidence import Number
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Quantity
 from ...arithmetic.multiprecision import (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sympy as sy
 
-from ....theory.evidence import Number
+from ....theory.formulas.evidence import Number
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Quantity
 from .curve import Approximation, Curve, confirm

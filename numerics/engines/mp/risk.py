@@ -16,7 +16,7 @@ from functools import cache
 
 import sympy as sy
 
-from ....theory.evidence import Number
+from ....theory.formulas.evidence import Number
 from ....theory.formulas.symbols import W
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior

@@ -5,7 +5,7 @@ from functools import cache
 import sympy as sy
 
 from ....theory.errors import PrecisionError
-from ....theory.evidence import Number
+from ....theory.formulas.evidence import Number
 from ....theory.formulas.symbols import X
 from ....theory.priors.prior import Prior
 from ....theory.quantities import M1, M, Moment, Quantity

@@ -12,9 +12,9 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from ..theory.errors import ShrinkproofError
-from ..theory.precision import exclusive
-from .worker_process import Message, Raised, Returned, Started, WorkerProcess, reason_of
+from ...theory.errors import ShrinkproofError
+from ...theory.precision import exclusive
+from .process import Message, Raised, Returned, Started, WorkerProcess, reason_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -18,7 +18,7 @@ from threading import Thread, get_ident
 from traceback import walk_stack
 from typing import IO, NamedTuple, NoReturn
 
-from ..theory.errors import ShrinkproofError
+from ...theory.errors import ShrinkproofError
 
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as worker; worker.serve()"
 # Its input closes when its parent dies. A thread could not do this job: C code may hold the GIL.

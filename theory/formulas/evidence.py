@@ -9,7 +9,7 @@ import sympy as sy
 from flint import arb
 from mpmath.libmp import from_man_exp
 
-from .formulas.constants import ball_of
+from .constants import ball_of
 
 
 class Evidence(IntEnum):
