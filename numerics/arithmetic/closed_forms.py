@@ -1,4 +1,4 @@
-"""Closed forms as balls, and the sign of a constant."""
+"""Closed forms as balls."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -13,8 +13,6 @@ from ...theory.formulas import reals
 from ...theory.formulas.cases import Cases
 from ...theory.formulas.domains import hyp1f1
 from ...theory.formulas.evidence import Number
-from ...theory.formulas.identities import is_zero
-from ...theory.precision import working_precision
 from . import balls as arithmetic
 from .program import Arithmetic, Program, UnsupportedError
 
@@ -94,29 +92,6 @@ def ball_at(expr: sy.Expr, inputs: Mapping[sy.Expr, arb]) -> arb:
 def sign_of(ball: arb) -> int | None:
     """The sign that every number in the ball has, if there is one."""
     return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
-
-
-@lru_cache(maxsize=4096)
-def constant_sign(constant: sy.Expr) -> int | None:
-    """The sign of a closed form, by balls or else by algebra.
-
-    >>> constant_sign(sy.exp(sy.pi * sy.sqrt(163)) - 262537412640768744)
-    -1
-    >>> constant_sign(sy.log(6) - sy.log(2) - sy.log(3))
-    0
-    """
-    for bits in LADDER[:3]:
-        with working_precision(bits):
-            ball = ball_at(constant, {})
-        if sign_of(ball) is not None:
-            return sign_of(ball)
-        if bits == LADDER[1] and ball.is_finite() and is_zero(constant, _strict_sign):
-            return 0
-    return None
-
-
-def _strict_sign(constant: sy.Expr) -> int | None:
-    return sign_of(ball_at(constant, {}))
 
 
 def rational(ball: arb) -> sy.Rational:

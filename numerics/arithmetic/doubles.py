@@ -32,7 +32,7 @@ def in_chunks(array: Any, most: int) -> list[Any]:
 
 
 @dataclass(slots=True)
-class Rough:
+class TrackedDouble:
     """(value +- error) * exp(shift). The shift is a whole number, so that adding shifts is exact.
 
     Errors are propagated to first order. They are estimates, not enclosures.
@@ -43,11 +43,11 @@ class Rough:
     shift: Any = 0.0
 
     @classmethod
-    def rounded(cls, value: Any, error: Any = 0.0, shift: Any = 0.0) -> "Rough":
+    def rounded(cls, value: Any, error: Any = 0.0, shift: Any = 0.0) -> "TrackedDouble":
         return cls(value, error + (EPS * abs(value) + TINY), shift)
 
     @classmethod
-    def of_any_size(cls, value: Array) -> "Rough":
+    def of_any_size(cls, value: Array) -> "TrackedDouble":
         """Exact doubles, scaled so that a product of a few cannot leave the range."""
         size = abs(value)
         is_extreme = (size > _PLAIN_RANGE) | ((size < 1 / _PLAIN_RANGE) & (size > 0))
@@ -55,100 +55,104 @@ class Rough:
             return cls(value)
         return cls(value).at_shift(np.where(is_extreme, np.rint(np.log(size)), 0.0))
 
-    def at_shift(self, shift: Any) -> "Rough":
+    def at_shift(self, shift: Any) -> "TrackedDouble":
         """The same number on another scale."""
         if isinstance(shift, float) and isinstance(self.shift, float) and shift == self.shift:
             return self
         root = np.exp((self.shift - shift) / 2)
         value = self.value * root * root
-        return Rough.rounded(value, self.error * root * root + 2 * EPS * abs(value), shift)
+        return TrackedDouble.rounded(value, self.error * root * root + 2 * EPS * abs(value), shift)
 
-    def plain(self) -> "Rough":
+    def plain(self) -> "TrackedDouble":
         return self.at_shift(0.0)
 
-    def __getitem__(self, index: Any) -> "Rough":
-        return Rough(self.value[index], self.error[index], self.shift[index])
+    def __getitem__(self, index: Any) -> "TrackedDouble":
+        return TrackedDouble(self.value[index], self.error[index], self.shift[index])
 
-    def __setitem__(self, index: Any, x: "Rough") -> None:
+    def __setitem__(self, index: Any, x: "TrackedDouble") -> None:
         self.value[index], self.error[index], self.shift[index] = x.value, x.error, x.shift
 
-    def __add__(self, other: "Rough") -> "Rough":
+    def __add__(self, other: "TrackedDouble") -> "TrackedDouble":
         shift = np.maximum(self.shift, other.shift)
         x, y = self.at_shift(shift), other.at_shift(shift)
-        return Rough.rounded(x.value + y.value, x.error + y.error, shift)
+        return TrackedDouble.rounded(x.value + y.value, x.error + y.error, shift)
 
-    def __mul__(self, other: "Rough") -> "Rough":
+    def __mul__(self, other: "TrackedDouble") -> "TrackedDouble":
         error = self.error * (abs(other.value) + other.error) + other.error * abs(self.value)
-        return Rough.rounded(self.value * other.value, error, self.shift + other.shift)
+        return TrackedDouble.rounded(self.value * other.value, error, self.shift + other.shift)
 
-    def __truediv__(self, other: "Rough") -> "Rough":
+    def __truediv__(self, other: "TrackedDouble") -> "TrackedDouble":
         value = self.value / other.value
         error = (self.error + other.error * abs(value)) / _clearance(other)
-        return Rough.rounded(value, error, self.shift - other.shift)
+        return TrackedDouble.rounded(value, error, self.shift - other.shift)
 
 
-def _clearance(x: Rough) -> Any:
+def _clearance(x: TrackedDouble) -> Any:
     """The least that |x| may be."""
     return np.maximum(abs(x.value) - x.error, 0.0)
 
 
-def _rational(numerator: int, denominator: int) -> Rough:
+def _rational(numerator: int, denominator: int) -> TrackedDouble:
     if abs(numerator.bit_length() - denominator.bit_length()) < 1000:
         value = np.float64(numerator / denominator)
         is_exact = value.as_integer_ratio() == (numerator, denominator)
-        return Rough(value) if is_exact else Rough.rounded(value)
+        return TrackedDouble(value) if is_exact else TrackedDouble.rounded(value)
     shift = round(math.log(abs(numerator)) - math.log(denominator))
     scaled = sy.Rational(numerator, denominator) * sy.exp(-shift)
-    return Rough.rounded(np.float64(scaled.evalf(20)), shift=float(shift))
+    return TrackedDouble.rounded(np.float64(scaled.evalf(20)), shift=float(shift))
 
 
 def _is_extreme_constant(value: Any) -> bool:
     return np.ndim(value) == 0 and not 1e-300 < value < 1e300
 
 
-def _integer_power(x: Rough, n: int) -> Rough:
+def _integer_power(x: TrackedDouble, n: int) -> TrackedDouble:
     if _is_extreme_constant(x.value**n) and x.value > 0:
         return _exp(_log_abs(x) * _rational(n, 1))
-    return Rough.rounded(x.value**n, n * x.error * (abs(x.value) + x.error) ** (n - 1), n * x.shift)
+    return TrackedDouble.rounded(
+        x.value**n, n * x.error * (abs(x.value) + x.error) ** (n - 1), n * x.shift
+    )
 
 
-def _power(base: Rough, exponent: Rough) -> Rough:
+def _power(base: TrackedDouble, exponent: TrackedDouble) -> TrackedDouble:
     x, y = base.plain(), exponent.plain()
     value = x.value**y.value
     if _is_extreme_constant(value) and base.value > 0:
         return _exp(_log_abs(base) * exponent)
     relative = abs(y.value) * x.error / _clearance(x) + y.error * abs(np.log(x.value))
-    return Rough.rounded(value, np.where(value == 0, x.error**y.value, value * relative))
+    return TrackedDouble.rounded(value, np.where(value == 0, x.error**y.value, value * relative))
 
 
-def _log_abs(x: Rough) -> Rough:
-    return Rough.rounded(np.log(abs(x.value)) + x.shift, x.error / _clearance(x))
+def _log_abs(x: TrackedDouble) -> TrackedDouble:
+    return TrackedDouble.rounded(np.log(abs(x.value)) + x.shift, x.error / _clearance(x))
 
 
-def _exp(argument: Rough) -> Rough:
+def _exp(argument: TrackedDouble) -> TrackedDouble:
     x = argument.plain()
     shift = np.rint(x.value) if _is_extreme_constant(np.exp(x.value)) else 0.0
-    return Rough.rounded(
+    return TrackedDouble.rounded(
         np.exp(x.value - shift), np.exp(x.value - shift + x.error) * x.error, shift
     )
 
 
-def _smooth(function: Callable[[Any], Any], ulps: float = 1.0) -> Callable[[Rough], Rough]:
+def _smooth(
+    function: Callable[[Any], Any], ulps: float = 1.0
+) -> Callable[[TrackedDouble], TrackedDouble]:
     """The slope is measured over a step wider than the error, so that rounding cannot hide it."""
 
-    def apply(argument: Rough) -> Rough:
+    def apply(argument: TrackedDouble) -> TrackedDouble:
         x = argument.plain()
         value, step = function(x.value), 64 * x.error
         change = np.maximum(*(abs(function(x.value + way * step) - value) for way in (-1, 1)))
         is_wide = x.error > 2.0**-10
-        return Rough.rounded(
+        return TrackedDouble.rounded(
             value, np.where(is_wide, np.inf, change / 64 + ulps * EPS * abs(value))
         )
 
     return apply
 
 
-def _from_math(function: Callable[[float], float]) -> Callable[[Rough], Rough]:
+def _from_math(function: Callable[[float], float]) -> Callable[[TrackedDouble], TrackedDouble]:
     def guarded(x: float) -> float:
         try:
             return function(x)
@@ -158,36 +162,38 @@ def _from_math(function: Callable[[float], float]) -> Callable[[Rough], Rough]:
     return _smooth(np.vectorize(guarded, otypes=[float]), ulps=16)
 
 
-def _log_ratio(argument: Rough) -> Rough:
+def _log_ratio(argument: TrackedDouble) -> TrackedDouble:
     z = argument.plain()
     value = np.where(z.value == 1, 1.0, np.log(z.value) / (z.value - 1))
-    return Rough.rounded(value, value * (z.error / _clearance(z) + 2 * EPS))  # |z f'/f| < 1.
+    return TrackedDouble.rounded(value, value * (z.error / _clearance(z) + 2 * EPS))  # |z f'| < f.
 
 
-def _log1p(argument: Rough) -> Rough:
+def _log1p(argument: TrackedDouble) -> TrackedDouble:
     x = argument.plain()
-    return Rough.rounded(np.log1p(x.value), x.error / np.maximum(1 + x.value - x.error, 0.0))
+    return TrackedDouble.rounded(
+        np.log1p(x.value), x.error / np.maximum(1 + x.value - x.error, 0.0)
+    )
 
 
-def _extreme(pick: Callable[[Any, Any], Any]) -> Callable[..., Rough]:
-    def apply(*arguments: Rough) -> Rough:
+def _extreme(pick: Callable[[Any, Any], Any]) -> Callable[..., TrackedDouble]:
+    def apply(*arguments: TrackedDouble) -> TrackedDouble:
         plain = [argument.plain() for argument in arguments]
-        return Rough(reduce(pick, (x.value for x in plain)), sum(x.error for x in plain))
+        return TrackedDouble(reduce(pick, (x.value for x in plain)), sum(x.error for x in plain))
 
     return apply
 
 
-def _step(argument: Rough, *_: Rough) -> Rough:
-    return Rough(np.heaviside(argument.value, 0.5), 1.0 * (_clearance(argument) == 0))
+def _step(argument: TrackedDouble, *_: TrackedDouble) -> TrackedDouble:
+    return TrackedDouble(np.heaviside(argument.value, 0.5), 1.0 * (_clearance(argument) == 0))
 
 
-def _sign(argument: Rough) -> Rough:
-    return Rough(np.sign(argument.value), 2.0 * (_clearance(argument) == 0))
+def _sign(argument: TrackedDouble) -> TrackedDouble:
+    return TrackedDouble(np.sign(argument.value), 2.0 * (_clearance(argument) == 0))
 
 
-def _unknown(*arguments: Rough) -> Rough:
+def _unknown(*arguments: TrackedDouble) -> TrackedDouble:
     """For functions with no accurate version in doubles. The caller turns to ball arithmetic."""
-    return Rough(np.nan * arguments[-1].value, np.inf)
+    return TrackedDouble(np.nan * arguments[-1].value, np.inf)
 
 
 _UFUNCS: dict[Any, Callable[[Any], Any]] = {
@@ -198,18 +204,18 @@ _UFUNCS: dict[Any, Callable[[Any], Any]] = {
 }  # fmt: skip
 
 # Its `log` is log|z|, so that the logarithm of a positive product may be taken factor by factor.
-ROUGH = Arithmetic(
+DOUBLES = Arithmetic(
     _rational,
     _integer_power,
     {
         **{key: _smooth(function) for key, function in _UFUNCS.items()},
-        sy.pi: lambda: Rough.rounded(np.float64(math.pi)),
+        sy.pi: lambda: TrackedDouble.rounded(np.float64(math.pi)),
         sy.Pow: _power,
         sy.exp: _exp,
         sy.log: _log_abs,
         log1p: _log1p,
         log_ratio: _log_ratio,
-        sy.Abs: lambda x: Rough(abs(x.value), x.error, x.shift),
+        sy.Abs: lambda x: TrackedDouble(abs(x.value), x.error, x.shift),
         sy.Min: _extreme(np.minimum),
         sy.Max: _extreme(np.maximum),
         sy.Heaviside: _step,

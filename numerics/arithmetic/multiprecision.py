@@ -134,7 +134,7 @@ class Rounded(Program):
         return super()._operation(expr)
 
 
-class Shaken(Rounded):
+class Perturbed(Rounded):
     """A program that errs on purpose at every step, by a little more than rounding would."""
 
     def __init__(self, outputs: Exprs, inputs: Exprs, bits: int, stepwise: bool = False) -> None:
@@ -171,7 +171,7 @@ def number(constant: sy.Expr, ctx: Context) -> Real:
 
 @lru_cache(maxsize=4096)
 def _irrational(constant: sy.Expr, ctx: Context) -> Real:
-    """Raise the precision until shaking moves neither the constant nor, by much, any part of it."""
+    """Raise the precision until a perturbation moves neither the constant nor, much, any part."""
     parts = [constant, *{*sy.postorder_traversal(constant)}]
     needs = [ctx.prec + 2] + [16] * (len(parts) - 1)
     typed = sum(n.p.bit_length() + n.q.bit_length() for n in constant.atoms(sy.Rational))
@@ -180,7 +180,7 @@ def _irrational(constant: sy.Expr, ctx: Context) -> Real:
         fine = context(ctx.prec + extra)
         try:
             values = Rounded(parts, [], fine, stepwise=True)()
-            shaken = Shaken(parts, [], fine.prec, stepwise=True)()
+            perturbed = Perturbed(parts, [], fine.prec, stepwise=True)()
         except UnsupportedError:  # Only a constant of SymPy's own making, such as zeta(3).
             value = constant.evalf(fine.dps + typed // 3, maxn=20 * fine.dps + typed)
             return ctx.mpf(sy.Float(value, precision=ctx.prec))
@@ -189,7 +189,7 @@ def _irrational(constant: sy.Expr, ctx: Context) -> Real:
         else:
             if all(
                 abs(x - y) <= fine.ldexp(abs(x), -need)
-                for x, y, need in zip(values, shaken, needs, strict=True)
+                for x, y, need in zip(values, perturbed, needs, strict=True)
             ):
                 return ctx.mpf(values[0])
         extra *= 4

@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sy
 
 from ...theory.formulas.branches import head
-from ...theory.formulas.constants import Held
+from ...theory.formulas.constants import InertConstant
 from ...theory.work import spend
 
 
@@ -76,7 +76,7 @@ class Program:
         arithmetic = self._arithmetic
         if expr.is_Rational:
             return lambda: arithmetic.rational(int(expr.p), int(expr.q)), ()
-        if isinstance(expr, Held):
+        if isinstance(expr, InertConstant):
             return lambda value: value, expr.args
         if expr.is_Add or expr.is_Mul:
             binary = operator.add if expr.is_Add else operator.mul

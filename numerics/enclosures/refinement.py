@@ -10,7 +10,8 @@ from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ...theory.formulas.conditions import AllOf, Condition, Relation
 from ...theory.formulas.domains import STEPS, derivative, domain
 from ...theory.formulas.functions import substitute
-from ..arithmetic.closed_forms import ball_at, constant_sign, sign_of
+from ...theory.formulas.signs import constant_sign
+from ..arithmetic.closed_forms import ball_at, sign_of
 from ..arithmetic.intervals import WHOLE, Interval, interval_of
 from .zeros import has_high_power
 

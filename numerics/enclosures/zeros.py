@@ -12,9 +12,10 @@ from flint import arb, ctx
 
 from ...theory.formulas.conditions import AllOf
 from ...theory.formulas.functions import substitute
+from ...theory.formulas.signs import constant_sign
 from ...theory.formulas.terms import Root, Term
 from ...theory.precision import working_precision
-from ..arithmetic.closed_forms import LADDER, Point, ball_at, constant_sign, rational, sign_of
+from ..arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
 
 _MOST_DEGREE = 24
 _SCALES = [sy.Rational(m, 8) * sy.Integer(10) ** e for e in range(-1, 2) for m in range(8, 80, 7)]

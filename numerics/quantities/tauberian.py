@@ -17,11 +17,11 @@ from ...theory.formulas.symbols import KAPPA, KAPPA_BAR, W
 from ...theory.precision import bits_for, exclusive
 from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
+from ...theory.priors.split import monomial_part
 from ...theory.quantities import M, Moment, Quantity
 from ..arithmetic.multiprecision import Real, context, number
 from ..arithmetic.value import Value
 from ..engines.mp.formula import GUARD_BITS, Formula, Point
-from ..engines.mp.integrals import without_monomial
 from ..engines.mp.landmarks import landmarks
 from ..engines.mp.pieces import Piece
 from ..engines.mp.quadrature import LEAST_BITS, Quadrature
@@ -104,7 +104,7 @@ def tauberian_limit(prior: Prior | str, p: object, k: int = 0, digits: int | Non
 
 def _gap_at_infinity(prior: Prior, s: sy.Expr, limit: Real, bits: int) -> Real:
     """Follow the ratio, from beyond every feature of h, until it stays at `limit`."""
-    c, _, h = without_monomial(prior.split_h)
+    c, _, h = monomial_part(prior.split_h)
     formula, ctx = Formula(h, bits + 8), limit.context
     log_w = max([ctx.mpf(16), *(-2 * u for u in landmarks(h, bits))])
     gaps = [ctx.inf]

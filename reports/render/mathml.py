@@ -66,7 +66,7 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
     def _print_Or(self, expr: sy.Basic) -> Any:
         return self._joined("or", expr.args)
 
-    def _print_Held(self, expr: sy.Basic) -> Any:
+    def _print_InertConstant(self, expr: sy.Basic) -> Any:
         return self._bracketed(expr.args[0])
 
     def _print_Limit(self, expr: sy.Limit) -> Any:

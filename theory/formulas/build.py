@@ -10,7 +10,7 @@ import sympy as sy
 from .. import limits
 from ..errors import InputError
 from .branches import Abs
-from .constants import Sealed, guarded, strict_sign
+from .constants import UnsignedConstant, guarded, strict_sign
 from .functions import FUNCTIONS, bits, power, require_moderate
 from .guard import refusing_failures
 from .symbols import named
@@ -41,7 +41,7 @@ def _flaw_in(expr: sy.Basic) -> str:
         return "undefined value, as from a division by zero,"
     if expr.is_Rational:
         return _TOO_LONG if bits(expr) > limits.NUMBER_DIGITS * 3.5 else ""
-    flaws = {*map(_flaw_in, expr.args), _UNSIGNED if isinstance(expr, Sealed) else ""}
+    flaws = {*map(_flaw_in, expr.args), _UNSIGNED if isinstance(expr, UnsignedConstant) else ""}
     if grave := flaws - {"", _UNSIGNED}:
         return max(grave)
     is_complex = expr is sy.I or (expr.is_number and expr.is_extended_real is False)

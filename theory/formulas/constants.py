@@ -19,7 +19,7 @@ from ..precision import working_precision
 from . import reals
 from .reals import NAN, Real
 
-_BITS = (64, 512, 4096)
+_BITS = (64, 512, 8192)
 # SymPy keeps about 14 bits in hand, beyond the cancellation that it sees in a sum.
 _MOST_LOST_BITS = 12
 _ATOMS: dict[sy.Expr, Callable[[], arb]] = {
@@ -32,7 +32,7 @@ _OPERATIONS: dict[str, Callable[..., Real]] = {
     "Pow": reals.power,
     "cot": lambda z: arb(z).cot(),
     "polygamma": lambda n, z: acb(z).polygamma(acb(n)).real,
-    **dict.fromkeys(("Held", "Sealed"), lambda value: value),
+    **dict.fromkeys(("InertConstant", "UnsignedConstant"), lambda value: value),
 }
 
 
@@ -42,7 +42,7 @@ class Enclosed:
     def _eval_evalf(self: Any, prec: int) -> sy.Expr | None:
         if not self.is_number:
             return None
-        for bits in _precisions(self):
+        for bits in precisions(self):
             with working_precision(prec + bits):
                 ball = ball_of(self)
             if ball.is_finite() and ball.rel_accuracy_bits() > prec:
@@ -51,7 +51,7 @@ class Enclosed:
         return None
 
 
-class Held(Enclosed, sy.Function):  # type: ignore[misc]
+class InertConstant(Enclosed, sy.Function):  # type: ignore[misc]
     """A positive constant that SymPy must not take apart, or judge from a few bits.
 
     SymPy would write 12^0.123456789 as a root of an integer with 10^8 digits.
@@ -66,7 +66,7 @@ class Held(Enclosed, sy.Function):  # type: ignore[misc]
         return rf"\left({printer._print(self.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
 
 
-class Sealed(Held):
+class UnsignedConstant(InertConstant):
     """A constant that no ball told from 0. SymPy must take it for an unknown."""
 
     is_positive = None  # type: ignore[assignment]
@@ -97,21 +97,21 @@ def _value(constant: sy.Expr, rounding: Real) -> Real:
     return operation(*(_value(part, inner) for part in constant.args)) * rounding
 
 
-def _precisions(constant: sy.Expr) -> list[int]:
+def precisions(constant: sy.Expr) -> list[int]:
     typed = sum(n.p.bit_length() + n.q.bit_length() for n in constant.atoms(sy.Rational))
     return [_BITS[0], *(bits + 2 * typed for bits in _BITS[1:])]
 
 
 @lru_cache(maxsize=8192)
 def strict_sign(constant: sy.Expr) -> int | None:
-    """The sign that balls prove. A zero in disguise has none.
+    """The sign that balls prove, for use while a formula is built. See `signs.constant_sign`.
 
     >>> strict_sign(sy.log(sy.erf(30))), strict_sign(sy.log(6) - sy.log(2) - sy.log(3))
     (-1, None)
     """
     if constant.is_Rational or constant in (sy.oo, -sy.oo):
         return int(sy.sign(constant))
-    for bits in () if constant.free_symbols else _precisions(constant):
+    for bits in () if constant.free_symbols else precisions(constant):
         with working_precision(bits):
             if (sign := reals.sign(ball_of(constant))) is not None:
                 return sign
@@ -133,7 +133,7 @@ def guarded(expr: sy.Expr) -> sy.Expr:
 @lru_cache(maxsize=8192)
 def _guarded_constant(constant: sy.Expr) -> sy.Expr:
     is_plain = constant.args[0].is_Atom and isinstance(constant, sy.Pow | sy.log)
-    if is_plain or isinstance(constant, Held | sy.exp) or constant.has(*_NO_BALLS):
+    if is_plain or isinstance(constant, InertConstant | sy.exp) or constant.has(*_NO_BALLS):
         return constant
     try:
         with working_precision(2 * _BITS[0]):
@@ -144,8 +144,8 @@ def _guarded_constant(constant: sy.Expr) -> sy.Expr:
         return constant
     sign = strict_sign(constant)
     if sign is None:
-        return Sealed(constant)
-    return constant if isinstance(constant, Enclosed) else sign * Held(sign * constant)
+        return UnsignedConstant(constant)
+    return constant if isinstance(constant, Enclosed) else sign * InertConstant(sign * constant)
 
 
 _NO_BALLS = (sy.Float, sy.oo, -sy.oo, sy.zoo, sy.nan, sy.I, sy.AccumBounds)

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..precision import working_precision
 from ..work import spend
 from .branches import NODES, Abs, Max, Min, gamma
-from .constants import Held, ball_of, guarded
+from .constants import InertConstant, ball_of, guarded
 from .special import hyperu, log_ratio
 
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
@@ -44,7 +44,7 @@ def power(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
         for factor in sy.Mul.make_args(base):
             number, inner = (factor, sy.S.One) if factor.is_Rational else factor.as_base_exp()
             if inner.is_Rational and _is_costly(number, inner * constant):
-                factor = (sy.sign(number) * Held(abs(number))) ** inner
+                factor = (sy.sign(number) * InertConstant(abs(number))) ** inner
             factors.append(factor)
         base = sy.Mul(*factors)
     result = base**exponent
@@ -66,13 +66,13 @@ def exp(argument: sy.Expr) -> sy.Expr:
 
 
 def loggamma(z: sy.Expr) -> sy.Expr:
-    return sy.loggamma(Held(z) if z.is_Rational and z > _PLAIN_FACTORIAL else z)
+    return sy.loggamma(InertConstant(z) if z.is_Rational and z > _PLAIN_FACTORIAL else z)
 
 
 def polygamma(order: sy.Expr, z: sy.Expr) -> sy.Expr:
     """At a long fraction, SymPy would write out a sum with as many terms."""
     if z.is_Rational and max(abs(z.p), z.q) > _PLAIN_HARMONIC and not (z.is_Integer and z < 0):
-        z = sy.sign(z) * Held(abs(z))
+        z = sy.sign(z) * InertConstant(abs(z))
     return sy.polygamma(order, z)
 
 

@@ -8,7 +8,7 @@ import sympy as sy
 from ..work import MILLION, at_most
 from .branches import Abs
 from .cases import Cases
-from .constants import Held
+from .constants import InertConstant
 from .functions import rebuild
 from .guard import SYMPY_FAILURES
 from .special import elementary
@@ -42,10 +42,12 @@ def is_zero(expr: sy.Expr, sign: SignOf = _evident_sign) -> bool:
 
 def _opened(expr: sy.Expr) -> sy.Expr:
     """Free the held constants wherever SymPy will only add and multiply them, and ask no sign."""
-    if isinstance(expr, Held) and not expr.args[0].is_Rational:
+    if isinstance(expr, InertConstant) and not expr.args[0].is_Rational:
         return _opened(expr.args[0])
     is_polynomial = expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
-    return expr.func(*map(_opened, expr.args)) if is_polynomial and expr.has(Held) else expr
+    return (
+        expr.func(*map(_opened, expr.args)) if is_polynomial and expr.has(InertConstant) else expr
+    )
 
 
 def _vanishes(expr: sy.Expr) -> bool:
@@ -66,7 +68,7 @@ def _forms(expr: sy.Expr, sign: SignOf) -> Iterator[sy.Expr]:
         yield expr.rewrite(waves, sy.exp)
     if expr.has(sy.gamma):
         yield sy.gammasimp(expr)
-    if not expr.free_symbols and expr.is_algebraic and not expr.has(Held):
+    if not expr.free_symbols and expr.is_algebraic and not expr.has(InertConstant):
         yield sy.minimal_polynomial(expr, sy.Dummy(), polys=True).eval(0)
 
 
@@ -92,7 +94,7 @@ class _Factored:
 
     def log_of(self, u: sy.Expr) -> sy.Expr:
         """log|u|, for a u that is not zero."""
-        u = sy.factor(u) if u.is_Add else u.args[0] if isinstance(u, Held) else u
+        u = sy.factor(u) if u.is_Add else u.args[0] if isinstance(u, InertConstant) else u
         if u.is_Rational:
             primes = sy.factorrat(abs(u), limit=10_000).items()
             return sy.Add(*(n * self.unknown(sy.Integer(prime)) for prime, n in primes))
@@ -115,5 +117,5 @@ class _Factored:
 def _root(base: sy.Expr, exponent: sy.Rational) -> sy.Expr:
     whole = exponent.p // exponent.q
     if base.is_Rational and (exponent.q > 12 or abs(whole) > 1000):
-        return Held(base) ** exponent
+        return InertConstant(base) ** exponent
     return base**whole * base ** (exponent - whole)

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..precision import working_precision
 from .branches import Abs
 from .build import FormulaBuilder
-from .constants import Held, ball_of
+from .constants import InertConstant, ball_of
 from .functions import FUNCTIONS, substitute
 from .numbers import PLAIN_DECIMAL, exact
 from .symbols import named
@@ -64,7 +64,9 @@ def typed(value: object) -> Typed:
 
 def _require_known(expr: sy.Basic) -> None:
     name = type(expr).__name__
-    is_known = name in FUNCTIONS or name in ("cot", "sign", "Heaviside") or isinstance(expr, Held)
+    is_known = (
+        name in FUNCTIONS or name in ("cot", "sign", "Heaviside") or isinstance(expr, InertConstant)
+    )
     if is_known or isinstance(expr, sy.Add | sy.Mul | sy.Pow):
         for part in expr.args:
             _require_known(part)
@@ -93,7 +95,7 @@ def tree_of(expr: sy.Expr) -> Node:
     if expr in _ATOMS:
         return parse(_ATOMS[expr])
     parts, name = tuple(map(tree_of, expr.args)), type(expr).__name__
-    if isinstance(expr, Held):
+    if isinstance(expr, InertConstant):
         return parts[0]
     if expr.is_Add or expr.is_Mul or expr.is_Pow:
         return Node("sum" if expr.is_Add else "product" if expr.is_Mul else "power", 0, "", parts)

@@ -11,8 +11,8 @@ from itertools import product
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ..formulas.constants import strict_sign
 from ..formulas.functions import substitute
+from ..formulas.signs import constant_sign
 from ..formulas.symbols import KAPPA, P
 from .factors import MOST_DEGREE, factors, tidy, vanishes
 
@@ -186,10 +186,8 @@ def is_rational_polynomial(total: sy.Expr, x: sy.Symbol) -> bool:
 
 
 def _signs_of_number(number: sy.Expr) -> Signs:
-    sign = strict_sign(number)
-    if sign is None:
-        return ZERO if vanishes(number) else ANY
-    return frozenset({sign})
+    sign = constant_sign(number)
+    return ANY if sign is None else frozenset({sign})
 
 
 def _times(parts: list[Signs]) -> Signs:

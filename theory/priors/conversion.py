@@ -8,7 +8,7 @@ from ..formulas.printing import formula_text
 from ..formulas.symbols import KAPPA, KAPPA_BAR, LAMBDA, T
 from .ends import order_at
 from .prior import VARIABLES, Shape, Tail
-from .split import ENDS, join, split
+from .split import ENDS, join, monomial_part, split
 
 
 def in_kappa(f: sy.Expr, tau: sy.Expr = sy.S.One) -> sy.Expr:
@@ -78,7 +78,5 @@ def from_density(f: sy.Expr, tau: sy.Expr) -> Shape:
 
 def _collect_powers(product: sy.Expr) -> sy.Expr:
     """Merge kappa^x kappa^y, which SymPy leaves apart when the exponents are symbolic."""
-    powers = product.as_powers_dict()
-    ends = sy.Mul(*(end ** sy.expand(powers.get(end, 0)) for end in ENDS))
-    others = (f for f in sy.Mul.make_args(product) if f.as_base_exp()[0] not in ENDS)
-    return sy.Mul(ends, *others)
+    a, b, rest = monomial_part(product)
+    return sy.Mul(KAPPA ** sy.expand(a), KAPPA_BAR ** sy.expand(b), rest)

@@ -30,13 +30,13 @@ def split(expr: sy.Expr) -> sy.Expr:
     if expr.is_Mul:
         return _fuse_log_ratio(sy.Mul(*arguments))
     if expr.is_Pow:
-        monomial, rest = _monomial_part(arguments[0])
-        parts = (power(end, degree * arguments[1]) for end, degree in monomial.items())
-        return sy.Mul(*parts, power(rest, arguments[1]))
+        a, b, rest = monomial_part(arguments[0])
+        n = arguments[1]
+        return sy.Mul(power(KAPPA, a * n), power(KAPPA_BAR, b * n), power(rest, n))
     if isinstance(expr, sy.log):
-        monomial, rest = _monomial_part(arguments[0])
+        a, b, rest = monomial_part(arguments[0])
         tail = log1p(rest - 1) if rest.is_Add and sy.S.One in rest.args else sy.log(rest)
-        return sy.Add(*(degree * sy.log(end) for end, degree in monomial.items()), tail)
+        return sy.Add(a * sy.log(KAPPA), b * sy.log(KAPPA_BAR), tail)
     return rebuild(expr, arguments)
 
 
@@ -60,7 +60,12 @@ def log_derivative(expr: sy.Expr) -> sy.Expr:
     return sy.Add(*terms)
 
 
-def _monomial_part(expr: sy.Expr) -> tuple[dict[sy.Symbol, sy.Expr], sy.Expr]:
+def monomial_part(expr: sy.Expr) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
+    """a, b and f such that a split form is kappa^a (1-kappa)^b f.
+
+    >>> monomial_part(split(3 * KAPPA**2 / (1 - KAPPA)))
+    (2, -1, 3)
+    """
     degrees, rest = dict.fromkeys(ENDS, sy.S.Zero), []
     for factor in sy.Mul.make_args(expr):
         base, exponent = factor.as_base_exp()
@@ -68,17 +73,17 @@ def _monomial_part(expr: sy.Expr) -> tuple[dict[sy.Symbol, sy.Expr], sy.Expr]:
             degrees[base] += exponent
         else:
             rest.append(factor)
-    return degrees, sy.Mul(*rest)
+    return degrees[KAPPA], degrees[KAPPA_BAR], sy.Mul(*rest)
 
 
 def _split_sum(total: sy.Expr) -> sy.Expr:
     if not total.is_Add:
         return total
-    degrees = [_monomial_part(term)[0] for term in total.args]
+    a, b, _ = zip(*map(monomial_part, total.args), strict=True)
     common = sy.S.One
-    for end in ENDS:
-        if all(degree[end].is_Rational for degree in degrees):
-            common *= end ** min(degree[end] for degree in degrees)
+    for end, degrees in zip(ENDS, (a, b), strict=True):
+        if all(degree.is_Rational for degree in degrees):
+            common *= end ** min(degrees)
     total = sy.Add(*(term / common for term in total.args))
     if total.is_polynomial(*ENDS) and _degree_bound(total) <= _MOST_DEGREE:
         return common * _split_polynomial(total)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import pairwise
-from math import prod
 from typing import NamedTuple
 
 import sympy as sy
 from flint import arb, fmpq
 
 from ....theory.errors import ProofError
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import derivative
@@ -22,7 +22,6 @@ from ...engines.ball.risk import Risk
 
 ZERO = fmpq(0)
 _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
-_MOST_EXPANDED = 2_000
 
 Piece = tuple[fmpq | None, fmpq | None]  # A closed range of logit(kappa); None is an open end.
 
@@ -48,20 +47,9 @@ def hull(*ranges: Range) -> Range:
 
 
 def constant(number: sy.Expr) -> arb:
-    """A ball around a constant; exactly 0 if expanding shows that, as for b = a_star."""
+    """A ball around a constant; exactly 0 if algebra shows that, as for b = a_star."""
     ball = enclose(number)
-    if not (ball.is_finite() and ball.contains(0)):
-        return ball
-    top = number.as_numer_denom()[0]
-    return arb(0) if _expanded_terms(top) < _MOST_EXPANDED and sy.expand(top) == 0 else ball
-
-
-def _expanded_terms(expr: sy.Expr) -> int:
-    """Roughly how long its expansion is, up to a limit."""
-    sizes = [*map(_expanded_terms, expr.args)]
-    if expr.is_Pow and expr.exp.is_Rational:
-        sizes = sizes[:1] * min(int(abs(expr.exp)) + 1, 64)
-    return min(prod(sizes) if expr.is_Mul or expr.is_Pow else sum(sizes) or 1, _MOST_EXPANDED)
+    return arb(0) if ball.contains(0) and constant_sign(number) == 0 else ball
 
 
 def pieces(cuts: list[fmpq]) -> list[Piece]:

@@ -17,10 +17,11 @@ from ....theory.formulas.conditions import Condition
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Limit, Opaque, Routine, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Evaluate, ball_at, constant_sign
+from ...arithmetic.closed_forms import LADDER, Evaluate, ball_at
 
 _RUNGS = 8
 _LEAST_DIGITS = 4

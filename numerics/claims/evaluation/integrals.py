@@ -19,9 +19,10 @@ from ....theory.formulas.conditions import Condition, Relation, conjuncts
 from ....theory.formulas.domains import domain, kinks
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Term, terms_in
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, constant_sign, rational
+from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, rational
 from ...arithmetic.intervals import Interval, interval_of
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import Roots, in_order, inward, roots, simplest_between

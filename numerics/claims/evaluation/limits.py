@@ -13,9 +13,10 @@ from ....theory.formulas.domains import at_integers
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_in
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import Evaluate, ball_text, constant_sign, sign_of
+from ...arithmetic.closed_forms import Evaluate, ball_text, sign_of
 from .extrapolation import extrapolated
 from .moving_ends import with_moving_end
 

@@ -10,9 +10,9 @@ from ....theory.errors import UndefinedError
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.domains import STEPS, derivative
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Sum, Term
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import constant_sign
 from .series_tails import holds_beyond, smoothness
 
 _STEPS = 2 * MILLION

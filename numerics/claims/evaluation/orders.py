@@ -17,15 +17,16 @@ from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.formulas.branches import gamma, head
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import AllOf, Condition
-from ....theory.formulas.constants import Held
+from ....theory.formulas.constants import InertConstant
 from ....theory.formulas.domains import STEPS, domain
 from ....theory.formulas.functions import rebuild, substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.special import log_ratio
 from ....theory.formulas.terms import Integral, Term
 from ....theory.work import MILLION, at_most, spend
 from ...arithmetic.balls import COMPLEX_NAN, INFINITY, enclose
-from ...arithmetic.closed_forms import COMPLEX, ball_at, constant_sign
+from ...arithmetic.closed_forms import COMPLEX, ball_at
 from ...arithmetic.intervals import INTERVALS, WHOLE, Interval
 from ...arithmetic.program import Arithmetic
 from ...enclosures.refinement import certainly, slope_of
@@ -112,7 +113,7 @@ class Orders:
             size, factor = self.of(f.args[0])
             rest = Order({}, functions[sy.log](factor))
             return self._plus(self._exponent(size), rest) if size else rest
-        if isinstance(f, Held):
+        if isinstance(f, InertConstant):
             return self.of(f.args[0])
         if f.is_NumberSymbol:
             return Order({}, self.lift(enclose(f)))

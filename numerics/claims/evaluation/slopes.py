@@ -10,8 +10,9 @@ from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.domains import derivative, kinks
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Limit, Opaque, Slope, Sum, Term, terms_in
-from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, ball_at, constant_sign, rational
+from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, ball_at, rational
 
 _OTHER_STEP = sy.Rational(5, 317)
 

@@ -12,10 +12,11 @@ from ....theory.formulas.conditions import AllOf, Condition, conjuncts
 from ....theory.formulas.domains import at_integers
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Sum, Term
 from ....theory.work import MILLION, at_most
 from ...arithmetic.balls import PLUS_MINUS
-from ...arithmetic.closed_forms import Evaluate, constant_sign
+from ...arithmetic.closed_forms import Evaluate
 from ...arithmetic.intervals import Interval
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import has_high_power

@@ -13,10 +13,11 @@ from ....theory.formulas.domains import STEPS
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Root, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Point, ball_at, constant_sign, sign_of
+from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
 from .values import term_value, value_of
 
 TERM_BITS = (80, 240)

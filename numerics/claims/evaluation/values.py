@@ -12,9 +12,10 @@ from ....theory.formulas.conditions import Condition
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Limit, Opaque, Root, Slope, Sum, Term, terms_in
 from ....theory.precision import working_precision
-from ...arithmetic.closed_forms import DEEP_BITS, ball_at, constant_sign, rational, sign_of
+from ...arithmetic.closed_forms import DEEP_BITS, ball_at, rational, sign_of
 from ...enclosures.zeros import integers_at, located
 from .integrals import integral_value
 from .limits import limit_value

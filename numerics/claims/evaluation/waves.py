@@ -13,8 +13,9 @@ from ....theory.formulas.conditions import AllOf, Relation
 from ....theory.formulas.domains import derivative, domain, kinks
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Term
-from ...arithmetic.closed_forms import Evaluate, ball_at, constant_sign, rational
+from ...arithmetic.closed_forms import Evaluate, ball_at, rational
 from ...arithmetic.intervals import WHOLE, Interval
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import Roots

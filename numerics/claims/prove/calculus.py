@@ -8,7 +8,7 @@ import sympy as sy
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ....theory.formulas.branches import gamma, head
 from ....theory.formulas.conditions import AllOf, Condition, Relation
-from ....theory.formulas.constants import Held
+from ....theory.formulas.constants import InertConstant
 from ....theory.formulas.domains import STEPS, derivative, domain
 from ....theory.formulas.functions import beta, power, substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
@@ -72,7 +72,7 @@ def _is_continuous(F: sy.Expr) -> bool:
     """Whether F is real and continuous wherever `domain` allows. SymPy's acot and Ei are not."""
     if F.is_Atom:
         return bool(F.is_Rational or F.is_Symbol or F.is_NumberSymbol)
-    is_known = F.is_Add or F.is_Mul or isinstance(F, Held) or head(F) in REAL.functions
+    is_known = F.is_Add or F.is_Mul or isinstance(F, InertConstant) or head(F) in REAL.functions
     is_step = isinstance(F, (*STEPS, sy.DiracDelta))
     return is_known and not is_step and all(map(_is_continuous, F.args))
 

@@ -14,10 +14,11 @@ from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.identities import is_zero
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Limit, Opaque, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Point, constant_sign
+from ...arithmetic.closed_forms import LADDER, Point
 from ...arithmetic.intervals import interval_of
 from ...enclosures.refinement import certainly, plainly
 from ..evaluation.limits import exact_limit

@@ -18,7 +18,7 @@ from flint import fmpq
 from ....theory.formulas.branches import head
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import AllOf, Condition, Relation
-from ....theory.formulas.constants import Held
+from ....theory.formulas.constants import InertConstant
 from ....theory.precision import working_precision
 from ....theory.work import spend
 from ...arithmetic.closed_forms import Point, ball_at, rational
@@ -142,7 +142,7 @@ class _Translation:
         match expr:
             case sy.Add() | sy.Mul():
                 return reduce(operator.add if expr.is_Add else operator.mul, parts)
-            case Held():
+            case InertConstant():
                 return parts[0]
             case sy.Abs():
                 return z3.If(parts[0] < 0, -parts[0], parts[0])

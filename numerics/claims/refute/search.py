@@ -23,10 +23,11 @@ from ....theory.formulas.domains import derivative
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.printing import formula_text
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Opaque, Routine, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Point, ball_text, constant_sign
+from ...arithmetic.closed_forms import LADDER, Point, ball_text
 from ...enclosures.zeros import located, roots
 from ..task import Task
 from .places import Stretch, around, between

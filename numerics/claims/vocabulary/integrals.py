@@ -20,15 +20,16 @@ from ....theory.formulas.constants import strict_sign
 from ....theory.formulas.domains import STEPS
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.special import expm1
 from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Integral, Opaque, Routine, terms_in
 from ....theory.priors.ends import order_at
-from ....theory.priors.split import ENDS, split
-from ...arithmetic.closed_forms import DEEP_BITS, constant_sign
+from ....theory.priors.split import ENDS, monomial_part, split
+from ...arithmetic.closed_forms import DEEP_BITS
 from ...arithmetic.multiprecision import Real, context, number
 from ...engines.mp.formula import GUARD_BITS, Formula, Point
-from ...engines.mp.integrals import KappaRule, monomial, without_monomial
+from ...engines.mp.integrals import KappaRule, monomial
 from ...engines.mp.landmarks import landmarks
 from ..evaluation.values import value_of
 from .shape import Split
@@ -141,7 +142,7 @@ def _integrate(factors: tuple[sy.Expr, ...], lo: sy.Expr, hi: sy.Expr, bits: int
 def _apart(factor: sy.Expr) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
     if factor.has(sy.zoo, sy.nan):
         raise UndefinedError("an integrand divides by zero")
-    return without_monomial(factor if isinstance(factor, Opaque) else split(factor))
+    return monomial_part(factor if isinstance(factor, Opaque) else split(factor))
 
 
 def _divergence(rest: sy.Expr, end: int, power: sy.Expr) -> int:

@@ -14,6 +14,7 @@ from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.conditions import AllOf, Relation
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import power, substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.symbols import A_STAR, KAPPA
 from ....theory.formulas.terms import Integral, Word
 from ....theory.precision import working_precision
@@ -22,7 +23,7 @@ from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import join
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import DEEP_BITS, ball_at, constant_sign, rational
+from ...arithmetic.closed_forms import DEEP_BITS, ball_at, rational
 from ...arithmetic.multiprecision import context, number
 from ...quantities.admit import require_positive_h
 from .subject import PriorRoutine, Subject

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import acb, arb, ctx
 
-from ....theory.priors.split import ENDS, derivative
+from ....theory.priors.split import ENDS, derivative, monomial_part
 from ...arithmetic.balls import INFINITY, NAN, PLUS_MINUS, enclose
 from ...enclosures import gauss
 from ...enclosures.expansion import NoExpansionError
@@ -33,12 +33,11 @@ class Integrand:
     """
 
     def __init__(self, f: sy.Expr, powers: Sequence[tuple[int, int]], bits: int) -> None:
-        exponents, g, rest = dict.fromkeys(ENDS, sy.S.Zero), sy.S.Zero, []
-        for factor in sy.Mul.make_args(f):
+        s, b, others = monomial_part(f)
+        g, rest = sy.S.Zero, []
+        for factor in sy.Mul.make_args(others):
             base, exponent = factor.as_base_exp()
-            if base in ENDS and exponent.is_number:
-                exponents[base] += exponent
-            elif (
+            if (
                 base is sy.E
                 and exponent.has(*ENDS)
                 and not exponent.has(sy.Function, sy.Min, sy.Max)
@@ -47,7 +46,7 @@ class Integrand:
             else:
                 rest.append(factor)
         self.expr, self.powers, self.bits = f, powers, bits
-        self.s, self.b = map(enclose, exponents.values())
+        self.s, self.b = enclose(s), enclose(b)
         self.rest = InLogit(with_jumps_allowed(sy.Mul(*rest)))
         self._g = InLogit(sy.exp(g, evaluate=False)) if g else None
         self._g_slope = InLogit(sy.Mul(*ENDS, derivative(g))) if g else None

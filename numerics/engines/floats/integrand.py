@@ -16,10 +16,10 @@ from ....theory.errors import PrecisionError
 from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.precision import working_precision
 from ....theory.priors.prior import Prior
-from ....theory.priors.split import ENDS
+from ....theory.priors.split import ENDS, monomial_part
 from ....theory.quantities import Moment
 from ...arithmetic.balls import REAL, extended
-from ...arithmetic.doubles import EPS, ROUGH, Array, Mask, Rough
+from ...arithmetic.doubles import DOUBLES, EPS, Array, Mask, TrackedDouble
 from ...arithmetic.multiprecision import context, number
 from ...arithmetic.program import Program
 from .chebyshev import DEGREE, nodes_on
@@ -29,7 +29,7 @@ INPUTS = (KAPPA, KAPPA_BAR, LOG_KAPPA, LOG_KAPPA_BAR)
 _PRECISIONS = (96, 192, 512, 2048, 8192)
 _LARGEST = 1e300
 _NUDGE = 2.0**-100  # Off a removable singularity, such as one at kappa = 1/2.
-_BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()})  # As in ROUGH.
+_BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()})  # As in DOUBLES.
 
 
 class Sample(NamedTuple):
@@ -56,13 +56,16 @@ def log_sigmoid(u: Array) -> Array:
     return np.minimum(u, 0.0) - np.log1p(np.exp(-abs(u)))
 
 
-def rough_inputs(u: Array, doubt: Any = 0.0) -> list[Rough]:
+def rough_inputs(u: Array, doubt: Any = 0.0) -> list[TrackedDouble]:
     """The values of `INPUTS`, where u itself may be off by `doubt`."""
     small = np.exp(-abs(u))
     kappa, kappa_bar = (np.where(side, 1.0, small) / (1 + small) for side in (u > 0, u < 0))
     values = kappa, kappa_bar, log_sigmoid(u), log_sigmoid(-u)
     slopes = kappa * kappa_bar, kappa * kappa_bar, kappa_bar, kappa
-    return [Rough.rounded(x, EPS * abs(x) + doubt * d) for x, d in zip(values, slopes, strict=True)]
+    return [
+        TrackedDouble.rounded(x, EPS * abs(x) + doubt * d)
+        for x, d in zip(values, slopes, strict=True)
+    ]
 
 
 class Factors(NamedTuple):
@@ -83,15 +86,9 @@ def _log_terms(product: sy.Expr) -> list[sy.Expr]:
 def factors_of(prior: Prior) -> Factors:
     """Powers of kappa are collected exactly: at a = -p/2 they must cancel to nothing."""
     constant, h = prior.split_h.as_independent(*ENDS, as_Add=False)
-    powers, rest = {KAPPA: prior.a, KAPPA_BAR: prior.b}, []
-    for factor in sy.Mul.make_args(h):
-        base, exponent = factor.as_base_exp()
-        if base in ENDS and exponent.is_number:
-            powers[base] += exponent
-        else:
-            rest += _log_terms(factor)
+    a, b, rest = monomial_part(h)
     log_constant = sy.Add(*_log_terms(prior.constant), *_log_terms(constant))
-    return Factors(log_constant, powers[KAPPA], powers[KAPPA_BAR], sy.Add(*rest))
+    return Factors(log_constant, prior.a + a, prior.b + b, sy.Add(*_log_terms(rest)))
 
 
 def _with_log_inputs(expr: sy.Expr) -> sy.Expr:
@@ -127,7 +124,7 @@ class Integrand:
         self.has_H = any(m.times_H for m in moments)
         H = sy.Add.make_args(prior.split_H) if self.has_H else ()
         self._outputs += [self.log_rest, _with_log_inputs(sy.Add(*(KAPPA_BAR * t for t in H)))]
-        self._in_doubles = Program(self._outputs, INPUTS, ROUGH)
+        self._in_doubles = Program(self._outputs, INPUTS, DOUBLES)
         self._in_balls: dict[int, Program] = {}
         self._sharp: dict[tuple[float, float], Array] = {}
 
@@ -183,7 +180,7 @@ class Integrand:
         u = np.sinh(z)
         kappa, kappa_bar, *_ = inputs = rough_inputs(u)
         *powers, rest, H = (x.plain() for x in self._in_doubles(*inputs))
-        shared = rest + Rough.rounded(np.log(np.cosh(z)))
+        shared = rest + TrackedDouble.rounded(np.log(np.cosh(z)))
         logs = [power + shared for power in powers]
         wholes = [np.rint(log.value) for log in logs]
         rows = [
@@ -251,9 +248,9 @@ def _parts(log: Any) -> tuple[float, float, float]:
     return math.nan, math.nan, math.inf
 
 
-def constant_of(prior: Prior) -> Rough:
+def constant_of(prior: Prior) -> TrackedDouble:
     """What `Integrand` leaves out, as a number of any size."""
     with working_precision(256):
         (log,) = Program([factors_of(prior).log_constant], [], _BALLS)()
         whole, fraction, error = _parts(log)
-    return Rough.rounded(np.exp(fraction), 2 * (error + EPS), float(whole))
+    return TrackedDouble.rounded(np.exp(fraction), 2 * (error + EPS), float(whole))

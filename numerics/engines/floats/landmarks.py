@@ -14,12 +14,11 @@ import sympy as sy
 
 from ....theory.errors import PrecisionError
 from ....theory.formulas.special import hyperu
-from ....theory.priors.split import ENDS
-from ...arithmetic.doubles import EPS, ROUGH, Array, Mask, Rough
+from ....theory.priors.split import ENDS, monomial_part
+from ...arithmetic.doubles import DOUBLES, EPS, Array, Mask, TrackedDouble
 from ...arithmetic.program import Program
 from ..mp import landmarks as with_digits
 from ..mp.formula import Formula, Point, magnification
-from ..mp.integrals import without_monomial
 from .integrand import INPUTS, Integrand, rough_inputs
 
 _SCAN = np.linspace(-14.0, 14.0, 28 * 32 + 1) + 1 / 1000
@@ -42,9 +41,9 @@ def _landmarks(log_h: sy.Expr, h: sy.Expr) -> Array:
     parts = _parts(log_h)
     if not parts:
         return np.empty(0)
-    program, size = Program(parts, INPUTS, ROUGH), magnification(h)
+    program, size = Program(parts, INPUTS, DOUBLES), magnification(h)
     if _is_beyond_doubles(log_h, program, size):
-        return _found_with_digits(without_monomial(h)[2])
+        return _found_with_digits(monomial_part(h)[2])
     # A constant of n bits beside log(kappa) acts at u = 2^n.
     far = np.arange(_SCAN[-1] + 0.5, min((size + 4) * math.log(2), _FARTHEST), 0.5)
     z = np.r_[-far[::-1], _SCAN, far]
@@ -61,7 +60,7 @@ def _landmarks(log_h: sy.Expr, h: sy.Expr) -> Array:
     return marks
 
 
-def _is_lost(part: Rough) -> bool:
+def _is_lost(part: TrackedDouble) -> bool:
     """Whether rounding swamps the part somewhere."""
     x = part.plain()
     return bool(np.any((x.error > np.maximum(abs(x.value) / 4, 1e-2)) & np.isfinite(x.error)))
@@ -78,7 +77,7 @@ def _is_beyond_doubles(log_h: sy.Expr, parts: Program, size: int) -> bool:
         return False
     constants = [part for part in sy.preorder_traversal(log_h) if part.is_number]
     return any(
-        x.shift or not x.error <= 1e-12 * abs(x.value) for x in Program(constants, [], ROUGH)()
+        x.shift or not x.error <= 1e-12 * abs(x.value) for x in Program(constants, [], DOUBLES)()
     ) or any(map(_is_lost, parts(*rough_inputs(_NORMAL_U))))
 
 

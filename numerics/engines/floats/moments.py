@@ -7,7 +7,7 @@ import numpy as np
 
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Moment
-from ...arithmetic.doubles import EPS, Array, Mask, Rough, in_chunks
+from ...arithmetic.doubles import EPS, Array, Mask, TrackedDouble, in_chunks
 from .integrand import Integrand, Sample, constant_of
 from .quadrature import Kernel, Memory, Tilt, first_edges, integrate
 
@@ -70,22 +70,22 @@ def batches(points: Array, size: int = 48) -> list[Any]:
 
 def moments_at(
     integrand: Integrand, w: Array, w_rest: Array, tolerance: float, memory: Memory
-) -> Rough:
+) -> TrackedDouble:
     """Indexed by moment and point, and without the prior's constant."""
-    result = Rough(*np.empty((3, len(integrand.moments), len(w))))
+    result = TrackedDouble(*np.empty((3, len(integrand.moments), len(w))))
     for batch in batches(w):
         kernel = gaussian_kernel(integrand.moments, w[batch], w_rest[batch])
         edges = edges_for(integrand, w[batch])
         result[:, batch] = integrate(integrand, kernel, edges, tolerance, memory)[0]
     for row in np.flatnonzero(_has_kernel(integrand.moments, "end")):
-        result[row] *= Rough.rounded(np.exp(np.rint(w) - w - w_rest), 0.0, -np.rint(w))
+        result[row] *= TrackedDouble.rounded(np.exp(np.rint(w) - w - w_rest), 0.0, -np.rint(w))
     return result
 
 
 @lru_cache(maxsize=64)
-def constant(prior: Prior) -> Rough:
+def constant(prior: Prior) -> TrackedDouble:
     """The factor that `moments_at` leaves out."""
     if not prior.divide_by_mass:
         return constant_of(prior)
     mass = moments_at(integrand_of(prior, 0, MASS), np.zeros(1), np.zeros(1), ACCURATE, {})
-    return Rough(np.float64(1)) / mass[0, 0]
+    return TrackedDouble(np.float64(1)) / mass[0, 0]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....theory.errors import PrecisionError
-from ...arithmetic.doubles import EPS, Array, Mask, Rough
+from ...arithmetic.doubles import EPS, Array, Mask, TrackedDouble
 from .chebyshev import WEIGHTS, misfit, weighted_sum
 from .integrand import Integrand, Sample
 from .landmarks import landmarks
@@ -83,7 +83,7 @@ def integrate(
     edges: Array,
     tolerance: float,
     memory: Memory | None = None,
-) -> tuple[Rough, Panels]:
+) -> tuple[TrackedDouble, Panels]:
     """Each moment at each point, aiming at a relative `tolerance`, and the panels that it took.
 
     A panel is halved if its polynomial misfits, and made sharp if rounding is what limits it.
@@ -109,7 +109,9 @@ def integrate(
             error = ((panels.truncation + panels.rounding) * scale).sum(axis=-1)
             value = (panels.integral * scale).sum(axis=-1)
             is_whole = best[..., 0] > _LOWEST
-            return Rough.rounded(value, np.where(is_whole, error, np.inf), best[..., 0]), panels
+            return TrackedDouble.rounded(
+                value, np.where(is_whole, error, np.inf), best[..., 0]
+            ), panels
         fresh = _measure(
             integrand, kernel, *_next_panels(integrand, panels, halve, sharpen, beyond)
         )

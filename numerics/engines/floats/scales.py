@@ -11,7 +11,7 @@ from ....theory.errors import PrecisionError
 from ....theory.formulas.symbols import X
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Moment, Quantity
-from ...arithmetic.doubles import EPS, Array, Rough, quiet
+from ...arithmetic.doubles import EPS, Array, TrackedDouble, quiet
 from .integrand import Sample, log_sigmoid
 from .moments import MASS, batches, integrand_of
 from .quadrature import Kernel, Memory, Tilt, first_edges, integrate
@@ -77,7 +77,7 @@ class Scales:
         """Quantities at a few hundred x at most. Below 1, the error is judged against 1."""
         moments = moments_in(wanted)
         memory = self._memories.setdefault(moments, {})
-        found = Rough(*np.empty((3, len(moments), len(x))))
+        found = TrackedDouble(*np.empty((3, len(moments), len(x))))
         for batch in batches(x, 128):
             kernel, edges = _kernel(moments, x[batch], log_tau), self._edges(x[batch], log_tau)
             found[:, batch] = integrate(self._integrand, kernel, edges, _TOLERANCE / 20, memory)[0]

@@ -13,7 +13,7 @@ from ....theory.errors import PrecisionError, ProofError
 from ....theory.formulas.symbols import W, X
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Moment, Quantity
-from ...arithmetic.doubles import ROUGH, TINY, Array, Rough, quiet
+from ...arithmetic.doubles import DOUBLES, TINY, Array, TrackedDouble, quiet
 from ...arithmetic.program import Program
 from .moments import constant, half_square, integrand_of, moments_at
 from .quadrature import Memory
@@ -81,7 +81,7 @@ def _without_variable(quantity: Quantity) -> tuple[bool, Quantity]:
 
 @lru_cache(maxsize=256)
 def _formula(quantity: Quantity, prior: Prior, p: int) -> Program:
-    return Program([quantity.for_prior(prior, p)], [quantity.variable, *quantity.moments], ROUGH)
+    return Program([quantity.for_prior(prior, p)], [quantity.variable, *quantity.moments], DOUBLES)
 
 
 def moments_in(wanted: Sequence[Quantity]) -> tuple[Moment, ...]:
@@ -89,13 +89,18 @@ def moments_in(wanted: Sequence[Quantity]) -> tuple[Moment, ...]:
 
 
 def from_moments(
-    quantity: Quantity, prior: Prior, p: int, points: Array, rows: Sequence[Moment], moments: Rough
-) -> Rough:
+    quantity: Quantity,
+    prior: Prior,
+    p: int,
+    points: Array,
+    rows: Sequence[Moment],
+    moments: TrackedDouble,
+) -> TrackedDouble:
     """Put moments, one a row and without the prior's constant, into the quantity's formula."""
     inputs = [moments[rows.index(moment)] for moment in quantity.moments.values()]
     if quantity.depends_on_constant:
         inputs = [moment * constant(prior) for moment in inputs]
-    (result,) = _formula(quantity, prior, p)(Rough.of_any_size(points), *inputs)
+    (result,) = _formula(quantity, prior, p)(TrackedDouble.of_any_size(points), *inputs)
     return result.plain()  # type: ignore[no-any-return]
 
 

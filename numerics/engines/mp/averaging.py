@@ -16,10 +16,10 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA
 from ....theory.priors.ends import order_at
 from ....theory.priors.prior import Prior
-from ....theory.priors.split import ENDS, log_derivative
+from ....theory.priors.split import ENDS, log_derivative, monomial_part
 from ...arithmetic.multiprecision import Real, context, number
 from .formula import GUARD_BITS, Formula, Point, magnification
-from .integrals import monomial, without_monomial
+from .integrals import monomial
 from .landmarks import landmarks
 from .roots import root_between
 
@@ -49,7 +49,7 @@ class Factor:
     """
 
     def __init__(self, prior: Prior, powers: Pair, bits: int, *, with_H: bool) -> None:
-        h = Formula(without_monomial(prior.split_h)[2], bits)
+        h = Formula(monomial_part(prior.split_h)[2], bits)
         H = Formula(prior.split_H, bits, may_vanish=True) if with_H else None
 
         def exact(point: Point) -> Pair:
@@ -77,7 +77,7 @@ def _endless_wave(h: sy.Expr) -> _Wave | None:
     phases = {}
     for term in h.atoms(sy.sin, sy.cos):
         shift, phase = term.args[0].as_independent(*ENDS, as_Add=True)
-        x, y, rest = without_monomial(phase)
+        x, y, rest = monomial_part(phase)
         if rest.is_number and min(x, y) < 0:
             phases[term] = (shift, phase)
     if not phases:
@@ -87,11 +87,11 @@ def _endless_wave(h: sy.Expr) -> _Wave | None:
     if not all(ratio.is_Rational for ratio in ratios):
         return None
     unit = first * sy.gcd_list(ratios)
-    unit = unit if without_monomial(unit)[2] > 0 else -unit
+    unit = unit if monomial_part(unit)[2] > 0 else -unit
     slow = {w: w.func(shift + phase / unit * _THETA) for w, (shift, phase) in phases.items()}
     wave = _Wave(unit, substitute(h, slow))
     # An amplitude such as exp(-1/kappa) is no slower than the wave, but then it ends the wave too.
-    wild_ends = (end for end in (0, 1) if without_monomial(unit)[end] < 0)
+    wild_ends = (end for end in (0, 1) if monomial_part(unit)[end] < 0)
     orders = (order_at(wave.amplitude, end) for end in wild_ends)
     return wave if all(o and all(e.is_finite for e in o.decay) for o in orders) else None
 
@@ -104,7 +104,7 @@ def _depth(bits: int) -> float:
 def _first_phase(wave: _Wave, powers: Pair, marks: tuple[Real, ...], bits: int) -> Real:
     """A phase beyond which everything else in the integrand is slow beside the wave."""
     phase = Formula(wave.phase, 32)
-    exponents = without_monomial(wave.phase)[:2]
+    exponents = monomial_part(wave.phase)[:2]
     amplitude = wave.amplitude
     places = [*marks] if magnification(amplitude) else []
     if max(exponents) <= 0:  # The phase does not start from 0.
@@ -132,7 +132,7 @@ class _Mean:
     """
 
     def __init__(self, wave: _Wave, angles: int, bits: int, *, with_H: bool) -> None:
-        h = without_monomial(wave.h)[2]
+        h = monomial_part(wave.h)[2]
         self._exprs = (h, h * KAPPA * log_derivative(wave.h) if with_H else sy.S.Zero)
         self._angles, self._bits = angles, bits
         self._rules = [self._rule(), self._rule()]
@@ -163,7 +163,7 @@ class _Window:
         self, wave: _Wave, exact: Callable[[Point], Pair], mean: _Mean, start: Real, bits: int
     ) -> None:
         self._exact, self._mean, self._ctx = exact, mean, context(bits + GUARD_BITS)
-        self._x, self._y, self._c = (number(e, self._ctx) for e in without_monomial(wave.phase))
+        self._x, self._y, self._c = (number(e, self._ctx) for e in monomial_part(wave.phase))
         self._sigma, self._reach = 2 * math.sqrt(_depth(bits)), 2 * _depth(bits)
         self._centre = float(start) + self._reach
 

@@ -11,9 +11,9 @@ from ....theory.priors.prior import Prior
 from ....theory.quantities import Quantity
 from ...arithmetic.multiprecision import (
     UNDEFINED,
+    Perturbed,
     Real,
     Rounded,
-    Shaken,
     context,
     number,
     whole_bits,
@@ -39,7 +39,7 @@ class Curve:
         inputs = [quantity.variable, *quantity.moments]
         formula = [quantity.for_prior(prior, p)]
         self._formula = Rounded(formula, inputs, self.ctx)
-        self._shaken = Shaken(formula, inputs, self.ctx.prec)
+        self._shaken = Perturbed(formula, inputs, self.ctx.prec)
         self._in_w = quantity.w == quantity.variable
 
     def rounded(self, point: sy.Expr) -> Real:

@@ -11,9 +11,9 @@ from ....theory.priors.split import ENDS
 from ...arithmetic.multiprecision import (
     UNDEFINED,
     Context,
+    Perturbed,
     Real,
     Rounded,
-    Shaken,
     clamped,
     context,
     number,
@@ -110,7 +110,7 @@ class Twin:
             self._plain = Rounded(outputs, inputs, ctx)
         except UnsupportedError as error:
             raise PrecisionError(f"the mpmath engine {error}") from None
-        self._shaken = Shaken(outputs, inputs, ctx.prec)
+        self._shaken = Perturbed(outputs, inputs, ctx.prec)
 
     def __call__(self, point: Point) -> tuple[list[Real], list[Real]]:
         point = other = point.at(self._ctx)

@@ -6,8 +6,6 @@ from typing import Any
 
 import sympy as sy
 
-from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
-from ....theory.priors.split import ENDS
 from ...arithmetic.multiprecision import Context, Real, clamped, context, number
 from .formula import GUARD_BITS, Point
 from .pieces import Piece
@@ -38,18 +36,6 @@ def cut_at(cuts: Sequence[Real], centre: int, ctx: Context) -> list[tuple[Real, 
 def monomial(point: Point, s: Real, b: Real) -> Real:
     """kappa^s (1-kappa)^b."""
     return s.context.exp(clamped(s.context, s * point.log_kappa + b * point.log_bar))
-
-
-def without_monomial(expr: sy.Expr) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
-    """s, b and f such that a split form is kappa^s (1-kappa)^b f."""
-    exponents, rest = dict.fromkeys(ENDS, sy.S.Zero), []
-    for factor in sy.Mul.make_args(expr):
-        base, exponent = factor.as_base_exp()
-        if base in ENDS and exponent.is_number:
-            exponents[base] += exponent
-        else:
-            rest.append(factor)
-    return exponents[KAPPA], exponents[KAPPA_BAR], sy.Mul(*rest)
 
 
 class KappaRule:

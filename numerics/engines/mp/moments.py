@@ -10,12 +10,13 @@ import sympy as sy
 
 from ....theory.errors import PrecisionError
 from ....theory.priors.prior import Prior
+from ....theory.priors.split import monomial_part
 from ....theory.quantities import Moment
 from ...arithmetic.multiprecision import Real, context, number, whole_bits
 from .averaging import Factor
 from .expansion import SPARE_BITS, Expansion, expand
 from .formula import GUARD_BITS, Point
-from .integrals import cut_at, monomial, without_monomial
+from .integrals import cut_at, monomial
 from .pieces import Piece
 from .quadrature import Integral, Quadrature
 
@@ -43,7 +44,7 @@ class Moments:
 
     def __init__(self, prior: Prior, p: int, moments: Sequence[Moment], bits: int) -> None:
         self.moments, self.bits = moments, bits
-        more_s, more_b, _ = without_monomial(prior.split_h)
+        more_s, more_b, _ = monomial_part(prior.split_h)
         powers = (sy.Rational(p, 2) + prior.a + more_s, prior.b + more_b)
         self.ctx = ctx = context(bits + GUARD_BITS + max(map(whole_bits, powers)))
         self._s, self._b = (number(power, ctx) for power in powers)

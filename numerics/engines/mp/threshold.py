@@ -8,10 +8,10 @@ from ....theory.errors import PrecisionError
 from ....theory.formulas.evidence import Number
 from ....theory.formulas.symbols import X
 from ....theory.priors.prior import Prior
+from ....theory.priors.split import monomial_part
 from ....theory.quantities import M1, M, Moment, Quantity
 from ...arithmetic.multiprecision import Real
 from .curve import Approximation, Curve, confirm
-from .integrals import without_monomial
 from .roots import root_between
 
 # log(weight/(1 - weight)) increases with |x|, and is nearly linear in x^2 where it is steep.
@@ -21,7 +21,7 @@ _DOUBLINGS = 200
 
 def threshold(prior: Prior, bits: int) -> Number:
     """The root, confirmed by the weight on either side of it; 0 if the weight starts above 1/2."""
-    more_a, more_b, rest = without_monomial(prior.split_h)
+    more_a, more_b, rest = monomial_part(prior.split_h)
     # For a beta density the odds at 0 are b/(a + 1/2). No quadrature could confirm an exact tie.
     tie = rest.is_number and (prior.b + more_b - prior.a - more_a - sy.S.Half).is_zero
 
