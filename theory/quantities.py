@@ -93,6 +93,9 @@ PHI = Quantity("phi", 2 * W * M1 / M0)
 # Stein's identity: risk = p - E[gain(W)], with W = |Y|^2/2.
 GAIN = Quantity("gain", 2 * M1 / M0 * _DELTA)
 WEIGHT = Quantity("weight", _WEIGHT, X)
+WEIGHT_AT_W = Quantity("the weight", _WEIGHT)
+# log(weight/(1 - weight)) increases with |x|, and is nearly linear in x^2 about its root.
+LOG_ODDS = Quantity("the weight's log odds", sy.log(M(Moment(0, 1)) / M1, evaluate=False), X)
 MEAN = Quantity("mean", X * _WEIGHT, X)
 VARIANCE = Quantity("variance", _WEIGHT + X**2 * _KAPPA_VARIANCE, X)
 

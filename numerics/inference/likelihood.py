@@ -1,6 +1,7 @@
 """The marginal likelihood of the global scale tau, for observations with unit noise."""
 
 import math
+from functools import cache, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.quantities import LOG_MARGINAL, M0, M, Moment, Quantity
 from ..arithmetic.doubles import Array, in_chunks, quiet
-from ..engines.floats.roots import solve
+from ..arithmetic.roots import root_between
 from ..engines.floats.scales import Scales
 from ..engines.floats.table import DEGREE, NODES, TO_SERIES
 from ..quantities.admit import admit
@@ -114,27 +115,13 @@ class Likelihood:
 
     def _climb(self, grid: Array, index: int) -> float:
         """Follow the score to a root or a bound. It sees slopes too slight to show in the sums."""
-        score = self._total(_SCORE, grid[index])
-        step = 1 if score > 0 else -1
+        score = cache(partial(self._total, _SCORE))
+        step = 1 if score(grid[index]) > 0 else -1
         while (following := min(max(index + step, 0), len(grid) - 1)) != index:
-            next_score = self._total(_SCORE, grid[following])
-            if (next_score > 0) != (score > 0):
-                return self._root((grid[index], score), (grid[following], next_score))
-            index, score, step = following, next_score, 2 * step
+            if (score(grid[following]) > 0) != (score(grid[index]) > 0):
+                return float(root_between(score, grid[index], grid[following], 1e-10))
+            index, step = following, 2 * step
         return float(grid[index])
-
-    def _root(self, *ends: tuple[float, float]) -> float:
-        (lo, at_lo), (hi, at_hi) = sorted(ends)
-        seen = [min(ends, key=lambda end: abs(end[1]))]
-
-        def with_secant(log_tau: Array, _: Any) -> tuple[Array, Array]:
-            seen.append((log_tau[0], self._total(_SCORE, log_tau[0])))
-            (before, earlier), (_, score) = seen[-2:]
-            return np.array([-score]), (earlier - score) / (log_tau - before)
-
-        start = lo + (hi - lo) * at_lo / (at_lo - at_hi)
-        (root,) = solve(with_secant, np.array([lo]), np.array([hi]), np.array([start]), 1e-10)
-        return float(root)
 
     def _total(self, quantity: Quantity, log_tau: float) -> float:
         """The sum over the data. A group on which the quantity is no polynomial is halved."""

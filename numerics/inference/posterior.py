@@ -24,7 +24,7 @@ from ..engines.floats.moments import (
     half_square,
     integrand_of,
 )
-from ..engines.floats.quadrature import Kernel, Panels, Tilt, densities, integrate
+from ..engines.floats.quadrature import Kernel, KernelValues, Panels, densities, integrate
 from ..engines.floats.roots import solve
 from ..engines.floats.table import FEW, tabulated
 from ..quantities.admit import admit
@@ -112,12 +112,12 @@ def _tail_kernel(x: Array, theta: Array) -> Kernel:
     """Two rows: the marginal, and its part above theta."""
     marginal = gaussian_kernel(MASS, *half_square(x))
 
-    def kernel(sample: Sample) -> Tilt:
+    def kernel(sample: Sample) -> KernelValues:
         exact, rest, error, _ = marginal(sample)
         z, _ = _standardised(sample.u, x[:, None], theta[:, None])
         log_tail = np.logaddexp(log_ndtr(z), _LOG_NOTHING)
         both = np.concatenate([rest, rest + log_tail], axis=1)
-        return Tilt(exact, both, error - 8 * EPS * log_tail)
+        return KernelValues(exact, both, error - 8 * EPS * log_tail)
 
     return kernel
 

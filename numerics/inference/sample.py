@@ -10,13 +10,12 @@ from ...theory.errors import InputError
 from ...theory.formulas.numbers import whole_number
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
-from ...theory.quantities import M0, M1, M, Moment, Quantity
+from ...theory.quantities import M0, M1, WEIGHT_AT_W, M, Moment, Quantity
 from ..arithmetic.doubles import EPS, Array, quiet
 from ..engines.floats.moments import MASS, integrand_of
-from ..engines.floats.risk import WEIGHT_AT_W
-from ..engines.floats.values import log_values, values
 from ..quantities.admit import admit, dimension
 from ..quantities.arrays import LARGEST_X, as_array
+from ..quantities.doubles import log_values, values
 from .chain import effective_size, metropolis
 from .draws import Average, Draws, require_room_for_beta
 from .inversion import KappaPosterior

@@ -7,41 +7,11 @@ import numpy as np
 
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import exact_number
-from ...theory.priors.parse import as_prior
-from ...theory.priors.prior import Prior
-from ...theory.quantities import Quantity
 from ..arithmetic.doubles import Array, quiet
 from ..arithmetic.multiprecision import context
 from ..arithmetic.multiprecision import number as rounded
-from ..engines.floats.risk import risk
-from ..engines.floats.threshold import threshold
-from ..engines.floats.values import values
-from .admit import admit, dimension
-from .evaluate import in_own_variable
 
 LARGEST_X = 1e150  # So that x^2 is a double.
-
-
-def in_doubles(
-    quantity: Quantity | str, prior: Prior | str, p: object, variable: str | None, points: object
-) -> Any:
-    """A float if `p` and `points` are scalars, and otherwise an array of their broadcast shape."""
-    prior = as_prior(prior)
-    if variable is None:
-        return threshold(admit(prior, 1))
-    given = observations(points) if variable == "x" else as_array(points, variable, signed=False)
-    with quiet():
-        own = in_own_variable(quantity, variable, given)
-
-    def at(given: object, points: Array) -> Array:
-        p = dimension(given)
-        if isinstance(quantity, str):
-            return risk(admit(prior, p), p, points)
-        return values(quantity, admit(prior, p), p, points)
-
-    if p is None or np.isscalar(p):
-        return plain(at(p, own))
-    return plain(by_group(at, *broadcast(as_array(p, "p"), "p", own)))
 
 
 def as_array(points: object, name: str, signed: bool = True) -> Array:

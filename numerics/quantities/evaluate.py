@@ -1,29 +1,28 @@
 """From a request for a quantity to the engine that answers it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from importlib import import_module
-from typing import Any, Literal, Protocol, cast
+from typing import Any, Literal, cast
 
 import sympy as sy
 
 from ...theory import limits, quantities
-from ...theory.errors import InputError, PrecisionError, ProofError
+from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.build import suggestion
-from ...theory.formulas.evidence import Number
-from ...theory.formulas.numbers import exact, exact_number, whole_number
+from ...theory.formulas.numbers import exact_number, whole_number
 from ...theory.formulas.printing import formula_text
-from ...theory.precision import bits_for, exclusive, working_precision
+from ...theory.precision import bits_for, exclusive
+from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Quantity
 from ..arithmetic.value import Value
 from .admit import admit, dimension
+from .digits import with_bits
 
 Method = Literal["ball", "mpmath", "float"]
 
 DEFAULT_DIGITS = 15
 _GUARD_DIGITS = 3
-_ENGINES = {"ball": "..engines.ball.engine", "mpmath": "..engines.mp.engine"}
 
 FORMULAS = {q.name: q for q in vars(quantities).values() if isinstance(q, Quantity)}
 # The names by which each quantity's points may be given.
@@ -35,18 +34,6 @@ VARIABLES: dict[str, tuple[str, ...]] = {
     "threshold": (),
 }
 POINT_NAMES = ("w", "y2", "x", "norm")
-
-
-class Engine(Protocol):
-    """A high-precision engine: each estimate has `bits` correct leading bits, or it raises."""
-
-    def evaluate(
-        self, quantity: Quantity, prior: Prior, p: int, points: Sequence[sy.Expr], bits: int
-    ) -> list[Number]: ...
-
-    def risk(self, prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Number]: ...
-
-    def threshold(self, prior: Prior, bits: int) -> Number: ...
 
 
 def evaluate(
@@ -69,7 +56,8 @@ def evaluate(
     variable, points = _read_points(name, at or {})
     if variable in ("x", None):
         if p is not None and dimension(p) != 1:
-            raise InputError(f"{name}{' at x' * bool(variable)} is defined for p = 1; got p = {p}")
+            subject = f"{name} at x" if variable else name
+            raise InputError(f"{subject} is defined for p = 1; got p = {p}")
         p = 1
     if method not in (None, "ball", "mpmath", "float"):
         raise InputError(f"method must be ball, mpmath or float; got {method!r}")
@@ -77,11 +65,9 @@ def evaluate(
     quantity = formula or named
     with exclusive():
         if method == "float" or (method is None and digits is None):
-            from .arrays import in_doubles
-
             if digits is not None:
                 raise InputError("the float method gives doubles; leave digits out, or use ball")
-            return in_doubles(quantity, prior, p, variable, points)
+            return _in_doubles(quantity, as_prior(prior), p, variable, points)
         digits = whole_number(
             DEFAULT_DIGITS if digits is None else digits, "digits", 1, limits.DIGITS
         )
@@ -121,7 +107,7 @@ def _read_points(name: str, at: Mapping[str, object]) -> tuple[str | None, objec
     return given[0]
 
 
-def in_own_variable(quantity: Quantity | str, variable: str | None, points: Any) -> Any:
+def _in_own_variable(quantity: Quantity | str, variable: str | None, points: Any) -> Any:
     """Convert |y|^2, or x for a function of w, to w. Works on exact numbers and on arrays."""
     if variable == "y2":
         return points / 2
@@ -141,42 +127,40 @@ def _exact_points(
             raise InputError(f"{variable} must not be negative; got {formula_text(number)}")
         if len(numbers) == limits.POINTS:
             raise InputError(f"at most {limits.POINTS:,} points can be asked for with digits")
-        numbers.append(in_own_variable(quantity, variable, number))
+        numbers.append(_in_own_variable(quantity, variable, number))
     return numbers
 
 
 def _to_digits(
     quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], digits: int, method: str
 ) -> list[Value]:
-    bits = bits_for(digits + _GUARD_DIGITS)
-    try:
-        estimates, note = ask_engine(method, quantity, prior, p, points, bits), ""
-    except ProofError as obstacle:
-        method, note = "mpmath", f"not proven: {obstacle}"
-        estimates = ask_engine(method, quantity, prior, p, points, bits)
-    least_bits = bits_for(digits + 1)
-    if any(number.ball.rel_accuracy_bits() < least_bits for number in estimates):
+    numbers = with_bits(quantity, prior, p, points, bits_for(digits + _GUARD_DIGITS), method)
+    if any(number.ball.rel_accuracy_bits() < bits_for(digits + 1) for number in numbers):
         raise PrecisionError(f"{digits} digits were not reached for {prior}")
-    return [Value(n._replace(note=note) if note else n, digits, method) for n in estimates]
+    return [Value(number, digits, "ball" if number.proven else "mpmath") for number in numbers]
 
 
-def ask_engine(
-    method: str, quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], bits: int
-) -> list[Number]:
-    engine = cast("Engine", import_module(_ENGINES[method], __package__))
-    if isinstance(quantity, str):
-        is_risk = quantity == "risk"
-        return engine.risk(prior, p, points, bits) if is_risk else [engine.threshold(prior, bits)]
-    if not (prior.divide_by_mass and quantity.depends_on_constant):
-        return engine.evaluate(quantity, prior, p, points, bits)
-    (total,) = engine.evaluate(quantities.moment(0), prior, 0, [sy.S.Zero], bits + 32)
-    estimates = engine.evaluate(
-        quantity.divided_by(exact(total.centre)), prior, p, points, bits + 1
-    )
-    # The mass errs by a factor 1 + d, which moves a moment v by 2 d |v| and its log by 2 d at most.
-    with working_precision(64):
-        twice_d = 2 * total.error / total.centre
-        is_log = quantity is quantities.LOG_MARGINAL
-        errors = (n.error + twice_d * (1 if is_log else abs(n.centre)) for n in estimates)
-        pairs = zip(estimates, errors, strict=True)
-        return [Number.near(n.centre, 1.01 * error, n.evidence) for n, error in pairs]
+def _in_doubles(
+    quantity: Quantity | str, prior: Prior, p: object, variable: str | None, points: object
+) -> Any:
+    """A float if `p` and `points` are scalars, and otherwise an array of their broadcast shape."""
+    import numpy as np  # NumPy and the float engine are slow to load, and digits need neither.
+
+    from . import doubles
+    from .arrays import as_array, broadcast, by_group, observations, plain
+
+    if variable is None:
+        return doubles.threshold(admit(prior, 1))
+    given = observations(points) if variable == "x" else as_array(points, variable, signed=False)
+    with np.errstate(all="ignore"):
+        own = _in_own_variable(quantity, variable, given)
+
+    def at(given: object, points: Any) -> Any:
+        p = dimension(given)
+        if isinstance(quantity, str):
+            return doubles.risk(admit(prior, p), p, points)
+        return doubles.values(quantity, admit(prior, p), p, points)
+
+    if p is None or np.isscalar(p):
+        return plain(at(p, own))
+    return plain(by_group(at, *broadcast(as_array(p, "p"), "p", own)))

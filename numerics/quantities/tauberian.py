@@ -21,8 +21,8 @@ from ...theory.priors.split import monomial_part
 from ...theory.quantities import M, Moment, Quantity
 from ..arithmetic.multiprecision import Real, context, number
 from ..arithmetic.value import Value
-from ..engines.mp.formula import GUARD_BITS, Formula, Point
-from ..engines.mp.landmarks import landmarks
+from ..engines.formula import GUARD_BITS, Formula, LogitPoint
+from ..engines.landmarks import landmarks
 from ..engines.mp.pieces import Piece
 from ..engines.mp.quadrature import LEAST_BITS, Quadrature
 from .admit import admit, dimension
@@ -127,7 +127,7 @@ def _far_ratio(h: Formula, s: sy.Expr, log_w: Real, bits: int) -> tuple[Real, Re
     exponent = number(s, ctx)
 
     def h_at(log_x: Real) -> Real:
-        return h(Point(ctx.fsub(log_x, log_w, exact=True), ctx))
+        return h(LogitPoint(ctx.fsub(log_x, log_w, exact=True), ctx))
 
     def term(log_x: Real, weight: Real) -> list[Real]:
         return [weight * ctx.exp(exponent * log_x - ctx.exp(log_x)) * h_at(log_x)]

@@ -32,8 +32,8 @@ from ...theory.sparsity.measures import (
 from ...theory.sparsity.sharp import CONSTANT, MEAN_T
 from ...theory.sparsity.tail import TailForm
 from ..engines.floats.scales import Scales
-from ..engines.floats.values import values
 from ..quantities.admit import admit
+from ..quantities.doubles import values
 from .empirical import empirical, log_two_tails
 from .estimation import Estimation, estimation, log_worst_bias
 from .tail import at_unit_scale, tail_constant

@@ -10,10 +10,10 @@ from reference_rows import SPARSE, U_SHAPED
 from scipy.special import dawsn
 
 import shrinkproof as sp
-from shrinkproof.numerics.engines.floats import values as values_module
 from shrinkproof.numerics.engines.floats.scales import Scales
 from shrinkproof.numerics.engines.floats.table import tabulated
-from shrinkproof.numerics.engines.floats.values import log_values
+from shrinkproof.numerics.quantities import doubles
+from shrinkproof.numerics.quantities.doubles import log_values
 from shrinkproof.numerics.quantities.evaluate import evaluate
 from shrinkproof.theory.quantities import VARIANCE, WEIGHT, Quantity
 
@@ -31,7 +31,7 @@ def with_h(h, a="1/2", b="1/2"):
 @pytest.fixture
 def unaided(monkeypatch):
     """Without this, a comparison with the ball engine might be of that engine with itself."""
-    monkeypatch.setattr(values_module, "_MOST_RESCUED", 0)
+    monkeypatch.setattr(doubles, "_MOST_RESCUED", 0)
 
 
 @pytest.mark.parametrize("row", U_SHAPED + SPARSE, ids=lambda row: row.id)

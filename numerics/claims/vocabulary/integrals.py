@@ -28,9 +28,9 @@ from ....theory.priors.ends import order_at
 from ....theory.priors.split import ENDS, monomial_part, split
 from ...arithmetic.closed_forms import DEEP_BITS
 from ...arithmetic.multiprecision import Real, context, number
-from ...engines.mp.formula import GUARD_BITS, Formula, Point
+from ...engines.formula import GUARD_BITS, Formula, LogitPoint
+from ...engines.landmarks import landmarks
 from ...engines.mp.integrals import KappaRule, monomial
-from ...engines.mp.landmarks import landmarks
 from ..evaluation.values import value_of
 from .shape import Split
 from .subject import bound
@@ -43,7 +43,7 @@ _KEPT = 256  # Functions whose values at the nodes are remembered.
 class _Factor(NamedTuple):
     """A function on the nodes, with the values of kappa and of u at which it is rough."""
 
-    at: Callable[[Point], Real]
+    at: Callable[[LogitPoint], Real]
     breaks: tuple[Real, ...] = ()
     marks: tuple[Real, ...] = ()
 

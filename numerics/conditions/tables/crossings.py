@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from scipy.optimize import brentq, minimize_scalar
+from scipy.optimize import minimize_scalar
 
 from ....theory.errors import InputError, PrecisionError
+from ...arithmetic.roots import root_between
 
 _PROBES = 8
 _REACH = 1e-14  # Of a root, as a share of the step between two points.
@@ -71,13 +72,13 @@ def _near_misses(
 
 
 def _root(margin: Callable[[float], float], left: float, right: float) -> float:
-    """Brent's method, on a logarithmic scale if the ends are decades apart."""
+    """Sought on a logarithmic scale if the ends are decades apart."""
     is_wide = 0 < 4 * left < right
 
     def along(t: float) -> float:
         return left ** (1 - t) * right**t if is_wide else left * (1 - t) + right * t
 
-    share = brentq(lambda t: margin(along(t)), 0, 1, xtol=_REACH, maxiter=200, disp=False)
+    share = root_between(lambda t: margin(along(t)), 0.0, 1.0, _REACH)
     round_places = [0, 1, *([left / (left - right)] if left < 0 < right else [])]
     for place, value in zip(round_places, (left, right, 0.0), strict=False):
         if abs(share - place) <= 4 * _REACH:

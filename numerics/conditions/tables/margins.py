@@ -15,9 +15,8 @@ from ....theory.priors.ends import order_at
 from ....theory.priors.prior import Prior
 from ....theory.quantities import DELTA
 from ...arithmetic.doubles import Array
-from ...engines.floats.risk import risk
-from ...engines.floats.values import values
 from ...quantities.admit import admit, dimension
+from ...quantities.doubles import risk, values
 from ..derive import derive
 
 _NOISE = 1e-10  # Relative to p: a hundred times the float engine's error.
@@ -76,7 +75,8 @@ def risk_margin(prior: Prior, p: int) -> Margin:
     reach = radii[(deltas < 0) & ~is_far].max(initial=min(math.sqrt(2 * stein.at), _FARTHEST_NORM))
     norms = np.concatenate([np.arange(0, 10, 0.5), _geometric(10, reach + 8, 1.08)])
     near = _dips(lambda x: p - risk(prior, p, x), norms, p - risk(prior, p, norms), _NOISE * p / 20)
-    return min([*near, *far, *[limit] * bool(limit.value)], default=limit)
+    dips = [*near, *far]
+    return min([*dips, limit] if limit.value else dips, default=limit)
 
 
 def _delta(prior: Prior, p: int, radii: Array) -> Array:

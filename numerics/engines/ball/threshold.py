@@ -7,10 +7,13 @@ from ....theory.errors import ProofError
 from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import join
-from ....theory.quantities import Moment
+from ....theory.quantities import LOG_ODDS, M, Moment
+from ...arithmetic.balls import REAL
+from ...arithmetic.program import Program
 from .moments import Moments, proving
 
 _MOMENTS = (Moment(0, 1), Moment(1), Moment(1, 1), Moment(2))
+_LOG_ODDS = Program([LOG_ODDS.formula], [M(moment) for moment in _MOMENTS[:2]], REAL)
 _ROUGH_BITS, _MOST_EXTRA_BITS = 32, 600
 _MOST_STEPS = 200
 
@@ -43,7 +46,7 @@ def _is_symmetric(prior: Prior) -> bool:
 def _log_odds(moments: Moments, w: arb) -> tuple[arb, arb]:
     """The logit of the weight, and its derivative in w."""
     kept, shrunk, mixed, square = moments.once(w)
-    return (kept / shrunk).log(), square / shrunk - mixed / kept
+    return _LOG_ODDS(kept, shrunk)[0], square / shrunk - mixed / kept
 
 
 def _newton(moments: Moments, w: arb, accuracy: int) -> arb:

@@ -2,7 +2,7 @@
 
 A spike or a kink sits where some part of h's formula changes sign or turns, and the parts are
 usually tame even if h is not: exp(-1e12 (kappa - 0.3)^2) is given away by kappa - 0.3. Where
-doubles cannot follow the parts, the mpmath engine's slower search is used.
+doubles cannot follow the parts, the slower search with digits is used.
 """
 
 import math
@@ -17,8 +17,8 @@ from ....theory.formulas.special import hyperu
 from ....theory.priors.split import ENDS, monomial_part
 from ...arithmetic.doubles import DOUBLES, EPS, Array, Mask, TrackedDouble
 from ...arithmetic.program import Program
-from ..mp import landmarks as with_digits
-from ..mp.formula import Formula, Point, magnification
+from .. import landmarks as with_digits
+from ..formula import Formula, LogitPoint, magnification
 from .integrand import INPUTS, Integrand, rough_inputs
 
 _SCAN = np.linspace(-14.0, 14.0, 28 * 32 + 1) + 1 / 1000
@@ -82,13 +82,13 @@ def _is_beyond_doubles(log_h: sy.Expr, parts: Program, size: int) -> bool:
 
 
 def _found_with_digits(h: sy.Expr) -> Array:
-    """The mpmath engine's landmarks, provided that h is level across the doubles next to each."""
+    """The landmarks found with digits, provided that h is level across the doubles next to each."""
     formula, marks = Formula(h, 32), []
     ctx = formula.ctx
     for u in with_digits.landmarks(h, 32):
         z = float(ctx.asinh(u))
         nearby = (ctx.sinh(z + side * 8 * EPS * abs(z)) for side in (-1, 1))
-        logs = [ctx.ln(abs(formula(Point(place, ctx)))) for place in (u, *nearby)]
+        logs = [ctx.ln(abs(formula(LogitPoint(place, ctx)))) for place in (u, *nearby)]
         if not max(logs) - min(logs) < 1e-2:
             raise PrecisionError(_TOO_NARROW)
         marks.append(z)

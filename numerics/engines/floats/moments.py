@@ -9,7 +9,7 @@ from ....theory.priors.prior import Prior
 from ....theory.quantities import Moment
 from ...arithmetic.doubles import EPS, Array, Mask, TrackedDouble, in_chunks
 from .integrand import Integrand, Sample, constant_of
-from .quadrature import Kernel, Memory, Tilt, first_edges, integrate
+from .quadrature import Kernel, KernelValues, Memory, first_edges, integrate
 
 ACCURATE = 1e-13
 MASS = (Moment(0),)
@@ -43,16 +43,16 @@ def gaussian_kernel(moments: tuple[Moment, ...], w: Array, w_rest: Any = 0.0) ->
     if is_end.any():
         w_head, w_tail, w = (np.where(is_end, 0.0, part) for part in (w_head, w_tail, w))
 
-    def kernel(sample: Sample) -> Tilt:
+    def kernel(sample: Sample) -> KernelValues:
         kappa, kappa_head = sample.kappa, head(np.ascontiguousarray(sample.kappa))
         rest = w_head * (kappa_head - kappa - sample.kappa_rest)
         rest -= w_tail * kappa
         error = w * (sample.kappa_error + 2.0**-24 * EPS * kappa)
         if not is_excess.any():
-            return Tilt(-w_head * kappa_head, rest, error)
+            return KernelValues(-w_head * kappa_head, rest, error)
         gap = w * sample.kappa_bar
         excess = np.where(gap > EPS, -np.expm1(-gap) / sample.kappa_bar, w)
-        return Tilt(-w_head * kappa_head, rest, error, np.where(is_excess, excess, 1.0))
+        return KernelValues(-w_head * kappa_head, rest, error, np.where(is_excess, excess, 1.0))
 
     return kernel
 

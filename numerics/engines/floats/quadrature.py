@@ -21,7 +21,7 @@ _LOWEST = -(2.0**52)  # Below this a logarithm has no digits after the point.
 _SHARES = 32
 
 
-class Tilt(NamedTuple):
+class KernelValues(NamedTuple):
     """A kernel at the nodes: factor * exp(exact + rest), to a relative `error`.
 
     Each part is indexed by node, moment, point and panel, or broadcasts to that. `exact` is added
@@ -34,7 +34,7 @@ class Tilt(NamedTuple):
     factor: Any = 1.0
 
 
-Kernel = Callable[[Sample], Tilt]
+Kernel = Callable[[Sample], KernelValues]
 Memory = dict[tuple[bytes, float], tuple[Array, Array, Mask]]
 
 
@@ -167,7 +167,7 @@ def densities(integrand: Integrand, kernel: Kernel, panels: Panels) -> tuple[Arr
     return sample.u[:, 0, 0], density / weighted_sum(WEIGHTS, density).sum(-1, keepdims=True)
 
 
-def _heights(sample: Sample, tilt: Tilt) -> tuple[Array, Array, Array, Array]:
+def _heights(sample: Sample, tilt: KernelValues) -> tuple[Array, Array, Array, Array]:
     """exp(log integrand - shift) at the nodes, each panel's shift, and the log's extremes."""
     logs = np.empty(np.broadcast_shapes(sample.whole.shape, tilt.exact.shape, tilt.rest.shape))
     np.add(sample.whole, tilt.exact, out=logs)

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 
 from ....theory.errors import PrecisionError
-from ....theory.formulas.symbols import W
-from ....theory.priors.prior import Prior
-from ....theory.quantities import GAIN, WEIGHT, Quantity
+from ....theory.quantities import GAIN, WEIGHT_AT_W, Quantity
 from ...arithmetic.doubles import Array, in_chunks, quiet
 from .chebyshev import WEIGHTS, misfit, nodes_on
 from .table import tabulated
-from .values import TOLERANCE, values
+from .values import TOLERANCE
 
-WEIGHT_AT_W = Quantity("weight", WEIGHT.formula, W)
+Values = Callable[[Quantity, Array], Array]  # A quantity of the prior, at each w.
+
 _SHARP_RATE = 1e18  # Beyond this, |Y|^2/2 is its mean for all that a double can tell.
 _BELOW = 8.0  # How far below its mode the radial density matters.
 _NORMAL = 100  # Beyond this mode it is known to be smooth, and its misfit would only show rounding.
@@ -27,45 +26,41 @@ _NORMS_AT_ONCE = 256
 _ORDERS_AT_ONCE = 2048
 
 
-def risk(prior: Prior, p: int, norms: Array) -> Array:
-    """The risk of an admitted prior's estimator where |beta| = norm.
+def risk(values: Values, p: int, norms: Array) -> Array:
+    """The risk of the Bayes estimator where |beta| = norm.
 
     Stein's form, p - E[gain], cancels when the risk is far below p. So for |beta|^2 <= p the loss
     is expanded instead, by E[beta.Y f] = E[2K f].
-
-    >>> from shrinkproof import half_cauchy
-    >>> risk(half_cauchy(), 10, np.array([0, 100])).round(8)
-    array([0.61336262, 9.9945044 ])
     """
-    flat, direct = np.ravel(norms).astype(float), partial(_at_norms, prior, p)
+    flat, direct = np.ravel(norms).astype(float), partial(_at_norms, values, p)
     with quiet():
         return tabulated(direct, flat, TOLERANCE, few=_FEW_NORMS).reshape(np.shape(norms))
 
 
-def _at_norms(prior: Prior, p: int, norms: Array) -> Array:
+def _at_norms(values: Values, p: int, norms: Array) -> Array:
     rates, result = np.minimum(norms * norms / 2, 1e300), np.empty(len(norms))
     is_near, is_far = 2 * rates <= p, rates > _SHARP_RATE
     for chosen, mean_loss in ((is_near, _expanded_loss), (~is_near & ~is_far, _steins_loss)):
         if chosen.any():
-            result[chosen] = _mixture(partial(mean_loss, prior, p), rates[chosen])
-    result[is_far] = p - values(GAIN, prior, p, rates[is_far] + p / 2)
+            result[chosen] = _mixture(partial(mean_loss, values, p), rates[chosen])
+    result[is_far] = p - values(GAIN, rates[is_far] + p / 2)
     return result
 
 
-def _expanded_loss(prior: Prior, p: int, k: Array) -> Array:
+def _expanded_loss(values: Values, p: int, k: Array) -> Array:
     def parts(w: Array) -> Array:
-        weight = values(WEIGHT_AT_W, prior, p, w)
+        weight = values(WEIGHT_AT_W, w)
         return np.stack([2 * w * weight * weight, weight])
 
     # A weight of 1e-300 at the origin grows as fast as the Gamma density falls, far into its tail.
-    least = values(WEIGHT_AT_W, prior, p, np.zeros(1))[0]
+    least = values(WEIGHT_AT_W, np.zeros(1))[0]
     square, weight = _gamma_means(parts, p / 2 + k, 40 - 2 * np.log(max(least, 1e-160)), 0.0)
     loss: Array = square - 4 * k * weight + 2 * k
     return loss
 
 
-def _steins_loss(prior: Prior, p: int, k: Array) -> Array:
-    (gain,) = _gamma_means(lambda w: values(GAIN, prior, p, w)[None], p / 2 + k, 45.0, p)
+def _steins_loss(values: Values, p: int, k: Array) -> Array:
+    (gain,) = _gamma_means(lambda w: values(GAIN, w)[None], p / 2 + k, 45.0, p)
     loss: Array = p - gain
     return loss
 

@@ -10,13 +10,13 @@ import numpy as np
 from ....theory.errors import PrecisionError
 from ....theory.formulas.symbols import X
 from ....theory.priors.prior import Prior
-from ....theory.quantities import Moment, Quantity
+from ....theory.quantities import LOG_ODDS, Moment, Quantity
 from ...arithmetic.doubles import EPS, Array, TrackedDouble, quiet
 from .integrand import Sample, log_sigmoid
 from .moments import MASS, batches, integrand_of
-from .quadrature import Kernel, Memory, Tilt, first_edges, integrate
+from .quadrature import Kernel, KernelValues, Memory, first_edges, integrate
 from .table import tabulated
-from .threshold import LOG_ODDS, crossing
+from .threshold import crossing
 from .values import from_moments, logarithm, moments_in
 
 _TOLERANCE = 1e-10
@@ -27,11 +27,11 @@ def _kernel(moments: Sequence[Moment], x: Array, log_tau: float) -> Kernel:
     k, j = np.array([(m.k + 0.5, m.j) for m in moments]).T[..., None, None]
     w = (x * x / 2)[:, None]
 
-    def kernel(sample: Sample) -> Tilt:
+    def kernel(sample: Sample) -> KernelValues:
         u = sample.u - 2 * log_tau
         log_kappa = log_sigmoid(u)
         kappa, powers = np.exp(log_kappa), k * log_kappa + j * log_sigmoid(-u)
-        return Tilt(
+        return KernelValues(
             -w * kappa, powers, 4 * EPS * w * kappa - EPS * powers.min(axis=1, keepdims=True)
         )
 

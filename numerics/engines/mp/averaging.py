@@ -18,10 +18,10 @@ from ....theory.priors.ends import order_at
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import ENDS, log_derivative, monomial_part
 from ...arithmetic.multiprecision import Real, context, number
-from .formula import GUARD_BITS, Formula, Point, magnification
+from ...arithmetic.roots import root_between
+from ..formula import GUARD_BITS, Formula, LogitPoint, magnification
+from ..landmarks import landmarks
 from .integrals import monomial
-from .landmarks import landmarks
-from .roots import root_between
 
 _THETA = sy.Dummy("theta", real=True)
 _MOST_ANGLES = 1024
@@ -52,13 +52,13 @@ class Factor:
         h = Formula(monomial_part(prior.split_h)[2], bits)
         H = Formula(prior.split_H, bits, may_vanish=True) if with_H else None
 
-        def exact(point: Point) -> Pair:
+        def exact(point: LogitPoint) -> Pair:
             value = h(point)
             return value, value * (H(point) if H and value else 0)
 
         self._H = H
         self.marks = landmarks(h.expr, bits)
-        self.versions: list[Callable[[Point], Pair]] = [exact]
+        self.versions: list[Callable[[LogitPoint], Pair]] = [exact]
         if wave := _endless_wave(prior.split_h):
             start = _first_phase(wave, powers, self.marks, bits)
             means = (_Mean(wave, angles, bits, with_H=with_H) for angles in (2, 3))
@@ -109,7 +109,7 @@ def _first_phase(wave: _Wave, powers: Pair, marks: tuple[Real, ...], bits: int) 
     places = [*marks] if magnification(amplitude) else []
     if max(exponents) <= 0:  # The phase does not start from 0.
         places.append(phase.ctx.zero)
-    start = max((phase(Point(u, phase.ctx)) for u in places), default=0)
+    start = max((phase(LogitPoint(u, phase.ctx)) for u in places), default=0)
     # A power x^-s of the phase has its peak resolved from here on, whatever w is.
     inner = sum(
         abs(float(f.exp)) for f in amplitude.atoms(sy.Pow) if f.has(*ENDS) and f.exp.is_number
@@ -147,7 +147,7 @@ class _Mean:
         sums = (sy.Add(*(substitute(f, {_THETA: a}) for a in angles)) for f in self._exprs)
         return [Formula(total / n, self._bits, may_vanish=i > 0) for i, total in enumerate(sums)]
 
-    def __call__(self, point: Point) -> Pair:
+    def __call__(self, point: LogitPoint) -> Pair:
         while True:
             (rough, rough_slope), (h, slope) = ([f(point) for f in rule] for rule in self._rules)
             change = abs(h - rough) + abs(slope - rough_slope)
@@ -160,17 +160,17 @@ class _Window:
     """The exact (h, h H) up to the phase `start`, fading into the mean."""
 
     def __init__(
-        self, wave: _Wave, exact: Callable[[Point], Pair], mean: _Mean, start: Real, bits: int
+        self, wave: _Wave, exact: Callable[[LogitPoint], Pair], mean: _Mean, start: Real, bits: int
     ) -> None:
         self._exact, self._mean, self._ctx = exact, mean, context(bits + GUARD_BITS)
         self._x, self._y, self._c = (number(e, self._ctx) for e in monomial_part(wave.phase))
         self._sigma, self._reach = 2 * math.sqrt(_depth(bits)), 2 * _depth(bits)
         self._centre = float(start) + self._reach
 
-    def _phase(self, point: Point) -> Real:
+    def _phase(self, point: LogitPoint) -> Real:
         return self._c * monomial(point, self._x, self._y)
 
-    def __call__(self, point: Point) -> Pair:
+    def __call__(self, point: LogitPoint) -> Pair:
         beyond = self._phase(point) - self._centre
         if abs(beyond) >= self._reach:
             return (self._mean if beyond > 0 else self._exact)(point)
@@ -186,7 +186,7 @@ class _Window:
         for level in (end, end / 8):
 
             def excess(u: Real, level: float = level) -> Real:
-                return ctx.ln(self._phase(Point(u, ctx)) / level)
+                return ctx.ln(self._phase(LogitPoint(u, ctx)) / level)
 
             cuts += [
                 root_between(excess, a, b, 0.01) for a, b in sides if excess(a) * excess(b) < 0

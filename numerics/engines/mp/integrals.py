@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sy
 
 from ...arithmetic.multiprecision import Context, Real, clamped, context, number
-from .formula import GUARD_BITS, Point
+from ..formula import GUARD_BITS, LogitPoint
 from .pieces import Piece
 from .quadrature import LEAST_BITS, Integral, Quadrature
 
@@ -33,7 +33,7 @@ def cut_at(cuts: Sequence[Real], centre: int, ctx: Context) -> list[tuple[Real, 
     return list(pairwise([None, *sorted(cuts), None]))
 
 
-def monomial(point: Point, s: Real, b: Real) -> Real:
+def monomial(point: LogitPoint, s: Real, b: Real) -> Real:
     """kappa^s (1-kappa)^b."""
     return s.context.exp(clamped(s.context, s * point.log_kappa + b * point.log_bar))
 
@@ -42,7 +42,7 @@ class KappaRule:
     """Integrals over (lo, hi) of kappa^(s-1) (1-kappa)^(b-1) f(kappa), with `powers` = (s, b).
 
     `breaks` are values of kappa, and `marks` values of u, at which f may be rough; neither is ever
-    evaluated. Each call's integrands are given the same `Point` objects, so they can cache by them.
+    evaluated. Each call's integrands are given the same points, so they can cache by them.
 
     >>> rule = KappaRule(80, powers=(sy.S.Half, sy.Rational(1, 1000)))
     >>> total, first = rule.integrate(lambda point: [1, point.kappa])
@@ -63,8 +63,8 @@ class KappaRule:
         self.ctx = ctx = context(bits + GUARD_BITS)
         s, b = (number(x, ctx) if isinstance(x, sy.Expr) else ctx.mpf(x) for x in powers)
 
-        def node(u: Real, du: Real) -> tuple[Real, Point]:
-            point = Point(u, ctx)
+        def node(u: Real, du: Real) -> tuple[Real, LogitPoint]:
+            point = LogitPoint(u, ctx)
             return du * monomial(point, s, b), point
 
         first, last = logit(lo, bits), logit(hi, bits)
@@ -79,10 +79,10 @@ class KappaRule:
         if not self._pieces:
             raise ValueError("lo must be below hi")
 
-    def integrate(self, integrands: Callable[[Point], Sequence[Real]]) -> list[Integral]:
+    def integrate(self, integrands: Callable[[LogitPoint], Sequence[Real]]) -> list[Integral]:
         """Each integral, to `bits` bits of its mass."""
 
-        def terms(node: tuple[Real, Point]) -> list[Real]:
+        def terms(node: tuple[Real, LogitPoint]) -> list[Real]:
             weight, point = node
             return [weight * f for f in integrands(point)]
 

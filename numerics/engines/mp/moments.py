@@ -13,9 +13,9 @@ from ....theory.priors.prior import Prior
 from ....theory.priors.split import monomial_part
 from ....theory.quantities import Moment
 from ...arithmetic.multiprecision import Real, context, number, whole_bits
+from ..formula import GUARD_BITS, LogitPoint
 from .averaging import Factor
 from .expansion import SPARE_BITS, Expansion, expand
-from .formula import GUARD_BITS, Point
 from .integrals import cut_at, monomial
 from .pieces import Piece
 from .quadrature import Integral, Quadrature
@@ -28,7 +28,7 @@ Column = tuple[Moment, int]  # A moment, and the version of h in it.
 
 
 class Node(NamedTuple):
-    point: Point
+    point: LogitPoint
     weights: list[Real]  # Each moment's term, but for its kernel.
 
 
@@ -77,7 +77,7 @@ class Moments:
         return results
 
     def _node(self, u: Real, du: Real) -> Node:
-        point = Point(u, self.ctx)
+        point = LogitPoint(u, self.ctx)
         factors = [version(point) for version in self._factor.versions]
         base, weights = self._constant * du * monomial(point, self._s, self._b), []
         for (k, j, _, times_H), version in self._columns:
@@ -102,7 +102,11 @@ class Moments:
         return {c: index for index, c in enumerate(self._columns) if c[0].kernel == kernel}
 
     def _integrate(
-        self, columns: dict[Column, int], kernel: Callable[[Real, Point], Real], w: Real, bits: int
+        self,
+        columns: dict[Column, int],
+        kernel: Callable[[Real, LogitPoint], Real],
+        w: Real,
+        bits: int,
     ) -> Quadrature:
         def terms(node: Node) -> list[Real]:
             factor = kernel(w, node.point)
@@ -114,10 +118,10 @@ class Moments:
                 raise PrecisionError("a moment is too small to compute")
         return quadrature
 
-    def _decay(self, w: Real, point: Point) -> Real:
+    def _decay(self, w: Real, point: LogitPoint) -> Real:
         return self.ctx.exp(self.ctx.fmul(-w, point.kappa, exact=True))
 
-    def _decay_less_end(self, w: Real, point: Point) -> Real:
+    def _decay_less_end(self, w: Real, point: LogitPoint) -> Real:
         return -self._decay(w, point) * self.ctx.expm1(-w * point.bar)
 
     def _plain(self, w: Real) -> dict[Column, Integral]:

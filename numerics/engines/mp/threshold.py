@@ -6,16 +6,13 @@ import sympy as sy
 
 from ....theory.errors import PrecisionError
 from ....theory.formulas.evidence import Number
-from ....theory.formulas.symbols import X
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import monomial_part
-from ....theory.quantities import M1, M, Moment, Quantity
+from ....theory.quantities import LOG_ODDS
 from ...arithmetic.multiprecision import Real
+from ...arithmetic.roots import root_between
 from .curve import Approximation, Curve, confirm
-from .roots import root_between
 
-# log(weight/(1 - weight)) increases with |x|, and is nearly linear in x^2 where it is steep.
-_LOG_ODDS = Quantity("log odds", sy.log(M(Moment(0, 1)) / M1), X)
 _DOUBLINGS = 200
 
 
@@ -26,7 +23,7 @@ def threshold(prior: Prior, bits: int) -> Number:
     tie = rest.is_number and (prior.b + more_b - prior.a - more_a - sy.S.Half).is_zero
 
     def attempt(precision: int, _: list[sy.Expr]) -> list[Approximation]:
-        curve = Curve(_LOG_ODDS, prior, 1, precision)
+        curve = Curve(LOG_ODDS, prior, 1, precision)
         odds, error = curve(curve.ctx.zero)
         if tie or odds > error:
             return [Approximation(curve.ctx.zero, curve.ctx.zero)]

@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import sympy as sy
 
-from ....theory.errors import PrecisionError
-from ....theory.priors.split import ENDS
-from ...arithmetic.multiprecision import UNDEFINED, Real, context
-from .formula import INPUTS, Point, Twin, magnification
-from .roots import root_between
+from ...theory.errors import PrecisionError
+from ...theory.priors.split import ENDS
+from ..arithmetic.multiprecision import UNDEFINED, Real, context
+from ..arithmetic.roots import root_between
+from .formula import INPUTS, LogitPoint, RoundingProbe, magnification
 
 _WAVES = (sy.sin, sy.cos, sy.tan)
 _ROUGH = 32
@@ -96,7 +96,7 @@ class _Scan:
         self.parts, self.subjects = parts, subjects
         self.ctx = ctx = context(2 * bits + 64)
         self.width = ctx.ldexp(1, -bits - 24)
-        self.twins: dict[int, Twin] = {}
+        self.programs: dict[int, RoundingProbe] = {}
         far = [4 * 1.25**i for i in range(13)] + [ctx.ldexp(1, i) for i in _octaves(size + 16)]
         places = [*(-u for u in far[::-1]), *(i / 4 for i in range(-15, 16)), *far]
         samples = (self.sample(ctx.mpf(u + 0.0123), subjects) for u in places)
@@ -106,9 +106,9 @@ class _Scan:
 
     def sample(self, u: Real, parts: list[sy.Expr]) -> _Sample | None:
         try:
-            if id(parts) not in self.twins:
-                self.twins[id(parts)] = Twin(parts, self.ctx)
-            results = self.twins[id(parts)](Point(u, self.ctx))
+            if id(parts) not in self.programs:
+                self.programs[id(parts)] = RoundingProbe(parts, self.ctx)
+            results = self.programs[id(parts)](LogitPoint(u, self.ctx))
         except UNDEFINED:
             return None
         return _Sample(u, *(dict(zip(parts, result, strict=True)) for result in results))

@@ -1,8 +1,11 @@
-"""A root between two points. mpmath's own solvers may leave the bracket, or stall inside it."""
+"""A root between two points, in doubles or in mpmath's numbers.
+
+mpmath's own solvers may leave the bracket, or stall inside it, and SciPy's are slow to load.
+"""
 
 from collections.abc import Callable
 
-from ...arithmetic.multiprecision import Real
+from .multiprecision import Real
 
 
 def root_between(f: Callable[[Real], Real], a: Real, b: Real, width: Real) -> Real:

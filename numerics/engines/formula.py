@@ -5,10 +5,10 @@ from functools import cached_property
 
 import sympy as sy
 
-from ....theory.errors import PrecisionError
-from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
-from ....theory.priors.split import ENDS
-from ...arithmetic.multiprecision import (
+from ...theory.errors import PrecisionError
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.priors.split import ENDS
+from ..arithmetic.multiprecision import (
     UNDEFINED,
     Context,
     Perturbed,
@@ -18,7 +18,7 @@ from ...arithmetic.multiprecision import (
     context,
     number,
 )
-from ...arithmetic.program import UnsupportedError
+from ..arithmetic.program import UnsupportedError
 
 INPUTS = (KAPPA, KAPPA_BAR, sy.log(KAPPA), sy.log(KAPPA_BAR))
 GUARD_BITS = 64
@@ -30,7 +30,7 @@ _FLOOR_BITS = 2048
 _WORK = 400_000  # In evaluations at the starting precision.
 
 
-class Point:
+class LogitPoint:
     """kappa, `bar` = 1 - kappa and their logarithms, each from u = log(kappa/(1 - kappa))."""
 
     def __init__(self, u: Real, ctx: Context) -> None:
@@ -57,8 +57,8 @@ class Point:
     def log_bar(self) -> Real:
         return self._log_large if self.u < 0 else self._log_large - self.u
 
-    def at(self, ctx: Context) -> "Point":
-        return self if ctx.prec <= self._ctx.prec else Point(self.u, ctx)
+    def at(self, ctx: Context) -> "LogitPoint":
+        return self if ctx.prec <= self._ctx.prec else LogitPoint(self.u, ctx)
 
 
 def magnification(expr: sy.Expr) -> int:
@@ -96,7 +96,7 @@ def _size(expr: sy.Expr) -> int:
     return sum(sizes) if expr.is_Pow else max(sizes, default=0)
 
 
-class Twin:
+class RoundingProbe:
     """Split forms evaluated twice, once shaken. The difference shows the rounding error.
 
     Comparing two precisions would not: 1 - cos(1e-100) is 0 at both.
@@ -112,7 +112,7 @@ class Twin:
             raise PrecisionError(f"the mpmath engine {error}") from None
         self._shaken = Perturbed(outputs, inputs, ctx.prec)
 
-    def __call__(self, point: Point) -> tuple[list[Real], list[Real]]:
+    def __call__(self, point: LogitPoint) -> tuple[list[Real], list[Real]]:
         point = other = point.at(self._ctx)
         if self._ctx.mag(point.u) > self._ctx.prec:  # kappa may be a stand-in, so use another.
             other = point.at(context(self._ctx.prec + 32))
@@ -128,7 +128,7 @@ class Formula:
     If it `may_vanish`, what is still only noise at thousands of bits is taken for 0. From then on,
     `slack` is the largest value that can have been lost so.
 
-    >>> tiny = Point(context(64).mpf(-300), context(64))
+    >>> tiny = LogitPoint(context(64).mpf(-300), context(64))
     >>> float(Formula((1 - sy.cos(KAPPA)) / KAPPA**2, 53)(tiny))
     0.5
     """
@@ -136,20 +136,20 @@ class Formula:
     def __init__(self, expr: sy.Expr, bits: int, *, may_vanish: bool = False) -> None:
         self.expr, self.ctx, self._bits = expr, context(bits + GUARD_BITS), bits + 40
         self.slack = self.ctx.zero
-        self._floor = self.ctx.ldexp(int(may_vanish), -self.ctx.prec - _FLOOR_BITS)
-        # Noise that a large constant magnifies can put both twins on the flat beside a spike.
+        self._floor = self.ctx.ldexp(1, -self.ctx.prec - _FLOOR_BITS) if may_vanish else 0
+        # Noise that a large constant magnifies can put both evaluations on the flat beside a spike.
         self._least = self.ctx.prec + max(0, magnification(expr) - 32)
-        self._twins: dict[int, Twin] = {}
+        self._probes: dict[int, RoundingProbe] = {}
         self._work, self._varies = 0.0, expr.has(*ENDS)
 
-    def __call__(self, point: Point) -> Real:
+    def __call__(self, point: LogitPoint) -> Real:
         return self._evaluate(point) if self._varies else self._constant
 
     @cached_property
     def _constant(self) -> Real:
-        return self._evaluate(Point(self.ctx.zero, self.ctx))
+        return self._evaluate(LogitPoint(self.ctx.zero, self.ctx))
 
-    def _evaluate(self, point: Point) -> Real:
+    def _evaluate(self, point: LogitPoint) -> Real:
         precision = least = self._least
         while precision <= 2 * least + _MOST_EXTRA_BITS and self._work < _WORK:
             value = self._attempt(point, precision)
@@ -163,12 +163,12 @@ class Formula:
             f"the integrand is undefined, or loses all its digits, at kappa = {end}{where}"
         )
 
-    def _attempt(self, point: Point, precision: int) -> Real | None:
+    def _attempt(self, point: LogitPoint, precision: int) -> Real | None:
         ctx = self.ctx
         try:
-            if precision not in self._twins:
-                self._twins[precision] = Twin([self.expr], context(precision))
-            (value,), (shaken,) = self._twins[precision](point)
+            if precision not in self._probes:
+                self._probes[precision] = RoundingProbe([self.expr], context(precision))
+            (value,), (shaken,) = self._probes[precision](point)
         except UNDEFINED:
             return None
         doubt = abs(value - shaken)
