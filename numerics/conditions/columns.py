@@ -6,7 +6,7 @@ from ...theory.minimax.families import InvertedBeta, recognise
 from ...theory.minimax.profile import CONSTANT, FALLING, RISING, Bounds
 from ...theory.minimax.signs import Facts
 from ...theory.minimax.theorems import Condition
-from .derive import Case, Derivation
+from .derive import Case, Conclusions
 from .readings import Truth, cell, decimal, reading, text, truth
 
 _REGIONS = {
@@ -26,7 +26,7 @@ def number_cells(name: str, bounds: Bounds | None) -> dict[str, object]:
     return {name: decimal(bounds), f"{name}_formula": formula}
 
 
-def phi_cell(found: Derivation) -> bool | str:
+def phi_cell(found: Conclusions) -> bool | str:
     """Whether phi is monotone, so far as that is established."""
     if found.phi_monotone is not None:
         return found.phi_monotone
@@ -36,7 +36,7 @@ def phi_cell(found: Derivation) -> bool | str:
     return "; ".join(parts) or "undecided"
 
 
-def phi_cases(found: Derivation) -> list[tuple[bool, Truth]]:
+def phi_cases(found: Conclusions) -> list[tuple[bool, Truth]]:
     not_monotone = truth(found.phi_overshoots)
     increases = truth(found.in_any_case(lambda case: case.phi_increases))
     return [
@@ -57,7 +57,7 @@ def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
     return f"if {least} <= {b} < 1" + ("" if rest == sy.true else f" and {text(rest)}")
 
 
-def region_cell(found: Derivation, case: Case) -> str | None:
+def region_cell(found: Conclusions, case: Case) -> str | None:
     """Where Lemma 4.1 puts an inverted-beta h."""
     if not isinstance(recognise(found.prior, Facts().given(*found.standing)), InvertedBeta):
         return None
@@ -65,7 +65,7 @@ def region_cell(found: Derivation, case: Case) -> str | None:
     return _REGIONS.get(shape, f"neither ({shape})") if shape else "undecided"
 
 
-def corollary_cell(found: Derivation, case: Case) -> str | None:
+def corollary_cell(found: Conclusions, case: Case) -> str | None:
     """The corollaries whose hypotheses hold, given the sharper form's range of b."""
     if truth(case.sharper.holds & found.assumptions.A1) in (False, None):
         return None
@@ -77,9 +77,10 @@ def corollary_cell(found: Derivation, case: Case) -> str | None:
 def obstacle(condition: Condition) -> str | None:
     """Why the condition gives no verdict, if that is not simply a matter of the parameters."""
     answers = {name: truth(value) for name, value in condition.hypotheses.items()}
-    for outcome, words in ((False, "does not apply: it needs"), (None, "is undecided: it needs")):
-        if names := [name for name, value in answers.items() if value is outcome]:
-            return f"{words} {', '.join(names)}" + ", which was not established" * (outcome is None)
+    if failed := [name for name, value in answers.items() if value is False]:
+        return f"does not apply: it needs {', '.join(failed)}"
+    if unknown := [name for name, value in answers.items() if value is None]:
+        return f"is undecided: it needs {', '.join(unknown)}, which was not established"
     if condition.b_min is None or Facts().positive(1 - condition.b_min.low) == sy.false:
         return "is not met by any b < 1"
     return None

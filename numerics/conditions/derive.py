@@ -1,4 +1,4 @@
-"""`derive`: everything that the first paper's theory says about one prior."""
+"""Everything that the first paper's theory says about one prior."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -26,6 +26,7 @@ from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ..quantities.admit import dimension, require_positive_h
 from .continuity import is_continuous
+from .pieces import pieces_of
 from .profile import NOTHING_KNOWN, fades_at_zero, profiles
 from .readings import Answer, Truth, reading, rounded_up, text, truth
 
@@ -40,9 +41,9 @@ class Case(NamedTuple):
     phi_increases: Boolean
 
 
-@dataclass(frozen=True, repr=False)
-class Derivation:
-    """What `derive` found. `print` shows all of it, and `records()` gives one record a case.
+@dataclass(frozen=True)
+class Conclusions:
+    """H, H1 and H2, the assumptions, and the closed-form conditions for minimaxity.
 
     A truth value is True, False, None (undecided), or a SymPy condition on the parameters under
     which it holds. A number is a SymPy formula (a `Piecewise` if there are cases), or a proven
@@ -63,8 +64,6 @@ class Derivation:
     @cached_property
     def H1(self) -> sy.Expr | None:
         """The running infimum; None if it could not be followed. Floats mark numerical parts."""
-        from .pieces import pieces_of
-
         found = {case.profile: pieces_of(self.prior, case.profile) for case in self.cases}
         if not all(found.values()):
             return None
@@ -136,32 +135,11 @@ class Derivation:
     def evidence(self) -> str:
         return "exact" if all(case.profile.course for case in self.cases) else "enclosed"
 
-    @cached_property
-    def tail(self) -> Any:
-        """The second paper's view of the prior, if it has a density in lambda."""
-        if self.prior.tail is None:
-            return None
-        from ..sparsity.tail import describe_tail
-
-        return describe_tail(self.prior)
-
     def in_any_case(self, condition: Callable[[Case], Boolean]) -> Boolean:
         answers = [condition(case) for case in self.cases]
         if len(set(answers)) == 1:
             return answers[0]
         return sy.Or(*(case.profile.when & x for case, x in zip(self.cases, answers, strict=True)))
-
-    def records(self) -> list[dict[str, object]]:
-        from .summary import records
-
-        with exclusive():
-            return records(self)
-
-    def __repr__(self) -> str:
-        from .summary import as_text
-
-        with exclusive():
-            return as_text(self)
 
     def _by_cases(self, value: Callable[[Case], Any]) -> Any:
         if len(self.cases) == 1:
@@ -180,21 +158,7 @@ def _piecewise(branches: list[tuple[sy.Expr, Boolean]]) -> sy.Expr:
     return sy.Piecewise(*first, (last, True), evaluate=False) if first else last
 
 
-def derive(prior: Prior | str, p: object = None) -> Derivation:
-    """H, H1 and H2, the assumptions, and the closed-form conditions for minimaxity.
-
-    Parameters that are left out stay symbolic, and so does p.
-
-    >>> derive("u_shaped(a=1/2)", p=7).b_min
-    10/11
-    >>> derive("log_adjusted(a=0, c1=(p-4)/16, c2=-2)").b_min
-    (5*p + 4)/(6*p)
-    >>> derive("u_shaped(a=0, b=0.9, h=2+sin(6*kappa))", p=40).max_H2
-    5.53249215648110 (proven, 15 digits)
-    >>> steep = derive("u_shaped(a=-4, b=2/5, h=exp(-7*kappa))", p=10)
-    >>> steep.theorem, steep.sharper
-    (False, True)
-    """
+def derive(prior: Prior | str, p: object = None) -> Conclusions:
     with exclusive():
         prior = as_prior(prior)
         size = P if p is None else sy.Integer(dimension(p))
@@ -209,8 +173,8 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
         facts = Facts().given(*standing)
         given = assumptions_of(prior, size, facts)
         if given.finite_marginal == sy.false:
-            where = f" at p = {size}" * (p is not None)
-            where += f" if {text(sy.And(*standing))}" * bool(standing)
+            where = "" if p is None else f" at p = {size}"
+            where += f" if {text(sy.And(*standing))}" if standing else ""
             raise InputError(
                 f"the marginal of {prior} is infinite{where}, so there is no estimator: "
                 "kappa^(p/2) times the density is not integrable on (0, 1)"
@@ -226,7 +190,7 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
             _case(prior, size, given, profile, facts.given(profile.when), overshoots)
             for profile in shapes
         )
-        return Derivation(prior, size, standing, given, overshoots, cases)
+        return Conclusions(prior, size, standing, given, overshoots, cases)
 
 
 def _case(

@@ -6,7 +6,6 @@ from ...theory.errors import PrecisionError
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax.profile import H_of, Piece, Profile
 from ...theory.priors.prior import Prior
-from .envelope import envelope
 from .readings import DIGITS
 
 
@@ -14,6 +13,8 @@ def pieces_of(prior: Prior, profile: Profile, *, estimated: bool = False) -> tup
     """Empty if H1 could not be followed over the whole of (0, 1), unless `estimated` will do."""
     if profile.pieces or prior.h.free_symbols - {KAPPA}:
         return profile.pieces
+    from .envelope import envelope
+
     try:
         found = envelope(prior, 64)
     except PrecisionError:

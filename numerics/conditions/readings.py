@@ -1,7 +1,6 @@
 """Enclosures and three-valued conditions as plain answers, never more exact than they are."""
 
 import math
-from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import TypeAlias
 
@@ -64,24 +63,6 @@ def text(answer: object) -> str:
         low, high = _rounded(answer.low, ROUND_FLOOR), _rounded(answer.high, ROUND_CEILING)
         return f"between {low} and {high}"
     return formula_text(answer) if isinstance(answer, sy.Basic) else str(answer)
-
-
-def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
-    """Cells in columns."""
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-
-
-def with_decimal(bounds: Bounds) -> str:
-    """Such as `10/11 = 0.909090909090909`."""
-    found = reading(bounds)
-    if (
-        bounds.is_exact
-        and not bounds.low.is_Integer
-        and isinstance(digits := decimal(bounds), Value)
-    ):
-        return f"{text(found)} = {digits}"
-    return text(found)
 
 
 def answer(condition: Boolean) -> str:

@@ -17,7 +17,7 @@ from ...theory.formulas.symbols import P
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from .admit import dimension
-from .catalogue import TAKE_K, compute, point_names
+from .by_name import TAKE_K, compute, point_names
 from .evaluate import POINT_NAMES, Method
 from .hard_points import hard_points, hard_settings
 from .james_stein import james_stein_risk

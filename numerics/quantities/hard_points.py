@@ -17,7 +17,7 @@ _REAL = "-2, 1.5, -50, 50"
 
 def hard_settings(prior: Prior, fixed: set[str], needs_p: bool) -> Iterator[dict[str, sy.Expr]]:
     """Values for p, for tau, and for each parameter that was left out."""
-    names = [*prior.parameters, *sorted(prior.defaulted & {"tau"}), *["p"] * needs_p]
+    names = [*prior.parameters, *sorted(prior.defaulted & {"tau"}), *(["p"] if needs_p else [])]
     choices = {name: _choices(prior, name) for name in dict.fromkeys(names) if name not in fixed}
     usual = {name: values[0] for name, values in choices.items()}
     yield usual

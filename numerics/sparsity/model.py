@@ -36,7 +36,7 @@ from ..quantities.admit import admit
 from ..quantities.doubles import values
 from .empirical import empirical, log_two_tails
 from .estimation import Estimation, estimation, log_worst_bias
-from .tail import at_unit_scale, tail_constant
+from .tail_findings import at_unit_scale, tail_constant
 
 _LOG_TAU = (-1e5, 700.0)
 

@@ -20,7 +20,7 @@ from ...theory.sparsity.measures import LEVEL, PSI2, TAU, N, Setting
 from ..arithmetic.doubles import Array
 from ..quantities.evaluate import evaluate
 from .model import Model
-from .table import ACCURACY
+from .risk_row import ACCURACY
 
 _DIGITS = 13
 _SPREAD = 8  # The normal density is below 1e-14 beyond it.

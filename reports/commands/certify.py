@@ -5,8 +5,8 @@ from typing import Annotated, Protocol
 
 import typer
 
+from ..output_files import write_text
 from ..render.certificates import certificate_text
-from ..render.files import write_text
 from ..render.records import Format, Record, printable
 from . import paths
 from .common import (

@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from ..render.files import write_text
+from ..output_files import write_text
 from ..render.records import Format, Record, printable, render
 from . import paths
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from ..render.files import write_text
+from ..output_files import write_text
 from ..render.records import Format
 from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit
 
@@ -18,7 +18,7 @@ def command(
     It gives H, H1, H2, the assumptions and the tail. Parameters that are left out stay
     symbolic, and so does p.
     """
-    from ...numerics.conditions.derive import derive
+    from ..api.derivation import derive
 
     found, chosen = derive(prior, p), Format.of(format, out)
     if chosen.is_for_programs:

@@ -11,7 +11,7 @@ from .common import FormatOption, OutOption, PlotOption, say
 if TYPE_CHECKING:
     import polars as pl
 
-    from ...numerics.inference.fit import Fit
+    from ...numerics.inference.normal_means import Fit
 
 
 def command(
@@ -36,7 +36,7 @@ def command(
 
     Gives each row's posterior mean, variance, interval and decision.
     """
-    from ...numerics.inference.fit import fit
+    from ...numerics.inference.normal_means import fit
     from ..readers.observations import read_observations
     from ..render.frames import emit_frame
 

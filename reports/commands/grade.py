@@ -10,7 +10,7 @@ from . import paths
 from .common import DimensionOption, FormatOption, OutOption, Status, emit, say
 
 if TYPE_CHECKING:
-    from ...numerics.quantities.grade import GradedRow, Grades
+    from ...numerics.quantities.grading import GradedRow, Grades
 
 _MOST_LISTED = 20
 
@@ -35,7 +35,7 @@ def command(
 
     Exits 1 if any has too few.
     """
-    from ...numerics.quantities.grade import grade
+    from ..api.grades import grade
 
     grades = grade(file, quantity=quantity, prior=prior, p=p, column=column, least_digits=digits)
     if out is None and not by_region and Format.of(format, out) is Format.text:
@@ -61,5 +61,5 @@ def _list(title: str, rows: list["GradedRow"]) -> None:
     if rows:
         shown = ("row", "quantity", "prior", "p", "at", "result", "reference", "correct_digits")
         records = [row.record() for row in rows[:_MOST_LISTED]]
-        print(f"\n{title}" + f" (the first {_MOST_LISTED})" * (len(rows) > _MOST_LISTED))
+        print(f"\n{title}" + (f" (the first {_MOST_LISTED})" if rows[_MOST_LISTED:] else ""))
         emit([{name: record[name] for name in shown} for record in records], Format.text)

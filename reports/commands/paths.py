@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from ...theory.errors import InputError
-from ..render.files import is_one_file, report_paths, require_folder, require_writable
+from ..output_files import is_one_file, report_paths, require_folder, require_writable
 from ..render.records import ENDINGS, Format
 
 Callback = Callable[[typer.Context, Path | None], Path | None]

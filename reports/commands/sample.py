@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..render.files import replacing
+from ..output_files import replacing
 from ..render.records import SEPARATORS, Format, Record
 from . import paths
 from .common import (

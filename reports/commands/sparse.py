@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..render.files import write_text
+from ..output_files import write_text
 from ..render.records import Format, latex_text, markdown_text, render
 from .common import (
     FormatOption,
@@ -18,7 +18,7 @@ from .common import (
 )
 
 if TYPE_CHECKING:
-    from ...numerics.sparsity.table import SparseTable
+    from ..api.sparse_table import SparseTable
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
@@ -54,7 +54,7 @@ def command(
     out: OutOption = None,
 ) -> None:
     """Tabulate finite-n risk for sparse signals, beside its limit."""
-    from ...numerics.sparsity.sparse import sparse
+    from ..api.sparse_table import sparse
 
     tuning = {"C": C, "level": level, "c1": c1, "c2": c2, "radius": radius}
     result = sparse(
@@ -72,7 +72,7 @@ def command(
         from ..figures import sparsity as figures
         from ..figures import style
 
-        style.save(figures.draw(result), plot)
+        style.save(figures.draw(result.heading, result.rows), plot)
     chosen = Format.of(format, out)
     if chosen.is_for_programs:
         emit(result.records(), chosen, out)

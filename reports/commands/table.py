@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ...theory.errors import InputError
-from ..render.files import unwinding_on_kill
+from ..output_files import unwinding_on_kill
 from ..render.records import Format, Record, render
 from ..render.table_file import TableFile
 from .common import FormatOption, JobsOption, OutOption, Status, emit, say, with_progress
@@ -42,15 +42,16 @@ def command(
     ] = None,
 ) -> None:
     """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
-    from ...numerics.conditions.tables import table as tables
+    from ...numerics.conditions.tables import batches
     from ...numerics.conditions.tables.cluster import cluster
     from ...numerics.conditions.tables.ready_made import REGIONS
     from ...numerics.conditions.tables.row import FAILED, blank_row
     from ...numerics.conditions.tables.sweep import plan
+    from ..api.condition_table import table
 
     chosen = Format.of(format, out)
     if prior in REGIONS:
-        formulas = tables.table(prior, vary or (), p, sharp=sharp, certify=certify)
+        formulas = table(prior, vary or (), p, sharp=sharp, certify=certify)
         _emit_formulas(formulas, chosen, out, overwrite)
         return
     sweep, points = plan(prior, vary or (), p, sharp, certify)
@@ -62,9 +63,9 @@ def command(
     if file.rows:
         say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
     if left:
-        local = tables.workers(sweep, len(left), jobs, seconds)
+        local = batches.workers(sweep, len(left), jobs, seconds)
         with local if scheduler is None else cluster(scheduler) as executor, _saving(file):
-            fresh = tables.run(sweep, [points[i] for i in left], executor)
+            fresh = batches.run(sweep, [points[i] for i in left], executor)
             for index, row in zip(left, with_progress(fresh, len(left), "rows"), strict=True):
                 file.add(index, row | keys[index])
     records = [dict(file.rows[index]) for index in range(len(points))]
@@ -85,12 +86,13 @@ def _as_typed(point: dict[str, Any]) -> dict[str, object]:
 
 def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
     """Programs get every column. People get those that say something."""
-    from ...numerics.conditions.tables.table import caption, for_reading, informative
+    from ..api.condition_table import caption, for_reading, informative
 
     if format is Format.text:
         rows, footer = for_reading(records)
         emit(rows, format)
-        print(*footer, sep="\n", end="\n" * bool(footer))
+        for line in footer:
+            print(line)
     else:
         emit(records if format.is_for_programs else informative(records), format)
     if not format.is_for_programs:

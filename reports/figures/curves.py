@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from ...numerics.conditions import curves
+from ...numerics.conditions import figure_data
 from ...numerics.quantities.evaluate import evaluate
 from ...numerics.quantities.james_stein import james_stein_risk
 from ...theory.priors.prior import Prior
@@ -96,8 +96,8 @@ def delta_figure(request: Request) -> Figure:
         axes = figure.subplots()
         _draw(axes, "delta", request, request.points(request.far_w()))
         for line, (label, prior) in zip(list(axes.lines), request.priors.items(), strict=True):
-            bounds = curves.delta_bounds(prior, request.p)
-            of = f" for {plain(label)}" * (len(request.priors) > 1)
+            bounds = figure_data.delta_bounds(prior, request.p)
+            of = f" for {plain(label)}" if len(request.priors) > 1 else ""
             for name, dash, text in (
                 ("theorem", ":", "bound (3.32)"),
                 ("sharper", "-.", "our sharper bound"),
@@ -114,7 +114,7 @@ def prior_figure(request: Request) -> Figure:
     with styled() as figure:
         axes = figure.subplots()
         for label, prior in request.priors.items():
-            axes.plot(kappas, curves.log_density(prior, kappas), label=plain(label))
+            axes.plot(kappas, figure_data.log_density(prior, kappas), label=plain(label))
         axes.set_ylabel(r"$\log \pi(\kappa)$")
         axes.margins(x=0.02)
         return _finish(figure, axes, request)
@@ -125,7 +125,7 @@ def slopes_figure(request: Request) -> Figure:
     with styled(height=1 + 2.8 * len(request.priors)) as figure:
         panels = figure.subplots(len(request.priors), squeeze=False, sharex=True)[:, 0]
         for axes, (label, prior) in zip(panels, request.priors.items(), strict=True):
-            kappas, values = curves.slopes(prior, request.kappas())
+            kappas, values = figure_data.slopes(prior, request.kappas())
             axes.plot(kappas, values["H"], label="$H$", linewidth=3.2, alpha=0.45)
             axes.plot(kappas, values["H1"], label="$H_1$, its running infimum")
             axes.plot(kappas, values["H2"], label="$H_2 = H - H_1$")

@@ -51,7 +51,7 @@ def _traces(findings: Sequence[Finding]) -> Iterator[Captioned]:
     for finding in findings:
         if (found := trace(finding)) and _shows_something(found):
             what = "Both sides" if found.right else "The function"
-            through = ", through the witness" * (finding.witness is not None)
+            through = "" if finding.witness is None else ", through the witness"
             yield Captioned(
                 _trace_figure(found), f"{what} along {found.name}{through}.", finding.id
             )

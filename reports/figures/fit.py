@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...numerics.inference.fit import Fit
+from ...numerics.inference.normal_means import Fit
 from .style import BENCHMARK, COLOURS, GUIDE, plain, styled
 
 _MOST_MARKS = 4000

@@ -53,7 +53,7 @@ def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = N
         hint = suggestion(kind, KINDS) or f"; the kinds are {', '.join(KINDS)}"
         raise InputError(f"unknown figure {kind[:40]!r}{hint}")
     if len(priors) > (most := _MOST_PRIORS if kind in _CURVES else 1):
-        raise InputError(f"the figure {kind} takes at most {most} prior{'s' * (most > 1)}")
+        raise InputError(f"the figure {kind} takes at most {most} prior{'s' if most > 1 else ''}")
     with exclusive():
         lists = {
             name: sorted(set(exact_list(x, name)), key=float) for name, x in (at or {}).items()

@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ...numerics.conditions.curves import holds_on_grid
+from ...numerics.conditions.figure_data import holds_on_grid
 from ...numerics.conditions.tables.margins import Holds
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.printing import formula_text

@@ -1,13 +1,14 @@
 """The finite-n tables as curves against the sparsity, each with its limit."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import mpmath
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from ...numerics.sparsity.table import Row, SparseTable
+from ...numerics.sparsity.risk_row import RiskRow
 from .style import COLOURS, DASHES, GUIDE, plain, styled
 
 _RULES = {"": "half-threshold rule", "eb_": "empirical Bayes", "bonferroni_": "Bonferroni"}
@@ -25,14 +26,14 @@ _LARGE = 1  # A panel that reaches 10 to this power is drawn in logarithms.
 _DEPTH = 5  # Decades shown below the lowest curve's top; a type I error may fall by hundreds.
 
 
-def draw(table: SparseTable) -> Figure:
+def draw(heading: str, table: Sequence[RiskRow]) -> Figure:
     """A panel for each kind of measure in the table. A dotted line is a finite limit."""
-    rows = sorted(table.rows, key=_depth)
+    rows = sorted(table, key=_depth)
     panels = {t: curves for t, curves in _PANELS.items() if curves.keys() & rows[0].values.keys()}
     across = 2 if len(panels) == 4 else len(panels)
     down = len(panels) // across
     with styled(1.4 + 4.0 * across, 0.6 + 3.7 * down) as figure:
-        figure.suptitle(plain(table.heading), wrap=True)
+        figure.suptitle(plain(heading), wrap=True)
         for place, (title, curves) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(down, across, place)
             axes.set_title(title)
@@ -45,16 +46,17 @@ def _log10(number: Any) -> float:
     return math.nan if number is None else float(mpmath.log10(number))
 
 
-def _depth(row: Row) -> float:
+def _depth(row: RiskRow) -> float:
     return -_log10(row.values["p"])
 
 
-def _draw_panel(axes: Any, rows: list[Row], curves: dict[str, str]) -> None:
-    logs = {
-        name: [_log10(row.values[name]) + _depth(row) * name.endswith("type1") for row in rows]
-        for name in curves
-        if name in rows[0].values
-    }
+def _height(row: RiskRow, name: str) -> float:
+    """A type I error is drawn over p."""
+    return _log10(row.values[name]) + (_depth(row) if name.endswith("type1") else 0)
+
+
+def _draw_panel(axes: Any, rows: list[RiskRow], curves: dict[str, str]) -> None:
+    logs = {name: [_height(row, name) for row in rows] for name in curves if name in rows[0].values}
     finite = [value for values in logs.values() for value in values if math.isfinite(value)] or [0]
     in_logs = max(finite) > _LARGE or "type1" in curves
     for (name, label), colour, dashes in zip(curves.items(), COLOURS, DASHES, strict=False):
@@ -77,7 +79,7 @@ def _draw_panel(axes: Any, rows: list[Row], curves: dict[str, str]) -> None:
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=1)
 
 
-def _draw_limit(axes: Any, row: Row, name: str, colour: str, in_logs: bool) -> str:
+def _draw_limit(axes: Any, row: RiskRow, name: str, colour: str, in_logs: bool) -> str:
     """Returns the end of the curve's label."""
     limit = row.limits[name]
     if limit is None:

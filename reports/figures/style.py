@@ -11,7 +11,7 @@ from cycler import cycler
 from matplotlib.figure import Figure
 
 from ...theory.errors import InputError
-from ..render.files import replacing, require_writable
+from ..output_files import replacing, require_writable
 
 # Okabe and Ito's colours survive colour blindness; the dashes survive a grey printer.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")

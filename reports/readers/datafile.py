@@ -16,7 +16,7 @@ from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
 from ...theory.text import read_text
-from .layout import DECIMAL_COMMA, Layout, Row, find_layout, is_number_like, rows_of
+from .delimited import DECIMAL_COMMA, Layout, NumberedRow, find_layout, is_number_like, rows_of
 
 _CHUNK = 50_000
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
@@ -55,7 +55,7 @@ class DataFile:
 
     def listing(self, columns: list[str] | None = None) -> str:
         names = columns or self.cells.columns
-        return ", ".join(names[:12]) + ", ..." * (len(names) > 12)
+        return ", ".join([*names[:12], "..."] if len(names) > 12 else names)
 
     def numeric_columns(self) -> list[str]:
         """Those with a number among their first cells, unless they only count the rows."""
@@ -92,7 +92,7 @@ class DataFile:
         if len(bad):
             cell = self.cells[name][bad[0]].strip()
             problem = f"is {cell[:40]!r}, not a finite number" if cell else "is empty"
-            others = f" ({len(bad):,} rows have such a fault)" * (len(bad) > 1)
+            others = f" ({len(bad):,} rows have such a fault)" if len(bad) > 1 else ""
             raise self.fault(bad[0], f"{name} {problem}{others}")
         return numbers.to_numpy()
 
@@ -127,7 +127,7 @@ def read_table(path: Path | str) -> DataFile:
     return DataFile(path, cells.drop(unused), lines)
 
 
-def _data_rows(path: Path, text: str, layout: Layout) -> Iterator[Row]:
+def _data_rows(path: Path, text: str, layout: Layout) -> Iterator[NumberedRow]:
     if max(text.count("\n"), text.count("\r")) > limits.DATA_ROWS:
         raise InputError(f"{path} has more than the limit of {limits.DATA_ROWS:,} rows")
     width, line = len(layout.names), layout.header_line

@@ -6,7 +6,7 @@ from typing import IO
 
 import polars as pl
 
-from .files import replacing
+from ..output_files import replacing
 from .records import NUMBER, SEPARATORS, STARTS_A_FORMULA, Format, csv_text, render, with_labels
 
 _CHUNK = 100_000

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 Record = Mapping[str, object]
-Row = Sequence[object]
+Cells = Sequence[object]
 
 NUMBER = re.compile(r"^[-+]?([0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?|[0-9]+/[0-9]+|inf|oo)$")
 STARTS_A_FORMULA = re.compile(r"^\s*[-=+@]")
@@ -86,7 +86,7 @@ SEPARATORS = {Format.csv: ",", Format.tsv: "\t"}
 def render(records: Sequence[Record], format: Format, width: int = 10_000) -> str:
     """Cells are None, bool, int, float, str, a `Value`, or an exact SymPy expression."""
     columns = list(dict.fromkeys(name for record in records for name in record))
-    rows: list[Row] = [[record.get(name) for name in columns] for record in records]
+    rows: list[Cells] = [[record.get(name) for name in columns] for record in records]
     if format is Format.text:
         return _as_text(columns, rows, width)
     return _RENDERERS[format](columns, rows)
@@ -114,6 +114,12 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
+def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
+    """Cells in columns."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+
+
 def csv_text(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe precedes it."""
     runs = STARTS_A_FORMULA.match(text) and not NUMBER.fullmatch(text)
@@ -136,13 +142,13 @@ def _is_formula(cell: object) -> bool:
     return hasattr(cell, "free_symbols")
 
 
-def _as_text(columns: list[str], rows: list[Row], width: int) -> str:
+def _as_text(columns: list[str], rows: list[Cells], width: int) -> str:
     texts = [[printable(cell_text(cell)) for cell in row] for row in rows]
     header = [printable(name) for name in columns]
     widths = [max(map(len, column)) for column in zip(header, *texts, strict=True)]
     if sum(widths) + 2 * len(widths) <= width or len(rows) > _RICH_ROWS:
         lines = [header, ["-" * size for size in widths], *texts]
-        return "".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines)
+        return "".join(line + "\n" for line in aligned(lines))
     return _wrapped(header, texts, width)
 
 
@@ -172,12 +178,12 @@ def _json_cell(cell: Any) -> object:
     return int(cell) if is_small_integer else cell_text(cell)
 
 
-def _as_json(columns: list[str], rows: list[Row]) -> str:
+def _as_json(columns: list[str], rows: list[Cells]) -> str:
     lines = (json.dumps(dict(zip(columns, map(_json_cell, row), strict=True))) for row in rows)
     return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
-def _as_delimited(separator: str, columns: list[str], rows: list[Row]) -> str:
+def _as_delimited(separator: str, columns: list[str], rows: list[Cells]) -> str:
     output = io.StringIO()
     lines = ([csv_text(cell_text(cell)) for cell in row] for row in [columns, *rows])
     csv.writer(output, delimiter=separator, lineterminator="\n").writerows(lines)
@@ -188,7 +194,7 @@ def _markdown_cell(cell: object) -> str:
     return cell if isinstance(cell, Rendered) else markdown_text(cell_text(cell))
 
 
-def _as_markdown(columns: list[str], rows: list[Row]) -> str:
+def _as_markdown(columns: list[str], rows: list[Cells]) -> str:
     lines = [columns, ["---"] * len(columns), *rows]
     cells = (map(_markdown_cell, line) for line in lines)
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
@@ -208,7 +214,7 @@ def _latex_cell(cell: object) -> str:
     return latex_text(text)
 
 
-def _as_latex(columns: list[str], rows: list[Row]) -> str:
+def _as_latex(columns: list[str], rows: list[Cells]) -> str:
     cells = (map(_latex_cell, row) for row in [[*map(Label, columns)], *rows])
     header, *body = (" & ".join(row) + r" \\" for row in cells)
     begin = rf"\begin{{tabular}}{{{'l' * len(columns)}}}"
@@ -216,7 +222,7 @@ def _as_latex(columns: list[str], rows: list[Row]) -> str:
     return "\n".join([*lines, *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
-_RENDERERS: dict[Format, Callable[[list[str], list[Row]], str]] = {
+_RENDERERS: dict[Format, Callable[[list[str], list[Cells]], str]] = {
     Format.json: _as_json,
     **{format: partial(_as_delimited, separator) for format, separator in SEPARATORS.items()},
     Format.markdown: _as_markdown,

@@ -15,7 +15,7 @@ from ...theory.claims.claim import RECONSTRUCTED
 from ...theory.papers.catalogue import Paper
 from ..figures.findings import report_figures
 from ..figures.style import svg
-from .files import report_paths, write_text
+from ..output_files import report_paths, write_text
 from .findings import is_notable
 from .mathml import mathml
 from .records import Format, markdown_text, printable, render

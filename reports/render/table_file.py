@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...theory.errors import InputError
 from ...theory.text import read_text
-from .files import write_text
+from ..output_files import write_text
 from .records import SEPARATORS, Format, Record, Rendered, render
 
 _MOST_BYTES = 2**28

@@ -5,8 +5,8 @@ import sympy as sy
 
 import shrinkproof as sp
 from shrinkproof.numerics.conditions.continuity import is_continuous
-from shrinkproof.numerics.conditions.curves import delta_bounds
 from shrinkproof.numerics.conditions.envelope import envelope
+from shrinkproof.numerics.conditions.figure_data import delta_bounds
 from shrinkproof.numerics.conditions.tables.margins import holds
 from shrinkproof.theory.formulas.symbols import KAPPA
 from shrinkproof.theory.minimax.assumptions import granted_conditions

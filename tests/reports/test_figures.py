@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import shrinkproof as sp
-from shrinkproof.numerics.conditions.curves import holds_on_grid
+from shrinkproof.numerics.conditions.figure_data import holds_on_grid
 
 
 def lines(figure):

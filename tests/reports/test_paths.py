@@ -88,7 +88,7 @@ def test_format_may_follow_out_and_a_stream_may_be_used_twice(cli, folder):
 def test_a_kill_during_a_write_leaves_nothing_behind(tmp_path, stop):
     program = f"""
 import pathlib, signal
-from shrinkproof.reports.render.files import replacing
+from shrinkproof.reports.output_files import replacing
 signal.signal(signal.{stop}, signal.SIG_DFL)
 with replacing(pathlib.Path("out.csv")) as scratch:
     scratch.write_text("half")

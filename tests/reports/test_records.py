@@ -10,7 +10,7 @@ import pytest
 import sympy as sy
 
 from shrinkproof import InputError
-from shrinkproof.reports.render.files import replacing, write_text
+from shrinkproof.reports.output_files import replacing, write_text
 from shrinkproof.reports.render.frames import emit_frame
 from shrinkproof.reports.render.records import Format, render
 

@@ -7,7 +7,7 @@ import sympy as sy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shrinkproof.numerics.sparsity.tail import describe_tail
+from shrinkproof.reports.api.tail_report import describe_tail
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.symbols import T, named
 from shrinkproof.theory.sparsity.marks import MEANINGS
@@ -44,7 +44,7 @@ def test_priors_inside_the_class(prior, a, K):
         assert report[key].value is True
     for key in ("horseshoe_type", "theorem_3_4", "exact_minimax", "abos"):
         assert report[key].value is (a == 0.5)
-    assert {finding.mark for finding in report.findings} <= MEANINGS.keys()
+    assert {finding.mark for finding in report.values()} <= MEANINGS.keys()
     assert repr(pickle.loads(pickle.dumps(report))) == repr(report)
 
 

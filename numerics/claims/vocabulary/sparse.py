@@ -19,8 +19,8 @@ from ....theory.sparsity import measures
 from ....theory.sparsity.measures import DEFAULTS, MEASURES, PART, PARTS, PSI2
 from ....theory.sparsity.sharp import STEP, tends_to
 from ...arithmetic.closed_forms import DEEP_BITS
-from ...sparsity.table import ACCURACY, shown
-from ...sparsity.tail import at_unit_scale, has_own_constant, tail_constant
+from ...sparsity.risk_row import ACCURACY, shown
+from ...sparsity.tail_findings import at_unit_scale, has_own_constant, tail_constant
 from .subject import PriorRoutine, Subject, bound
 
 if TYPE_CHECKING:

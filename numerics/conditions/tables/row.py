@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import sympy as sy
@@ -17,33 +18,41 @@ from ....theory.priors.prior import Prior
 from .. import columns
 from ..derive import derive
 from ..readings import cell, decimal, text
-from .sweep import Point, Sweep
+from .sweep import GridPoint, Sweep
 
 if TYPE_CHECKING:
     from .boundary import Criterion, Line
 
-Row = dict[str, object]
+TableRow = dict[str, object]
 
 OK, UNDECIDED, INVALID, FAILED = "ok", "undecided", "invalid", "failed"
+_SIDES: dict[tuple[bool, ...], str] = {
+    (False,): "nowhere scanned",
+    (True,): "everywhere scanned",
+    (False, True): "above",
+    (True, False): "below",
+    (False, True, False): "between",
+    (True, False, True): "outside",
+}
 
 
-def blank_row(sweep: Sweep, point: Point) -> Row:
-    row: Row = {**point, **dict.fromkeys(sweep.results), "prior": sweep.label}
+def blank_row(sweep: Sweep, point: GridPoint) -> TableRow:
+    row: TableRow = {**point, **dict.fromkeys(sweep.results), "prior": sweep.label}
     row["status"] = OK
     return row | {"verdict": UNDECIDED} if sweep.certify else row
 
 
-def rows_at(sweep: Sweep, points: list[Point]) -> list[Row]:
+def rows_at(sweep: Sweep, points: list[GridPoint]) -> list[TableRow]:
     with exclusive():
         return [_Filling(sweep, point).finish() for point in points]
 
 
 class _Filling:
-    def __init__(self, sweep: Sweep, point: Point) -> None:
+    def __init__(self, sweep: Sweep, point: GridPoint) -> None:
         self.sweep, self.point, self.p = sweep, point, int(point[P.name])
         self.row, self.notes = blank_row(sweep, point), list[str]()
 
-    def finish(self) -> Row:
+    def finish(self) -> TableRow:
         with self._guarded():
             prior = self.sweep.prior.bind(**self.point)
             self._closed_form(prior)
@@ -131,7 +140,8 @@ class _Filling:
             raise PrecisionError(f"no bracket was proven for {column}")
         for side, ends in zip(("low", "high"), zip(*proven, strict=True), strict=True):
             self.row[f"{column}_{side}"] = _listed([decimal_text(end) for end in ends])
-        return proven[0][boundaries[0].holds_above]
+        low, high = proven[0]
+        return high if boundaries[0].holds_above else low
 
     def _verdict(self, prior: Prior, value: sy.Expr | None) -> None:
         """For the row's own prior, or at the bracket's safe end if the parameter has no value."""
@@ -159,8 +169,5 @@ def _listed(values: Sequence[object]) -> object:
 
 def _where(signs: list[bool]) -> str:
     """On which side of the boundaries the condition holds."""
-    changes = sum(map(bool.__ne__, signs, signs[1:]))
-    words = (("nowhere scanned", "everywhere scanned"), ("above", "below"), ("between", "outside"))
-    if changes < len(words):
-        return words[changes][signs[0]]
-    return f"alternately, {'from below' if signs[0] else 'from above'} the first"
+    runs = tuple(holds for holds, _ in groupby(signs))
+    return _SIDES.get(runs, f"alternately, {'from below' if signs[0] else 'from above'} the first")

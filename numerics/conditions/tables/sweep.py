@@ -17,7 +17,7 @@ from ....theory.priors.prior import Prior
 from ...quantities.admit import dimension
 from .ready_made import CHOICES
 
-Point = dict[str, sy.Expr]
+GridPoint = dict[str, sy.Expr]
 Lists = Mapping[str, object] | Iterable[str] | str
 
 CLOSED_FORM_COLUMNS = (
@@ -44,14 +44,14 @@ class Sweep:
         names = [name + ending for name, _ in self.shown for ending in ("", "_formula")]
         names += CLOSED_FORM_COLUMNS
         if self.sharp:
-            names += [f"{self.sharp}_theorem"] * (self.sharp != "b")
+            names += [f"{self.sharp}_theorem"] if self.sharp != "b" else []
             for criterion, place in (("stein", "w"), ("minimax", "norm")):
                 boundary = f"{self.sharp}_{criterion}"
                 names += [boundary, f"{criterion}_holds", f"{criterion}_{place}"]
-                names += [f"{boundary}_low", f"{boundary}_high"] * self.certify
+                names += [f"{boundary}_low", f"{boundary}_high"] if self.certify else []
             names.append("scanned")
         if self.certify:
-            names += ["verdict", *["verdict_at"] * bool(self.sharp), "route", "witness"]
+            names += ["verdict", *(["verdict_at"] if self.sharp else []), "route", "witness"]
         return [*names, "status", "note"]
 
     @property
@@ -76,7 +76,7 @@ def plan(
     p: object = None,
     sharp: str | None = None,
     certify: bool = False,
-) -> tuple[Sweep, list[Point]]:
+) -> tuple[Sweep, list[GridPoint]]:
     """Read and check a request. The last varied name changes fastest."""
     lists = _lists(vary)
     if p is not None:
@@ -131,11 +131,12 @@ def _require_names(sweep: Sweep, lists: Mapping[str, object]) -> None:
     prior = sweep.prior
     numeric = (name for name, _ in prior.arguments if name not in prior.family.variables)
     known = [P.name, *dict.fromkeys([*numeric, *prior.parameters])]
-    for name in [*lists, *[sweep.sharp] * (sweep.sharp is not None)]:
+    for name in lists if sweep.sharp is None else [*lists, sweep.sharp]:
         if name not in known:
-            hint = suggestion(str(name), known) or f"; it has {', '.join(dict.fromkeys(known))}"
-            hint += " (u_shaped(a=1/2, b=1/2) is the same prior)" * (str(prior) == "half_cauchy")
-            raise InputError(f"{prior} has no parameter {str(name)[:40]!r}{hint}")
+            hint = suggestion(name, known) or f"; it has {', '.join(dict.fromkeys(known))}"
+            if str(prior) == "half_cauchy":
+                hint += " (u_shaped(a=1/2, b=1/2) is the same prior)"
+            raise InputError(f"{prior} has no parameter {name[:40]!r}{hint}")
         if name in (*sweep.results, "prior"):
             raise InputError(f"{name} is the name of a column; call the parameter something else")
     if sweep.sharp == P.name:

@@ -2,42 +2,21 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
-import sympy as sy
-
-from ...reports.readers.datafile import DataFile
+from ...numerics.quantities.by_name import TAKE_K, point_names
+from ...numerics.quantities.evaluate import POINT_NAMES, VARIABLES
+from ...numerics.quantities.grading import Request, Result
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import exact_number
 from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
-from .catalogue import TAKE_K, point_names
-from .evaluate import POINT_NAMES, VARIABLES
+from .datafile import DataFile
 
 _DESCRIPTIVE = {"id", "quantity", "prior", "p", "k", "at", "digits", "method", "proven", "version"}
 _MISSING = re.compile(r"(?i)|na|#?n/a|null|none|missing|#[a-z/0]+[!?]")
 _NAN = Decimal("nan")
-
-
-@dataclass(frozen=True)
-class Request:
-    """What a row asks for, but for its point."""
-
-    quantity: str
-    prior: Prior
-    p: sy.Expr | None
-    variable: str | None
-    k: sy.Expr
-
-
-@dataclass(frozen=True)
-class Result:
-    row: int
-    request: Request
-    point: sy.Expr | None
-    got: Decimal
 
 
 class ResultsReader:
@@ -137,7 +116,7 @@ class ResultsReader:
             name, _, text = at.partition("=")
             points = {name.strip(): text.strip()}
         points = {name: text for name, text in points.items() if text}
-        if len(points) != bool(point_names(quantity)):
+        if len(points) != min(1, len(point_names(quantity))):
             raise InputError(f"{quantity} needs one of {' or '.join(point_names(quantity))}")
         variable = next(iter(points), None)
         p = exact_number(self._cell("p", row), "p") if self._cell("p", row) else None

@@ -15,7 +15,7 @@ _NUMBER_LIKE = re.compile(
 )
 DECIMAL_COMMA = re.compile(r"^[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?$")
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Layout:
     header_line: int
 
 
-def rows_of(text: str, separator: str) -> Iterator[Row]:
+def rows_of(text: str, separator: str) -> Iterator[NumberedRow]:
     """Each row with the line on which it ends. A blank line is a row with no cells."""
     lines = (match.group() for match in _LINE.finditer(text))
     if separator == " ":
@@ -49,13 +49,13 @@ def find_layout(text: str) -> Layout | None:
     if not rows:
         return None
     line, first = rows[0][0], [cell.strip() for cell in rows[0][1]]
-    lacks_one = len(first) == width - 1  # R's write.table gives its row names no heading.
-    if not _is_header(first, rows[1][1][lacks_one:] if len(rows) > 1 else first):
+    unnamed = 1 if len(first) == width - 1 else 0  # R's write.table gives row names no heading.
+    if not _is_header(first, rows[1][1][unnamed:] if len(rows) > 1 else first):
         return Layout(separator, _unique([""] * width), line - 1)
-    return Layout(separator, _unique([""] * lacks_one + first), line)
+    return Layout(separator, _unique([""] * unnamed + first), line)
 
 
-def _sample(text: str, separator: str) -> list[Row]:
+def _sample(text: str, separator: str) -> list[NumberedRow]:
     rows = []
     try:
         for line, cells in islice(rows_of(text, separator), _SAMPLE_ROWS):
@@ -66,7 +66,7 @@ def _sample(text: str, separator: str) -> list[Row]:
     return rows
 
 
-def _choose_separator(text: str) -> tuple[str, list[Row], int]:
+def _choose_separator(text: str) -> tuple[str, list[NumberedRow], int]:
     """The first separator that splits most rows, and the number of cells that it gives."""
     for separator in _SEPARATORS:
         rows = _sample(text, separator)
@@ -77,7 +77,7 @@ def _choose_separator(text: str) -> tuple[str, list[Row], int]:
     return "\t", _sample(text, "\t"), 1
 
 
-def _has_decimal_commas(text: str, rows: list[Row]) -> bool:
+def _has_decimal_commas(text: str, rows: list[NumberedRow]) -> bool:
     """A lone heading over 1,47 and 3,55 is one column, unless R's quoted row names lead."""
     heading, *body = (cells for _, cells in rows)
     is_quoted = '"' in text[:10_000].partition("\n")[2]

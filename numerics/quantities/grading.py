@@ -3,28 +3,48 @@
 import math
 import statistics
 import sys
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
-from pathlib import Path
 from typing import Literal
 
-from ...reports.readers.datafile import read_table
+import sympy as sy
+
 from ...theory import limits
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.printing import decimal_text
 from ...theory.priors.prior import Prior
 from ..arithmetic.value import Value
-from .catalogue import compute
-from .results import Request, Result, ResultsReader
+from .by_name import compute
 
-DEFAULT_LEAST_DIGITS = 8
 _DOUBLE_DIGITS = 17
-_SPARE_DIGITS = 3
+SPARE_DIGITS = 3
 _BANDS = (0, 1, 10, 1000, 10**6)
 
 Status = Literal["pass", "fail", "not-finite", "beyond-doubles", "undecided"]
 Record = dict[str, object]
+Fault = Callable[[int, str], InputError]  # The error for a row's number and its problem.
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a row asks for, but for its point."""
+
+    quantity: str
+    prior: Prior
+    p: sy.Expr | None
+    variable: str | None
+    k: sy.Expr
+
+
+@dataclass(frozen=True)
+class Result:
+    row: int
+    request: Request
+    point: sy.Expr | None
+    got: Decimal
 
 
 @dataclass(frozen=True)
@@ -53,7 +73,7 @@ class GradedRow:
             parts.append("p > 100")
         if point is not None:
             name = "|x|" if request.variable == "x" else request.variable
-            band = sum(abs(float(point)) > edge for edge in _BANDS)
+            band = bisect_left(_BANDS, abs(float(point)))
             upper = f" <= {_BANDS[band]:g}" if band < len(_BANDS) else ""
             parts.append(f"{_BANDS[band - 1]:g} < {name}{upper}" if band else f"{name} = 0")
         return ", ".join(parts)
@@ -102,12 +122,12 @@ class Grades:
         return [_summary(region, rows) for region, rows in regions.items()]
 
     def __repr__(self) -> str:
-        extras = {
+        extras: dict[Status, str] = {
             "not-finite": "NaN, missing or infinite",
             "beyond-doubles": "beyond the range of doubles, and not counted",
             "undecided": "without a reference value",
         }
-        notes = [f"{n} {text}" for status, text in extras.items() if (n := self.count(status))]  # type: ignore[arg-type]
+        notes = [f"{n} {text}" for status, text in extras.items() if (n := self.count(status))]
         total = f"{self.count('pass')} of {len(self.rows)} results in {self.column!r}"
         return "; ".join([f"{total} have at least {self.least_digits:g} correct digits", *notes])
 
@@ -124,36 +144,24 @@ def _summary(region: str, rows: list[GradedRow]) -> Record:
     }
 
 
-def grade(
-    path: Path | str,
-    *,
-    quantity: str | None = None,
-    prior: Prior | str | None = None,
-    p: object = None,
-    column: str | None = None,
-    least_digits: float = DEFAULT_LEAST_DIGITS,
-) -> Grades:
-    """Compare a file of results with values computed afresh; no reference in it is trusted."""
-    if not 0 <= least_digits <= limits.DIGITS - _SPARE_DIGITS:
-        raise InputError(f"the digits required must lie from 0 to {limits.DIGITS - _SPARE_DIGITS}")
-    file = read_table(path)
-    if file.cells.height > limits.POINTS:
-        raise InputError(f"{path} has more than the limit of {limits.POINTS:,} results")
-    reader = ResultsReader(file, {"quantity": quantity, "prior": prior, "p": p}, column)
+def grade_rows(
+    submitted: Iterable[Result], least_digits: float, fault: Fault
+) -> tuple[GradedRow, ...]:
+    """Each result beside a value computed afresh."""
     groups: dict[Request, list[Result]] = defaultdict(list)
-    for result in reader:
+    for result in submitted:
         groups[result.request].append(result)
     rows = []
     for results in groups.values():
         written = max(len(result.got.as_tuple().digits) for result in results)
         wanted = max(_DOUBLE_DIGITS, math.ceil(least_digits), written)
-        digits = min(wanted + _SPARE_DIGITS, limits.DIGITS)
-        for result, reference in zip(results, _references(reader, results, digits), strict=True):
+        digits = min(wanted + SPARE_DIGITS, limits.DIGITS)
+        for result, reference in zip(results, _references(fault, results, digits), strict=True):
             rows.append(_graded(result, reference, least_digits))
-    return Grades(reader.column, least_digits, tuple(sorted(rows, key=lambda r: r.result.row)))
+    return tuple(sorted(rows, key=lambda r: r.result.row))
 
 
-def _references(reader: ResultsReader, results: list[Result], digits: int) -> list[Value | None]:
+def _references(fault: Fault, results: list[Result], digits: int) -> list[Value | None]:
     """All in one call; after a failure, in halves, to find the rows that are to blame."""
     request = results[0].request
     at = {request.variable: [result.point for result in results]} if request.variable else {}
@@ -162,9 +170,9 @@ def _references(reader: ResultsReader, results: list[Result], digits: int) -> li
     except (InputError, PrecisionError) as error:
         if len(results) > 1:
             halves = results[: len(results) // 2], results[len(results) // 2 :]
-            return [value for half in halves for value in _references(reader, half, digits)]
+            return [value for half in halves for value in _references(fault, half, digits)]
         if isinstance(error, InputError):
-            raise reader.file.fault(results[0].row, str(error)) from None
+            raise fault(results[0].row, str(error)) from None
         return [None]
     return list(values) if at else [values] * len(results)
 
@@ -188,4 +196,4 @@ def _correct_digits(got: Decimal, reference: Value) -> float:
         truth = Decimal(str(reference))
         error = abs((got - truth) / (truth or 1))
         digits = float(-error.log10()) if error.is_finite() else 0.0
-    return math.floor(10 * min(max(digits, 0.0), reference.digits - _SPARE_DIGITS)) / 10
+    return math.floor(10 * min(max(digits, 0.0), reference.digits - SPARE_DIGITS)) / 10

@@ -1,23 +1,19 @@
 """`table`: the conditions for minimaxity over a grid of dimensions and parameters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
-from functools import partial
-from importlib import import_module
+from contextlib import nullcontext
 
-from ....theory.errors import InputError
-from ....theory.precision import exclusive
-from ....theory.priors.prior import Prior
-from ...workers.pool import Failure, process_pool, processors, run_in_order
-from ..readings import aligned, text
-from .ready_made import REGIONS
-from .row import FAILED, OK, UNDECIDED, Row, blank_row, rows_at
-from .sweep import Lists, Point, Sweep, plan
+from ...numerics.conditions.readings import text
+from ...numerics.conditions.tables.batches import run, workers
+from ...numerics.conditions.tables.ready_made import REGIONS
+from ...numerics.conditions.tables.row import FAILED, OK, UNDECIDED, TableRow
+from ...numerics.conditions.tables.sweep import Lists, plan
+from ...theory.errors import InputError
+from ...theory.precision import exclusive
+from ...theory.priors.prior import Prior
+from ..render.records import aligned
 
-SECONDS = 600.0
-_BATCH = 25  # A closed-form row takes less time than sending it to a worker.
 _SCANNED = (
     "The sharp boundaries, and the side on which each condition holds, come from a scan in "
     "doubles and are not proven."
@@ -25,7 +21,7 @@ _SCANNED = (
 _PHRASES = ("theorem", "sharper", "phi_monotone", "stein_holds", "minimax_holds", "scanned", "note")
 
 
-class Table(list[Row]):
+class Table(list[TableRow]):
     """A list of flat records, which prints as a table. `pandas.DataFrame(table)` works too."""
 
     def __bool__(self) -> bool:
@@ -39,14 +35,14 @@ class Table(list[Row]):
         return "\n".join([*body, *footer, *caption(self)])
 
 
-def caption(rows: Sequence[Row]) -> list[str]:
+def caption(rows: Sequence[TableRow]) -> list[str]:
     """What the cells for reading leave unsaid."""
     first = rows[0] if len(rows) else {}
     lines = [f"prior: {first['prior']}"] if "prior" in first else []
     return [*lines, _SCANNED] if "scanned" in first else lines
 
 
-def informative(rows: Sequence[Row]) -> list[Row]:
+def informative(rows: Sequence[TableRow]) -> list[TableRow]:
     """Without the prior, a column that is empty or `ok` throughout, or one that repeats another."""
     dropped = {"prior"}
     if all(_sharper_adds_nothing(row) for row in rows):
@@ -56,12 +52,12 @@ def informative(rows: Sequence[Row]) -> list[Row]:
     return [{name: row[name] for name in kept} for row in rows]
 
 
-def _sharper_adds_nothing(row: Row) -> bool:
+def _sharper_adds_nothing(row: TableRow) -> bool:
     theirs = f"{row.get('b_min')} {row.get('theorem')}"
     return f"{row.get('b_min_sharper')} {row.get('sharper')}".replace("_sharper", "") == theirs
 
 
-def for_reading(rows: Sequence[Row]) -> tuple[list[Row], list[str]]:
+def for_reading(rows: Sequence[TableRow]) -> tuple[list[TableRow], list[str]]:
     """The informative cells, less the phrases common to all rows, which become lines beneath."""
     rows = informative(rows)
     common = {
@@ -83,7 +79,7 @@ def table(
     certify: bool = False,
     executor: Executor | None = None,
     jobs: int | None = None,
-    seconds: float = SECONDS,
+    seconds: float = 600,
 ) -> Table:
     """The closed-form conditions at every combination of the values in `vary`.
 
@@ -106,42 +102,3 @@ def table(
         sweep, points = plan(prior, vary, p, sharp, certify)
     with nullcontext(executor) if executor else workers(sweep, len(points), jobs, seconds) as pool:
         return Table(run(sweep, points, pool))
-
-
-def run(sweep: Sweep, points: Sequence[Point], executor: Executor) -> Iterator[Row]:
-    """The rows, in order, each as soon as those before it are in."""
-    size = 1 if sweep.sharp or sweep.certify else min(_BATCH, 1 + len(points) // (4 * processors()))
-    return _in_batches(sweep, points, executor, size)
-
-
-def _in_batches(
-    sweep: Sweep, points: Sequence[Point], executor: Executor, size: int
-) -> Iterator[Row]:
-    batches = [list(points[start : start + size]) for start in range(0, len(points), size)]
-    outcomes = run_in_order(executor, partial(rows_at, sweep), batches)
-    for batch, outcome in zip(batches, outcomes, strict=True):
-        if not isinstance(outcome, Failure):
-            yield from outcome
-        elif len(batch) > 1:  # Find the row at fault, and keep its neighbours.
-            yield from _in_batches(sweep, batch, executor, 1)
-        else:
-            yield _salvaged(sweep, batch[0], executor) | {"status": FAILED, "note": outcome.reason}
-
-
-def _salvaged(sweep: Sweep, point: Point, executor: Executor) -> Row:
-    """If it was a search or a proof that failed, the closed form is still worth having."""
-    if not (sweep.sharp or sweep.certify):
-        return blank_row(sweep, point)
-    (plain,) = _in_batches(replace(sweep, sharp=None, certify=False), [point], executor, 1)
-    return blank_row(sweep, point) | plain
-
-
-@contextmanager
-def workers(sweep: Sweep, rows: int, jobs: int | None, seconds: float) -> Iterator[Executor]:
-    """Local processes. They are forked after the imports, so that none has to repeat them."""
-    if not 0 < seconds <= 10**7 or (jobs is not None and jobs < 1):
-        raise InputError(f"jobs and seconds must be positive and finite; got {jobs=}, {seconds=}")
-    if sweep.sharp or sweep.certify:
-        import_module(".boundary" if sweep.sharp else "...certificates.certify", __package__)
-    with process_pool(max(1, min(jobs or processors(), rows)), seconds) as pool:
-        yield pool

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...theory.errors import InputError
+from ..theory.errors import InputError
 
 
 def require_writable(path: Path) -> None:

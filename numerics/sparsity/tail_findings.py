@@ -1,7 +1,6 @@
 """A prior's tail, and which of the horseshoe paper's results cover it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sympy as sy
@@ -12,9 +11,8 @@ from ...theory.formulas.functions import beta
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import KAPPA
 from ...theory.precision import bits_for, exclusive, working_precision
-from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
-from ...theory.sparsity import marks, theorems
+from ...theory.sparsity import theorems
 from ...theory.sparsity.marks import Mark
 from ...theory.sparsity.tail import Answer, TailForm, all_of
 from ..arithmetic.value import Value
@@ -23,7 +21,7 @@ from ..quantities.evaluate import mass
 from .monotone import non_decreasing
 
 
-class Finding(NamedTuple):
+class TailFinding(NamedTuple):
     """`value` is a formula, a `Value`, a bool, a condition on parameters, or None if unknown."""
 
     key: str
@@ -42,49 +40,15 @@ class Finding(NamedTuple):
         return f"if {formula_text(self.value)}" if is_condition else str(self.value)
 
 
-@dataclass(frozen=True, repr=False)
-class TailReport:
-    """The findings in display order; `report["horseshoe_type"]` picks one by its key."""
-
-    findings: tuple[Finding, ...]
-
-    def __getitem__(self, key: str) -> Finding:
-        return {finding.key: finding for finding in self.findings}[key]
-
-    def record(self) -> dict[str, str]:
-        """The answers as flat fields, and one more that sorts them by their marks."""
-        named = {finding.key.removeprefix("tail_"): finding for finding in self.findings}
-        keys = {mark: [k for k, f in named.items() if f.mark == mark] for mark in marks.MEANINGS}
-        groups = "; ".join(f"{mark}: {', '.join(names)}" for mark, names in keys.items() if names)
-        answers = {f"tail_{key}": finding.answer for key, finding in named.items()}
-        return answers | {"tail_provenance": f"reconstructed, not quoted; {groups}"}
-
-    def __repr__(self) -> str:
-        width = max(len(finding.label) for finding in self.findings)
-        lines = (
-            f"{f.label:{width}}  {f.answer} [{f.mark}]" + f" ({f.reason})" * bool(f.reason)
-            for f in self.findings
-        )
-        return "\n".join([*lines, marks.NOTICE])
-
-
-def describe_tail(prior: Prior | str) -> TailReport | None:
-    """K, a and L, the conditions on L, and the results that apply; None if the prior has no tail.
-
-    >>> report = describe_tail("gdp(eta=1)")
-    >>> report["horseshoe_type"].answer, report["theorem_3_1"].answer
-    ('if alpha == 1', 'if 1 <= alpha and alpha < 2')
-    >>> describe_tail("horseshoe_plus")["assumption_2_1"].value
-    False
-    """
-    prior = as_prior(prior)
+def tail_findings(prior: Prior) -> dict[str, TailFinding] | None:
+    """K, a and L, the conditions on L, and the results that apply; None without a tail."""
     typed = TailForm.of(prior)
     if typed is None:
         return None
     with exclusive():
         if not prior.parameters:
             require_positive_h(prior)
-        return TailReport(tuple(_findings(prior, typed)))
+        return {finding.key: finding for finding in _findings(prior, typed)}
 
 
 def at_unit_scale(prior: Prior) -> Prior:
@@ -115,32 +79,32 @@ def tail_constant(prior: Prior, digits: int = 15) -> Any:
         )
 
 
-def _finding(key: str, label: str, answer: Answer, mark: Mark) -> Finding:
+def _finding(key: str, label: str, answer: Answer, mark: Mark) -> TailFinding:
     holds = None if answer.holds is None else theorems.solved(answer.holds)
     settled = holds in (sy.true, sy.false)
-    return Finding(key, label, bool(holds) if settled else holds, mark, answer.reason)
+    return TailFinding(key, label, bool(holds) if settled else holds, mark, answer.reason)
 
 
-def _constant(prior: Prior) -> Finding:
+def _constant(prior: Prior) -> TailFinding:
     reason = "1 over the integral of t^(-a-1) L"
     try:
         K = tail_constant(prior)
     except PrecisionError as error:
-        return Finding("tail_K", "K", None, "derived", f"{reason}; {error}")
+        return TailFinding("tail_K", "K", None, "derived", f"{reason}; {error}")
     notes = [] if isinstance(K, sy.Expr) else [reason, getattr(K, "note", "")]
-    return Finding("tail_K", "K", K, "derived", "; ".join(filter(None, notes)))
+    return TailFinding("tail_K", "K", K, "derived", "; ".join(filter(None, notes)))
 
 
-def _findings(prior: Prior, typed: TailForm) -> Iterator[Finding]:
+def _findings(prior: Prior, typed: TailForm) -> Iterator[TailFinding]:
     if prior.has_finite_marginal(0) is False or typed.a.is_positive is False:
         reason = "the results need a proper prior, with a > 0"
-        yield Finding("tail_a", "a", typed.a, "derived")
-        yield Finding("tail_L", "L(t)", typed.L, "derived")
+        yield TailFinding("tail_a", "a", typed.a, "derived")
+        yield TailFinding("tail_L", "L(t)", typed.L, "derived")
         yield from _outside_the_class(reason)
         return
-    yield Finding("tail_a", "a", typed.a, "derived", "t = lambda^2 has density K t^(-a-1) L(t)")
+    yield TailFinding("tail_a", "a", typed.a, "derived", "t = lambda^2 has density K t^(-a-1) L(t)")
     yield _constant(prior)
-    yield Finding("tail_L", "L(t)", typed.L, "derived")
+    yield TailFinding("tail_L", "L(t)", typed.L, "derived")
     yield from _conditions_on_L(typed)
     if typed.regular is None:
         known = typed.order is not None
@@ -149,7 +113,7 @@ def _findings(prior: Prior, typed: TailForm) -> Iterator[Finding]:
         yield from _theorems(typed.regular, rewritten=typed.regular is not typed)
 
 
-def _conditions_on_L(form: TailForm) -> Iterator[Finding]:
+def _conditions_on_L(form: TailForm) -> Iterator[TailFinding]:
     both = Answer(form.assumption, "(i) and (ii)")
     yield _finding("slowly_varying", "L slowly varying", form.slowly_varying, "derived")
     yield _finding("bounded_below", "(i) L >= c0 > 0 for large t", form.bounded_below, "recalled")
@@ -158,11 +122,11 @@ def _conditions_on_L(form: TailForm) -> Iterator[Finding]:
     yield _finding("non_decreasing", "L non-decreasing", non_decreasing(form), "derived")
 
 
-def _theorems(form: TailForm, rewritten: bool) -> Iterator[Finding]:
+def _theorems(form: TailForm, rewritten: bool) -> Iterator[TailFinding]:
     if rewritten:
         reason = "the same prior, with the power of t moved out of L; the rows below use this form"
-        yield Finding("regular_a", "a, rewritten", form.a, "derived", reason)
-        yield Finding("regular_L", "L(t), rewritten", form.L, "derived")
+        yield TailFinding("regular_a", "a, rewritten", form.a, "derived", reason)
+        yield TailFinding("regular_L", "L(t), rewritten", form.L, "derived")
     known = theorems.hypotheses(form, non_decreasing(form).holds)
     is_horseshoe_type = all_of(known["a = 1/2"], known["slow variation"])
     meaning = "it means a = 1/2, with L slowly varying"
@@ -174,8 +138,8 @@ def _theorems(form: TailForm, rewritten: bool) -> Iterator[Finding]:
         yield _finding(theorem.key, f"{theorem.name} applies", answer, theorem.mark)
 
 
-def _outside_the_class(reason: str, known: bool = True) -> Iterator[Finding]:
+def _outside_the_class(reason: str, known: bool = True) -> Iterator[TailFinding]:
     value = False if known else None
-    yield Finding("horseshoe_type", "horseshoe-type", value, "derived", reason)
+    yield TailFinding("horseshoe_type", "horseshoe-type", value, "derived", reason)
     for theorem in theorems.THEOREMS:
-        yield Finding(theorem.key, f"{theorem.name} applies", value, theorem.mark, reason)
+        yield TailFinding(theorem.key, f"{theorem.name} applies", value, theorem.mark, reason)

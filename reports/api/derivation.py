@@ -1,18 +1,14 @@
-"""A derivation in words, and as flat records."""
+"""`derive`: a prior's conditions for minimaxity, in words and as flat records."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 import sympy as sy
 
-from ...theory.formulas.symbols import KAPPA
-from ...theory.minimax import choices
-from ...theory.minimax.assumptions import overshoot
-from ...theory.minimax.factors import tidy, vanishes
-from ...theory.minimax.profile import Bounds, Piece, limit_at
-from ...theory.minimax.signs import Facts
-from ...theory.minimax.theorems import Condition
-from .columns import (
+from ...numerics.arithmetic.value import Value
+from ...numerics.conditions import derive as conditions
+from ...numerics.conditions.columns import (
     condition_cell,
     corollary_cell,
     number_cells,
@@ -21,9 +17,19 @@ from .columns import (
     phi_cell,
     region_cell,
 )
-from .derive import Case, Derivation
-from .pieces import pieces_of
-from .readings import answer, cell, text, truth, with_decimal
+from ...numerics.conditions.derive import Case, Conclusions
+from ...numerics.conditions.pieces import pieces_of
+from ...numerics.conditions.readings import answer, cell, decimal, reading, text, truth
+from ...theory.formulas.symbols import KAPPA
+from ...theory.minimax import choices
+from ...theory.minimax.assumptions import overshoot
+from ...theory.minimax.factors import tidy, vanishes
+from ...theory.minimax.profile import Bounds, Piece, limit_at
+from ...theory.minimax.signs import Facts
+from ...theory.minimax.theorems import Condition
+from ...theory.precision import exclusive
+from ...theory.priors.prior import Prior
+from .tail_report import TailReport, describe_tail
 
 Line = tuple[str, str]
 
@@ -35,7 +41,41 @@ _CAUTION = (
 )
 
 
-def as_text(found: Derivation) -> str:
+class Derivation(Conclusions):
+    """What `derive` found. `print` shows all of it, and `records()` gives one record a case."""
+
+    @cached_property
+    def tail(self) -> TailReport | None:
+        return describe_tail(self.prior)
+
+    def records(self) -> list[dict[str, object]]:
+        with exclusive():
+            return _records(self)
+
+    def __repr__(self) -> str:
+        with exclusive():
+            return _as_text(self)
+
+
+def derive(prior: Prior | str, p: object = None) -> Derivation:
+    """H, H1 and H2, the assumptions, and the closed-form conditions for minimaxity.
+
+    Parameters that are left out stay symbolic, and so does p.
+
+    >>> derive("u_shaped(a=1/2)", p=7).b_min
+    10/11
+    >>> derive("log_adjusted(a=0, c1=(p-4)/16, c2=-2)").b_min
+    (5*p + 4)/(6*p)
+    >>> derive("u_shaped(a=0, b=0.9, h=2+sin(6*kappa))", p=40).max_H2
+    5.53249215648110 (proven, 15 digits)
+    >>> steep = derive("u_shaped(a=-4, b=2/5, h=exp(-7*kappa))", p=10)
+    >>> steep.theorem, steep.sharper
+    (False, True)
+    """
+    return Derivation(**vars(conditions.derive(prior, p)))
+
+
+def _as_text(found: Derivation) -> str:
     title = found.prior.in_full() + (f" at p = {found.p}" if found.p.is_number else "")
     sections = [(title, [*_model(found)]), ("Assumptions", [*_assumptions(found)])]
     for number, case in enumerate(found.cases, 1):
@@ -56,7 +96,7 @@ def as_text(found: Derivation) -> str:
     return "\n\n".join(blocks if found.sharper is True else [*blocks, _CAUTION])
 
 
-def records(found: Derivation) -> list[dict[str, object]]:
+def _records(found: Derivation) -> list[dict[str, object]]:
     given, prior = found.assumptions, found.prior
     shared = {
         "prior": prior.in_full(),
@@ -135,7 +175,7 @@ def _shape(found: Derivation, case: Case) -> Iterator[Line]:
     if region := region_cell(found, case):
         yield "Lemma 4.1 region", region
     if profile.course and profile.course.turns:
-        yield "turns at", ", ".join(with_decimal(Bounds(x, x)) for x in profile.course.turns)
+        yield "turns at", ", ".join(_with_decimal(Bounds(x, x)) for x in profile.course.turns)
     if found.prior.h.free_symbols - {KAPPA} and not profile.course:
         yield "H1, H2", "no closed form was found; give h's parameters values to get numbers"
         return
@@ -149,8 +189,14 @@ def _shape(found: Derivation, case: Case) -> Iterator[Line]:
         if len(lines) > _MOST_PIECES:
             lines[_MOST_PIECES - 2 : -1] = [f"... {len(lines) - _MOST_PIECES + 1} more pieces"]
         yield from zip([name] + [""] * len(lines), lines, strict=False)
-    yield "max H2", with_decimal(profile.max_H2)
-    yield "H1(1)", with_decimal(profile.H1_at_1)
+    yield "max H2", _with_decimal(profile.max_H2)
+    yield "H1(1)", _with_decimal(profile.H1_at_1)
+
+
+def _with_decimal(bounds: Bounds) -> str:
+    """Such as `10/11 = 0.909090909090909`."""
+    digits = decimal(bounds) if bounds.is_exact and not bounds.low.is_Integer else None
+    return text(reading(bounds)) + (f" = {digits}" if isinstance(digits, Value) else "")
 
 
 def _H2(found: Derivation, piece: Piece) -> sy.Expr:
@@ -177,7 +223,7 @@ def _conditions(found: Derivation, case: Case) -> Iterator[Line]:
     for name, condition in (("Theorem 3.1", case.theorem), ("sharper form (ours)", case.sharper)):
         yield name, obstacle(condition) or _outcome(condition, found.prior.b)
         if condition.b_min is not None and found.is_continuous:
-            yield "  b_min", with_decimal(condition.b_min)
+            yield "  b_min", _with_decimal(condition.b_min)
     corollary = corollary_cell(found, case)
     yield (
         "corollaries",
@@ -201,7 +247,8 @@ def _phi(found: Derivation) -> Iterator[Line]:
     yield "(3.39)", answer(found.overshoots) + value
     above = f"not monotone: it comes down to p + 2a = {text(found.p + 2 * found.prior.a)}"
     verdicts = [
-        ("non-decreasing" if is_monotone else above) + f", if {text(when)}" * (when is not True)
+        ("non-decreasing" if is_monotone else above)
+        + ("" if when is True else f", if {text(when)}")
         for is_monotone, when in phi_cases(found)
     ]
     if not verdicts and found.phi_fall:
