@@ -1,67 +1,59 @@
 # The public names. Editors and mypy read this list, and so does `__init__.py`.
+# ruff: noqa: I001
 
 from .numerics.arithmetic.value import Value as Value
-from .numerics.certificates.certify import SteinDecision as SteinDecision
-from .numerics.certificates.certify import certify as certify
-from .numerics.certificates.certify import stein_condition as stein_condition
+from .numerics.certificates.certify import (
+    SteinDecision as SteinDecision,
+    certify as certify,
+    stein_condition as stein_condition,
+)
 from .numerics.certificates.decision import Decision as Decision
-from .numerics.certificates.recheck import Recheck as Recheck
-from .numerics.certificates.recheck import recheck as recheck
-from .numerics.claims.audit import Audit as Audit
-from .numerics.claims.audit import audit as audit
-from .numerics.claims.check import Findings as Findings
-from .numerics.claims.check import assert_holds as assert_holds
-from .numerics.claims.check import check as check
-from .numerics.claims.check import check_file as check_file
+from .numerics.certificates.recheck import Recheck as Recheck, recheck as recheck
+from .numerics.claims.audit import Audit as Audit, audit as audit
+from .numerics.claims.check import (
+    Findings as Findings,
+    assert_holds as assert_holds,
+    check as check,
+    check_file as check_file,
+)
 from .numerics.claims.finding import Finding as Finding
 from .numerics.inference.draws import Draws as Draws
-from .numerics.inference.normal_means import Fit as Fit
-from .numerics.inference.normal_means import fit as fit
-from .numerics.inference.posterior import posterior_quantile as posterior_quantile
-from .numerics.inference.posterior import posterior_tail as posterior_tail
+from .numerics.inference.normal_means import Fit as Fit, fit as fit
+from .numerics.inference.posterior import (
+    posterior_quantile as posterior_quantile,
+    posterior_tail as posterior_tail,
+)
 from .numerics.inference.sample import sample as sample
 from .numerics.quantities.fixtures import reference_values as reference_values
-from .numerics.quantities.functions import delta as delta
-from .numerics.quantities.functions import delta1 as delta1
-from .numerics.quantities.functions import delta2 as delta2
-from .numerics.quantities.functions import log_marginal as log_marginal
-from .numerics.quantities.functions import marginal as marginal
-from .numerics.quantities.functions import moment as moment
-from .numerics.quantities.functions import phi as phi
-from .numerics.quantities.functions import posterior_mean as posterior_mean
-from .numerics.quantities.functions import posterior_variance as posterior_variance
-from .numerics.quantities.functions import risk as risk
-from .numerics.quantities.functions import shrinkage_weight as shrinkage_weight
-from .numerics.quantities.functions import threshold as threshold
+from .numerics.quantities.functions import (
+    delta as delta, delta1 as delta1, delta2 as delta2, log_marginal as log_marginal,
+    marginal as marginal, moment as moment, phi as phi, posterior_mean as posterior_mean,
+    posterior_variance as posterior_variance, risk as risk, shrinkage_weight as shrinkage_weight,
+    threshold as threshold,
+)  # fmt: skip
 from .numerics.quantities.grading import Grades as Grades
 from .numerics.quantities.james_stein import james_stein_risk as james_stein_risk
-from .numerics.quantities.tauberian import tauberian_limit as tauberian_limit
-from .numerics.quantities.tauberian import tauberian_ratio as tauberian_ratio
-from .reports.api.condition_table import Table as Table
-from .reports.api.condition_table import table as table
-from .reports.api.derivation import Derivation as Derivation
-from .reports.api.derivation import derive as derive
+from .numerics.quantities.tauberian import (
+    tauberian_limit as tauberian_limit,
+    tauberian_ratio as tauberian_ratio,
+)
+from .reports.api.condition_table import Table as Table, table as table
+from .reports.api.derivation import Derivation as Derivation, derive as derive
 from .reports.api.grades import grade as grade
-from .reports.api.sparse_table import SparseTable as SparseTable
-from .reports.api.sparse_table import sparse as sparse
+from .reports.api.sparse_table import SparseTable as SparseTable, sparse as sparse
 from .reports.figures.plot import plot as plot
-from .theory.errors import InputError as InputError
-from .theory.errors import PrecisionError as PrecisionError
-from .theory.errors import ShrinkproofError as ShrinkproofError
-from .theory.priors.families import density as density
-from .theory.priors.families import gdp as gdp
-from .theory.priors.families import half_cauchy as half_cauchy
-from .theory.priors.families import half_t as half_t
-from .theory.priors.families import horseshoe as horseshoe
-from .theory.priors.families import horseshoe_plus as horseshoe_plus
-from .theory.priors.families import inverse_gamma as inverse_gamma
-from .theory.priors.families import inverted_beta as inverted_beta
-from .theory.priors.families import log_adjusted as log_adjusted
-from .theory.priors.families import neg as neg
-from .theory.priors.families import polynomial_tail as polynomial_tail
-from .theory.priors.families import strawderman_berger as strawderman_berger
-from .theory.priors.families import tpbn as tpbn
-from .theory.priors.families import u_shaped as u_shaped
+from .theory.errors import (
+    InputError as InputError,
+    PrecisionError as PrecisionError,
+    ShrinkproofError as ShrinkproofError,
+)
+from .theory.priors.families import (
+    density as density, gdp as gdp, half_cauchy as half_cauchy, half_t as half_t,
+    horseshoe as horseshoe, horseshoe_plus as horseshoe_plus, inverse_gamma as inverse_gamma,
+    inverted_beta as inverted_beta, log_adjusted as log_adjusted, neg as neg,
+    polynomial_tail as polynomial_tail, strawderman_berger as strawderman_berger, tpbn as tpbn,
+    u_shaped as u_shaped,
+)  # fmt: skip
 from .theory.priors.parse import parse_prior as parse_prior
 from .theory.priors.prior import Prior as Prior
 

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import typer
 
+from .. import __version__
 from ..theory.errors import InputError, PrecisionError
 from .commands.common import Status, say
 
@@ -18,8 +19,6 @@ COMMANDS = (
 
 def _version(wanted: bool) -> None:
     if wanted:
-        from .. import __version__
-
         print(f"shrinkproof {__version__}")
         raise typer.Exit
 

@@ -92,15 +92,11 @@ def _james_stein(
 ) -> list[Record]:
     if (quantity, list(lists), list(points)) != ("risk", ["p"], ["norm"]):
         raise InputError("james_stein has only a risk, which takes p and norm=")
-    return [
-        record
-        for p in lists["p"]
-        for record in _records(
-            {"quantity": quantity, "prior": "james_stein", "p": p},
-            points,
-            james_stein_risk(p, points["norm"], digits, method),
-        )
-    ]
+    records = []
+    for p in lists["p"]:
+        risks = james_stein_risk(p, points["norm"], digits, method)
+        records += _records({"quantity": quantity, "prior": "james_stein", "p": p}, points, risks)
+    return records
 
 
 def _usual_variable(quantity: str, prior: Prior, lists: Lists) -> str | None:

@@ -7,16 +7,8 @@ from itertools import pairwise
 import sympy as sy
 
 from ...numerics.arithmetic.value import Value
+from ...numerics.conditions import columns
 from ...numerics.conditions import derive as conditions
-from ...numerics.conditions.columns import (
-    condition_cell,
-    corollary_cell,
-    number_cells,
-    obstacle,
-    phi_cases,
-    phi_cell,
-    region_cell,
-)
 from ...numerics.conditions.derive import Case, Conclusions
 from ...numerics.conditions.pieces import pieces_of
 from ...numerics.conditions.readings import answer, cell, decimal, reading, text, truth
@@ -111,7 +103,7 @@ def _records(found: Derivation) -> list[dict[str, object]]:
         "proper": cell(given.proper),
         "finite_marginal": cell(given.finite_marginal),
         "condition_3_39": cell(found.overshoots),
-        "phi_monotone": phi_cell(found),
+        "phi_monotone": columns.phi_cell(found),
     }
     tail = found.tail.record() if found.tail else {}
     return [shared | _case_record(found, case) | tail for case in found.cases]
@@ -124,14 +116,14 @@ def _case_record(found: Derivation, case: Case) -> dict[str, object]:
         "shape": profile.shape,
         "H1": "; ".join(_piecewise([p.H1 for p in pieces], pieces)) or None,
         "H2": "; ".join(_piecewise([_H2(found, p) for p in pieces], pieces)) or None,
-        **number_cells("max_H2", profile.max_H2),
-        **number_cells("H1_at_1", profile.H1_at_1),
-        **number_cells("b_min", case.theorem.b_min),
-        **number_cells("b_min_sharper", case.sharper.b_min),
+        **columns.number_cells("max_H2", profile.max_H2),
+        **columns.number_cells("H1_at_1", profile.H1_at_1),
+        **columns.number_cells("b_min", case.theorem.b_min),
+        **columns.number_cells("b_min_sharper", case.sharper.b_min),
         "theorem": cell(case.theorem.holds),
         "sharper": cell(case.sharper.holds),
-        "corollary": corollary_cell(found, case),
-        "region": region_cell(found, case),
+        "corollary": columns.corollary_cell(found, case),
+        "region": columns.region_cell(found, case),
         "evidence": found.evidence,
     }
 
@@ -141,10 +133,8 @@ def _model(found: Derivation) -> Iterator[Line]:
     yield from (("a", text(prior.a)), ("b", text(prior.b)), ("h", text(prior.h)))
     yield "H = kappa h'/h", text(found.H)
     taken = [text(condition) for condition in found.standing]
-    if (
-        prior.h.free_symbols - {KAPPA}
-        and Facts().given(*found.standing).positive(prior.h) != sy.true
-    ):
+    has_parameters = prior.h.free_symbols - {KAPPA}
+    if has_parameters and Facts().given(*found.standing).positive(prior.h) != sy.true:
         taken.append("h positive and finite on (0, 1)")
     if taken:
         yield "assuming", "; ".join(taken)
@@ -172,7 +162,7 @@ def _shape(found: Derivation, case: Case) -> Iterator[Line]:
     if not found.is_continuous:
         yield "H1, H2", "undecided: H does not describe an h that jumps"
         return
-    if region := region_cell(found, case):
+    if region := columns.region_cell(found, case):
         yield "Lemma 4.1 region", region
     if profile.course and profile.course.turns:
         yield "turns at", ", ".join(_with_decimal(Bounds(x, x)) for x in profile.course.turns)
@@ -221,14 +211,12 @@ def _piecewise(formulas: list[object], pieces: tuple[Piece, ...]) -> list[str]:
 
 def _conditions(found: Derivation, case: Case) -> Iterator[Line]:
     for name, condition in (("Theorem 3.1", case.theorem), ("sharper form (ours)", case.sharper)):
-        yield name, obstacle(condition) or _outcome(condition, found.prior.b)
+        yield name, columns.obstacle(condition) or _outcome(condition, found.prior.b)
         if condition.b_min is not None and found.is_continuous:
             yield "  b_min", _with_decimal(condition.b_min)
-    corollary = corollary_cell(found, case)
-    yield (
-        "corollaries",
-        corollary or ("none applies" if case.profile.shape else "none was shown to apply"),
-    )
+    corollary = columns.corollary_cell(found, case)
+    without = "none applies" if case.profile.shape else "none was shown to apply"
+    yield "corollaries", corollary or without
     if corollary and "4.2(1)" in corollary and case.corollaries.get("3.1(1)") != sy.true:
         yield "", "(4.20) does not follow from Corollary 3.1; the sharper form gives its conclusion"
 
@@ -238,7 +226,7 @@ def _outcome(condition: Condition, b: sy.Expr) -> str:
     if holds is None or isinstance(holds, bool):
         words = {True: "minimax, since", False: "is not met: it needs", None: "undecided whether"}
         return f"{words[holds]} b_min <= b < 1"
-    return f"minimax {condition_cell(condition, b, 'b_min')}"
+    return f"minimax {columns.condition_cell(condition, b, 'b_min')}"
 
 
 def _phi(found: Derivation) -> Iterator[Line]:
@@ -249,7 +237,7 @@ def _phi(found: Derivation) -> Iterator[Line]:
     verdicts = [
         ("non-decreasing" if is_monotone else above)
         + ("" if when is True else f", if {text(when)}")
-        for is_monotone, when in phi_cases(found)
+        for is_monotone, when in columns.phi_cases(found)
     ]
     if not verdicts and found.phi_fall:
         verdicts = ["not monotone: it falls from w = {} to w = {} (proven)".format(*found.phi_fall)]

@@ -20,7 +20,7 @@ from ...theory.priors.prior import Prior
 from ...theory.sparsity import measures
 from ...theory.sparsity.marks import NOTICE
 from ...theory.sparsity.measures import TAU, Setting
-from ..render.records import aligned
+from ..render.records import Format, aligned, latex_text, markdown_text, render
 
 
 class Block(NamedTuple):
@@ -107,7 +107,9 @@ class SparseTable:
         records: list[dict[str, object]] = []
         for _, group in groupby(self.rows, lambda row: str(footer(row))):
             rows = list(group)
-            records += [{name: _cell(row.values[name]) for name in block.columns} for row in rows]
+            for row in rows:
+                cells = ((name, row.values[name]) for name in block.columns)
+                records.append({name: "out of reach" if x is None else x for name, x in cells})
             if rows[0].limits.keys() & block.columns:
                 records += footer(rows[0])
         return records
@@ -130,17 +132,23 @@ class SparseTable:
             NOTICE,
         ]
 
+    def document(self, format: Format) -> str:
+        """The tables with their titles and notes, as text, Markdown or LaTeX."""
+        if format is Format.text:
+            parts = ["\n".join([block.title, *self._lines(block)]) for block in self.blocks]
+            return "\n\n".join([self.heading, *parts, "\n".join(self.notes)])
+        escape = markdown_text if format is Format.markdown else latex_text
+        parts = [escape(self.heading)]
+        for block in self.blocks:
+            parts += [escape(block.title), render(self.block_records(block), format).rstrip()]
+        return "\n\n".join([*parts, *map(escape, self.notes)])
+
     def __repr__(self) -> str:
-        parts = ["\n".join([block.title, *self._lines(block)]) for block in self.blocks]
-        return "\n\n".join([self.heading, *parts, "\n".join(self.notes)])
+        return self.document(Format.text)
 
     def _lines(self, block: Block) -> list[str]:
         cells = ([*map(text, record.values())] for record in self.block_records(block))
         return aligned([block.columns, *cells])
-
-
-def _cell(value: object) -> object:
-    return "out of reach" if value is None else value
 
 
 def sparse(

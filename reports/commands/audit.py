@@ -1,7 +1,6 @@
 """`shrinkproof audit`."""
 
 import shlex
-import sys
 import textwrap
 from pathlib import Path
 from typing import Annotated
@@ -23,11 +22,7 @@ def command(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR",
-            help="Write a report: HTML, Markdown and JSON.",
-            callback=paths.report_folder,
-        ),
+        paths.option("DIR", "Write a report: HTML, Markdown and JSON.", paths.report_folder),
     ] = None,
     format: FormatOption = None,
     seconds: Annotated[float | None, typer.Option(help="The time limit for one claim.")] = None,
@@ -45,9 +40,8 @@ def command(
     found = list(with_progress(findings(claims, seconds, jobs), len(claims), "Checking"))
     notes = [f"{paper.name}: {paper.title}. {paper.notice}" for paper in chosen]
     if format in (None, Format.text):
-        sys.stdout.write(
-            "\n\n".join([*(textwrap.fill(note, 100) for note in notes), findings_text(found)])
-        )
+        paragraphs = [textwrap.fill(note, 100) for note in notes]
+        print(*paragraphs, findings_text(found), sep="\n\n", end="")
     else:
         emit(finding_records(found), format)
     if out is not None:

@@ -16,9 +16,11 @@ from .common import (
     PriorArgument,
     Status,
     emit,
+    emit_text,
     say,
 )
 
+_BUDGET_HELP = "Enclose the moments at N points at most; 20000 by default."
 _STATUS = {"minimax": Status.DONE, "not-minimax": Status.REFUTED, "undecided": Status.UNDECIDED}
 
 
@@ -28,14 +30,10 @@ class Result(Protocol):
 
 def emit_result(result: Result, format: Format | None, out: Path | None) -> None:
     """As text, the result's own lines; in any other format, its record."""
-    if Format.of(format, out) is not Format.text:
-        emit([result.record()], format, out)
-        return
-    lines = "".join(f"{printable(line)}\n" for line in str(result).split("\n"))
-    if out:
-        write_text(out, lines)
+    if Format.of(format, out) is Format.text:
+        emit_text("".join(f"{printable(line)}\n" for line in str(result).split("\n")), out)
     else:
-        print(lines, end="")
+        emit([result.record()], format, out)
 
 
 def command(
@@ -43,18 +41,9 @@ def command(
     p: DimensionOption = None,
     save: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Write the certificate, as JSON.",
-            callback=paths.saved_as(Format.json),
-        ),
+        paths.option("FILE", "Write the certificate, as JSON.", paths.saved_as(Format.json)),
     ] = None,
-    budget: Annotated[
-        str | None,
-        typer.Option(
-            metavar="N", help="Enclose the moments at N points at most; 20000 by default."
-        ),
-    ] = None,
+    budget: Annotated[str | None, typer.Option(metavar="N", help=_BUDGET_HELP)] = None,
     format: FormatOption = None,
     out: OutOption = None,
 ) -> None:

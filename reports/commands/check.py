@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ...theory.errors import InputError
-from ..render.findings import finding_records, findings_text
 from ..render.records import Format
 from . import paths
 from .common import JobsOption, Status, emit, say, with_progress
@@ -42,8 +41,7 @@ def command(
     jobs: JobsOption = None,
     format: Annotated[Format, typer.Option(help="Of standard output.")] = Format.text,
     out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Write a report here.", callback=paths.report_folder),
+        Path | None, paths.option("DIR", "Write a report here.", paths.report_folder)
     ] = None,
 ) -> None:
     """Prove or refute a statement, or each claim of a TOML file.
@@ -55,13 +53,10 @@ def command(
         return
     from ...numerics.claims.check import Findings, check_claims
     from ...theory.claims.files import select
+    from ..render.findings import finding_records, findings_text
 
-    setting = {
-        "given": given or [],
-        "integer": integer or [],
-        "prior": prior or [],
-        "let": let or [],
-    }
+    typed = {"given": given, "integer": integer, "prior": prior, "let": let}
+    setting = {key: values or [] for key, values in typed.items()}
     claims = select(_claims(context, _single(what), setting), only or ())
     pending = check_claims(claims, seconds, jobs, proved=proved)
     findings = list(with_progress(pending, len(claims), "Checking"))
@@ -70,14 +65,9 @@ def command(
     else:
         emit(finding_records(findings), format)
     if out is not None:
-        options = [
-            word for key, values in setting.items() for v in values for word in (f"--{key}", v)
-        ]
-        _report(
-            findings,
-            out,
-            ["shrinkproof", "check", *what, *options, *(["--proved"] if proved else [])],
-        )
+        words = ["shrinkproof", "check", *what]
+        words += [word for key in setting for v in setting[key] for word in (f"--{key}", v)]
+        _report(findings, out, [*words, "--proved"] if proved else words)
     if any(finding.verdict == "refuted" for finding in findings):
         raise typer.Exit(Status.REFUTED)
     if unproved := [finding.id for finding in findings if finding.lacks_required_proof]:

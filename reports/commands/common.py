@@ -10,7 +10,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from ..output_files import write_text
-from ..render.records import Format, Record, printable, render
+from ..render.records import UNLIMITED_WIDTH, Format, Record, printable, render
 from . import paths
 
 Item = TypeVar("Item")
@@ -32,14 +32,9 @@ FormatOption = Annotated[
     Format | None,
     typer.Option("--format", help="By default text, or what a file's name implies.", is_eager=True),
 ]
-OutOption = Annotated[
-    Path | None, typer.Option("--out", metavar="FILE", help="Write here.", callback=paths.output)
-]
+OutOption = Annotated[Path | None, paths.option("FILE", "Write here.", paths.output)]
 PlotOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--plot", metavar="FILE", help="Also draw it: PNG, SVG or PDF.", callback=paths.figure
-    ),
+    Path | None, paths.option("FILE", "Also draw it: PNG, SVG or PDF.", paths.figure)
 ]
 JobsOption = Annotated[
     int | None,
@@ -49,13 +44,16 @@ JobsOption = Annotated[
 
 def emit(records: Sequence[Record], format: Format | None, out: Path | None = None) -> None:
     """Send records to a file, or to standard output."""
-    chosen = Format.of(format, out)
-    if out is not None:
-        write_text(out, render(records, chosen))
-    elif sys.stdout.isatty():
-        sys.stdout.write(render(records, chosen, shutil.get_terminal_size().columns))
+    is_terminal = out is None and sys.stdout.isatty()
+    width = shutil.get_terminal_size().columns if is_terminal else UNLIMITED_WIDTH
+    emit_text(render(records, Format.of(format, out), width), out)
+
+
+def emit_text(text: str, out: Path | None) -> None:
+    if out is None:
+        sys.stdout.write(text)
     else:
-        sys.stdout.write(render(records, chosen))
+        write_text(out, text)
 
 
 def say(message: str) -> None:
@@ -65,9 +63,7 @@ def say(message: str) -> None:
 
 def with_progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
     """Show a progress bar on standard error, if a person is watching."""
-    if not sys.stderr.isatty():
-        return items
-    return _tracked(items, total, label)
+    return _tracked(items, total, label) if sys.stderr.isatty() else items
 
 
 def _tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:

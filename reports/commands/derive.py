@@ -1,10 +1,7 @@
 """`shrinkproof derive`."""
 
-import sys
-
-from ..output_files import write_text
 from ..render.records import Format
-from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit
+from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit, emit_text
 
 
 def command(
@@ -26,7 +23,5 @@ def command(
     elif chosen is not Format.text:  # On a page, a wide record reads better as two columns.
         cells = (item for record in found.records() for item in record.items())
         emit([{"item": k, "value": v} for k, v in cells if v is not None], chosen, out)
-    elif out is not None:
-        write_text(out, f"{found}\n")
     else:
-        sys.stdout.write(f"{found}\n")
+        emit_text(f"{found}\n", out)

@@ -1,17 +1,12 @@
 """`shrinkproof fit`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from . import paths
 from .common import FormatOption, OutOption, PlotOption, say
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from ...numerics.inference.normal_means import Fit
 
 
 def command(
@@ -38,11 +33,11 @@ def command(
     """
     from ...numerics.inference.normal_means import fit
     from ..readers.observations import read_observations
-    from ..render.frames import emit_frame
+    from ..render.frames import emit_frame, fit_frame
 
     data = read_observations(file, column)
     result = fit(data.x, prior, tau=tau, sigma=sigma, level=level, c1=c1, c2=c2)
-    emit_frame(_frame(result, data.labels), format, out)
+    emit_frame(fit_frame(result, data.labels), format, out)
     if plot:
         from ..figures.fit import fit_figure
         from ..figures.style import save
@@ -51,17 +46,3 @@ def command(
     say(f"column {data.column}: {result!r}")
     if result.notice:
         say(f"notice: {result.notice}")
-
-
-def _frame(result: "Fit", labels: "pl.DataFrame") -> "pl.DataFrame":
-    import polars as pl
-
-    names = ("x", "mean", "variance", "lower", "upper", "weight", "selected")
-    fitted = pl.DataFrame({name: getattr(result, name) for name in names})
-    fitted = fitted.with_columns(tau=pl.lit(result.tau))
-    for clash in sorted(set(labels.columns) & set(fitted.columns)):
-        name = clash + "_label"
-        while name in labels.columns:
-            name += "_label"
-        labels = labels.rename({clash: name})
-    return pl.DataFrame([*labels, *fitted])

@@ -41,9 +41,8 @@ def command(
     if out is None and not by_region and Format.of(format, out) is Format.text:
         _show(grades)
     else:
-        emit(
-            grades.by_region() if by_region else [row.record() for row in grades.rows], format, out
-        )
+        records = grades.by_region() if by_region else [row.record() for row in grades.rows]
+        emit(records, format, out)
         say(repr(grades))
     if not grades.passed:
         raise typer.Exit(Status.REFUTED if any(r.failed for r in grades.rows) else Status.UNDECIDED)

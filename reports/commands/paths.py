@@ -5,6 +5,7 @@ cannot be written, that promises another format, or that the command uses twice.
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -19,6 +20,10 @@ _FOREIGN = re.compile(
     r"\.(gz|bz2|xz|zst|zip|7z|tar|tgz|xls[xmb]?|ods|docx?|odt|parquet|feather|arrow|rds|rda(ta)?"
     r"|np[yz]|pkl|pickle|h5|hdf5|mat|dta|sav|sqlite|pdf|png|svg|jpe?g|html?)"
 )
+
+
+def option(metavar: str, help: str, callback: Callback) -> Any:
+    return typer.Option(metavar=metavar, help=help, callback=callback)
 
 
 def source(context: typer.Context, path: Path) -> Path:

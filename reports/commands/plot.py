@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ...theory.errors import InputError
 from . import paths
 from .common import DimensionOption, say
 
@@ -27,14 +28,10 @@ def command(
         typer.Option("--at", "--vary", metavar="NAME=LIST", help="A curve's points; a map's axes."),
     ] = None,
     out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="PNG, SVG or PDF; KIND.png by default.", callback=paths.figure
-        ),
+        Path | None, paths.option("FILE", "PNG, SVG or PDF; KIND.png by default.", paths.figure)
     ] = None,
 ) -> None:
     """Draw a figure."""
-    from ...theory.errors import InputError
     from ...theory.formulas.numbers import parse_assignments
     from ..figures.plot import KINDS, plot
     from ..figures.style import save

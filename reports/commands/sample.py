@@ -9,15 +9,7 @@ import typer
 from ..output_files import replacing
 from ..render.records import SEPARATORS, Format, Record
 from . import paths
-from .common import (
-    DimensionOption,
-    FormatOption,
-    OutOption,
-    PriorArgument,
-    Status,
-    emit,
-    say,
-)
+from .common import DimensionOption, FormatOption, OutOption, PriorArgument, Status, emit, say
 
 if TYPE_CHECKING:
     from ...numerics.inference.draws import Draws
@@ -44,11 +36,7 @@ def command(
     rao_blackwell: Annotated[bool, typer.Option(help="Average (1-kappa) y, not beta.")] = True,
     save: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Write the draws as CSV or TSV.",
-            callback=paths.saved_as(*SEPARATORS),
-        ),
+        paths.option("FILE", "Write the draws as CSV or TSV.", paths.saved_as(*SEPARATORS)),
     ] = None,
     format: FormatOption = None,
     out: OutOption = None,

@@ -1,11 +1,10 @@
 """`shrinkproof sparse`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from ..output_files import write_text
-from ..render.records import Format, latex_text, markdown_text, render
+from ..render.records import Format
 from .common import (
     FormatOption,
     OutOption,
@@ -13,12 +12,10 @@ from .common import (
     PriorArgument,
     Status,
     emit,
+    emit_text,
     say,
     with_progress,
 )
-
-if TYPE_CHECKING:
-    from ..api.sparse_table import SparseTable
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
@@ -69,27 +66,15 @@ def command(
         **{name: value for name, value in tuning.items() if value is not None},
     )
     if plot is not None:
-        from ..figures import sparsity as figures
-        from ..figures import style
+        from ..figures.sparsity import sparse_figure
+        from ..figures.style import save
 
-        style.save(figures.draw(result.heading, result.rows), plot)
+        save(sparse_figure(result.heading, result.rows), plot)
     chosen = Format.of(format, out)
     if chosen.is_for_programs:
         emit(result.records(), chosen, out)
-    elif out is None:
-        print(_document(result, chosen))
     else:
-        write_text(out, _document(result, chosen) + "\n")
+        emit_text(result.document(chosen) + "\n", out)
     if incomplete := sum(row.note is not None for row in result.rows):
         say(f"{incomplete} of {len(result.rows)} rows have values out of reach; see the notes")
         raise typer.Exit(Status.UNDECIDED)
-
-
-def _document(result: "SparseTable", format: Format) -> str:
-    if format is Format.text:
-        return repr(result)
-    escape = markdown_text if format is Format.markdown else latex_text
-    parts = [escape(result.heading)]
-    for block in result.blocks:
-        parts += [escape(block.title), render(result.block_records(block), format).rstrip()]
-    return "\n\n".join([*parts, *map(escape, result.notes)])

@@ -1,7 +1,8 @@
 """Functions of one variable, a curve for each prior."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,6 +19,8 @@ Array = NDArray[np.float64]
 
 _POINTS = 401
 _SHORT_LABEL = 28
+_BOUNDS = (("theorem", ":", "bound (3.32)"), ("sharper", "-.", "our sharper bound"))
+_POSTERIOR = ("mean", "variance", "weight")
 _AXIS_LABELS = {
     "norm": r"$\|\beta\|$", "y2": r"$\|y\|^2$", "w": r"$w = \|y\|^2/2$", "x": "$x$",
     "kappa": r"$\kappa$", "risk": "quadratic risk", "phi": r"shrinkage factor $\phi$",
@@ -55,9 +58,9 @@ def _draw(axes: Axes, quantity: str, request: Request, points: Array) -> None:
     axes.set_ylabel(_AXIS_LABELS[quantity])
 
 
-def _finish(figure: Figure, axes: Axes, request: Request, title: str = "") -> Figure:
+def _finish(figure: Figure, axes: Axes, request: Request) -> Figure:
     axes.set_xlabel(_AXIS_LABELS[request.variable])
-    axes.set_title(title, loc="right")
+    axes.set_title("" if request.variable in ("x", "kappa") else f"$p$ = {request.p}", loc="right")
     given = request.given
     if given is not None and 0 < 100 * given[0] < given[-1] and 10 * np.median(given) < given[-1]:
         axes.set_xscale("log")  # The points were spaced geometrically.
@@ -69,58 +72,50 @@ def _finish(figure: Figure, axes: Axes, request: Request, title: str = "") -> Fi
     return figure
 
 
-def risk_figure(request: Request) -> Figure:
-    p, norms = request.p, request.points(max(10.0, np.ceil(3 * np.sqrt(request.p))))
+def _figure(draw: Callable[[Axes, Request], None], request: Request) -> Figure:
     with styled() as figure:
         axes = figure.subplots()
-        _draw(axes, "risk", request, norms)
-        if p >= 3:
-            axes.plot(norms, james_stein_risk(p, norms), label="James\N{EN DASH}Stein", **BENCHMARK)
-        axes.axhline(p, **GUIDE)
-        axes.set_ylim(bottom=0)
-        return _finish(figure, axes, request, f"$p$ = {p}")
-
-
-def phi_figure(request: Request) -> Figure:
-    with styled() as figure:
-        axes = figure.subplots()
-        _draw(axes, "phi", request, request.points(request.far_w()))
-        if request.p >= 3:
-            axes.axhline(request.p - 2, label="James\N{EN DASH}Stein", **BENCHMARK)
-        axes.set_ylim(bottom=0)
-        return _finish(figure, axes, request, f"$p$ = {request.p}")
-
-
-def delta_figure(request: Request) -> Figure:
-    with styled() as figure:
-        axes = figure.subplots()
-        _draw(axes, "delta", request, request.points(request.far_w()))
-        for line, (label, prior) in zip(list(axes.lines), request.priors.items(), strict=True):
-            bounds = figure_data.delta_bounds(prior, request.p)
-            of = f" for {plain(label)}" if len(request.priors) > 1 else ""
-            for name, dash, text in (
-                ("theorem", ":", "bound (3.32)"),
-                ("sharper", "-.", "our sharper bound"),
-            ):
-                if name in bounds:
-                    key = f"{text}{of}: {bounds[name]:.3g}"
-                    axes.axhline(bounds[name], label=key, c=line.get_color(), ls=dash, lw=1.2)
-        axes.axhline(0, **GUIDE)
-        return _finish(figure, axes, request, f"$p$ = {request.p}")
-
-
-def prior_figure(request: Request) -> Figure:
-    kappas = np.linspace(0.001, 0.999, 999) if request.given is None else request.given
-    with styled() as figure:
-        axes = figure.subplots()
-        for label, prior in request.priors.items():
-            axes.plot(kappas, figure_data.log_density(prior, kappas), label=plain(label))
-        axes.set_ylabel(r"$\log \pi(\kappa)$")
-        axes.margins(x=0.02)
+        draw(axes, request)
         return _finish(figure, axes, request)
 
 
-def slopes_figure(request: Request) -> Figure:
+def _risk(axes: Axes, request: Request) -> None:
+    p, norms = request.p, request.points(max(10.0, np.ceil(3 * np.sqrt(request.p))))
+    _draw(axes, "risk", request, norms)
+    if p >= 3:
+        axes.plot(norms, james_stein_risk(p, norms), label="James\N{EN DASH}Stein", **BENCHMARK)
+    axes.axhline(p, **GUIDE)
+    axes.set_ylim(bottom=0)
+
+
+def _phi(axes: Axes, request: Request) -> None:
+    _draw(axes, "phi", request, request.points(request.far_w()))
+    if request.p >= 3:
+        axes.axhline(request.p - 2, label="James\N{EN DASH}Stein", **BENCHMARK)
+    axes.set_ylim(bottom=0)
+
+
+def _delta(axes: Axes, request: Request) -> None:
+    _draw(axes, "delta", request, request.points(request.far_w()))
+    for line, (label, prior) in zip(list(axes.lines), request.priors.items(), strict=True):
+        bounds = figure_data.delta_bounds(prior, request.p)
+        of = f" for {plain(label)}" if len(request.priors) > 1 else ""
+        for name, dash, text in _BOUNDS:
+            if name in bounds:
+                key = f"{text}{of}: {bounds[name]:.3g}"
+                axes.axhline(bounds[name], label=key, c=line.get_color(), ls=dash, lw=1.2)
+    axes.axhline(0, **GUIDE)
+
+
+def _prior(axes: Axes, request: Request) -> None:
+    kappas = np.linspace(0.001, 0.999, 999) if request.given is None else request.given
+    for label, prior in request.priors.items():
+        axes.plot(kappas, figure_data.log_density(prior, kappas), label=plain(label))
+    axes.set_ylabel(r"$\log \pi(\kappa)$")
+    axes.margins(x=0.02)
+
+
+def _slopes_figure(request: Request) -> Figure:
     """One panel a prior."""
     with styled(height=1 + 2.8 * len(request.priors)) as figure:
         panels = figure.subplots(len(request.priors), squeeze=False, sharex=True)[:, 0]
@@ -135,17 +130,23 @@ def slopes_figure(request: Request) -> Figure:
         return _finish(figure, panels[-1], request)
 
 
-def posterior_figure(quantity: str, request: Request) -> Figure:
+def _posterior(quantity: str, axes: Axes, request: Request) -> None:
     """The mean, variance or weight of one observation, to well past the largest threshold."""
-    stop = (
-        6.0
-        if request.given is not None
-        else 6 + max(evaluate("threshold", prior) for prior in request.priors.values())
-    )
-    x = request.points(np.ceil(stop))
-    with styled() as figure:
-        axes = figure.subplots()
-        _draw(axes, quantity, request, x)
-        guide = {"mean": x, "variance": np.ones_like(x), "weight": np.full_like(x, 0.5)}[quantity]
-        axes.plot(x, guide, **GUIDE)
-        return _finish(figure, axes, request)
+    x = request.given
+    if x is None:
+        threshold = max(evaluate("threshold", prior) for prior in request.priors.values())
+        x = request.points(np.ceil(6 + threshold))
+    _draw(axes, quantity, request, x)
+    guide = {"mean": x, "variance": np.ones_like(x), "weight": np.full_like(x, 0.5)}[quantity]
+    axes.plot(x, guide, **GUIDE)
+
+
+# Each kind of curve, and the variables that it may be drawn against.
+CURVES: dict[str, tuple[Callable[[Request], Figure], tuple[str, ...]]] = {
+    "risk": (partial(_figure, _risk), ("norm",)),
+    "phi": (partial(_figure, _phi), ("y2", "w")),
+    "prior": (partial(_figure, _prior), ("kappa",)),
+    "delta": (partial(_figure, _delta), ("w", "y2")),
+    "H": (_slopes_figure, ("kappa",)),
+    **{q: (partial(_figure, partial(_posterior, q)), ("x",)) for q in _POSTERIOR},
+}

@@ -40,9 +40,8 @@ def fit_figure(fit: Fit) -> Figure:
         series.set(xlabel="row", ylabel="observation $x$")
         for axes in (curve, series):
             axes.margins(x=0.02)
-        if np.abs(fit.x).max() > 10 * (
-            fit.cutoff + fit.sigma
-        ):  # Keep an outlier from flattening all.
+        # Keep an outlier from flattening all.
+        if np.abs(fit.x).max() > 10 * (fit.cutoff + fit.sigma):
             linear = 10 ** np.ceil(np.log10(fit.cutoff + fit.sigma))
             for set_scale in (curve.set_xscale, curve.set_yscale, series.set_yscale):
                 set_scale("symlog", linthresh=linear, linscale=2)

@@ -1,8 +1,7 @@
 """The figure that a name asks for, with its input checked before any work."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 import numpy as np
 import sympy as sy
@@ -25,17 +24,7 @@ PAPER_PRIORS = {
 }
 _MOST_PRIORS = 12
 _USUAL_MAP = {"a": "-2:4:41", "b": "0.0125:0.9875:40"}
-
-# Each kind of curve, and the variables that it may be drawn against.
-_CURVES: dict[str, tuple[Callable[[curves.Request], Figure], tuple[str, ...]]] = {
-    "risk": (curves.risk_figure, ("norm",)),
-    "phi": (curves.phi_figure, ("y2", "w")),
-    "prior": (curves.prior_figure, ("kappa",)),
-    "delta": (curves.delta_figure, ("w", "y2")),
-    "H": (curves.slopes_figure, ("kappa",)),
-    **{q: (partial(curves.posterior_figure, q), ("x",)) for q in ("mean", "variance", "weight")},
-}
-KINDS = (*_CURVES, "regions", "map")
+KINDS = (*curves.CURVES, "regions", "map")
 
 Lists = Mapping[str, object]
 
@@ -52,7 +41,7 @@ def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = N
     if kind not in KINDS:
         hint = suggestion(kind, KINDS) or f"; the kinds are {', '.join(KINDS)}"
         raise InputError(f"unknown figure {kind[:40]!r}{hint}")
-    if len(priors) > (most := _MOST_PRIORS if kind in _CURVES else 1):
+    if len(priors) > (most := _MOST_PRIORS if kind in curves.CURVES else 1):
         raise InputError(f"the figure {kind} takes at most {most} prior{'s' if most > 1 else ''}")
     with exclusive():
         lists = {
@@ -63,7 +52,7 @@ def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = N
             return _map(chosen, p, lists)
         if kind == "regions":
             return regions.lemma_figure(_c3(chosen, lists))
-        draw, variables = _CURVES[kind]
+        draw, variables = curves.CURVES[kind]
         return draw(_request(kind, variables, chosen, p, lists))
 
 

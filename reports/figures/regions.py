@@ -40,13 +40,8 @@ def lemma_figure(c3: sy.Expr, reach: float = 3.0) -> Figure:
         axes.fill_between(d, high, top, color=COLOURS[0], alpha=0.25, linewidth=0)
         axes.fill_between(d, -top, low, color=COLOURS[1], alpha=0.25, linewidth=0)
         for slope, bound in zip(slopes, c4_bounds(), strict=True):
-            axes.plot(
-                d,
-                slope * d,
-                color="black",
-                linewidth=1.1,
-                label=f"$c_4 = {sy.latex(bound, fold_short_frac=True, long_frac_ratio=9)}$",
-            )
+            label = f"$c_4 = {sy.latex(bound, fold_short_frac=True, long_frac_ratio=9)}$"
+            axes.plot(d, slope * d, color="black", linewidth=1.1, label=label)
         middle = 0.8 * reach * np.mean(slopes)
         for x, y, text in (
             (0.35 * reach, 0.5 * top, "$H$ non-decreasing"),

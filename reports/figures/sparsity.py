@@ -26,7 +26,7 @@ _LARGE = 1  # A panel that reaches 10 to this power is drawn in logarithms.
 _DEPTH = 5  # Decades shown below the lowest curve's top; a type I error may fall by hundreds.
 
 
-def draw(heading: str, table: Sequence[RiskRow]) -> Figure:
+def sparse_figure(heading: str, table: Sequence[RiskRow]) -> Figure:
     """A panel for each kind of measure in the table. A dotted line is a finite limit."""
     rows = sorted(table, key=_depth)
     panels = {t: curves for t, curves in _PANELS.items() if curves.keys() & rows[0].values.keys()}

@@ -14,8 +14,9 @@ from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
 from .datafile import DataFile
 
+_WORDS = ("quantity", "prior", "at")
 _DESCRIPTIVE = {"id", "quantity", "prior", "p", "k", "at", "digits", "method", "proven", "version"}
-_MISSING = re.compile(r"(?i)|na|#?n/a|null|none|missing|#[a-z/0]+[!?]")
+_MISSING = re.compile(r"(?i)|nan?|#?n/a|null|none|missing|#[a-z/0]+[!?]")
 _NAN = Decimal("nan")
 
 
@@ -28,17 +29,11 @@ class ResultsReader:
         for name in self.given:
             if file.find(name):
                 raise InputError(f"{file.path} has a column for {name}, so do not give it as well")
-        self.texts = {
-            name: (
-                file.cells[found]
-                if name in ("quantity", "prior", "at")
-                else file.number_texts(found)
-            )
-            .str.strip_chars()
-            .to_list()
-            for name in (*POINT_NAMES, "quantity", "prior", "p", "k", "at")
-            if (found := file.find(name))
-        }
+        self.texts: dict[str, list[str]] = {}
+        for name in (*POINT_NAMES, "p", "k", *_WORDS):
+            if found := file.find(name):
+                cells = file.cells[found] if name in _WORDS else file.number_texts(found)
+                self.texts[name] = cells.str.strip_chars().to_list()
         self.parse = lru_cache(maxsize=1024)(self._parse)
         if "prior" not in self.texts | self.given:
             raise InputError(f"{file.path} has no prior column; name the prior with --prior")
@@ -87,7 +82,7 @@ class ResultsReader:
 
     def _cell(self, name: str, row: int) -> str:
         text = self.texts[name][row] if name in self.texts else self.given.get(name, "")
-        return "" if _MISSING.fullmatch(text) or text.lower() == "nan" else text
+        return "" if _MISSING.fullmatch(text) else text
 
     @staticmethod
     def _parse(text: str, columns: tuple[tuple[str, str], ...]) -> Prior:
@@ -95,20 +90,16 @@ class ResultsReader:
         prior, values = parse_prior(text), {}
         stated = {n: v for n, v in prior.arguments if n not in prior.defaulted and v.is_number}
         for name, cell in columns:
-            if (
-                name in stated
-                and abs(exact_number(cell, name) - stated[name]) > abs(stated[name]) / 10**9
-            ):
-                raise InputError(f"the column {name} has {cell}, but the prior is {prior}")
-            if name not in stated and name in {*prior.parameters, *dict(prior.arguments)}:
+            if name in stated:
+                if abs(exact_number(cell, name) - stated[name]) > abs(stated[name]) / 10**9:
+                    raise InputError(f"the column {name} has {cell}, but the prior is {prior}")
+            elif name in {*prior.parameters, *dict(prior.arguments)}:
                 values[name] = exact_number(cell, name)
         return prior.bind(**values)
 
     def _result(self, row: int, got: str) -> Result:
         cells = ((name, column[row]) for name, column in self.parameters.items())
-        columns = tuple(
-            (n, c) for n, c in cells if not _MISSING.fullmatch(c) and c.lower() != "nan"
-        )
+        columns = tuple((name, cell) for name, cell in cells if not _MISSING.fullmatch(cell))
         prior = self.parse(self._cell("prior", row), columns)
         quantity = self._cell("quantity", row).lower()
         points = {name: self._cell(name, row) for name in point_names(quantity)}
@@ -122,9 +113,8 @@ class ResultsReader:
         p = exact_number(self._cell("p", row), "p") if self._cell("p", row) else None
         point = exact_number(points[variable], variable) if variable else None
         k = exact_number((self._cell("k", row) or 0) if quantity in TAKE_K else 0, "k")
-        return Result(
-            row, Request(quantity, prior, p, variable, k), point, _number(got, self.column)
-        )
+        request = Request(quantity, prior, p, variable, k)
+        return Result(row, request, point, _number(got, self.column))
 
 
 def _number(text: str, column: str) -> Decimal:

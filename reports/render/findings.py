@@ -2,21 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from ...numerics.claims.finding import VERDICTS, Finding
 from .records import Record, printable, with_labels
-
-if TYPE_CHECKING:
-    from ...numerics.claims.finding import Finding
 
 _LONGEST_LIST = 12
 _MOST_NAMES = 8
 
 
-def findings_text(findings: Sequence["Finding"]) -> str:
+def findings_text(findings: Sequence[Finding]) -> str:
     """A short run shows every claim; in a long one, those that simply hold are only counted."""
-    from ...numerics.claims.finding import VERDICTS
-
     ordered = sorted(findings, key=lambda f: (not is_notable(f), VERDICTS.index(f.verdict)))
     shown = [f for f in ordered if is_notable(f) or len(findings) <= _LONGEST_LIST]
     blocks = [_block(finding) for finding in shown]
@@ -29,11 +24,11 @@ def findings_text(findings: Sequence["Finding"]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def finding_records(findings: Sequence["Finding"]) -> list[Record]:
+def finding_records(findings: Sequence[Finding]) -> list[Record]:
     return [with_labels(finding.record(), ("id", "title", "remark")) for finding in findings]
 
 
-def is_notable(finding: "Finding") -> bool:
+def is_notable(finding: Finding) -> bool:
     claim = finding.claim
     noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
     is_new = claim.provenance == "beyond the paper"
@@ -41,7 +36,7 @@ def is_notable(finding: "Finding") -> bool:
     return has_failed or bool(noted) or is_new
 
 
-def _block(finding: "Finding") -> str:
+def _block(finding: Finding) -> str:
     claim = finding.claim
     verdict = finding.verdict + (f" ({finding.evidence})" if finding.evidence else "")
     if claim.source:

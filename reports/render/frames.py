@@ -6,11 +6,24 @@ from typing import IO
 
 import polars as pl
 
+from ...numerics.inference.normal_means import Fit
 from ..output_files import replacing
 from .records import NUMBER, SEPARATORS, STARTS_A_FORMULA, Format, csv_text, render, with_labels
 
 _CHUNK = 100_000
 _READABLE_DIGITS = 7
+
+
+def fit_frame(result: Fit, labels: pl.DataFrame) -> pl.DataFrame:
+    names = ("x", "mean", "variance", "lower", "upper", "weight", "selected")
+    fitted = pl.DataFrame({name: getattr(result, name) for name in names})
+    fitted = fitted.with_columns(tau=pl.lit(result.tau))
+    for clash in sorted(set(labels.columns) & set(fitted.columns)):
+        name = clash + "_label"
+        while name in labels.columns:
+            name += "_label"
+        labels = labels.rename({clash: name})
+    return pl.DataFrame([*labels, *fitted])
 
 
 def emit_frame(frame: pl.DataFrame, format: Format | None, out: Path | None = None) -> None:

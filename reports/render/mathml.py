@@ -78,11 +78,8 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
     def _print_Piecewise(self, expr: sy.Piecewise) -> Any:
         rows = []
         for value, condition in expr.args:
-            case = (
-                self._element("mtext", "otherwise")
-                if condition is sy.true
-                else self._print(condition)
-            )
+            is_last = condition is sy.true
+            case = self._element("mtext", "otherwise") if is_last else self._print(condition)
             cells = (self._element("mtd", cell) for cell in (self._print(value), case))
             rows.append(self._element("mtr", *cells))
         return self._element("mrow", self._element("mo", "{"), self._element("mtable", *rows))

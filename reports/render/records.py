@@ -17,6 +17,7 @@ Cells = Sequence[object]
 
 NUMBER = re.compile(r"^[-+]?([0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?|[0-9]+/[0-9]+|inf|oo)$")
 STARTS_A_FORMULA = re.compile(r"^\s*[-=+@]")
+UNLIMITED_WIDTH = 10_000
 _RICH_ROWS = 200  # Past this, Rich's layout would take longer than the mathematics.
 _LATEX_SPECIALS = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -83,7 +84,7 @@ ENDINGS = {
 SEPARATORS = {Format.csv: ",", Format.tsv: "\t"}
 
 
-def render(records: Sequence[Record], format: Format, width: int = 10_000) -> str:
+def render(records: Sequence[Record], format: Format, width: int = UNLIMITED_WIDTH) -> str:
     """Cells are None, bool, int, float, str, a `Value`, or an exact SymPy expression."""
     columns = list(dict.fromkeys(name for record in records for name in record))
     rows: list[Cells] = [[record.get(name) for name in columns] for record in records]
