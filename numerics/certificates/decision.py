@@ -80,6 +80,10 @@ class Decision:
         return f"{self.prior}, p = {self.p}: {self.verdict}{route}\n{self._full_text}"
 
 
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def explain(proof: Document) -> str:
     return _EXPLAIN[proof["route"]](proof)
 
@@ -108,7 +112,7 @@ def _baranchik(proof: Document) -> str:
 def _cover(proof: Document) -> str:
     cells, tail = len(proof["cells"]), proof["tail"]
     return (
-        f"by ball arithmetic on {cells} cell{'s' * (cells != 1)} up to w = {tail['from']},\n"
+        f"by ball arithmetic on {_counted(cells, 'cell')} up to w = {tail['from']},\n"
         f"and beyond that by an integration by parts, giving Delta >= {tail['delta_at_least']}."
     )
 
@@ -122,7 +126,7 @@ def _exact_risk(proof: Document) -> str:
     if any(bound.startswith("-") for bound in proof["c_at_least"]):
         first = (
             f"Some earlier c_k may be negative, but the lower bounds of the first {terms} give a "
-            f"polynomial\nthat exact root isolation, on {parts} interval{'s' * (parts > 1)}, "
+            f"polynomial\nthat exact root isolation, on {_counted(parts, 'interval')}, "
             "shows is never negative for x >= 0."
         )
     else:

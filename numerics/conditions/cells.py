@@ -13,17 +13,18 @@ from ...theory.minimax.profile import limit_at
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import derivative, log_derivative
 from ..arithmetic.balls import INFINITY, enclose
-from ..enclosures.ranges import Ranges
+from ..arithmetic.intervals import Interval
+from ..enclosures.ranges import UNBOUNDED, Range, Ranges, hull
+from ..enclosures.slopes import Box, by_slopes
 
-Span = tuple[arb, arb]  # Exact ends, which may be infinite.
 EITHER_WAY = frozenset({-1, 1})
 
-_EVERYTHING = (-INFINITY, INFINITY)
+_U = sy.Dummy("u")
 _MOST_JUMPS_AT_ONCE = 3
 _FAR = 2**20
 
 
-class Cell(NamedTuple):
+class Arc(NamedTuple):
     """On [left, right], H moves in no direction outside `moves`.
 
     If that leaves both, H is within `span` and climbs by at most `rise`; `isolated` then says
@@ -33,7 +34,7 @@ class Cell(NamedTuple):
     left: arb
     right: arb
     moves: frozenset[int]
-    span: Span = _EVERYTHING
+    span: Range = UNBOUNDED
     rise: arb = INFINITY
     isolated: bool = False
 
@@ -79,8 +80,12 @@ def smooth_slope(expr: sy.Expr) -> sy.Expr:
     return sy.Add(*(KAPPA * KAPPA_BAR * term for term in sy.Add.make_args(slope)))
 
 
-def _signs(span: Span) -> frozenset[int]:
-    return frozenset([-1] * (not span[0] >= 0) + [1] * (not span[1] <= 0))
+def open_ends(left: arb, right: arb) -> list[arb | None]:
+    return [end if end.is_finite() else None for end in (left, right)]
+
+
+def _signs(span: Range) -> frozenset[int]:
+    return frozenset(Interval(*span, nonzero=True).signs())
 
 
 class Curve:
@@ -97,9 +102,9 @@ class Curve:
             for step in switches(split_H)
         }
         self._ranges: dict[tuple[sy.Expr, tuple[tuple[sy.Expr, sy.Expr], ...]], Ranges] = {}
-        self._values: dict[arb, Span] = {}
+        self._values: dict[arb, Range] = {}
 
-    def at(self, u: arb) -> Span:
+    def at(self, u: arb) -> Range:
         """H at a point, or its limit at an end."""
         if not u.is_finite():
             return self._limit(int(u > 0))
@@ -107,15 +112,15 @@ class Curve:
             self._values[u] = self._span(self._H, u, u)
         return self._values[u]
 
-    def _limit(self, end: int) -> Span:
+    def _limit(self, end: int) -> Range:
         limit = limit_at(self._H, end)
         if limit is None:
             return self._span(self._H, *((arb(_FAR), INFINITY) if end else (-INFINITY, arb(-_FAR))))
         if limit.is_infinite:
-            return (INFINITY, INFINITY) if limit > 0 else (-INFINITY, -INFINITY)
-        return enclose(limit).lower(), enclose(limit).upper()
+            return Range(INFINITY, INFINITY) if limit > 0 else Range(-INFINITY, -INFINITY)
+        return Range(enclose(limit).lower(), enclose(limit).upper())
 
-    def cell(self, left: arb, right: arb) -> Cell:
+    def arc(self, left: arb, right: arb) -> Arc:
         slope = self._span(self._slope, left, right)
         jumps = [
             _signs(self._span(jump, left, right))
@@ -124,44 +129,50 @@ class Curve:
         ]
         moves = _signs(slope).union(*jumps)
         if moves != EITHER_WAY:
-            return Cell(left, right, moves)
-        low, high = self._span(self._H, left, right)
-        width, steepest = gap(right, left), max(-slope[0], slope[1])
-        rise = INFINITY
-        if width.is_finite() and steepest.is_finite():  # The mean value theorem applies.
-            if not jumps:
-                least, most = self.at(((left + right) / 2).mid())
-                low = max(low, -gap((steepest * width / 2).upper(), least))
-                high = min(high, gap(most, -(steepest * width / 2).upper()))
-            if not any(1 in jump for jump in jumps):
-                rise = (max(slope[1], arb(0)) * width).upper()
+            return Arc(left, right, moves)
+        width = gap(right, left)
+        has_mean_value = all(number.is_finite() for number in (width, *slope))
+        if has_mean_value and not jumps:
+            span = self._refined(self._H, left, right, slope)
+        else:
+            span = self._span(self._H, left, right)
+        rise = gap(span.high, span.low)
+        if has_mean_value and not any(1 in jump for jump in jumps):
+            rise = min(rise, (max(slope.high, arb(0)) * width).upper())
         isolated = not jumps and _signs(self._span(self._bend, left, right)) != EITHER_WAY
-        return Cell(left, right, moves, (low, high), min(rise, gap(high, low)), isolated)
+        return Arc(left, right, moves, span, rise, isolated)
 
-    def _span(self, expr: sy.Expr, left: arb, right: arb) -> Span:
+    def _refined(self, expr: sy.Expr, left: arb, right: arb, slope: Range) -> Range:
+        def on(box: Box) -> Interval:
+            lo, hi, _ = box[_U]
+            is_kept = expr is self._H and lo == hi
+            return Interval(*(self.at(lo) if is_kept else self._span(expr, lo, hi)))
+
+        found = by_slopes(on, {_U: Interval(left, right)}, {_U: Interval(*slope)})
+        return Range(found.lo, found.hi)
+
+    def _span(self, expr: sy.Expr, left: arb, right: arb) -> Range:
         """The union over the values that the step functions may take on the interval."""
         steps = [step for step in self._jumps if expr.has(step)]
         states = [self._states(step, left, right) for step in steps]
-        if sum(len(values) > 1 for values in states) > _MOST_JUMPS_AT_ONCE:
-            return _EVERYTHING
+        if len([values for values in states if len(values) > 1]) > _MOST_JUMPS_AT_ONCE:
+            return UNBOUNDED
         spans = []
         for values in product(*states):
             branch = tuple(zip(steps, values, strict=True))
             if (expr, branch) not in self._ranges:
                 self._ranges[expr, branch] = Ranges(expr.xreplace(dict(branch)))
-            ends = (end if end.is_finite() else None for end in (left, right))
-            spans.append(self._ranges[expr, branch].between(*ends))
-        return min(low for low, _ in spans), max(high for _, high in spans)
+            spans.append(self._ranges[expr, branch].between(*open_ends(left, right)))
+        return hull(*spans)
 
     def _states(self, step: sy.Expr, left: arb, right: arb) -> list[sy.Expr]:
         z = step.args[0]
         low, high = self._span(z, left, right)
         is_inner = left.is_finite() and right.is_finite() and left != right
-        if (
-            is_inner
-            and low <= 0 <= high
-            and len(_signs(self._span(self._drift[z], left, right))) < 2
-        ):
-            ends = [*self._span(z, left, left), *self._span(z, right, right)]
-            low, high = min(ends), max(ends)
-        return [sy.S.One] if low > 0 else [-sy.S.One] if high < 0 else [-sy.S.One, sy.S.One]
+        if is_inner and low <= 0 <= high:
+            drift = self._span(self._drift[z], left, right)
+            if _signs(drift) != EITHER_WAY:
+                low, high = self._refined(z, left, right, drift)
+        if low > 0 or high < 0:
+            return [sy.S.One if low > 0 else -sy.S.One]
+        return [-sy.S.One, sy.S.One]

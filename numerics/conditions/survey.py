@@ -14,7 +14,9 @@ from flint import arb
 from ...theory.formulas.special import hyperu, log_ratio
 from ...theory.precision import working_precision
 from ..arithmetic.balls import INFINITY
-from .cells import Cell, Curve, Span, gap
+from ..enclosures.bisection import halfway
+from ..enclosures.ranges import Range
+from .cells import Arc, Curve, gap, open_ends
 
 _BITS = 192
 _TOLERANCE_BITS = 70
@@ -30,9 +32,9 @@ class Survey:
     `is_complete` says that every turn of H larger than the tolerance has a cell of its own.
     """
 
-    cells: tuple[Cell, ...]
-    max_H2: Span
-    H1_at_1: Span
+    cells: tuple[Arc, ...]
+    max_H2: Range
+    H1_at_1: Range
     is_complete: bool
     runs: list[int]
 
@@ -53,7 +55,7 @@ def survey(split_H: sy.Expr) -> Survey:
     budget = _WORK // cost
     with working_precision(_BITS):
         curve, start = Curve(split_H), arb(1) / 1024  # No cut then lands on a round number.
-        cells, spent = [curve.cell(-INFINITY, start), curve.cell(start, INFINITY)], 0
+        cells, spent = [curve.arc(-INFINITY, start), curve.arc(start, INFINITY)], 0
         while True:
             sweep = _Sweep(curve, cells)
             unsettled = {i for i, cell in enumerate(cells) if sweep.is_coarse(cell)}
@@ -70,31 +72,33 @@ def survey(split_H: sy.Expr) -> Survey:
             cells = _refined(curve, cells, cuts)
 
 
-def least_up_to(split_H: sy.Expr, u: arb) -> Span:
+def least_up_to(split_H: sy.Expr, u: arb) -> Range:
     """Bounds on the infimum of H up to a place, which is known far more closely than they are."""
     cells = [cell for cell in survey(split_H).cells if cell.left < u.mid()]
     with working_precision(_BITS):
         curve = Curve(split_H)
         last = cells.pop()
-        last = last._replace(right=u.mid()) if last.is_monotone else curve.cell(last.left, u.mid())
+        last = last._replace(right=u.mid()) if last.is_monotone else curve.arc(last.left, u.mid())
         return _Sweep(curve, [*cells, last]).H1_at_1
 
 
-def _net_move(curve: Curve, cell: Cell) -> Iterable[int]:
+def _net_move(curve: Curve, cell: Arc) -> Iterable[int]:
     """A jump against the slope lies in a cell that is not monotone, and shows only at its ends."""
     if cell.is_monotone:
         return cell.moves
     before, after = curve.at(cell.left), curve.at(cell.right)
-    return [1] * (after[0] > before[1]) + [-1] * (after[1] < before[0])
+    if after.low > before.high:
+        return [1]
+    return [-1] if after.high < before.low else []
 
 
-def _refined(curve: Curve, cells: list[Cell], cuts: dict[int, arb]) -> list[Cell]:
+def _refined(curve: Curve, cells: list[Arc], cuts: dict[int, arb]) -> list[Arc]:
     """Cut some cells in two, and join neighbours on which H moves the same way."""
-    refined: list[Cell] = []
+    refined: list[Arc] = []
     for index, whole in enumerate(cells):
         parts = [whole]
         if index in cuts:
-            parts = [curve.cell(whole.left, cuts[index]), curve.cell(cuts[index], whole.right)]
+            parts = [curve.arc(whole.left, cuts[index]), curve.arc(cuts[index], whole.right)]
         for cell in parts:
             if refined and cell.is_monotone and cell.moves == refined[-1].moves:
                 cell = cell._replace(left=refined.pop().left)
@@ -102,19 +106,18 @@ def _refined(curve: Curve, cells: list[Cell], cuts: dict[int, arb]) -> list[Cell
     return refined
 
 
-def _cut(cell: Cell) -> arb | None:
-    """The midpoint, or twice as far out for a cell at an end; None at the limits of the search."""
+def _cut(cell: Arc) -> arb | None:
+    """None at the limits of the search."""
+    cut: arb = halfway(*open_ends(cell.left, cell.right)).mid()
     if cell.left.is_finite() and cell.right.is_finite():
-        narrowest = (1 + abs(cell.left)) / 2**_NARROWEST_BITS
-        return ((cell.left + cell.right) / 2).mid() if cell.right - cell.left > narrowest else None
-    inner, outward = (cell.left, 1) if cell.left.is_finite() else (cell.right, -1)
-    return 2 * inner + outward if abs(inner) < 2**_TOLERANCE_BITS else None
+        return cut if cell.right - cell.left > (1 + abs(cell.left)) / 2**_NARROWEST_BITS else None
+    return cut if abs(cut) < 2 ** (_TOLERANCE_BITS + 1) else None
 
 
 class _Sweep:
     """One pass from 0 to 1, keeping a bound on each side of the running infimum."""
 
-    def __init__(self, curve: Curve, cells: list[Cell]) -> None:
+    def __init__(self, curve: Curve, cells: list[Arc]) -> None:
         self._cells = cells
         floor, ceiling = curve.at(-INFINITY)
         least_rise = most_rise = size = arb(0)
@@ -122,10 +125,10 @@ class _Sweep:
         for cell in cells:
             low, high = curve.at(cell.right)
             self._floors.append(floor)
-            self._peaks.append(high if cell.is_monotone else cell.span[1])
+            self._peaks.append(high if cell.is_monotone else cell.span.high)
             if not cell.is_monotone:
-                most_rise = max(most_rise, gap(cell.span[1], floor), cell.rise)
-                floor = min(floor, cell.span[0])
+                most_rise = max(most_rise, gap(cell.span.high, floor), cell.rise)
+                floor = min(floor, cell.span.low)
             elif 1 in cell.moves:
                 most_rise = max(most_rise, gap(high, floor))
             elif cell.moves:
@@ -134,14 +137,14 @@ class _Sweep:
             size = max(size, low, -high)
         for index in reversed(range(len(cells) - 1)):  # Each becomes the highest H further on.
             self._peaks[index] = max(self._peaks[index], self._peaks[index + 1])
-        self.max_H2, self.H1_at_1 = (least_rise, most_rise), (floor, ceiling)
+        self.max_H2, self.H1_at_1 = Range(least_rise, most_rise), Range(floor, ceiling)
         self._tolerance = (min(size, arb(1)) / 2**_TOLERANCE_BITS).upper()
 
-    def is_coarse(self, cell: Cell) -> bool:
-        return not cell.is_monotone and gap(cell.span[1], cell.span[0]) > self._tolerance
+    def is_coarse(self, cell: Arc) -> bool:
+        return not cell.is_monotone and gap(cell.span.high, cell.span.low) > self._tolerance
 
     def may_decide(self, index: int) -> bool:
         """Whether the lowest H, or either end of its greatest rise, could lie in this cell."""
         low, high = self._cells[index].span
         rise = max(gap(high, self._floors[index]), gap(self._peaks[index], low))
-        return bool(low < self.H1_at_1[1] or rise > self.max_H2[0] or high == INFINITY)
+        return bool(low < self.H1_at_1.high or rise > self.max_H2.low or high == INFINITY)

@@ -4,7 +4,7 @@ Intervals of u = logit(kappa) on which balls prove h > 0 are set aside, and the 
 A prior is refused only for a fault that was found, never for want of a proof.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 
@@ -12,11 +12,15 @@ import sympy as sy
 from flint import arb
 
 from ...theory.errors import InputError
-from ...theory.formulas.special import hyperu, log1p, log_ratio
+from ...theory.formulas.domains import domain
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
+from ..arithmetic.intervals import Interval
 from ..arithmetic.program import UnsupportedError
+from .bisection import halfway
 from .logit import InLogit, place, place_text
+from .refinement import plainly
 
 _GRID = [-(4**n) for n in range(20, -1, -1)] + [0] + [4**n for n in range(21)]
 _BROAD_LEVELS, _BROAD, _NARROW = 10, 64, 4  # How many intervals of each kind a level keeps.
@@ -55,24 +59,10 @@ def _depth_for(parts: Iterable[sy.Expr], u: arb) -> int:
     return int(_LEAST_DEPTH + 3 * min(largest, _MOST_DEPTH))
 
 
-def _domain(h: sy.Expr) -> Iterator[sy.Expr]:
-    """Expressions that turn a part of h complex by being negative."""
-    for part in h.atoms(sy.Pow, sy.Function):
-        z = part.base if part.is_Pow else part.args[-1]
-        if isinstance(part, sy.log | log_ratio | hyperu | sy.loggamma) or (
-            part.is_Pow and not part.exp.is_Integer
-        ):
-            yield z
-        elif isinstance(part, sy.asin | sy.acos | sy.atanh):
-            yield 1 - z**2
-        elif isinstance(part, log1p | sy.acosh):
-            yield z + 1 if isinstance(part, log1p) else z - 1
-
-
 class _Search:
     def __init__(self, h: sy.Expr) -> None:
         self._expr, self._h = h, InLogit(h)
-        self._domain = [InLogit(z) for z in _domain(h) if not z.is_positive]
+        self._outside = [need.negated() for need in domain(h)]
 
     def run(self, depth: int) -> str | None:
         with working_precision(4 * depth):
@@ -103,7 +93,8 @@ class _Search:
         exponent, factor = self._h(here)
         if exponent.is_finite() and factor <= 0:
             return "is negative" if factor < 0 else "vanishes"
-        return "is not real" if any(z(here)[1] < 0 for z in self._domain) else None
+        box = {KAPPA: Interval.around(here.kappa), KAPPA_BAR: Interval.around(here.kappa_bar)}
+        return "is not real" if any(plainly(fault, box) for fault in self._outside) else None
 
     def _singularity(self, cells: list[tuple[arb, arb]], depth: int) -> str | None:
         """A zero or a pole shows as an h that still changes far below the scale of its parts."""
@@ -123,7 +114,7 @@ class _Search:
 
 
 def _halves(low: arb, high: arb) -> list[tuple[arb, arb]]:
-    middle = ((low + high) / 2).mid()
+    middle = halfway(low, high).mid()
     return [(low, middle), (middle, high)]
 
 

@@ -1,6 +1,7 @@
 """Proven bounds on a function of kappa over an interval, which may reach an end of (0, 1)."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import sympy as sy
 from flint import arb, fmpq
@@ -14,6 +15,24 @@ from .tails import Tail
 _TERMS = (4, 8)
 _ARCS = 48
 _ANGLE = sy.Dummy("angle", real=True)
+
+
+class Range(NamedTuple):
+    """Exact ends, so any two compare. Either may be infinite, and neither is NaN."""
+
+    low: arb
+    high: arb
+
+
+UNBOUNDED = Range(-INFINITY, INFINITY)
+
+
+def hull(*ranges: Range) -> Range:
+    return Range(min(low for low, _ in ranges), max(high for _, high in ranges))
+
+
+def _checked(low: arb, high: arb) -> Range:
+    return Range(low, high) if low <= high else UNBOUNDED
 
 
 class Ranges:
@@ -30,9 +49,7 @@ class Ranges:
     def __init__(self, expr: sy.Expr) -> None:
         self._expr, self._in_logit = expr, InLogit(expr)
 
-    def between(
-        self, low: arb | fmpq | int | None, high: arb | fmpq | int | None
-    ) -> tuple[arb, arb]:
+    def between(self, low: arb | fmpq | int | None, high: arb | fmpq | int | None) -> Range:
         """Exact lower and upper bounds for low <= logit(kappa) <= high; None is an open end."""
         with suppress(NoExpansionError, UnsupportedError):
             if low is not None and high is not None:
@@ -41,7 +58,7 @@ class Ranges:
                 return self._on_tail(0, -place(arb(high)).log_kappa)
             if low is not None:
                 return self._on_tail(1, -place(arb(low)).log_kappa_bar)
-        return -INFINITY, INFINITY
+        return UNBOUNDED
 
     def sign_on_tail(self, low: fmpq | None, high: fmpq | None) -> int | None:
         """The strict sign on an interval that reaches one end, where the bounds may touch 0."""
@@ -54,18 +71,18 @@ class Ranges:
                 return Tail(self._expr, end, depth.lower(), terms).sign(self._expr)
         return None
 
-    def _inside(self, u: arb) -> tuple[arb, arb]:
+    def _inside(self, u: arb) -> Range:
         exponent, factor = self._in_logit(place(u))
         if not (exponent.is_finite() and factor.is_finite()):
-            return -INFINITY, INFINITY
+            return UNBOUNDED
         least, largest = exponent.lower().exp(), exponent.upper().exp()
         if not largest.is_finite():
-            return -INFINITY, INFINITY
+            return UNBOUNDED
         lower = factor.lower() * (least if factor >= 0 else largest)
         upper = factor.upper() * (least if factor <= 0 else largest)
-        return lower.lower(), upper.upper()
+        return _checked(lower.lower(), upper.upper())
 
-    def _on_tail(self, end: int, depth: arb) -> tuple[arb, arb]:
+    def _on_tail(self, end: int, depth: arb) -> Range:
         """A sine and a cosine of one unbounded phase are taken together, an arc at a time."""
         expr = self._expr
         cases: list[dict[sy.Expr, arb]] = [{}]
@@ -74,8 +91,7 @@ class Ranges:
                 expr = expr.xreplace({wave(phase): wave(_ANGLE) for wave in (sy.sin, sy.cos)})
                 cases = [{_ANGLE: arb.pi() * arb(2 * n + 1, 1) / _ARCS} for n in range(_ARCS)]
                 break
-        lowers, uppers = zip(*(_bounds(expr, end, depth, case) for case in cases), strict=True)
-        return min(lowers), max(uppers)
+        return hull(*(_bounds(expr, end, depth, case) for case in cases))
 
 
 def _is_unbounded(phase: sy.Expr, end: int, depth: arb) -> bool:
@@ -84,12 +100,12 @@ def _is_unbounded(phase: sy.Expr, end: int, depth: arb) -> bool:
     return not tail.scale.over(tail.expansion).is_finite()
 
 
-def _bounds(expr: sy.Expr, end: int, depth: arb, balls: dict[sy.Expr, arb]) -> tuple[arb, arb]:
-    lower, upper = -INFINITY, INFINITY
+def _bounds(expr: sy.Expr, end: int, depth: arb, balls: dict[sy.Expr, arb]) -> Range:
+    lower, upper = UNBOUNDED
     for terms in _TERMS:
         with suppress(NoExpansionError):
             tail = Tail(expr, end, depth.lower(), terms, balls)
             lower, upper = tail.scale.bounds(tail.expansion)
         if lower > -INFINITY or upper < INFINITY:
             break
-    return lower, upper
+    return _checked(lower, upper)

@@ -1,7 +1,7 @@
 """The signs that an expression can take on a box, or beside a point where it touches zero."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
 import sympy as sy
 from flint import arb
@@ -13,9 +13,8 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.signs import constant_sign
 from ..arithmetic.closed_forms import ball_at, sign_of
 from ..arithmetic.intervals import WHOLE, Interval, interval_of
+from .slopes import Box, by_slopes
 from .zeros import has_high_power
-
-Box = Mapping[sy.Symbol, Interval]
 
 _T = sy.Dummy("t", positive=True)
 _MOST_DERIVATIVES = 12
@@ -50,8 +49,7 @@ def _smoothness(f: sy.Expr, symbols: tuple[sy.Symbol, ...]) -> Condition | None:
 
 
 def refined(f: sy.Expr, box: Box, order: int = 2) -> Interval:
-    """An enclosure that uses the slopes: a monotone f is extreme on a face, and any f is within
-    slope times distance of its value at the centre."""
+    """An enclosure that uses derivatives up to this order, where they exist."""
     plain = interval_of(f, box)
     if not order or len(plain.signs()) == 1:
         return plain
@@ -60,30 +58,7 @@ def refined(f: sy.Expr, box: Box, order: int = 2) -> Interval:
     if needs is None or not plainly(needs, closed):
         return plain
     slopes = {x: refined(slope_of(f, x), closed, order - 1) for x in box}
-    least, most = (_mean_value(f, _face(closed, slopes, side), slopes) for side in (-1, 1))
-    return plain & Interval(least.lo, most.hi)
-
-
-def _face(box: Box, slopes: Box, side: int) -> Box:
-    """The part of the box that holds the function's least (side -1) or greatest value."""
-
-    def narrowed(span: Interval, slope: Interval) -> Interval:
-        direction = side if slope.lo >= 0 else -side if slope.hi <= 0 else 0
-        end = span.hi if direction > 0 else span.lo
-        return Interval(end, end) if direction and end.is_finite() else span
-
-    return {x: narrowed(box[x], slopes[x]) for x in box}
-
-
-def _mean_value(f: sy.Expr, box: Box, slopes: Box) -> Interval:
-    plain = interval_of(f, box)
-    if not all(span.ball.is_finite() for span in box.values()):
-        return plain
-    centre = {x: Interval.around((span.lo + span.hi) / 2) & span for x, span in box.items()}
-    total = interval_of(f, centre)
-    for x, span in box.items():
-        total += slopes[x] * (span + centre[x] * Interval(arb(-1), arb(-1)))
-    return plain & total
+    return plain & by_slopes(partial(interval_of, f), closed, slopes)
 
 
 class Beside:
@@ -145,7 +120,9 @@ class Beside:
             start = rules.sign(rules.limit(substitute(f, {_T: Y if self.is_infinite else 1 / Y})))
         except NoGermError:
             return WHOLE.signs()
-        return {way} if start == way else {way} | (slope & {0}) if start == 0 else WHOLE.signs()
+        if start == 0:
+            return {way} | (slope & {0})
+        return {way} if start == way else WHOLE.signs()
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,9 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.signs import constant_sign
 from ...theory.formulas.terms import Root, Term
 from ...theory.precision import working_precision
+from ..arithmetic.balls import NAN
 from ..arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
+from .newton import Bracket, inside, narrowed
 
 _MOST_DEGREE = 24
 _SCALES = [sy.Rational(m, 8) * sy.Integer(10) ** e for e in range(-1, 2) for m in range(8, 80, 7)]
@@ -139,15 +141,12 @@ def _sign_at(expr: sy.Expr, x: sy.Symbol, place: sy.Expr) -> int | None:
 
 def bisect(expr: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, steps: int) -> arb:
     """A ball in which `expr` changes sign, given that it does between lo and hi."""
-    start = _sign_at(expr, x, lo)
-    left, right = ball_at(lo, {}), ball_at(hi, {})
-    for _ in range(steps):
-        middle = ((8 * left + 9 * right) / 17).mid()  # Off centre, to miss a simple root.
-        sign = sign_of(ball_at(expr, {x: middle}))
-        if not sign:
-            break
-        left, right = (middle, right) if sign == start else (left, middle)
-    return left.union(right)
+    start, left, right = _sign_at(expr, x, lo), ball_at(lo, {}), ball_at(hi, {})
+    if not start:
+        return left if start == 0 else left.union(right)
+    whole = Bracket(left, right, inside(left, right))
+    found = narrowed(lambda at: (-start * ball_at(expr, {x: at}), NAN), whole, steps)
+    return found.low.union(found.high)
 
 
 def located(place: sy.Expr) -> arb:
@@ -203,7 +202,9 @@ def integers_between(lo: sy.Expr, hi: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
 def integers_at(place: sy.Expr) -> list[sy.Expr]:
     """The integer that a constant may be, as log(8)/log(2) is; or none."""
     after, before = integers_between(place, place)
-    return [place] if place.is_Integer else [after] * bool(after == before)
+    if place.is_Integer:
+        return [place]
+    return [after] if after == before else []
 
 
 def simplest_between(lo: sy.Expr, hi: sy.Expr) -> sy.Rational:

@@ -1,7 +1,5 @@
 """Whether L is non-decreasing, by enclosures, where the exact rules do not reach."""
 
-from collections import deque
-
 import sympy as sy
 from flint import fmpq
 
@@ -12,6 +10,7 @@ from ...theory.priors.conversion import in_kappa
 from ...theory.priors.split import log_derivative
 from ...theory.sparsity.tail import Answer, TailForm
 from ..conditions.continuity import is_continuous
+from ..enclosures.bisection import HALF_LINES, Bisection, halfway
 
 _MOST_CELLS = 400
 _PROBES = [fmpq(k, 2) for k in sorted(range(-100, 101), key=abs)]
@@ -41,28 +40,18 @@ def _by_enclosures(L: sy.Expr) -> Answer | None:
     slope = Ranges(-log_derivative(in_kappa(L)))
 
     def falls_at(u: fmpq) -> Answer | None:
-        if slope.between(u, u)[1] < 0:
+        if slope.between(u, u).high < 0:
             return Answer(sy.false, f"L' < 0 at t = {sy.exp(sy.Float(-float(u), 4))}")
         return None
 
     for u in _PROBES:
         if witness := falls_at(u):
             return witness
-    cells: deque[tuple[fmpq | None, fmpq | None]] = deque([(None, fmpq(0)), (fmpq(0), None)])
-    for _ in range(_MOST_CELLS):
-        start, end = cells.popleft()
-        if not slope.between(start, end)[0] >= 0:
-            middle = _middle(start, end)
+    cells = Bisection(HALF_LINES, _MOST_CELLS, widest_first=True)
+    for start, end in cells:
+        if not slope.between(start, end).low >= 0:
+            middle = halfway(start, end)
             if witness := falls_at(middle):
                 return witness
-            cells += [(start, middle), (middle, end)]
-        if not cells:
-            return Answer(sy.true, "L' >= 0 by enclosures")
-    return None
-
-
-def _middle(start: fmpq | None, end: fmpq | None) -> fmpq:
-    """A cell with an open end is cut twice as far out."""
-    if start is not None and end is not None:
-        return (start + end) / 2
-    return 2 * (start or end or fmpq(0)) + (1 if end is None else -1)
+            cells.divide((start, middle), (middle, end))
+    return Answer(sy.true, "L' >= 0 by enclosures") if cells.is_complete else None

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import shrinkproof as sp
 from shrinkproof.numerics.arithmetic.balls import PLUS_MINUS
 from shrinkproof.numerics.certificates.verifier.verify import ROUTES
-from shrinkproof.numerics.enclosures.ranges import Ranges
+from shrinkproof.numerics.enclosures.ranges import Range, Ranges
 from shrinkproof.numerics.engines.ball.moments import Moments
 
 FILES = {path.stem: path for path in sorted(Path(__file__).with_name("format-1").iterdir())}
@@ -59,7 +59,7 @@ def test_a_file_from_an_engine_with_wider_ranges_is_accepted(monkeypatch, prior,
 
     def wider(*arguments):
         low, high = between(*arguments)
-        return (low - abs(low) / 64).lower(), (high + abs(high) / 64).upper()
+        return Range((low - abs(low) / 64).lower(), (high + abs(high) / 64).upper())
 
     with monkeypatch.context() as patch:
         patch.setattr(Ranges, "between", wider)

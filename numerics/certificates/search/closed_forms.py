@@ -6,13 +6,14 @@ from itertools import pairwise
 import sympy as sy
 from flint import fmpq
 
+from ...enclosures.bisection import cuts_that_settle, halfway
 from ..verifier.closed_forms import closed_form_bound
 from ..verifier.document import Document
-from ..verifier.enclosures import Enclosures, Function, Range, constant, pieces
+from ..verifier.enclosures import Enclosures, Function, constant
 from .state import between, text
 
 # Each place is a value of logit(kappa).
-_MOST_PIECES = 48
+_MOST_PIECES = 96
 _FURTHEST = 2000
 _GLANCE = [fmpq(u, 3) for u in (-40, -10, -4, -1, 2, 5, 11, 40)]
 _EVEN_CUTS = [*map(fmpq, (-200, -50, -20, -10)), *(fmpq(n, 5) for n in range(-30, 31)), fmpq(10)]
@@ -42,24 +43,21 @@ def _may_fall(known: Enclosures) -> bool:
 def _cuts(f: Function, sign: int) -> list[str] | None:
     """Cuts between which the slope has this sign or is 0, if a few are enough."""
 
-    def signed(left: fmpq | None, right: fmpq | None) -> Range:
+    def settles(left: fmpq | None, right: fmpq | None) -> bool | None:
         low, high = f.slope(left, right)
-        return Range(low, high) if sign > 0 else Range(-high, -low)
+        least, most = (low, high) if sign > 0 else (-high, -low)
+        if least >= 0:
+            return True
+        return False if most < 0 else None
 
-    if any(signed(u, u).high < 0 for u in _GLANCE):
+    if any(settles(u, u) is False for u in _GLANCE):
         return None
-    cuts = [fmpq(0)]
-    pending: list[tuple[fmpq | None, fmpq | None]] = [*pieces(cuts)]
-    while pending:
-        left, right = pending.pop()
-        low, high = signed(left, right)
-        if low >= 0:
-            continue
-        if left is None or right is None:  # Approach an end of (0, 1) in long strides.
-            cuts.append(4 * min(cuts) - 2 if left is None else 4 * left + 2)
-        else:
-            cuts.append(between(left, right))
-        if high < 0 or len(cuts) > _MOST_PIECES or abs(cuts[-1]) > _FURTHEST:
-            return None
-        pending += [(left, cuts[-1]), (cuts[-1], right)]
-    return [text(cut) for cut in sorted(cuts)]
+    cuts = cuts_that_settle(settles, _cut, _MOST_PIECES)
+    return None if cuts is None else [text(cut) for cut in sorted([fmpq(0), *cuts])]
+
+
+def _cut(left: fmpq | None, right: fmpq | None) -> fmpq | None:
+    if left is not None and right is not None:
+        return between(left, right)
+    cut: fmpq = 2 * halfway(left, right)  # Approach an end of (0, 1) in long strides.
+    return cut if abs(cut) <= _FURTHEST else None

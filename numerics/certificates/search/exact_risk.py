@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
+from ...enclosures.bisection import cuts_that_settle
 from ..verifier.document import Document
 from ..verifier.exact_risk import (
     MOST_BREAKS,
@@ -16,7 +17,7 @@ from ..verifier.exact_risk import (
     has_no_sign_change,
     polynomial,
 )
-from ..verifier.stein import Cell, cell_bound
+from ..verifier.stein import DeltaCell, cell_bound
 from . import witness
 from .state import NeedsPrecision, Search, Stuck, between, short, shown, text
 
@@ -26,7 +27,7 @@ _NODES = (10, 16, 24, 42)  # To a panel. Each gains about a digit.
 def drafts(search: Search, ends: list[fmpq], cover: Document) -> Iterator[Document]:
     """`ends` and `cover` describe the cells after the last dip."""
     known, least = search.known, None
-    cells = [Cell(*span, cell_bound(known, *span)) for span in pairwise(ends)]
+    cells = [DeltaCell(*span, cell_bound(known, *span)) for span in pairwise(ends)]
     for nodes in (n for n in _NODES if 2.5 * n <= known.bits <= 7 * n):
         panel_ends, terms = _rule(search, cells, nodes)
         search.budget.spend(nodes * len(panel_ends), _doing(least))
@@ -46,14 +47,16 @@ def _doing(least: tuple[arb, arb] | None) -> str:
     if least is None:
         return "weighing the dip of Delta in the risk"
     margin, x = least
-    close = ": the prior is on or very near the boundary of minimaxity" * (abs(margin) < 1e-4)
+    close = ""
+    if abs(margin) < 1e-4:
+        close = ": the prior is on or very near the boundary of minimaxity"
     return (
         f"comparing the risk with p near |beta| = {shown((2 * x).sqrt())}, where its upper bound "
         f"is about p {'+' if margin < 0 else '-'} {shown(abs(margin), 2)}{close}"
     )
 
 
-def _rule(search: Search, cells: list[Cell], nodes: int) -> tuple[list[fmpq], int]:
+def _rule(search: Search, cells: list[DeltaCell], nodes: int) -> tuple[list[fmpq], int]:
     """Panels in sqrt(w) over all the mass that matters to this accuracy, and how many c_k."""
     half_p, reach = search.known.p / 2, 1.1 * math.sqrt(nodes)
     first, last = max(math.sqrt(half_p) - reach, 0), math.sqrt(float(cells[0].start)) + reach
@@ -102,16 +105,15 @@ def _simplest_norm(f: fmpq_poly, margin: arb, x: arb) -> fmpq:
 
 def _breaks(f: fmpq_poly) -> list[fmpq] | None:
     """Points between which Descartes' test shows f >= 0, or None if it may have a root."""
-    reached: list[fmpq] = [fmpq(0)]
-    pending: list[fmpq] = []
-    while len(reached) + len(pending) < MOST_BREAKS and f.leading_coefficient() > 0:
-        left, right = reached[-1], pending[-1] if pending else None
-        if has_no_sign_change(f, left, right):
-            if right is None:
-                return reached[1:]
-            reached.append(pending.pop())
-        else:
-            pending.append(max(2 * left, fmpq(8)) if right is None else between(left, right))
-            if f(pending[-1]) < 0:
-                break
-    return None
+
+    def settles(left: fmpq, right: fmpq | None) -> bool | None:
+        if f(left) < 0:
+            return False
+        return has_no_sign_change(f, left, right) or None
+
+    def cut(left: fmpq, right: fmpq | None) -> fmpq:
+        return max(2 * left, fmpq(8)) if right is None else between(left, right)
+
+    if not f.leading_coefficient() > 0:
+        return None
+    return cuts_that_settle(settles, cut, 2 * MOST_BREAKS, [(fmpq(0), None)])

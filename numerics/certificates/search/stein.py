@@ -8,8 +8,9 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from ...enclosures.logit import place
+from ...enclosures.ranges import Range, hull
 from ..verifier.document import Document, Rejected
-from ..verifier.enclosures import ZERO, Enclosures, Range, hull
+from ..verifier.enclosures import ZERO, Enclosures
 from ..verifier.stein import cell_bound, eventual_bound, limit_bound, tail_bound, tail_range
 from .state import NeedsPrecision, Search, between, short, shown, text
 
@@ -24,13 +25,13 @@ _STARTS = [*(2**n for n in range(10)), 10**4, 10**6, 10**9]
 _EVEN_STEPS = 60
 
 
-class Tail(NamedTuple):
+class TailStart(NamedTuple):
     start: fmpq
     cuts: list[fmpq]
     trend: str
 
 
-def find_tail(search: Search) -> Tail | None:
+def find_tail(search: Search) -> TailStart | None:
     """A point beyond which Delta >= 0, as early as can be seen."""
     known = search.known
     for cuts, trend in _promising_cuts(known):
@@ -40,7 +41,7 @@ def find_tail(search: Search) -> Tail | None:
             search.delta(start := short(first * factor))
             with suppress(Rejected):
                 if tail_bound(known, start, cuts, trend) >= 0:
-                    return Tail(start, cuts, trend)
+                    return TailStart(start, cuts, trend)
     return None
 
 
@@ -108,7 +109,10 @@ def scan(search: Search, end: fmpq) -> None:
         if w >= end or since == 3:
             return
         gain = search.gain(w) if search.delta(w) < 0 and w > search.examined else 0.0
-        deepest, since = (gain, 0) if gain < 1.1 * deepest else (deepest, since + (deepest < 0))
+        if gain < 1.1 * deepest:
+            deepest, since = gain, 0
+        elif deepest < 0:
+            since += 1
         w = short(w * 2 ** max(1, (step - _EVEN_STEPS) // 2))
 
 
@@ -140,7 +144,7 @@ def _too_close(delta: arb, w: fmpq) -> str:
     return f"Delta is within {shown(delta.abs_upper(), 1)} of 0 at w = {shown(w)}"
 
 
-def written(ends: list[fmpq], tail: Tail) -> Document:
+def written(ends: list[fmpq], tail: TailStart) -> Document:
     return {
         "cells": [{"from": left, "to": right} for left, right in pairwise(map(text, ends))],
         "tail": {"from": text(tail.start), "cuts": [*map(text, tail.cuts)], "trend": tail.trend},

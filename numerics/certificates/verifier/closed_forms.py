@@ -10,9 +10,10 @@ from ....theory.formulas.symbols import KAPPA, KAPPA_BAR, P
 from ....theory.minimax.conditions import MAX_H2, SHARPER_BOUND, A, B
 from ...arithmetic.balls import REAL
 from ...arithmetic.program import Program
+from ...enclosures.bisection import Piece
 from .bounds import at_least, at_most, from_range
 from .document import Document, ascending, choice, require, rounded_up
-from .enclosures import Enclosures, Piece, constant, pieces
+from .enclosures import Enclosures, constant, pieces
 from .stein import least_delta
 
 

@@ -14,36 +14,24 @@ from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import derivative
 from ....theory.quantities import Moment
-from ...arithmetic.balls import INFINITY, enclose
+from ...arithmetic.balls import enclose
+from ...enclosures.bisection import Piece
 from ...enclosures.nonnegative import prove_nonnegative
-from ...enclosures.ranges import Ranges
+from ...enclosures.ranges import UNBOUNDED, Range, Ranges, hull
 from ...engines.ball.moments import Moments
 from ...engines.ball.risk import Risk
 
 ZERO = fmpq(0)
 _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
 
-Piece = tuple[fmpq | None, fmpq | None]  # A closed range of logit(kappa); None is an open end.
 
-
-class Point(NamedTuple):
+class MomentRatios(NamedTuple):
     """At one w: two moments, r_k = M_(k+1)/M_k for k = 0, 1, 2, and Delta."""
 
     M0: arb
     M1: arb
     r: tuple[arb, ...]
     delta: arb
-
-
-class Range(NamedTuple):
-    """Exact ends, so any two compare. Either may be infinite, and neither is NaN."""
-
-    low: arb
-    high: arb
-
-
-def hull(*ranges: Range) -> Range:
-    return Range(min(low for low, _ in ranges), max(high for _, high in ranges))
 
 
 def constant(number: sy.Expr) -> arb:
@@ -64,8 +52,7 @@ class Function:
         self.expr, self._between = expr, cache(Ranges(expr).between)
 
     def __call__(self, left: fmpq | None, right: fmpq | None) -> Range:
-        low, high = self._between(left, right)
-        return Range(low, high) if low <= high else Range(-INFINITY, INFINITY)
+        return self._between(left, right)
 
     def below(self, cuts: list[fmpq]) -> Range:
         """Its range from kappa = 0 up to the last cut."""
@@ -78,7 +65,7 @@ class Function:
     def slope(self, left: fmpq | None, right: fmpq | None) -> Range:
         """Unbounded where the function may jump, which its derivative's formula need not show."""
         is_continuous = any(end.is_finite() for end in self(left, right))
-        return self._derivative(left, right) if is_continuous else Range(-INFINITY, INFINITY)
+        return self._derivative(left, right) if is_continuous else UNBOUNDED
 
     def falls(self, parts: Sequence[Piece]) -> bool:
         return all(self.slope(*part).high <= 0 for part in parts)
@@ -100,7 +87,7 @@ class Enclosures:
         self.limit = constant(sy.Rational(p, 2) - prior.a - shift - 2)  # Of Delta, if Q tends to 0.
         self.delta = constant(sy.Rational(p, 2) - prior.a - 2)
         self._moments = Moments(prior, p, bits, tuple(map(Moment, range(4))))
-        self._points: dict[fmpq, Point] = {}
+        self._points: dict[fmpq, MomentRatios] = {}
 
     @cached_property
     def mass(self) -> arb:
@@ -109,13 +96,13 @@ class Enclosures:
         prove_nonnegative(self.prior.split_h)
         return mass
 
-    def at(self, w: fmpq) -> Point:
+    def at(self, w: fmpq) -> MomentRatios:
         if w not in self._points:
             M = self._moments.at(w) if w < _SPARSE else self._moments.once(w)
             if not all(moment > 0 and moment.is_finite() for moment in M):
                 raise ProofError("the moments could not be enclosed")
             r = tuple(M[k + 1] / M[k] for k in range(3))
-            self._points[w] = Point(M[0], M[1], r, self.p - 2 * r[1] * w + r[0] * w)
+            self._points[w] = MomentRatios(M[0], M[1], r, self.p - 2 * r[1] * w + r[0] * w)
         return self._points[w]
 
     def gain(self, w: arb) -> arb:

@@ -10,7 +10,7 @@ from ...enclosures import gauss
 from .bounds import at_least
 from .document import MOST_POINTS, Document, ascending, count, number, require
 from .enclosures import Enclosures
-from .stein import Cell, verify_cover
+from .stein import DeltaCell, verify_cover
 
 MOST_TERMS = 2_000
 MOST_BREAKS = 200
@@ -51,7 +51,7 @@ def coefficients(known: Enclosures, ends: list[fmpq], nodes: int, terms: int) ->
     return bounds
 
 
-def are_later_terms_positive(known: Enclosures, cells: list[Cell], terms: int) -> bool:
+def are_later_terms_positive(known: Enclosures, cells: list[DeltaCell], terms: int) -> bool:
     """Whether the cells outweigh all that lies before them, in each c_k with k >= terms."""
     start, power = cells[0].start, fmpq(known.p, 2) + terms - 1
 

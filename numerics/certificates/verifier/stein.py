@@ -5,12 +5,13 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from ...enclosures.logit import place
+from ...enclosures.ranges import Range
 from .bounds import at_least, at_most, from_range
 from .document import Document, ascending, choice, field, number, require
-from .enclosures import ZERO, Enclosures, Function, Range, pieces
+from .enclosures import ZERO, Enclosures, Function, pieces
 
 
-class Cell(NamedTuple):
+class DeltaCell(NamedTuple):
     start: fmpq
     end: fmpq
     least_delta: arb
@@ -74,7 +75,9 @@ def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
     return bound
 
 
-def verify_cover(known: Enclosures, draft: Document, start: fmpq) -> tuple[list[Cell], Document]:
+def verify_cover(
+    known: Enclosures, draft: Document, start: fmpq
+) -> tuple[list[DeltaCell], Document]:
     """Delta >= 0 for all w >= start, by cells that join up and then a tail."""
     entries, tail = field(draft, "cells", list), field(draft, "tail", dict)
     spans = [(number(entry, "from"), number(entry, "to")) for entry in entries]
@@ -92,7 +95,7 @@ def verify_cover(known: Enclosures, draft: Document, start: fmpq) -> tuple[list[
     for index, (entry, span) in enumerate(zip(entries, spans, strict=True), 1):
         bound = cell_bound(known, *span)
         require(bound >= 0, f"Delta >= 0 is not shown on cell {index}")
-        cells.append(Cell(*span, bound))
+        cells.append(DeltaCell(*span, bound))
         proven.append({"from": entry["from"], "to": entry["to"], "delta_at_least": at_least(bound)})
     choices = {name: tail[name] for name in ("from", "cuts", "trend")}
     return cells, {"cells": proven, "tail": choices | least_delta(known, tail, beyond)}

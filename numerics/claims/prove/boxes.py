@@ -4,7 +4,6 @@ A cell is split at its simplest inner point, and that point is tested. So a sear
 succeed closes in on a violation, however narrow, and finds a simple witness there.
 """
 
-from collections import deque
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,10 +13,12 @@ import sympy as sy
 from ....theory.formulas.conditions import AnyOf, Condition, Relation
 from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
-from ....theory.work import at_most, spend
+from ....theory.work import at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational
 from ...arithmetic.intervals import WHOLE, Interval
-from ...enclosures.refinement import Beside, Box, certainly, plainly, refined
+from ...enclosures.bisection import Bisection
+from ...enclosures.refinement import Beside, certainly, plainly, refined
+from ...enclosures.slopes import Box
 from ...enclosures.zeros import (
     in_order,
     integers_at,
@@ -33,18 +34,34 @@ _MOST_CELLS = 6_000
 _STEPS_A_CELL = 1_000
 _MOST_DEPTH = 90
 _MOST_DEPTH_BESIDE = 12
+_MOST_BITS = 2000  # Of a cut's numerator or denominator.
 
 Fails = Callable[[Point], bool | None]
 
 
-class _Cell(NamedTuple):
-    """An open interval. Beside a `special` end, enclosures alone may never be enough."""
+class _OpenInterval(NamedTuple):
+    """Beside a special end, where the sides may touch, enclosures alone may never be enough."""
 
     lo: sy.Expr
     hi: sy.Expr
-    special: tuple[bool, bool] = (True, True)
+    is_lo_special: bool = True
+    is_hi_special: bool = True
     depth: int = 0
-    tries: int = 0
+    depth_beside: int = 0  # How often it was cut while it had one special end, and kept that end.
+
+    @property
+    def has_one_special_end(self) -> bool:
+        return self.is_lo_special != self.is_hi_special
+
+    def halves(self, middle: sy.Expr, is_special: bool) -> list["_OpenInterval"]:
+        beside = self.depth_beside + 1 if self.has_one_special_end else self.depth_beside
+        deeper = self._replace(depth=self.depth + 1)
+        lower = deeper._replace(hi=middle, is_hi_special=is_special)
+        upper = deeper._replace(lo=middle, is_lo_special=is_special)
+        return [
+            lower._replace(depth_beside=beside if self.is_lo_special else 0),
+            upper._replace(depth_beside=beside if self.is_hi_special else 0),
+        ]
 
 
 def cover(goal: Condition, region: Region, box: Box) -> Point | bool:
@@ -92,8 +109,11 @@ def _span(lo: sy.Expr, hi: sy.Expr) -> Interval:
 def _cuts(claim: Condition, x: sy.Symbol) -> list[sy.Expr] | None:
     """The roots that are known exactly, and constants at which the sides often touch."""
     places = [p for r in claim.relations() for p in roots(r.gap, x, {}).places if not p.has(Term)]
-    places += [sy.S.Zero, sy.S.One, *[sy.E, 1 / sy.E] * claim.has(sy.E, sy.exp(-1))]
-    places += [sy.pi * n / 2 for n in range(-4, 5)] * claim.has(sy.sin, sy.cos, sy.tan)
+    places += [sy.S.Zero, sy.S.One]
+    if claim.has(sy.E, sy.exp(-1)):
+        places += [sy.E, 1 / sy.E]
+    if claim.has(sy.sin, sy.cos, sy.tan):
+        places += [sy.pi * n / 2 for n in range(-4, 5)]
     return in_order(places)
 
 
@@ -103,55 +123,46 @@ def _along_line(claim: Condition, box: Box, fails: Fails, is_integer: bool) -> P
         return False
     settled = True
     for place in [n for cut in cuts for n in integers_at(cut)] if is_integer else cuts:
-        if _span(place, place).hi < span.lo or _span(place, place).lo > span.hi:
+        if not _may_hold(span, place):
             continue
         if outcome := fails({x: place}):
             return {x: place}
         settled &= outcome is False
-    cells = deque(_Cell(*ends) for ends in pairwise([-sy.oo, *cuts, sy.oo]))
-    for _ in range(_MOST_CELLS):
-        if not cells:
-            return settled
-        cell = cells.popleft()
-        spend(_STEPS_A_CELL)
+    between_cuts = (_OpenInterval(*ends) for ends in pairwise([-sy.oo, *cuts, sy.oo]))
+    cells = Bisection(between_cuts, _MOST_CELLS, steps=_STEPS_A_CELL, widest_first=True)
+    for cell in cells:
         lo, hi = inward(cell.lo, cell.hi)
         first, last = integers_between(cell.lo, cell.hi) if is_integer else (lo, hi)
         if (is_integer and first > last) or _settles(claim, x, cell, span):
             continue
-        if cell.depth > _MOST_DEPTH or max(map(_size, (lo, hi))) > 2000:
+        if cell.depth > _MOST_DEPTH or _is_long(lo) or _is_long(hi):
             settled = False
             continue
         middle = _split_point(lo, hi)
         if is_integer:
             middle = max(sy.floor(middle), first)
-        within = span.lo <= _span(middle, middle).hi and _span(middle, middle).lo <= span.hi
-        if outcome := within and fails({x: middle}):
+        if outcome := _may_hold(span, middle) and fails({x: middle}):
             return {x: middle}
         settled &= outcome is False
         touches = not plainly(claim.mapped(_strict), {x: _span(middle, middle).leaving_zero(False)})
-        tries = cell.tries + (sum(cell.special) == 1)
-        cells.append(
-            _Cell(
-                cell.lo, middle, (cell.special[0], touches), cell.depth + 1, tries * cell.special[0]
-            )
-        )
-        cells.append(
-            _Cell(
-                middle, cell.hi, (touches, cell.special[1]), cell.depth + 1, tries * cell.special[1]
-            )
-        )
-    return False
+        cells.divide(*cell.halves(middle, touches))
+    return settled and cells.is_complete
 
 
-def _size(end: sy.Expr) -> int:
-    return 0 if end.is_infinite else int(max(abs(end.p), end.q).bit_length())
+def _may_hold(span: Interval, place: sy.Expr) -> bool:
+    around = _span(place, place)
+    return bool(span.lo <= around.hi and around.lo <= span.hi)
+
+
+def _is_long(end: sy.Expr) -> bool:
+    return not end.is_infinite and int(max(abs(end.p), end.q)).bit_length() > _MOST_BITS
 
 
 def _strict(relation: Relation) -> Relation:
     return Relation({"<=": "<", ">=": ">"}.get(relation.op, relation.op), *relation.args[1:])
 
 
-def _settles(claim: Condition, x: sy.Symbol, cell: _Cell, span: Interval) -> bool:
+def _settles(claim: Condition, x: sy.Symbol, cell: _OpenInterval, span: Interval) -> bool:
     own = _span(cell.lo, cell.hi)
     if own.lo >= span.hi or own.hi <= span.lo or _shown(claim, {x: own}):
         return True
@@ -165,9 +176,9 @@ def _settles(claim: Condition, x: sy.Symbol, cell: _Cell, span: Interval) -> boo
 
     if not cell.depth and certainly(claim, by_roots):
         return True
-    if sum(cell.special) != 1 or cell.tries > _MOST_DEPTH_BESIDE:
+    if not cell.has_one_special_end or cell.depth_beside > _MOST_DEPTH_BESIDE:
         return False
-    end, point = (cell.lo, cell.hi) if cell.special[0] else (cell.hi, cell.lo)
+    end, point = (cell.lo, cell.hi) if cell.is_lo_special else (cell.hi, cell.lo)
     with at_most():
         return certainly(claim, Beside(x, end, point).shows)
 
@@ -175,12 +186,9 @@ def _settles(claim: Condition, x: sy.Symbol, cell: _Cell, span: Interval) -> boo
 def _over_box(
     claim: Condition, box: Box, fails: Fails, integers: frozenset[sy.Symbol]
 ) -> Point | bool:
-    cells, settled = deque([({x: span.ends() for x, span in box.items()}, 0)]), True
-    for _ in range(_MOST_CELLS):
-        if not cells:
-            return settled
-        cell, depth = cells.popleft()
-        spend(_STEPS_A_CELL)
+    whole, settled = {x: span.ends() for x, span in box.items()}, True
+    cells = Bisection([(whole, 0)], _MOST_CELLS, steps=_STEPS_A_CELL, widest_first=True)
+    for cell, depth in cells:
         spans = {x: _span(*ends).leaving_zero(box[x].nonzero) for x, ends in cell.items()}
         if _shown(claim, spans):
             continue
@@ -189,10 +197,11 @@ def _over_box(
         centre |= {x: sy.floor(centre[x]) for x in integers & centre.keys()}
         if outcome := fails(centre):
             return centre
-        if not free or depth > _MOST_DEPTH or any(_size(value) > 2000 for value in centre.values()):
+        if not free or depth > _MOST_DEPTH or any(map(_is_long, centre.values())):
             settled &= not free and outcome is False
             continue
         x = free[depth % len(free)]
-        cells.append((cell | {x: (cell[x][0], centre[x])}, depth + 1))
-        cells.append((cell | {x: (centre[x] + int(x in integers), cell[x][1])}, depth + 1))
-    return False
+        (lo, hi), following = cell[x], centre[x] + 1 if x in integers else centre[x]
+        halves = (lo, centre[x]), (following, hi)
+        cells.divide(*((cell | {x: half}, depth + 1) for half in halves))
+    return settled and cells.is_complete

@@ -1,5 +1,7 @@
 """The x at which the shrinkage weight passes 1/2. The weight increases with w = x^2/2."""
 
+from functools import partial
+
 import sympy as sy
 from flint import arb
 
@@ -8,8 +10,9 @@ from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import join
 from ....theory.quantities import LOG_ODDS, M, Moment
-from ...arithmetic.balls import REAL
+from ...arithmetic.balls import INFINITY, REAL
 from ...arithmetic.program import Program
+from ...enclosures.newton import Bracket, narrowed
 from .moments import Moments, proving
 
 _MOMENTS = (Moment(0, 1), Moment(1), Moment(1, 1), Moment(2))
@@ -28,7 +31,8 @@ def threshold(prior: Prior, bits: int) -> arb:
         with proving(moments.precision):
             if w.is_zero() and _log_odds(moments, w)[0] > 0:
                 return w
-            w = _newton(moments, w, accuracy)
+            start, tolerance = Bracket(arb(0), INFINITY, w), arb(2) ** -(accuracy // 2 + 4)
+            w = narrowed(partial(_log_odds, moments), start, _MOST_STEPS, tolerance).guess
             low, high = (w * (1 + side * arb(2) ** -(bits + 2)) for side in (-1, 1))
             if accuracy > bits and _log_odds(moments, low)[0] < 0 < _log_odds(moments, high)[0]:
                 return (2 * low.union(high)).sqrt()
@@ -47,19 +51,3 @@ def _log_odds(moments: Moments, w: arb) -> tuple[arb, arb]:
     """The logit of the weight, and its derivative in w."""
     kept, shrunk, mixed, square = moments.once(w)
     return _LOG_ODDS(kept, shrunk)[0], square / shrunk - mixed / kept
-
-
-def _newton(moments: Moments, w: arb, accuracy: int) -> arb:
-    """Steps that leave the bracket found so far are replaced by bisection or by growth."""
-    low, high = arb(0), None
-    for _ in range(_MOST_STEPS):
-        value, slope = _log_odds(moments, w)
-        if not (value > 0 or value < 0):
-            break
-        low, high = (low, w) if value > 0 else (w, high)
-        step = (value / slope).mid()
-        if abs(step) < w * arb(2) ** -(accuracy // 2 + 4):
-            return (w - step).mid()
-        ceiling = 16 * (1 + low * low) if high is None else high
-        w = (w - step if low < w - step < ceiling else (low + ceiling) / 2).mid()
-    return w
