@@ -16,6 +16,7 @@ from ...theory.precision import exclusive
 from ...theory.work import MILLION, backstop
 from .examination import Examiner
 from .finding import LABELS, VERDICTS, Extent, Finding, Slack
+from .prove.points import Points
 from .prove.proof import Prover
 from .refute.sampling import Sampler
 from .region import Region
@@ -193,9 +194,9 @@ def _without_points(blank: Finding, case: Case, part: Region, region: Region) ->
 
 
 def _is_empty(region: Region) -> bool:
-    sampler = Sampler(region, set(), {})
-    points = sampler.everything()
-    answers = (sampler.admission(point) for point in points or ())
+    members = Points(region, set())
+    points = members.everything()
+    answers = (members.admission(point) for point in points or ())
     if points is not None and all(a.value is False and a.evidence.is_proof for a in answers):
         return True
     return Prover().is_empty(region)

@@ -12,9 +12,8 @@ from ...theory.precision import exclusive, working_precision
 from ...theory.work import MILLION, at_most
 from ..arithmetic.closed_forms import LADDER, Point
 from .decide import cases
-from .evaluation.truth import TERM_BITS, sides_at, truth
+from .evaluation.truth import TERM_BITS, holds, sides_at, truth
 from .finding import Finding
-from .refute.sampling import holds
 from .region import Region
 
 _STEPS = 2 * MILLION

@@ -103,7 +103,8 @@ def shared(integrand):
 )
 def test_a_shared_integral_is_kummers_function(s, b, w):
     s, b = sy.Rational(s), sy.Rational(b)
-    value, error, *_ = shared(KAPPA ** (s - 1) * (1 - KAPPA) ** (b - 1) * sy.exp(-w * KAPPA))
+    found = shared(KAPPA ** (s - 1) * (1 - KAPPA) ** (b - 1) * sy.exp(-w * KAPPA))
+    value, error = found.centre, found.error
     with mpmath.workprec(200):
         s, b = mpmath.mpf(s.p) / s.q, mpmath.mpf(b.p) / b.q
         assert abs(value - mpmath.beta(s, b) * mpmath.hyp1f1(s, s + b, -w)) <= error < value * 1e-22

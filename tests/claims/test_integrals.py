@@ -137,7 +137,7 @@ def test_what_could_hide_mass_stays_an_estimate(row):
     diff(integral(exp(-t^2), t, 0, x^2), x); 2*x*exp(-x^4); 1/2; ENCLOSED
     diff(integral(sin(t)/t^2, t, 1, x) + sin(1e40*x), x); sin(x)/x^2 + 1e40*cos(1e40*x); 3; ENCLOSED
     diff(log(integral(exp(-x*t), t, 0, oo)), x); -1/x; 3; CONFIRMED
-    diff(sum(x^j, j, 0, 2), x); 1 + 2*x; 3; CONFIRMED
+    diff(sum(x^j, j, 0, 12), x); (12*x^13 - 13*x^12 + 1)/(x - 1)^2; 3; CONFIRMED
 """)
 def test_a_derivative_of_an_integral_or_sum(row):
     text, true, x, evidence = row.split("; ")

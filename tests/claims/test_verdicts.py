@@ -90,6 +90,7 @@ def test_true_statements_are_proved(row):
     limit(integral(exp(-w*k)/sqrt(k), k, 0, 1)*sqrt(w), w, oo) == sqrt(pi)
     diff(integral(exp(-t^2), t, 0, x), x) == exp(-x^2); 0 < x < 3
     sum(1/j^2, j, 1, oo) == pi^2/6
+    sum(Beta(j, 5/2), j, 1, oo) == 2/3
     sum((-1)^j/(j + 1), j, 0, oo) == log(2)
     sum(cos(pi*j)/j, j, 1, oo) == -log(2)
     sum(exp(-j) + exp(-(j - 1000)^2), j, 0, oo) > 3.35

@@ -11,6 +11,7 @@ from typing import Any
 from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
+from ..formulas.syntax import parse
 from ..text import read_text
 from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Claim
 
@@ -93,16 +94,17 @@ def with_setting(claim: Claim, table: Table) -> Claim:
         changes["points"] = _count(table["points"])
     if "states" in table:
         parts = _texts(table["states"], "states")
-        changes["states"] = (
-            parts[0]
-            if len(parts) == 1
-            else " and ".join(f"({p})" if re.search(r"\bor\b", p) else p for p in parts)
-        )
+        changes["states"] = parts[0] if len(parts) == 1 else " and ".join(map(_conjunct, parts))
     for key in ("let", "at"):
         changes[key] = tuple((dict(getattr(claim, key)) | _named(table, key)).items())
     integer = " ".join(_texts(table.get("integer", ()), "integer")).replace(",", " ").split()
     _require_few(integer, "integer")
     return replace(claim, integer=(*claim.integer, *integer), **changes)
+
+
+def _conjunct(text: str) -> str:
+    """Each must be a statement by itself, so that joining them changes no meaning."""
+    return f"({text})" if parse(text).kind == "or" else text
 
 
 def _claims(table: Table, source: str, prefix: str) -> list[Claim]:

@@ -125,13 +125,13 @@ def _statements(claim: Claim) -> Iterator[tuple[str, str, Node]]:
     parts = {f"step {number}": text for number, text in enumerate(claim.steps, 1)}
     if claim.states or not parts:
         parts["states"] = claim.states
-    last = ""
+    last = None
     for part, typed in parts.items():
-        text = f"{last} {typed}".strip() if CONTINUES.match(typed) else typed
+        left = last if CONTINUES.match(typed) else None
         with _part(claim, part):
-            tree = parse(text)
-        yield part, text, tree
-        last = written(tree.children[-1]) if tree.kind == "relation" else ""
+            tree = parse(typed, left)
+        yield part, f"{written(left)} {typed}" if left else typed, tree
+        last = tree.children[-1] if tree.kind == "relation" else None
 
 
 def _pruned(needs: Iterable[Condition]) -> tuple[Condition, ...]:

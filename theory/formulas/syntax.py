@@ -85,8 +85,10 @@ def fault(source: str, position: int, problem: str) -> FormulaError:
     return FormulaError(f"{problem} at position {position + 1} of {excerpt!r}")
 
 
-def parse(source: str) -> Node:
+def parse(source: str, left: Node | None = None) -> Node:
     """Read a formula or statement. `^` is a power, and `lambda` is a name like any other.
+
+    A statement that starts with a relation sign gets its `left` side from the caller.
 
     >>> [term.kind for term in parse("1 + lambda^2").children]
     ['number', 'power']
@@ -97,7 +99,7 @@ def parse(source: str) -> Node:
         )
     if not source.strip():
         raise InputError("the formula is empty")
-    return _Parser(source).whole()
+    return _Parser(source, left).whole()
 
 
 def _spell_out(name: str) -> str:
@@ -125,8 +127,8 @@ def _tokens(source: str) -> Iterator[_Token]:
 class _Parser:
     """Recursive descent, one method for each level of precedence."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, left: Node | None) -> None:
+        self.source, self.left = source, left
         self.pending = list(_tokens(source))[::-1]
         self.depth = 0
         self.node = partial(Node, source=source)
@@ -187,6 +189,9 @@ class _Parser:
         return self.chain("relation", self.sum, dict.fromkeys(RELATIONS))
 
     def sum(self) -> Node:
+        left, self.left = self.left, None
+        if left is not None:
+            return left
         return self.chain("sum", self.product, {"+": None, "-": "negate"})
 
     def product(self) -> Node:

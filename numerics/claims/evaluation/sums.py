@@ -3,20 +3,23 @@
 from contextlib import suppress
 from functools import lru_cache
 
+import mpmath
 import sympy as sy
 from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
+from ....theory.formulas.branches import head
 from ....theory.formulas.conditions import AllOf, Condition, conjuncts
 from ....theory.formulas.domains import at_integers
-from ....theory.formulas.evidence import Evidence, Number, resting_on
+from ....theory.formulas.evidence import Evidence, Number, resting_on, to_mpf
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Sum, Term
+from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.balls import PLUS_MINUS
-from ...arithmetic.closed_forms import Evaluate
+from ...arithmetic.closed_forms import Evaluate, ball_at
 from ...arithmetic.intervals import Interval
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import has_high_power
@@ -27,6 +30,8 @@ from .summation import MOST_TERMS, STOPS, Summation, resolving, split
 _MOST_EXACT = 400
 _MOST_BISECTIONS = 4_000
 _STEPS = 2 * MILLION
+_GENTLE = 20
+_LEVIN_TERMS, _LEVIN_BITS = 60, 1024
 
 
 def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
@@ -48,12 +53,37 @@ def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
     parts = []
     for g, alternates in ((steady, False), (alternating, True)):
         if g != 0:
-            summation = Summation(g, x, alternates, bits, evaluate)
-            first = int(lo)
-            parts.append(
-                summation.series(first) if hi == sy.oo else summation.finite(first, int(hi))
-            )
+            summation, first = Summation(g, x, alternates, bits, evaluate), int(lo)
+            try:
+                is_series = hi == sy.oo
+                parts.append(
+                    summation.series(first) if is_series else summation.finite(first, int(hi))
+                )
+            except PrecisionError:
+                if hi != sy.oo or alternates or not _is_gamma_series(g, x):
+                    raise
+                parts.append(_accelerated(g, x, first))
     return _added(parts, exactly=True)
+
+
+def _is_gamma_series(f: sy.Expr, x: sy.Symbol) -> bool:
+    """Whether it converges, and has only Gamma functions and numbers too small to hide a peak."""
+    is_gentle = all(abs(number) <= _GENTLE for number in f.atoms(sy.Rational))
+    if is_gentle and {head(part) for part in f.atoms(sy.Function) if part.has(x)} == {sy.gamma}:
+        with suppress(NoGermError), at_most(_STEPS):
+            return Asymptotics(constant_sign).converges(substitute(f, {x: Y}))
+    return False
+
+
+def _accelerated(f: sy.Expr, x: sy.Symbol, first: int) -> Number:
+    """Levin's transform of two lengths, for a quotient that no ball follows far enough."""
+    with working_precision(_LEVIN_BITS):
+        terms = [ball_at(f, {x: arb(j)}) for j in range(first, first + 2 * _LEVIN_TERMS)]
+        if not all(term.is_finite() and not term.contains(0) for term in terms):
+            raise PrecisionError("a series could be neither enclosed nor accelerated")
+        values = [*map(to_mpf, terms)]
+        rough, fine = (mpmath.levin().update(values[:n])[0] for n in (_LEVIN_TERMS, len(values)))
+        return Number.near(fine, 100 * abs(fine - rough) + abs(fine) * 1e-30)
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy as sy
 from flint import arb
 
-from ....theory.errors import InputError, PrecisionError
+from ....theory.errors import InputError, PrecisionError, UndefinedError
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.domains import STEPS
@@ -58,6 +58,18 @@ def truth(condition: Condition, point: Point, lenient: bool = False, deep: bool 
         min((part.slack for part in parts if part.slack is not None), default=None),
         min((part.digits for part in parts if part.digits is not None), default=None),
     )
+
+
+def defined_truth(condition: Condition, point: Point, deep: bool = False) -> Truth:
+    """A hypothesis that is undefined does not hold."""
+    try:
+        return truth(condition, point, deep=deep)
+    except UndefinedError:
+        return Truth(False, Evidence.of_bound(not condition.has(Term)))
+
+
+def holds(condition: Condition, point: Point) -> bool | None:
+    return defined_truth(condition, point).value
 
 
 def _of_relation(relation: Relation, point: Point, lenient: bool, deep: bool) -> Truth:

@@ -27,7 +27,7 @@ from ...enclosures.zeros import (
     roots,
     simplest_between,
 )
-from ..refute.sampling import holds
+from ..evaluation.truth import holds
 from ..region import Region
 
 _MOST_CELLS = 6_000

@@ -8,7 +8,7 @@ import sympy as sy
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError
 from ....theory.errors import UndefinedError
-from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
+from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts, is_rational
 from ....theory.formulas.domains import STEPS, at_integers, derivative, domain
 from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.functions import substitute
@@ -31,6 +31,7 @@ LEADING, PRIMITIVE = "leading terms", "integration in closed form"
 
 _MOST_SPLITS = 3
 _MOST_DIMENSIONS = 4
+_FIRST_BOX_STEPS = MILLION // 2
 _BOX_STEPS = 5 * MILLION
 _SLOPE_STEPS = 4 * MILLION
 _NOT_FINITE = (sy.oo, -sy.oo, sy.nan, sy.zoo)
@@ -142,10 +143,12 @@ class Prover:
             region = region.around(goal.free_symbols)
         if self._at_a_glance(goal, region) or self._by_algebra(goal, region):
             return True
-        # On a line, branch and bound is the quicker unless the goal is algebraic.
-        order = [self._by_solver, self._by_boxes]
-        is_line = len(goal.free_symbols) == 1 and not all(r.is_rational for r in goal.relations())
-        if any(method(goal, region) for method in order[:: -1 if is_line else 1]):
+        # On a line, a little branch and bound is the quickest unless the goal is algebraic.
+        if len(goal.free_symbols) == 1 and not is_rational(goal):
+            with at_most(_FIRST_BOX_STEPS):
+                if self._by_boxes(goal, region):
+                    return True
+        if self._by_solver(goal, region) or self._by_boxes(goal, region):
             return True
         if not depth:
             return False

@@ -145,7 +145,7 @@ class Search:
     def _stretches(self, x: sy.Symbol, point: Point) -> list[Stretch]:
         others = {name: value for name, value in point.items() if name != x}
         is_integer = x in self.task.region.integers
-        spans = [(lo, hi) for lo, hi in self.sampler.spans(x, others, marked=False) if lo != hi]
+        spans = [(lo, hi) for lo, hi in self.sampler.spans(x, others) or () if lo != hi]
         with suppress(*_NO_VALUE):
             return [Stretch.of(lo, hi, is_integer) for lo, hi in spans[:_MOST_STRETCHES]]
         return []

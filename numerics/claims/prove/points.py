@@ -1,0 +1,136 @@
+"""The points of a region: whether one belongs to it, and all of them if they are few."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+
+import sympy as sy
+
+from ....theory.formulas.conditions import AllOf, Condition
+from ....theory.formulas.evidence import Evidence
+from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.terms import Term
+from ....theory.precision import working_precision
+from ...arithmetic.closed_forms import LADDER, Point
+from ...enclosures.zeros import (
+    in_order,
+    integers_at,
+    integers_between,
+    inward,
+    located,
+    roots,
+    simplest_between,
+)
+from ..evaluation.truth import Truth, defined_truth, holds
+from ..region import Region
+
+_MOST_BITS = 10_000
+_MOST_ENUMERATED = 2_000
+
+Span = tuple[sy.Expr, sy.Expr]  # Open, unless the ends are equal; closed for an integer.
+
+
+class Points:
+    def __init__(self, region: Region, symbols: set[sy.Symbol]) -> None:
+        self.region = region
+        self.symbols = sorted(
+            symbols | region.symbols, key=lambda x: (x not in region.integers, x.name)
+        )
+
+    def admission(self, point: Point, deep: bool = False) -> Truth:
+        if not all(point[x].is_Integer for x in self.region.integers & point.keys()):
+            return Truth(False, Evidence.EXACT)
+        return defined_truth(AllOf(*self.region.conditions), point, deep)
+
+    def admits(self, point: Point) -> bool:
+        return self.admission(point).value is True
+
+    def everything(self) -> list[Point] | None:
+        """All the points, if they are few and that is certain."""
+        points: list[Point] = [{}]
+        done: list[Point] = []
+        while points:
+            point = points.pop()
+            missing = [x for x in self.symbols if x not in point]
+            choices = ((x, values) for x in missing if (values := self._all(x, point)) is not None)
+            if not missing:
+                done.append(point)
+            elif (choice := next(choices, None)) is None:
+                return None
+            else:
+                points += ({**point, choice[0]: value} for value in reversed(choice[1]))
+            if len(points) + len(done) > _MOST_ENUMERATED:
+                return None
+        return done
+
+    def _all(self, x: sy.Symbol, point: Point) -> list[sy.Expr] | None:
+        spans = self.spans(x, point, certain=True)
+        if spans is None or any(lo != hi and x not in self.region.integers for lo, hi in spans):
+            return None
+        if not sum(hi - lo + 1 for lo, hi in spans) <= _MOST_ENUMERATED:
+            return None
+        return [lo + n for lo, hi in spans for n in range(hi - lo + 1)]
+
+    def spans(
+        self, x: sy.Symbol, point: Point, marks: Sequence[sy.Expr] = (), certain: bool = False
+    ) -> list[Span] | None:
+        """Where the hypotheses in closed form let x be, cut at the zeros of the `marks`."""
+        known = {x, *point}
+
+        def ready(parts: Sequence[sy.Basic]) -> tuple[sy.Basic, ...]:
+            return tuple(p for p in parts if x in p.free_symbols <= known and not p.has(Term))
+
+        conditions, cuts = ready(self.region.conditions), ready(marks)
+        used = sy.Tuple(*conditions, *cuts).free_symbols - {x}
+        values = tuple((name, point[name]) for name in sorted(used, key=str))
+        try:
+            return _allowed(x, x in self.region.integers, conditions, cuts, values, certain)
+        except SYMPY_FAILURES:
+            return None
+
+
+@lru_cache(maxsize=1024)
+def _allowed(
+    x: sy.Symbol,
+    is_integer: bool,
+    conditions: tuple[Condition, ...],
+    marks: tuple[sy.Expr, ...],
+    values: tuple[tuple[sy.Symbol, sy.Expr], ...],
+    certain: bool,
+) -> list[Span] | None:
+    """Cut the line at the conditions' roots, and test each piece. `certain` leaves none out."""
+    point, places, tests = dict(values), [], []
+    for condition in conditions:
+        gaps = [r.gap for r in condition.relations()]
+        found = [roots(gap, x, point, not (certain or gap.has(sy.floor))) for gap in gaps]
+        places += [place for r in found for place in r.places]
+        # One test speaks for a whole piece if all roots are known; otherwise it is a guide.
+        if all(r.complete for r in found) or not (certain or is_integer):
+            tests.append(condition)
+    for mark in marks:
+        with suppress(*SYMPY_FAILURES):
+            zeros = roots(mark, x, point, not values).places
+            places += [place for place in zeros if _is_ordinary(place)]
+    if (ordered := in_order(places, certain)) is None:
+        return None
+    spans = [*pairwise([-sy.oo, *ordered, sy.oo]), *((place, place) for place in ordered)]
+    if is_integer and certain and sy.Tuple(*ordered).has(Term):
+        return None
+
+    def allows(lo: sy.Expr, hi: sy.Expr) -> bool:
+        sample = lo if lo == hi else simplest_between(*inward(lo, hi))
+        return holds(AllOf(*tests), {**point, x: sample}) is not False
+
+    allowed = [span for span in spans if allows(*span)]
+    if not is_integer:
+        return allowed
+    whole = {integers_between(lo, hi) for lo, hi in allowed if lo != hi}
+    whole |= {(n, n) for lo, hi in allowed if lo == hi for n in integers_at(lo)}
+    return sorted((lo, hi) for lo, hi in whole if lo <= hi)
+
+
+def _is_ordinary(place: sy.Expr) -> bool:
+    with working_precision(LADDER[0]):
+        ball = located(place)
+        return ball.is_finite() and abs(ball.mid().man_exp()[1]) < _MOST_BITS
