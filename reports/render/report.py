@@ -23,7 +23,7 @@ from .records import Format, markdown_text, printable, render
 MEANINGS = {
     "refuted": "False as stated. The witness is a point at which you can evaluate both sides.",
     "undecided": "Neither confirmed nor refuted. The reason says what stopped the check.",
-    "supported": "InertConstant at every point tried. This is evidence, not a proof.",
+    "supported": "Held at every point tried. This is evidence, not a proof.",
     "proved": "Holds wherever the hypotheses do, by exact algebra or by rigorous enclosures.",
     "not-checkable": "A definition, or a result quoted from elsewhere.",
 }

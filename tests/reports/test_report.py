@@ -32,6 +32,7 @@ def report(cli, tmp_path):
 
 def test_the_page_puts_findings_first_and_fetches_nothing(report, cli):
     page = BeautifulSoup((report / "check.html").read_text(), "html.parser")
+    assert "Held at every point tried." in page.get_text()
     assert [span.text for span in page.select(".id")] == ["false <b>", "true"]
     assert [image["src"][:19] for image in page.select("[src], [href]")] == [
         "data:image/svg+xml;"
