@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import sympy as sy
 
@@ -21,7 +22,9 @@ from ...theory.minimax.signs import Facts
 from ...theory.minimax.theorems import Condition
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
-from .tail_report import TailReport, describe_tail
+
+if TYPE_CHECKING:
+    from .tail_report import TailReport
 
 Line = tuple[str, str]
 
@@ -37,7 +40,9 @@ class Derivation(Conclusions):
     """What `derive` found. `print` shows all of it, and `records()` gives one record a case."""
 
     @cached_property
-    def tail(self) -> TailReport | None:
+    def tail(self) -> "TailReport | None":
+        from .tail_report import describe_tail
+
         return describe_tail(self.prior)
 
     def records(self) -> list[dict[str, object]]:
