@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import Any
 
+from ...theory import limits
 from ...theory.errors import InputError
-from ...theory.precision import working_precision
+from ...theory.precision import exclusive, working_precision
+from ...theory.priors.parse import parse_prior
 from ...theory.text import read_text
+from ..quantities.admit import admit
 from .decision import Decision
 from .verifier.bounds import Bound, written
-from .verifier.document import FORMAT, MOST_BITS, VERSION, Document, Rejected, field
-from .verifier.exact_risk import MOST_RISK_BITS
+from .verifier.document import FORMAT, MOST_BITS, VERSION, Document, Rejected, count, field
+from .verifier.refutations import MOST_RISK_BITS
 from .verifier.verify import verify
 
 Comparison = Callable[[Bound, Any], bool]
@@ -65,6 +68,7 @@ def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
     if field(claimed, "version", int) != VERSION:
         raise InputError(f"the certificate is not of version {VERSION}, which this release reads")
     try:
+        _admit(claimed)
         proven = verify(claimed)
         _require_same(claimed, proven, Bound.is_near)
         if any(_differences(claimed, proven, Bound.implies)):
@@ -75,6 +79,17 @@ def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
         return Recheck(None, str(fault))
     decision = Decision.of(written(proven))
     return Recheck(decision, "every enclosure was computed again, and each step holds")
+
+
+def _admit(claimed: Document) -> None:
+    """Refuse a prior that `certify` would refuse. The proof does not rest on this check."""
+    text, p = field(claimed, "prior", str), count(claimed, "p", 1, limits.DIMENSION)
+    with exclusive():
+        typed = parse_prior(text)
+        try:
+            admit(typed, p)
+        except InputError as error:
+            raise Rejected(str(error)) from None
 
 
 def _with_more_bits(claimed: Document) -> Document:

@@ -107,7 +107,7 @@ class Curve:
     def at(self, u: arb) -> Range:
         """H at a point, or its limit at an end."""
         if not u.is_finite():
-            return self._limit(int(u > 0))
+            return self._limit(1 if u > 0 else 0)
         if u not in self._values:
             self._values[u] = self._span(self._H, u, u)
         return self._values[u]

@@ -29,6 +29,8 @@ def error(degree: int, rho: int) -> arb:
     Chebyshev coefficients are at most 2/rho^k. With two points or more, the rule errs only on T_k
     for even k >= 2 degree, and there by at most 2 + 2/(k^2 - 1) <= 32/15.
     """
+    if degree < 2 or rho < 2:
+        return arb("inf")
     return arb(64) / (15 * (rho * rho - 1) * arb(rho) ** (2 * degree - 2))
 
 

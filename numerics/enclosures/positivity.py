@@ -7,6 +7,7 @@ A prior is refused only for a fault that was found, never for want of a proof.
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import sympy as sy
 from flint import arb
@@ -59,6 +60,14 @@ def _depth_for(parts: Iterable[sy.Expr], u: arb) -> int:
     return int(_LEAST_DEPTH + 3 * min(largest, _MOST_DEPTH))
 
 
+class _Suspect(NamedTuple):
+    """An interval on which h > 0 is not proven, with log h at a point of it."""
+
+    log_h: arb
+    low: arb
+    high: arb
+
+
 class _Search:
     def __init__(self, h: sy.Expr) -> None:
         self._expr, self._h = h, InLogit(h)
@@ -68,20 +77,20 @@ class _Search:
         with working_precision(4 * depth):
             cells = [(arb(low), arb(high)) for low, high in pairwise(_GRID)]
             for level in range(depth):
-                sized = []
+                suspects = []
                 for low, high in sorted(cells, key=lambda cell: abs(cell[0] + cell[1]).mid()):
                     if self._log(low.union(high)).is_finite():
                         continue
                     sample = (low + (high - low) * 15 / 31).mid()  # Off any round number.
                     size = self._log(sample)
                     if size.is_finite():
-                        sized.append((size.mid(), low, high))
+                        suspects.append(_Suspect(size.mid(), low, high))
                     elif fault := self._fault_at(sample):
                         return f"{fault} {place_text(sample)}"
                     elif level < _BROAD_LEVELS:
-                        sized.append((arb(0), low, high))
-                kept = _most_extreme(sized, _BROAD if level < _BROAD_LEVELS else _NARROW)
-                cells = [half for low, high in kept for half in _halves(low, high)]
+                        suspects.append(_Suspect(arb(0), low, high))
+                kept = _most_extreme(suspects, _BROAD if level < _BROAD_LEVELS else _NARROW)
+                cells = [half for suspect in kept for half in _halves(suspect.low, suspect.high)]
             return self._singularity(cells, depth)
 
     def _log(self, u: arb) -> arb:
@@ -118,8 +127,8 @@ def _halves(low: arb, high: arb) -> list[tuple[arb, arb]]:
     return [(low, middle), (middle, high)]
 
 
-def _most_extreme(sized: list[tuple[arb, arb, arb]], count: int) -> list[tuple[arb, arb]]:
+def _most_extreme(suspects: list[_Suspect], count: int) -> list[_Suspect]:
     """The cells nearest kappa = 1/2, and those where h is least and greatest."""
-    order = sorted(range(len(sized)), key=lambda index: sized[index][0])
-    kept = {*range(min(count, len(sized))), *order[:count], *order[-count:]}
-    return [sized[index][1:] for index in sorted(kept)]
+    order = sorted(range(len(suspects)), key=lambda index: suspects[index].log_h)
+    kept = {*range(min(count, len(suspects))), *order[:count], *order[-count:]}
+    return [suspects[index] for index in sorted(kept)]

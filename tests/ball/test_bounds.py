@@ -3,7 +3,7 @@
 import mpmath
 import pytest
 import sympy as sy
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +14,10 @@ from shrinkproof.numerics.enclosures import gauss
 from shrinkproof.numerics.enclosures.logit import InLogit, place
 from shrinkproof.numerics.enclosures.ranges import Ranges
 from shrinkproof.numerics.enclosures.tails import Tail
-from shrinkproof.numerics.engines.ball.pieces import Integrand, Panel
+from shrinkproof.numerics.engines.ball.pieces import End, Integrand, Panel
+from shrinkproof.numerics.engines.ball.rule import Mesh, Part, Rule
+from shrinkproof.numerics.engines.ball.series import Series
+from shrinkproof.theory.errors import ProofError
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.evidence import to_mpf
 from shrinkproof.theory.formulas.functions import FUNCTIONS
@@ -143,7 +146,7 @@ def test_an_expansion_is_an_identity_on_its_tail(text):
 )
 def test_a_panels_bound_holds_on_its_ellipse(text, centre, side, w):
     f = KAPPA**7 * sy.sqrt(KAPPA_BAR) * form(text)
-    panel = Panel(Integrand(f, [(1, 2)], 50), arb(side * centre), arb(0.125))
+    panel = Panel(Integrand(f, [(1, 2)]), arb(side * centre), arb(0.125), ctx.prec)
     (bound,) = panel.log_bounds(3, [arb(w)])
     across, up = gauss.semi_axes(3)
     whole, sizes = InLogit(f * KAPPA * KAPPA_BAR**2 * sy.exp(-w * KAPPA)), []
@@ -214,3 +217,44 @@ def test_an_estimate_is_not_rounded():
         value, error = to_mpf(ball), to_mpf(ball.rad())
     assert abs(value - mpmath.pi) < 1e-58
     assert 0 < error < 1e-58
+
+
+def rule_by_hand(ws, quarters=range(-15, 16, 2), degree=4, ends=(0, 1)):
+    """For the integral of exp(-w kappa) over (0, 1), on a mesh that no search would choose."""
+    f = Integrand(KAPPA * KAPPA_BAR, [(0, 0)])
+    panels = [Panel(f, arb(n) / 4, arb(0.25), 64) for n in quarters]
+    parts = [Part(panel, degree, 3 if degree else 1) for panel in panels]
+    return Rule(f, Mesh(tuple(End(f, end, arb(4), 3) for end in ends), parts), ws)
+
+
+@pytest.mark.parametrize(("degree", "widest"), [(0, 1), (2, 0.1), (12, 0.01)])
+def test_a_poor_mesh_costs_only_width(degree, widest):
+    rule = rule_by_hand([arb(2)], degree=degree)
+    kernel = [(-2 * node.kappa).exp() for node in rule.nodes]
+    (ball,) = rule.sums(kernel, [rule.log_errors[0][0].exp()])
+    assert ball.contains(-arb(-2).expm1() / 2)
+    assert ball.rad() < widest
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"quarters": [*range(-15, 0, 2), *range(3, 16, 2)]},
+        {"quarters": range(-15, 14, 2)},
+        {"quarters": range(-13, 16, 2)},
+        {"quarters": [*range(-15, 16, 2), 1]},
+        {"ends": (0, 0)},
+    ],
+)
+def test_a_mesh_that_does_not_tile_the_line_is_refused(fault):
+    with pytest.raises(ProofError):
+        rule_by_hand([arb(2)], **fault)
+
+
+def test_a_series_gives_nothing_outside_its_cell():
+    cell = arb(1), arb(3)
+    series = Series(rule_by_hand(cell, degree=12), *cell, lambda *_: True)
+    (ball,) = series(arb(2))
+    assert ball.contains(-arb(-2).expm1() / 2)
+    assert ball.rad() < 0.01
+    assert series(arb(3, 1e-9)) == series(arb(0)) == []

@@ -14,7 +14,8 @@ from reference_rows import SPARSE, U_SHAPED
 import shrinkproof as sp
 from shrinkproof.numerics.arithmetic.balls import enclose
 from shrinkproof.numerics.engines.ball import engine
-from shrinkproof.numerics.engines.ball.moments import Moments
+from shrinkproof.numerics.engines.ball.kernels import AnyMoments
+from shrinkproof.numerics.engines.ball.moments import Moments, proving
 from shrinkproof.numerics.engines.ball.pieces import Integrand
 from shrinkproof.numerics.engines.ball.risk import Risk
 from shrinkproof.numerics.quantities.evaluate import evaluate
@@ -112,7 +113,7 @@ def test_a_thousand_digits():
     ],
 )
 def test_total_mass_of_hard_priors(prior, exact):
-    (ball,) = Moments(sp.parse_prior(prior), 0, 70, [Moment(0)]).once(0)
+    (ball,) = Moments(sp.parse_prior(prior), 0, 70, [(0, 0)]).once(0)
     with ctx.workprec(300):
         assert ball.contains(arb(str(sy.sympify(exact).evalf(80))))
     assert ball.rel_accuracy_bits() >= 60
@@ -185,7 +186,9 @@ def test_delta2_is_proven_for_the_families_with_special_functions(prior):
 @pytest.mark.parametrize("bits", [1, 8, 30])
 @pytest.mark.parametrize("w", [1, 40, 10**4, 10**40])
 def test_the_excess_kernel_keeps_its_bits_at_any_w(w, bits):
-    (ball,) = Moments(sp.u_shaped(3, "1/2"), 0, bits, [Moment(0, 0, "excess")]).once(w)
+    moments = AnyMoments(sp.u_shaped(3, "1/2"), 0, bits, [Moment(0, 0, "excess")])
+    with proving(moments.precision):
+        (ball,) = moments.once(arb(w))
     with ctx.workprec(400):
         assert ball.contains(kummer(3, fmpq(1, 2), w) - arb(-w).exp() * fmpq(16, 15))
     assert ball.rel_accuracy_bits() >= bits - 8
@@ -194,7 +197,7 @@ def test_the_excess_kernel_keeps_its_bits_at_any_w(w, bits):
 @pytest.mark.parametrize("bits", [1, 8, 100])
 @pytest.mark.parametrize("root", [300, 10**15])
 def test_a_peak_between_two_steep_exponentials(root, bits):
-    (ball,) = Moments(sp.u_shaped(0, 1, "exp(-1/kappa)"), 1, bits + 20, [Moment(0)]).once(root**2)
+    (ball,) = Moments(sp.u_shaped(0, 1, "exp(-1/kappa)"), 1, bits + 20, [(0, 0)]).once(root**2)
     with ctx.workprec(400):
         assert ball.contains(arb.pi().sqrt() / root * arb(-2 * root).exp())
     assert ball.rel_accuracy_bits() >= bits - 8

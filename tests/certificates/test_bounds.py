@@ -14,7 +14,8 @@ from shrinkproof.numerics.certificates.verifier.closed_forms import closed_form_
 from shrinkproof.numerics.certificates.verifier.document import Rejected, rounded_down, rounded_up
 from shrinkproof.numerics.certificates.verifier.enclosures import Enclosures
 from shrinkproof.numerics.certificates.verifier.exact_risk import coefficients, has_no_sign_change
-from shrinkproof.numerics.certificates.verifier.stein import cell_bound, limit_bound, tail_bound
+from shrinkproof.numerics.certificates.verifier.refutations import limit_bound
+from shrinkproof.numerics.certificates.verifier.stein import cell_bound, tail_bound
 from shrinkproof.theory.precision import working_precision
 
 

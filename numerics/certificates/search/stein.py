@@ -11,7 +11,8 @@ from ...enclosures.logit import place
 from ...enclosures.ranges import Range, hull
 from ..verifier.document import Document, Rejected
 from ..verifier.enclosures import ZERO, Enclosures
-from ..verifier.stein import cell_bound, eventual_bound, limit_bound, tail_bound, tail_range
+from ..verifier.refutations import limit_bound
+from ..verifier.stein import cell_bound, eventual_bound, tail_bound, tail_range
 from .state import NeedsPrecision, Search, between, short, shown, text
 
 # Values of logit(kappa). A negative limit needs no moments, so its cut may lie much deeper.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from flint import arb, fmpq
 
 from ..verifier.document import Document
-from ..verifier.exact_risk import MOST_RISK_BITS
+from ..verifier.refutations import MOST_RISK_BITS
 from .state import Search, between, short, text
 
 _RISK_POINTS = 200  # What one enclosure of the risk is charged.
@@ -73,7 +73,7 @@ def _mean_gain(search: Search) -> Callable[[float], float]:
     ws, gains = [float(w) for w in points], [search.gain(w) for w in points]
     n, along = search.known.p - 1, _normal_rule(0.75, 6)
     across = [
-        (n and n * max(1 - 2 / (9 * n) + z * math.sqrt(2 / (9 * n)), 0) ** 3, weight)
+        (n * max(1 - 2 / (9 * n) + z * math.sqrt(2 / (9 * n)), 0) ** 3 if n else 0, weight)
         for z, weight in _normal_rule(1, 3)
     ]
 

@@ -13,13 +13,11 @@ from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import derivative
-from ....theory.quantities import Moment
 from ...arithmetic.balls import enclose
 from ...enclosures.bisection import Piece
 from ...enclosures.nonnegative import prove_nonnegative
 from ...enclosures.ranges import UNBOUNDED, Range, Ranges, hull
 from ...engines.ball.moments import Moments
-from ...engines.ball.risk import Risk
 
 ZERO = fmpq(0)
 _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
@@ -86,7 +84,7 @@ class Enclosures:
         self.s = constant(sy.Rational(p, 2) + prior.a + shift)
         self.limit = constant(sy.Rational(p, 2) - prior.a - shift - 2)  # Of Delta, if Q tends to 0.
         self.delta = constant(sy.Rational(p, 2) - prior.a - 2)
-        self._moments = Moments(prior, p, bits, tuple(map(Moment, range(4))))
+        self._moments = Moments(prior, p, bits, [(k, 0) for k in range(4)])
         self._points: dict[fmpq, MomentRatios] = {}
 
     @cached_property
@@ -109,10 +107,6 @@ class Enclosures:
         """g = 2 r_0 Delta, at a node of a rule."""
         M0, M1, M2, _ = self._moments.at(w)
         return 2 * M1 / M0 * (self.p - 2 * w * M2 / M1 + w * M1 / M0)
-
-    def excess_risk(self, norm: fmpq, bits: int) -> arb:
-        """risk - p where |beta| = norm."""
-        return Risk(self.prior, self.p, bits).excess(norm)
 
     @cached_property
     def H(self) -> Function:

@@ -14,10 +14,8 @@ from .stein import DeltaCell, verify_cover
 
 MOST_TERMS = 2_000
 MOST_BREAKS = 200
-MOST_RISK_BITS = 160
 MOST_PRODUCTS = 2 * 10**7
 _RHO = 3
-_RISK_DRIFT = 1e-5  # Of an excess. `certify` asks for bits enough to enclose it well within this.
 
 
 def _atoms(known: Enclosures, left: fmpq, right: fmpq, nodes: int) -> Iterator[tuple[arb, arb]]:
@@ -98,12 +96,3 @@ def verify_exact_risk(known: Enclosures, draft: Document) -> Document:
     choices = ("positive_from", "panel_ends", "nodes", "terms", "breaks")
     written = {"c_at_least": [at_least(bound) for bound in bounds]}
     return {name: draft[name] for name in choices} | written | cover
-
-
-def verify_witness(known: Enclosures, draft: Document) -> Document:
-    norm = number(draft, "norm")
-    require(norm >= 0, "the norm is negative")
-    excess = known.excess_risk(norm, count(draft, "risk_bits", 4, MOST_RISK_BITS))
-    require(excess > 0, "the risk is not shown to exceed p at the witness")
-    choices = {name: draft[name] for name in ("norm", "risk_bits")}
-    return choices | {"excess_at_least": at_least(excess, excess * _RISK_DRIFT)}

@@ -8,7 +8,7 @@ from ...enclosures.logit import place
 from ...enclosures.ranges import Range
 from .bounds import at_least, at_most, from_range
 from .document import Document, ascending, choice, field, number, require
-from .enclosures import ZERO, Enclosures, Function, pieces
+from .enclosures import ZERO, Enclosures, pieces
 
 
 class DeltaCell(NamedTuple):
@@ -58,23 +58,6 @@ def eventual_bound(known: Enclosures, Q: Range) -> arb:
     return arb(known.limit - 2 * Q.high + least)
 
 
-def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
-    """A number, at most 0, such that Delta < 0 for all large w and its upper limit is no more."""
-    Q = known.Q(None, cut)
-    require(Q.low.is_finite(), "Q is not bounded below near kappa = 0")
-    # h is continuous, so this puts mass below the cut, and the mass above it fades (step 8).
-    require(Function(known.prior.split_h)(cut, cut).low > 0, "h is not shown positive at the cut")
-    if trend == "rising":
-        rises = known.Q.rises([(None, cut)]) and known.Q.slope(cut - 2, cut - 1).low > 0
-        require(rises, "Q is not shown to rise near kappa = 0")
-        bound = known.limit - Q.low
-        require(bound <= 0, "the limit of Delta may be positive")
-        return bound
-    bound = known.limit - 2 * Q.low + (Q.high if Q.high < Q.low + 1 else Q.low + 1)
-    require(bound < 0, "the limit of Delta is not shown to be negative")
-    return bound
-
-
 def verify_cover(
     known: Enclosures, draft: Document, start: fmpq
 ) -> tuple[list[DeltaCell], Document]:
@@ -109,20 +92,3 @@ def least_delta(known: Enclosures, saved: Document, bound: arb) -> Document:
 
 def verify_stein(known: Enclosures, draft: Document) -> Document:
     return verify_cover(known, draft, ZERO)[1]
-
-
-def verify_dip(known: Enclosures, draft: Document) -> Document:
-    """Delta < 0 at one w. That refutes Stein's condition, but not minimaxity."""
-    w = number(draft, "w")
-    require(w >= 0, "w is negative")
-    delta = known.at(w).delta
-    require(delta < 0, "Delta is not shown to be negative at w")
-    return {"w": draft["w"], "delta_at_most": at_most(delta)}
-
-
-def verify_negative_tail(known: Enclosures, draft: Document) -> Document:
-    trend = choice(draft, "trend", "rising", "any")
-    bound = limit_bound(known, number(draft, "cut"), trend)
-    names = ("Q_term_at_least", "limit_at_most")
-    results = from_range(draft, names, at_least(known.delta - bound), at_most(bound))
-    return {"cut": draft["cut"], "trend": trend} | results

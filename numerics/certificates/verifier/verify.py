@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 from ....theory import limits
-from ....theory.errors import InputError, PrecisionError
+from ....theory.errors import PrecisionError
 from ....theory.precision import exclusive
 from ....theory.priors.parse import parse_prior
 from ....theory.priors.prior import Prior
 from ...engines.ball.moments import proving
-from ...quantities.admit import admit
 from .bounds import at_least
 from .closed_forms import verify_baranchik, verify_closed_form
 from .document import (
@@ -23,14 +22,9 @@ from .document import (
     require,
 )
 from .enclosures import Enclosures
-from .exact_risk import verify_exact_risk, verify_witness
-from .stein import verify_dip, verify_negative_tail, verify_stein
-
-
-def _verify_admissibility(known: Enclosures, draft: Document) -> Document:
-    require(known.p <= 2, "y is the only minimax estimator for p <= 2 alone")  # Step 9.
-    return {}
-
+from .exact_risk import verify_exact_risk
+from .refutations import verify_admissibility, verify_dip, verify_negative_tail, verify_witness
+from .stein import verify_stein
 
 Routes = dict[str, tuple[str, Callable[[Enclosures, Document], Document]]]
 
@@ -42,7 +36,7 @@ ROUTES: Routes = {
     "exact-risk": ("minimax", verify_exact_risk),
     "witness": ("not-minimax", verify_witness),
     "tail": ("not-minimax", verify_negative_tail),
-    "admissibility": ("not-minimax", _verify_admissibility),
+    "admissibility": ("not-minimax", verify_admissibility),
 }
 # Likewise for Stein's condition, Delta >= 0 for all w.
 STEIN_ROUTES: Routes = {
@@ -69,11 +63,8 @@ def verify(
     route, bits = choice(draft, "route", *routes), count(draft, "bits", 32, MOST_BITS)
     verdict, verify_route = routes[route]
     with exclusive():
-        typed = parse_prior(text)
-        try:
-            prior = admit(typed, p)
-        except InputError as error:
-            raise Rejected(str(error)) from None
+        prior = parse_prior(text).bind(p=p)
+        require(not prior.parameters, "the prior has a parameter without a value")
         try:
             with proving(bits + Enclosures.GUARD_BITS):
                 known = enclosures(prior, p, bits)

@@ -8,10 +8,11 @@ from flint import arb
 from ....theory.errors import ProofError
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.priors.prior import Prior
-from ....theory.quantities import Moment, Quantity
+from ....theory.quantities import Quantity
 from ...arithmetic.balls import REAL, enclose
 from ...arithmetic.program import Program
 from ...enclosures.nonnegative import prove_nonnegative
+from .kernels import AnyMoments
 from .moments import Moments, proving
 from .risk import Risk
 from .threshold import threshold as threshold_ball
@@ -29,7 +30,7 @@ def evaluate(
     formula = quantity.for_prior(prior, p)
 
     def attempt(pending: list[sy.Expr], aim: int) -> list[tuple[int, arb]]:
-        moments = Moments(prior, p, aim, list(quantity.moments.values()))
+        moments = AnyMoments(prior, p, aim, list(quantity.moments.values()))
         with proving(moments.precision):
             to_w = Program([quantity.w], [quantity.variable], REAL)
             combine = Program([formula], [quantity.variable, *quantity.moments], REAL)
@@ -55,7 +56,7 @@ def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Numb
 
 def _bits_that_cancel(prior: Prior, p: int, norms: list[sy.Expr]) -> int:
     """A guess that spares doomed attempts: a small risk is near |beta|^2 + E[1 - kappa | 0]."""
-    whole, kept = Moments(prior, p, 16, [Moment(0), Moment(0, 1)]).once(0)
+    whole, kept = Moments(prior, p, 16, [(0, 0), (0, 1)]).once(0)
     with proving(64):
         small = kept / whole + min(enclose(norm).abs_upper() for norm in norms) ** 2
         lost = -small.log() / arb(2).log()

@@ -4,20 +4,17 @@ They integrate f(u) kappa^k (1-kappa)^j exp(-w kappa) du, for every w and severa
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import sympy as sy
 from flint import acb, arb, ctx
 
 from ....theory.priors.split import ENDS, derivative, monomial_part
-from ...arithmetic.balls import INFINITY, NAN, PLUS_MINUS, enclose
+from ...arithmetic.balls import INFINITY, PLUS_MINUS, enclose
 from ...enclosures import gauss
 from ...enclosures.expansion import NoExpansionError
 from ...enclosures.logit import InLogit, Place, place, with_jumps_allowed
 from ...enclosures.tails import Tail
-
-_PRECISION_DOUBLINGS = 4
 
 
 class Node(NamedTuple):
@@ -32,7 +29,7 @@ class Integrand:
     K = s log(kappa) + b log(1 - kappa) + g, where g is free of functions, and so has no kink.
     """
 
-    def __init__(self, f: sy.Expr, powers: Sequence[tuple[int, int]], bits: int) -> None:
+    def __init__(self, f: sy.Expr, powers: Sequence[tuple[int, int]]) -> None:
         s, b, others = monomial_part(f)
         g, rest = sy.S.Zero, []
         for factor in sy.Mul.make_args(others):
@@ -45,7 +42,7 @@ class Integrand:
                 g += exponent
             else:
                 rest.append(factor)
-        self.expr, self.powers, self.bits = f, powers, bits
+        self.expr, self.powers = f, powers
         self.s, self.b = enclose(s), enclose(b)
         self.rest = InLogit(with_jumps_allowed(sy.Mul(*rest)))
         self._g = InLogit(sy.exp(g, evaluate=False)) if g else None
@@ -69,33 +66,13 @@ class Integrand:
 
 
 class Panel:
-    """The interval centre +/- radius, both exact."""
+    """The interval centre +/- radius, both exact, on which f is evaluated at `precision`."""
 
-    def __init__(self, f: Integrand, centre: arb, radius: arb) -> None:
-        self.f, self.centre, self.radius = f, centre, radius
+    def __init__(self, f: Integrand, centre: arb, radius: arb, precision: int) -> None:
+        self.f, self.centre, self.radius, self._precision = f, centre, radius, precision
         self._middle = place(centre)
         self._boxes: dict[int, _Box] = {}
         self._nodes: dict[int, list[Node]] = {}
-        # h may cancel towards an end of (0, 1), so the outer edge sets the panel's precision.
-        for doubling in range(_PRECISION_DOUBLINGS + 1):
-            self._precision = ctx.prec << doubling
-            with ctx.workprec(self._precision):
-                self._edge = place(centre + centre.sgn() * radius)
-                exponent, factor = f.rest(self._edge)
-            if factor.rel_accuracy_bits() > f.bits + 8 and exponent.is_finite():
-                break
-        self._log_f = f.K(self._edge) + exponent + abs(factor).log()
-
-    @cached_property
-    def halves(self) -> list["Panel"]:
-        half = self.radius / 2
-        return [Panel(self.f, self.centre + side, half) for side in (-half, half)]
-
-    def log_samples(self, ws: Sequence[arb]) -> list[arb]:
-        """The integrands' logarithms at one point. They guide the search and prove nothing."""
-        at = self._edge
-        logs = [k * at.log_kappa + j * at.log_kappa_bar for k, j in self.f.powers]
-        return [self._log_f + log - w * at.kappa for w in ws for log in logs]
 
     def log_bounds(self, rho: int, ws: Sequence[arb]) -> list[arb]:
         """For each w and (k, j), log(radius sup |integrand|) over the ellipse rho, from above.
@@ -163,14 +140,8 @@ class End:
         self._x = (-depth).exp().upper()
         mass, self._size = _tail_integral(f.expr, end, depth, terms)
         self.is_finite = mass.is_finite() and self._size.is_finite()
-        self._doubt = mass.rad()
+        self.doubt = mass.rad()
         self.node = Node(arb(end), arb(1 - end), mass.mid())
-
-    def log_samples(self, ws: Sequence[arb]) -> list[arb]:
-        """What the node adds to each integral, if its weight is well known."""
-        known = self._doubt < abs(self.node.weight) / 2
-        log = abs(self.node.weight).log() if known else NAN
-        return [NAN if pair[self.end] else log - w * self.end for w in ws for pair in self.f.powers]
 
     def log_errors(self, ws: Sequence[arb]) -> list[arb]:
         """The multiplier of f differs from its value at the end by `drift` times the kernel."""
@@ -181,7 +152,7 @@ class End:
         for powers in self.f.powers:
             own, other = powers[self.end], powers[1 - self.end]
             drift = self._x**own if own else self._x * (other + steepest)
-            error = drift * self._size + (0 if own else self._doubt)
+            error = drift * self._size + (0 if own else self.doubt)
             logs.append(-INFINITY if error.is_zero() else error.upper().log())
         edges = (arb(0), self._x) if self.end == 0 else (1 - self._x, arb(1))
         kernels = [max((-w * kappa).upper() for kappa in edges) for w in ws]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import sympy as sy
@@ -11,16 +12,17 @@ from ....theory.errors import ProofError
 from ....theory.formulas.symbols import W
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
-from ....theory.quantities import GAIN, M0, M1, M2, Moment
+from ....theory.quantities import GAIN, M0, M1, M2
 from ...arithmetic.balls import INFINITY, PLUS_MINUS, REAL, enclose, exactly
 from ...arithmetic.program import Program
 from ...enclosures import gauss
+from .mesh import risk_panels
 from .moments import Moments, proving
+from .rule import require_tiling
 
 _RHO = 4
 _MOST_BITS = 800
 _LARGEST_NORM = 2**14_000
-_MOST_BISECTIONS = 2_000
 
 
 def _cheaper_route(moments: Moments, p: int) -> Callable[[arb], list[arb]]:
@@ -59,32 +61,20 @@ class Risk:
             w = radial.mean_square / 2
             typical = sum(map(abs, self._terms(w, *self._moments(w))), arb(0))
             tolerance = (typical / 2 ** (self._bits + 6)).mid()
-            low, high, outside = radial.bulk(tolerance)
-            panels, error = self._panels(radial, low, high, tolerance)
-            return -sum(
-                (self._integral(radial, *panel) for panel in panels), (outside + error) * PLUS_MINUS
-            )
+            return -self._mean_gain(radial, tolerance)
 
-    def _panels(
-        self, radial: "_Radial", low: int, high: int, tolerance: arb
-    ) -> tuple[list[tuple[arb, arb, int]], arb]:
-        """Centres, radii and degrees that tile (low, high), and the sum of their errors."""
-        pending = [(arb(2 * n + 1) / 2, arb(0.5)) for n in range(low, high)]
-        panels, error = [], arb(0)
-        for _ in range(_MOST_BISECTIONS):
-            centre, radius = pending.pop()
+    def _mean_gain(self, radial: "_Radial", tolerance: arb) -> arb:
+        @cache
+        def bound(centre: arb, radius: arb) -> arb:
             reach = (radius * gauss.semi_axes(_RHO)[0]).upper()
-            bound = radius * self._gain_bound(centre, reach) * radial.bound(centre, reach)
-            nats = float((bound.upper() / tolerance).log()) if bound.is_finite() else math.inf
-            degree = gauss.degree_for(nats, _RHO)
-            if degree <= 8 + self._bits // 2:
-                panels.append((centre, radius, degree))
-                error += bound * gauss.error(degree, _RHO)
-            else:
-                pending += [(centre + side, radius / 2) for side in (-radius / 2, radius / 2)]
-            if not pending:
-                return panels, error
-        raise ProofError("the integral for the risk would take too many points")
+            return radius * self._gain_bound(centre, reach) * radial.bound(centre, reach)
+
+        low, high, error = radial.bulk(tolerance)
+        panels = risk_panels(bound, range(low, high), tolerance, _RHO, self._bits)
+        require_tiling([(centre, radius) for centre, radius, _ in panels], arb(low), arb(high))
+        for centre, radius, degree in panels:
+            error += bound(centre, radius) * gauss.error(degree, _RHO)
+        return sum((self._integral(radial, *panel) for panel in panels), error * PLUS_MINUS)
 
     def _gain_bound(self, r: arb, reach: arb) -> arb:
         """A bound on |g(z^2/2)| for complex z within `reach` of r.
@@ -107,7 +97,7 @@ class Risk:
 
     def _integral(self, radial: "_Radial", centre: arb, radius: arb, degree: int) -> arb:
         points = [(centre + radius * x, weight) for x, weight in gauss.nodes(degree)]
-        key = exactly(centre), degree  # The centre of a dyadic panel fixes its radius.
+        key = centre, radius, degree
         if key not in self._gains:
             ws = [r * r / 2 for r, _ in points]
             self._gains[key] = [sum(self._terms(w, *self._moments(w)), arb(0)) for w in ws]
@@ -174,7 +164,7 @@ class _Sphere:
         self._moment = None
         if p > 1:
             shape = sy.Rational(p - 1, 2)
-            self._moment = _cheaper_route(Moments(u_shaped(shape, shape), 0, bits, [Moment(0)]), p)
+            self._moment = _cheaper_route(Moments(u_shaped(shape, shape), 0, bits, [(0, 0)]), p)
             (self._mass,) = self._moment(arb(0))
 
     def __call__(self, x: arb) -> arb:

@@ -27,7 +27,7 @@ def threshold(prior: Prior, bits: int) -> arb:
         return arb(0)
     w, accuracy = arb(0), _ROUGH_BITS
     while accuracy < bits + _MOST_EXTRA_BITS:
-        moments = Moments(prior, 1, accuracy + 16, _MOMENTS)
+        moments = Moments(prior, 1, accuracy + 16, [(m.k, m.j) for m in _MOMENTS])
         with proving(moments.precision):
             if w.is_zero() and _log_odds(moments, w)[0] > 0:
                 return w
