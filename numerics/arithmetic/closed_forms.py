@@ -6,12 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 import sympy as sy
-from flint import acb, arb, ctx
+from flint import arb, ctx
 
 from ...theory.errors import PrecisionError
-from ...theory.formulas import reals
 from ...theory.formulas.cases import Cases
-from ...theory.formulas.domains import hyp1f1
 from ...theory.formulas.evidence import Number
 from . import balls as arithmetic
 from .program import Arithmetic, Program, UnsupportedError
@@ -26,39 +24,18 @@ DEEP_BITS = 200
 _MOST_BITS = 10**6
 
 
-def _erfc(z: arb) -> arb:
-    is_narrow = z.rel_accuracy_bits() > 32
-    return reals.erfc(z) if is_narrow else arithmetic.REAL.functions[sy.erfc](z)
-
-
-def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
-    """For b > a > 0 it is a mean of exp(k z) with k > 0, so all its derivatives are positive."""
-    is_mean = a.imag.is_zero() and b.imag.is_zero() and b.real > a.real > 0
-    if not (is_mean and arithmetic.is_wide(z)):
-        return z.hypgeom_1f1(a, b)
-
-    def at(x: arb) -> arb:
-        return x.hypgeom_1f1(a.real, b.real)
-
-    if isinstance(z, arb):
-        return arithmetic.monotone(at)(z)
-    centre = z.real.mid()
-    change = (at(centre + abs(z - centre).upper()) - at(centre)) * arithmetic.PLUS_MINUS
-    return acb(at(centre) + change, change)
-
-
 def _cases(test: Any, value: Any, otherwise: Any) -> Any:
     """The branch that is not taken may be NaN."""
     return value if test.real > 0 else otherwise if test.real <= 0 else test + arithmetic.NAN
 
 
-def _with(numbers: Arithmetic, functions: dict[Any, Callable[..., Any]]) -> Arithmetic:
-    strict = arithmetic.extended(numbers, functions | {hyp1f1: _hyp1f1})
-    return replace(strict, functions={**strict.functions, Cases: _cases})
+def _with_cases(numbers: Arithmetic) -> Arithmetic:
+    return replace(numbers, functions={**numbers.functions, Cases: _cases})
 
 
-REAL = _with(arithmetic.REAL, {sy.floor: arb.floor, sy.erfc: _erfc})
-COMPLEX = _with(arithmetic.COMPLEX, {sy.floor: lambda z: acb.real_floor(z, analytic=True)})
+# Here a real ball may span a jump of floor.
+REAL = _with_cases(arithmetic.extended(arithmetic.REAL, {sy.floor: arb.floor}))
+COMPLEX = _with_cases(arithmetic.COMPLEX)
 
 
 Evaluate = Callable[[sy.Expr, int], Number]

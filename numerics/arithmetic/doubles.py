@@ -10,7 +10,8 @@ import numpy as np
 import sympy as sy
 from numpy.typing import NDArray
 
-from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
+from ...theory.formulas.functions import NODE_RECORDS
+from ...theory.formulas.special import log1p, log_ratio
 from .program import Arithmetic
 
 Array = NDArray[np.float64]
@@ -184,31 +185,34 @@ def _extreme(pick: Callable[[Any, Any], Any]) -> Callable[..., TrackedDouble]:
 
 
 def _step(argument: TrackedDouble, *_: TrackedDouble) -> TrackedDouble:
-    return TrackedDouble(np.heaviside(argument.value, 0.5), 1.0 * (_clearance(argument) == 0))
+    return TrackedDouble(
+        np.heaviside(argument.value, 0.5), np.where(_clearance(argument) == 0, 1.0, 0.0)
+    )
 
 
 def _sign(argument: TrackedDouble) -> TrackedDouble:
-    return TrackedDouble(np.sign(argument.value), 2.0 * (_clearance(argument) == 0))
+    return TrackedDouble(np.sign(argument.value), np.where(_clearance(argument) == 0, 2.0, 0.0))
 
 
 def _unknown(*arguments: TrackedDouble) -> TrackedDouble:
     """For functions with no accurate version in doubles. The caller turns to ball arithmetic."""
-    return TrackedDouble(np.nan * arguments[-1].value, np.inf)
+    return TrackedDouble(np.nan * sum(x.value for x in arguments), np.inf)
 
 
-_UFUNCS: dict[Any, Callable[[Any], Any]] = {
-    sy.sin: np.sin, sy.cos: np.cos, sy.tan: np.tan, sy.sinh: np.sinh, sy.cosh: np.cosh,
-    sy.tanh: np.tanh, sy.asin: np.arcsin, sy.acos: np.arccos, sy.atan: np.arctan,
-    sy.asinh: np.arcsinh, sy.acosh: np.arccosh, sy.atanh: np.arctanh, expm1: np.expm1,
-    sy.cot: lambda z: 1 / np.tan(z), sy.coth: lambda z: 1 / np.tanh(z),
-}  # fmt: skip
+def _from_record(entry: str | Callable[[float], float]) -> Callable[..., TrackedDouble]:
+    if not isinstance(entry, str):
+        return _from_math(entry)
+    return _smooth(getattr(np, entry)) if entry else _unknown
+
 
 # Its `log` is log|z|, so that the logarithm of a positive product may be taken factor by factor.
 DOUBLES = Arithmetic(
     _rational,
     _integer_power,
     {
-        **{key: _smooth(function) for key, function in _UFUNCS.items()},
+        **{node: _from_record(r.doubles) for node, r in NODE_RECORDS.items() if r.mpmath},
+        sy.cot: _smooth(lambda z: 1 / np.tan(z)),
+        # The rest carry their errors by rules of their own.
         sy.pi: lambda: TrackedDouble.rounded(np.float64(math.pi)),
         sy.Pow: _power,
         sy.exp: _exp,
@@ -220,9 +224,6 @@ DOUBLES = Arithmetic(
         sy.Max: _extreme(np.maximum),
         sy.Heaviside: _step,
         sy.sign: _sign,
-        sy.erf: _from_math(math.erf),
-        sy.erfc: _from_math(math.erfc),
-        sy.gamma: _from_math(math.gamma),
-        **dict.fromkeys((hyperu, sy.loggamma, sy.polygamma), _unknown),
     },
 )
+NOT_IN_DOUBLES = tuple(node for node, function in DOUBLES.functions.items() if function is _unknown)

@@ -4,7 +4,6 @@ An enclosure covers the points of a box at which the expression is defined. That
 all of them is shown separately.
 """
 
-import math
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -13,7 +12,8 @@ import sympy as sy
 from flint import arb, ctx
 
 from ...theory.formulas.cases import Cases
-from ...theory.formulas.special import expm1, log1p
+from ...theory.formulas.functions import NODE_RECORDS
+from ...theory.formulas.records.record import Record
 from ...theory.work import spend
 from .closed_forms import REAL, compiler, rational
 from .program import Arithmetic
@@ -91,8 +91,9 @@ _UNIT = Interval(-_ONE, _ONE)
 
 def _monotone(
     function: Callable[[arb], arb],
-    at_ends: tuple[Any, Any] = (-_INF, _INF),
-    domain: tuple[Any, Any] = (-_INF, _INF),
+    at_ends: tuple[Any, Any],
+    domain: tuple[Any, Any],
+    is_never_zero: bool = False,
 ) -> Callable[[Interval], Interval]:
     """`at_ends` are the function's limits at the ends of its domain, or balls around them."""
     (first, last), (start, stop) = map(arb, at_ends), map(arb, domain)
@@ -100,8 +101,8 @@ def _monotone(
 
     def enclose(x: Interval) -> Interval:
         ends = (first if e <= start else last if e >= stop else function(e) for e in x[:2])
-        # Each is strictly monotone: it is 0 at one point at most, and never reaches a limit.
-        misses = (x.nonzero and function(_ZERO).is_zero()) or (0 in at_ends and start == -_INF)
+        # Each is strictly monotone: it is 0 at one point at most.
+        misses = is_never_zero or (x.nonzero and function(_ZERO).is_zero())
         return (Interval.around(*ends) & whole).leaving_zero(misses)
 
     return enclose
@@ -118,8 +119,15 @@ def _integer_power(x: Interval, n: int) -> Interval:
     return hull.leaving_zero(x.nonzero)
 
 
-_exp = _monotone(arb.exp, (0, _INF))
-_log = _monotone(arb.log, domain=(0, _INF))
+def _between_ends(record: Record) -> Callable[[Interval], Interval] | None:
+    if not (record.direction and record.limits and record.real):
+        return None
+    domain = -_INF if record.lo is None else record.lo, _INF if record.hi is None else record.hi
+    return _monotone(record.real, record.limits, domain, record.is_never_zero)
+
+
+_MONOTONE = {node: f for node, record in NODE_RECORDS.items() if (f := _between_ends(record))}
+_exp, _log = _MONOTONE[sy.exp], _MONOTONE[sy.log]
 
 
 def _power(x: Interval, y: Interval) -> Interval:
@@ -154,8 +162,10 @@ def _gamma(x: Interval) -> Interval:
     if x.lo < 0:
         return _by_ball(sy.gamma)(x)
     ends = [end.gamma() if 0 < end < _INF else _INF for end in x[:2]]
-    turns = x.lo < 1.4617 and x.hi > 1.4616
-    return Interval.around(*ends, *[arb(0.8856)] * turns) & Interval(arb(0.8856), _INF)
+    least = arb(0.8856)
+    if x.lo < 1.4617 and x.hi > 1.4616:
+        ends.append(least)
+    return Interval.around(*ends) & Interval(least, _INF)
 
 
 def _polygamma(order: Interval, x: Interval) -> Interval:
@@ -188,27 +198,18 @@ def _cases(test: Interval, value: Interval, otherwise: Interval) -> Interval:
     return Interval(min(value.lo, otherwise.lo), max(value.hi, otherwise.hi))
 
 
-_HALF_PI = arb(math.pi / 2, 1e-15)
 _sin, _cos = _wave(sy.sin, sy.cos), _wave(sy.cos, sy.sin)
 INTERVALS = Arithmetic(
     lambda p, q: Interval.around(REAL.rational(p, q)),
     _integer_power,
     {
         **{key: _by_ball(key) for key in REAL.functions},
-        **{getattr(sy, n): _monotone(getattr(arb, n)) for n in ("sinh", "asinh")},
-        **{getattr(sy, n): _monotone(getattr(arb, n), (-1, 1)) for n in ("tanh", "erf")},
-        sy.exp: _exp,
-        sy.log: _log,
+        **_MONOTONE,
+        # The rest only sharpen what a ball would give.
         sy.Pow: _power,
         sy.sin: _sin,
         sy.cos: _cos,
         sy.tan: lambda x: _sin(x) / _cos(x),
-        sy.atan: _monotone(arb.atan, (-_HALF_PI, _HALF_PI)),
-        sy.erfc: _monotone(arb.erfc, (2, 0)),
-        sy.asin: _monotone(arb.asin, (-_HALF_PI, _HALF_PI), (-1, 1)),
-        sy.acos: _monotone(arb.acos, (2 * _HALF_PI, 0), (-1, 1)),
-        sy.atanh: _monotone(arb.atanh, domain=(-1, 1)),
-        sy.acosh: _monotone(arb.acosh, (0, _INF), (1, _INF)),
         sy.cosh: lambda x: _monotone(arb.cosh, (1, _INF), (0, _INF))(_absolute(x)),
         sy.gamma: _gamma,
         sy.polygamma: _polygamma,
@@ -217,8 +218,6 @@ INTERVALS = Arithmetic(
         sy.floor: _floor,
         sy.Min: _extreme(min),
         sy.Max: _extreme(max),
-        log1p: _monotone(arb.log1p, domain=(-1, _INF)),
-        expm1: _monotone(arb.expm1, (-1, _INF)),
         Cases: _cases,
     },
     steps=60,

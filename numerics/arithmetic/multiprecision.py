@@ -10,8 +10,9 @@ import sympy as sy
 from mpmath.libmp import NoConvergence, from_rational
 
 from ...theory.errors import PrecisionError
-from ...theory.formulas import special
+from ...theory.formulas.functions import NODE_RECORDS
 from ...theory.formulas.printing import formula_text
+from ...theory.formulas.records.record import Record
 from .program import Arithmetic, Program, UnsupportedError
 
 Context: TypeAlias = Any
@@ -23,8 +24,6 @@ UNDEFINED = (ZeroDivisionError, ValueError, OverflowError, NoConvergence)
 
 _SPARE_RANGE = 4096
 _MOST_CANCELLED = 2048  # Bits, beyond those that the numbers typed in a constant explain.
-_SAME_NAME = "log atan asin acos asinh acosh atanh"
-_GROWING = "exp sin cos tan cot sinh cosh tanh coth erf erfc gamma"
 
 
 def context(bits: int) -> Context:
@@ -64,41 +63,20 @@ def _power(ctx: Context, base: Real, exponent: Real) -> Real:
     return base**exponent
 
 
-def _hyperu(ctx: Context, a: Real, b: Real, z: Real) -> Real:
-    """mpmath always tries the asymptotic series first, which for z = 1e-600 takes very long."""
-    if not 0 < z < ctx.prec / 2:
-        return ctx.hyperu(a, b, z)
-
-    def kummer(a: Real, b: Real) -> list[tuple[Any, ...]]:
-        return [
-            ([], [], [1 - b], [a - b + 1], [a], [b], z),
-            ([z], [1 - b], [b - 1], [a], [a - b + 1], [2 - b], z),
-        ]
-
-    return ctx.hypercomb(kummer, [a, b])
+def _from_record(ctx: Context, record: Record) -> Any:
+    entry = record.mpmath
+    function = getattr(ctx, entry) if isinstance(entry, str) else partial(entry, ctx)
+    if not record.is_slow_far_out:
+        return function
+    return lambda *arguments: function(*arguments[:-1], clamped(ctx, arguments[-1]))
 
 
 def _functions(ctx: Context) -> dict[Any, Callable[..., Real]]:
-    def of_clamped(function: Callable[[Real], Real]) -> Callable[[Real], Real]:
-        return lambda x: function(clamped(ctx, x))
-
     return {
-        **{getattr(sy, name): getattr(ctx, name) for name in _SAME_NAME.split()},
-        **{getattr(sy, name): of_clamped(getattr(ctx, name)) for name in _GROWING.split()},
-        special.log1p: ctx.log1p,
-        special.log_ratio: lambda z: ctx.one if z == 1 else ctx.log(z) / (z - 1),
-        special.hyperu: partial(_hyperu, ctx),
-        special.expm1: of_clamped(ctx.expm1),
-        sy.loggamma: ctx.loggamma,
-        sy.polygamma: lambda order, x: ctx.psi(int(order), x),
+        **{node: _from_record(ctx, r) for node, r in NODE_RECORDS.items() if r.mpmath},
         sy.Pow: partial(_power, ctx),
         sy.pi: lambda: +ctx.pi,
         sy.EulerGamma: lambda: +ctx.euler,
-        sy.Abs: abs,
-        sy.Min: min,
-        sy.Max: max,
-        sy.sign: ctx.sign,
-        sy.Heaviside: lambda x, at_zero: ctx.mpf(x > 0) if x else at_zero,
     }
 
 

@@ -19,7 +19,8 @@ from ...theory.formulas.conditions import Condition, Monotone, is_rational
 from ...theory.formulas.evidence import Evidence
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.literal import Literal, Names, compared
-from ...theory.formulas.reals import FUNCTIONS, INFINITY, NAN, Real
+from ...theory.formulas.reals import INFINITY, NAN, Real
+from ...theory.formulas.records import BY_NAME
 from ...theory.formulas.syntax import Node
 from ...theory.formulas.terms import Term
 from ...theory.precision import working_precision
@@ -142,7 +143,7 @@ class _AtPoint:
 
     def _parts(self, node: Node, names: Names) -> Iterator[tuple[Node, Names]]:
         """Integrals, the sides of relations, and the arguments of all but plain functions."""
-        is_call = node.kind == "call" and node.text not in FUNCTIONS
+        is_call = node.kind == "call" and node.text not in BY_NAME
         for index, child in enumerate(node.children):
             settings = [names]
             if is_call and node.text in BINDERS[:3] and index == 0:

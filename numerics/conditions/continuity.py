@@ -4,14 +4,13 @@ Each operation is continuous away from the zeros of one expression, such as a di
 continuous if none of those vanishes. No sample would do: atan(1/(kappa - c)) jumps at one point.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 import sympy as sy
 
-from ...theory.formulas.branches import head
-from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
+from ...theory.formulas.functions import record_of, stated
 from ...theory.minimax.signs import NEGATIVE, POSITIVE, Facts
 from ...theory.precision import working_precision
 from ...theory.priors.split import ENDS, join
@@ -20,20 +19,6 @@ from ..arithmetic.program import UnsupportedError
 
 _STEPS = 3 * MILLION
 _BITS = 192
-_NEVER_ZERO = (sy.exp, sy.cosh, sy.erfc, sy.gamma, log_ratio)
-_ZERO_AT_ZERO = (sy.Abs, sy.sinh, sy.tanh, sy.atan, sy.asin, sy.asinh, sy.erf, log1p, expm1)
-_CONTINUOUS = (
-    sy.Add, sy.Mul, sy.Min, sy.Max, sy.exp, sy.cosh, sy.erfc, sy.sin, sy.cos, sy.acos, sy.acosh,
-    sy.Abs, sy.sinh, sy.tanh, sy.atan, sy.asin, sy.asinh, sy.erf, expm1,
-)  # fmt: skip
-# From the last argument, the expression at whose zeros the operation is singular.
-_SINGULAR: dict[type, Callable[[sy.Expr], sy.Expr]] = {
-    **dict.fromkeys((sy.log, sy.loggamma, log_ratio, hyperu), lambda z: z),
-    log1p: lambda z: 1 + z,
-    sy.tan: sy.cos,
-    sy.cot: sy.sin,
-    sy.atanh: lambda z: (1 - z) * (1 + z),
-}
 
 
 def is_continuous(split_h: sy.Expr, facts: Facts) -> bool:
@@ -74,25 +59,29 @@ def _singular(expr: sy.Expr, facts: Facts) -> Iterator[sy.Expr]:
         return
     for part in expr.args:
         yield from _singular(part, facts)
-    z = expr.args[-1]
+    record = record_of(expr)
     if expr.is_Pow:
         if expr.exp.has(*ENDS) or facts.signs(expr.exp) != POSITIVE:
             yield expr.base
-    elif isinstance(expr, sy.gamma):
-        yield z if facts.signs(join(z)) == POSITIVE else sy.sin(sy.pi * z)
-    elif head(expr) in _SINGULAR:
-        yield _SINGULAR[head(expr)](z)
-    elif not isinstance(expr, _CONTINUOUS):
+    elif record.is_analytic:
+        yield from () if record.is_closed else record.margins(expr.args[-1])
+        if record.poles:
+            yield stated(record.poles, expr)
+        if record.gamma_poles and (z := stated(record.gamma_poles, expr)).has(*ENDS):
+            yield z if facts.signs(join(z)) == POSITIVE else sy.sin(sy.pi * z)
+    elif not isinstance(expr, sy.Add | sy.Mul | sy.Min | sy.Max | sy.Abs):
         yield sy.S.Zero
 
 
 def _has_no_zero(expr: sy.Expr, facts: Facts) -> bool:
     """On (0, 1), given that its own parts are continuous there."""
-    if expr in ENDS or isinstance(expr, _NEVER_ZERO):
+    record = record_of(expr)
+    if expr in ENDS or record.is_never_zero:
         return True
     if expr.is_Mul:  # A constant factor that is 0 would leave h without any value.
         return all(_has_no_zero(factor, facts) for factor in expr.args if factor.has(*ENDS))
-    if expr.is_Pow or isinstance(expr, _ZERO_AT_ZERO):
+    is_zero_only_at_zero = record.direction and record.point == (0, 0) and len(expr.args) == 1
+    if expr.is_Pow or isinstance(expr, sy.Abs) or is_zero_only_at_zero:
         return _has_no_zero(expr.args[0], facts)
     if any(facts.signs(form) in (POSITIVE, NEGATIVE) for form in (expr, join(expr))):
         return True

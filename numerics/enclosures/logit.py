@@ -12,8 +12,9 @@ from flint import acb, arb, ctx
 from ...theory.formulas.evidence import to_mpf
 from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ...theory.formulas.wide_balls import is_wide, monotone
 from ...theory.priors.split import ENDS
-from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended, is_wide, monotone
+from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended
 from ..arithmetic.program import Program
 from .centred import centred, with_centred_forms
 

@@ -7,9 +7,11 @@ from functools import lru_cache, partial, reduce
 import sympy as sy
 from flint import arb, ctx
 
-from ...theory.formulas.branches import head
-from ...theory.formulas.functions import power, rebuild, substitute
-from ...theory.formulas.special import elementary, expm1, hyperu, log1p, log_ratio
+from ...theory.formulas.conditions import Condition, Relation
+from ...theory.formulas.domains import by_rules
+from ...theory.formulas.functions import rebuild, record_of, substitute
+from ...theory.formulas.signs import constant_sign
+from ...theory.formulas.special import elementary, expm1, hyperu, written_out
 from ...theory.priors.split import ENDS
 from ..arithmetic.balls import PLUS_MINUS, REAL, enclose, exactly
 from ..arithmetic.program import Program, UnsupportedError
@@ -22,50 +24,6 @@ _STEEPEST = 2**100
 _MOST_ROOTS = 12
 _MOST_OPERATIONS = 400
 _BRANCHING = (sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max)
-
-Identity = Callable[..., sy.Expr | None]
-
-
-def _singular_hyperu(a: sy.Expr, b: sy.Expr, z: sy.Expr) -> sy.Expr | None:
-    """Kummer's relation; for b = 1, Laplace's integral cut at t = 1 and compared with E_1(z)."""
-    if b == 1 and a > 0:
-        return (_THETA * (1 + a + 1 / a + z) - 1 - a - sy.log(z)) / sy.gamma(a)
-    return power(z, 1 - b) * hyperu(a - b + 1, 2 - b, z) if b > 1 else None
-
-
-# Identities for where Taylor's theorem fails: at a singular point, or at an infinite argument.
-_ANYWHERE: dict[type, Identity] = {
-    log1p: lambda z: sy.log(1 + z),
-    expm1: lambda z: sy.exp(z) - 1,
-    log_ratio: lambda z: sy.log(z) / (z - 1),
-    sy.tan: lambda z: sy.sin(z) / sy.cos(z),
-    sy.cot: lambda z: sy.cos(z) / sy.sin(z),
-    sy.sinh: lambda z: (sy.exp(z) - sy.exp(-z)) / 2,
-    sy.cosh: lambda z: (sy.exp(z) + sy.exp(-z)) / 2,
-    sy.acos: lambda z: 2 * sy.atan(sy.sqrt((1 - z) / (1 + z))),
-    sy.asin: lambda z: sy.pi / 2 - sy.acos(z),
-    sy.acosh: lambda z: sy.log(z + sy.sqrt(z**2 - 1)),
-    sy.atanh: lambda z: (sy.log(1 + z) - sy.log(1 - z)) / 2,
-}
-_AT_ZERO: dict[type, Identity] = {
-    sy.gamma: lambda z: sy.gamma(1 + z) / z,
-    sy.loggamma: lambda z: sy.loggamma(1 + z) - sy.log(z),
-    sy.polygamma: lambda n, z: sy.polygamma(n, 1 + z) + sy.factorial(n) / (-z) ** (n + 1),
-    hyperu: _singular_hyperu,
-}
-_AT_INFINITY: dict[type, Identity] = {
-    sy.sin: lambda z: 2 * _THETA - 1,
-    sy.cos: lambda z: 2 * _THETA - 1,
-    sy.atan: lambda z: sy.sign(z) * sy.pi / 2 - sy.atan(1 / z),
-    sy.asinh: lambda z: sy.sign(z) * sy.log(abs(z) + sy.sqrt(z**2 + 1)),
-    sy.tanh: lambda z: sy.sign(z) * (1 - 2 * _THETA * sy.exp(-2 * abs(z))),
-    sy.erf: lambda z: sy.sign(z) * (1 - _THETA * sy.exp(-(z**2))),
-    sy.erfc: lambda z: 1 - sy.sign(z) + sy.sign(z) * _THETA * sy.exp(-(z**2)),
-    # z^a U is the mean of (1 + t/z)^(b-a-1) for t ~ Gamma(a); now use Bernoulli's inequality.
-    hyperu: lambda a, b, z: (
-        power(z, -a) * (1 + _THETA * a * (b - a - 1) / z) if a > 0 and b - a <= 2 else None
-    ),
-}
 
 
 class Tail:
@@ -223,8 +181,6 @@ class Tail:
         *parameters, z = expr.args
         if not all(parameter.is_number for parameter in parameters):
             raise NoExpansionError
-        if isinstance(expr, hyperu) and self.sign(z) < 0:  # Its identities need z > 0.
-            raise NoExpansionError
         for attempt in self._attempts(expr, self._expand(z)):
             with suppress(NoExpansionError):
                 return attempt()
@@ -235,20 +191,30 @@ class Tail:
         lead = growth(next(iter(f), ONE))
         if lead <= growth(ONE):
             yield lambda: self._taylor(function, f)
-        special = _AT_INFINITY if lead > growth(ONE) else _AT_ZERO if lead < growth(ONE) else {}
-        for identities in (special, _ANYWHERE):
-            other = identities[head(expr)](*expr.args) if head(expr) in identities else None
+        record, z = record_of(expr), expr.args[-1]
+        if lead != growth(ONE):
+            rules = record.far_out if lead > growth(ONE) else record.near_zero
+            other = by_rules(rules, expr, self._holds, s=sy.sign(z), theta=_THETA)
             if other is not None and other != expr:
                 yield partial(self._expand, other)
+        if record.identity:
+            yield lambda: self._expand(written_out(expr))
         if isinstance(expr, hyperu) and lead < growth(ONE):
             yield lambda: self._hyperu_near_zero(*expr.args)
         yield lambda: self.scale.total(
             [(ONE, Program([function], [_Z], REAL)(self.scale.over(f))[0])]
         )
 
+    def _holds(self, condition: Condition) -> bool | None:
+        def sign(relation: Relation) -> int | None:
+            gap = relation.gap
+            return constant_sign(gap) if gap.is_number else self.sign(gap)
+
+        return condition.decided(sign)
+
     def _hyperu_near_zero(self, a: sy.Expr, b: sy.Expr, z: sy.Expr) -> Expansion:
         """For a > 0 and b < 1, U falls from a finite value at 0."""
-        if not (a > 0 and b < 1):
+        if not (constant_sign(a) == constant_sign(1 - b) == self.sign(z) == 1):
             raise NoExpansionError
         at_zero = enclose(1 - b).gamma() * enclose(a - b + 1).rgamma()
         largest = self.scale.over(self._expand(z)).upper()
@@ -278,7 +244,7 @@ def _shift(expr: sy.Expr, x: sy.Symbol) -> arb:
 def _without_growth(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
     """Take the exponential that grows out of a power such as 1/cosh(1/x)."""
     if isinstance(base, sy.sinh | sy.cosh | expm1):
-        base = _ANYWHERE[base.func](*base.args)
+        base = written_out(base)
     terms = sy.Add.make_args(base)
     for factor in (factor for term in terms for factor in sy.Mul.make_args(term)):
         if len(terms) > 1 and isinstance(factor, sy.exp) and factor.args[0].is_positive:

@@ -38,7 +38,9 @@ def assert_is_our_error(finding):
     ids=lambda claim: claim[0],
 )
 def test_a_misbuilt_formula_gives_no_verdict(monkeypatch, claim):
-    monkeypatch.setitem(grammar._FUNCTIONS, "min", grammar._FUNCTIONS["max"])
+    monkeypatch.setitem(
+        grammar.StatementBuilder.functions, "min", grammar.StatementBuilder.functions["max"]
+    )
     assert_is_our_error(decided(*claim))
 
 

@@ -13,19 +13,14 @@ from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import UndefinedError
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.constants import ball_of
-from shrinkproof.theory.formulas.functions import substitute
+from shrinkproof.theory.formulas.functions import FUNCTIONS, substitute
 from shrinkproof.theory.formulas.literal import Literal
-from shrinkproof.theory.formulas.reals import FUNCTIONS
 from shrinkproof.theory.formulas.syntax import parse
 from shrinkproof.theory.precision import working_precision
 
 
 def built(text):
     return read_problem(Claim(states=f"{text} == 0")).goals[0].condition.left
-
-
-def test_it_reads_just_the_functions_that_can_be_typed():
-    assert FUNCTIONS.keys() == StatementBuilder.functions.keys()
 
 
 @pytest.mark.parametrize("name", sorted(FUNCTIONS))

@@ -12,38 +12,16 @@ from typing import NamedTuple
 
 import sympy as sy
 
-from ..formulas.branches import gamma, head
 from ..formulas.cases import Cases
 from ..formulas.conditions import AllOf, Condition, Relation
-from ..formulas.domains import STEPS, derivative, domain
-from ..formulas.functions import exp, power, rebuild, substitute
-from ..formulas.special import elementary
+from ..formulas.domains import STEPS, by_rules, derivative, domain
+from ..formulas.functions import exp, power, rebuild, record_of, substitute
+from ..formulas.special import written_out
 from ..formulas.terms import Term
 
 Y = sy.Dummy("y", positive=True)
 _LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))
 _MOST_CANCELLATIONS = 60
-_IN_SIMPLER_TERMS: dict[type, Callable[[sy.Expr], sy.Expr]] = {
-    sy.tan: lambda u: sy.sin(u) / sy.cos(u),
-    sy.cot: lambda u: sy.cos(u) / sy.sin(u),
-    sy.atanh: lambda u: (sy.log(1 + u) - sy.log(1 - u)) / 2,
-    sy.loggamma: lambda u: sy.log(gamma(u)),
-}
-# What each function is asymptotic to, as its argument u tends to infinity with the sign s.
-_AT_INFINITY: dict[type, Callable[[sy.Expr, int], sy.Expr | None]] = {
-    sy.atan: lambda u, s: s * sy.pi / 2,
-    **dict.fromkeys((sy.erf, sy.tanh), lambda u, s: sy.Integer(s)),
-    sy.sinh: lambda u, s: s * sy.exp(s * u) / 2,
-    sy.cosh: lambda u, s: sy.exp(s * u) / 2,
-    **dict.fromkeys((sy.asinh, sy.acosh), lambda u, s: s * sy.log(s * u)),
-    sy.floor: lambda u, s: u,
-    sy.erfc: lambda u, s: sy.exp(-(u**2)) / (u * sy.sqrt(sy.pi)) if s > 0 else sy.Integer(2),
-    sy.gamma: lambda u, s: (
-        sy.sqrt(2 * sy.pi) * sy.exp((u - sy.S.Half) * sy.log(u) - u, evaluate=False)
-        if s > 0
-        else None
-    ),
-}
 
 
 class NoGermError(Exception):
@@ -151,10 +129,11 @@ class Asymptotics:
                 is_larger = self.eventual_sign(other - first) > 0
                 first = other if is_larger == isinstance(f, sy.Max) else first
             return first
-        if f.func in _IN_SIMPLER_TERMS:
-            return _IN_SIMPLER_TERMS[f.func](first)
         f = f if parts == list(f.args) else rebuild(f, parts)
-        return elementary(f) if f.is_Function else f
+        record = record_of(f)
+        # Written out, a function shows the singularities at the edge of its domain.
+        is_plain = record.is_sympys and (record.is_entire or record.is_closed)
+        return f if is_plain else written_out(f)
 
     def _limit(self, f: sy.Expr) -> sy.Expr:
         constant, f = f.as_independent(Y, as_Add=True)
@@ -229,19 +208,19 @@ class Asymptotics:
         if any(part.has(Y) for part in fixed):
             raise NoGermError
         place = self._limit(u)
+        record = record_of(f)
         if place.is_infinite:
             if isinstance(f, sy.sin | sy.cos):
                 return Germ(None)
-            if isinstance(f, sy.polygamma) and place > 0:
-                return self._germ(sy.diff(sy.log(Y), Y, fixed[0]).xreplace({Y: u}))
-            if (
-                head(f) not in _AT_INFINITY
-                or (form := _AT_INFINITY[head(f)](u, self.sign(place))) is None
-            ):
+            side = sy.Integer(self.sign(place))
+            if (form := by_rules(record.leading_far_out, f, self.eventually, s=side)) is None:
                 raise NoGermError
             return self._germ(form)
-        if isinstance(f, sy.gamma) and self.sign(place) == 0:
-            return self._germ(gamma(1 + u) / u)
+        exact = [rule for rule in record.near_zero if "theta" not in rule]
+        if (rules := [*record.leading_at_zero, *exact]) and self.sign(place) == 0:
+            if (form := by_rules(rules, f, self.eventually)) is None:
+                raise NoGermError
+            return self._germ(form)
         needs = domain(f.func(*fixed, Y))
         at_place = AllOf(*(substitute(need, {Y: place}) for need in needs))
         if isinstance(f, STEPS) or not self.eventually(at_place):

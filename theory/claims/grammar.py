@@ -8,12 +8,11 @@ from itertools import islice, pairwise
 import sympy as sy
 from sympy.core.symbol import Str
 
-from ..formulas.branches import floor, gamma, sign
 from ..formulas.build import FormulaBuilder, suggestion
 from ..formulas.cases import Cases
 from ..formulas.conditions import AllOf, AnyOf, Condition, Monotone, Relation, condition_of
-from ..formulas.domains import derivative, domain, hyp1f1, kinks, power_domain
-from ..formulas.functions import FUNCTIONS, power, substitute
+from ..formulas.domains import derivative, domain, kinks, power_domain
+from ..formulas.functions import power, substitute
 from ..formulas.syntax import Node, parse
 from ..formulas.terms import Integral, Limit, Slope, Sum, Term, Vocabulary, terms_in
 from .lets import MONOTONE, MOST_PARTS, Lets, typed_name
@@ -21,16 +20,6 @@ from .lets import MONOTONE, MOST_PARTS, Lets, typed_name
 _MOST_DERIVATIVES = 12
 _MOST_WRITTEN_OUT = 12  # Terms of a sum.
 _SIDES = {"left": "<", "right": ">"}
-_FUNCTIONS: dict[str, tuple[Callable[..., sy.Expr], range]] = {
-    **FUNCTIONS,
-    "sign": (sign, range(1, 2)),
-    "floor": (floor, range(1, 2)),
-    "ceil": (lambda z: -floor(-z), range(1, 2)),
-    "factorial": (lambda n: gamma(n + 1), range(1, 2)),
-    "binomial": (lambda n, k: gamma(n + 1) / gamma(k + 1) / gamma(n - k + 1), range(2, 3)),
-    "digamma": (lambda z: sy.polygamma(0, z, evaluate=False), range(1, 2)),
-    "hyp1f1": (hyp1f1, range(3, 4)),
-}
 # The numbers of arguments of the forms that have a method of their own.
 _FORMS = {
     **dict.fromkeys(("integral", "sum"), (4,)),
@@ -81,7 +70,6 @@ def symbol(name: str) -> sy.Symbol:
 class StatementBuilder(FormulaBuilder):
     """For a tree whose `let` names are written out. A `bound` name hides a word of the prior."""
 
-    functions = _FUNCTIONS
     needs_signed_constants = False
 
     def __init__(self, scope: Scope, bound: frozenset[str] = frozenset()) -> None:

@@ -11,13 +11,14 @@ from functools import lru_cache, reduce
 from typing import Any
 
 import sympy as sy
-from flint import acb, arb, fmpq
+from flint import arb, fmpq
 from mpmath.libmp import from_man_exp
 
 from ..errors import UndefinedError
 from ..precision import working_precision
 from . import reals
 from .reals import NAN, Real
+from .records import BY_NAME
 
 _BITS = (64, 512, 8192)
 # SymPy keeps about 14 bits in hand, beyond the cancellation that it sees in a sum.
@@ -26,12 +27,10 @@ _ATOMS: dict[sy.Expr, Callable[[], arb]] = {
     sy.pi: arb.pi, sy.E: arb.const_e, sy.EulerGamma: arb.const_euler,
 }  # fmt: skip
 _OPERATIONS: dict[str, Callable[..., Real]] = {
-    **reals.FUNCTIONS,
+    **{name: record.value for name, record in BY_NAME.items()},
     "Add": lambda *parts: reduce(operator.add, parts),
     "Mul": lambda *parts: reduce(operator.mul, parts),
     "Pow": reals.power,
-    "cot": lambda z: arb(z).cot(),
-    "polygamma": lambda n, z: acb(z).polygamma(acb(n)).real,
     **dict.fromkeys(("InertConstant", "UnsignedConstant"), lambda value: value),
 }
 

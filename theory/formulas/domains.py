@@ -1,31 +1,19 @@
 """Where an operation is defined. SymPy forgets: it turns x/x into 1 and sqrt(x)^2 into x."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import sympy as sy
 
-from .branches import Max, Min, floor, head, sign
+from .branches import Max, Min, floor, sign
 from .cases import Cases
 from .conditions import AllOf, AnyOf, Condition, Relation
-from .constants import Enclosed
-from .functions import substitute
-from .special import hyperu, log1p, log_ratio
+from .functions import record_of, record_tree, stated, substitute, term_of
+from .syntax import Node
 from .terms import Term
 
 STEPS = (sy.floor, sy.sign, sy.Heaviside, Cases)
-
-
-class hyp1f1(Enclosed, sy.Function):  # type: ignore[misc]
-    """Kummer's function 1F1(a; b; z)."""
-
-    is_extended_real = True
-
-    def fdiff(self, argindex: int = 3) -> sy.Expr:
-        if argindex != 3:
-            raise ValueError("hyp1f1 can be differentiated only in its last argument")
-        a, b, z = self.args
-        return a / b * hyp1f1(a + 1, b + 1, z)
 
 
 def is_whole(z: sy.Expr) -> Relation:
@@ -38,12 +26,24 @@ def at_integers(expr: Any, names: Iterable[sy.Symbol]) -> Any:
     return substitute(substitute(expr, twins), {twin: n for n, twin in twins.items()})
 
 
-def _off_poles(z: sy.Expr) -> Condition:
-    return AnyOf(Relation(">", z), is_whole(z).negated())
+def stated_condition(tree: Node, names: Mapping[str, sy.Expr]) -> Condition:
+    """From a record's text."""
+    if tree.kind != "relation":
+        parts = (stated_condition(child, names) for child in tree.children)
+        return {"and": AllOf, "or": AnyOf}[tree.kind](*parts)
+    sides = pairwise(term_of(child, names) for child in tree.children)
+    return AllOf(*(Relation(op, *pair) for op, pair in zip(tree.text.split(), sides, strict=True)))
 
 
-def _between(op: str, z: sy.Expr) -> Condition:
-    return AllOf(Relation(op, -1, z), Relation(op, z, 1))
+def by_rules(
+    rules: Iterable[str], call: sy.Expr, holds: Callable[[Condition], bool | None], **more: sy.Expr
+) -> sy.Expr | None:
+    """The first of a record's formulas whose condition holds, at the arguments of this call."""
+    names = record_of(call).named(call.args)
+    for formula, _, condition in (rule.partition(" if ") for rule in rules):
+        if not condition or holds(stated_condition(record_tree(condition), names)):
+            return stated(formula, call, **more)
+    return None
 
 
 def power_domain(base: sy.Expr, exponent: sy.Expr) -> Condition:
@@ -59,20 +59,26 @@ def power_domain(base: sy.Expr, exponent: sy.Expr) -> Condition:
     )
 
 
-_DOMAINS: dict[type, Callable[..., Condition]] = {
-    sy.Pow: power_domain,
-    **dict.fromkeys((sy.log, log_ratio, sy.loggamma), lambda z: Relation(">", z)),
-    log1p: lambda z: Relation(">", z, -1),
-    sy.tan: lambda z: Relation("!=", sy.cos(z)),
-    sy.cot: lambda z: Relation("!=", sy.sin(z)),
-    **dict.fromkeys((sy.asin, sy.acos), lambda z: _between("<=", z)),
-    sy.atanh: lambda z: _between("<", z),
-    sy.acosh: lambda z: Relation(">=", z, 1),
-    sy.gamma: _off_poles,
-    sy.polygamma: lambda order, z: _off_poles(z),
-    hyperu: lambda a, b, z: Relation(">", z),
-    hyp1f1: lambda a, b, z: _off_poles(b),
-}
+def own_domain(expr: sy.Expr) -> list[Condition]:
+    """What the outermost operation needs."""
+    if expr.is_Pow:
+        return [power_domain(*expr.args)]
+    record = record_of(expr)
+    needs: list[Condition] = []
+    above, below = (">=", "<=") if record.is_closed else (">", "<")
+    if record.lo is not None and record.hi is not None:
+        z = expr.args[-1]
+        needs.append(AllOf(Relation(below, record.lo, z), Relation(below, z, record.hi)))
+    elif record.lo is not None:
+        needs.append(Relation(above, expr.args[-1], record.lo))
+    elif record.hi is not None:
+        needs.append(Relation(below, expr.args[-1], record.hi))
+    if record.poles:
+        needs.append(Relation("!=", stated(record.poles, expr)))
+    if record.gamma_poles:
+        z = stated(record.gamma_poles, expr)
+        needs.append(AnyOf(Relation(">", z), is_whole(z).negated()))
+    return needs
 
 
 def domain(expr: sy.Expr) -> list[Condition]:
@@ -88,8 +94,7 @@ def domain(expr: sy.Expr) -> list[Condition]:
         where, *values = expr.args
         excuses = zip((where.negated(), where), values, strict=True)
         return domain(where) + [AnyOf(other, need) for other, v in excuses for need in domain(v)]
-    inner = [condition for part in expr.args for condition in domain(part)]
-    return [*inner, _DOMAINS[head(expr)](*expr.args)] if head(expr) in _DOMAINS else inner
+    return [condition for part in expr.args for condition in domain(part)] + own_domain(expr)
 
 
 def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
@@ -102,8 +107,8 @@ def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
             found.append(expr.args[0])
         case sy.Pow() if not (expr.exp.is_Integer or (expr.exp.is_Rational and expr.exp > 1)):
             found.append(expr.base)
-        case sy.asin() | sy.acos() | sy.acosh():
-            found.append(1 - expr.args[0] ** 2)
+        case sy.Function() if record_of(expr).is_closed:
+            found += record_of(expr).margins(expr.args[-1])
         case sy.floor():
             found.append(sy.sin(sy.pi * expr.args[0]))
         case sy.Min() | sy.Max():
@@ -141,8 +146,8 @@ def _partial(expr: sy.Expr, index: int) -> sy.Expr:
         return sign(expr.args[0])
     if isinstance(expr, Min | Max):
         return expr.share(index, lambda lead: (1 + sign(lead)) / 2)
-    if isinstance(expr, sy.acosh):
-        return 1 / sy.sqrt(expr.args[0] ** 2 - 1)
+    if record_of(expr).derivative and index == len(others):
+        return stated(record_of(expr).derivative, expr)
     slope = expr.fdiff(index + 1)
     if slope.has(sy.Derivative):
         raise ValueError(f"{expr.func} can be differentiated only in its last argument")

@@ -1,6 +1,8 @@
-"""The functions that a formula may call, guarded where SymPy would compute a huge number."""
+"""The records' functions in SymPy, guarded where it would compute a huge number."""
 
 from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
 
 import sympy as sy
 from flint import arb
@@ -9,9 +11,11 @@ from .. import limits
 from ..errors import InputError
 from ..precision import working_precision
 from ..work import spend
-from .branches import NODES, Abs, Max, Min, gamma
-from .constants import InertConstant, ball_of, guarded
-from .special import hyperu, log_ratio
+from .branches import NODES, Abs, gamma, head
+from .constants import Enclosed, InertConstant, ball_of, guarded
+from .records import BY_NAME, RECORDS
+from .records.record import Record
+from .syntax import Node, parse
 
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
 _PLAIN_ROOT = 12
@@ -80,44 +84,40 @@ def beta(a: sy.Expr, b: sy.Expr) -> sy.Expr:
     return gamma(a) * gamma(b) / gamma(a + b)
 
 
-def normal_cdf(z: sy.Expr) -> sy.Expr:
-    return sy.erfc(-z / sy.sqrt(2)) / 2
+class RecordedFunction(Enclosed, sy.Function):  # type: ignore[misc]
+    """A node of our own, of which SymPy knows only what its record says."""
+
+    @classmethod
+    def eval(cls, *arguments: sy.Expr) -> sy.Expr | None:
+        point = BY_NAME[cls.__name__].point
+        return sy.Integer(point[1]) if point and arguments[-1] == point[0] else None
+
+    def fdiff(self, argindex: int = 1) -> sy.Expr:
+        slope = record_of(self).derivative
+        is_known = slope and argindex == len(self.args)
+        return stated(slope, self) if is_known else super().fdiff(argindex)
+
+    def _eval_is_positive(self) -> bool | None:
+        record = record_of(self)
+        signs = [record.named(self.args)[name].is_positive for name in record.positive.split()]
+        return True if signs and all(signs) and all(part.is_real for part in self.args) else None
+
+    def _eval_is_extended_real(self) -> bool | None:
+        is_unrestricted = not record_of(self).margins(0)
+        return True if is_unrestricted and all(part.is_real for part in self.args) else None
 
 
-_UNARY: dict[str, Callable[..., sy.Expr]] = {
-    "exp": exp,
-    "ln": sy.log,
-    "log2": lambda z: sy.log(z, 2),
-    "log10": lambda z: sy.log(z, 10),
-    "log1p": lambda z: sy.log(1 + z),
-    "expm1": lambda z: exp(z) - 1,
-    "log_ratio": log_ratio,
-    "sqrt": lambda z: power(z, sy.S.Half),
-    "abs": Abs,
-    "Abs": Abs,
-    "Gamma": gamma,
-    "gamma": gamma,
-    "loggamma": loggamma,
-    "erf": sy.erf,
-    "erfc": sy.erfc,
-    "Phi": normal_cdf,
-    **{name: getattr(sy, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{
-        prefix + name: getattr(sy, "a" + name)
-        for prefix in ("a", "arc")
-        for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-    },
+# Pickle finds them in `special`.
+OWN_NODES: dict[str, Any] = {
+    r.node: type(r.node, (RecordedFunction,), {"__module__": f"{__package__}.special"})
+    for r in RECORDS
+    if r.node and not r.is_sympys
 }
-
-# Each name gives the function and the numbers of arguments that it takes.
-FUNCTIONS: dict[str, tuple[Callable[..., sy.Expr], range]] = {
-    **{name: (function, range(1, 2)) for name, function in _UNARY.items()},
-    "log": (sy.log, range(1, 3)),
-    **dict.fromkeys(("Beta", "beta"), (beta, range(2, 3))),
-    **dict.fromkeys(("min", "Min"), (Min, range(2, 11))),
-    **dict.fromkeys(("max", "Max"), (Max, range(2, 11))),
-    "hyperu": (hyperu, range(3, 4)),
-}
+_CLASSES = {r.node: getattr(sy, r.node) for r in RECORDS if r.is_sympys} | OWN_NODES
+# By the key that `head` gives.
+NODE_RECORDS: dict[Any, Record] = {node: BY_NAME[name] for name, node in _CLASSES.items()}
+_NOTHING_KNOWN = Record()
+record_tree = cache(parse)
 
 _GUARDED: dict[type, Callable[..., sy.Expr]] = {
     sy.Pow: power,
@@ -125,6 +125,45 @@ _GUARDED: dict[type, Callable[..., sy.Expr]] = {
     **NODES,
     sy.loggamma: loggamma,
     sy.polygamma: polygamma,
+}
+
+
+def record_of(expr: sy.Basic) -> Record:
+    """Of its outermost operation; an empty record if that is no function of ours."""
+    return NODE_RECORDS.get(head(expr), _NOTHING_KNOWN)
+
+
+def stated(text: str, call: sy.Expr, **more: sy.Expr) -> sy.Expr:
+    """A formula from a record, at the arguments of this call."""
+    return term_of(record_tree(text), record_of(call).named(call.args) | more)
+
+
+def term_of(tree: Node, names: Mapping[str, sy.Expr]) -> sy.Expr:
+    """For the records' own text. Users' text goes through the checks in `build`."""
+    if tree.kind == "number":
+        return sy.Rational(tree.text)
+    if tree.kind == "name":
+        return sy.pi if tree.text == "pi" else names[tree.text]
+    parts = [term_of(child, names) for child in tree.children]
+    if tree.kind == "call":
+        return _call(BY_NAME[tree.text], *parts)
+    return _OPERATIONS[tree.kind](*parts)
+
+
+def _call(record: Record, *arguments: sy.Expr) -> sy.Expr:
+    if record.means:
+        return term_of(record_tree(record.means), record.named(arguments))
+    node = _CLASSES[record.node]
+    return _GUARDED.get(node, node)(*arguments)
+
+
+_OPERATIONS: dict[str, Callable[..., sy.Expr]] = {
+    "sum": sy.Add, "product": sy.Mul, "power": power, "negate": lambda z: -z,
+    "invert": lambda z: z**-1,
+}  # fmt: skip
+# Each name that can be typed gives the function, and the numbers of arguments that it takes.
+FUNCTIONS: dict[str, tuple[Callable[..., sy.Expr], range]] = {
+    name: (partial(_call, r), r.counts) for r in RECORDS for name in r.names.split()
 }
 
 

@@ -16,7 +16,8 @@ from flint import arb, ctx, fmpq
 from ..errors import UndefinedError
 from ..work import spend
 from . import reals
-from .reals import FUNCTIONS, INFINITY, NAN, Real
+from .reals import INFINITY, NAN, Real
+from .records import BY_NAME
 from .syntax import Node
 
 Names = Mapping[str, Real]
@@ -48,7 +49,7 @@ class Literal:
             return fmpq(*Decimal(node.text).as_integer_ratio())
         if node.kind == "name":
             return self._named(node)
-        if node.kind == "call" and node.text not in FUNCTIONS:
+        if node.kind == "call" and node.text not in BY_NAME:
             forms: dict[str, Callable[..., Real]] = {
                 "cases": self._cases,
                 "sum": self._sum,
@@ -57,7 +58,8 @@ class Literal:
             value = forms[node.text](*node.children) if node.text in forms else NAN
             return value if arb(value).is_finite() else self.supply(node, self.names)
         parts = [self.value(child) for child in node.children]
-        return (FUNCTIONS[node.text] if node.kind == "call" else _OPERATIONS[node.kind])(*parts)
+        operation = BY_NAME[node.text].value if node.kind == "call" else _OPERATIONS[node.kind]
+        return operation(*parts)
 
     def truth(self, node: Node) -> bool | None:
         """None if it is not known, as where the balls of the two sides overlap."""

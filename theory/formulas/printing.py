@@ -16,6 +16,10 @@ class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
     def _print_gamma(self, expr: sy.Expr) -> str:
         return f"Gamma({self._print(expr.args[0])})"
 
+    def _print_polygamma(self, expr: sy.Expr) -> str:
+        order, z = map(self._print, expr.args)
+        return f"digamma({z})" if order == "0" else f"polygamma({order}, {z})"
+
     def _print_cot(self, expr: sy.Expr) -> str:
         return f"(1/tan({self._print(expr.args[0])}))"
 

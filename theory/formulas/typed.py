@@ -19,12 +19,6 @@ from .syntax import Node, parse
 
 _A_STAR = {"a_star": parse("(4 - 3*p + sqrt(9*p^2 - 8*p + 48))/4")}
 _ATOMS = {sy.pi: "pi", sy.E: "exp(1)", sy.oo: "oo", -sy.oo: "-oo"}
-# What SymPy brings in as it builds and differentiates, in terms of the last argument z.
-_SPELT_OUT = {
-    "cot": parse("cos(z)/sin(z)"),
-    "Heaviside": parse("(1 + sign(z))/2"),
-    "polygamma": parse("digamma(z)"),
-}
 
 
 class Typed(NamedTuple):
@@ -99,8 +93,6 @@ def tree_of(expr: sy.Expr) -> Node:
         return parts[0]
     if expr.is_Add or expr.is_Mul or expr.is_Pow:
         return Node("sum" if expr.is_Add else "product" if expr.is_Mul else "power", 0, "", parts)
-    if name in _SPELT_OUT and (name != "polygamma" or expr.args[0] == 0):
-        return with_names(_SPELT_OUT[name], {"z": parts[-1 if name == "polygamma" else 0]})
     return Node("call", 0, name, parts)
 
 

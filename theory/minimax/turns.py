@@ -6,15 +6,10 @@ import sympy as sy
 from sympy.logic.boolalg import Boolean
 
 from ..formulas.constants import strict_sign
-from ..formulas.functions import substitute
+from ..formulas.functions import record_of, substitute
 from ..formulas.symbols import KAPPA
 from .factors import factors, tidy
 from .signs import NEGATIVE, POSITIVE, Facts, is_rational_polynomial
-
-_ENTIRE = (
-    sy.Add, sy.Mul, sy.exp, sy.sin, sy.cos, sy.sinh, sy.cosh, sy.tanh, sy.atan, sy.asinh, sy.erf,
-    sy.erfc,
-)  # fmt: skip
 
 
 class Course(NamedTuple):
@@ -88,7 +83,7 @@ def _is_analytic(expr: sy.Expr, facts: Facts) -> bool:
     elif expr.is_Pow or isinstance(expr, sy.log):
         regular = facts.signs(expr.args[0]) == POSITIVE
     else:
-        regular = isinstance(expr, _ENTIRE)
+        regular = expr.is_Add or expr.is_Mul or record_of(expr).is_entire
     return bool(regular) and all(_is_analytic(argument, facts) for argument in expr.args)
 
 

@@ -8,7 +8,7 @@ import math
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, groupby, pairwise
 
 from flint import arb, fmpq
@@ -17,6 +17,8 @@ from ..errors import UndefinedError
 from ..formulas import reals
 from ..formulas.literal import Literal, Names
 from ..formulas.reals import Real
+from ..formulas.records import BY_NAME
+from ..formulas.records.record import Record
 from ..formulas.syntax import Node
 from ..precision import working_precision
 
@@ -28,18 +30,18 @@ _GRID = (-21.3, -5.7, -1.9, 0.3, 2.1, 5.9, 20.9)
 _REACH, _FARTHEST = 100.1, 2_000
 _MOST_CUTS = 150
 _WIDEST_BALL, _NARROWEST = 4, 2.0**-42
-_SIGNED = ("abs", "Abs", "sqrt", "log", "ln", "log2", "log10", "log_ratio", "loggamma", "hyperu")
-_BOUNDED = ("sin", "cos", "tanh", "cosh")
+
+
+def _inside(record: Record, *arguments: Real) -> list[Real]:
+    return record.margins(arguments[-1])
+
+
 _MARGINS: dict[str, Callable[..., list[Real]]] = {
-    **dict.fromkeys((*_SIGNED, "invert"), lambda *z: [z[-1]]),
-    **dict.fromkeys(
-        (prefix + name for prefix in ("a", "arc") for name in _BOUNDED),
-        lambda z: [z - 1, z + 1],
-    ),
+    **{name: partial(_inside, record) for name, record in BY_NAME.items()},
+    **dict.fromkeys(("abs", "Abs", "invert"), lambda z: [z]),
     **dict.fromkeys(
         ("min", "Min", "max", "Max"), lambda *z: [x - y for x, y in combinations(z, 2)]
     ),
-    "log1p": lambda z: [z + 1],
     "power": lambda z, exponent: [] if isinstance(exponent, fmpq) and exponent.q == 1 else [z],
 }
 

@@ -200,6 +200,11 @@ class Family:
         for variable in (value.free_symbols & VARIABLES) - allowed:
             kind = f"a function of {min(map(str, allowed))}" if allowed else "a constant"
             raise InputError(f"{name} must be {kind}, but it contains {variable}")
+        if any(step.has(*VARIABLES) for step in value.atoms(sy.floor, sy.sign)):
+            raise InputError(
+                f"{name} cannot hold the sign, floor or ceil of a variable, as the engines would "
+                "not find its jumps; write each one with abs(z)/z"
+            )
         if value.has(sy.oo, -sy.oo, sy.zoo, sy.nan, sy.I) or value.is_extended_real is False:
             raise InputError(f"{name} must be finite and real; got {formula_text(value)}")
         if name in self.positive and value.is_positive is False:

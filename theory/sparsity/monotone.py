@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import sympy as sy
 
-from ..formulas.special import hyperu, log1p, log_ratio
+from ..formulas.functions import record_of
+from ..formulas.special import log_ratio
 from ..formulas.symbols import T
 
-_RISING = (sy.exp, sy.log, log1p, sy.atan, sy.tanh, sy.sinh, sy.asinh, sy.erf)
 _MOST_OPERATIONS = 80
 _MOST_DEGREE = 12
 
@@ -53,12 +53,11 @@ def _by_parts(f: sy.Expr) -> int | None:
         if not f.exp.has(T):
             return _times(_direction(f.base), _sign(f.exp))
         return None if f.base.has(T) else _times(_direction(f.exp), _sign(f.base - 1))
-    if isinstance(f, _RISING):
-        return _direction(f.args[0])
-    # Each is an integral of a positive kernel that falls with the last argument.
-    falls = isinstance(f, sy.erfc) or (isinstance(f, log_ratio | hyperu) and f.is_positive)
-    if falls and not any(argument.has(T) for argument in f.args[:-1]):
-        return _times(-1, _direction(f.args[-1]))
+    record, (*parameters, z) = record_of(f), f.args
+    if record.direction and (
+        not parameters or (f.is_positive and not sy.Tuple(*parameters).has(T))
+    ):
+        return _times(record.direction, _direction(z))
     return None
 
 

@@ -5,7 +5,7 @@ powers cancel exactly, and only the factor is enclosed. A sum takes the size of 
 That choice affects the width of an enclosure, and never its truth.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple
@@ -19,10 +19,10 @@ from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import AllOf, Condition
 from ....theory.formulas.constants import InertConstant
 from ....theory.formulas.domains import STEPS, domain
-from ....theory.formulas.functions import rebuild, substitute
+from ....theory.formulas.functions import rebuild, record_of, stated, substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.special import log_ratio
+from ....theory.formulas.special import log_ratio, written_out
 from ....theory.formulas.terms import Integral, Term
 from ....theory.work import MILLION, at_most, spend
 from ...arithmetic.balls import COMPLEX_NAN, INFINITY, enclose
@@ -279,11 +279,15 @@ class RealOrders(Orders):
             return self.of(gamma(1 + f.args[0]) / f.args[0])
         if isinstance(f, log_ratio) and not (z := self.value(f.args[0])).lo <= 1 <= z.hi:
             return self.of(sy.log(f.args[0], evaluate=False) / (f.args[0] - 1))
-        if head(f) in _AT_INFINITY and self._is_tail:
+        if self._is_tail and isinstance(f, sy.sinh | sy.cosh):
             z = self.value(f.args[0])
-            if (z.lo >= 1 and z.hi == INFINITY) or (z.lo == -INFINITY and head(f) in _TWO_SIDED):
-                form, least, most = _AT_INFINITY[head(f)](f.args[0])
-                return self._times(self.of(form), Order({}, Interval(arb(least), arb(most))))
+            if (z.lo >= 1 and z.hi == INFINITY) or z.lo == -INFINITY:
+                return self.of(written_out(f))
+        if self._is_tail and (envelope := record_of(f).envelope):
+            z, (form, least, most) = self.value(f.args[-1]), envelope
+            if z.lo >= 1 and z.hi == INFINITY:
+                bounds = Order({}, Interval(arb(least), arb(most)))
+                return self._times(self.of(stated(form, f)), bounds)
         order = super()._by_rules(f)
         may_cancel = self._is_tail and self._derivatives and (f.is_Add or f.is_Function)
         if may_cancel and order.factor.lo <= 0 <= order.factor.hi and _tends_to_zero(f):
@@ -318,17 +322,6 @@ class RealOrders(Orders):
 
     def _height(self, value: Interval) -> arb:
         return max(abs(value.lo).upper(), abs(value.hi).upper())
-
-
-# For z >= 1, each function lies between two multiples of a simpler form.
-_AT_INFINITY: dict[type, Callable[[sy.Expr], tuple[sy.Expr, float, float]]] = {
-    sy.sinh: lambda z: (sy.exp(z) - sy.exp(-z), 0.5, 0.5),
-    sy.cosh: lambda z: (sy.exp(z) + sy.exp(-z), 0.5, 0.5),
-    sy.erfc: lambda z: (sy.exp(-(z**2)) / z, 0.4, 0.6),
-    sy.gamma: lambda z: (sy.exp(-z) * z ** (z - sy.S.Half), 2.5, 2.8),
-    sy.floor: lambda z: (z, 0.5, 1),
-}
-_TWO_SIDED = (sy.sinh, sy.cosh)
 
 
 @lru_cache(maxsize=1024)

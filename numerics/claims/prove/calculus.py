@@ -6,15 +6,14 @@ from contextlib import suppress
 import sympy as sy
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
-from ....theory.formulas.branches import gamma, head
+from ....theory.formulas.branches import gamma
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.constants import InertConstant
 from ....theory.formulas.domains import STEPS, derivative, domain
-from ....theory.formulas.functions import beta, power, substitute
+from ....theory.formulas.functions import beta, power, record_of, substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.special import elementary
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import REAL
 from ..evaluation.integrals import toward
 
 _STEPS = 3 * MILLION
@@ -72,9 +71,9 @@ def _is_continuous(F: sy.Expr) -> bool:
     """Whether F is real and continuous wherever `domain` allows. SymPy's acot and Ei are not."""
     if F.is_Atom:
         return bool(F.is_Rational or F.is_Symbol or F.is_NumberSymbol)
-    is_known = F.is_Add or F.is_Mul or isinstance(F, InertConstant) or head(F) in REAL.functions
-    is_step = isinstance(F, (*STEPS, sy.DiracDelta))
-    return is_known and not is_step and all(map(_is_continuous, F.args))
+    operations = (sy.Add, sy.Mul, sy.Pow, sy.Abs, sy.Min, sy.Max, InertConstant)
+    is_known = isinstance(F, operations) or record_of(F).is_analytic
+    return is_known and all(map(_is_continuous, F.args))
 
 
 def _euler(

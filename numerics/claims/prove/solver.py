@@ -6,8 +6,8 @@ unknown that obeys a few true laws, so "no such point" is a proof and a point is
 
 import operator
 import time
-from collections.abc import Callable, Iterable
-from functools import reduce
+from collections.abc import Iterable
+from functools import cache, reduce
 from threading import Event, Thread
 from typing import Any, Literal
 
@@ -15,10 +15,12 @@ import sympy as sy
 import z3
 from flint import fmpq
 
-from ....theory.formulas.branches import head
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.constants import InertConstant
+from ....theory.formulas.domains import stated_condition
+from ....theory.formulas.functions import record_of, record_tree
+from ....theory.formulas.records.record import Record
 from ....theory.precision import working_precision
 from ....theory.work import spend
 from ...arithmetic.closed_forms import Point, ball_at, rational
@@ -35,32 +37,32 @@ _COMPARE = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
 }  # fmt: skip
-_ODD_AND_INCREASING = (sy.atan, sy.tanh, sy.erf, sy.sinh, sy.asinh)
 
 
 def _same_sign(a: Any, b: Any) -> Any:
     return z3.And((a > 0) == (b > 0), (a < 0) == (b < 0))
 
 
-# What v = f(u) obeys.
-_LAWS: dict[type, Callable[..., list[Any]]] = {
-    sy.exp: lambda v, u: [v > 0, _same_sign(v - 1, u), z3.Implies(u != 0, v > 1 + u)],
-    sy.log: lambda v, u: [
-        z3.Implies(u > 0, _same_sign(v, u - 1)),
-        z3.Implies(z3.And(u > 0, u != 1), z3.And(v < u - 1, u * v > u - 1)),
-    ],
-    sy.Pow: lambda v, u, e: [
+@cache
+def _laws(record: Record) -> tuple[dict[str, sy.Symbol], Condition]:
+    """With its value v and each argument as an unknown."""
+    names = {name: sy.Dummy(real=True) for name in ("v", *record.arguments.split())}
+    return names, stated_condition(record_tree(record.laws), names) if record.laws else AllOf()
+
+
+def _inside(record: Record, z: Any) -> list[Any]:
+    return [margin >= 0 if record.is_closed else margin > 0 for margin in record.margins(z)]
+
+
+def _given(conditions: list[Any], law: Any) -> Any:
+    return z3.Implies(z3.And(*conditions), law) if conditions else law
+
+
+def _power_laws(v: Any, u: Any, e: Any) -> list[Any]:
+    return [
         z3.Implies(u > 0, z3.And(v > 0, _same_sign(v - 1, e * (u - 1)))),
         z3.Implies(z3.And(u == 0, e > 0), v == 0),
-    ],
-    sy.sin: lambda v, u: [v * v <= 1, v * v <= u * u],
-    sy.cos: lambda v, u: [v * v <= 1, 2 * v >= 2 - u * u],
-    sy.cosh: lambda v, u: [2 * v >= 2 + u * u],
-    **dict.fromkeys((sy.tanh, sy.erf), lambda v, u: [v * v < 1]),
-    sy.erfc: lambda v, u: [v > 0, v < 2, _same_sign(1 - v, u)],
-    sy.gamma: lambda v, u: [v != 0, z3.Implies(u > 0, v > 0)],
-    sy.floor: lambda v, u: [v <= u, u < v + 1],
-}
+    ]
 
 
 def solve(
@@ -174,10 +176,10 @@ class _Translation:
         self.is_exact &= not expr.free_symbols
         is_whole = self.integers and isinstance(expr, sy.floor)
         v = z3.ToReal(z3.FreshInt()) if is_whole else z3.FreshReal()
-        if head(expr) in _LAWS:
-            self.laws += _LAWS[head(expr)](v, *parts)
-        if isinstance(expr, _ODD_AND_INCREASING):
-            self.laws.append(_same_sign(v, parts[0]))
+        if expr.is_Pow:
+            self.laws += _power_laws(v, *parts)
+        elif record_of(expr).node:
+            self.obey(record_of(expr), v, parts)
         for other, w in list(self.known.items()):
             self.laws += self.between(expr, v, other, w)
         if not expr.free_symbols:
@@ -188,6 +190,18 @@ class _Translation:
                     self.laws += [lo <= v, v <= hi]
         return v
 
+    def obey(self, record: Record, v: Any, parts: list[Any]) -> None:
+        """State what the record says of the value v at these arguments."""
+        names, laws = _laws(record)
+        inner, inside = _Translation(frozenset()), _inside(record, parts[-1])
+        inner.known = dict(zip(names.values(), [v, *parts], strict=False))
+        if record.laws:
+            self.laws += [_given(inside, inner.condition(laws)), *inner.laws]
+        if record.direction and record.point and len(parts) == 1:
+            z, value = record.point
+            ordered = _same_sign(v - value, record.direction * (parts[0] - z))
+            self.laws.append(_given(inside, ordered))
+
     def between(self, expr: sy.Expr, v: Any, other: sy.Expr, w: Any) -> list[Any]:
         """Laws that tie two unknowns together."""
         if {expr.func, other.func} == {sy.sin, sy.cos} and expr.args == other.args:
@@ -197,13 +211,14 @@ class _Translation:
         if isinstance(expr, sy.exp) and isinstance(other, sy.log):
             a, b = self.term(expr.args[0]), self.term(other.args[0])
             return [z3.Implies(b > 0, _same_sign(v - b, a - w))]
-        if expr.func != other.func or not isinstance(expr, (sy.exp, sy.log, *_ODD_AND_INCREASING)):
+        record = record_of(expr)
+        if expr.func != other.func or not record.direction or len(expr.args) > 1:
             return []
         a, b = self.term(expr.args[0]), self.term(other.args[0])
-        law = _same_sign(v - w, a - b)
+        law = _same_sign(v - w, a - b if record.direction > 0 else b - a)
         if isinstance(expr, sy.exp):
             return [law, z3.Implies(a + b == 0, v * w == 1)]
-        return [z3.Implies(z3.And(a > 0, b > 0), law) if isinstance(expr, sy.log) else law]
+        return [_given(_inside(record, a) + _inside(record, b), law)]
 
 
 def _number(value: Any) -> sy.Rational:

@@ -13,9 +13,9 @@ from flint import arb
 from ....theory import limits
 from ....theory.errors import InputError, PrecisionError
 from ....theory.formulas.conditions import Relation
-from ....theory.formulas.domains import hyp1f1
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.numbers import whole_number
+from ....theory.formulas.special import hyp1f1
 from ....theory.formulas.terms import Word
 from ....theory.priors.prior import Prior
 from ...arithmetic.value import Value

@@ -13,9 +13,8 @@ import numpy as np
 import sympy as sy
 
 from ....theory.errors import PrecisionError
-from ....theory.formulas.special import hyperu
 from ....theory.priors.split import ENDS, monomial_part
-from ...arithmetic.doubles import DOUBLES, EPS, Array, Mask, TrackedDouble
+from ...arithmetic.doubles import DOUBLES, EPS, NOT_IN_DOUBLES, Array, Mask, TrackedDouble
 from ...arithmetic.program import Program
 from .. import landmarks as with_digits
 from ..formula import Formula, LogitPoint, magnification
@@ -71,7 +70,7 @@ def _is_beyond_doubles(log_h: sy.Expr, parts: Program, size: int) -> bool:
 
     `size` is the bits by which the constants in h can narrow a feature.
     """
-    if size and log_h.has(hyperu, sy.loggamma, sy.polygamma):
+    if size and log_h.has(*NOT_IN_DOUBLES):
         return True
     if size <= _MILD_BITS:
         return False

@@ -1,0 +1,249 @@
+"""Every entry of every record against mpmath. A new record needs no new code here."""
+
+import operator
+import pickle
+import subprocess
+import sys
+from functools import reduce
+from itertools import pairwise, product
+
+import mpmath
+import numpy as np
+import pytest
+import sympy as sy
+from flint import acb, arb, fmpq
+from mpmath import mp, mpf
+
+import shrinkproof as sp
+from shrinkproof.numerics.arithmetic import balls, doubles, intervals
+from shrinkproof.theory.errors import UndefinedError
+from shrinkproof.theory.formulas.domains import derivative, own_domain
+from shrinkproof.theory.formulas.functions import NODE_RECORDS, OWN_NODES, term_of
+from shrinkproof.theory.formulas.records import BY_NAME, RECORDS
+from shrinkproof.theory.formulas.signs import constant_sign
+from shrinkproof.theory.formulas.syntax import parse
+from shrinkproof.theory.formulas.typed import tree_of
+from shrinkproof.theory.precision import working_precision
+
+PLACES = [-7.25, -2, -1.375, -1, -0.625, -0.125, 0, 0.125, 0.625, 1, 1.375, 2, 7.25]
+PARAMETERS = {"n": [0, 1, 2], "at_zero": [0.5]}
+OTHERWISE = [-0.25, 0.375, 1, 2.5]
+OPERATIONS = {
+    "sum": lambda *x: sum(x), "product": lambda *x: reduce(operator.mul, x), "power": operator.pow,
+    "negate": operator.neg, "invert": lambda x: 1 / x, "and": lambda *x: all(x),
+    "or": lambda *x: any(x), "==": operator.eq, "!=": operator.ne, "<": operator.lt,
+    "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
+
+
+@pytest.fixture(autouse=True)
+def _precision():
+    with working_precision(200):
+        yield
+
+
+def each(test):
+    """For the records that have an entry."""
+    chosen = [record for record in RECORDS if test(record)]
+    return pytest.mark.parametrize("record", chosen, ids=lambda record: record.name)
+
+
+def call(record, *arguments):
+    if not record.node:
+        return read(record.means, record.named(arguments))
+    if record.node == "log":
+        return mpmath.log(*arguments)
+    entry = record.mpmath or record.node
+    return getattr(mpmath, entry)(*arguments) if isinstance(entry, str) else entry(mp, *arguments)
+
+
+def read(tree, names):
+    tree = parse(tree) if isinstance(tree, str) else tree
+    if tree.kind in ("number", "name"):
+        return mpf(tree.text) if tree.kind == "number" else {"pi": +mp.pi, **names}[tree.text]
+    parts = [read(child, names) for child in tree.children]
+    if tree.kind == "relation":
+        pairs = zip(tree.text.split(), pairwise(parts), strict=True)
+        return all(OPERATIONS[op](*sides) for op, sides in pairs)
+    if tree.kind == "call":
+        return call(BY_NAME[tree.text], *parts)
+    return OPERATIONS[tree.kind](*parts)
+
+
+def true_value(record, arguments):
+    """None where there is no finite real one."""
+    try:
+        value = call(record, *arguments)
+    except (ValueError, ZeroDivisionError):
+        return None
+    return value if isinstance(value, mpf) and abs(value) != mp.inf else None
+
+
+def points(record, places=PLACES):
+    parameters = (PARAMETERS.get(name, OTHERWISE) for name in record.arguments.split()[:-1])
+    last = PARAMETERS.get(record.arguments.split()[-1], places)
+    return [[*map(mpf, point)] for point in product(*parameters, last)]
+
+
+def is_inside(record, z):
+    return all(margin > 0 or (margin == 0 and record.is_closed) for margin in record.margins(z))
+
+
+def cases(record, places=PLACES):
+    inside = (point for point in points(record, places) if is_inside(record, point[-1]))
+    found = [(point, v) for point in inside if (v := true_value(record, point)) is not None]
+    assert found
+    return found
+
+
+def applying(rules, record, places):
+    """The cases of each rule, each with its formula as a function of theta."""
+    for formula, _, condition in (rule.partition(" if ") for rule in rules):
+        named = [(record.named(p) | {"s": mpmath.sign(p[-1])}, v) for p, v in cases(record, places)]
+        met = [(names, v) for names, v in named if not condition or read(condition, names)]
+        assert met, formula
+        for names, value in met:
+            yield value, [read(formula, names | {"theta": theta}) for theta in (0, 1)]
+
+
+def is_close(x, y, tolerance=1e-40):
+    return abs(x - y) <= tolerance * (1 + abs(y))
+
+
+def node_of(record):
+    return next(node for node, other in NODE_RECORDS.items() if other is record)
+
+
+@each(lambda record: True)
+def test_the_literal_value_and_its_domain(record):
+    for point in points(record):
+        true = true_value(record, point) if is_inside(record, point[-1]) else None
+        try:
+            value = arb(record.value(*(fmpq(*float(x).as_integer_ratio()) for x in point)))
+        except UndefinedError:
+            assert true is None, point
+        else:
+            assert value.is_finite() == (true is not None), point
+            assert is_close(value, arb(true)) if true is not None else record.poles, point
+
+
+@each(lambda record: record.node)
+def test_the_domain_as_a_condition(record):
+    for point in points(record):
+        expr = node_of(record)(*(sy.Rational(float(x)) for x in point), evaluate=False)
+        needs = [need.decided(lambda r: constant_sign(r.gap)) for need in own_domain(expr)]
+        is_defined = is_inside(record, point[-1]) and true_value(record, point) is not None
+        assert all(needs) == is_defined, point
+
+
+@each(lambda record: record.node)
+def test_each_number_system(record):
+    node, checked = node_of(record), 0
+    for point, true in cases(record, [z + 1 / 64 for z in PLACES]):
+        *parameters, z = exact = [*map(arb, point)]
+        around = [*parameters, arb(z, 1e-4)]
+        for table, kind in ((balls.REAL, arb), (balls.COMPLEX, acb)):
+            if node in table.functions:
+                value = table.functions[node](*map(kind, exact))
+                wide = table.functions[node](*map(kind, around))
+                assert not value.is_finite() or is_close(value, arb(true))
+                assert not wide.is_finite() or wide.overlaps(kind(arb(true, 1e-40 * abs(true))))
+                checked += value.is_finite()
+        if node in intervals.INTERVALS.functions:
+            span = intervals.INTERVALS.functions[node](*map(intervals.Interval.around, around))
+            assert span.lo <= arb(true) <= span.hi
+            assert not record.limits or span.hi - span.lo < 0.1 * (1 + abs(float(true)))
+        if record.doubles:
+            double = doubles.DOUBLES.functions[node](doubles.TrackedDouble(np.float64(point[0])))
+            assert abs(float(double.value) - true) <= 4 * float(double.error) < 1e-13 * abs(true)
+    assert checked
+
+
+@each(lambda record: record.is_analytic)
+def test_the_derivative_and_the_complex_continuation(record):
+    names = {name: sy.Symbol(name, real=True) for name in record.arguments.split()}
+    for point, _ in cases(record, [z + 1 / 64 for z in PLACES]):
+        fixed = {name: sy.Rational(float(x)) for name, x in record.named(point[:-1]).items()}
+        expr = term_of(parse(f"{record.node}({', '.join(names)})"), names | fixed)
+        slope = read(tree_of(derivative(expr, names["z"])), record.named(point))
+        step = mpf(2) ** -60
+        after, before = (call(record, *point[:-1], point[-1] + h) for h in (step, -step))
+        assert is_close(slope, (after - before) / (2 * step), 1e-25)
+        if record.complex:
+            near = record.complex(*map(acb, point[:-1]), acb(arb(point[-1]), arb(step)))
+            assert is_close(near.imag / arb(step), arb(slope), 1e-15)
+
+
+@each(lambda record: record.node)
+def test_signs_laws_and_identities(record):
+    for point, value in cases(record):
+        names = record.named(point)
+        assert not record.laws or read(record.laws, names | {"v": value}), point
+        assert value != 0 or not record.is_never_zero
+        if record.positive and all(names[name] > 0 for name in record.positive.split()):
+            assert value > 0
+        if record.point and point[-1] == record.point[0]:
+            assert value == record.point[1]
+        elif abs(point[-1]) != 1 and (record.identity or record.means):
+            form = read(record.identity or record.means, names)
+            assert is_close(form, value), point
+
+
+@each(lambda record: record.direction)
+def test_it_is_monotone_between_its_limits(record):
+    signed = [name for name in record.positive.split() if name != "z"]
+    for (first, before), (second, after) in pairwise(cases(record)):
+        if first[:-1] == second[:-1] and all(record.named(first)[name] > 0 for name in signed):
+            assert mpmath.sign(after - before) == record.direction
+    for end, side, limit in zip((record.lo, record.hi), (-1, 1), record.limits or (), strict=False):
+        value = arb(call(record, side * mpf(1e6) if end is None else end - side * mpf(1e-40)))
+        is_reached = abs(value - limit) < 1e-4
+        assert is_reached if arb(limit).is_finite() else value * side * record.direction > 10
+
+
+@each(lambda record: record.near_zero or record.far_out or record.envelope)
+def test_the_bounds(record):
+    for rules in (record.near_zero, record.far_out):
+        for value, ends in applying(rules, record, [-40.5, -3.5, -1 / 64, 1 / 64, 0.5, 3.5, 40.5]):
+            slack = 1e-40 * (1 + abs(value))
+            assert min(ends) - slack <= value <= max(ends) + slack
+    for point, value in cases(record, [1, 1.5, 1.99, 7.25, 1e4]) if record.envelope else ():
+        form, least, most = record.envelope
+        assert least <= value / read(form, record.named(point)) <= most
+
+
+@each(lambda record: record.leading_at_zero or record.leading_far_out)
+def test_the_leading_terms(record):
+    for rules, size in ((record.leading_at_zero, 1e-300), (record.leading_far_out, 1e6 + 0.5)):
+        for value, (form, _) in applying(rules, record, [-size, size] if rules else PLACES):
+            assert abs(value / form - 1) < 0.01
+
+
+def test_our_nodes_pass_between_processes():
+    assert all(pickle.loads(pickle.dumps(node)) is node for node in OWN_NODES.values())
+
+
+def test_the_literal_evaluator_loads_no_algebra():
+    code = "import sys, shrinkproof.theory.formulas.literal; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sympy", "numpy", "z3"} & {*loaded}
+
+
+@pytest.mark.parametrize(
+    ("h", "same"),
+    [
+        ("hyp1f1(1, 2, kappa)", "expm1(kappa)/kappa"),
+        ("digamma(2 + kappa) - digamma(1 + kappa)", "1/(1 + kappa)"),
+        ("binomial(kappa + 2, 2)*factorial(floor(pi))", "3*(kappa + 2)*(kappa + 1)"),
+    ],
+)
+def test_a_prior_knows_the_functions_of_a_claim(h, same):
+    prior, other = (sp.u_shaped(a=0.5, b=0.5, h=formula) for formula in (h, same))
+    assert sp.parse_prior(str(prior)) == prior
+    assert is_close(sp.delta(prior, p=5, w=3), sp.delta(other, p=5, w=3), 1e-14)
+
+
+@pytest.mark.parametrize("h", ["2 + sign(kappa - 1/3)", "1 + floor(3*kappa)", "ceil(3*kappa)"])
+def test_a_prior_with_steps_is_refused(h):
+    with pytest.raises(sp.InputError, match="jumps"):
+        sp.u_shaped(h=h)

@@ -1,0 +1,63 @@
+"""The gamma function and its relatives."""
+
+import math
+from functools import partial
+from typing import Any
+
+from flint import acb, arb, fmpq
+
+from ..reals import NAN, Real, on_balls, require_no_pole, whole
+from ..wide_balls import monotone
+from .record import Record, standard
+
+_MOST_FACTORIAL = 1000
+
+
+def _gamma(z: Real) -> Real:
+    require_no_pole(z)
+    n = whole(z)
+    return fmpq(math.factorial(n - 1)) if n and n <= _MOST_FACTORIAL else on_balls(arb.gamma, z)
+
+
+def _polygamma(n: Any, z: Any) -> Any:
+    if n == 0:
+        return z.digamma()
+    value = acb(z).polygamma(acb(n))
+    return value if isinstance(z, acb) else value.real if value.imag.contains(0) else NAN
+
+
+def _wide_polygamma(n: arb, z: arb) -> arb:
+    """On (0, oo) each is monotone."""
+    at = partial(_polygamma, n)
+    return monotone(at)(z) if z > 0 else arb(at(z))
+
+
+RECORDS = [
+    standard(
+        "gamma Gamma", gamma_poles="z", literal=_gamma, is_slow_far_out=True, doubles=math.gamma,
+        is_never_zero=True, laws="v != 0 and (z <= 0 or v > 0)", near_zero=("gamma(1 + z)/z",),
+        leading_far_out=("sqrt(2*pi)*exp((z - 1/2)*log(z) - z) if z > 0",),
+        envelope=("exp(-z)*z^(z - 1/2)", 2.5, 2.8),
+    ),
+    standard(
+        "loggamma", lo=0, real=arb.lgamma, complex=acb.lgamma, identity="log(gamma(z))",
+        wide=lambda z: z.lgamma() if z > 0 else NAN, near_zero=("loggamma(1 + z) - log(z)",),
+    ),
+    Record(
+        node="polygamma", arguments="n z", is_sympys=True, gamma_poles="z", is_analytic=True,
+        real=_polygamma, wide=_wide_polygamma, complex=_polygamma,
+        mpmath=lambda ctx, n, z: ctx.psi(int(n), z),
+        near_zero=("polygamma(n, 1 + z) + gamma(n + 1)/(-z)^(n + 1)",),
+        leading_far_out=("log(z) if z > 0 and n == 0", "-gamma(n)/(-z)^n if z > 0 and n > 0"),
+    ),
+    Record("digamma", means="polygamma(0, z)", gamma_poles="z", real=arb.digamma),
+    Record("factorial", means="gamma(z + 1)", literal=lambda z: _gamma(z + 1)),
+    Record(
+        "Beta beta", arguments="a b", means="gamma(a)*gamma(b)/gamma(a + b)",
+        literal=lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b),
+    ),
+    Record(
+        "binomial", arguments="n k", means="gamma(n + 1)/gamma(k + 1)/gamma(n - k + 1)",
+        literal=lambda n, k: _gamma(n + 1) / _gamma(k + 1) / _gamma(n - k + 1),
+    ),
+]  # fmt: skip
