@@ -192,8 +192,8 @@ class Tail:
         if lead <= growth(ONE):
             yield lambda: self._taylor(function, f)
         record, z = record_of(expr), expr.args[-1]
-        if lead != growth(ONE):
-            rules = record.far_out if lead > growth(ONE) else record.near_zero
+        rules = record.far_out if lead > growth(ONE) else record.near_zero
+        if rules and lead != growth(ONE) and all(self.sign(m) > 0 for m in record.margins(z)):
             other = by_rules(rules, expr, self._holds, s=sy.sign(z), theta=_THETA)
             if other is not None and other != expr:
                 yield partial(self._expand, other)

@@ -73,7 +73,7 @@ def at_logit(f, u):
 
 @pytest.mark.parametrize("name", UNARY)
 def test_every_function_of_the_parser_matches_sympy(name):
-    expr = parse_formula(f"{name}(kappa + {int('cosh' in name)})")
+    expr = parse_formula(f"{name}(kappa + {int(name.endswith(('cosh', 'digamma')))})")
     expected = arb(str(expr.xreplace({KAPPA: sy.Rational(3, 8)}).evalf(80)))
     for table, kind in ((REAL, arb), (COMPLEX, acb)):
         program = Program([expr], [KAPPA], table)

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shrinkproof as sp
+from shrinkproof.theory.asymptotics.orders import Order
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR
-from shrinkproof.theory.priors.ends import Order, order_at
+from shrinkproof.theory.priors.ends import order_at
 from shrinkproof.theory.priors.split import split
 
 SHAPES = [
@@ -163,6 +164,10 @@ def test_bad_priors_name_their_cause(text, cause):
         ("kappa - sin(kappa)", ("1/6", 3, 0)),
         ("1 - cos(c*kappa)", ("c^2/2", 2, 0)),
         ("kappa^(c + kappa)", (1, "c", 0)),
+        ("exp(-c/kappa) + exp(-d/kappa)", (1, "oo", 0)),
+        ("hyperu(2, 1, kappa)", (1, 0, 1)),
+        ("digamma(kappa)", (-1, -1, 0)),
+        ("kappa + (c/(c + 1) + 1/(c + 1) - 1)*cos(kappa)", (1, 1, 0)),
     ],
 )
 def test_an_order_that_cancels_or_needs_an_expansion(h, order):

@@ -16,11 +16,11 @@ from ..formulas.cases import Cases
 from ..formulas.conditions import AllOf, Condition, Relation
 from ..formulas.domains import STEPS, by_rules, derivative, domain
 from ..formulas.functions import exp, power, rebuild, record_of, substitute
-from ..formulas.special import written_out
+from ..formulas.special import elementary, written_out
 from ..formulas.terms import Term
 
 Y = sy.Dummy("y", positive=True)
-_LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))
+LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))
 _MOST_CANCELLATIONS = 60
 
 
@@ -53,6 +53,27 @@ def approach(place: sy.Expr, side: int) -> sy.Expr:
     return -side * Y if place.is_infinite else place + side / Y
 
 
+def _constant_term(f: sy.Expr) -> sy.Expr | None:
+    """The limit, if f is a polynomial in 1/Y."""
+    if f.is_Pow and f.base == Y and f.exp.is_Rational and f.exp.p < 0:
+        return sy.S.Zero
+    if not (f.is_Add or f.is_Mul):
+        return None if f.has(Y) else f
+    parts = [_constant_term(part) for part in f.args]
+    return None if None in parts else f.func(*parts)
+
+
+def _multiples_of_logs(f: sy.Expr) -> list[sy.Expr] | None:
+    """The coefficients, if f is a sum of multiples of log Y, log log Y, ..."""
+    multiples = dict.fromkeys(LOGS, sy.S.Zero)
+    for term in sy.Add.make_args(f):
+        log, *others = (factor for factor in sy.Mul.make_args(term) if factor.has(Y))
+        if others or log not in multiples:
+            return None
+        multiples[log] += term / log
+    return list(multiples.values())
+
+
 class Asymptotics:
     """`sign` gives the sign of a constant, or None if it is unknown.
 
@@ -60,6 +81,8 @@ class Asymptotics:
     >>> rules.limit((1 + 2 / Y) ** Y), rules.converges(1 / (Y * sy.log(Y)))
     (exp(2), False)
     """
+
+    wave = Germ(None)  # A sine or cosine of what tends to infinity.
 
     def __init__(self, sign: Callable[[sy.Expr], int | None]) -> None:
         self._sign = cache(sign)
@@ -113,35 +136,41 @@ class Asymptotics:
             raise NoGermError(constant)
         return sign
 
+    def _is_nonzero(self, constant: sy.Expr) -> bool:
+        return self.sign(constant) != 0
+
+    def _is_met(self, need: Condition) -> bool:
+        """For a condition without which the expression has no value."""
+        return self.eventually(need)
+
     def _settled(self, f: sy.Expr) -> sy.Expr:
         """f far out, where each abs, min, max and case has made its choice."""
         if f.has(Term, sy.nan, sy.zoo, sy.oo, -sy.oo):
             raise NoGermError
-        if f.is_Atom or not f.has(Y):
+        if not (f.has(Y) and f.has(*STEPS, sy.Abs, sy.Min, sy.Max)):
             return f
         if isinstance(f, Cases):
             return self._settled(f.branch(self.eventually(f.args[0])))
         first, *others = parts = [self._settled(part) for part in f.args]
         if isinstance(f, sy.Abs | sy.sign):
             return self.eventual_sign(first) * (first if isinstance(f, sy.Abs) else sy.S.One)
+        if isinstance(f, sy.Heaviside):
+            return sy.Heaviside(self.eventual_sign(first), *others)
         if isinstance(f, sy.Min | sy.Max):
             for other in others:
                 is_larger = self.eventual_sign(other - first) > 0
                 first = other if is_larger == isinstance(f, sy.Max) else first
             return first
-        f = f if parts == list(f.args) else rebuild(f, parts)
-        record = record_of(f)
-        # Written out, a function shows the singularities at the edge of its domain.
-        is_plain = record.is_sympys and (record.is_entire or record.is_closed)
-        return f if is_plain else written_out(f)
+        return f if parts == list(f.args) else rebuild(f, parts)
 
     def _limit(self, f: sy.Expr) -> sy.Expr:
-        constant, f = f.as_independent(Y, as_Add=True)
-        if f == 0:
-            return constant
-        logs = [f.coeff(log) for log in _LOGS]
-        if not any(c.has(Y) for c in logs) and f == sy.Add(*map(sy.Mul, logs, _LOGS)):
-            return next((sign * sy.oo for sign in map(self.sign, logs) if sign), constant)
+        if (value := _constant_term(f)) is not None:
+            return value
+        terms = sy.Add.make_args(f)
+        constant = sy.Add(*(term for term in terms if not term.has(Y)))
+        f = sy.Add(*(term for term in terms if term.has(Y)))
+        if (multiples := _multiples_of_logs(f)) is not None:
+            return next((sign * sy.oo for sign in map(self.sign, multiples) if sign), constant)
         if f.is_Add:  # Finite limits add, however much cancels.
             with suppress(NoGermError):
                 parts = [self._limit(part) for part in f.args]
@@ -159,8 +188,8 @@ class Asymptotics:
 
     def _germ_by_rules(self, f: sy.Expr) -> Germ:
         if not f.has(Y):
-            return Germ(f if self.sign(f) else sy.S.Zero)
-        if f == Y or f in _LOGS[:-1]:
+            return Germ(f if self._is_nonzero(f) else sy.S.Zero)
+        if f == Y or f in LOGS[:-1]:
             return Germ(sy.S.One, sy.log(f))
         if isinstance(f, NearOne):
             return Germ(sy.S.One)
@@ -171,14 +200,22 @@ class Asymptotics:
         if f.is_Pow and not f.exp.has(Y):
             return self._of_power(self._germ(f.base), f.exp)
         if f.is_Pow or isinstance(f, sy.exp):
-            if f.is_Pow and (sign := self.eventual_sign(f.base)) <= 0:
-                if sign == 0:
-                    return self._of_power(Germ(sy.S.Zero), sy.Integer(self.eventual_sign(f.exp)))
-                return Germ(None, self._germ((-f.base) ** f.exp).size)
-            exponent = f.exp * sy.log(f.base) if f.is_Pow else f.args[0]
-            value = self._limit(exponent)
-            return Germ(sy.S.One, exponent) if value.is_infinite else Germ(sy.exp(value))
+            return self._of_exponential(f)
         return self._of_log(f.args[0]) if isinstance(f, sy.log) else self._of_function(f)
+
+    def _of_exponential(self, f: sy.Expr) -> Germ:
+        if f.is_Pow and not self._is_met(Relation(">", f.base)):
+            if self.eventual_sign(f.base) == 0:
+                return self._of_power(Germ(sy.S.Zero), sy.Integer(self.eventual_sign(f.exp)))
+            return Germ(None, self._germ((-f.base) ** f.exp).size)
+        exponent = f.exp * sy.log(f.base) if f.is_Pow else f.args[0]
+        try:
+            value = self._limit(exponent)
+        except NoGermError as error:
+            if error.constant is None or not self._is_unbounded(exponent):
+                raise
+            return Germ(sy.S.One, exponent)  # It is unbounded, whichever its sign.
+        return Germ(sy.S.One, exponent) if value.is_infinite else Germ(sy.exp(value))
 
     def _of_product(self, factors: Sequence[sy.Expr]) -> Germ:
         coefficients, sizes = zip(*map(self._germ, factors), strict=True)
@@ -191,48 +228,77 @@ class Asymptotics:
             if self.sign(exponent) <= 0:
                 raise NoGermError
             return Germ(base.coefficient, sy.expand_mul(exponent * base.size))
-        if not exponent.is_Integer and self.sign(base.coefficient) < 0:
+        if not exponent.is_Integer and not self._is_met(Relation(">", base.coefficient)):
             raise NoGermError
         return Germ(power(base.coefficient, exponent), sy.expand_mul(exponent * base.size))
 
     def _of_log(self, u: sy.Expr) -> Germ:
-        if self.eventual_sign(u) <= 0:
+        if not self._is_met(Relation(">", u)):
             raise NoGermError
+        size = self._germ(u).size
+        if self._limit(size).is_infinite:
+            return self._germ(size)
         value = self._limit(u)
-        if self._limit(self._germ(u).size).is_infinite:
-            return self._germ(self._germ(u).size)
-        return Germ(sy.log(value)) if self.sign(value - 1) else self._germ(u - 1)
+        return Germ(sy.log(value)) if self._is_nonzero(value - 1) else self._germ(u - 1)
 
     def _of_function(self, f: sy.Expr) -> Germ:
-        *fixed, u = f.args
+        try:
+            return self._by_record(f)
+        except NoGermError:
+            if not record_of(f).identity:
+                raise
+        return self._germ(written_out(f))
+
+    def _by_record(self, f: sy.Expr) -> Germ:
+        record, (*fixed, u) = record_of(f), f.args
         if any(part.has(Y) for part in fixed):
             raise NoGermError
-        place = self._limit(u)
-        record = record_of(f)
-        if place.is_infinite:
+        if self._is_unbounded(u):
             if isinstance(f, sy.sin | sy.cos):
-                return Germ(None)
-            side = sy.Integer(self.sign(place))
-            if (form := by_rules(record.leading_far_out, f, self.eventually, s=side)) is None:
-                raise NoGermError
-            return self._germ(form)
+                return self.wave
+            side = self.eventual_sign(u) if record.lo is None else 1
+            return self._of_rules(record.leading_far_out, f, s=sy.Integer(side))
+        place = self._limit(u)
         exact = [rule for rule in record.near_zero if "theta" not in rule]
-        if (rules := [*record.leading_at_zero, *exact]) and self.sign(place) == 0:
-            if (form := by_rules(rules, f, self.eventually)) is None:
-                raise NoGermError
-            return self._germ(form)
+        if (rules := [*record.leading_at_zero, *exact]) and not self._is_nonzero(place):
+            return self._of_rules(rules, f)
         needs = domain(f.func(*fixed, Y))
         at_place = AllOf(*(substitute(need, {Y: place}) for need in needs))
-        if isinstance(f, STEPS) or not self.eventually(at_place):
+        if isinstance(f, STEPS) or not self._is_met(at_place):
             raise NoGermError
-        value = rebuild(f, [*fixed, place])
-        if self.sign(value):
+        value = elementary(rebuild(f, [*fixed, place]))
+        if self._is_nonzero(value):
             return Germ(value)
         slope = substitute(derivative(f.func(*fixed, Y), Y), {Y: place})
-        is_simple_zero = slope.is_finite and self.sign(slope)
+        is_simple_zero = slope.is_finite and self._is_nonzero(slope)
         return self._germ(slope * (u - place)) if is_simple_zero else self._from_slope(f)
 
+    def _of_rules(self, rules: Sequence[str], f: sy.Expr, **more: sy.Expr) -> Germ:
+        inside = AllOf(*(Relation(">", margin) for margin in record_of(f).margins(f.args[-1])))
+        if not self._is_met(inside) or (form := by_rules(rules, f, self._applies, **more)) is None:
+            raise NoGermError
+        return self._germ(form)
+
+    def _applies(self, condition: Condition) -> bool | None:
+        """A rule whose condition is left open is passed over."""
+
+        def sign(relation: Relation) -> int | None:
+            with suppress(NoGermError):
+                if relation.op == "!=" and not relation.has(Y):
+                    return 1 if self._is_nonzero(relation.gap) else 0
+                return self.eventual_sign(relation.gap)
+            return None
+
+        return condition.decided(sign)
+
+    def _is_unbounded(self, f: sy.Expr) -> bool:
+        """Whether |f| tends to infinity."""
+        coefficient, size = self._germ(f)
+        return coefficient is not None and coefficient != 0 and self._limit(size) == sy.oo
+
     def _of_sum(self, f: sy.Expr) -> Germ:
+        if (value := _constant_term(f)) is not None and self._is_nonzero(value):
+            return Germ(value)
         germs = [germ for germ in map(self._germ, f.args) if germ.coefficient != 0]
         if not germs:
             return Germ(sy.S.Zero)
@@ -244,10 +310,16 @@ class Asymptotics:
             elif lead != -sy.oo:
                 known = total is not None and germ.coefficient is not None
                 total = total + germ.coefficient * sy.exp(lead) if known else None
-        return Germ(total, size) if total is None or self.sign(total) else self._cancelled(f, size)
+        if total is None or self._is_nonzero(total):
+            return Germ(total, size)
+        return self._cancelled(f, size)
 
     def _cancelled(self, f: sy.Expr, size: sy.Expr) -> Germ:
         """A sum that is o(exp(size)), as its largest terms cancel."""
+        for call in f.atoms(sy.Function):
+            may_be_singular = len(call.args) > 1 and record_of(call).margins(0)
+            if may_be_singular and self._limit(self._germ(call.args[-1]).size).is_infinite:
+                raise NoGermError  # A slope would only shift its parameters.
         if f not in self._tidy and self._spend():
             # As a fraction in t = 1/Y, with no common factor, it gets simpler with each slope.
             t = sy.Dummy(positive=True)
@@ -267,11 +339,14 @@ class Asymptotics:
         """Take the growth out of logs and roots of sums: log(Y + 1) is log(Y) + log(1 + 1/Y)."""
         if f.is_Atom or not f.has(Y):
             return f
+        record = record_of(f)
+        if record.identity and not (record.is_sympys and (record.is_entire or record.is_closed)):
+            return self._led(written_out(f))  # So that it can cancel.
         f = rebuild(f, [self._led(part) for part in f.args])
         if isinstance(f, sy.tanh) and self._limit(f.args[0]).is_infinite:  # Its slope holds itself.
             return 1 - 2 / (1 + sy.exp(2 * f.args[0]))
         is_root = f.is_Pow and not f.exp.has(Y) and not f.exp.is_Integer
-        if not (is_root or isinstance(f, sy.log)) or not f.args[0].has(Y) or f in _LOGS:
+        if not (is_root or isinstance(f, sy.log)) or not f.args[0].has(Y) or f in LOGS:
             return f
         size = self._germ(f.args[0]).size
         rest = sy.expand_mul(f.args[0] * sy.exp(-size))
@@ -284,7 +359,7 @@ class Asymptotics:
         coefficient, size = self._germ(sy.expand_mul(Y**2 * derivative(f, Y)))
         if coefficient == 0:
             return Germ(sy.S.Zero)
-        factor, size = self._primitive(size - 2 * _LOGS[0])
+        factor, size = self._primitive(size - 2 * LOGS[0])
         if self.sign(factor) > 0:
             raise NoGermError
         return Germ(coefficient and coefficient * factor, size)
@@ -294,7 +369,7 @@ class Asymptotics:
         if size.has(*STEPS):  # Its slope would miss the jumps.
             raise NoGermError
         rate, scale = derivative(size, Y), sy.S.One
-        for level, log in zip((Y, *_LOGS[:4]), _LOGS, strict=False):
+        for level, log in zip((Y, *LOGS[:4]), LOGS, strict=False):
             # Bertrand's scale: compare with 1/Y, then with 1/(Y log Y), and so on.
             scale, size = scale * level, size + log
             index = self._limit(sy.expand_mul(scale * derivative(size, Y)))

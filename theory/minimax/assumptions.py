@@ -5,9 +5,10 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
+from ..asymptotics.orders import Order
 from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
-from ..priors.ends import Order, order_at
+from ..priors.ends import order_at
 from ..priors.prior import Prior
 from ..priors.split import log_derivative
 from .profile import CONSTANT, FALLING, H_of, limit_at, sign_of_infinite

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import sympy as sy
 
+from ..asymptotics.orders import Order
 from ..formulas.functions import power, substitute
 from ..formulas.printing import formula_text
 from ..formulas.symbols import T
@@ -13,7 +14,7 @@ from ..minimax.assumptions import assumptions_of, granted_conditions
 from ..minimax.profile import limit_at
 from ..minimax.signs import UNKNOWN, Facts
 from ..priors.conversion import in_kappa
-from ..priors.ends import Order, order_at
+from ..priors.ends import order_at
 from ..priors.prior import Prior
 from .monotone import direction
 

@@ -76,16 +76,16 @@ RECORDS = [
         derivative="(-a)*hyperu(a + 1, b + 1, z)", real=_hyperu, wide=_wide_hyperu, complex=_hyperu,
         mpmath=_mpmath_hyperu, positive="a z", direction=-1,
         near_zero=(
-            "z^(1 - b)*hyperu(a - b + 1, 2 - b, z) if b > 1 and z > 0",  # Kummer's relation.
+            "z^(1 - b)*hyperu(a - b + 1, 2 - b, z) if b > 1",  # Kummer's relation.
             # Laplace's integral, cut at t = 1 and compared with E_1(z).
-            "(theta*(1 + a + 1/a + z) - 1 - a - log(z))/gamma(a) if b == 1 and a > 0 and z > 0",
+            "(theta*(1 + a + 1/a + z) - 1 - a - log(z))/gamma(a) if b == 1 and a > 0",
         ),
         # z^a U is the mean of (1 + t/z)^(b-a-1) for t ~ Gamma(a); now use Bernoulli's inequality.
-        far_out=("z^(-a)*(1 + theta*a*(b - a - 1)/z) if a > 0 and b - a <= 2 and z > 0",),
+        far_out=("z^(-a)*(1 + theta*a*(b - a - 1)/z) if a > 0 and b - a <= 2",),
         leading_at_zero=(
             "gamma(1 - b)/gamma(a - b + 1) if b < 1 and (a - b + 1 > 0 or sin(pi*(a - b)) != 0)",
             "-log(z)/gamma(a) if b == 1 and (a > 0 or sin(pi*a) != 0)",
         ),
-        leading_far_out=("z^(-a) if z > 0",),
+        leading_far_out=("z^(-a)",),
     ),
 ]  # fmt: skip

@@ -1,0 +1,162 @@
+"""A germ on the scale of x, log(1/x) and log log(1/x), with generic parameters. Here Y = 1/x."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sympy as sy
+
+from ..formulas.conditions import Condition
+from ..formulas.functions import substitute
+from ..formulas.identities import is_zero
+from ..formulas.signs import constant_sign
+from .germs import LOGS, Asymptotics, Germ, NoGermError, Y
+
+_MOST_CASES = 3
+
+Signs = tuple[tuple[sy.Expr, int], ...]
+
+
+@dataclass(frozen=True)
+class Order:
+    """f ~ coefficient x^power L^log_power log(L)^loglog_power, with L = log(1/x), as x -> 0+.
+
+    x is the distance to the end. An infinite exponent means faster than any finite one, and then
+    only the coefficient's sign counts. If f oscillates, the coefficient is an `AccumBounds`.
+    """
+
+    coefficient: sy.Expr
+    power: sy.Expr = sy.S.Zero
+    log_power: sy.Expr = sy.S.Zero
+    loglog_power: sy.Expr = sy.S.Zero
+
+    @property
+    def decay(self) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
+        """Compared from the left, a larger triple is a smaller function."""
+        return self.power, -self.log_power, -self.loglog_power
+
+    @property
+    def limit(self) -> sy.Expr | None:
+        """The limit at the end, or None if it depends on a parameter."""
+        sign = _leading_sign(self.decay)
+        if sign is None:
+            return None
+        return {1: sy.S.Zero, 0: self.coefficient, -1: self.coefficient * sy.oo}[sign]
+
+    def integrable(self, exponent: sy.Expr) -> bool | None:
+        """Whether x^(exponent - 1) f is integrable at the end; None if a parameter decides."""
+        sign = _leading_sign((exponent + self.power, -self.log_power - 1, -self.loglog_power - 1))
+        return None if sign is None else sign > 0
+
+
+def order_of(f: sy.Expr, signs: Signs = ()) -> Order:
+    """Raises NoGermError if the rules do not reach it."""
+    try:
+        return _Generic(f, signs).order()
+    except NoGermError as error:
+        asked = error.constant
+        is_generic = asked is not None and asked.free_symbols and not asked.has(sy.AccumBounds)
+        if not is_generic or len(signs) == _MOST_CASES:
+            raise
+    # A generic constant has a sign, which may make no difference.
+    first, second = (order_of(f, (*signs, (asked, sign))) for sign in (1, -1))
+    if first != second:
+        raise NoGermError
+    return first
+
+
+def _sign(constant: sy.Expr) -> int | None:
+    """From the oracle, or from what is known of the parameters."""
+    if isinstance(constant, sy.AccumBounds):
+        low, high = map(_sign, constant.args)
+        return low if low == high else None
+    if not constant.free_symbols:
+        return constant_sign(constant)
+    return 1 if constant.is_extended_positive else -1 if constant.is_extended_negative else None
+
+
+def _leading_sign(values: tuple[sy.Expr, ...]) -> int | None:
+    return next((sign for sign in map(_sign, values) if sign != 0), 0)
+
+
+class _Generic(Asymptotics):
+    """The same rules for one f, on three presumptions, which `granted_conditions` reports.
+
+    A coefficient that holds a parameter is not 0; f is real; and a rate, as in exp(-beta Y), has
+    the sign that it has when each parameter is 1. A wave's coefficient is its range.
+    """
+
+    wave = Germ(sy.AccumBounds(-1, 1))
+
+    def __init__(self, f: sy.Expr, signs: Signs) -> None:
+        super().__init__(self._presumed_sign)
+        self._f, self._presumed = f, dict(signs)
+        for part in sy.postorder_traversal(f) if f.free_symbols - {Y} else ():
+            if (part.is_Pow or isinstance(part, sy.exp)) and part.exp.has(Y):
+                with suppress(NoGermError):
+                    self._presume_rate(part.exp * sy.log(part.base))
+
+    def order(self) -> Order:
+        """f ~ c exp(size), and the exponents are the size's multiples of log Y, log log Y, ..."""
+        coefficient, size = self.germ(self._f)
+        if coefficient == 0:
+            return Order(sy.S.Zero, sy.oo)
+        exponents = [sy.S.Zero] * 3
+        for index, scale in enumerate(LOGS[:3]):
+            if size != 0:
+                exponents[index] = n = self._limit(sy.expand_mul(size / scale))
+                size = sy.S.Zero if n.is_infinite else sy.expand_mul(size - n * scale)
+        if coefficient is not None and size != 0:
+            coefficient *= sy.exp(self._limit(size))
+            self._require_proper(coefficient)
+        if coefficient is None or coefficient == 0 or sy.Tuple(*exponents).has(sy.AccumBounds):
+            raise NoGermError
+        if coefficient.has(sy.AccumBounds):
+            self.sign(coefficient)
+        return Order(coefficient, -exponents[0], *exponents[1:])
+
+    def _presume_rate(self, exponent: sy.Expr) -> None:
+        rate, size = self.germ(exponent)
+        if rate is None or rate.has(sy.AccumBounds) or _sign(rate) is not None:
+            return
+        # A multiple of log Y is a power of Y, which needs no sign.
+        if self._limit(size) == sy.oo and self._limit(size - LOGS[1]).is_infinite:
+            at_one = substitute(rate, dict.fromkeys(rate.free_symbols, sy.S.One))
+            if sign := _sign(at_one):
+                self._presumed[rate] = sign
+                self._sign.cache_clear()
+
+    def _presumed_sign(self, constant: sy.Expr) -> int | None:
+        if (sign := _sign(constant)) is not None or not self._presumed:
+            return sign
+        for other, sign in self._presumed.items():
+            if ratio := _sign(sy.factor_terms(constant) / sy.factor_terms(other)):
+                return ratio * sign
+        terms = {*map(self._presumed_sign, constant.args)} if constant.is_Add else set()
+        return terms.pop() if len(terms) == 1 else None
+
+    def _is_nonzero(self, constant: sy.Expr) -> bool:
+        if constant.has(sy.AccumBounds):
+            return True
+        if not constant.free_symbols:
+            return super()._is_nonzero(constant)
+        # A sum of distinct monomials cannot be 0 in disguise.
+        sums = (factor for factor in sy.Mul.make_args(constant) if factor.is_Add)
+        return not any(sy.Tuple(*f.args).has(sy.Add, sy.Function) and is_zero(f) for f in sums)
+
+    def _is_met(self, need: Condition) -> bool:
+        try:
+            return self.eventually(need)
+        except NoGermError as error:
+            if error.constant is None or not error.constant.free_symbols:
+                raise
+            return not error.constant.has(sy.AccumBounds)
+
+    def _germ_by_rules(self, f: sy.Expr) -> Germ:
+        germ = super()._germ_by_rules(f)
+        self._require_proper(germ.coefficient)
+        return germ
+
+    def _require_proper(self, coefficient: sy.Expr | None) -> None:
+        """As the reciprocal of a range that holds 0 is not."""
+        if coefficient is not None and coefficient.has(sy.oo, -sy.oo, sy.zoo, sy.nan):
+            raise NoGermError
