@@ -80,9 +80,9 @@ class Program:
             return lambda value: value, expr.args
         if expr.is_Add or expr.is_Mul:
             binary = operator.add if expr.is_Add else operator.mul
-            return binary if len(expr.args) == 2 else lambda *parts: reduce(
-                binary, parts
-            ), expr.args
+            if len(expr.args) == 2:
+                return binary, expr.args
+            return lambda *parts: reduce(binary, parts), expr.args
         if expr.is_Pow and expr.exp.is_Integer:
             n = int(expr.exp)
             if n < 0:

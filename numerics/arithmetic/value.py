@@ -1,5 +1,6 @@
 """A high-precision result that knows how far it can be trusted."""
 
+from decimal import Decimal
 from typing import Any
 
 import mpmath
@@ -53,8 +54,6 @@ class Value(mpmath.mpf):  # type: ignore[misc]
         return f"{self} ({'proven' if self.proven else 'not proven'}, {self.digits} digits)"
 
     def __format__(self, spec: str) -> str:
-        from decimal import Decimal
-
         return format(Decimal(str(self)), spec) if spec else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -16,6 +16,7 @@ from ...theory.precision import working_precision
 from ...theory.priors.split import ENDS, join
 from ...theory.work import MILLION, at_most
 from ..arithmetic.program import UnsupportedError
+from ..enclosures.nonnegative import keeps_off_zero
 
 _STEPS = 3 * MILLION
 _BITS = 192
@@ -87,8 +88,6 @@ def _has_no_zero(expr: sy.Expr, facts: Facts) -> bool:
         return True
     if not (expr.has(*ENDS) and _is_numeric(expr)):
         return False
-    from ..enclosures.nonnegative import keeps_off_zero
-
     with working_precision(_BITS), suppress(UnsupportedError):
         return keeps_off_zero(expr)
     return False

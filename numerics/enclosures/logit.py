@@ -55,7 +55,7 @@ def place_text(u: arb) -> str:
     if abs(u) > 10**6:
         return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(float(u)):.6g})"
     distance = to_mpf(here.kappa_bar if u > 12 else here.kappa)
-    return f"at kappa = {'1 - ' * (u > 12)}{distance.context.nstr(distance, 6)}"
+    return f"at kappa = {'1 - ' if u > 12 else ''}{distance.context.nstr(distance, 6)}"
 
 
 class InLogit:

@@ -175,7 +175,8 @@ def test_a_refusal_names_the_sign_that_it_presumed():
 
 @pytest.mark.parametrize("side", [1, -1])
 def test_rounding_noise_is_not_read_as_a_sign(side):
-    zero = sy.tanh(sy.log(6) - sy.log(2) - sy.log(3))
+    # Machin's formula, which the algebra does not know.
+    zero = sy.tanh(4 * sy.atan(R(1, 5)) - sy.atan(R(1, 239)) - sy.pi / 4)
     assert -side in Facts().signs(side * (zero - R(1, 10**900))) & Facts().signs(-zero * side)
     assert 0 in Facts().signs(zero)
 

@@ -81,7 +81,7 @@ class _Token(NamedTuple):
 def fault(source: str, position: int, problem: str) -> FormulaError:
     """An error that quotes the formula around a position, counted from 1 for the reader."""
     start, stop = max(0, position - 40), position + 40
-    excerpt = "..." * (start > 0) + source[start:stop] + "..." * (stop < len(source))
+    excerpt = ("..." if start else "") + source[start:stop] + ("..." if source[stop:] else "")
     return FormulaError(f"{problem} at position {position + 1} of {excerpt!r}")
 
 

@@ -70,7 +70,8 @@ def granted_conditions(prior: Prior) -> tuple[Boolean, ...]:
     for part in sy.postorder_traversal(prior.h) if prior.h.free_symbols - {KAPPA} else ():
         for end in (0, 1):
             presumed = _presumed(part, end, Facts().given(*found))
-            found += (presumed,) * (presumed != sy.true and presumed not in found)
+            if presumed != sy.true and presumed not in found:
+                found += (presumed,)
     return found
 
 

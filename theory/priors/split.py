@@ -92,7 +92,7 @@ def _split_sum(total: sy.Expr) -> sy.Expr:
 
 def _degree_bound(polynomial: sy.Expr) -> int:
     if polynomial.is_Atom or not polynomial.has(*ENDS):
-        return int(polynomial in ENDS)
+        return 1 if polynomial in ENDS else 0
     if polynomial.is_Pow:
         return _degree_bound(polynomial.base) * int(polynomial.exp)
     degrees = [_degree_bound(argument) for argument in polynomial.args]

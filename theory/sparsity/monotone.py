@@ -25,7 +25,7 @@ def direction(f: sy.Expr) -> int | None:
 @lru_cache(maxsize=256)
 def _direction(f: sy.Expr) -> int | None:
     if f == T or not f.has(T):
-        return int(f == T)
+        return 1 if f == T else 0
     return _by_parts(f) or _by_derivative(f)
 
 
