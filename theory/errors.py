@@ -17,5 +17,9 @@ class ProofError(PrecisionError):
     """No proven enclosure is within reach, although an estimate may be."""
 
 
+class DisagreementError(ShrinkproofError):
+    """Two of our own methods contradict each other, so no verdict may rest on either."""
+
+
 class UndefinedError(ShrinkproofError):
     """A formula has no value at this point."""

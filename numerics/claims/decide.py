@@ -10,7 +10,7 @@ from flint import arb
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.problem import Goal, Problem, names_in, read_problem
-from ...theory.errors import InputError
+from ...theory.errors import DisagreementError, InputError
 from ...theory.formulas.conditions import AllOf, Relation
 from ...theory.precision import exclusive
 from ...theory.work import MILLION, backstop
@@ -76,7 +76,11 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
     with exclusive():
         effort = _Effort(time.thread_time() + (seconds or claim.seconds or SECONDS))
         parsed = cases(claim)
-        finding = _of_claim(claim, parsed, effort)
+        try:
+            finding = _of_claim(claim, parsed, effort)
+        except DisagreementError as error:
+            reason = f"an error in shrinkproof; please report it. {error}"
+            finding = Finding(claim, "undecided", reason=reason)
         if unneeded and finding.verdict == "proved":
             finding = replace(finding, unneeded=_unneeded(claim, effort._replace(searches=False)))
     has_sets = any(case.sample for case in parsed)

@@ -1,6 +1,7 @@
 """A function of kappa, evaluated with as much precision as its cancellation needs."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import sympy as sy
@@ -122,6 +123,7 @@ class RoundingProbe:
         )
 
 
+@dataclass(init=False, unsafe_hash=True)
 class Formula:
     """A split form to `bits` correct bits.
 
@@ -132,6 +134,9 @@ class Formula:
     >>> float(Formula((1 - sy.cos(KAPPA)) / KAPPA**2, 53)(tiny))
     0.5
     """
+
+    expr: sy.Expr
+    _bits: int
 
     def __init__(self, expr: sy.Expr, bits: int, *, may_vanish: bool = False) -> None:
         self.expr, self.ctx, self._bits = expr, context(bits + GUARD_BITS), bits + 40

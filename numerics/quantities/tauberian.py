@@ -76,6 +76,12 @@ def _above(points: object, name: str, least: int) -> object:
     return point
 
 
+def tauberian_index(prior: Prior, p: int, k: int) -> sy.Expr:
+    """p/2 + a + k + c, for an admitted prior whose h is of the order kappa^c at 0."""
+    order = order_at(prior.h, 0)
+    return sy.Rational(p, 2) + prior.a + k + (order.power if order else 0)
+
+
 def tauberian_limit(prior: Prior | str, p: object, k: int = 0, digits: int | None = None) -> Value:
     """The limit of `tauberian_ratio`: Gamma(p/2 + a + k + c), if h is of the order kappa^c at 0.
 
@@ -91,14 +97,12 @@ def tauberian_limit(prior: Prior | str, p: object, k: int = 0, digits: int | Non
     bits = max(bits_for(digits + 2), LEAST_BITS)
     with exclusive():
         prior = admit(prior, p)
-        order = order_at(prior.h, 0)
-        s = sy.Rational(p, 2) + prior.a + k
-        index = s + (order.power if order else 0)
+        index = tauberian_index(prior, p, k)
         if not index.is_positive:
             cause = "h vanishes faster than any power" if index == sy.oo else "it is Gamma(0)"
             raise InputError(f"the Tauberian ratio of {prior} has no finite limit: {cause}")
         limit = number(gamma(index), context(bits + GUARD_BITS))
-        gap = _gap_at_infinity(prior, s, limit, bits)
+        gap = _gap_at_infinity(prior, sy.Rational(p, 2) + prior.a + k, limit, bits)
     return Value(Number.near(limit, gap), digits, "mpmath")
 
 
@@ -133,5 +137,5 @@ def _far_ratio(h: Formula, s: sy.Expr, log_w: Real, bits: int) -> tuple[Real, Re
         return [weight * ctx.exp(exponent * log_x - ctx.exp(log_x)) * h_at(log_x)]
 
     line = Piece((None, None), 0, ctx, term)
-    ((value, error, _),) = Quadrature([line], lambda terms: terms, bits).integrals
-    return value / h_at(ctx.zero), error / h_at(ctx.zero)
+    (total,) = Quadrature([line], lambda terms: terms, bits).integrals
+    return ctx.fdiv(total.centre, h_at(ctx.zero)), ctx.fdiv(total.error, h_at(ctx.zero))

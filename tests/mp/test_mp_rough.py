@@ -122,8 +122,8 @@ def test_a_rule_with_breaks_on_a_subinterval():
     rule = KappaRule(90, powers=(1, third), breaks=[sy.S.Half, sy.Rational(1, 5)], lo=third)
     found = rule.integrate(lambda point: [1, point.kappa > 0.5, 0])
     exact = [3 * mp.cbrt(real("2/3")), 3 * mp.cbrt(0.5), 0]
-    for (value, error, _), expected in zip(found, exact, strict=True):
-        assert abs(expected - value) <= error < 2**-85
+    for number, expected in zip(found, exact, strict=True):
+        assert abs(expected - number.centre) <= number.error < 2**-85
 
 
 @pytest.mark.parametrize(

@@ -134,8 +134,7 @@ def _integrate(factors: tuple[sy.Expr, ...], lo: sy.Expr, hi: sy.Expr, bits: int
     marks = frozenset(u for part in parts for u in part.marks)
     functions = [part.at for part in parts]
     rule = _rule(bits, lo, hi, breaks, marks, slow_ends=tuple(powers[end] == 0 for end in (0, 1)))
-    (found,) = rule.integrate(lambda point: [reduce(operator.mul, [f(point) for f in functions])])
-    return Number.near(found.value, found.error + rule.ctx.ldexp(found.mass, -bits))
+    return rule.integrate(lambda point: [reduce(operator.mul, [f(point) for f in functions])])[0]
 
 
 @lru_cache(maxsize=4096)

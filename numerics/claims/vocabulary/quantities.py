@@ -16,16 +16,18 @@ from ....theory.formulas.conditions import Relation
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.numbers import whole_number
 from ....theory.formulas.special import hyp1f1
-from ....theory.formulas.terms import Word
+from ....theory.formulas.terms import Opaque, Word
 from ....theory.priors.prior import Prior
 from ...arithmetic.value import Value
 from ...quantities.admit import dimension, require_positive_h
-from ...quantities.evaluate import VARIABLES, evaluate
+from ...quantities.evaluate import VARIABLES, Method, evaluate
+from .checked import checked, limit_of_phi
 from .subject import PriorRoutine, Subject
 
 # Each word, and the library's name for it.
 _QUANTITIES = {
     "Delta": "delta",
+    "mpmath_Delta": "delta",
     "Delta1": "delta1",
     "Delta2": "delta2",
     **{name: name for name in ("phi", "marginal", "risk", "weight", "mean", "variance")},
@@ -33,7 +35,7 @@ _QUANTITIES = {
 _FIRST_BITS = 80  # The checker asks for more only to confirm a refutation.
 _DOUBLE_ERROR = 1e-11
 _LARGEST = 1e150
-_RISK_DIGITS_A_BIT = 0.15  # The risk is a double integral, so it is asked for half as many.
+_COSTLY = ("risk", "mpmath_Delta")  # These are asked for half as many digits.
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,15 @@ class Quantity(PriorRoutine):
         return {"threshold": None, "moment": 1}.get(self.quantity, 0)
 
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
-        digits = int(bits * (_RISK_DIGITS_A_BIT if self.quantity == "risk" else 0.3))
+        digits = int(bits * (0.15 if self.name in _COSTLY else 0.3))
+        if self.name == "mpmath_Delta":
+            name = f"Delta({arguments[0]}) for {prior} at p = {arguments[1]}"
+            return checked(partial(self._evaluated, prior, arguments, digits), name)
         value: Value = self._evaluated(prior, arguments, digits)
         if value.proven:
             return value.number
-        with suppress(
-            InputError, PrecisionError
-        ):  # mpmath's value; the float engine may confirm it.
+        # This is mpmath's value, which the float engine may confirm.
+        with suppress(InputError, PrecisionError):
             double = self._evaluated(prior, arguments, None) if bits > _FIRST_BITS else math.nan
             if (apart := abs(double - value.value)) < _DOUBLE_ERROR * abs(double):
                 return Number.near(value.value, value.error + apart, Evidence.CONFIRMED)
@@ -72,6 +76,18 @@ class Quantity(PriorRoutine):
         return [
             (v, _DOUBLE_ERROR * (abs(v) + floor)) for v in (values.get(x, math.nan) for x in places)
         ]
+
+    def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Number | None:
+        """That of phi at oo, from the Tauberian limits."""
+        if not (self.quantity == "phi" and isinstance(f, Opaque) and f.routine == self):
+            return None
+        w, *others = f.args[1:]
+        if place != sy.oo or not (w / x).is_positive or (w / x).has(x):
+            return None
+        if not all(other.is_number for other in others):
+            return None
+        prior, (p,) = self.parted(others)
+        return limit_of_phi(prior, dimension(p))
 
     def landmarks(self, arguments: Sequence[sy.Expr]) -> list[float]:
         """The threshold; or w near s = p/2 + a, where Delta dips; or the norm that leads there."""
@@ -92,12 +108,18 @@ class Quantity(PriorRoutine):
     def _variable(self) -> str | None:
         return next(iter(VARIABLES[self.quantity]), None)
 
-    def _evaluated(self, prior: Prior, arguments: Sequence[object], digits: int | None) -> Any:
+    def _evaluated(
+        self,
+        prior: Prior,
+        arguments: Sequence[object],
+        digits: int | None,
+        method: Method | None = None,
+    ) -> Any:
         rest, order = list(arguments), 0
         if self.quantity == "moment":
             order = whole_number(rest.pop(0), "k", 0, limits.EXPONENT)
         at = {self._variable: rest.pop(0)} if self._variable else {}
-        return evaluate(self.quantity, prior, rest[0] if rest else None, at, digits, k=order)
+        return evaluate(self.quantity, prior, rest[0] if rest else None, at, digits, method, order)
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Opaque, Vocabulary
 from ....theory.priors.prior import Prior
 from ...quantities.admit import require_positive_h
-from . import quantities, shape, sparse
+from . import checked, quantities, shape, sparse
 from .integrals import shared_integral
 from .subject import Subject
 
-_SOURCES = (shape.words, quantities.words, sparse.words)
+_SOURCES = (shape.words, quantities.words, checked.words, sparse.words)
 
 
 def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = False) -> Vocabulary:

@@ -7,6 +7,7 @@ exp(-sigma^2/4), and so may be left out. Two such windows are used, and must agr
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sy
@@ -22,6 +23,7 @@ from ...arithmetic.roots import root_between
 from ..formula import GUARD_BITS, Formula, LogitPoint, magnification
 from ..landmarks import landmarks
 from .integrals import monomial
+from .pieces import KEPT_NODES
 
 _THETA = sy.Dummy("theta", real=True)
 _MOST_ANGLES = 1024
@@ -53,7 +55,7 @@ class Factor:
         H = Formula(prior.split_H, bits, may_vanish=True) if with_H else None
 
         def exact(point: LogitPoint) -> Pair:
-            value = h(point)
+            value = _remembered(h, point)
             return value, value * (H(point) if H and value else 0)
 
         self._H = H
@@ -70,6 +72,9 @@ class Factor:
     def slack(self) -> Real:
         """The largest H that has been taken for 0."""
         return self._H.slack if self._H else 0
+
+
+_remembered = lru_cache(KEPT_NODES)(Formula.__call__)
 
 
 def _endless_wave(h: sy.Expr) -> _Wave | None:

@@ -1,7 +1,6 @@
 """A quantity as a function of its variable, and the loop that raises precision until it holds."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import sympy as sy
 
@@ -25,11 +24,6 @@ _FIRST_EXTRA = 8
 _MOST_EXTRA = 1536
 
 
-class Approximation(NamedTuple):
-    value: Real
-    error: Real
-
-
 class Curve:
     """The quantity from moments that have `bits` bits. Cancellation shows in the error."""
 
@@ -49,23 +43,23 @@ class Curve:
     def w(self, point: Real) -> Real:
         return point if self._in_w else point * point / 2
 
-    def __call__(self, point: Real) -> Approximation:
+    def __call__(self, point: Real) -> Number:
         integrals = self.moments.at(self.w(point))
-        values = [integral.value for integral in integrals]
+        values = [self.ctx.mpf(integral.centre) for integral in integrals]
         point = self.ctx.mpf(point)
         try:
             (value,), (shaken,) = self._formula(point, *values), self._shaken(point, *values)
         except UNDEFINED:  # A divisor has cancelled to 0.
-            return Approximation(self.ctx.one, self.ctx.one)
+            return Number.near(1, 1)
         error = abs(value - shaken)
         for i, integral in enumerate(integrals):
             moved = [*values[:i], values[i] + integral.error, *values[i + 1 :]]
             error += abs(self._formula(point, *moved)[0] - value)
-        return Approximation(value, error)
+        return Number.near(value, error)
 
 
 def confirm(
-    attempt: Callable[[int, list[sy.Expr]], list[Approximation]],
+    attempt: Callable[[int, list[sy.Expr]], list[Number]],
     points: Sequence[sy.Expr],
     bits: int,
 ) -> list[Number]:
@@ -75,12 +69,12 @@ def confirm(
     base = max(bits, LEAST_BITS)
     while pending:
         needs = []
-        for point, (value, error) in zip(pending, attempt(base + extra, pending), strict=True):
-            ctx = value.context
-            if error <= ctx.ldexp(abs(value), -bits):
-                done[point] = Number.near(value, error)
-            elif error < abs(value) / 4:
-                needs.append(extra + bits + int(ctx.mag(error / value)) + 16)
+        for point, found in zip(pending, attempt(base + extra, pending), strict=True):
+            accuracy = found.ball.rel_accuracy_bits()
+            if accuracy >= bits:
+                done[point] = found
+            elif accuracy > 1:
+                needs.append(extra + bits - accuracy + 16)
             else:
                 needs.append(2 * extra + base)
         pending = [point for point in pending if point not in done]

@@ -1,4 +1,4 @@
-"""The `Engine` of `numerics.evaluate`, in mpmath's arithmetic."""
+"""The `Engine` of `quantities.digits`, in mpmath's arithmetic."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import sympy as sy
 from ....theory.formulas.evidence import Number
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Quantity
-from .curve import Approximation, Curve, confirm
+from .curve import Curve, confirm
 from .risk import risk
 from .threshold import threshold
 
@@ -19,7 +19,7 @@ def evaluate(
 ) -> list[Number]:
     """The quantity at each point, with `bits` bits on which two refinements agree."""
 
-    def attempt(precision: int, points: list[sy.Expr]) -> list[Approximation]:
+    def attempt(precision: int, points: list[sy.Expr]) -> list[Number]:
         curve = Curve(quantity, prior, p, precision)
         rounded = [curve.rounded(point) for point in points]
         curve.moments.expect([curve.w(point) for point in rounded])

@@ -11,8 +11,9 @@ from typing import cast
 
 from mpmath.libmp import to_fixed
 
+from ....theory.formulas.evidence import Number
 from ...arithmetic.multiprecision import Real
-from .quadrature import Integral, Quadrature
+from .quadrature import Quadrature
 
 SPARE_BITS = 32  # The quadrature is this much finer, since the moments fall as w grows.
 _MOST_FALL = 24  # In nats, across the span.
@@ -31,10 +32,11 @@ class Expansion:
     middle: Real
     growth: int  # The largest coefficient is about exp(growth).
     point: int
-    anchors: list[Integral]
+    masses: list[Real]
+    errors: list[Real]
     series: list[Series]
 
-    def at(self, w: Real, bits: int) -> list[Integral] | None:
+    def at(self, w: Real, bits: int) -> list[Number] | None:
         """The moments, or None if they cannot be confirmed to `bits` bits this way."""
         ctx = self.start.context
         point = self.point + 2 * self.growth
@@ -43,13 +45,13 @@ class Expansion:
         for _ in self.series[0][0][1:]:
             powers.append(powers[-1] * x >> point)
         factor, integrals = ctx.exp(-distance * self.middle), []
-        for series, anchor in zip(self.series, self.anchors, strict=True):
-            unit = ctx.ldexp(factor * anchor.mass, -point - self.point)
+        for series, mass, dropped in zip(self.series, self.masses, self.errors, strict=True):
+            unit = ctx.ldexp(factor * mass, -point - self.point)
             value, change = (unit * sum(map(mul, sums, powers)) for sums in series)
-            error = abs(change) + anchor.error  # What the quadrature left out falls as w grows.
+            error = abs(change) + dropped  # What the quadrature left out falls as w grows.
             if not error <= ctx.ldexp(abs(value), -bits):
                 return None
-            integrals.append(Integral(value, error, abs(value)))
+            integrals.append(Number.near(value, error))
         return integrals
 
 
@@ -60,7 +62,7 @@ def expand(
 
     `parents[i]` is the earlier moment, if any, of which moment i is the derivative in -w.
     """
-    anchors = quadrature.integrals
+    masses = quadrature.masses
     nodes = [
         (run.piece.node(t).point.kappa, step, row)
         for parity in (0, 1)
@@ -71,10 +73,10 @@ def expand(
     kappas = [kappa for kappa, _, _ in nodes]
     middle = (min(kappas) + max(kappas)) / 2
     growth = int(span * (max(kappas) - middle)) + 1
-    if growth > _MOST_GROWTH or not all(anchor.mass for anchor in anchors):
+    if growth > _MOST_GROWTH or not all(masses):
         return None
     # A series derived from its parent's loses the bits by which the mean kappa is below the middle.
-    ratios = {i: anchors[j].mass / anchors[i].mass for i, j in enumerate(parents) if j is not None}
+    ratios = {i: masses[j] / masses[i] for i, j in enumerate(parents) if j is not None}
     losses = {
         i: int(ratio * 3 * growth / span + ratio * middle).bit_length()
         for i, ratio in ratios.items()
@@ -85,18 +87,19 @@ def expand(
     fixed_middle = _fixed(middle, point)
     offsets = [(fixed_middle - kappa) * span // growth for kappa in fixed_kappas]
     series: list[Series] = []
-    for i, (parent, anchor) in enumerate(zip(parents, anchors, strict=True)):
+    for i, parent in enumerate(parents):
         if parent is not None and i in losses:
             ratio = _fixed(ratios[i], point)
             series.append([_derived(c, fixed_middle, span, ratio, point) for c in series[parent]])
             continue
-        scale = 1 / anchor.mass
+        scale = 1 / masses[i]
         terms = [_fixed(step * row[i] * scale, point) for _, step, row in nodes]
         # By Jensen's inequality, a moment falls by at most span times its mean kappa.
         if span * sum(map(mul, terms, fixed_kappas)) > _MOST_FALL << 2 * point:
             return None
         series.append(_power_sums(terms, offsets, evens, point, growth))
-    return Expansion(start, span, middle, growth, point, anchors, series)
+    errors = [integral.error for integral in quadrature.integrals]
+    return Expansion(start, span, middle, growth, point, masses, errors, series)
 
 
 def _derived(series: list[int], middle: int, span: int, ratio: int, point: int) -> list[int]:

@@ -6,10 +6,11 @@ from typing import Any
 
 import sympy as sy
 
+from ....theory.formulas.evidence import Number
 from ...arithmetic.multiprecision import Context, Real, clamped, context, number
 from ..formula import GUARD_BITS, LogitPoint
 from .pieces import Piece
-from .quadrature import LEAST_BITS, Integral, Quadrature
+from .quadrature import LEAST_BITS, Quadrature
 
 _NEAR = 4  # A cut this close to a place in u gives it enough nodes.
 
@@ -46,7 +47,7 @@ class KappaRule:
 
     >>> rule = KappaRule(80, powers=(sy.S.Half, sy.Rational(1, 1000)))
     >>> total, first = rule.integrate(lambda point: [1, point.kappa])
-    >>> rule.ctx.nstr(first.value / total.value * 501, 20)
+    >>> rule.ctx.nstr(rule.ctx.fdiv(first.centre, total.centre) * 501, 20)
     '500.0'
     """
 
@@ -79,11 +80,15 @@ class KappaRule:
         if not self._pieces:
             raise ValueError("lo must be below hi")
 
-    def integrate(self, integrands: Callable[[LogitPoint], Sequence[Real]]) -> list[Integral]:
-        """Each integral, to `bits` bits of its mass."""
+    def integrate(self, integrands: Callable[[LogitPoint], Sequence[Real]]) -> list[Number]:
+        """Each integral, to `bits` bits of its mass, which is all that the integrands have."""
 
         def terms(node: tuple[Real, LogitPoint]) -> list[Real]:
             weight, point = node
             return [weight * f for f in integrands(point)]
 
-        return Quadrature(self._pieces, terms, self.bits).integrals
+        found = Quadrature(self._pieces, terms, self.bits)
+        return [
+            Number.near(integral.centre, self.ctx.ldexp(mass, -self.bits) + integral.error)
+            for integral, mass in zip(found.integrals, found.masses, strict=True)
+        ]

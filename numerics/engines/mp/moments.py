@@ -3,12 +3,14 @@
 import math
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import sympy as sy
 
 from ....theory.errors import PrecisionError
+from ....theory.formulas.evidence import Number
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import monomial_part
 from ....theory.quantities import Moment
@@ -17,14 +19,17 @@ from ..formula import GUARD_BITS, LogitPoint
 from .averaging import Factor
 from .expansion import SPARE_BITS, Expansion, expand
 from .integrals import cut_at, monomial
-from .pieces import Piece
-from .quadrature import Integral, Quadrature
+from .pieces import KEPT_NODES, Piece
+from .quadrature import Quadrature
 
 _CROWD = 4  # From this many values of w in a stretch, an expansion is the cheaper way.
 _LEAST_SPAN = 16
 _LEAST_EXPONENT = -(1 << 62)
 
 Column = tuple[Moment, int]  # A moment, and the version of h in it.
+
+
+_point = lru_cache(KEPT_NODES)(LogitPoint)
 
 
 class Node(NamedTuple):
@@ -55,7 +60,7 @@ class Moments:
         needed = dict.fromkeys([*moments, *(moment._replace(times_H=False) for moment in moments)])
         self._columns = list(product(needed, range(len(self._factor.versions))))
         self._pieces: dict[object, Piece] = {}
-        self._at_zero: dict[Column, Integral] = {}
+        self._at_zero: dict[Column, Number] = {}
         self._asked: list[int] = []
         self._expansions: dict[tuple[int, int], Expansion | None] = {}
 
@@ -64,24 +69,25 @@ class Moments:
         for w in ws:
             insort(self._asked, int(min(w, 2**61)))
 
-    def at(self, w: Real) -> list[Integral]:
+    def at(self, w: Real) -> list[Number]:
         found = self._plain(w) | self._excess(w) | self._end(w)
         results = []
         for moment in self.moments:
-            value, error, mass = found[moment, 0]
+            first, doubt = found[moment, 0], self.ctx.zero
             if other := found.get((moment, 1)):
-                error += abs(other.value - value) + other.error
+                doubt += abs(self.ctx.fsub(other.centre, first.centre)) + other.error
             if moment.times_H:
-                error += self._factor.slack * found[moment._replace(times_H=False), 0].mass
-            results.append(Integral(value, error, mass))
+                doubt += self._factor.slack * found[moment._replace(times_H=False), 0].centre
+            results.append(Number.near(first.centre, doubt + first.error) if doubt else first)
         return results
 
     def _node(self, u: Real, du: Real) -> Node:
-        point = LogitPoint(u, self.ctx)
+        point = _point(u, self.ctx)
         factors = [version(point) for version in self._factor.versions]
         base, weights = self._constant * du * monomial(point, self._s, self._b), []
         for (k, j, _, times_H), version in self._columns:
-            term = base * factors[version][times_H]
+            h, h_times_H = factors[version]
+            term = base * (h_times_H if times_H else h)
             term = term * point.kappa**k if k else term
             weights.append(term * point.bar**j if j else term)
         return Node(point, weights)
@@ -113,7 +119,7 @@ class Moments:
             return [factor * node.weights[index] for index in columns.values()]
 
         quadrature = Quadrature(self._mesh(w), terms, bits)
-        for (moment, _), (_, _, mass) in zip(columns, quadrature.integrals, strict=True):
+        for (moment, _), mass in zip(columns, quadrature.masses, strict=True):
             if not moment.times_H and self.ctx.mag(mass) < _LEAST_EXPONENT:
                 raise PrecisionError("a moment is too small to compute")
         return quadrature
@@ -124,7 +130,7 @@ class Moments:
     def _decay_less_end(self, w: Real, point: LogitPoint) -> Real:
         return -self._decay(w, point) * self.ctx.expm1(-w * point.bar)
 
-    def _plain(self, w: Real) -> dict[Column, Integral]:
+    def _plain(self, w: Real) -> dict[Column, Number]:
         columns = self._of_kind("plain")
         if not columns:
             return {}
@@ -154,14 +160,14 @@ class Moments:
             span //= 2
         return None
 
-    def _excess(self, w: Real) -> dict[Column, Integral]:
+    def _excess(self, w: Real) -> dict[Column, Number]:
         columns = self._of_kind("excess")
         if not (columns and w):
-            return dict.fromkeys(columns, Integral(*[self.ctx.zero] * 3))
+            return dict.fromkeys(columns, Number.near(0, 0))
         integrals = self._integrate(columns, self._decay_less_end, w, self.bits).integrals
         return dict(zip(columns, integrals, strict=True))
 
-    def _end(self, w: Real) -> dict[Column, Integral]:
+    def _end(self, w: Real) -> dict[Column, Number]:
         columns = self._of_kind("end")
         if not columns:
             return {}
@@ -169,4 +175,6 @@ class Moments:
             integrals = self._integrate(columns, self._decay, self.ctx.zero, self.bits).integrals
             self._at_zero = dict(zip(columns, integrals, strict=True))
         factor = self.ctx.exp(-w)
-        return {m: Integral(*(factor * x for x in parts)) for m, parts in self._at_zero.items()}
+        return {
+            c: Number.near(factor * n.centre, factor * n.error) for c, n in self._at_zero.items()
+        }

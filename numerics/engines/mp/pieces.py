@@ -2,16 +2,22 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from ...arithmetic.multiprecision import Context, Real
 
 ONE = 1 << 64  # A node's t is an integer over this, so that every level shares the one cache.
+KEPT_NODES = (
+    1 << 14
+)  # Priors that differ only in a, b or p have the same nodes, and the same h there.
 _OFFSET = ONE // 97  # Keeps the nodes off points of symmetry, where an integrand may be 0/0.
 
 # How far t may go towards an infinite end, by the depth of the map there. Depth 0 suits powers of
 # kappa, depth 1 powers of log(kappa), and depth 2 powers of log(log(kappa)).
 _REACH = (16, 10, 10)
+
+Ends = tuple[Real | None, Real | None]
 
 
 class Piece:
@@ -23,7 +29,7 @@ class Piece:
 
     def __init__(
         self,
-        ends: tuple[Real | None, Real | None],
+        ends: Ends,
         centre: int,
         ctx: Context,
         prepare: Callable[[Real, Real], Any],
@@ -42,7 +48,9 @@ class Piece:
 
     def node(self, t: int) -> Any:
         if t not in self._nodes:
-            self._nodes[t] = self.prepare(*self._map(self.ctx.mpf(t + _OFFSET) / ONE))
+            self._nodes[t] = self.prepare(
+                *_map(t, self.ends, self.centre, (*self.depths,), self.ctx)
+            )
         return self._nodes[t]
 
     def span(self, side: int, bits: int) -> tuple[float, float]:
@@ -63,32 +71,38 @@ class Piece:
         self._nodes.clear()
         return True
 
-    def _map(self, t: Real) -> tuple[Real, Real]:
-        ctx, slope = self.ctx, 1
-        for depth in range(max(self.depths)):
-            down = ctx.exp(-t - 3) if depth < self.depths[0] else 0
-            up = ctx.exp(t - 3) if depth < self.depths[1] else 0
-            t, slope = t + up - down, slope * (1 + up + down)
-        u, du = self._double_exponential(t)
-        return u, du * slope
 
-    def _double_exponential(self, t: Real) -> tuple[Real, Real]:
-        ctx, (lo, hi) = self.ctx, self.ends
-        if lo is not None and hi is not None:
-            growth = ctx.exp(abs(t))
-            odds = ctx.exp(ctx.pi / 2 * (1 / growth - growth))
-            distance = ctx.fsub(hi, lo) * odds / (1 + odds)
-            u = self._beside(lo, distance) if t < 0 else self._beside(hi, -distance)
-            return u, distance / (1 + odds) * ctx.pi / 2 * (growth + 1 / growth)
-        if lo is None and hi is None:
-            growth = ctx.exp(t)
-            return self.centre + growth - 1 / growth, growth + 1 / growth
-        end, sign = (hi, -1) if lo is None else (lo, 1)
-        decay = ctx.exp(-sign * t) if sign * t < ctx.prec else 0
-        distance = ctx.exp(sign * t - decay)
-        return self._beside(end, sign * distance), distance * (1 + decay)
+@lru_cache(KEPT_NODES)
+def _map(
+    node: int, ends: Ends, centre: int, depths: tuple[int, ...], ctx: Context
+) -> tuple[Real, Real]:
+    t, slope = ctx.mpf(node + _OFFSET) / ONE, 1
+    for depth in range(max(depths)):
+        down = ctx.exp(-t - 3) if depth < depths[0] else 0
+        up = ctx.exp(t - 3) if depth < depths[1] else 0
+        t, slope = t + up - down, slope * (1 + up + down)
+    u, du = _double_exponential(t, ends, centre, ctx)
+    return u, du * slope
 
-    def _beside(self, end: Real, distance: Real) -> Real:
-        """end + distance, with as many bits as keep the distance intact."""
-        extra = max(0, self.ctx.mag(end) - self.ctx.mag(distance)) if end else 0
-        return self.ctx.fadd(end, distance, prec=self.ctx.prec + extra)
+
+def _double_exponential(t: Real, ends: Ends, centre: int, ctx: Context) -> tuple[Real, Real]:
+    lo, hi = ends
+    if lo is not None and hi is not None:
+        growth = ctx.exp(abs(t))
+        odds = ctx.exp(ctx.pi / 2 * (1 / growth - growth))
+        distance = ctx.fsub(hi, lo) * odds / (1 + odds)
+        u = _beside(ctx, lo, distance) if t < 0 else _beside(ctx, hi, -distance)
+        return u, distance / (1 + odds) * ctx.pi / 2 * (growth + 1 / growth)
+    if lo is None and hi is None:
+        growth = ctx.exp(t)
+        return centre + growth - 1 / growth, growth + 1 / growth
+    end, sign = (hi, -1) if lo is None else (lo, 1)
+    decay = ctx.exp(-sign * t) if sign * t < ctx.prec else 0
+    distance = ctx.exp(sign * t - decay)
+    return _beside(ctx, end, sign * distance), distance * (1 + decay)
+
+
+def _beside(ctx: Context, end: Real, distance: Real) -> Real:
+    """end + distance, with as many bits as keep the distance intact."""
+    extra = max(0, ctx.mag(end) - ctx.mag(distance)) if end else 0
+    return ctx.fadd(end, distance, prec=ctx.prec + extra)

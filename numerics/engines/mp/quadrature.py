@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ....theory.errors import PrecisionError
+from ....theory.formulas.evidence import Number
 from ...arithmetic.multiprecision import Real
 from .pieces import ONE, Piece
 
@@ -26,11 +27,11 @@ _NOTHING = -(1 << 62)
 _NODES, _NODES_A_BIT = 60_000, 30
 
 
-class Integral(NamedTuple):
-    """`error` is an estimate. `mass` is the integral of the integrand's absolute value."""
+class _Sums(NamedTuple):
+    """A rule's sum, its difference from the rule on every other node, and its absolute sum."""
 
     value: Real
-    error: Real
+    change: Real
     mass: Real
 
 
@@ -46,12 +47,12 @@ class Run:
     def step(self) -> Real:
         return self.piece.ctx.mpf(self.ts.step) / ONE
 
-    def sums(self) -> list[Integral]:
+    def sums(self) -> list[_Sums]:
         ctx, step, sums = self.piece.ctx, self.step, []
         for terms in zip(*self.rows, strict=True):
             even, odd = ctx.fsum(terms[::2]), ctx.fsum(terms[1::2])
             mass = ctx.fsum(terms, absolute=True)
-            sums.append(Integral(step * (even + odd), step * abs(even - odd), step * mass))
+            sums.append(_Sums(step * (even + odd), step * abs(even - odd), step * mass))
         return sums
 
 
@@ -66,7 +67,7 @@ def _size(term: Real) -> int | None:
 class Quadrature:
     """`integrands(node)` gives the terms at a node, du/dt included.
 
-    Each integral is found to `bits` bits of its mass.
+    Each of `integrals` is estimated to `bits` bits of its mass, the integral of its absolute value.
     """
 
     def __init__(self, pieces: Sequence[Piece], integrands: Integrands, bits: int) -> None:
@@ -75,7 +76,7 @@ class Quadrature:
         self._budget = _NODES + _NODES_A_BIT * self._bits
         self._scales: list[int | None] = []
         self.runs: list[Run] = []
-        self.integrals = self._converge(self._explore(pieces))
+        self.integrals, self.masses = self._converge(self._explore(pieces))
 
     def _row(self, piece: Piece, t: int) -> Sequence[Real]:
         self._budget -= 1
@@ -110,7 +111,7 @@ class Quadrature:
                 if abs(t) > run.piece.span(side, self._bits)[1] * ONE:
                     return side
                 run.ts = range(min(first, t), max(last, t) + 1, step)
-                run.rows.insert(len(run.rows) * side, self._row(run.piece, t))
+                run.rows.insert(len(run.rows) if side else 0, self._row(run.piece, t))
         return None
 
     def _dies_out(self, rows: list[Sequence[Real]]) -> bool:
@@ -127,17 +128,17 @@ class Quadrature:
     def _cut(self) -> int:
         return -self._bits - _MARGIN
 
-    def _rescale(self, sums: list[list[Integral]]) -> list[Integral]:
+    def _rescale(self, sums: list[list[_Sums]]) -> list[_Sums]:
         ctx = self._ctx
         totals = [
-            Integral(*map(ctx.fsum, zip(*parts, strict=True))) for parts in zip(*sums, strict=True)
+            _Sums(*map(ctx.fsum, zip(*parts, strict=True))) for parts in zip(*sums, strict=True)
         ]
         self._scales = [_size(total.mass) for total in totals]
         return totals
 
-    def _converge(self, pending: list[Run]) -> list[Integral]:
+    def _converge(self, pending: list[Run]) -> tuple[list[Number], list[Real]]:
         ctx = self._ctx
-        accepted: list[list[Integral]] = []
+        accepted: list[list[_Sums]] = []
         largest = [ctx.zero] * len(self._scales)
         while pending:
             sums = [run.sums() for run in pending]
@@ -148,7 +149,7 @@ class Quadrature:
                 scores = [self._score(row) for row in run.rows]
                 peaks = self._sharp_peaks(scores)
                 needed = peaks | {i for i, score in enumerate(scores) if score > self._cut}
-                agrees = self._score([part.error for part in parts]) < -self._bits - 4
+                agrees = self._score([part.change for part in parts]) < -self._bits - 4
                 if not needed or (agrees and not peaks and run.ts.step < _FIRST_STEP):
                     accepted.append(parts)
                     self.runs += [run] if needed else []
@@ -156,10 +157,12 @@ class Quadrature:
                     finer += [self._halve(run, part) for part in _stretches(needed)]
             pending = finer
         # What was dropped was small beside the largest mass that any level showed.
-        return [
-            total._replace(error=total.error + ctx.ldexp(mass, self._cut + 8))
-            for total, mass in zip(self._rescale(accepted), largest, strict=True)
+        totals = self._rescale(accepted)
+        integrals = [
+            Number.near(total.value, total.change + ctx.ldexp(mass, self._cut + 8))
+            for total, mass in zip(totals, largest, strict=True)
         ]
+        return integrals, [total.mass for total in totals]
 
     def _score(self, row: Sequence[Real]) -> int:
         """log2 of the largest share that a term has in its integral."""

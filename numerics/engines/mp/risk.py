@@ -11,57 +11,54 @@ makes this a check on the engines that use it.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import sympy as sy
 
 from ....theory.formulas.evidence import Number
-from ....theory.formulas.symbols import W
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
-from ....theory.quantities import WEIGHT, Moment
+from ....theory.quantities import WEIGHT_AT_W, Moment
 from ...arithmetic.multiprecision import Context, Real, context, number, whole_bits
-from .curve import Approximation, Curve, confirm
+from .curve import Curve, confirm
 from .moments import Moments
 from .pieces import Piece
 from .quadrature import Quadrature
 
-_OMEGA = replace(WEIGHT, variable=W)
 _INNER_BITS = 12  # The inner integrals are this much finer, so that the outer rule can settle.
 
 
 def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Number]:
     """The quadratic risk where |beta| is each of `norms`."""
 
-    def attempt(precision: int, norms: list[sy.Expr]) -> list[Approximation]:
+    def attempt(precision: int, norms: list[sy.Expr]) -> list[Number]:
         lost = max(map(whole_bits, norms))  # In omega r - |beta|.
-        omega = Curve(_OMEGA, prior, p, precision + lost + _INNER_BITS)
+        omega = Curve(WEIGHT_AT_W, prior, p, precision + lost + _INNER_BITS)
         angle = _angular_means(p, precision + _INNER_BITS)
         return [_risk(omega, angle, p, number(norm, omega.ctx), precision) for norm in norms]
 
     return confirm(attempt, norms, bits)
 
 
-def _angular_means(p: int, bits: int) -> Callable[[Real], list[Approximation]]:
+def _angular_means(p: int, bits: int) -> Callable[[Real], list[Number]]:
     """z -> the means of exp(-z v) and v exp(-z v) over all directions."""
     ctx = context(bits + 32)
     if p == 1:  # v is 0 or 1.
-        return lambda z: [Approximation((one + ctx.exp(-z)) / 2, ctx.zero) for one in (1, 0)]
+        return lambda z: [Number.near((one + ctx.exp(-z)) / 2, ctx.zero) for one in (1, 0)]
     shape = sy.Rational(p - 1, 2)  # v has a beta distribution.
     moments = Moments(u_shaped(shape, shape), 0, [Moment(0), Moment(1)], bits)
-    total = moments.ctx.beta(*[number(shape, moments.ctx)] * 2)
+    scale = 1 / moments.ctx.beta(*[number(shape, moments.ctx)] * 2)
 
-    def means(z: Real) -> list[Approximation]:
+    def means(z: Real) -> list[Number]:
         moments.expect([z])
-        return [Approximation(value / total, error / total) for value, error, _ in moments.at(z)]
+        return [Number.near(scale * n.centre, scale * n.error) for n in moments.at(z)]
 
     return cache(means)
 
 
 def _risk(
-    omega: Curve, angle: Callable[[Real], list[Approximation]], p: int, norm: Real, bits: int
-) -> Approximation:
+    omega: Curve, angle: Callable[[Real], list[Number]], p: int, norm: Real, bits: int
+) -> Number:
     ctx = omega.ctx
     mode = ctx.sqrt(norm**2 + p)
     log_constant = (1 - ctx.mpf(p) / 2) * ctx.ln2 - ctx.loggamma(ctx.mpf(p) / 2)
@@ -71,11 +68,12 @@ def _risk(
         nonlocal worst
         r, dr = _softplus(mode + u, ctx)
         omega.moments.expect([r * r / 2])
-        weight, (mean, mean_v) = omega(r * r / 2), angle(2 * r * norm)
-        worst = max(worst, *(part.error / part.value for part in (mean, mean_v)))
-        miss, slack = weight.value * r - norm, weight.error * r
-        loss = miss**2 * mean.value + 4 * weight.value * r * norm * mean_v.value
-        doubt = slack * ((2 * abs(miss) + slack) * mean.value + 4 * norm * mean_v.value)
+        weight, means = omega(r * r / 2), angle(2 * r * norm)
+        mean, mean_v = (ctx.mpf(part.centre) for part in means)
+        worst = max(worst, *(ctx.fdiv(part.error, part.centre) for part in means))
+        length, slack = r * weight.centre, r * weight.error
+        loss = (length - norm) ** 2 * mean + 4 * length * norm * mean_v
+        doubt = slack * ((2 * abs(length - norm) + slack) * mean + 4 * norm * mean_v)
         density = ctx.exp((p - 1) * ctx.ln(r) - (r - norm) ** 2 / 2 + log_constant) * dr * du
         return [loss * density, doubt * density]
 
@@ -84,12 +82,12 @@ def _risk(
     quadrature = Quadrature([piece], lambda node: node[:1], bits)
     # With a tiny tau, the loss can fall and then rise again far out. It is at most (r + |beta|)^2,
     # and r has Gaussian tails, which tells how far we must look.
-    depth = bits + 8 + max(0, int(ctx.mag((mode + norm) ** 2 / quadrature.integrals[0].value)))
+    depth = bits + 8 + max(0, int(ctx.mag((mode + norm) ** 2 / quadrature.masses[0])))
     piece.least_distance = math.sqrt(2 * math.log(2) * depth) + 4
     quadrature = Quadrature([piece], lambda node: node[:1], bits)
-    ((value, error, _),) = quadrature.integrals
+    (total,) = quadrature.integrals
     doubt = ctx.fsum(piece.node(t)[1] * run.step for run in quadrature.runs for t in run.ts)
-    return Approximation(value, error + doubt + worst * value)
+    return Number.near(total.centre, doubt + total.error + worst * total.centre)
 
 
 def _softplus(x: Real, ctx: Context) -> tuple[Real, Real]:

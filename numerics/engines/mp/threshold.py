@@ -11,7 +11,7 @@ from ....theory.priors.split import monomial_part
 from ....theory.quantities import LOG_ODDS
 from ...arithmetic.multiprecision import Real
 from ...arithmetic.roots import root_between
-from .curve import Approximation, Curve, confirm
+from .curve import Curve, confirm
 
 _DOUBLINGS = 200
 
@@ -22,23 +22,23 @@ def threshold(prior: Prior, bits: int) -> Number:
     # For a beta density the odds at 0 are b/(a + 1/2). No quadrature could confirm an exact tie.
     tie = rest.is_number and (prior.b + more_b - prior.a - more_a - sy.S.Half).is_zero
 
-    def attempt(precision: int, _: list[sy.Expr]) -> list[Approximation]:
+    def attempt(precision: int, _: list[sy.Expr]) -> list[Number]:
         curve = Curve(LOG_ODDS, prior, 1, precision)
-        odds, error = curve(curve.ctx.zero)
-        if tie or odds > error:
-            return [Approximation(curve.ctx.zero, curve.ctx.zero)]
-        return [_root(curve, bits) if odds < -error else Approximation(error, error)]
+        odds = curve(curve.ctx.zero).ball
+        if tie or odds > 0:
+            return [Number.near(0, 0)]
+        return [_root(curve, bits) if odds < 0 else Number.near(1, 1)]
 
     return confirm(attempt, [sy.S.Zero], bits)[0]
 
 
-def _root(curve: Curve, bits: int) -> Approximation:
+def _root(curve: Curve, bits: int) -> Number:
     ctx = curve.ctx
 
     @cache
     def odds(x: Real) -> Real:
-        value, error = curve(x)
-        return value if abs(value) > error else ctx.zero
+        found = curve(x)
+        return ctx.zero if found.ball.contains(0) else ctx.mpf(found.centre)
 
     lo, hi = ctx.zero, ctx.mpf(4)
     while odds(hi) < 0:
@@ -49,5 +49,5 @@ def _root(curve: Curve, bits: int) -> Approximation:
     for lost in range(0, bits, 16):  # A wider bracket tells the caller how many bits are missing.
         radius = ctx.ldexp(x, lost - bits - 1)
         if odds(x - radius) < 0 < odds(x + radius):
-            return Approximation(x, radius)
-    return Approximation(hi, hi)
+            return Number.near(x, radius)
+    return Number.near(hi, hi)
