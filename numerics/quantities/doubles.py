@@ -14,8 +14,8 @@ from ...theory.quantities import LOG_ODDS, Quantity
 from ..arithmetic.doubles import Array, quiet
 from ..engines.floats.quadrature import Memory
 from ..engines.floats.risk import risk as risk_from
+from ..engines.floats.roots import crossing
 from ..engines.floats.table import tabulated
-from ..engines.floats.threshold import crossing
 from ..engines.floats.values import TOLERANCE, confirmed, error_floor, logarithm
 from .digits import with_bits
 

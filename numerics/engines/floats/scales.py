@@ -15,8 +15,8 @@ from ...arithmetic.doubles import EPS, Array, TrackedDouble, quiet
 from .integrand import Sample, log_sigmoid
 from .moments import MASS, batches, integrand_of
 from .quadrature import Kernel, KernelValues, Memory, first_edges, integrate
+from .roots import crossing
 from .table import tabulated
-from .threshold import crossing
 from .values import from_moments, logarithm, moments_in
 
 _TOLERANCE = 1e-10

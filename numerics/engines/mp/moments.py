@@ -27,7 +27,7 @@ _LEAST_SPAN = 16
 _LEAST_EXPONENT = -(1 << 62)
 
 Column = tuple[Moment, int]  # A moment, and the version of h in it.
-
+Columns = dict[Column, int]  # Each with its place among a node's weights.
 
 _point = lru_cache(KEPT_NODES)(LogitPoint)
 
@@ -60,7 +60,7 @@ class Moments:
         needed = dict.fromkeys([*moments, *(moment._replace(times_H=False) for moment in moments)])
         self._columns = list(product(needed, range(len(self._factor.versions))))
         self._pieces: dict[object, Piece] = {}
-        self._at_zero: dict[Column, Number] = {}
+        self._at_zero: list[Number] = []
         self._asked: list[int] = []
         self._expansions: dict[tuple[int, int], Expansion | None] = {}
 
@@ -70,7 +70,10 @@ class Moments:
             insort(self._asked, int(min(w, 2**61)))
 
     def at(self, w: Real) -> list[Number]:
-        found = self._plain(w) | self._excess(w) | self._end(w)
+        found: dict[Column, Number] = {}
+        for kernel, find in (("plain", self._plain), ("excess", self._excess), ("end", self._end)):
+            if columns := {c: i for i, c in enumerate(self._columns) if c[0].kernel == kernel}:
+                found.update(zip(columns, find(w, columns), strict=True))
         results = []
         for moment in self.moments:
             first, doubt = found[moment, 0], self.ctx.zero
@@ -104,15 +107,8 @@ class Moments:
             mesh.append(self._pieces[key])
         return mesh
 
-    def _of_kind(self, kernel: str) -> dict[Column, int]:
-        return {c: index for index, c in enumerate(self._columns) if c[0].kernel == kernel}
-
     def _integrate(
-        self,
-        columns: dict[Column, int],
-        kernel: Callable[[Real, LogitPoint], Real],
-        w: Real,
-        bits: int,
+        self, columns: Columns, kernel: Callable[[Real, LogitPoint], Real], w: Real, bits: int
     ) -> Quadrature:
         def terms(node: Node) -> list[Real]:
             factor = kernel(w, node.point)
@@ -130,16 +126,12 @@ class Moments:
     def _decay_less_end(self, w: Real, point: LogitPoint) -> Real:
         return -self._decay(w, point) * self.ctx.expm1(-w * point.bar)
 
-    def _plain(self, w: Real) -> dict[Column, Number]:
-        columns = self._of_kind("plain")
-        if not columns:
-            return {}
+    def _plain(self, w: Real, columns: Columns) -> list[Number]:
         expansion = self._expansion(w, columns)
         integrals = expansion.at(w, self.bits) if expansion else None
-        integrals = integrals or self._integrate(columns, self._decay, w, self.bits).integrals
-        return dict(zip(columns, integrals, strict=True))
+        return integrals or self._integrate(columns, self._decay, w, self.bits).integrals
 
-    def _expansion(self, w: Real, columns: dict[Column, int]) -> Expansion | None:
+    def _expansion(self, w: Real, columns: Columns) -> Expansion | None:
         """One for the widest stretch around w that allows it, if enough points lie there."""
         if w > 2**60:
             return None
@@ -160,21 +152,13 @@ class Moments:
             span //= 2
         return None
 
-    def _excess(self, w: Real) -> dict[Column, Number]:
-        columns = self._of_kind("excess")
-        if not (columns and w):
-            return dict.fromkeys(columns, Number.near(0, 0))
-        integrals = self._integrate(columns, self._decay_less_end, w, self.bits).integrals
-        return dict(zip(columns, integrals, strict=True))
+    def _excess(self, w: Real, columns: Columns) -> list[Number]:
+        if not w:
+            return [Number.near(0, 0)] * len(columns)
+        return self._integrate(columns, self._decay_less_end, w, self.bits).integrals
 
-    def _end(self, w: Real) -> dict[Column, Number]:
-        columns = self._of_kind("end")
-        if not columns:
-            return {}
+    def _end(self, w: Real, columns: Columns) -> list[Number]:
         if not self._at_zero:
-            integrals = self._integrate(columns, self._decay, self.ctx.zero, self.bits).integrals
-            self._at_zero = dict(zip(columns, integrals, strict=True))
+            self._at_zero = self._integrate(columns, self._decay, 0 * w, self.bits).integrals
         factor = self.ctx.exp(-w)
-        return {
-            c: Number.near(factor * n.centre, factor * n.error) for c, n in self._at_zero.items()
-        }
+        return [Number.near(factor * n.centre, factor * n.error) for n in self._at_zero]
