@@ -24,6 +24,7 @@ def finding(statement, prior=FLAT):
         ("tauberian_ratio(0, 3)", "1 - 4*exp(-3)"),
         ("tauberian_limit(2)", "6"),
         ("limit(phi(w/2), w, oo)", "4"),
+        ("limit(Delta(w), w, oo)", "-2"),
     ],
 )
 def test_a_term_has_its_closed_form_and_can_refute(term, value):

@@ -56,12 +56,15 @@ def _limit(prior: Prior, p: int, k: int) -> Number:
     return Number(sy.oo)
 
 
-def limit_of_phi(prior: Prior, p: int) -> Number | None:
-    """phi is twice the ratio for M_1 over that for M_0. None unless both have finite limits."""
+def limit_at_infinity(quantity: str, prior: Prior, p: int) -> Number | None:
+    """That of "phi" or "delta". Each w M_(k+1)/M_k is a quotient of two Tauberian ratios."""
     with suppress(InputError, PrecisionError):
-        first, second = (_limit(prior, p, k) for k in (0, 1))
-        if not first.is_infinite:
-            return Number(2 * second.ball / first.ball, Evidence.CONFIRMED)
+        if not (first := _limit(prior, p, 0)).is_infinite:
+            second = _limit(prior, p, 1).ball
+            if quantity == "phi":
+                return Number(2 * second / first.ball, Evidence.CONFIRMED)
+            third = _limit(prior, p, 2).ball
+            return Number(p - 2 * third / second + second / first.ball, Evidence.CONFIRMED)
     return None
 
 

@@ -21,7 +21,7 @@ from ....theory.priors.prior import Prior
 from ...arithmetic.value import Value
 from ...quantities.admit import dimension, require_positive_h
 from ...quantities.evaluate import VARIABLES, Method, evaluate
-from .checked import checked, limit_of_phi
+from .checked import checked, limit_at_infinity
 from .subject import PriorRoutine, Subject
 
 # Each word, and the library's name for it.
@@ -78,8 +78,8 @@ class Quantity(PriorRoutine):
         ]
 
     def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Number | None:
-        """That of phi at oo, from the Tauberian limits."""
-        if not (self.quantity == "phi" and isinstance(f, Opaque) and f.routine == self):
+        """That of phi or Delta at oo, from the Tauberian limits."""
+        if self.quantity not in ("phi", "delta") or not isinstance(f, Opaque) or f.routine != self:
             return None
         w, *others = f.args[1:]
         if place != sy.oo or not (w / x).is_positive or (w / x).has(x):
@@ -87,7 +87,7 @@ class Quantity(PriorRoutine):
         if not all(other.is_number for other in others):
             return None
         prior, (p,) = self.parted(others)
-        return limit_of_phi(prior, dimension(p))
+        return limit_at_infinity(self.quantity, prior, dimension(p))
 
     def landmarks(self, arguments: Sequence[sy.Expr]) -> list[float]:
         """The threshold; or w near s = p/2 + a, where Delta dips; or the norm that leads there."""
