@@ -54,9 +54,11 @@ def approach(place: sy.Expr, side: int) -> sy.Expr:
 
 
 def _constant_term(f: sy.Expr) -> sy.Expr | None:
-    """The limit, if f is a polynomial in 1/Y."""
+    """The limit, if f is plainly a power series in 1/Y."""
     if f.is_Pow and f.base == Y and f.exp.is_Rational and f.exp.p < 0:
         return sy.S.Zero
+    if f.is_Pow and f.exp.is_Integer and _constant_term(f.base) == 1:
+        return sy.S.One
     if not (f.is_Add or f.is_Mul):
         return None if f.has(Y) else f
     parts = [_constant_term(part) for part in f.args]
@@ -97,7 +99,7 @@ class Asymptotics:
         return self._limit(self._settled(f))
 
     def eventual_sign(self, f: sy.Expr) -> int:
-        if f.is_infinite:
+        if f.has(sy.oo, -sy.oo, sy.zoo) and f.is_infinite:
             return int(sy.sign(f))
         coefficient = self._germ(self._settled(f)).coefficient
         if coefficient is None:

@@ -14,6 +14,8 @@ from ..work import MILLION, at_most
 from .split import ENDS, monomial_part, split
 
 _STEPS = 6 * MILLION
+# With Y = (1 - x)/x, which is like 1/x, SymPy sees at once that x and 1 - x are positive.
+_NEAR_ONE, _LOG = 1 / (1 + 1 / Y), -sy.log(1 + 1 / Y)
 
 
 @lru_cache(maxsize=4096)
@@ -29,7 +31,7 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     Order(coefficient=1/9, power=0, log_power=-2, loglog_power=0)
     """
     x, other = ENDS[end], ENDS[1 - end]
-    values = {sy.log(x): -LOGS[0], x: 1 / Y, other: 1 - 1 / Y}
+    values = {x: _NEAR_ONE / Y, other: _NEAR_ONE, sy.log(x): _LOG - LOGS[0], sy.log(other): _LOG}
     with suppress(NoGermError, *SYMPY_FAILURES), at_most(_STEPS):
         *powers, rest = monomial_part(split(expr))
         order = Order(rest) if rest == 1 else order_of(_far(rest, values))
