@@ -92,13 +92,13 @@ class Examiner:
 
     @property
     def most_evidence(self) -> Evidence:
-        """A branch is chosen by an enclosure, and so is the sign of a constant in a limit."""
+        """A branch is chosen by an enclosure, and a limit may need the sign of any constant."""
         trees = [self.goal.tree, *(hypothesis.tree for hypothesis in self.problem.hypotheses)]
         for call in (node for tree in trees for node in tree.walk() if node.kind == "call"):
             parts = (self.problem.form_of(part) for child in call.children for part in child.walk())
             irrational = (p for p in parts if isinstance(p, sy.Expr) and not is_rational(p))
             if call.text in BINDERS:
-                irrational = (p for p in irrational if p.is_Add and not p.free_symbols)
+                irrational = (p for p in irrational if not (p.free_symbols or p.has(Term)))
             if call.text in (*_BRANCHING, *BINDERS) and any(True for _ in irrational):
                 return Evidence.ENCLOSED
         return Evidence.EXACT

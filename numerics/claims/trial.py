@@ -35,7 +35,7 @@ _STARTS = 4
 _DEEP_TIES = 2
 _MOST_ESTIMATES = 3
 _MOST_EXAMINED = 40
-_MODERATE = 30
+_MODERATE, _ORDINARY = 30, 2_000
 _SHORT_PROOF_STEPS = 2 * MILLION
 _PROOF_STEPS = 20 * MILLION
 _STEPS_AT_A_POINT = 4 * MILLION
@@ -60,7 +60,7 @@ class Trial:
         self.followed: list[Point] = []
         self.estimates = 0  # That seemed to refute it.
         self.skipped: list[str] = []
-        self.finished = False
+        self.finished = self.is_undefined = False
 
     @property
     def is_met(self) -> bool:
@@ -128,7 +128,9 @@ class Trial:
             return
         slacks = [(o.slack.mid(), p) for p, o in self.held if o.slack is not None and o.slack > 0]
         closest = [point for _, point in sorted(slacks, key=lambda pair: pair[0])]
-        starts = [self.held[0][0], *closest[:1], *(point for point, _ in self.held[1:])]
+        first, *others = (point for point, _ in self.held)
+        large = sorted(filter(_is_plain, others), key=_ordinary_size, reverse=True)
+        starts = [first, *closest[:1], *large[:1], *others]
         with at_most(steps, traced=False):
             for lead in self.search.leads([p for p in starts if _is_plain(p)][:_STARTS] or starts):
                 self._follow_lead(lead)
@@ -184,6 +186,8 @@ class Trial:
 
     def _accept(self, evidence: Evidence, methods: list[str]) -> None:
         self._cross_examine(is_proof=True)
+        if self.is_undefined:  # A point stands against any proof.
+            raise _SettledError
         self._settle(
             verdict="proved",
             evidence=self._label(evidence),
@@ -269,6 +273,7 @@ class Trial:
             self._settle(verdict="refuted", evidence=self._label(Evidence.EXACT), witness=witness)
         if isinstance(outcome, UndefinedError):
             self.doubted.append(point)
+            self.is_undefined = True
             self._suspect(witness, f"the statement is undefined{' there' * bool(point)}: {outcome}")
         elif outcome.value is False:
             self._refute(point, outcome)
@@ -380,6 +385,11 @@ def _main_part(need: Condition) -> Condition:
 
 def _is_plain(point: Point) -> bool:
     return all(value.is_Rational for value in point.values())
+
+
+def _ordinary_size(point: Point) -> sy.Expr:
+    size = max(map(abs, point.values()), default=sy.S.Zero)
+    return size if size <= _ORDINARY else sy.S.Zero
 
 
 def _is_moderate(value: sy.Expr) -> bool:

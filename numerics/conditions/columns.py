@@ -1,6 +1,7 @@
 """The findings that a derivation's summary and a table's row both show."""
 
 import sympy as sy
+from sympy.logic.boolalg import Boolean
 
 from ...theory.minimax.families import InvertedBeta, recognise
 from ...theory.minimax.profile import CONSTANT, FALLING, RISING, Bounds
@@ -50,8 +51,8 @@ def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
     if holds is None or isinstance(holds, bool) or not b.is_Symbol or condition.b_min is None:
         return cell(condition.holds)
     parts = sy.And.make_args(holds)
-    on_b = {part for part in parts if isinstance(part, sy.Ge) and part.lhs == b} | {b < 1}
-    if len(on_b) != 2 or not on_b <= set(parts) or condition.b_min.low.has(b):
+    on_b = _range_of(b, holds)
+    if len(on_b) != 2 or (b < 1) not in on_b or condition.b_min.low.has(b):
         return cell(condition.holds)
     rest = sy.And(*(part for part in parts if part not in on_b))
     return f"if {least} <= {b} < 1" + ("" if rest == sy.true else f" and {text(rest)}")
@@ -66,12 +67,24 @@ def region_cell(found: Conclusions, case: Case) -> str | None:
 
 
 def corollary_cell(found: Conclusions, case: Case) -> str | None:
-    """The corollaries whose hypotheses hold, given the sharper form's range of b."""
-    if truth(case.sharper.holds & found.assumptions.A1) in (False, None):
+    """The corollaries whose hypotheses hold, given the sharper form's range of a free b."""
+    shared = truth(case.sharper.holds & found.assumptions.A1)
+    if shared in (False, None):
         return None
+    rest = sy.And(*sy.And.make_args(shared) - _range_of(found.prior.b, shared))
     parts = {name: truth(extra) for name, extra in case.corollaries.items()}
-    named = (n if x is True else f"{n} if {text(x)}" for n, x in parts.items() if x is not None)
-    return ", ".join(named) or None
+    named = [n if x is True else f"{n} if {text(x)}" for n, x in parts.items() if x is not None]
+    if not named:
+        return None
+    return ", ".join(named) + ("" if rest == sy.true else f"; provided that {text(rest)}")
+
+
+def _range_of(b: sy.Expr, holds: Truth) -> set[Boolean]:
+    """The parts b >= ... and b < 1, if b is a name."""
+    parts = sy.And.make_args(holds) if b.is_Symbol else ()
+    return {
+        part for part in parts if (isinstance(part, sy.Ge) and part.lhs == b) or part == (b < 1)
+    }
 
 
 def obstacle(condition: Condition) -> str | None:

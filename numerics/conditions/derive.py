@@ -22,6 +22,7 @@ from ...theory.minimax.conditions import H1_AT_1, MAX_H2
 from ...theory.minimax.profile import Bounds, H_of, Profile
 from ...theory.minimax.signs import UNKNOWN, Facts
 from ...theory.precision import exclusive
+from ...theory.priors.families import u_shaped
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ..quantities.admit import dimension, require_positive_h
@@ -163,12 +164,12 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
         prior = as_prior(prior)
         size = P if p is None else sy.Integer(dimension(p))
         prior = prior if p is None else prior.bind(p=size)
-        if not prior.h.free_symbols - {KAPPA}:
-            require_positive_h(prior)
+        _require_room_for_positive_h(prior)
         standing = granted_conditions(prior)
         if sy.false in standing:
             raise InputError(
-                f"h must be positive inside (0, 1), but it is negative near an end in {prior}"
+                f"h must be positive near each end, and for no value of the parameters was that "
+                f"shown in {prior}; give them values"
             )
         facts = Facts().given(*standing)
         given = assumptions_of(prior, size, facts)
@@ -191,6 +192,20 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
             for profile in shapes
         )
         return Conclusions(prior, size, standing, given, overshoots, cases)
+
+
+def _require_room_for_positive_h(prior: Prior) -> None:
+    """With parameters h > 0 is assumed, but no value mends a zero of a factor that has none."""
+    if not (parameters := prior.h.free_symbols - {KAPPA}):
+        require_positive_h(prior)
+    elif (factor := prior.h.as_independent(*parameters, as_Add=False)[0]).has(KAPPA):
+        try:
+            require_positive_h(u_shaped(a=1, b=1, h=factor**2))
+        except InputError:
+            raise InputError(
+                f"h must be positive inside (0, 1), but its factor {text(factor)} is not "
+                f"finite and nonzero throughout, in {prior}"
+            ) from None
 
 
 def _case(

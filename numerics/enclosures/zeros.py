@@ -1,6 +1,6 @@
 """Where an expression in one variable is zero, and simple numbers between such places."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 from itertools import pairwise
@@ -24,7 +24,7 @@ _SCALES = [sy.Rational(m, 8) * sy.Integer(10) ** e for e in range(-1, 2) for m i
 _SCALES = sorted(
     {*_SCALES, *(sy.Integer(10) ** e for e in (-30, -12, -6, -3, -2, 2, 3, 6, 12, 30))}
 )
-_GRID = [*(-scale for scale in reversed(_SCALES)), sy.S.Zero, *_SCALES]
+WHOLE_LINE = [*(-scale for scale in reversed(_SCALES)), sy.S.Zero, *_SCALES]
 
 
 class Roots(NamedTuple):
@@ -34,8 +34,8 @@ class Roots(NamedTuple):
     complete: bool
 
 
-def roots(expr: sy.Expr, x: sy.Symbol, point: Point, search: bool = False) -> Roots:
-    """The zeros and poles in x, with other names at `point`. `search` looks for sign changes too.
+def roots(expr: sy.Expr, x: sy.Symbol, point: Point, grid: Sequence[sy.Expr] = ()) -> Roots:
+    """The zeros and poles in x, with other names at `point`. Sign changes on a `grid` count too.
 
     >>> x = sy.Symbol("x", real=True)
     >>> roots((x**2 - 2) / x, x, {})
@@ -49,7 +49,7 @@ def roots(expr: sy.Expr, x: sy.Symbol, point: Point, search: bool = False) -> Ro
         places = _of_polynomial(numbers, x) if coefficients else None
         if places is None:
             complete = False
-            places = _of_any(substitute(factor, point), x) if search else []
+            places = _of_any(substitute(factor, point), x, grid) if grid else []
         found += places
     return Roots(found, complete)
 
@@ -111,11 +111,11 @@ def _of_polynomial(coefficients: list[sy.Expr], x: sy.Symbol) -> list[sy.Expr] |
     return places
 
 
-def _of_any(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
+def _of_any(expr: sy.Expr, x: sy.Symbol, grid: Sequence[sy.Expr]) -> list[sy.Expr]:
     if expr.has(Term) or not expr.has(x):
         return []
     with working_precision(LADDER[0]):
-        signs = [(place, _sign_at(expr, x, place)) for place in _GRID]
+        signs = [(place, _sign_at(expr, x, place)) for place in grid]
         places = [place for place, sign in signs if sign == 0]
         known = [(place, sign) for place, sign in signs if sign is not None]
         for (lo, before), (hi, after) in sorted(pairwise(known), key=lambda pair: abs(pair[1][0])):

@@ -90,6 +90,8 @@ def test_true_statements_are_proved(row):
     limit(integral(exp(-w*k)/sqrt(k), k, 0, 1)*sqrt(w), w, oo) == sqrt(pi)
     diff(integral(exp(-t^2), t, 0, x), x) == exp(-x^2); 0 < x < 3
     sum(1/j^2, j, 1, oo) == pi^2/6
+    integral(1/t, t, 1, oo) + integral(1/t, t, 1, oo) == oo
+    sum(2^j, j, 0, floor(log2(n))) <= 2*n; 1 <= n <= 9 | n
     sum(Beta(j, 5/2), j, 1, oo) == 2/3
     sum((-1)^j/(j + 1), j, 0, oo) == log(2)
     sum(cos(pi*j)/j, j, 1, oo) == -log(2)
@@ -149,6 +151,9 @@ def test_true_statements_hold_where_no_proof_is_promised(row):
     erfc(x) <= exp(-x^2)/(x*sqrt(pi))*(1 - 1e-30); x > 0
     limit(cos(pi*n), n, oo) == 1 | n
     limit(1/(1 + x^(a - 0.7312)), x, oo) != 1/2
+    (x - 1/7)^2 > 1e-4; -1 <= x <= 1; exp(-1/(exp(x) - 1)) > 0
+    n != 47; 40 <= n <= 50; exp(1/(2^n - 2^41)) > 0 | n
+    integral(1/(1 + t^a), t, 0, oo) >= 1.00000001; a > 1
 """)
 def test_false_statements_are_refuted(row):
     finding = decided(row)
@@ -175,6 +180,8 @@ def test_witnesses_that_random_points_miss_are_found_with_no_proof_search(row):
     limit(hyp1f1(1e-6, 2, -x), x, oo) == 0
     not limit(x*(1 + sin(x)), x, oo) == oo
     cases(log(erf(x)) < 0, 1, 0) == 1; x == 30
+    integral(limit(sign(y - 1/2), y, t), t, 0, 1) < 1
+    limit(sign(x), x, 0) == 1; integral(1, t, 0, x) > 0
 """)
 def test_an_estimate_that_misses_a_feature_refutes_nothing(row):
     assert decided(row).verdict != "refuted"
@@ -195,6 +202,16 @@ def test_an_estimate_that_misses_a_feature_refutes_nothing(row):
     integral(sin(x), x, 0, oo) == 1
     sum((-1)^j, j, 0, oo) == 1/2
     limit(sqrt(x), x, -1) == 1
+    (a - 1)*integral(t^(-a), t, 1, oo) <= 1; a >= 1
+    (s - 1)*sum(j^(-s), j, 1, oo) >= 1; s >= 1
+    integral(t^a, t, 1, oo)/integral(t^b, t, 1, oo) <= 1; a <= b; b <= -1
+    integral(t^a, t, 1, oo) - integral(t^b, t, 1, oo) == 0; a == b; a > 0
+    integral(t, t, 1, oo)^a == 1; a == 0
+    diff(x + sum(1/j, j, 1, oo), x) == 1
+    diff(integral(t^(a - 1), t, 0, x), x) == x^(a - 1); x > 0
+    sum(sqrt(integral(-j, u, 0, 1))^2, j, 1, 20) < 0
+    sum(integral(t^j, t, 1, oo) - integral(t^j, t, 1, oo), j, 1, 30) == 0
+    sum(1/(j - x)^2, j, 1, oo) > 0; 17.5 < x < 18.3
 """)
 def test_a_statement_that_is_undefined_somewhere_never_passes(row):
     finding = decided(row)
@@ -213,6 +230,22 @@ def test_contradictory_hypotheses_are_reported(row):
     finding = decided(row)
     assert finding.verdict == "undecided"
     assert "contradictory" in finding.reason
+
+
+@rows("""
+    diff(integral(floor(t), t, 0, x), x) < 5; x == 1
+    limit(sqrt(integral(-1, u, 0, x))^2, x, oo) == -oo
+    1/sin(x)^2 >= 1; 100 < x < 110
+    a*integral(t^(a - 1)*exp(-t), t, 0, 1) >= 0.3679; a > 0
+""")
+def test_a_false_or_meaningless_statement_does_not_pass(row):
+    finding = decided(row)
+    assert not finding.holds
+    assert "time limit" not in finding.reason
+
+
+def test_a_priors_ranges_give_a_limit_its_side():
+    assert decide(claim_of("limit(1/tau, tau, 0) == oo", prior="horseshoe")).verdict == "proved"
 
 
 def test_a_contradiction_names_only_the_hypotheses_that_clash():

@@ -204,3 +204,14 @@ def test_no_sign_that_occurs_is_ruled_out(slopes, x, y):
 def test_results_pickle():
     found = sp.derive("u_shaped(a=0, h=2+sin(6*kappa))", 40)
     assert str(pickle.loads(pickle.dumps(found))) == str(found)
+
+
+def test_a_corollary_keeps_its_conditions_on_the_other_parameters():
+    # At b = 1/2 and p = 10, b >= (p + 2a + 2)/(3p/2 + a) is a <= -3.
+    (row,) = sp.derive("u_shaped(b=1/2)", 10).records()
+    assert "a <= -3" in row["corollary"]
+
+
+def test_no_parameter_mends_a_zero_of_another_factor():
+    with pytest.raises(sp.InputError, match="nonzero throughout"):
+        sp.derive("u_shaped(a=0, b=0.9, h=c*(1 - 2*kappa)^2)", 10)

@@ -179,6 +179,15 @@ def test_sympys_own_functions_become_ours():
     step = sp.u_shaped(0, 0.95, 1 + 999 * sy.Heaviside(k - 0.5))
     assert [step.h.subs(KAPPA, sy.Rational(n, 4)) for n in (1, 3)] == [1, 1000]
     assert sp.certify(step, 7).verdict == "undecided"
+    assert sp.u_shaped(h=sy.beta(k + 1, 2)) == sp.u_shaped(h="Beta(kappa + 1, 2)")
+
+
+def test_sympys_names_and_floats_are_read_as_if_typed():
+    assert sp.u_shaped(h=sy.exp(20 * sy.Symbol("κ"))) == sp.u_shaped(h="exp(20*kappa)")
+    assert sp.u_shaped(b=sy.Float(0.8387096774193546)).b == sy.Rational("0.8387096774193546")
+    for symbol in (sy.Symbol("pi"), sy.Symbol("2 c"), sy.Dummy("c")):
+        with pytest.raises(sp.InputError, match="cannot be a name"):
+            sp.u_shaped(h=1 + symbol * KAPPA)
 
 
 @pytest.mark.parametrize(

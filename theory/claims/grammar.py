@@ -11,6 +11,7 @@ from sympy.core.symbol import Str
 from ..formulas.build import FormulaBuilder, suggestion
 from ..formulas.cases import Cases
 from ..formulas.conditions import AllOf, AnyOf, Condition, Monotone, Relation, condition_of
+from ..formulas.constants import strict_sign
 from ..formulas.domains import derivative, domain, kinks, power_domain
 from ..formulas.functions import power, substitute
 from ..formulas.syntax import Node, parse
@@ -18,6 +19,7 @@ from ..formulas.terms import Integral, Limit, Slope, Sum, Term, Vocabulary, term
 from .lets import MONOTONE, MOST_PARTS, Lets, typed_name
 
 _MOST_DERIVATIVES = 12
+_SHARES = (sy.Rational(1, 11), sy.Rational(10, 11))
 _MOST_WRITTEN_OUT = 12  # Terms of a sum.
 _SIDES = {"left": "<", "right": ">"}
 # The numbers of arguments of the forms that have a method of their own.
@@ -61,6 +63,10 @@ class Scope:
             yield self.needs
         finally:
             self.needs = outer
+
+
+def _plain_sign(relation: Relation) -> int | None:
+    return None if relation.free_symbols or relation.has(Term) else strict_sign(relation.gap)
 
 
 def symbol(name: str) -> sy.Symbol:
@@ -130,19 +136,24 @@ class StatementBuilder(FormulaBuilder):
         return AnyOf(*earlier)
 
     def build_sum(self, node: Node) -> sy.Expr:
-        return self.combined(sy.Add, node)
+        parts = [self.term(child) for child in node.children]
+        if len(large := [part for part in parts if terms_in(part)]) > 1:  # No oo - oo.
+            sides = (("<", sy.oo), (">", -sy.oo))
+            self.unless_finite(
+                large, *(AllOf(*(Relation(o, p, e) for p in large)) for o, e in sides)
+            )
+        return sy.Add(*parts)
 
     def build_product(self, node: Node) -> sy.Expr:
-        return self.combined(sy.Mul, node)
-
-    def combined(self, operation: Callable[..., sy.Expr], node: Node) -> sy.Expr:
-        """A term that cancels, as in I - I or 0*I, must be finite."""
         parts = [self.term(child) for child in node.children]
-        whole = operation(*parts)
-        for term in terms_in(sy.Tuple(*parts)):
-            if whole.count(term) < sum(part.count(term) for part in parts):
-                self.scope.needs += [Relation("<", term, sy.oo), Relation(">", term, -sy.oo)]
-        return whole
+        if sum(not (part.is_Rational and part != 0) for part in parts) > 1:  # No 0 oo.
+            self.unless_finite(parts, AllOf(*(Relation("!=", part) for part in parts)))
+        return sy.Mul(*parts)
+
+    def unless_finite(self, parts: Sequence[sy.Expr], *alternatives: Condition) -> None:
+        """SymPy cancels terms as it would numbers, also once a name in them has got a value."""
+        if terms := [term for term in terms_in(sy.Tuple(*parts)) if term.may_be_infinite]:
+            self.scope.needs.append(AnyOf(AllOf(*map(finite, terms)), *alternatives))
 
     def build_invert(self, node: Node) -> sy.Expr:
         divisor = self.term(node.children[0])
@@ -152,6 +163,10 @@ class StatementBuilder(FormulaBuilder):
     def build_power(self, node: Node) -> sy.Expr:
         base, exponent = map(self.term, node.children)
         self.scope.needs.append(power_domain(base, exponent))
+        if not (exponent.is_Rational and exponent != 0):  # No oo^0 or 1^oo.
+            self.unless_finite(
+                (base, exponent), AllOf(Relation("!=", exponent), Relation("!=", base, 1))
+            )
         return self.power(node, base, exponent)
 
     def build_let(self, node: Node) -> sy.Basic:
@@ -221,7 +236,11 @@ class StatementBuilder(FormulaBuilder):
     def form_integral(self, node: Node) -> sy.Expr:
         f, x, needs = self.body(node)
         lo, hi = map(self.term, node.children[2:])
+        # The faster term keeps no needs, so it is not for an integrand that plainly lacks a value.
+        tried = (AllOf(*needs).at({x: lo + (hi - lo) * share}) for share in _SHARES)
         faster = self.scope.vocabulary.integral(f, x, lo, hi)
+        if faster is not None and any(need.decided(_plain_sign) is False for need in tried):
+            faster = None
         return self.recorded(
             Integral.over(f, x, AllOf(*needs), lo, hi) if faster is None else faster
         )
@@ -245,7 +264,9 @@ class StatementBuilder(FormulaBuilder):
         if x in place.free_symbols:
             raise node.children[2].fault(f"a limit's point cannot depend on {x}")
         typed = symbol(typed_name(x.name))
-        ranges = (c for c in self.scope.ranges if typed in c.free_symbols and not c.has(Term))
+        ranges = [c for c in self.scope.ranges if typed in c.free_symbols]
+        if place.is_infinite or node.children[3:]:  # The side is known without the costly ones.
+            ranges = [condition for condition in ranges if not condition.has(Term)]
         inside = [condition.at({typed: x}) for condition in ranges]
         for side in node.children[3:]:
             if side.kind != "name" or side.text not in _SIDES:
@@ -259,6 +280,7 @@ class StatementBuilder(FormulaBuilder):
         order = self.term(node.children[2])
         if not (order.is_Integer and 1 <= order <= _MOST_DERIVATIVES):
             raise node.fault(f"a derivative's order is from 1 to {_MOST_DERIVATIVES}")
+        needs += (finite(term) for term in terms_in(f) if term.may_be_infinite)
         for _ in range(int(order)):
             if any(x in term.free_symbols for term in terms_in(f)):
                 f = Slope.over(f, x, AllOf(), x)
@@ -305,6 +327,10 @@ class StatementBuilder(FormulaBuilder):
         f, x, needs = self.body(node)
         self.scope.needs += needs
         return Monotone(Str(node.text), f, x)
+
+
+def finite(term: Term) -> Condition:
+    return AllOf(Relation("<", term, sy.oo), Relation(">", term, -sy.oo))
 
 
 def exists(term: Term) -> Relation:

@@ -76,6 +76,8 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     with _part(claim, "prior"):
         scope.vocabulary = subject(scope.lookup)
     facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
+    scope.ranges += (leaf for fact in facts for leaf in conjuncts(fact))
+    scope.integers.update(scope.vocabulary.integers)
     hypotheses = []
     for text in (*claim.shared, *claim.given):
         with _part(claim, "given"), scope.gathering() as needs:
@@ -85,7 +87,7 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
         scope.ranges += conjuncts(condition)
     with _part(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text, _MOST_LISTED) for name, text in claim.at}
-    integers = frozenset(map(symbol, (*scope.integers, *scope.vocabulary.integers)))
+    integers = frozenset(map(symbol, scope.integers))
     goals = tuple(_goals(claim, scope))
     return Problem(
         goals, tuple(hypotheses), facts, integers, lists, scope.constants, scope.typed, scope.built

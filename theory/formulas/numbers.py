@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal, localcontext
 from itertools import islice
 from numbers import Integral, Rational, Real
@@ -16,6 +17,7 @@ from .branches import NODES
 from .build import decimal, parse_formula
 from .functions import rebuild
 from .symbols import named
+from .syntax import Node, parse
 
 PLAIN_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^(),]*\))")
@@ -47,11 +49,21 @@ def exact(value: object) -> sy.Expr:
 def _with_our_nodes(expr: sy.Expr) -> sy.Expr:
     """Our symbols, exact numbers, and branches that SymPy cannot rewrite."""
     if expr.is_Symbol:
-        return named(expr.name)
+        return named(name_of(expr).text)
     if expr.is_Float:
-        return decimal(str(expr))
+        is_double = expr._prec == 53 and float(expr) == expr  # SymPy prints too few digits of one.
+        return decimal(str(float(expr) if is_double else expr))
     parts = [_with_our_nodes(part) for part in expr.args]
     return rebuild(expr, parts) if expr.func in NODES or parts != list(expr.args) else expr
+
+
+def name_of(symbol: sy.Symbol) -> Node:
+    """As it would be read if it were typed."""
+    with suppress(InputError):
+        node = parse(symbol.name)
+        if node.kind == "name" and node.text not in ("pi", "oo") and not symbol.is_Dummy:
+            return node
+    raise InputError(f"the SymPy symbol {str(symbol)[:40]!r} cannot be a name in a formula")
 
 
 def exact_number(value: object, name: str) -> sy.Expr:

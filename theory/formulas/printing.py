@@ -7,6 +7,9 @@ from sympy.printing.str import StrPrinter
 
 
 class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
+    def _print_EulerGamma(self, expr: sy.Expr) -> str:
+        return "(-digamma(1))"
+
     def _print_Exp1(self, expr: sy.Expr) -> str:
         return "exp(1)"
 

@@ -26,6 +26,7 @@ class Routine:
     least_digits: ClassVar[float] = 10
     reach: ClassVar[int] = 300
     is_property: ClassVar[bool] = False
+    may_be_infinite: ClassVar[bool] = True
 
     @property
     def array_argument(self) -> int | None:
@@ -97,6 +98,7 @@ class Term(sy.Expr):  # type: ignore[misc]
     is_commutative = True
     is_number = False
     is_extended_real = True
+    may_be_infinite = True
 
     def __str__(self) -> str:
         return formula_text(self)
@@ -109,6 +111,10 @@ class Opaque(Term):
     def routine(self) -> Routine:
         routine: Routine = self.args[0].routine
         return routine
+
+    @property
+    def may_be_infinite(self) -> bool:  # type: ignore[override]
+        return self.routine.may_be_infinite and not self.routine.always
 
     def _sympystr(self, printer: Any) -> str:
         return f"{self.routine.name}({', '.join(map(printer._print, self.args[1:]))})"

@@ -12,13 +12,13 @@ from ..precision import working_precision
 from .branches import Abs
 from .build import FormulaBuilder
 from .constants import InertConstant, ball_of
-from .functions import FUNCTIONS, substitute
-from .numbers import PLAIN_DECIMAL, exact
+from .functions import FUNCTIONS, beta, substitute
+from .numbers import PLAIN_DECIMAL, exact, name_of
 from .symbols import named
 from .syntax import Node, parse
 
 _A_STAR = {"a_star": parse("(4 - 3*p + sqrt(9*p^2 - 8*p + 48))/4")}
-_ATOMS = {sy.pi: "pi", sy.E: "exp(1)", sy.oo: "oo", -sy.oo: "-oo"}
+_ATOMS = {sy.pi: "pi", sy.E: "exp(1)", sy.EulerGamma: "-digamma(1)", sy.oo: "oo", -sy.oo: "-oo"}
 
 
 class Typed(NamedTuple):
@@ -50,8 +50,10 @@ def typed(value: object) -> Typed:
     if isinstance(value, sy.Expr) and not value.is_Rational:
         _require_known(value)
         expr = value.replace(sy.sign, lambda z: Abs(z) / z)
+        expr = expr.replace(sy.beta, beta)
         expr = expr.replace(sy.Heaviside, lambda z, _: (1 + Abs(z) / z) / 2)
-        return Typed(exact(expr), with_names(tree_of(expr), _A_STAR))
+        names = {symbol.name: name_of(symbol) for symbol in expr.free_symbols}
+        return Typed(exact(expr), with_names(with_names(tree_of(expr), names), _A_STAR))
     number = exact(value)
     return Typed(number, tree_of(number))
 

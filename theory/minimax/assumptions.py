@@ -123,9 +123,9 @@ def _slowly_varying(prior: Prior, at_zero: Order | None, facts: Facts) -> Boolea
 def _has_positive_limit(order: Order | None, facts: Facts) -> Boolean:
     if order is None:
         return UNKNOWN
-    if order.coefficient.has(sy.AccumBounds):
-        return sy.false
-    return sy.And(*map(facts.zero, order.decay))
+    is_level = sy.And(*map(facts.zero, order.decay))
+    # A wave's range only encloses it: the waves may cancel.
+    return is_level & UNKNOWN if order.coefficient.has(sy.AccumBounds) else is_level
 
 
 def _integrable(order: Order | None, exponent: sy.Expr, facts: Facts) -> Boolean:

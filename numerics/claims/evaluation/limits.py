@@ -6,7 +6,6 @@ from itertools import count
 import sympy as sy
 
 from ....theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
-from ....theory.claims.grammar import exists
 from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.conditions import AllOf, conjuncts
 from ....theory.formulas.domains import at_integers
@@ -137,9 +136,7 @@ def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> 
     forms = {inner: form(inner) for inner in terms_in(sy.Tuple(f, inside))}
     rules, limit = Asymptotics(sign), None
     with at_most(_STEPS):
-        # A term that has a form exists, which is all that its comparison with oo asks.
-        asked = AllOf(*(need for need in conjuncts(inside) if need not in map(exists, forms)))
-        needs = at_integers(substitute(asked, forms), [x] * whole)
+        needs = at_integers(substitute(inside, forms), [x] * whole)
         if rules.eventually(substitute(needs, path)):
             limit = rules.limit(substitute(substitute(f, forms), path))
     if limit is None:

@@ -225,7 +225,7 @@ class RealOrders(Orders):
 
     def _floor(self, z: sy.Expr) -> sy.Expr | None:
         span = self.value(z).ball
-        if not (span.rad() < 1 and abs(span) < 2**53):
+        if not (span.rad() < 0.25 and abs(span) < 2**53):
             return None
         n = sy.Integer(round(float(span.mid())))
         signs = self.signs(z - n)

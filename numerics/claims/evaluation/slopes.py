@@ -7,7 +7,7 @@ from flint import arb
 
 from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.conditions import AllOf
-from ....theory.formulas.domains import derivative, kinks
+from ....theory.formulas.domains import STEPS, derivative, kinks
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.signs import constant_sign
@@ -78,8 +78,11 @@ class _Slopes:
                 at = self.here(end)
                 size = arb(1) if at.ball.is_zero() else at.ball.abs_upper()
                 around = at.ball + arb(0, size / 2**self.bits)
-                height = ball_at(substitute(f, {self.x: self.place}), {bound: around})
-                if isinstance(term, Sum) or not height.is_finite():
+                g = substitute(f, {self.x: self.place})
+                height = ball_at(g, {bound: around})
+                edges = (ball_at(kink, {bound: around}) for kink in kinks(g, bound))
+                may_jump = g.has(*STEPS) and any(edge.contains(0) for edge in edges)
+                if isinstance(term, Sum) or may_jump or not height.is_finite():
                     return None
                 pairs.append((resting_on([at], way * height), self.of(end)))
         if self.x in f.free_symbols:
@@ -120,6 +123,8 @@ class _Slopes:
         (a, b, c, d), h = (value.ball for value in values), ball_at(step, {})
         coarse, fine = (d - a) / (4 * h), (c - b) / (2 * h)
         kink = (a + d - 4 * (b + c) + 6 * centre.ball) / h  # Twice any jump in the slope.
+        if abs(kink * h / (b + c - 2 * centre.ball) + 2) < 1:  # At a kink the quotient is -2.
+            raise PrecisionError("a derivative may be taken at a kink")
         ball = (4 * fine - coarse) / 3 + arb(0, (abs(fine - coarse) + abs(kink)).upper())
         if not ball.is_finite():
             raise PrecisionError("a numerical derivative met a value that is not finite")

@@ -107,7 +107,7 @@ def _added(parts: list[Number], exactly: bool) -> Number:
 
 
 def _require_defined(term: Sum, holds: Holds) -> None:
-    """At every index, by bisection. A need of a numerical term is met by evaluating that."""
+    """At every index, by bisection. Needs that hold terms are for `evidence_of_needs`."""
     _, x, inside, lo, hi = term.args
     needs: Condition = AllOf(*(n for n in conjuncts(_on_integers(inside, x)) if not n.has(Term)))
     unproven = PrecisionError(

@@ -1,6 +1,7 @@
 """Whether a condition holds at one exact point, and how firmly that is known."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sy
@@ -148,9 +149,19 @@ def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:
 
 
 def _at(expr: sy.Expr, point: Point) -> sy.Expr:
+    return _substituted(expr, tuple((x, point[x]) for x in point if x in _names(expr)))
+
+
+@lru_cache(maxsize=4096)
+def _names(expr: sy.Expr) -> set[sy.Symbol]:
+    return set(expr.free_symbols)
+
+
+@lru_cache(maxsize=4096)
+def _substituted(expr: sy.Expr, values: tuple[tuple[sy.Symbol, sy.Expr], ...]) -> sy.Expr:
     with at_most(_SYMBOLIC_STEPS, traced=False):
         try:
-            return substitute(expr, point)
+            return substitute(expr, dict(values))
         except SYMPY_FAILURES as error:
             raise PrecisionError(f"a value could not be computed: {error}") from None
     raise PrecisionError("a value took too long to compute")

@@ -18,7 +18,8 @@ from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import DEEP_BITS, ball_at, rational, sign_of
 from ...enclosures.zeros import integers_at, located
 from .integrals import integral_value
-from .limits import limit_value
+from .limits import NoLimitError, limit_value
+from .needs import evidence_of_needs
 from .slopes import slope_value
 from .sums import sum_value
 
@@ -71,13 +72,25 @@ def term_value(term: Term, bits: int) -> Number:
 def _remembered(term: Term, bits: int) -> Number | Exception:
     try:
         with working_precision(bits + _GUARD):
-            return _computed(term, bits)
+            return _where_defined(term, bits)
     except NoGermError:
         return PrecisionError(f"a sign in {term} could not be settled")
     except (UndefinedError, PrecisionError) as error:
         return error
     except SYMPY_FAILURES as error:
         return PrecisionError(f"{term} could not be evaluated: {error}")
+
+
+def _where_defined(term: Term, bits: int) -> Number:
+    is_binder = isinstance(term, Integral | Sum | Limit)
+    most = evidence_of_needs(term, bits, value_of) if is_binder else Evidence.EXACT
+    try:
+        number = _computed(term, bits)
+    except NoLimitError as error:
+        if isinstance(term, Limit) and not term.args[0].has(Term):
+            raise
+        raise PrecisionError(f"inside {term}, at one point, there is {error}") from None
+    return number._replace(evidence=min(number.evidence, most))
 
 
 def _computed(term: Term, bits: int) -> Number:
@@ -89,11 +102,25 @@ def _computed(term: Term, bits: int) -> Number:
         case Root():
             return Number(located(term), Evidence.ENCLOSED)
         case Sum():
-            return sum_value(term, bits, value_of, _holds)
+            return sum_value(_with_whole_ends(term, bits), bits, value_of, _holds)
         case Slope():
             return slope_value(term, bits, value_of)
     assert isinstance(term, Opaque)
     return _opaque(term, bits)
+
+
+def _with_whole_ends(term: Sum, bits: int) -> Sum:
+    ends = []
+    for end in term.args[3:]:
+        number = value_of(end, bits)
+        value = number.value if number.is_exact and number.proven else None
+        if value is not None and not (value.is_Rational or number.is_infinite):
+            whole = _floor(value)
+            value = whole if whole.is_Integer and constant_sign(value - whole) == 0 else None
+        if value is None and (not number.ball.is_finite() or number.ball.contains_integer()):
+            raise PrecisionError("a sum's end could not be shown to be an integer")
+        ends.append(end if value is None else value)
+    return Sum(*term.args[:3], *ends)
 
 
 def _holds(condition: Condition) -> bool | None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 
 import sympy as sy
 
+from ....theory.errors import UndefinedError
 from ....theory.formulas.conditions import AllOf, Condition
 from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.guard import SYMPY_FAILURES
@@ -14,6 +15,7 @@ from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point
 from ...enclosures.zeros import (
+    WHOLE_LINE,
     in_order,
     integers_at,
     integers_between,
@@ -22,9 +24,10 @@ from ...enclosures.zeros import (
     roots,
     simplest_between,
 )
-from ..evaluation.truth import Truth, defined_truth, holds
+from ..evaluation.truth import Truth, defined_truth, truth
 from ..region import Region
 
+_GRID_STEPS = 23
 _MOST_BITS = 10_000
 _MOST_ENUMERATED = 2_000
 
@@ -103,14 +106,17 @@ def _allowed(
     point, places, tests = dict(values), [], []
     for condition in conditions:
         gaps = [r.gap for r in condition.relations()]
-        found = [roots(gap, x, point, not (certain or gap.has(sy.floor))) for gap in gaps]
+        found = [
+            roots(gap, x, point, () if certain or gap.has(sy.floor) else WHOLE_LINE) for gap in gaps
+        ]
         places += [place for r in found for place in r.places]
         # One test speaks for a whole piece if all roots are known; otherwise it is a guide.
         if all(r.complete for r in found) or not (certain or is_integer):
             tests.append(condition)
-    for mark in marks:
+    grids = [()] if values else [WHOLE_LINE, *_grids_between(places if marks else [])]
+    for mark, grid in product(marks, grids):
         with suppress(*SYMPY_FAILURES):
-            zeros = roots(mark, x, point, not values).places
+            zeros = roots(mark, x, point, grid).places
             places += [place for place in zeros if _is_ordinary(place)]
     if (ordered := in_order(places, certain)) is None:
         return None
@@ -120,7 +126,10 @@ def _allowed(
 
     def allows(lo: sy.Expr, hi: sy.Expr) -> bool:
         sample = lo if lo == hi else simplest_between(*inward(lo, hi))
-        return holds(AllOf(*tests), {**point, x: sample}) is not False
+        try:
+            return truth(AllOf(*tests), {**point, x: sample}).value is not False
+        except UndefinedError:  # That may be so at the sample alone.
+            return certain
 
     allowed = [span for span in spans if allows(*span)]
     if not is_integer:
@@ -128,6 +137,11 @@ def _allowed(
     whole = {integers_between(lo, hi) for lo, hi in allowed if lo != hi}
     whole |= {(n, n) for lo, hi in allowed if lo == hi for n in integers_at(lo)}
     return sorted((lo, hi) for lo, hi in whole if lo <= hi)
+
+
+def _grids_between(places: list[sy.Expr]) -> list[list[sy.Expr]]:
+    gaps = (inward(lo, hi) for lo, hi in pairwise(in_order(places, certain=False) or []))
+    return [[lo + (hi - lo) * n / _GRID_STEPS for n in range(_GRID_STEPS + 1)] for lo, hi in gaps]
 
 
 def _is_ordinary(place: sy.Expr) -> bool:

@@ -14,8 +14,7 @@ from .slack import Place
 
 _TEN = fmpq(10)
 _MODERATE = 6  # Decades on either side of 1.
-# The decades of a walk double, and then those of its logarithm do.
-_DOUBLINGS = 12
+WALK = [2**n for n in range(12)]  # In decades.
 _TOWER = [2**n for n in range(2, 9)]
 
 
@@ -53,21 +52,26 @@ class Stretch(NamedTuple):
             places += between(self.lo, self.hi, 127 if dense else 7, evenly=True)
         return self.inside([*places, *origins])
 
-    def walk(self, side: int, decades: float) -> list[Place]:
-        """Towards the upper end (side 1) or the lower, in doubly exponential steps."""
+    def towards(self, side: int, decades: int) -> fmpq | None:
+        """So many decades on the way to the upper end (side 1) or the lower, if that is inside."""
         end, other = (self.hi, self.lo) if side > 0 else (self.lo, self.hi)
-        sizes = [_TEN**2**n for n in range(_DOUBLINGS) if 2**n <= decades]
         if end is None:
             is_far = other is not None and side * other > _TEN**_MODERATE
-            places = [size * (other if other and is_far else side) for size in sizes]
+            place = _TEN**decades * (other if other and is_far else side)
+        elif self.is_integer:
+            return None
         else:
             width = fmpq(1) if other is None else min(abs(end - other), fmpq(1))
-            places = [] if self.is_integer else [end - side * width / size for size in sizes]
-        near: list[Place] = [*self.inside(places)[::side]]
-        if self.is_integer or decades < math.inf or end not in (None, 0):
-            return near
+            place = end - side * width / _TEN**decades
+        return next(iter(self.inside([place])), None)
+
+    def tower(self, side: int) -> list[Place]:
+        """Beyond all fractions, towards 0 or infinity. The decades of its logarithm double."""
+        end = self.hi if side > 0 else self.lo
+        if self.is_integer or end not in (None, 0):
+            return []
         way = 1 if end is None else -1
-        return near + [way * side * exp(way * sy.Integer(10) ** n) for n in _TOWER]
+        return [way * side * exp(way * sy.Integer(10) ** n) for n in _TOWER]
 
 
 def between(lo: fmpq, hi: fmpq, count: int, evenly: bool = False) -> list[fmpq]:

@@ -12,7 +12,7 @@ from ....theory.formulas.conditions import Relation
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
-from ...enclosures.zeros import located, roots
+from ...enclosures.zeros import WHOLE_LINE, located, roots
 from ..task import Task
 from .sampling import SIMPLE, Sampler
 
@@ -39,7 +39,7 @@ def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:
     for point, x in product(sampler.found[:_MOST_TIES], sampler.symbols):
         others = {name: value for name, value in point.items() if name != x}
         with suppress(InputError, PrecisionError, *SYMPY_FAILURES):
-            places = roots(relation.gap, x, others, search=True).places
+            places = roots(relation.gap, x, others, WHOLE_LINE).places
             yield from ({**others, x: place} for place in sorted(places, key=_size))
         if not others:
             return

@@ -112,8 +112,7 @@ class Sampler(Points):
             inside = [
                 v for v in (*known, *SIMPLE) if lo < v < hi and (v.is_Integer or not is_integer)
             ]
-            if inside:
-                return choose(inside)
+            return choose(inside) if inside else simplest_between(lo, hi)
         value = self._between(lo, hi, style)
         return max(lo + 1, min(hi - 1, sy.floor(value))) if is_integer else value
 

@@ -10,7 +10,7 @@
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import sympy as sy
@@ -19,7 +19,7 @@ from flint import arb, fmpq
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ....theory.errors import InputError, PrecisionError, UndefinedError
 from ....theory.formulas.conditions import Condition, Relation, conjuncts
-from ....theory.formulas.domains import derivative
+from ....theory.formulas.domains import STEPS, derivative
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.printing import formula_text
@@ -30,7 +30,7 @@ from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_text
 from ...enclosures.zeros import located, roots
 from ..task import Task
-from .places import Stretch, around, between
+from .places import WALK, Stretch, around, between
 from .sampling import Sampler
 from .slack import UNKNOWN, Gauge, Place, Slack, exact, is_quick
 
@@ -177,8 +177,8 @@ class Search:
 
     def _places(self, gauge: Gauge, stretch: Stretch, dense: bool, far: bool = False) -> list[fmpq]:
         marks = around(_landmarks(gauge), dense)
-        walks = (place for side in (-1, 1) if far for place in stretch.walk(side, 64))
-        ends = [place for place in walks if isinstance(place, fmpq)]
+        walks = (stretch.towards(side, n) for side in (-1, 1) for n in WALK[:7] if far)
+        ends = [place for place in walks if place is not None]
         return stretch.inside([*stretch.spread(dense), *marks, *ends])
 
     def _line(
@@ -192,12 +192,13 @@ class Search:
             samples = read(self._places(gauge, stretch, is_dense))
             yield from _suspects(samples, not gauge.terms)
             for side in (-1, 1):
-                walked = yield from _walk(read, stretch.walk(side, _reach(part, inner is None)))
+                walked = yield from _walk(read, stretch, side, _reach(part, inner is None))
                 if _is_inequality(part) and (why := _drift(gauge, stretch, side, walked, inner)):
                     yield Drift(walked[-1].point, why)
                 samples += (sample for sample in walked if _is_plain(sample.place))
             known = {r.place: r for r in samples if r.slack.is_known}
             samples = [known[place] for place in sorted(known)]
+            yield from _crossings(part, samples, stretch)
             rounds, count = (6 if gauge.terms else 20), (8 if is_dense else 2)
             for bracket in _minima(samples, _MOST_MINIMA) if _is_inequality(part) else ():
                 closer = _descent(bracket, read, stretch, rounds, count)
@@ -247,18 +248,45 @@ def _suspects(samples: list[Sample], is_closed: bool) -> Iterator[Suspect]:
         yield Suspect(sample.point, sample.slack.gap < 0)
 
 
-def _walk(read: Read, places: list[Place]) -> Generator[Lead, None, list[Sample]]:
-    """One step at a time, until the slack can no longer be read."""
-    walked: list[Sample] = []
-    for place in places:
-        (sample,) = read([place])
-        if not sample.slack.is_known:
-            break
-        if sample.slack.gap < 0:
-            yield Suspect(sample.point, True)
-            return []
-        walked.append(sample)
-    return walked
+def _crossings(part: Condition, samples: list[Sample], stretch: Stretch) -> Iterator[Drift]:
+    """Two sides that must differ, and change places, meet in between unless they jump."""
+    if isinstance(part, Relation) and part.op == "!=":
+        for one, other in () if stretch.is_integer or part.has(*STEPS) else pairwise(samples):
+            if one.slack.side * other.slack.side < 0:
+                way = formula_text(exact(other.place))
+                yield Drift(one.point, f"{part} seems to fail between there and {way}")
+                return
+
+
+def _walk(
+    read: Read, stretch: Stretch, side: int, reach: float
+) -> Generator[Lead, None, list[Sample]]:
+    """Towards an end, in steps along which a power of the logarithm falls geometrically.
+
+    Where the slack can no longer be read, it closes in on that place, and ends with steps of one
+    decade, along which a power of the distance does. It returns nothing if the claim fails.
+    """
+    found: dict[int, Sample] = {}
+
+    def is_known(decades: int) -> bool:
+        if decades not in found and (place := stretch.towards(side, decades)) is not None:
+            (found[decades],) = read([place])
+        return decades in found and found[decades].slack.is_known
+
+    steps = [n for n in WALK if n <= reach and stretch.towards(side, n) is not None]
+    good = list(takewhile(lambda n: is_known(n) and not found[n].slack.gap < 0, steps))
+    if good and len(good) < len(steps) and not is_known(stop := steps[len(good)]):
+        last = good[-1]
+        for _ in range(2):
+            middle = (last + stop) // 2
+            last, stop = (middle, stop) if is_known(middle) else (last, middle)
+        good = list(filter(is_known, range(max(1, last - 3), last + 1)))
+    walked = [found[n] for n in good]
+    if reach == math.inf and good == steps:
+        walked += takewhile(lambda sample: sample.slack.is_known, read(stretch.tower(side)))
+    failing = [sample for sample in (*found.values(), *walked) if sample.slack.gap < 0]
+    yield from (Suspect(sample.point, True) for sample in failing[:1])
+    return [] if failing else walked
 
 
 def _drift(

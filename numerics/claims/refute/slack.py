@@ -17,7 +17,7 @@ from ....theory.formulas.reals import INFINITY, NAN
 from ....theory.formulas.terms import Opaque, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most, spend
-from ...arithmetic.closed_forms import LADDER, REAL, Point, ball_at
+from ...arithmetic.closed_forms import LADDER, REAL, Point, ball_at, sign_of
 from ...arithmetic.program import Program, UnsupportedError
 from ..evaluation.values import value_of
 
@@ -41,6 +41,7 @@ class Slack(NamedTuple):
 
     gap: arb
     ratio: arb
+    side: int = 0  # Of two sides that must differ, which is the larger.
 
     @property
     def is_known(self) -> bool:
@@ -185,7 +186,11 @@ def _measure_of_relation(
             return Slack(gap, gap)
         ratio = abs((high / low).log())
         if op in ("==", "!="):
-            return Slack(-abs(gap), -ratio) if op == "==" else Slack(abs(gap), ratio)
+            return (
+                Slack(-abs(gap), -ratio)
+                if op == "=="
+                else Slack(abs(gap), ratio, sign_of(gap) or 0)
+            )
         return Slack(gap, ratio * gap.sgn())
 
     return measure

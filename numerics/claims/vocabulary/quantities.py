@@ -43,6 +43,7 @@ class Quantity(PriorRoutine):
     """The arguments are those of the word, and then p if the quantity depends on it."""
 
     quantity: str
+    may_be_infinite = False
 
     @property
     def array_argument(self) -> int | None:
