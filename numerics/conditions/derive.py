@@ -168,8 +168,8 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
         standing = granted_conditions(prior)
         if sy.false in standing:
             raise InputError(
-                f"h must be positive near each end, and for no value of the parameters was that "
-                f"shown in {prior}; give them values"
+                f"what is taken for granted of the parameters of {prior} cannot all hold: the "
+                "family's ranges, h > 0 near each end, and the sign of a rate; give them values"
             )
         facts = Facts().given(*standing)
         given = assumptions_of(prior, size, facts)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import shrinkproof as sp
 from shrinkproof.theory.formulas.symbols import P, named
 from shrinkproof.theory.minimax import choices, conditions
+from shrinkproof.theory.minimax.assumptions import assumptions_of
 from shrinkproof.theory.minimax.signs import Facts
 
 R = sy.Rational
@@ -215,3 +216,22 @@ def test_a_corollary_keeps_its_conditions_on_the_other_parameters():
 def test_no_parameter_mends_a_zero_of_another_factor():
     with pytest.raises(sp.InputError, match="nonzero throughout"):
         sp.derive("u_shaped(a=0, b=0.9, h=c*(1 - 2*kappa)^2)", 10)
+
+
+def regular_at_one(h):
+    return assumptions_of(sp.u_shaped(0, 0.9, h), sy.Integer(10), Facts()).regular_at_one
+
+
+def test_a_wave_that_touches_zero_does_not_tend_to_infinity():
+    # L is 2 at each multiple of pi, and tends to 1 in between.
+    with pytest.raises(sp.InputError, match="cannot tell how"):
+        sp.density("(1 + 1/(1 + log(1 + log(1 + t)*sin(t)^2)))/(1 + t)^(3/2)")
+    wave = "log(1 + log(1/(1 - kappa))*sin(log(1 - kappa))^2)"
+    assert regular_at_one(f"1 + 1/(1 + {wave})") != sy.true
+    spiked = sp.u_shaped(-6, "1/2", "exp(-log(1 + sin(log(kappa))^2/kappa^sqrt(2))^2)")
+    assert spiked.has_finite_marginal(10) is not True
+
+
+def test_waves_that_cancel_are_not_said_to_oscillate():
+    h = "(2 + sin(log(1 - kappa)))/(3 - kappa + sin(log(1 - kappa)))"  # It tends to 1.
+    assert regular_at_one(h) != sy.false

@@ -6,8 +6,9 @@ from itertools import count
 import sympy as sy
 
 from ....theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
+from ....theory.claims.grammar import exists, finite
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.formulas.conditions import AllOf, conjuncts
+from ....theory.formulas.conditions import AllOf, Condition, conjuncts
 from ....theory.formulas.domains import at_integers
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
@@ -136,13 +137,22 @@ def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> 
     forms = {inner: form(inner) for inner in terms_in(sy.Tuple(f, inside))}
     rules, limit = Asymptotics(sign), None
     with at_most(_STEPS):
-        needs = at_integers(substitute(inside, forms), [x] * whole)
+        # A term whose form is finite meets its comparisons with oo.
+        plain = (inner for inner, shape in forms.items() if not shape.has(sy.oo, -sy.oo))
+        met = {need for inner in plain for need in (exists(inner), finite(inner))}
+        asked = AllOf(*(need for need in conjuncts(inside) if not _follows(need, met)))
+        needs = at_integers(substitute(asked, forms), [x] * whole)
         if rules.eventually(substitute(needs, path)):
             limit = rules.limit(substitute(substitute(f, forms), path))
     if limit is None:
         raise NoGermError
     value = evaluate(substitute(limit, constants), bits)
     return resting_on([value, *numbers], value.value)
+
+
+def _follows(need: Condition, met: set[Condition]) -> bool:
+    known = {part for condition in met for part in conjuncts(condition)}
+    return need.decided(lambda relation: 1 if relation in known else None) is True
 
 
 def _has_whole_ends(term: Sum, x: sy.Symbol, whole: bool) -> bool:
