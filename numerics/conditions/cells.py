@@ -1,7 +1,7 @@
 """What ball arithmetic proves about H on one interval of u = logit(kappa)."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -85,7 +85,7 @@ def open_ends(left: arb, right: arb) -> list[arb | None]:
 
 
 def _signs(span: Range) -> frozenset[int]:
-    return frozenset(Interval(*span, nonzero=True).signs())
+    return frozenset(sign for sign, met in ((-1, span.low < 0), (1, span.high > 0)) if met)
 
 
 class Curve:
@@ -102,6 +102,7 @@ class Curve:
             for step in switches(split_H)
         }
         self._ranges: dict[tuple[sy.Expr, tuple[tuple[sy.Expr, sy.Expr], ...]], Ranges] = {}
+        self._steps_in = cache(lambda expr: [step for step in self._jumps if expr.has(step)])
         self._values: dict[arb, Range] = {}
 
     def at(self, u: arb) -> Range:
@@ -153,7 +154,7 @@ class Curve:
 
     def _span(self, expr: sy.Expr, left: arb, right: arb) -> Range:
         """The union over the values that the step functions may take on the interval."""
-        steps = [step for step in self._jumps if expr.has(step)]
+        steps = self._steps_in(expr)
         states = [self._states(step, left, right) for step in steps]
         if len([values for values in states if len(values) > 1]) > _MOST_JUMPS_AT_ONCE:
             return UNBOUNDED

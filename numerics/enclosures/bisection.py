@@ -49,22 +49,23 @@ def halfway(left: Any, right: Any) -> Any:
 
 def cuts_that_settle(
     settles: Callable[[Any, Any], bool | None],
-    cut: Callable[[Any, Any], fmpq | None],
+    cut: Callable[[Any, Any], fmpq],
     most: int,
+    farthest: int,
     pieces: Iterable[Piece] = HALF_LINES,
 ) -> list[fmpq] | None:
     """Where the pieces were cut so that all are settled, or None if `most` of them did not do.
 
-    `settles` is None for a piece to be cut. The search ends if it is False, or if `cut` is None.
+    `settles` is None for a piece to be cut. The search ends at False, or at a cut too far out.
 
-    >>> cuts_that_settle(lambda a, b: b - a <= 1 or None, halfway, 9, [(fmpq(0), fmpq(3))])
+    >>> cuts_that_settle(lambda a, b: b - a <= 1 or None, halfway, 9, 9, [(fmpq(0), fmpq(3))])
     [3/4, 3/2, 9/4]
     """
     bisection, cuts = Bisection(pieces, most), []
     for left, right in bisection:
         if verdict := settles(left, right):
             continue
-        if verdict is False or (place := cut(left, right)) is None:
+        if verdict is False or abs(place := cut(left, right)) > farthest:
             return None
         cuts.append(place)
         bisection.divide((left, place), (place, right))

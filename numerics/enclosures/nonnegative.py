@@ -38,8 +38,4 @@ def _is_above_zero(expr: sy.Expr, *, strictly: bool) -> bool:
             return True
         return False if high < 0 else None
 
-    def cut(left: fmpq | None, right: fmpq | None) -> fmpq | None:
-        middle: fmpq = halfway(left, right)
-        return middle if abs(middle) <= _FARTHEST else None
-
-    return cuts_that_settle(settles, cut, _MOST_PIECES) is not None
+    return cuts_that_settle(settles, halfway, _MOST_PIECES, _FARTHEST) is not None

@@ -28,7 +28,8 @@ UNBOUNDED = Range(-INFINITY, INFINITY)
 
 
 def hull(*ranges: Range) -> Range:
-    return Range(min(low for low, _ in ranges), max(high for _, high in ranges))
+    lows, highs = zip(*ranges, strict=True)
+    return Range(min(lows), max(highs))
 
 
 def _checked(low: arb, high: arb) -> Range:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 import sympy as sy
-from flint import arb
 
 from ..arithmetic.intervals import Interval
 
@@ -39,5 +38,5 @@ def _mean_value(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> In
     centre = {x: Interval.around((span.lo + span.hi) / 2) & span for x, span in box.items()}
     total = enclose(centre)
     for x, span in box.items():
-        total += slopes[x] * (span + centre[x] * Interval(arb(-1), arb(-1)))
+        total += slopes[x] * Interval.around(span.lo - centre[x].hi, span.hi - centre[x].lo)
     return plain & total

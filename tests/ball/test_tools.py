@@ -17,7 +17,7 @@ from shrinkproof.theory.work import at_most
 @pytest.mark.parametrize(("most", "cuts"), [(7, [1, 2, 3]), (6, None)])
 def test_a_cover_is_reported_only_when_every_piece_was_seen(most, cuts):
     whole = [(fmpq(0), fmpq(4))]
-    assert cuts_that_settle(lambda a, b: b - a == 1 or None, halfway, most, whole) == cuts
+    assert cuts_that_settle(lambda a, b: b - a == 1 or None, halfway, most, 4, whole) == cuts
 
 
 def test_a_bisection_that_runs_out_of_work_on_its_last_cell_is_not_complete():

@@ -9,7 +9,7 @@ from flint import fmpq
 from ...enclosures.bisection import cuts_that_settle, halfway
 from ..verifier.closed_forms import closed_form_bound
 from ..verifier.document import Document
-from ..verifier.enclosures import Enclosures, Function, constant
+from ..verifier.enclosures import Enclosures, FunctionBounds, constant
 from .state import between, text
 
 # Each place is a value of logit(kappa).
@@ -40,7 +40,7 @@ def _may_fall(known: Enclosures) -> bool:
     return not (rises or values[0].low > known.limit)
 
 
-def _cuts(f: Function, sign: int) -> list[str] | None:
+def _cuts(f: FunctionBounds, sign: int) -> list[str] | None:
     """Cuts between which the slope has this sign or is 0, if a few are enough."""
 
     def settles(left: fmpq | None, right: fmpq | None) -> bool | None:
@@ -52,12 +52,10 @@ def _cuts(f: Function, sign: int) -> list[str] | None:
 
     if any(settles(u, u) is False for u in _GLANCE):
         return None
-    cuts = cuts_that_settle(settles, _cut, _MOST_PIECES)
+    cuts = cuts_that_settle(settles, _cut, _MOST_PIECES, _FURTHEST)
     return None if cuts is None else [text(cut) for cut in sorted([fmpq(0), *cuts])]
 
 
-def _cut(left: fmpq | None, right: fmpq | None) -> fmpq | None:
-    if left is not None and right is not None:
-        return between(left, right)
-    cut: fmpq = 2 * halfway(left, right)  # Approach an end of (0, 1) in long strides.
-    return cut if abs(cut) <= _FURTHEST else None
+def _cut(left: fmpq | None, right: fmpq | None) -> fmpq:
+    """An end of (0, 1) is approached in long strides."""
+    return 2 * halfway(left, right) if left is None or right is None else between(left, right)

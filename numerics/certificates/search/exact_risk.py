@@ -22,6 +22,7 @@ from . import witness
 from .state import NeedsPrecision, Search, Stuck, between, short, shown, text
 
 _NODES = (10, 16, 24, 42)  # To a panel. Each gains about a digit.
+_FARTHEST_BREAK = 2**199  # The verifier takes no longer number.
 
 
 def drafts(search: Search, ends: list[fmpq], cover: Document) -> Iterator[Document]:
@@ -116,4 +117,4 @@ def _breaks(f: fmpq_poly) -> list[fmpq] | None:
 
     if not f.leading_coefficient() > 0:
         return None
-    return cuts_that_settle(settles, cut, 2 * MOST_BREAKS, [(fmpq(0), None)])
+    return cuts_that_settle(settles, cut, 2 * MOST_BREAKS, _FARTHEST_BREAK, [(fmpq(0), None)])

@@ -43,7 +43,7 @@ def pieces(cuts: list[fmpq]) -> list[Piece]:
     return list(pairwise([None, *cuts, None]))
 
 
-class Function:
+class FunctionBounds:
     """A function of kappa. A call bounds it on a piece; a finite bound shows it is continuous."""
 
     def __init__(self, expr: sy.Expr) -> None:
@@ -57,8 +57,8 @@ class Function:
         return hull(*(self(*piece) for piece in pieces(cuts)[:-1]))
 
     @cached_property
-    def _derivative(self) -> "Function":
-        return Function(derivative(self.expr))
+    def _derivative(self) -> "FunctionBounds":
+        return FunctionBounds(derivative(self.expr))
 
     def slope(self, left: fmpq | None, right: fmpq | None) -> Range:
         """Unbounded where the function may jump, which its derivative's formula need not show."""
@@ -109,9 +109,9 @@ class Enclosures:
         return 2 * M1 / M0 * (self.p - 2 * w * M2 / M1 + w * M1 / M0)
 
     @cached_property
-    def H(self) -> Function:
-        return Function(self.prior.split_H)
+    def H(self) -> FunctionBounds:
+        return FunctionBounds(self.prior.split_H)
 
     @cached_property
-    def Q(self) -> Function:
-        return Function(self._varying_H + (1 - self.prior.b) * KAPPA / KAPPA_BAR)
+    def Q(self) -> FunctionBounds:
+        return FunctionBounds(self._varying_H + (1 - self.prior.b) * KAPPA / KAPPA_BAR)

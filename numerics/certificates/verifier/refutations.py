@@ -2,10 +2,11 @@
 
 from flint import arb, fmpq
 
+from ...enclosures.ranges import Ranges
 from ...engines.ball.risk import Risk
 from .bounds import at_least, at_most, from_range
 from .document import Document, choice, count, number, require
-from .enclosures import Enclosures, Function
+from .enclosures import Enclosures
 
 MOST_RISK_BITS = 160
 _RISK_DRIFT = 1e-5  # Of an excess. `certify` asks for bits enough to enclose it well within this.
@@ -24,8 +25,9 @@ def limit_bound(known: Enclosures, cut: fmpq, trend: str) -> arb:
     """A number, at most 0, such that Delta < 0 for all large w and its upper limit is no more."""
     Q = known.Q(None, cut)
     require(Q.low.is_finite(), "Q is not bounded below near kappa = 0")
+    h = Ranges(known.prior.split_h).between(cut, cut)
     # h is continuous, so this puts mass below the cut, and the mass above it fades (step 8).
-    require(Function(known.prior.split_h)(cut, cut).low > 0, "h is not shown positive at the cut")
+    require(h.low > 0, "h is not shown positive at the cut")
     if trend == "rising":
         rises = known.Q.rises([(None, cut)]) and known.Q.slope(cut - 2, cut - 1).low > 0
         require(rises, "Q is not shown to rise near kappa = 0")

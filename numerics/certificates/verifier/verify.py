@@ -10,17 +10,7 @@ from ....theory.priors.prior import Prior
 from ...engines.ball.moments import proving
 from .bounds import at_least
 from .closed_forms import verify_baranchik, verify_closed_form
-from .document import (
-    FORMAT,
-    MOST_BITS,
-    VERSION,
-    Document,
-    Rejected,
-    choice,
-    count,
-    field,
-    require,
-)
+from .document import FORMAT, MOST_BITS, VERSION, Document, Rejected, choice, count, field, require
 from .enclosures import Enclosures
 from .exact_risk import verify_exact_risk
 from .refutations import verify_admissibility, verify_dip, verify_negative_tail, verify_witness

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from flint import arb, ctx
 
@@ -64,8 +64,8 @@ class Planner:
 
     def __init__(self, f: Integrand, bits: int, size: int) -> None:
         self.f, self.bits, self._size = f, bits, size
-        self._panels: dict[tuple[int, int], _Sampled] = {}
-        self._ends: dict[tuple[int, int, int], End] = {}
+        self.octave = cache(self._octave)
+        self.beyond = cache(lambda end, n, terms: End(f, end, arb(2) ** n, terms))
 
     def mesh(self, ws: Sequence[arb]) -> Mesh:
         """One that aims at `bits` at each of one or two ws."""
@@ -93,20 +93,11 @@ class Planner:
         """A series' error bound is slack in a cell where the posterior jumps to another mode."""
         return min(map(arb.rel_accuracy_bits, values)) > self.bits - _SLACK_BITS
 
-    def octave(self, end: int, n: int) -> _Sampled:
+    def _octave(self, end: int, n: int) -> _Sampled:
         """2^(n-1) <= |u| <= 2^n, or |u| <= 1 for n = 0, on the side of `end`."""
-        if (end, n) not in self._panels:
-            centre, radius = (
-                (3 * arb(2) ** (n - 2), arb(2) ** (n - 2)) if n else (arb(0.5), arb(0.5))
-            )
-            self._panels[end, n] = _Sampled(self.f, centre if end else -centre, radius, self.bits)
-        return self._panels[end, n]
-
-    def beyond(self, end: int, n: int, terms: int) -> End:
-        """|u| >= 2^n, on the side of `end`."""
-        if (end, n, terms) not in self._ends:
-            self._ends[end, n, terms] = End(self.f, end, arb(2) ** n, terms)
-        return self._ends[end, n, terms]
+        radius = arb(2) ** (n - 2) if n else arb(0.5)
+        centre = 3 * radius if n else radius
+        return _Sampled(self.f, centre if end else -centre, radius, self.bits)
 
 
 class _Search:
@@ -128,9 +119,8 @@ class _Search:
     def run(self) -> Mesh:
         """Bisect a generation at a time, so that the guesses improve before much is spent."""
         done: list[Panel] = []
-        panels = [
-            self._planner.octave(end, n) for end in (0, 1) for n in range(self._reach[end] + 1)
-        ]
+        octave = self._planner.octave
+        panels = [octave(end, n) for end in (0, 1) for n in range(self._reach[end] + 1)]
         while panels:
             self._seen += len(panels)
             for sampled in panels:

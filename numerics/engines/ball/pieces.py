@@ -34,11 +34,8 @@ class Integrand:
         g, rest = sy.S.Zero, []
         for factor in sy.Mul.make_args(others):
             base, exponent = factor.as_base_exp()
-            if (
-                base is sy.E
-                and exponent.has(*ENDS)
-                and not exponent.has(sy.Function, sy.Min, sy.Max)
-            ):
+            is_algebraic = not exponent.has(sy.Function, sy.Min, sy.Max)
+            if base is sy.E and exponent.has(*ENDS) and is_algebraic:
                 g += exponent
             else:
                 rest.append(factor)

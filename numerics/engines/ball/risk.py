@@ -141,11 +141,8 @@ class _Radial:
         t = (2 * (1000 * q / tolerance).log().max(arb(1))).sqrt().upper()
         outside = 2 * (-t * t / 2).exp() * (2 * self._p + 4 * q + 4 * (t * t + 2))
         low = ((q - 1).nonnegative_part().sqrt() - t).lower().floor()
-        return (
-            max(int(exactly(low.lower()).floor()), 0),
-            int(exactly((q.sqrt() + t).upper()).ceil()),
-            outside,
-        )
+        high = exactly((q.sqrt() + t).upper()).ceil()
+        return max(int(exactly(low.lower()).floor()), 0), int(high), outside
 
     def _without_S(self, r: arb) -> arb:
         return (self._log_C + (self._p - 1) * r.log() - r * r / 2).exp()
