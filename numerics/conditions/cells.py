@@ -103,17 +103,14 @@ class Curve:
         }
         self._ranges: dict[tuple[sy.Expr, tuple[tuple[sy.Expr, sy.Expr], ...]], Ranges] = {}
         self._steps_in = cache(lambda expr: [step for step in self._jumps if expr.has(step)])
-        self._values: dict[arb, Range] = {}
+        self._value = cache(lambda u: self._span(self._H, u, u))
+        self._limit = cache(self._find_limit)
 
     def at(self, u: arb) -> Range:
         """H at a point, or its limit at an end."""
-        if not u.is_finite():
-            return self._limit(1 if u > 0 else 0)
-        if u not in self._values:
-            self._values[u] = self._span(self._H, u, u)
-        return self._values[u]
+        return self._value(u) if u.is_finite() else self._limit(1 if u > 0 else 0)
 
-    def _limit(self, end: int) -> Range:
+    def _find_limit(self, end: int) -> Range:
         limit = limit_at(self._H, end)
         if limit is None:
             return self._span(self._H, *((arb(_FAR), INFINITY) if end else (-INFINITY, arb(-_FAR))))

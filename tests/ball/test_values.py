@@ -252,6 +252,12 @@ def test_rough_risk_holds_the_stored_value(bits):
     assert ball.rad() < 2.0**-bits * 10
 
 
+def test_a_risk_whose_integrand_is_never_bounded_is_refused(monkeypatch):
+    monkeypatch.setattr(Risk, "_gain_bound", lambda *_: arb("inf"))
+    with pytest.raises(ProofError, match="too many points"):
+        Risk(sp.half_cauchy(), 3, 8).excess(4)
+
+
 def test_a_risk_that_cancels_too_far_is_refused():
     with pytest.raises(ProofError, match="too many digits"):
         engine.risk(sp.horseshoe(tau="1e-300"), 1, [sy.S.Zero], 20)

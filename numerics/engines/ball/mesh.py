@@ -197,6 +197,8 @@ def risk_panels(
     chosen = []
     panels = Bisection([(arb(2 * n + 1) / 2, arb(0.5)) for n in span], _MOST_RISK_PANELS)
     for centre, radius in panels:
+        if not centre.is_exact():
+            break
         size = bound(centre, radius)
         nats = float((size.upper() / tolerance).log()) if size.is_finite() else math.inf
         if (degree := gauss.degree_for(nats, rho)) <= 8 + bits // 2:
