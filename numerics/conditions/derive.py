@@ -168,8 +168,8 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
         standing = granted_conditions(prior)
         if sy.false in standing:
             raise InputError(
-                f"what is taken for granted of the parameters of {prior} cannot all hold: the "
-                "family's ranges, h > 0 near each end, and the sign of a rate; give them values"
+                f"h must be positive near each end, which in {prior} conflicts with the signs "
+                "that are taken for granted of its parameters; give them values"
             )
         facts = Facts().given(*standing)
         given = assumptions_of(prior, size, facts)
@@ -185,7 +185,10 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
         if is_continuous(prior.split_h, facts):
             given, shapes = given._replace(continuous=sy.true), profiles(prior, facts)
         else:
-            shapes = [NOTHING_KNOWN]
+            shapes = [NOTHING_KNOWN]  # It may have a pole too, which the ends do not show.
+            given = given._replace(
+                proper=given.proper & UNKNOWN, finite_marginal=given.finite_marginal & UNKNOWN
+            )
         overshoots = phi_overshoots(prior, facts)
         cases = tuple(
             _case(prior, size, given, profile, facts.given(profile.when), overshoots)

@@ -2,8 +2,12 @@
 
 from functools import lru_cache
 
+import sympy as sy
+
 from ...theory import limits
 from ...theory.errors import InputError
+from ...theory.formulas.conditions import AllOf
+from ...theory.formulas.domains import domain
 from ...theory.formulas.guard import refusing_failures
 from ...theory.formulas.numbers import whole_number
 from ...theory.formulas.printing import formula_text
@@ -29,7 +33,7 @@ def require_values(prior: Prior) -> None:
 def require_positive_h(prior: Prior) -> None:
     """Refuse an h that is not positive and finite throughout (0, 1)."""
     with refusing_failures("h", limits.PRIOR_STEPS):
-        is_plainly_positive = prior.split_h.is_positive
+        is_plainly_positive = prior.split_h.is_positive and _is_plainly_defined(prior.split_h)
     if not is_plainly_positive:
         from ..enclosures.positivity import require_positive
 
@@ -38,6 +42,11 @@ def require_positive_h(prior: Prior) -> None:
             order = order_at(prior.h, end)
             if order and order.coefficient.is_negative:
                 raise InputError(f"h is negative near kappa = {end} in {prior}")
+
+
+def _is_plainly_defined(h: sy.Expr) -> bool:
+    """SymPy calls cosh(1/z) positive, whether or not z can vanish."""
+    return AllOf(*domain(h)).decided(lambda need: 1 if need.gap.is_positive else None) is True
 
 
 def admit(prior: Prior | str, p: int) -> Prior:

@@ -1,6 +1,7 @@
 """A prior's tail, and which of the horseshoe paper's results cover it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy as sy
@@ -10,12 +11,15 @@ from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import beta
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import KAPPA
+from ...theory.minimax.assumptions import granted_conditions
+from ...theory.minimax.signs import Facts
 from ...theory.precision import bits_for, exclusive, working_precision
 from ...theory.priors.prior import Prior
 from ...theory.sparsity import theorems
 from ...theory.sparsity.marks import Mark
 from ...theory.sparsity.tail import Answer, TailForm, all_of
 from ..arithmetic.value import Value
+from ..conditions.continuity import is_continuous
 from ..quantities.admit import require_positive_h
 from ..quantities.evaluate import mass
 from .monotone import non_decreasing
@@ -48,6 +52,9 @@ def tail_findings(prior: Prior) -> dict[str, TailFinding] | None:
     with exclusive():
         if not prior.parameters:
             require_positive_h(prior)
+        facts = Facts().given(*granted_conditions(prior))
+        if typed.proper != sy.false and not is_continuous(prior.split_h, facts):
+            typed = replace(typed, proper=None)  # It may have a pole, which the ends do not show.
         return {finding.key: finding for finding in _findings(prior, typed)}
 
 

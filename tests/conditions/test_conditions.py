@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import shrinkproof as sp
 from shrinkproof.theory.formulas.symbols import P, named
 from shrinkproof.theory.minimax import choices, conditions
-from shrinkproof.theory.minimax.assumptions import assumptions_of
+from shrinkproof.theory.minimax.assumptions import assumptions_of, granted_conditions
 from shrinkproof.theory.minimax.signs import Facts
 
 R = sy.Rational
@@ -235,3 +235,44 @@ def test_a_wave_that_touches_zero_does_not_tend_to_infinity():
 def test_waves_that_cancel_are_not_said_to_oscillate():
     h = "(2 + sin(log(1 - kappa)))/(3 - kappa + sin(log(1 - kappa)))"  # It tends to 1.
     assert regular_at_one(h) != sy.false
+
+
+def test_two_waves_do_not_cancel():
+    assert regular_at_one("cosh(sin(log(1 - kappa)))/cosh(cos(log(1 - kappa)))") != sy.true
+    assert regular_at_one("(2 + c*sin(log(1 - kappa)))/(2 + c*cos(log(1 - kappa)))") != sy.true
+
+
+@pytest.mark.parametrize(
+    "h",
+    [
+        "1 + exp(-1/(kappa - 1/2))",
+        "exp(c*kappa + 1/(kappa - 1/3)^2)",
+        "1/(1 + log(kappa)^2*kappa^c/(1 + kappa^(2*c)))/sqrt(kappa)",  # Proper at c = 0 alone.
+    ],
+)
+def test_a_pole_or_a_special_value_leaves_propriety_open(h):
+    prior = sp.u_shaped(0.5, 0.9, h)
+    assert sp.derive(prior, 10).proper is None
+
+
+def test_a_pole_inside_a_positive_function_is_refused():
+    with pytest.raises(sp.InputError, match=r"infinite at kappa = 0\.5"):
+        sp.derive("u_shaped(a=1/2, b=0.9, h=cosh(1/(kappa - 1/2)))", 10)
+
+
+@pytest.mark.parametrize(
+    ("h", "value"), [("1 + Gamma(c + kappa)^2", 0), ("1 + tan(c*kappa)^2", sy.pi / 2)]
+)
+def test_a_singular_value_of_a_parameter_is_assumed_away(h, value):
+    granted = sy.And(*granted_conditions(sp.u_shaped(0.5, 0.9, h)))
+    (c,) = granted.free_symbols
+    assert (granted.subs(c, value), granted.subs(c, 1)) == (sy.false, sy.true)
+
+
+def test_a_density_that_a_logarithm_makes_proper_is_not_called_improper():
+    with pytest.raises(sp.InputError, match="only through a logarithm"):
+        sp.density("1/(lambda*(pi^2 + log(lambda)^2))")
+
+
+def test_a_variable_exponent_may_pass_through_an_integer():
+    assert regular_at_one("kappa^(1/(1 - kappa))") == sy.true  # It tends to 1/e.

@@ -42,6 +42,12 @@ class Order:
             return None
         return {1: sy.S.Zero, 0: self.coefficient, -1: self.coefficient * sy.oo}[sign]
 
+    def agrees_with(self, other: "Order") -> bool:
+        has_same_sign = _sign(self.coefficient / other.coefficient) == 1
+        return self == other or (
+            self.power.is_infinite and self.decay == other.decay and has_same_sign
+        )
+
     def integrable(self, exponent: sy.Expr) -> bool | None:
         """Whether x^(exponent - 1) f is integrable at the end; None if a parameter decides."""
         sign = _leading_sign((exponent + self.power, -self.log_power - 1, -self.loglog_power - 1))
@@ -57,9 +63,9 @@ def order_of(f: sy.Expr, signs: Signs = ()) -> Order:
         is_generic = asked is not None and asked.free_symbols and not asked.has(sy.AccumBounds)
         if not is_generic or len(signs) == _MOST_CASES:
             raise
-    # A generic constant has a sign, which may make no difference.
-    first, second = (order_of(f, (*signs, (asked, sign))) for sign in (1, -1))
-    if first != second:
+    # The constant's sign may make no difference.
+    first, *others = (order_of(f, (*signs, (asked, sign))) for sign in (1, -1, 0))
+    if not all(map(first.agrees_with, others)):
         raise NoGermError
     return first
 
@@ -82,14 +88,15 @@ class _Generic(Asymptotics):
     """The same rules for one f, on three presumptions, which `granted_conditions` reports.
 
     A coefficient that holds a parameter is not 0; f is real; and a rate, as in exp(-beta Y), has
-    the sign that it has when each parameter is 1. A wave's coefficient is its range.
+    the sign that it has when each parameter is 1. Without parameters, a wave's coefficient is
+    its range.
     """
-
-    wave = Germ(sy.AccumBounds(-1, 1))
 
     def __init__(self, f: sy.Expr, signs: Signs) -> None:
         super().__init__(self._presumed_sign)
         self._f, self._presumed = f, dict(signs)
+        if f.free_symbols == {Y}:  # SymPy would cancel c times one range against another.
+            self.wave = Germ(sy.AccumBounds(-1, 1))
         for part in sy.postorder_traversal(f) if f.free_symbols - {Y} else ():
             if (part.is_Pow or isinstance(part, sy.exp)) and part.exp.has(Y):
                 with suppress(NoGermError):
@@ -157,6 +164,11 @@ class _Generic(Asymptotics):
         return germ
 
     def _require_proper(self, coefficient: sy.Expr | None) -> None:
-        """As the reciprocal of a range that holds 0 is not."""
-        if coefficient is not None and coefficient.has(sy.oo, -sy.oo, sy.zoo, sy.nan):
+        """A finite constant or range. A function of a range would cancel against any other."""
+        if coefficient is None:
+            return
+        holds_a_range = coefficient.has(sy.AccumBounds) and not isinstance(
+            coefficient, sy.AccumBounds
+        )
+        if holds_a_range or coefficient.has(sy.oo, -sy.oo, sy.zoo, sy.nan):
             raise NoGermError

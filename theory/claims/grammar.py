@@ -153,7 +153,9 @@ class StatementBuilder(FormulaBuilder):
     def unless_finite(self, parts: Sequence[sy.Expr], *alternatives: Condition) -> None:
         """SymPy cancels terms as it would numbers, also once a name in them has got a value."""
         if terms := [term for term in terms_in(sy.Tuple(*parts)) if term.may_be_infinite]:
-            self.scope.needs.append(AnyOf(AllOf(*map(finite, terms)), *alternatives))
+            holders = [part for part in parts if part.has(*terms)]  # As min(1, oo) is finite.
+            ways = (AllOf(*map(finite, terms)), *alternatives, AllOf(*map(finite, holders)))
+            self.scope.needs.append(AnyOf(*dict.fromkeys(ways)))
 
     def build_invert(self, node: Node) -> sy.Expr:
         divisor = self.term(node.children[0])
@@ -329,7 +331,7 @@ class StatementBuilder(FormulaBuilder):
         return Monotone(Str(node.text), f, x)
 
 
-def finite(term: Term) -> Condition:
+def finite(term: sy.Expr) -> Condition:
     return AllOf(Relation("<", term, sy.oo), Relation(">", term, -sy.oo))
 
 

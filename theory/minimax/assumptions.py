@@ -5,7 +5,10 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
+from ..asymptotics.germs import Y
 from ..asymptotics.orders import Order
+from ..formulas.conditions import AllOf, Condition, Relation
+from ..formulas.domains import own_domain
 from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
 from ..priors.ends import order_at
@@ -69,10 +72,34 @@ def granted_conditions(prior: Prior) -> tuple[Boolean, ...]:
     found = standing_conditions(prior)
     for part in sy.postorder_traversal(prior.h) if prior.h.free_symbols - {KAPPA} else ():
         for end in (0, 1):
-            presumed = _presumed(part, end, Facts().given(*found))
-            if presumed != sy.true and presumed not in found:
-                found += (presumed,)
+            for presume in (_presumed, _stays_inside):
+                presumed = presume(part, end, Facts().given(*found))
+                if presumed != sy.true and presumed not in found:
+                    found += (presumed,)
     return found
+
+
+def _stays_inside(part: sy.Expr, end: int, facts: Facts) -> Boolean:
+    """An argument with a parameter does not tend to a place where its function has no value."""
+    if not (part.is_Function and part.has(KAPPA)) or isinstance(part, sy.log):
+        return sy.true
+    *fixed, argument = part.args
+    order = order_at(argument, end)
+    place = order.limit if order else None
+    if place is None or not place.free_symbols or place.has(sy.oo, -sy.oo):
+        return sy.true
+    needs = own_domain(part.func(*fixed, Y))
+    return _granted(AllOf(*(substitute(need, {Y: place}) for need in needs)), facts)
+
+
+def _granted(condition: Condition, facts: Facts) -> Boolean:
+    if not isinstance(condition, Relation):
+        joined = sy.And if isinstance(condition, AllOf) else sy.Or
+        return joined(*(_granted(part, facts) for part in condition.args))
+    if condition.op == "!=":
+        return ~facts.zero(condition.gap)
+    by_signs = {1: facts.positive(condition.gap), 0: facts.zero(condition.gap)}
+    return sy.Or(*(by_signs[sign] for sign in condition.signs))
 
 
 def _presumed(part: sy.Expr, end: int, facts: Facts) -> Boolean:

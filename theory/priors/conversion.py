@@ -41,11 +41,19 @@ def exponent_at(f: sy.Expr, end: int, typed: sy.Expr) -> sy.Expr | None:
     return None if order.power == sy.oo else order.power
 
 
-def require_integrable_at_one(b: sy.Expr, typed: sy.Expr) -> None:
+def require_positive_b(b: sy.Expr, density: sy.Expr, typed: sy.Expr) -> None:
+    """`density` is that of kappa, up to a factor that is regular at 1."""
     if b.is_positive is False:
+        order = order_at(density, 1)
+        is_infinite = b.is_negative or (order and order.integrable(sy.S.One) is False)
         raise InputError(
-            f"b must be positive, but {formula_text(typed)} gives b = {formula_text(b)}: "
-            "it is not integrable at kappa = 1 (lambda = 0), so the marginal is infinite"
+            f"b must be positive, but {formula_text(typed)} gives b = {formula_text(b)}: at "
+            "kappa = 1 (lambda = 0) it is "
+            + (
+                "not integrable, so the marginal is infinite"
+                if is_infinite
+                else "integrable only through a logarithm, which is beyond the engines"
+            )
         )
 
 
@@ -67,7 +75,7 @@ def from_density(f: sy.Expr, tau: sy.Expr) -> Shape:
     as_typed = f.has(KAPPA) and tau == 1
     of_kappa = split(f) if as_typed else in_kappa(of_t, tau) / (KAPPA * tau) ** 2
     a, b = (1 + (exponent_at(of_kappa, end, f) or 0) for end in (0, 1))
-    require_integrable_at_one(sy.sympify(b), f)
+    require_positive_b(sy.sympify(b), of_kappa, f)
     rest = _collect_powers(of_kappa * KAPPA ** (1 - a) * KAPPA_BAR ** (1 - b))
     constant, h = rest.as_independent(*ENDS, as_Add=False)
     if constant.is_positive is False:

@@ -12,7 +12,7 @@ from ..formulas.functions import power
 from ..formulas.printing import formula_text
 from ..formulas.special import hyperu, log_ratio
 from ..formulas.symbols import KAPPA, T
-from .conversion import exponent_at, from_density, from_tail, in_kappa, require_integrable_at_one
+from .conversion import exponent_at, from_density, from_tail, in_kappa, require_positive_b
 from .prior import VARIABLES, Family, Shape, Tail, family
 
 HALF, ONE = sy.S.Half, sy.S.One
@@ -111,7 +111,8 @@ def polynomial_tail(a: sy.Expr, L: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     """t has density K t^(-a-1) L(t), for your own L; K makes it integrate to 1."""
     at_zero = exponent_at(in_kappa(L), 1, L)
     b = ONE if at_zero is None else at_zero - a
-    require_integrable_at_one(b, T ** (-a - 1) * L)
+    of_t = T ** (-a - 1) * L
+    require_positive_b(b, in_kappa(of_t), of_t)
     at_infinity = exponent_at(in_kappa(L), 0, L)
     if at_infinity is not None and (a + at_infinity).is_negative:
         raise InputError(f"t^(-a-1) L is not integrable at infinity for L = {formula_text(L)}")

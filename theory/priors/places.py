@@ -42,7 +42,7 @@ _MARGINS: dict[str, Callable[..., list[Real]]] = {
     **dict.fromkeys(
         ("min", "Min", "max", "Max"), lambda *z: [x - y for x, y in combinations(z, 2)]
     ),
-    "power": lambda z, exponent: [] if isinstance(exponent, fmpq) and exponent.q == 1 else [z],
+    "power": lambda z, exponent: [fmpq(1) if isinstance(exponent, fmpq) and exponent.q == 1 else z],
 }
 
 

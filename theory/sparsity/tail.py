@@ -152,7 +152,7 @@ class TailForm:
     def bounded_above(self) -> Answer:
         """Assumption 2.1 (ii). If the prior is proper and a > 0, L tends to 0 with t.
 
-        An L without parameters is taken to be continuous: the caller has checked it.
+        The caller leaves `proper` open unless L is proven continuous.
         """
         at_infinity = self._at_most(sy.S.Zero)
         may_have_pole = self.L.free_symbols != {T} and not self._assuming(self.L).is_positive

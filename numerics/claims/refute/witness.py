@@ -30,12 +30,23 @@ _SHORT = 24
 
 def simplified(point: Point, fails: Callable[[Point], bool], costly: bool) -> Point:
     """Swap one value at a time for a simpler one at which the claim still fails."""
-    for _ in range(1 if costly else 2):
+    for is_second_round in (False,) if costly else (False, True):
+        with at_most(_STEPS, traced=False):
+            point = next(filter(fails, _scaled_down(point) if is_second_round else ()), point)
         for x in sorted(point, key=str):
             candidates = _simpler(point[x], costly)
             with at_most(_STEPS * (5 if costly else 1), traced=False):
                 point = next((p for v in candidates if fails(p := {**point, x: v})), point)
     return point
+
+
+def _scaled_down(point: Point) -> Iterator[Point]:
+    """Large values that are tied to one another can shrink only together."""
+    large = {x: v for x, v in point.items() if v.is_Rational and abs(v) > 10**_ORDINARY_DECADES}
+    if len(large) > 1:
+        decade = int(math.log10(min(abs(int(value)) for value in large.values())))
+        for scale in (10**decade, 10 ** (decade - 2)):
+            yield {**point, **{x: value / scale for x, value in large.items()}}
 
 
 def _simpler(value: sy.Expr, costly: bool) -> Iterator[sy.Expr]:
