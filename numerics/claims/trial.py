@@ -281,10 +281,11 @@ class Trial:
             self.held.append((point, outcome))
         else:
             self.skipped.append(outcome.reason)
-            # A strict inequality whose sides meet at an ordinary point is probably false there.
-            if outcome.digits and self.doubt is None and all(map(_is_moderate, point.values())):
+            # No answer at an ordinary point often means a tie, or that a limit does not exist.
+            if self.doubt is None and all(map(_is_moderate, point.values())):
                 self._suspect(witness, outcome.reason)
-                self._refute_by_proof(point, outcome)
+                if outcome.digits:
+                    self._refute_by_proof(point, outcome)
 
     def _lacks_its_limit(self, point: Point) -> bool:
         """A missing limit refutes a relation about it, but not a negation or an alternative."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from shrinkproof import InputError
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import decide
 
@@ -236,12 +237,47 @@ def test_contradictory_hypotheses_are_reported(row):
     diff(integral(floor(t), t, 0, x), x) < 5; x == 1
     limit(sqrt(integral(-1, u, 0, x))^2, x, oo) == -oo
     1/sin(x)^2 >= 1; 100 < x < 110
+    limit(exp(-a*t)*cos(t), t, oo) == 0; a > -1
+    limit(x^a*sin(1/x), x, 0, right) == 0; a >= 0
+    limit(floor(x), x, a) == floor(a)
+    diff(integral(floor(t), t, 0, x), x) == floor(x); x > 0
+    integral(cos(n*x)*cos(m*x), x, 0, pi) == 0; n != m | n m
+    sum(sin(x)^(2*j), j, 1, oo) < oo; 0 < x < 3
+    limit(tan(pi/2 - x)/x^2, x, oo) == 0
+    limit(Gamma(x), x, -oo) == 0
+    limit(digamma(x)/x^2, x, -oo) == 0
     a*integral(t^(a - 1)*exp(-t), t, 0, 1) >= 0.3679; a > 0
 """)
 def test_a_false_or_meaningless_statement_does_not_pass(row):
     finding = decided(row)
     assert not finding.holds
     assert "time limit" not in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "prior"),
+    [
+        ("K < oo", "s >= 1", "density((1 + t)^(-s))"),  # It is improper at s = 1.
+        ("h(0) == 0", (), "log_adjusted(a=1, b=1, c1=1, c2=-1)"),
+        ("H(1/2) == 1/2", (), "u_shaped(a=1, b=1, h=max(kappa, 1/2))"),  # H jumps from 0 to 1.
+    ],
+)
+def test_a_priors_word_has_no_value_outside_its_domain(statement, given, prior):
+    assert not decide(claim_of(statement, given, prior=prior)).holds
+
+
+def test_an_argument_reaches_a_name_that_stands_for_its_text():
+    let = {"g": "x^2", "f(x)": "g + 1"}
+    assert decide(claim_of("f(2) == 5", let=let)).verdict == "proved"
+    assert decide(claim_of("f(1) == f(2)", let=let)).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("head", "body"), [("f(p)", "james_stein_risk(1)"), ("f(tau)", "weight(1)")]
+)
+def test_an_argument_cannot_pose_as_the_priors_parameter(head, body):
+    with pytest.raises(InputError, match="rename the argument"):
+        decide(claim_of("f(3) == f(5)", prior="horseshoe", let={head: body}))
 
 
 def test_a_priors_ranges_give_a_limit_its_side():

@@ -64,8 +64,11 @@ def order_of(f: sy.Expr, signs: Signs = ()) -> Order:
         if not is_generic or len(signs) == _MOST_CASES:
             raise
     # The constant's sign may make no difference.
-    first, *others = (order_of(f, (*signs, (asked, sign))) for sign in (1, -1, 0))
-    if not all(map(first.agrees_with, others)):
+    first, second = (order_of(f, (*signs, (asked, sign))) for sign in (1, -1))
+    name, root = sy.solve_linear(asked)
+    if first != second or not name.is_Symbol:
+        raise NoGermError
+    if not first.agrees_with(order_of(substitute(f, {name: root}), signs)):
         raise NoGermError
     return first
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..formulas.syntax import Node, parse
+from ..formulas.terms import Vocabulary
 from .display import written
 
 BINDERS = ("integral", "sum", "limit", "diff")
@@ -58,6 +59,24 @@ class Lets:
         self._parts = 0
         return self._expand(tree, _Context({}, {}, ()))
 
+    def require_unambiguous(self, vocabulary: Vocabulary) -> None:
+        """A subject's words keep its parameters, whatever a function calls its arguments."""
+        for head, (names, body) in self.definitions.items():
+            if not (clashes := {*names} & {*vocabulary.parameters, *vocabulary.fixed}):
+                continue
+            parts = (n for n in self.expanded(body).walk() if n.kind in ("name", "call"))
+            used = {node.text for node in parts}
+            clashes = {
+                name for name in clashes if name in vocabulary.parameters or name not in used
+            }
+            if clashes and (
+                words := (used - {*names, *vocabulary.fixed}) & vocabulary.words.keys()
+            ):
+                raise InputError(
+                    f"the argument {min(clashes)} of {head} does not reach the prior's own "
+                    f"{min(clashes)}, which {min(words)} uses; rename the argument"
+                )
+
     def _expand(self, node: Node, context: _Context) -> Node:
         is_name = node.kind == "name"
         argument = context.arguments.get(node.text) if is_name else None
@@ -85,7 +104,7 @@ class Lets:
         if len(context.within) > _MOST_DEPTH:
             raise node.fault("the let names expand to too long a formula")
         values = tuple(self._expand(child, context) for child in node.children)
-        arguments = dict(zip(names, values, strict=True))
+        arguments = dict(zip(names, values, strict=True)) if names else context.arguments
         inner = _Context(arguments, context.renamed, (*context.within, node.text))
         text = written(replace(node, children=values))
         return replace(node, kind="let", text=text, children=(self._expand(body, inner),))

@@ -75,6 +75,8 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
         scope = Scope({_name(text) for text in claim.integer}, _lets(claim))
     with _part(claim, "prior"):
         scope.vocabulary = subject(scope.lookup)
+    with _part(claim, "let"):
+        scope.lets.require_unambiguous(scope.vocabulary)
     facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
     scope.ranges += (leaf for fact in facts for leaf in conjuncts(fact))
     scope.integers.update(scope.vocabulary.integers)

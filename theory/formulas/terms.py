@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import sympy as sy
 
@@ -15,14 +15,11 @@ from .printing import formula_text
 class Routine:
     """A function known only by its values. Subclass it as a frozen dataclass, so that it pickles.
 
-    `always` promises a finite (or positive) value wherever the vocabulary's facts and the word's
-    domain hold, which lets algebra treat the term as an unknown. Two sides count as equal only if
-    they agree to `least_digits`. A limit is extrapolated from within 10^reach of its point.
-    A property reads 1 where it holds and 0 where it does not.
+    Two sides count as equal only if they agree to `least_digits`. A limit is extrapolated from
+    within 10^reach of its point. A property reads 1 where it holds and 0 where it does not.
     """
 
     name: str
-    always: ClassVar[Literal["", "finite", "positive"]] = ""
     least_digits: ClassVar[float] = 10
     reach: ClassVar[int] = 300
     is_property: ClassVar[bool] = False
@@ -114,7 +111,7 @@ class Opaque(Term):
 
     @property
     def may_be_infinite(self) -> bool:  # type: ignore[override]
-        return self.routine.may_be_infinite and not self.routine.always
+        return self.routine.may_be_infinite
 
     def _sympystr(self, printer: Any) -> str:
         return f"{self.routine.name}({', '.join(map(printer._print, self.args[1:]))})"

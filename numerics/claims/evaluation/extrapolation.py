@@ -15,7 +15,7 @@ from ....theory.errors import InputError, PrecisionError, UndefinedError
 from ....theory.formulas.cases import Cases
 from ....theory.formulas.conditions import Condition
 from ....theory.formulas.evidence import Evidence, Number
-from ....theory.formulas.functions import substitute
+from ....theory.formulas.functions import record_of, stated, substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Limit, Opaque, Routine, Term
@@ -85,14 +85,20 @@ def _parts(f: sy.Basic) -> Iterator[sy.Basic]:
 
 
 def _refuse_waves(parts: list[sy.Basic], x: sy.Symbol, path: sy.Expr) -> None:
-    for wave in parts:
-        if isinstance(wave, sy.sin | sy.cos | sy.tan | sy.floor) and wave.free_symbols == {x}:
-            with suppress(NoGermError), at_most(MILLION):
-                phase = Asymptotics(constant_sign).limit(substitute(wave.args[0], {x: path}))
-                if phase.is_infinite:
-                    text = formula_text(wave.xreplace({x: sy.Symbol(x.name)}))
-                    does = "keeps jumping" if isinstance(wave, sy.floor) else "oscillates"
-                    raise PrecisionError(f"{text} {does}, so the limit cannot be extrapolated")
+    for part in parts:
+        if not (isinstance(part, sy.Function) and part.free_symbols == {x}):
+            continue
+        record, phase, ends = record_of(part), part.args[-1], [sy.oo, -sy.oo]
+        if record.gamma_poles:
+            does, phase, ends = "keeps meeting poles", stated(record.gamma_poles, part), ends[1:]
+        elif isinstance(part, sy.sin | sy.cos | sy.floor) or record.poles:
+            does = "keeps jumping" if isinstance(part, sy.floor) else "oscillates"
+        else:
+            continue
+        with suppress(NoGermError), at_most(MILLION):
+            if Asymptotics(constant_sign).limit(substitute(phase, {x: path})) in ends:
+                text = formula_text(part.xreplace({x: sy.Symbol(x.name)}))
+                raise PrecisionError(f"{text} {does}, so the limit cannot be extrapolated")
 
 
 def _scale(number: sy.Rational) -> int:

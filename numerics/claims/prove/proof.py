@@ -15,7 +15,7 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.identities import is_zero
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Integral, Limit, Opaque, Term, terms_in
+from ....theory.formulas.terms import Integral, Limit, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point
@@ -63,8 +63,8 @@ class Prover:
         used = len(self.methods)
         try:
             goal, region = _eliminated(goal, region.closed())
-            resolved, known = self._resolved(goal, region)
-            proved = all(self._prove(part, known, depth) for part in conjuncts(resolved))
+            resolved = self._resolved(goal, region)
+            proved = all(self._prove(part, region, depth) for part in conjuncts(resolved))
         except (UndefinedError, *SYMPY_FAILURES):
             proved = False
         except NoGermError as obstacle:
@@ -248,28 +248,21 @@ class Prover:
                 return sign
         return None
 
-    def _resolved(self, goal: Condition, region: Region) -> tuple[Condition, Region]:
+    def _resolved(self, goal: Condition, region: Region) -> Condition:
         """Put a closed form for each term, or else an unknown if the term is surely finite."""
-        values, known = {}, region
+        values = {}
         compared = [r for r in goal.relations() if not {r.left, r.right} & {sy.oo, -sy.oo}]
         for term in terms_in(goal):
             value = self._closed_form(term, region, any(r.has(term) for r in compared))
             values[term] = sy.Dummy(real=True) if value is None else value
-            if not isinstance(term, Opaque):
-                is_found = (
-                    isinstance(term, Integral) and value is not None and not value.is_infinite
-                )
-                self._by(PRIMITIVE if is_found else LEADING)
-            elif term.routine.always == "positive":
-                known = known.given(Relation(">", values[term]))
-        return goal.at(values), known
+            is_found = isinstance(term, Integral) and value is not None and not value.is_infinite
+            self._by(PRIMITIVE if is_found else LEADING)
+        return goal.at(values)
 
     def _value_of_term(self, term: Term, region: Region, wanted: bool) -> sy.Expr | None:
         rules = Asymptotics(partial(self.sign, region=region))
         if terms_in(sy.Tuple(*term.args)):
             raise NoGermError
-        if isinstance(term, Opaque) and term.routine.always:
-            return None
         if isinstance(term, Limit):
             return exact_limit(term, rules)
         if not isinstance(term, Integral):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 import sympy as sy
 from flint import arb
@@ -24,14 +24,24 @@ _MOST_SUSPECTS = 3
 
 
 def probes(task: Task, sampler: Sampler) -> Iterator[Point]:
-    if task.is_costly or task.pair or sampler.lists.keys() & task.symbols:
+    if task.pair or sampler.lists.keys() & task.symbols:
         return
-    for relation in task.condition.relations():
+    if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
+        yield from islice(filter(sampler.admits, _resonances(sampler)), _MOST_TIES)
+    for relation in () if task.is_costly else task.condition.relations():
         if relation.op != "==":
             yield from filter(sampler.admits, _beside_ties(relation, sampler))
             yield from islice(_along_integers(relation, task, sampler), _MOST_SUSPECTS)
         if 0 not in relation.signs:
             yield from islice(filter(sampler.admits, _at_zeros(relation, sampler)), _MOST_SUSPECTS)
+
+
+def _resonances(sampler: Sampler) -> Iterator[Point]:
+    """Waves are special at multiples of pi/2, and where two frequencies agree but for a sign."""
+    for start in [point for point in sampler.found if all(point.values())][:1]:
+        for x, y in permutations(start, 2):
+            yield from ({**start, x: side * start[y]} for side in (-1, 1))
+        yield from ({**start, x: n * sy.pi / 2} for n in (1, 2, 4) for x in start)
 
 
 def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:

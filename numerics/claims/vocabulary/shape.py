@@ -11,7 +11,8 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.formulas.conditions import AllOf, Relation
+from ....theory.formulas.conditions import AllOf, Condition, Relation
+from ....theory.formulas.domains import domain, kinks
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import power, substitute
 from ....theory.formulas.signs import constant_sign
@@ -169,6 +170,17 @@ def words(subject: Subject) -> dict[str, Word]:
         "density": density,
         "G": lambda kappa: power(kappa, subject.p / 2) * density(kappa),
     }
+
+    def needs(name: str, kappa: sy.Expr) -> list[Condition]:
+        """Taken before kappa gets its value, since SymPy would let 1/log(0) be 0."""
+        x, found = sy.Dummy(real=True), []
+        if name in ("h", "H", "density", "G"):
+            found = domain(functions[name](x))
+        if name == "H":
+            h = functions["h"](x)
+            found += [*domain(h), *(Relation("!=", kink) for kink in kinks(h, x))]
+        return [*_unit_interval(kappa), *(substitute(need, {x: kappa}) for need in found)]
+
     constants = {
         name: value for name, value in prior.arguments if name not in prior.family.variables
     }
@@ -180,7 +192,10 @@ def words(subject: Subject) -> dict[str, Word]:
             for name, value in constants.items()
             if name not in prior.parameters
         },
-        **{name: Word(build, range(1, 2), _unit_interval) for name, build in functions.items()},
+        **{
+            name: Word(build, range(1, 2), partial(needs, name))
+            for name, build in functions.items()
+        },
         "max_H2": Word(max_H2, range(1)),
         "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1)),
     }

@@ -39,7 +39,7 @@ def _reading(number: sy.Expr, accuracy: float, is_confirmed: bool, note: str = "
 
 @dataclass(frozen=True)
 class TailConstant(PriorRoutine):
-    always = "positive"
+    may_be_infinite = False
 
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         if not prior.has_finite_marginal(0):
