@@ -153,7 +153,7 @@ class _Translation:
             case sy.Min() | sy.Max():
                 beats = operator.lt if isinstance(expr, sy.Min) else operator.gt
                 return reduce(lambda a, b: z3.If(beats(a, b), a, b), parts)
-            case sy.Pow(exp=sy.Rational(p=p, q=q)) if q <= _MOST_ROOT and abs(p) <= _MOST_POWER:
+            case sy.Pow(exp=sy.Rational(p=p, q=q)) if q <= _MOST_ROOT and abs(p) * q <= _MOST_POWER:
                 return self.root(expr.base, p, q)
         return self.unknown(expr, parts)
 
