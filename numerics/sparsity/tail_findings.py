@@ -103,7 +103,8 @@ def _constant(prior: Prior) -> TailFinding:
 
 
 def _findings(prior: Prior, typed: TailForm) -> Iterator[TailFinding]:
-    if prior.has_finite_marginal(0) is False or typed.a.is_positive is False:
+    is_improper = typed.proper is not None and theorems.solved(typed.proper) == sy.false
+    if is_improper or prior.has_finite_marginal(0) is False or typed.a.is_positive is False:
         reason = "the results need a proper prior, with a > 0"
         yield TailFinding("tail_a", "a", typed.a, "derived")
         yield TailFinding("tail_L", "L(t)", typed.L, "derived")

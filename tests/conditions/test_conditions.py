@@ -276,3 +276,14 @@ def test_a_density_that_a_logarithm_makes_proper_is_not_called_improper():
 
 def test_a_variable_exponent_may_pass_through_an_integer():
     assert regular_at_one("kappa^(1/(1 - kappa))") == sy.true  # It tends to 1/e.
+
+
+def test_b_is_solved_for_when_h_holds_its_reciprocal():
+    # H1(1) = -9/b and max H2 = 0, so the condition is b (22 - 9/b) >= 12.
+    assert sp.derive("log_adjusted(a=0, c1=1/b, c2=9)", 10).b_min == R(21, 22)
+
+
+def test_an_improper_tail_is_not_said_to_be_unbounded():
+    text = str(sp.derive("density(lambda^c)", 10))
+    assert "need a proper prior" in text
+    assert "L bounded" not in text

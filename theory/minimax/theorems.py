@@ -5,7 +5,6 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ..formulas.functions import substitute
 from ..formulas.symbols import P
 from ..priors.prior import Prior
 from .assumptions import Assumptions
@@ -103,8 +102,9 @@ def _least_b(n: sy.Expr, d: sy.Expr, b: sy.Expr, facts: Facts) -> tuple[sy.Expr,
         return sy.oo, sy.false
     if b.is_Symbol and (n.has(b) or d.has(b)) and not d.has(sy.Min) and not n.has(sy.Min, sy.Max):
         slope = sy.diff(b * d - n, b)  # h or a holds b too, as in tpbn.
-        if not slope.has(b) and facts.positive(n0 := substitute(n, {b: sy.S.Zero})) == sy.true:
-            n, d = n0, slope
+        slope, rest = tidy(slope), tidy(b * (slope - d) + n)  # b d - n = b slope - rest.
+        if not (slope.has(b) or rest.has(b)) and facts.positive(rest) == sy.true:
+            n, d = rest, slope
     solvable = facts.positive(d)
     if solvable == sy.false:
         return sy.oo, sy.false

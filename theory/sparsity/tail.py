@@ -159,6 +159,7 @@ class TailForm:
         if may_have_pole and at_infinity.holds is not sy.false:
             return Answer(None, "L may have a pole for some values of its parameters")
         at_zero = all_of(self.proper, self.given_positive(self.a > 0))
+        at_zero = None if at_zero is sy.false else at_zero  # It is enough, but not needed.
         return at_infinity._replace(holds=all_of(at_infinity.holds, at_zero))
 
     @property

@@ -52,15 +52,16 @@ def hypotheses(
 ) -> dict[str, sy.Basic | None]:
     """Whether each hypothesis holds, for a form whose L has no power of t left in it."""
     a = form.a
-    edge = all_of(sy.Eq(a, HALF), form.below_root_log.holds)
+    is_half, is_below_one = form.given_positive(sy.Eq(a, HALF)), form.given_positive(a < 1)
+    edge = all_of(is_half, form.below_root_log.holds)
     return {
         "slow variation": form.slowly_varying.holds,
         "Assumption 2.1": form.assumption,
-        "1/2 <= a < 1": (a >= HALF) & (a < 1),
-        "a = 1/2": sy.Eq(a, HALF),
+        "1/2 <= a < 1": (a >= HALF) & is_below_one,
+        "a = 1/2": is_half,
         "a proper prior": form.proper,
         "a non-decreasing L": non_decreasing,
-        _EARLIER[1]: None if edge is None else ((a > HALF) & (a < 1)) | edge,
+        _EARLIER[1]: None if edge is None else ((a > HALF) & is_below_one) | edge,
     }
 
 
