@@ -91,6 +91,7 @@ def test_true_statements_are_proved(row):
     limit(integral(exp(-w*k)/sqrt(k), k, 0, 1)*sqrt(w), w, oo) == sqrt(pi)
     diff(integral(exp(-t^2), t, 0, x), x) == exp(-x^2); 0 < x < 3
     sum(1/j^2, j, 1, oo) == pi^2/6
+    sum(1/j^s, j, 1, oo) < oo; s > 1
     integral(1/t, t, 1, oo) + integral(1/t, t, 1, oo) == oo
     sum(2^j, j, 0, floor(log2(n))) <= 2*n; 1 <= n <= 9 | n
     sum(Beta(j, 5/2), j, 1, oo) == 2/3
@@ -245,6 +246,14 @@ def test_contradictory_hypotheses_are_reported(row):
     sum(sin(x)^(2*j), j, 1, oo) < oo; 0 < x < 3
     limit(tan(pi/2 - x)/x^2, x, oo) == 0
     limit(Gamma(x), x, -oo) == 0
+    sum((27/4*q*(1 - q)^2)^j, j, 0, oo) < oo; 0 < q < 1
+    sum((20*x*exp(-7*x))^j, j, 0, oo) < oo; x > 0
+    sum(1/j^(1 + (x^2 - 2)^2), j, 1, oo) < oo
+    sum(1/(j^2 - x), j, 1, oo) < oo; x > 20.5
+    sum(integral(t^j*exp(-100*t), t, 0, oo), j, 0, oo) < oo
+    limit(sqrt(cos(x) - 2)^2 - cos(x), x, oo) == -2
+    limit((1 + (-1)^n)/(1 + (-1)^n), n, oo) == 1 | n
+    diff(integral(t*1e-50/(t^2 + 1e-50) + t, t, 0, x), x, 2) == 1; x == 0
     limit(digamma(x)/x^2, x, -oo) == 0
     a*integral(t^(a - 1)*exp(-t), t, 0, 1) >= 0.3679; a > 0
 """)
@@ -264,6 +273,11 @@ def test_a_false_or_meaningless_statement_does_not_pass(row):
 )
 def test_a_priors_word_has_no_value_outside_its_domain(statement, given, prior):
     assert not decide(claim_of(statement, given, prior=prior)).holds
+
+
+def test_differences_that_miss_a_feature_refute_nothing():
+    row = "diff(integral(t*1e-100/(t^2 + 1e-100) + exp(t), t, 0, x), x, 2) == 2; x == 0"
+    assert decided(row).verdict != "refuted"
 
 
 def test_an_argument_reaches_a_name_that_stands_for_its_text():

@@ -28,7 +28,7 @@ class NoLimitError(UndefinedError):
     """The two sides have different limits, which refutes any claim about the limit."""
 
 
-def sides_of(term: Limit, rules: Asymptotics, strict: bool = True) -> list[int]:
+def sides_of(term: Limit, rules: Asymptotics) -> list[int]:
     """1 and -1 for above and below, if the range reaches the place from there."""
     _, x, inside, place, whole = term.args
     if whole and not place.is_infinite:
@@ -37,12 +37,7 @@ def sides_of(term: Limit, rules: Asymptotics, strict: bool = True) -> list[int]:
     def reaches(side: int) -> bool:
         needs = [need for need in conjuncts(inside) if not need.has(Term)]
         needs = [at_integers(need, [x] * whole) for need in needs]
-        try:
-            return all(rules.eventually(substitute(n, {x: approach(place, side)})) for n in needs)
-        except NoGermError:
-            if strict:
-                raise
-            return True
+        return all(rules.eventually(substitute(n, {x: approach(place, side)})) for n in needs)
 
     if sides := list(filter(reaches, [-int(sy.sign(place))] if place.is_infinite else [-1, 1])):
         return sides
@@ -80,7 +75,12 @@ def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
         return Number(exact_limit(term, Asymptotics(constant_sign)), Evidence.EXACT)
     if term.args[3].has(Term):
         raise PrecisionError("a limit's point must be in closed form")
-    sides = sides_of(term, Asymptotics(constant_sign), strict=False)
+    try:
+        sides = sides_of(term, Asymptotics(constant_sign))
+    except NoGermError:
+        raise PrecisionError(
+            f"the function in {term} was not shown to be defined near its point"
+        ) from None
     left, *others = parts = [_one_sided(term, side, bits, evaluate) for side in sides]
     for right in others:
         if left.is_exact and right.is_exact and left.value == right.value:

@@ -66,7 +66,8 @@ class _Slopes:
         scale = min(self._scale(), 1) / largest
         if formal:  # Differentiating under the sign can fail, so differences must bear it out.
             return _agreed(self._differenced(term, scale), formal)
-        if term.has(Limit, Sum):
+        if term.has(Limit, Sum) or not term.has(Opaque):  # Any step may miss a typed feature.
+            scale *= min([sy.S.One, *(abs(number) for number in term.atoms(sy.Rational) if number)])
             return self._differenced(term, scale)._replace(evidence=Evidence.ESTIMATED)
         return self._twice_differenced(term, scale)
 

@@ -30,6 +30,7 @@ from .summation import MOST_TERMS, STOPS, Summation, resolving, split
 _MOST_EXACT = 400
 _MOST_BISECTIONS = 4_000
 _STEPS = 2 * MILLION
+_FAR_INDICES = (2**10, 2**20, 2**40)
 _GENTLE = 20
 _LEVIN_TERMS, _LEVIN_BITS = 60, 1024
 
@@ -185,6 +186,11 @@ def _of_numerical_terms(term: Sum, bits: int, evaluate: Evaluate) -> Number:
         last = evaluate(_at(f, x, j), bits).ball
         total, before, falls = total + last, last, falls + 1 if abs(last) < abs(before) * 0.9 else 0
         if falls > 10 and abs(last) < abs(total) * arb(2) ** -bits:
+            far = (evaluate(_at(f, x, k), bits).ball for k in _FAR_INDICES if j < k <= hi)
+            if not all(abs(later) < abs(last) for later in far):
+                raise PrecisionError(
+                    "the terms of a long sum fall at first, but perhaps not far out"
+                )
             note = f"the terms beyond {x.name} = {j} are taken to go on falling"
             return Number(total + 10 * last * PLUS_MINUS, Evidence.ESTIMATED, note=note)
     raise PrecisionError("a long sum of numerical terms can be found only if they die out fast")

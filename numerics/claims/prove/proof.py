@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import sympy as sy
 
-from ....theory.asymptotics.germs import Asymptotics, NoGermError
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import UndefinedError
 from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts, is_rational
 from ....theory.formulas.domains import STEPS, at_integers, derivative, domain
@@ -15,7 +15,7 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.identities import is_zero
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Integral, Limit, Term, terms_in
+from ....theory.formulas.terms import Integral, Limit, Sum, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point
@@ -132,6 +132,8 @@ class Prover:
         for case in cases:
             if not (self.is_empty(case) or self.prove(goal, case, depth)):
                 self._by_solver(AnyOf(), case)  # A case that fails may be too thin to sample.
+                for op in ("<=", ">=") if pivot.has(sy.Function) else ():  # Beyond the solver.
+                    self.prove(Relation(op, pivot), region, 1)
                 return False
         return True
 
@@ -265,6 +267,8 @@ class Prover:
             raise NoGermError
         if isinstance(term, Limit):
             return exact_limit(term, rules)
+        if isinstance(term, Sum) and self._converges(term, region, rules):
+            return None
         if not isinstance(term, Integral):
             raise NoGermError
         f, bound, needs, *ends = term.args
@@ -277,6 +281,16 @@ class Prover:
             raise NoGermError
         value = closed_integral(substitute(f, {bound: x}), x, lo, hi, rules, inside, wanted)
         return value if value is None else direction * value
+
+    def _converges(self, series: Sum, region: Region, rules: Asymptotics) -> bool:
+        """Absolutely. The leading term's size is monotone far out, so the integral test applies."""
+        f, bound, needs, lo, hi = series.args
+        if not (lo.is_Integer and hi == sy.oo):
+            return False
+        j = sy.Dummy(real=True)
+        indices = Region(region.given(Relation(">=", j, lo)).conditions, region.integers | {j})
+        is_defined = self.prove(at_integers(substitute(needs, {bound: j}), [j]), indices, 0)
+        return is_defined and rules.converges(substitute(f, {bound: Y}))
 
 
 def _anchors(goal: Relation) -> Iterator[tuple[sy.Symbol, sy.Expr]]:
