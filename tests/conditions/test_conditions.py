@@ -287,3 +287,28 @@ def test_an_improper_tail_is_not_said_to_be_unbounded():
     text = str(sp.derive("density(lambda^c)", 10))
     assert "need a proper prior" in text
     assert "L bounded" not in text
+
+
+@pytest.mark.parametrize(
+    ("h", "values"),  # At these values the prior is improper.
+    [
+        ("exp(-c*(1 + kappa^d)/kappa)", {"c": -1, "d": 1}),
+        ("exp(kappa/(c^2 + kappa^d))", {"c": 0, "d": 2}),
+        ("1 + kappa/(c + kappa^d)", {"c": 0, "d": 2}),
+        ("1 + kappa^2*Gamma(c^2*kappa + kappa^3)", {"c": 0}),
+        ("1 + kappa*hyperu(1/2, 3/2, c*kappa + kappa^4)", {"c": 0}),
+        (
+            "(1 + c*log(kappa)^2/(kappa^(c*d) + kappa^(-c*d)))/(1 - log(kappa))^2/sqrt(kappa)",
+            {"c": 1, "d": 0},
+        ),
+    ],
+)
+def test_whatever_propriety_presumes_is_listed(h, values):
+    prior = sp.u_shaped(0.5, 0.9, h)
+    granted = granted_conditions(prior)
+    proper = assumptions_of(prior, sy.Integer(10), Facts().given(*granted)).proper
+    claimed = sy.And(*granted, proper)
+    assert (
+        claimed.subs({x: values[x.name] for x in claimed.free_symbols if x.name in values})
+        != sy.true
+    )

@@ -13,7 +13,7 @@ from .germs import LOGS, Asymptotics, Germ, NoGermError, Y
 
 _MOST_CASES = 3
 
-Signs = tuple[tuple[sy.Expr, int], ...]
+Signs = dict[sy.Expr, int]
 
 
 @dataclass(frozen=True)
@@ -54,21 +54,31 @@ class Order:
         return None if sign is None else sign > 0
 
 
-def order_of(f: sy.Expr, signs: Signs = ()) -> Order:
+def order_of(f: sy.Expr) -> Order:
     """Raises NoGermError if the rules do not reach it."""
+    rules = _Generic(f)
+    try:
+        return rules.order()
+    except NoGermError as error:
+        if error.constant is None:
+            raise
+    return _in_every_case(f, rules.signs, _MOST_CASES)
+
+
+def _in_every_case(f: sy.Expr, signs: Signs, depth: int) -> Order:
+    """If no constant's sign makes a difference. Nothing is presumed here but the `signs`."""
     try:
         return _Generic(f, signs).order()
     except NoGermError as error:
         asked = error.constant
-        is_generic = asked is not None and asked.free_symbols and not asked.has(sy.AccumBounds)
-        if not is_generic or len(signs) == _MOST_CASES:
+        if asked is None or asked.has(sy.AccumBounds) or not depth:
             raise
-    # The constant's sign may make no difference.
-    first, second = (order_of(f, (*signs, (asked, sign))) for sign in (1, -1))
-    name, root = sy.solve_linear(asked)
-    if first != second or not name.is_Symbol:
+    linear = (x for x in sy.ordered(asked.free_symbols) if asked.diff(x).is_Rational)
+    if (name := next(linear, None)) is None:
         raise NoGermError
-    if not first.agrees_with(order_of(substitute(f, {name: root}), signs)):
+    first, second = (_in_every_case(f, {**signs, asked: sign}, depth - 1) for sign in (1, -1))
+    at_root = substitute(f, {name: sy.expand_mul(name - asked / asked.diff(name))})
+    if first != second or not first.agrees_with(_in_every_case(at_root, signs, depth - 1)):
         raise NoGermError
     return first
 
@@ -90,17 +100,19 @@ def _leading_sign(values: tuple[sy.Expr, ...]) -> int | None:
 class _Generic(Asymptotics):
     """The same rules for one f, on three presumptions, which `granted_conditions` reports.
 
+    Given `signs`, it presumes those alone.
+
     A coefficient that holds a parameter is not 0; f is real; and a rate, as in exp(-beta Y), has
     the sign that it has when each parameter is 1. Without parameters, a wave's coefficient is
     its range.
     """
 
-    def __init__(self, f: sy.Expr, signs: Signs) -> None:
+    def __init__(self, f: sy.Expr, signs: Signs | None = None) -> None:
         super().__init__(self._presumed_sign)
-        self._f, self._presumed = f, dict(signs)
+        self._f, self._is_generic, self.signs = f, signs is None, signs or {}
         if f.free_symbols == {Y}:  # SymPy would cancel c times one range against another.
             self.wave = Germ(sy.AccumBounds(-1, 1))
-        for part in sy.postorder_traversal(f) if f.free_symbols - {Y} else ():
+        for part in sy.postorder_traversal(f) if self._is_generic and f.free_symbols - {Y} else ():
             if (part.is_Pow or isinstance(part, sy.exp)) and part.exp.has(Y):
                 with suppress(NoGermError):
                     self._presume_rate(part.exp * sy.log(part.base))
@@ -132,13 +144,13 @@ class _Generic(Asymptotics):
         if self._limit(size) == sy.oo and self._limit(size - LOGS[1]).is_infinite:
             at_one = substitute(rate, dict.fromkeys(rate.free_symbols, sy.S.One))
             if sign := _sign(at_one):
-                self._presumed[rate] = sign
+                self.signs[rate] = sign
                 self._sign.cache_clear()
 
     def _presumed_sign(self, constant: sy.Expr) -> int | None:
-        if (sign := _sign(constant)) is not None or not self._presumed:
+        if (sign := _sign(constant)) is not None or not self.signs:
             return sign
-        for other, sign in self._presumed.items():
+        for other, sign in self.signs.items():
             if ratio := _sign(sy.factor_terms(constant) / sy.factor_terms(other)):
                 return ratio * sign
         terms = {*map(self._presumed_sign, constant.args)} if constant.is_Add else set()
@@ -147,7 +159,7 @@ class _Generic(Asymptotics):
     def _is_nonzero(self, constant: sy.Expr) -> bool:
         if constant.has(sy.AccumBounds):
             return True
-        if not constant.free_symbols:
+        if not (self._is_generic and constant.free_symbols):
             return super()._is_nonzero(constant)
         # A sum of distinct monomials cannot be 0 in disguise.
         sums = (factor for factor in sy.Mul.make_args(constant) if factor.is_Add)
@@ -157,7 +169,7 @@ class _Generic(Asymptotics):
         try:
             return self.eventually(need)
         except NoGermError as error:
-            if error.constant is None or not error.constant.free_symbols:
+            if not self._is_generic or error.constant is None or not error.constant.free_symbols:
                 raise
             return not error.constant.has(sy.AccumBounds)
 

@@ -80,16 +80,24 @@ def granted_conditions(prior: Prior) -> tuple[Boolean, ...]:
 
 
 def _stays_inside(part: sy.Expr, end: int, facts: Facts) -> Boolean:
-    """An argument with a parameter does not tend to a place where its function has no value."""
+    """An argument avoids the places where its function has no value, or nears one generically."""
     if not (part.is_Function and part.has(KAPPA)) or isinstance(part, sy.log):
         return sy.true
     *fixed, argument = part.args
     order = order_at(argument, end)
     place = order.limit if order else None
-    if place is None or not place.free_symbols or place.has(sy.oo, -sy.oo):
+    if (
+        place is None
+        or not argument.free_symbols - {KAPPA}
+        or place.has(sy.oo, -sy.oo, sy.AccumBounds)
+    ):
         return sy.true
     needs = own_domain(part.func(*fixed, Y))
-    return _granted(AllOf(*(substitute(need, {Y: place}) for need in needs)), facts)
+    inside = _granted(AllOf(*(substitute(need, {Y: place}) for need in needs)), facts)
+    if inside != sy.false:
+        return inside
+    distance = order_at(argument - place, end)
+    return ~facts.zero(distance.coefficient) if distance else sy.true
 
 
 def _granted(condition: Condition, facts: Facts) -> Boolean:
