@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import sympy as sy
 
 from ...theory.formulas.conditions import AllOf, Condition, Monotone, Relation, conjuncts
 from ...theory.formulas.domains import kinks
 from ...theory.formulas.functions import substitute
-from ...theory.formulas.terms import Term
+from ...theory.formulas.terms import Sum, Term
 from ..arithmetic.closed_forms import Point
 from .prove.proof import BOXES, Prover
 from .region import Region
 
 _CLOSENESS = (0, 1, 2, 3, 4, 6, 9, 12, 20, 40, 100)
+
+_FIRST_TERMS = 13
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,20 @@ class Task:
         edges = [r.gap for r in AllOf(*self.needs).relations() if not r.has(Term, sy.floor)]
         sides = [side for r in self.condition.relations() for side in (r.left, r.right)]
         bends = [k for side in sides for x in sorted(self.symbols, key=str) for k in kinks(side, x)]
-        return list(dict.fromkeys(edges + bends))
+        return list(dict.fromkeys([*edges, *bends, *self.edges_of_terms()]))
+
+    def edges_of_terms(self) -> Iterator[sy.Expr]:
+        """Where one of a sum's first terms, or its last, may have no value."""
+        for series in sy.ordered(AllOf(self.condition, *self.needs).atoms(Sum)):
+            _, j, needs, lo, hi = series.args
+            gaps = [r.gap for r in needs.relations() if r.op == "!=" and not r.has(Term, sy.floor)]
+            indices = [lo + n for n in range(_FIRST_TERMS)] + ([hi] if hi != sy.oo else [])
+            for gap, index in product(gaps, indices):
+                if (
+                    gap.free_symbols - {j}
+                    and (edge := substitute(gap, {j: index})).free_symbols <= self.symbols
+                ):
+                    yield edge
 
     def is_proved_by(self, prover: Prover) -> bool:
         if not prover.prove(AllOf(*self.needs), self.region):

@@ -246,6 +246,10 @@ def test_contradictory_hypotheses_are_reported(row):
     sum(sin(x)^(2*j), j, 1, oo) < oo; 0 < x < 3
     limit(tan(pi/2 - x)/x^2, x, oo) == 0
     limit(Gamma(x), x, -oo) == 0
+    sum(1/(j*pi - x)^2, j, 1, oo) < oo; 0 < x < 4
+    sum(1/(j - exp(a))^2, j, 1, oo) < oo; 0.1 < a < 3
+    sum(1/(a*j - 7), j, 1, 20) < oo; 0.71 < a < 0.79
+    limit(integral(t^x, t, 0, 1)*x/log(log(log(x))), x, oo) > 0.1
     sum((27/4*q*(1 - q)^2)^j, j, 0, oo) < oo; 0 < q < 1
     sum((20*x*exp(-7*x))^j, j, 0, oo) < oo; x > 0
     sum(1/j^(1 + (x^2 - 2)^2), j, 1, oo) < oo

@@ -65,6 +65,9 @@ def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Numbe
         raise too_extreme
     else:
         value = _by_rate(values)
+        size = abs(values[-1])
+        if isinstance(value, arb) and value.rad() * 10**_LEAST_DIGITS > size.max(abs(value.mid())):
+            raise PrecisionError("the limit's values settle too slowly to extrapolate four digits")
     note = f"extrapolated from {x.name} = {_shown(place, side, reached)}, which proves nothing"
     return Number(value, Evidence.ESTIMATED, _LEAST_DIGITS, note)
 

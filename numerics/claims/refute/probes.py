@@ -28,6 +28,8 @@ def probes(task: Task, sampler: Sampler) -> Iterator[Point]:
         return
     if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
         yield from islice(filter(sampler.admits, _resonances(sampler)), _MOST_TIES)
+    for start in sampler.found[:1] if any(True for _ in task.edges_of_terms()) else ():
+        yield from islice(sampler.across(start, inside=True), _MOST_TIES)
     for relation in () if task.is_costly else task.condition.relations():
         if relation.op != "==":
             yield from filter(sampler.admits, _beside_ties(relation, sampler))
