@@ -312,3 +312,16 @@ def test_whatever_propriety_presumes_is_listed(h, values):
         claimed.subs({x: values[x.name] for x in claimed.free_symbols if x.name in values})
         != sy.true
     )
+
+
+def test_a_rate_is_judged_once_its_parameters_have_values():
+    assert sp.derive("density(t^(-3/2)*exp(-(p - 2)/(2*t)))", 10).proper is True  # Inverse gamma.
+    assert sp.derive(sp.density("exp(c*lambda)").bind(c=-1), 10).proper is True
+    with pytest.raises(sp.InputError, match="infinite"):
+        sp.density("exp(c*lambda)").bind(c=1)
+
+
+def test_a_range_with_a_jump_is_not_taken_for_a_linear_one():
+    c = sy.Symbol("c", real=True)
+    margin = c - R(1, 2) - sy.atan(c + 1) - sy.atan(1 / (c + 1))  # It is positive at c = -1.05.
+    assert -1 in Facts().given(margin > 0).signs(c)

@@ -89,6 +89,8 @@ class Facts:
         return sy.And(*parts)
 
     def _has_sign(self, expr: sy.Expr, wanted: Signs) -> Boolean:
+        if expr.is_Mul and expr.args[0].is_infinite:  # c oo has the sign of c.
+            expr = sy.Mul(sy.sign(expr.args[0]), *expr.args[1:])
         signs = self.signs(expr)
         if signs - wanted and signs & wanted and vanishes(expr):
             signs = ZERO
@@ -131,8 +133,8 @@ def _solved(margin: sy.Expr, *, strict: bool) -> dict[sy.Symbol, sy.Expr]:
         slope = tidy(margin.diff(x))
         if slope.has(x) or margin.has(sy.Min, sy.Max, sy.Abs):
             continue
-        signs, rest = _signs(slope), substitute(margin, {x: sy.S.Zero})
-        if signs not in (POSITIVE, NEGATIVE) or rest.has(sy.nan, sy.zoo):
+        signs, rest = _signs(slope), tidy(margin - slope * x)  # A slope does not show a jump.
+        if signs not in (POSITIVE, NEGATIVE) or rest.has(x, sy.nan, sy.zoo):
             continue
         if not x.is_nonnegative or (signs == POSITIVE and 1 not in _signs(rest)):
             return {x: (u - rest) / slope}

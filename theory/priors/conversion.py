@@ -33,12 +33,12 @@ def exponent_at(f: sy.Expr, end: int, typed: sy.Expr) -> sy.Expr | None:
             f"cannot tell how {formula_text(typed)} behaves as kappa tends to {end}; "
             "give its parameters values, or state a and b with u_shaped(a=.., b=.., h=..)"
         )
-    if order.power == -sy.oo:
+    if order.power == -sy.oo and f.free_symbols <= {*ENDS}:  # Else a rate's sign was presumed.
         raise InputError(
             f"the marginal is infinite: {formula_text(typed)} grows faster than any power "
             f"as kappa tends to {end}"
         )
-    return None if order.power == sy.oo else order.power
+    return None if order.power.is_infinite else order.power
 
 
 def require_positive_b(b: sy.Expr, density: sy.Expr, typed: sy.Expr) -> None:
