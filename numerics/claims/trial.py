@@ -22,7 +22,7 @@ from .finding import Finding, Label, Slack, Witness, label
 from .prove.proof import ALGEBRA, BOXES, Prover
 from .refute.probes import probes
 from .refute.sampling import Sampler
-from .refute.search import Drift, Lead, Search
+from .refute.search import Drift, Lead, Search, Suspect
 from .refute.witness import describe, named, simplified
 from .region import Region
 from .task import Task
@@ -33,7 +33,7 @@ _FIRST_POINTS = 12
 _FIRST_COSTLY_POINTS = 3
 _STARTS = 4
 _DEEP_TIES = 2
-_MOST_ESTIMATES = 3
+_MOST_ESTIMATES = _MOST_EDGES = 3
 _MOST_EXAMINED = 40
 _MODERATE, _ORDINARY = 30, 2_000
 _SHORT_PROOF_STEPS = 2 * MILLION
@@ -58,6 +58,7 @@ class Trial:
         self.doubted: list[Point] = []
         self.confirmed: list[Point] = []
         self.followed: list[Point] = []
+        self.edges = 0  # That were visited.
         self.estimates = 0  # That seemed to refute it.
         self.skipped: list[str] = []
         self.finished = self.is_undefined = False
@@ -140,6 +141,8 @@ class Trial:
     def _follow_lead(self, lead: Lead) -> None:
         is_whole = lead.point.keys() >= {*self.sampler.symbols}
         if is_whole and not self.sampler.admits(lead.point):
+            if isinstance(lead, Suspect) and lead.failed and self.edges < _MOST_EDGES:
+                self._visit_the_edge(lead.point)
             return
         witness = Witness(named(lead.point))
         if isinstance(lead, Drift):
@@ -153,6 +156,12 @@ class Trial:
             self._record(lead.point, outcome)
         elif lead.failed:
             self._suspect(witness, f"it seems to fail there, but {outcome.reason}")
+
+    def _visit_the_edge(self, outside: Point) -> None:
+        """The search does not know where a hypothesis with numerical terms ends the region."""
+        if any(condition.has(Term) for condition in self.task.region.conditions):
+            self.edges += 1
+            self._examine(self.sampler.last_before(outside, [point for point, _ in self.held]))
 
     def _challenge_a_tie(self) -> None:
         """No number of digits parts tanh(x) from 1 at x = 1e9, but a law of tanh does."""

@@ -246,6 +246,7 @@ def test_contradictory_hypotheses_are_reported(row):
     sum(sin(x)^(2*j), j, 1, oo) < oo; 0 < x < 3
     limit(tan(pi/2 - x)/x^2, x, oo) == 0
     limit(Gamma(x), x, -oo) == 0
+    x^2 > 3.1; integral(exp(-t^2/2), t, -oo, x)/sqrt(2*pi) > 0.96
     sum(1/(j*pi - x)^2, j, 1, oo) < oo; 0 < x < 4
     sum(1/(j - exp(a))^2, j, 1, oo) < oo; 0.1 < a < 3
     sum(1/(a*j - 7), j, 1, 20) < oo; 0.71 < a < 0.79
@@ -282,6 +283,23 @@ def test_a_priors_word_has_no_value_outside_its_domain(statement, given, prior):
 def test_differences_that_miss_a_feature_refute_nothing():
     row = "diff(integral(t*1e-100/(t^2 + 1e-100) + exp(t), t, 0, x), x, 2) == 2; x == 0"
     assert decided(row).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("weight(x) < 0.45", "abs(x) < threshold"),  # The weight is 1/2 at the threshold.
+        ("x - mean(x) > 1e-6", "x > 1"),  # The left side is about 2/x.
+    ],
+)
+def test_a_numerical_edge_and_a_tail_that_cancels_are_searched(statement, given):
+    assert decide(claim_of(statement, given, prior="horseshoe")).verdict == "refuted"
+
+
+def test_an_argument_cannot_pose_as_a_name_that_sets_the_priors_parameter():
+    let = {"tau": "1/n", "W(n)": "h(1/2)"}
+    with pytest.raises(InputError, match="rename the argument"):
+        decide(claim_of("W(2) == W(3)", "n > 0", prior="horseshoe", let=let))
 
 
 def test_an_argument_reaches_a_name_that_stands_for_its_text():

@@ -294,6 +294,8 @@ def test_an_improper_tail_is_not_said_to_be_unbounded():
     [
         ("exp(-c*(1 + kappa^d)/kappa)", {"c": -1, "d": 1}),
         ("exp(kappa/(c^2 + kappa^d))", {"c": 0, "d": 2}),
+        ("(1 + c/(2*kappa))^(1/kappa)*kappa^(1/kappa)", {"c": 4}),
+        ("exp(-c*log(log(log(20 + 1/kappa)))/kappa)", {"c": -1}),
         ("1 + kappa/(c + kappa^d)", {"c": 0, "d": 2}),
         ("1 + kappa^2*Gamma(c^2*kappa + kappa^3)", {"c": 0}),
         ("1 + kappa*hyperu(1/2, 3/2, c*kappa + kappa^4)", {"c": 0}),

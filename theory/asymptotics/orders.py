@@ -54,9 +54,9 @@ class Order:
         return None if sign is None else sign > 0
 
 
-def order_of(f: sy.Expr) -> Order:
+def order_of(f: sy.Expr, is_generic: bool = True) -> Order:
     """Raises NoGermError if the rules do not reach it."""
-    rules = _Generic(f)
+    rules = _Generic(f, None if is_generic else {})
     try:
         return rules.order()
     except NoGermError as error:

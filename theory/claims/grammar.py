@@ -226,7 +226,11 @@ class StatementBuilder(FormulaBuilder):
             raise variable.fault(f"an argument holds {typed_name(name)} too; rename one of them,")
         with self.scope.gathering() as needs:
             f = StatementBuilder(self.scope, self.bound | {name}).term(formula)
-        if name in vocabulary.fixed and not f.has(x) and node.text not in ("integral", "sum"):
+        is_word = name in vocabulary.words and vocabulary.words[name].counts == range(1)
+        is_idle = (is_word or name in vocabulary.fixed) and not f.has(x)
+        if (is_idle and node.text not in ("integral", "sum")) or (
+            is_word and node.text in MONOTONE
+        ):
             raise variable.fault(f"{name} has a value in this prior; leave it free to vary it,")
         self.scope.needs += [need for need in needs if x not in need.free_symbols]
         return f, x, list(dict.fromkeys(need for need in needs if x in need.free_symbols))

@@ -4,7 +4,7 @@ A name without arguments stands for its text, so its variables are those of the 
 used. A function's argument keeps its meaning: a bound variable that would capture it is renamed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -58,6 +58,11 @@ class Lets:
         """Each use becomes a node of the kind `let`, and each diff gets its order and its place."""
         self._parts = 0
         return self._expand(tree, _Context({}, {}, ()))
+
+    def variables_of(self, names: Iterable[str]) -> set[str]:
+        """What those of the names that are defined here are written in."""
+        trees = (self.expanded(parse(name)) for name in names if name in self.definitions)
+        return {node.text for tree in trees for node in tree.walk() if node.kind == "name"}
 
     def require_unambiguous(self, vocabulary: Vocabulary) -> None:
         """A subject's words keep its parameters, whatever a function calls its arguments."""

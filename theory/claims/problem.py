@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sympy as sy
@@ -76,6 +76,11 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     with _part(claim, "prior"):
         scope.vocabulary = subject(scope.lookup)
     with _part(claim, "let"):
+        own = (*scope.vocabulary.parameters, *scope.vocabulary.fixed)
+        linked = scope.lets.variables_of(own)  # As m is, after `let p = 2*m`.
+        scope.vocabulary = replace(
+            scope.vocabulary, parameters=(*scope.vocabulary.parameters, *linked)
+        )
         scope.lets.require_unambiguous(scope.vocabulary)
     facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
     scope.ranges += (leaf for fact in facts for leaf in conjuncts(fact))

@@ -13,7 +13,7 @@ from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
 from ..priors.ends import order_at
 from ..priors.prior import Prior
-from ..priors.split import log_derivative
+from ..priors.split import ENDS, log_derivative
 from .profile import CONSTANT, FALLING, H_of, limit_at, sign_of_infinite
 from .signs import NEGATIVE, UNKNOWN, Facts
 from .turns import courses
@@ -70,7 +70,8 @@ def granted_conditions(prior: Prior) -> tuple[Boolean, ...]:
     (Ne(d**2, 0), c > 0)
     """
     found = standing_conditions(prior)
-    for part in sy.postorder_traversal(prior.h) if prior.h.free_symbols - {KAPPA} else ():
+    forms = (prior.h, prior.split_h) if prior.h.free_symbols - {KAPPA} else ()
+    for part in dict.fromkeys(part for form in forms for part in sy.postorder_traversal(form)):
         for end in (0, 1):
             for presume in (_presumed, _stays_inside):
                 presumed = presume(part, end, Facts().given(*found))
@@ -88,7 +89,7 @@ def _stays_inside(part: sy.Expr, end: int, facts: Facts) -> Boolean:
     place = order.limit if order else None
     if (
         place is None
-        or not argument.free_symbols - {KAPPA}
+        or not argument.free_symbols - {*ENDS}
         or place.has(sy.oo, -sy.oo, sy.AccumBounds)
     ):
         return sy.true
@@ -116,7 +117,7 @@ def _presumed(part: sy.Expr, end: int, facts: Facts) -> Boolean:
         return sy.true
     is_exponential = part.as_base_exp()[1].has(KAPPA)
     inner = part.exp * sy.log(part.base) if is_exponential else part.args[0]
-    order = order_at(inner, end) if inner.free_symbols - {KAPPA} else None
+    order = order_at(inner, end) if inner.free_symbols - {*ENDS} else None
     if order is None or order.coefficient.has(sy.AccumBounds):
         return sy.true
     lead, is_unbounded = order.coefficient, order.limit is None or order.limit.has(sy.oo, -sy.oo)

@@ -25,6 +25,7 @@ _STYLES = ("simple", "plain", "plain", "near", "far")
 _DECADES = (2, 3, 4, 6, 9, 12, 20, 30)
 _DECADES_WITH_TERMS = _DECADES[:4]
 _MOST_MISSES = 60
+_HALVINGS = 20
 
 
 class Sampler(Points):
@@ -92,6 +93,18 @@ class Sampler(Points):
             values = [v for v in values if v.is_Integer or x not in self.region.integers]
             points = ({**start, x: value} for value in dict.fromkeys(values))
             yield from filter(self.admits, points) if inside else points
+
+    def last_before(self, outside: Point, known: Sequence[Point]) -> Iterator[Point]:
+        """The region's last point on the way out from the nearest known one, by bisection."""
+        plain = [p for p in known if all(v.is_Rational for v in (*p.values(), *outside.values()))]
+        if not plain:
+            return
+        inside = min(plain, key=lambda point: sum(abs(point[x] - outside[x]) for x in point))
+        for _ in range(_HALVINGS):
+            middle = {x: (inside[x] + outside[x]) / 2 for x in inside}
+            middle |= {x: sy.floor(middle[x]) for x in self.region.integers & middle.keys()}
+            inside, outside = (middle, outside) if self.admits(middle) else (inside, middle)
+        yield inside
 
     def _draw(self, x: sy.Symbol, point: Point, simple: bool) -> sy.Expr | None:
         choose = self.random.choice

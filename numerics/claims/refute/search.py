@@ -39,6 +39,7 @@ _MOST_LANDMARKS = 40
 _MOST_NUMBERS = 3
 _THINNING = 5
 _MOST_MINIMA = 3
+_DECADES_IN_BALLS = 16
 _MOST_SUSPECTS = 2  # Of one sample.
 _LEAST_BITS = 16
 _GERM_STEPS = MILLION
@@ -193,6 +194,8 @@ class Search:
             yield from _suspects(samples, not gauge.terms)
             for side in (-1, 1):
                 walked = yield from _walk(read, stretch, side, _reach(part, inner is None))
+                if is_dense and gauge.terms and _is_inequality(part):
+                    yield from _beyond_doubles(read, stretch, side, _reach(part, is_single=True))
                 if _is_inequality(part) and (why := _drift(gauge, stretch, side, walked, inner)):
                     yield Drift(walked[-1].point, why)
                 samples += (sample for sample in walked if _is_plain(sample.place))
@@ -287,6 +290,14 @@ def _walk(
     failing = [sample for sample in (*found.values(), *walked) if sample.slack.gap < 0]
     yield from (Suspect(sample.point, True) for sample in failing[:1])
     return [] if failing else walked
+
+
+def _beyond_doubles(read: Read, stretch: Stretch, side: int, reach: float) -> Iterator[Suspect]:
+    """The first steps of a walk at which doubles cancel or give out, as balls may not."""
+    places = (stretch.towards(side, n) for n in WALK if n <= min(reach, _DECADES_IN_BALLS))
+    samples = read([place for place in places if place is not None])
+    blurred = [s for s in samples if not s.slack.is_known or s.slack.gap.contains(0)]
+    return (Suspect(sample.point, False) for sample in blurred[-2:])
 
 
 def _drift(
