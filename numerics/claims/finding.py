@@ -98,7 +98,7 @@ class Finding:
             return self.steps[self.step - 1 if self.step else -1].statement
         return (
             typeset(self.claim.states)
-            if self.claim.states and not self.claim.not_checkable
+            if self.claim.whole_statement and not self.claim.not_checkable
             else None
         )
 
@@ -114,7 +114,7 @@ class Finding:
     def definitions(self) -> list[Definition]:
         """The `let` names that a reader needs."""
         claim = self.claim
-        texts = (claim.states, *(step.claim.states for step in self.steps), *claim.given)
+        texts = (claim.whole_statement, *(step.claim.states for step in self.steps), *claim.given)
         return [] if claim.not_checkable else definitions(claim.let, (*texts, *claim.shared))
 
     @property

@@ -150,3 +150,12 @@ def test_a_long_run_shows_findings_and_counts_the_rest(cli, claims):
 def test_a_statement_is_shown_as_it_was_written(text):
     assert written(parse(text)) == text
     assert "<" in sy.latex(typeset(text))
+
+
+def test_a_statement_may_continue_the_steps(tmp_path):
+    path = tmp_path / "chain.toml"
+    path.write_text('[[claim]]\ngiven = "x > 0"\nsteps = ["x < 2*x"]\nstates = "== 5*x"\n')
+    (finding,) = sp.check_file(path)
+    assert finding.verdict == "refuted"
+    assert "x < 2*x == 5*x" in str(finding)
+    assert finding.definitions == []

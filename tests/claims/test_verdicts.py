@@ -246,6 +246,7 @@ def test_contradictory_hypotheses_are_reported(row):
     sum(sin(x)^(2*j), j, 1, oo) < oo; 0 < x < 3
     limit(tan(pi/2 - x)/x^2, x, oo) == 0
     limit(Gamma(x), x, -oo) == 0
+    binomial(integral(1/t, t, 0, 1), integral(1/t, t, 0, 1)) == 1
     x^2 > 3.1; integral(exp(-t^2/2), t, -oo, x)/sqrt(2*pi) > 0.96
     sum(1/(j*pi - x)^2, j, 1, oo) < oo; 0 < x < 4
     sum(1/(j - exp(a))^2, j, 1, oo) < oo; 0.1 < a < 3
@@ -294,6 +295,17 @@ def test_differences_that_miss_a_feature_refute_nothing():
 )
 def test_a_numerical_edge_and_a_tail_that_cancels_are_searched(statement, given):
     assert decide(claim_of(statement, given, prior="horseshoe")).verdict == "refuted"
+
+
+def test_an_argument_reaches_a_function_that_its_body_calls():
+    let = {"G(k)": "exp(-w*k)", "M(w)": "integral(G(k), k, 0, 1)"}
+    assert decide(claim_of("M(2) == (1 - exp(-2))/2", let=let)).verdict == "proved"
+    assert decide(claim_of("M(2) == M(1)", let=let)).verdict == "refuted"
+
+
+def test_an_integer_that_let_defines_stays_whole():
+    claim = claim_of("sin(pi*n) == 0", integer="n", let={"n": "x/2"})
+    assert decide(claim).verdict != "refuted"
 
 
 def test_an_argument_cannot_pose_as_a_name_that_sets_the_priors_parameter():

@@ -327,3 +327,7 @@ def test_a_range_with_a_jump_is_not_taken_for_a_linear_one():
     c = sy.Symbol("c", real=True)
     margin = c - R(1, 2) - sy.atan(c + 1) - sy.atan(1 / (c + 1))  # It is positive at c = -1.05.
     assert -1 in Facts().given(margin > 0).signs(c)
+
+
+def test_a_free_constant_may_be_negative():
+    assert sp.derive("density(log(kappa)/log(c))", 10).proper is True

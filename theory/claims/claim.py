@@ -44,10 +44,16 @@ class Claim:
     source: str = ""
 
     @property
+    def whole_statement(self) -> str:
+        """Empty if there is none, or if it only continues the steps."""
+        return "" if CONTINUES.match(self.states) else self.states
+
+    @property
     def text(self) -> str:
         """What is claimed, on one line."""
-        chain = "".join(f" {step}" if CONTINUES.match(step) else f"; {step}" for step in self.steps)
-        return " ".join((self.states or chain.removeprefix(";")).split())
+        parts = (self.states,) if self.whole_statement else filter(None, (*self.steps, self.states))
+        chain = "".join(f" {part}" if CONTINUES.match(part) else f"; {part}" for part in parts)
+        return " ".join(chain.removeprefix(";").split())
 
     @property
     def place(self) -> str:

@@ -201,6 +201,8 @@ class StatementBuilder(FormulaBuilder):
         node.require_count(counts)
         values = {sy.Dummy(real=True): self.term(child) for child in node.children}
         template = function(*values)
+        if len(values) > 1 and not isinstance(template, sy.Min | sy.Max):  # Its parts may cancel.
+            self.unless_finite([*values.values()])
         self.scope.needs += [substitute(need, values) for need in domain(template)]
         return substitute(template, values)
 

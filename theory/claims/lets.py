@@ -1,7 +1,7 @@
 """Write out a claim's `let` names, on the tree.
 
-A name without arguments stands for its text, so its variables are those of the place where it is
-used. A function's argument keeps its meaning: a bound variable that would capture it is renamed.
+A definition's variables, other than its arguments, are those of the place where it is used.
+A function's argument keeps its meaning: a bound variable that would capture it is renamed.
 """
 
 from collections.abc import Iterable, Mapping
@@ -109,7 +109,7 @@ class Lets:
         if len(context.within) > _MOST_DEPTH:
             raise node.fault("the let names expand to too long a formula")
         values = tuple(self._expand(child, context) for child in node.children)
-        arguments = dict(zip(names, values, strict=True)) if names else context.arguments
+        arguments = {**context.arguments, **dict(zip(names, values, strict=True))}
         inner = _Context(arguments, context.renamed, (*context.within, node.text))
         text = written(replace(node, children=values))
         return replace(node, kind="let", text=text, children=(self._expand(body, inner),))

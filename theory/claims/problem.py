@@ -8,7 +8,9 @@ from typing import NamedTuple
 import sympy as sy
 
 from ..errors import InputError
+from ..formulas.branches import floor
 from ..formulas.conditions import AllOf, Condition, Relation, condition_of, conjuncts
+from ..formulas.functions import substitute
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import parse_list
 from ..formulas.syntax import Node, parse
@@ -83,6 +85,8 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
         )
         scope.lets.require_unambiguous(scope.vocabulary)
     facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
+    with _part(claim, "integer"):
+        facts += tuple(_whole_lets(scope))
     scope.ranges += (leaf for fact in facts for leaf in conjuncts(fact))
     scope.integers.update(scope.vocabulary.integers)
     hypotheses = []
@@ -99,6 +103,14 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     return Problem(
         goals, tuple(hypotheses), facts, integers, lists, scope.constants, scope.typed, scope.built
     )
+
+
+def _whole_lets(scope: Scope) -> Iterator[Condition]:
+    """An integer that `let` defines is written out, so its formula must be whole."""
+    twins = {symbol(name): sy.Dummy(integer=True) for name in scope.integers}
+    for name in sorted(scope.integers & scope.lets.definitions.keys()):
+        if not substitute(value := scope.lookup(name), twins).is_integer:
+            yield Relation("==", floor(value), value)
 
 
 def names_in(claim: Claim) -> set[str]:

@@ -78,7 +78,8 @@ def from_density(f: sy.Expr, tau: sy.Expr) -> Shape:
     require_positive_b(sy.sympify(b), of_kappa, f)
     rest = _collect_powers(of_kappa * KAPPA ** (1 - a) * KAPPA_BAR ** (1 - b))
     constant, h = rest.as_independent(*ENDS, as_Add=False)
-    if constant.is_positive is False:
+    lead = order_at(h, 0) if constant.is_positive is None else None  # Then h's sign decides.
+    if constant.is_positive is False or (lead and lead.coefficient.is_negative):
         constant, h = -constant, -h
     tail = Tail(sy.S.One, sy.powsimp(of_t * T ** (a + 1)), tau)
     return Shape(sy.sympify(a), sy.sympify(b), join(h), constant, tail)
