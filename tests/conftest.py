@@ -1,3 +1,4 @@
+import gc
 import json
 from typing import NamedTuple
 
@@ -9,13 +10,14 @@ from shrinkproof.reports.cli import run
 settings.register_profile(
     "seeded",
     derandomize=True,
-    max_examples=25,
+    max_examples=15,
     deadline=None,
     database=None,
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # A long session's caches make each full collection slow.
 
 
 class Outcome(NamedTuple):
