@@ -246,6 +246,11 @@ def test_contradictory_hypotheses_are_reported(row):
     sum(sin(x)^(2*j), j, 1, oo) < oo; 0 < x < 3
     limit(tan(pi/2 - x)/x^2, x, oo) == 0
     limit(Gamma(x), x, -oo) == 0
+    limit(integral(exp(-t^2/2), t, log(log(x)) - 20, oo), x, oo) > 2
+    limit(floor(10/log(log(x))), x, oo) == 1
+    limit(integral(min(t*log(x), 1000), t, 0, 1), x, oo) == oo
+    limit(integral(Phi(t + 40 - sqrt(log(x))), t, 0, 1), x, oo) == 1
+    limit(integral(exp(-t*x*exp(-2000)), t, 0, 1), x, oo) == 1
     binomial(integral(1/t, t, 0, 1), integral(1/t, t, 0, 1)) == 1
     x^2 > 3.1; integral(exp(-t^2/2), t, -oo, x)/sqrt(2*pi) > 0.96
     sum(1/(j*pi - x)^2, j, 1, oo) < oo; 0 < x < 4

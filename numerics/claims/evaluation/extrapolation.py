@@ -18,7 +18,7 @@ from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import record_of, stated, substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Limit, Opaque, Routine, Term
+from ....theory.formulas.terms import Integral, Limit, Opaque, Routine, Sum, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Evaluate, ball_at
@@ -32,6 +32,7 @@ def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Numbe
     f, x, _, place, whole = term.args
     parts = list(_parts(f))
     _refuse_waves(parts, x, approach(place, side))
+    _refuse_slow_turns(parts, x)
     routines = [part.routine for part in parts if isinstance(part, Opaque)]
     farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
     values, reached = [], 0
@@ -53,8 +54,10 @@ def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Numbe
         raise PrecisionError("the function could not be evaluated close enough to the limit")
     # A number c can set a scale at y = c. In an exponent, or beside a logarithm, it is log y = c.
     scale = max((_scale(part) for part in parts if part.is_Rational), default=1)
+    exponents = (part.args[0] for part in parts if isinstance(part, sy.exp) and part.is_number)
+    has_far_scale = any(not abs(ball_at(exponent, {})) < reached // 10 for exponent in exponents)
     too_extreme = PrecisionError("the function's numbers are too extreme to extrapolate its limit")
-    if scale.bit_length() > (reached if routines else reached // 10):
+    if has_far_scale or scale.bit_length() > (reached if routines else reached // 10):
         raise too_extreme
     if (value := _settled(values)) is not None:
         if values[-1].rad() * scale > abs(values[-1]).max(
@@ -102,6 +105,16 @@ def _refuse_waves(parts: list[sy.Basic], x: sy.Symbol, path: sy.Expr) -> None:
             if Asymptotics(constant_sign).limit(substitute(phase, {x: path})) in ends:
                 text = formula_text(part.xreplace({x: sy.Symbol(x.name)}))
                 raise PrecisionError(f"{text} {does}, so the limit cannot be extrapolated")
+
+
+def _refuse_slow_turns(parts: list[sy.Basic], x: sy.Symbol) -> None:
+    """log log 1e307 is below 7, so a function of a logarithm may turn beyond the last value."""
+    for part in parts:
+        is_call = isinstance(part, sy.Function | sy.Min | sy.Max | Cases)
+        inner = part.args if is_call and not isinstance(part, sy.log | sy.exp) else ()
+        for argument in part.args[3:] if isinstance(part, Integral | Sum) else inner:
+            if any(x in log.free_symbols for log in argument.atoms(sy.log)):
+                raise PrecisionError("a function of a logarithm may change too far out to be seen")
 
 
 def _scale(number: sy.Rational) -> int:
