@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit install test lint findings benchmarks
+.PHONY: audit install test test-slow lint findings benchmarks
 
 audit: install
 	$(BIN)/shrinkproof audit --out out
@@ -9,7 +9,10 @@ audit: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist loadfile -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

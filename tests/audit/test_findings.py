@@ -31,6 +31,9 @@ ENCLOSED = (
 )
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture(scope="session")
 def found():
     return {finding.id.removeprefix(f"{PAPER}/"): finding for finding in sp.audit(PAPER)}

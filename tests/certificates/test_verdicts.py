@@ -34,6 +34,7 @@ def test_half_cauchy_is_minimax_at_six_although_delta_dips():
     assert sp.delta("half_cauchy", 6, float(dip.w)) < 0
 
 
+@pytest.mark.slow
 def test_half_cauchy_is_minimax_from_seven_to_two_hundred():
     decisions = [sp.certify("half_cauchy", p) for p in range(7, 201)]
     assert {(d.verdict, d.route) for d in decisions} == {("minimax", "stein")}

@@ -14,6 +14,8 @@ from shrinkproof.theory.quantities import M0, M1, Quantity
 HOW = {"digits": 12, "method": "mpmath"}
 ROOT_PI = mp.sqrt(mp.pi)
 
+pytestmark = pytest.mark.slow
+
 
 def area(h, s=1):
     """The integral of kappa^(s-1) h over (0, 1)."""
