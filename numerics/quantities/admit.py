@@ -7,13 +7,15 @@ import sympy as sy
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.conditions import AllOf
+from ...theory.formulas.constants import strict_sign
 from ...theory.formulas.domains import domain
-from ...theory.formulas.guard import refusing_failures
+from ...theory.formulas.functions import record_of
 from ...theory.formulas.numbers import whole_number
 from ...theory.formulas.printing import formula_text
 from ...theory.priors.ends import order_at
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
+from ...theory.priors.split import ENDS
 
 
 def dimension(p: object) -> int:
@@ -32,9 +34,8 @@ def require_values(prior: Prior) -> None:
 @lru_cache(maxsize=1024)
 def require_positive_h(prior: Prior) -> None:
     """Refuse an h that is not positive and finite throughout (0, 1)."""
-    with refusing_failures("h", limits.PRIOR_STEPS):
-        is_plainly_positive = prior.split_h.is_positive and _is_plainly_defined(prior.split_h)
-    if not is_plainly_positive:
+    h = prior.split_h
+    if not (_is_plainly_positive(h) and _is_plainly_defined(h)):
         from ..enclosures.positivity import require_positive
 
         require_positive(prior)
@@ -44,9 +45,21 @@ def require_positive_h(prior: Prior) -> None:
                 raise InputError(f"h is negative near kappa = {end} in {prior}")
 
 
+def _is_plainly_positive(f: sy.Expr) -> bool:
+    """Wherever it has a value: it is built from positive parts, by operations that keep them so."""
+    if not f.has(*ENDS):
+        return strict_sign(f) == 1
+    if f.is_Add or f.is_Mul or f.is_Pow:
+        return all(map(_is_plainly_positive, [f.base] if f.is_Pow else f.args))
+    record = record_of(f)
+    if names := record.positive.split():
+        return all(_is_plainly_positive(record.named(f.args)[name]) for name in names)
+    return f in ENDS or isinstance(f, sy.exp)
+
+
 def _is_plainly_defined(h: sy.Expr) -> bool:
-    """SymPy calls cosh(1/z) positive, whether or not z can vanish."""
-    return AllOf(*domain(h)).decided(lambda need: 1 if need.gap.is_positive else None) is True
+    needs = AllOf(*domain(h))
+    return needs.decided(lambda need: 1 if _is_plainly_positive(need.gap) else None) is True
 
 
 def admit(prior: Prior | str, p: int) -> Prior:

@@ -331,3 +331,21 @@ def test_a_range_with_a_jump_is_not_taken_for_a_linear_one():
 
 def test_a_free_constant_may_be_negative():
     assert sp.derive("density(log(kappa)/log(c))", 10).proper is True
+
+
+@pytest.mark.parametrize(
+    ("prior", "inside", "outside"),
+    [
+        ("density(-c/(1 + t))", -1, 1),
+        ("density(log(kappa)/log(c))", R(1, 2), 2),
+        ("u_shaped(a=1/2, b=0.9, h=2 + kappa*sin(c/kappa))", 1, 0),
+        ("u_shaped(a=1/2, b=0.9, h=1 + kappa/(c^2 + kappa^2))", 1, 0),
+    ],
+)
+def test_what_is_assumed_of_a_parameter_is_listed(prior, inside, outside):
+    listed = sy.And(*sp.derive(prior, 10).standing)
+    assert [listed.subs(named("c"), c) for c in (inside, outside)] == [sy.true, sy.false]
+
+
+def test_a_coefficient_that_may_vanish_harmlessly_is_not_assumed_away():
+    assert sp.derive("u_shaped(a=0, b=0.9, h=exp(c*kappa + d*kappa^2))", 10).standing == ()

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shrinkproof as sp
+from shrinkproof.numerics.quantities.admit import require_positive_h
 from shrinkproof.theory.asymptotics.orders import Order
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.symbols import KAPPA, KAPPA_BAR
@@ -181,3 +182,20 @@ def test_an_order_that_depends_on_a_parameters_sign_is_not_guessed():
 def test_a_zero_in_disguise_is_no_leading_term():
     h = parse_formula("kappa + (log(6) - log(2) - log(3))*cos(kappa)")
     assert order_at(h, 0) in (None, Order(1, 1))
+
+
+@pytest.mark.parametrize(
+    ("log_power", "cause"),
+    [("-1", "not integrable, so"), ("-2", "integrable only"), ("c", "not integrable, unless")],
+)
+@pytest.mark.parametrize("family", ["density({}/t)", "polynomial_tail(a=1/2, L={}*sqrt(t))"])
+def test_b_of_zero_is_called_integrable_only_where_it_is(family, log_power, cause):
+    with pytest.raises(sp.InputError, match=f"it is {cause}"):
+        sp.parse_prior(family.format(f"log(2 + 1/t)^({log_power})/(1 + t)"))
+
+
+def test_sympys_word_that_h_is_positive_is_not_taken(monkeypatch):
+    prior = sp.u_shaped(1, 1, "kappa - 1234/4321")
+    monkeypatch.setattr(sy.Add, "is_positive", True)
+    with pytest.raises(sp.InputError, match="h must be positive"):
+        require_positive_h(prior)

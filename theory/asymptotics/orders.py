@@ -1,11 +1,11 @@
 """A germ on the scale of x, log(1/x) and log log(1/x), with generic parameters. Here Y = 1/x."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import sympy as sy
 
-from ..formulas.conditions import Condition
+from ..formulas.conditions import Condition, Relation
 from ..formulas.functions import substitute
 from ..formulas.identities import is_zero
 from ..formulas.signs import constant_sign
@@ -22,12 +22,16 @@ class Order:
 
     x is the distance to the end. An infinite exponent means faster than any finite one, and then
     only the coefficient's sign counts. If f oscillates, the coefficient is an `AccumBounds`.
+
+    It holds for the parameters that meet all that is `presumed`. Where those make the coefficient
+    0, it says only that f is of a smaller order.
     """
 
     coefficient: sy.Expr
     power: sy.Expr = sy.S.Zero
     log_power: sy.Expr = sy.S.Zero
     loglog_power: sy.Expr = sy.S.Zero
+    presumed: tuple[Condition, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def decay(self) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
@@ -54,15 +58,22 @@ class Order:
         return None if sign is None else sign > 0
 
 
-def order_of(f: sy.Expr, is_generic: bool = True) -> Order:
-    """Raises NoGermError if the rules do not reach it."""
-    rules = _Generic(f, None if is_generic else {})
+def order_of(f: sy.Expr) -> Order:
+    """Raises NoGermError if the rules do not reach it.
+
+    >>> c, d = sy.symbols("c d", real=True)
+    >>> order_of(sy.exp(-c * Y) / (d + 1 / Y)).presumed
+    (c > 0, d != 0)
+    """
+    rules = _Generic(f)
     try:
-        return rules.order()
+        order = rules.order()
     except NoGermError as error:
         if error.constant is None:
             raise
-    return _in_every_case(f, rules.signs, _MOST_CASES)
+        order = _in_every_case(f, rules.signs, _MOST_CASES)
+    rates = (Relation(">", sign * rate) for rate, sign in rules.signs.items())
+    return replace(order, presumed=(*rates, *order.presumed))
 
 
 def _in_every_case(f: sy.Expr, signs: Signs, depth: int) -> Order:
@@ -98,18 +109,19 @@ def _leading_sign(values: tuple[sy.Expr, ...]) -> int | None:
 
 
 class _Generic(Asymptotics):
-    """The same rules for one f, on three presumptions, which `granted_conditions` reports.
+    """The same rules for one f, with presumptions about its parameters; or with `signs` alone.
 
-    Given `signs`, it presumes those alone.
-
-    A coefficient that holds a parameter is not 0; f is real; and a rate, as in exp(-beta Y), has
-    the sign that it has when each parameter is 1. Without parameters, a wave's coefficient is
-    its range.
+    A germ here says that f = (coefficient + o(1)) exp(size), which sums, products and continuous
+    functions keep even where the coefficient is 0. Each rule that needs more notes it: a divisor
+    or an unbounded argument has a coefficient other than 0, and an argument is in its domain.
+    A rate, as in exp(-beta Y), has the sign that it has when each parameter is 1. Without
+    parameters, a wave's coefficient is its range.
     """
 
     def __init__(self, f: sy.Expr, signs: Signs | None = None) -> None:
         super().__init__(self._presumed_sign)
         self._f, self._is_generic, self.signs = f, signs is None, signs or {}
+        self._presumed: list[Condition] = []
         if f.free_symbols == {Y}:  # SymPy would cancel c times one range against another.
             self.wave = Germ(sy.AccumBounds(-1, 1))
         for part in sy.postorder_traversal(f) if self._is_generic and f.free_symbols - {Y} else ():
@@ -121,7 +133,7 @@ class _Generic(Asymptotics):
         """f ~ c exp(size), and the exponents are the size's multiples of log Y, log log Y, ..."""
         coefficient, size = self.germ(self._f)
         if coefficient == 0:
-            return Order(sy.S.Zero, sy.oo)
+            return Order(sy.S.Zero, sy.oo, presumed=tuple(self._presumed))
         exponents = [sy.S.Zero] * 3
         for index, scale in enumerate(LOGS[:3]):
             if size != 0:
@@ -134,7 +146,8 @@ class _Generic(Asymptotics):
             raise NoGermError
         if coefficient.has(sy.AccumBounds):
             self.sign(coefficient)
-        return Order(coefficient, -exponents[0], *exponents[1:])
+        power, log_power, loglog_power = exponents
+        return Order(coefficient, -power, log_power, loglog_power, tuple(self._presumed))
 
     def _presume_rate(self, exponent: sy.Expr) -> None:
         rate, size = self.germ(exponent)
@@ -171,7 +184,38 @@ class _Generic(Asymptotics):
         except NoGermError as error:
             if not self._is_generic or error.constant is None or not error.constant.free_symbols:
                 raise
-            return not error.constant.has(sy.AccumBounds)
+            if error.constant.has(sy.AccumBounds):
+                return False
+        self._presumed.append(need.mapped(self._on_coefficient))
+        return True
+
+    def _on_coefficient(self, need: Relation) -> Relation:
+        """A need that holds Y asks for a positive function."""
+        if not need.has(Y):
+            return need
+        if (coefficient := self.germ(need.gap).coefficient) is None:
+            raise NoGermError
+        return Relation(">", coefficient)
+
+    def _presume_nonzero(self, constant: sy.Expr | None) -> None:
+        if self._is_generic and constant is not None and constant.free_symbols:
+            self._presumed.append(Relation("!=", constant))
+
+    def _of_power(self, base: Germ, exponent: sy.Expr) -> Germ:
+        if exponent.is_Integer and exponent < 0:
+            self._presume_nonzero(base.coefficient)
+        return super()._of_power(base, exponent)
+
+    def _by_record(self, f: sy.Expr) -> Germ:
+        if self._is_unbounded(f.args[-1]):
+            self._presume_nonzero(self._germ(f.args[-1]).coefficient)
+        return super()._by_record(f)
+
+    def _applies(self, condition: Condition) -> bool | None:
+        applies = super()._applies(condition)
+        if applies and any(relation.op == "!=" for relation in condition.relations()):
+            self._presumed.append(condition.mapped(self._on_coefficient))
+        return applies
 
     def _germ_by_rules(self, f: sy.Expr) -> Germ:
         germ = super()._germ_by_rules(f)

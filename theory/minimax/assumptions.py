@@ -5,16 +5,13 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ..asymptotics.germs import Y
 from ..asymptotics.orders import Order
 from ..formulas.conditions import AllOf, Condition, Relation
-from ..formulas.domains import own_domain
-from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA
 from ..priors.ends import order_at
 from ..priors.prior import Prior
-from ..priors.split import ENDS, log_derivative
-from .profile import CONSTANT, FALLING, H_of, limit_at, sign_of_infinite
+from ..priors.split import log_derivative
+from .profile import CONSTANT, FALLING, H_of, limit_at, order_of_slope, sign_of_infinite
 from .signs import NEGATIVE, UNKNOWN, Facts
 from .turns import courses
 
@@ -51,83 +48,53 @@ def standing_conditions(prior: Prior) -> tuple[Boolean, ...]:
     for factor in sy.Mul.make_args(prior.h):
         base = factor.as_base_exp()[0]
         if base.free_symbols - {KAPPA}:
-            orders = (order_at(base, end) for end in (0, 1))
-            ends = [o.coefficient for o in orders if o and not o.coefficient.has(sy.AccumBounds)]
+            ends = _end_coefficients(base)
             side = -1 if ends and Facts().given(*found).signs(ends[0]) == NEGATIVE else 1
             margins += [side * coefficient for coefficient in ends]
-    if prior.h.free_symbols - {KAPPA} and (order := order_at(prior.h, 1)):
-        margins += [] if order.coefficient.has(sy.AccumBounds) else [order.coefficient]
+    if prior.h.free_symbols - {KAPPA}:
+        margins += _end_coefficients(prior.h)
+    if "f" in prior.family.variables and prior.constant.free_symbols:  # A density's own factor.
+        margins.append(prior.constant)
     for margin in margins:
         found.append(Facts().given(*found).positive(margin))
     return tuple(condition for condition in dict.fromkeys(found) if condition != sy.true)
 
 
+def _end_coefficients(f: sy.Expr) -> list[sy.Expr]:
+    orders = (order_at(f, end) for end in (0, 1))
+    return [o.coefficient for o in orders if o and not o.coefficient.has(sy.AccumBounds)]
+
+
 def granted_conditions(prior: Prior) -> tuple[Boolean, ...]:
-    """The standing conditions, and what `order_at` presumes when it calls a parameter generic.
+    """The standing conditions, and what was presumed in finding the orders of h, H and h'/h.
 
     >>> from shrinkproof import u_shaped
     >>> granted_conditions(u_shaped(b=1, h="exp(-c/kappa + kappa/(d^2 + kappa))"))
-    (Ne(d**2, 0), c > 0)
+    (c > 0, Ne(d**2, 0))
     """
     found = standing_conditions(prior)
-    forms = (prior.h, prior.split_h) if prior.h.free_symbols - {KAPPA} else ()
-    for part in dict.fromkeys(part for form in forms for part in sy.postorder_traversal(form)):
-        for end in (0, 1):
-            for presume in (_presumed, _stays_inside):
-                presumed = presume(part, end, Facts().given(*found))
-                if presumed != sy.true and presumed not in found:
-                    found += (presumed,)
+    if not prior.h.free_symbols - {KAPPA}:
+        return found
+    orders = [order_at(prior.h, end) for end in (0, 1)]
+    orders += [order_of_slope(prior.split_H, end) for end in (0, 1)]
+    orders.append(order_of_slope(log_derivative(prior.split_h), 0))
+    for presumed in dict.fromkeys(need for order in orders if order for need in order.presumed):
+        condition = _granted(presumed, found)
+        if condition != sy.true and condition not in found:
+            found += (condition,)
     return found
 
 
-def _stays_inside(part: sy.Expr, end: int, facts: Facts) -> Boolean:
-    """An argument avoids the places where its function has no value, or nears one generically."""
-    if not (part.is_Function and part.has(KAPPA)) or isinstance(part, sy.log):
-        return sy.true
-    *fixed, argument = part.args
-    order = order_at(argument, end)
-    place = order.limit if order else None
-    if (
-        place is None
-        or not argument.free_symbols - {*ENDS}
-        or place.has(sy.oo, -sy.oo, sy.AccumBounds)
-    ):
-        return sy.true
-    needs = own_domain(part.func(*fixed, Y))
-    inside = _granted(AllOf(*(substitute(need, {Y: place}) for need in needs)), facts)
-    if inside != sy.false:
-        return inside
-    distance = order_at(argument - place, end)
-    return ~facts.zero(distance.coefficient) if distance else sy.true
-
-
-def _granted(condition: Condition, facts: Facts) -> Boolean:
+def _granted(condition: Condition, known: tuple[Boolean, ...]) -> Boolean:
     if not isinstance(condition, Relation):
         joined = sy.And if isinstance(condition, AllOf) else sy.Or
-        return joined(*(_granted(part, facts) for part in condition.args))
+        return joined(*(_granted(part, known) for part in condition.args))
+    facts, gap = Facts().given(*known), condition.gap
     if condition.op == "!=":
-        return ~facts.zero(condition.gap)
-    by_signs = {1: facts.positive(condition.gap), 0: facts.zero(condition.gap)}
+        has_sign = facts.positive(gap) in known or facts.positive(-gap) in known
+        return sy.true if has_sign else ~facts.zero(gap)
+    by_signs = {1: facts.positive(gap), 0: facts.zero(gap)}
     return sy.Or(*(by_signs[sign] for sign in condition.signs))
-
-
-def _presumed(part: sy.Expr, end: int, facts: Facts) -> Boolean:
-    """A leading term is not 0 where it divides or is unbounded, and a rate has its sign at 1."""
-    if not (part.is_Pow or part.is_Function) or not part.has(KAPPA):
-        return sy.true
-    is_exponential = part.as_base_exp()[1].has(KAPPA)
-    inner = part.exp * sy.log(part.base) if is_exponential else part.args[0]
-    order = order_at(inner, end) if inner.free_symbols - {*ENDS} else None
-    if order is None or order.coefficient.has(sy.AccumBounds):
-        return sy.true
-    lead, is_unbounded = order.coefficient, order.limit is None or order.limit.has(sy.oo, -sy.oo)
-    if is_exponential and is_unbounded:
-        side = sy.sign(substitute(lead, dict.fromkeys(lead.free_symbols, sy.S.One)))
-        return facts.positive(side * lead) if side in (1, -1) else ~facts.zero(lead)
-    is_singular = isinstance(part, sy.log) or (part.is_Pow and not is_exponential)
-    if part.is_Pow and part.exp.is_Integer and part.exp > 0:
-        return sy.true
-    return ~facts.zero(lead) if is_singular or is_unbounded else sy.true
 
 
 def assumptions_of(prior: Prior, p: sy.Expr, facts: Facts) -> Assumptions:
@@ -148,7 +115,7 @@ def _slowly_varying(prior: Prior, at_zero: Order | None, facts: Facts) -> Boolea
         return facts.zero(at_zero.power)  # If nothing oscillates, H has a limit: l'Hopital's.
     if (H_at_zero := limit_at(prior.split_H, 0)) is not None:
         return facts.zero(H_at_zero)
-    order = order_at(prior.split_H, 0)
+    order = order_of_slope(prior.split_H, 0)
     if order is None:
         return UNKNOWN
     if order.limit is not None:

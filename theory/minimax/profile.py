@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
+from ..asymptotics.orders import Order
 from ..formulas.functions import substitute
 from ..formulas.special import elementary, log_ratio
 from ..formulas.symbols import KAPPA
@@ -70,11 +71,16 @@ def _plain(split_H: sy.Expr) -> sy.Expr:
     return tidy(join(split_H))
 
 
+def order_of_slope(split_form: sy.Expr, end: int) -> Order | None:
+    """With log_ratio written out, so that it can cancel against its own derivative."""
+    return order_at(split_form.replace(log_ratio, lambda z: elementary(log_ratio(z))), end)
+
+
 def limit_at(split_form: sy.Expr, end: int) -> sy.Expr | None:
     """The limit at kappa = 0 or 1; None if there is none, or it was not found."""
     if split_form == 0:
         return sy.S.Zero
-    order = order_at(split_form.replace(log_ratio, lambda z: elementary(log_ratio(z))), end)
+    order = order_of_slope(split_form, end)
     limit = order.limit if order else None
     return None if limit is None or limit.has(sy.AccumBounds, sy.nan, sy.zoo) else limit
 

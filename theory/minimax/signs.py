@@ -71,7 +71,7 @@ class Facts:
     def given(self, *conditions: Boolean) -> "Facts":
         """Use the inequalities among `conditions` that are linear in some parameter."""
         facts = self
-        for part in (part for whole in conditions for part in sy.And.make_args(whole)):
+        for part in (part for whole in conditions for part in sy.ordered(sy.And.make_args(whole))):
             if isinstance(part, sy.Gt | sy.Ge | sy.Lt | sy.Le):
                 margin = substitute(part.gts - part.lts, facts.change)
                 step = _solved(margin, strict=isinstance(part, sy.Gt | sy.Lt))
@@ -89,8 +89,6 @@ class Facts:
         return sy.And(*parts)
 
     def _has_sign(self, expr: sy.Expr, wanted: Signs) -> Boolean:
-        if expr.is_Mul and expr.args[0].is_infinite:  # c oo has the sign of c.
-            expr = sy.Mul(sy.sign(expr.args[0]), *expr.args[1:])
         signs = self.signs(expr)
         if signs - wanted and signs & wanted and vanishes(expr):
             signs = ZERO

@@ -41,19 +41,18 @@ def exponent_at(f: sy.Expr, end: int, typed: sy.Expr) -> sy.Expr | None:
     return None if order.power.is_infinite else order.power
 
 
-def require_positive_b(b: sy.Expr, density: sy.Expr, typed: sy.Expr) -> None:
-    """`density` is that of kappa, up to a factor that is regular at 1."""
+def require_positive_b(b: sy.Expr, f: sy.Expr, typed: sy.Expr) -> None:
+    """At kappa = 1, f is the density times a power of 1 - kappa, so it has the same logarithms."""
     if b.is_positive is False:
-        order = order_at(density, 1)
-        is_infinite = b.is_negative or (order and order.integrable(sy.S.One) is False)
+        order = order_at(f, 1)
+        cause = {
+            False: "not integrable, so the marginal is infinite",
+            True: "integrable only through a logarithm, which is beyond the engines",
+            None: "not integrable, unless through a logarithm, which is beyond the engines",
+        }[order.integrable(b - order.power) if order else None]
         raise InputError(
             f"b must be positive, but {formula_text(typed)} gives b = {formula_text(b)}: at "
-            "kappa = 1 (lambda = 0) it is "
-            + (
-                "not integrable, so the marginal is infinite"
-                if is_infinite
-                else "integrable only through a logarithm, which is beyond the engines"
-            )
+            f"kappa = 1 (lambda = 0) it is {cause}"
         )
 
 

@@ -22,7 +22,7 @@ _NEAR_ONE, _LOG = 1 / (1 + 1 / Y), -sy.log(1 + 1 / Y)
 def order_at(expr: sy.Expr, end: int) -> Order | None:
     """The leading behaviour at kappa = `end` (0 or 1), or None if it was not found.
 
-    Symbolic parameters are taken to be generic: a coefficient that holds one is not zero.
+    What it takes for granted of symbolic parameters is in its `presumed`.
 
     >>> from ..formulas.symbols import KAPPA
     >>> order_at(1 / sy.sqrt(KAPPA * (1 - KAPPA)), 1).limit
@@ -34,18 +34,9 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     values = {x: _NEAR_ONE / Y, other: _NEAR_ONE, sy.log(x): _LOG - LOGS[0], sy.log(other): _LOG}
     with suppress(NoGermError, *SYMPY_FAILURES), at_most(_STEPS):
         *powers, rest = monomial_part(split(expr))
-        order = (
-            Order(rest) if rest == 1 else order_of(_far(rest, values), _can_be_listed(expr, end))
-        )
+        order = Order(rest) if rest == 1 else order_of(_far(rest, values))
         return order if order.power.is_infinite else replace(order, power=order.power + powers[end])
     return None
-
-
-def _can_be_listed(expr: sy.Expr, end: int) -> bool:
-    """What is presumed of the parameters is read off the orders of the inner expressions."""
-    outer = (part for part in expr.atoms(sy.Pow, sy.Function) if part.has(*ENDS))
-    inner = {argument for part in outer for argument in part.args if argument.has(*ENDS)}
-    return all(order_at(f, end) for f in sy.ordered(inner) if f.free_symbols - {*ENDS})
 
 
 def _far(f: sy.Expr, values: dict[sy.Expr, sy.Expr]) -> sy.Expr:

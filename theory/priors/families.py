@@ -109,11 +109,11 @@ def horseshoe_plus(tau: sy.Expr = ONE) -> Shape:
 @family(positive="a tau", L={T})
 def polynomial_tail(a: sy.Expr, L: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     """t has density K t^(-a-1) L(t), for your own L; K makes it integrate to 1."""
-    at_zero = exponent_at(in_kappa(L), 1, L)
+    of_kappa = in_kappa(L)
+    at_zero = exponent_at(of_kappa, 1, L)
     b = ONE if at_zero is None else at_zero - a
-    of_t = T ** (-a - 1) * L
-    require_positive_b(b, in_kappa(of_t), of_t)
-    at_infinity = exponent_at(in_kappa(L), 0, L)
+    require_positive_b(b, of_kappa, T ** (-a - 1) * L)
+    at_infinity = exponent_at(of_kappa, 0, L)
     if at_infinity is not None and (a + at_infinity).is_negative:
         raise InputError(f"t^(-a-1) L is not integrable at infinity for L = {formula_text(L)}")
     return from_tail(a, b, Tail(ONE, L, tau))._replace(divide_by_mass=True)

@@ -73,7 +73,10 @@ class TailForm:
     def order(self) -> Order | None:
         """L as t -> oo, in powers of 1/t, log t and log log t."""
         order = order_at(in_kappa(self._assuming(self.L)), 0)
-        return order and Order(*map(self._plainly, vars(order).values()))
+        if order is None:
+            return None
+        parts = order.coefficient, order.power, order.log_power, order.loglog_power
+        return Order(*map(self._plainly, parts))
 
     @cached_property
     def regular(self) -> "TailForm | None":
