@@ -143,3 +143,39 @@ def test_only_a_wave_is_said_to_oscillate(text, oscillates):
     with pytest.raises(PrecisionError) as refusal:
         value(text, "x*(2 + sin(log(log(x))))")
     assert ("oscillates" in str(refusal.value)) == oscillates
+
+
+LOG = "integral(1/(t + 1/x), t, 0, 1)"  # It is log(1 + x), but has no leading term of its own.
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        "integral(x^(-exp(-50 - t)), t, 0, 1)",  # 1 as far as it is read; its limit is 0.
+        f"tanh({LOG} - 1000)",
+        f"sign(1/{LOG} - 0.00001)",
+        f"{LOG}^3 - {LOG}^3.1/3",
+        f"{LOG}*(1/{LOG} + exp(-60)/sqrt(log(x)))",
+        "x*integral(exp(-x*t)*tanh(log(1/t) - 2000), t, 0, 1)",
+        "integral(atan(log(x) - exp(1000*(t - 0.99))), t, 0, 1)",
+        "integral(t*x/(1 + t*x), t, 0, 1)*(log(x)^3 - log(x)^3.001/3)",
+    ],
+)
+def test_a_turn_beyond_the_last_value_is_foreseen(f):
+    with pytest.raises(PrecisionError, match=r"change places|too extreme"):
+        value(f"limit({f}, x, oo)")
+
+
+@pytest.mark.parametrize(
+    ("f", "truth"),
+    [
+        (f"{LOG} - log(x)", "0"),
+        (f"{LOG}/log(x)", "1"),
+        ("x^2*integral(t*exp(-x*t)*(1 + log(1/t)), t, 0, 1)/log(x)", "1"),
+        ("x^2*integral(exp(-(t - x)^2/2)/(1 + t^2), t, -oo, oo)", "sqrt(2*pi)"),
+        ("floor(10/log(log(x)))", "0"),
+        ("floor(2 - 1/log(x))", "1"),
+    ],
+)
+def test_a_slow_part_that_has_shown_its_end_is_no_obstacle(f, truth):
+    assert_is(value(f"limit({f}, x, oo)"), truth, 4)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import sympy as sy
 
+from ..formulas.branches import floor
 from ..formulas.cases import Cases
 from ..formulas.conditions import AllOf, Condition, Relation
 from ..formulas.domains import STEPS, by_rules, derivative, domain
@@ -158,12 +159,23 @@ class Asymptotics:
             return self.eventual_sign(first) * (first if isinstance(f, sy.Abs) else sy.S.One)
         if isinstance(f, sy.Heaviside):
             return sy.Heaviside(self.eventual_sign(first), *others)
+        if isinstance(f, sy.floor) and (whole := self._floor(first)) is not None:
+            return whole
         if isinstance(f, sy.Min | sy.Max):
             for other in others:
                 is_larger = self.eventual_sign(other - first) > 0
                 first = other if is_larger == isinstance(f, sy.Max) else first
             return first
         return f if parts == list(f.args) else rebuild(f, parts)
+
+    def _floor(self, u: sy.Expr) -> sy.Expr | None:
+        """The integer n with n <= u < n + 1 far out, if u has a finite limit."""
+        with suppress(NoGermError):
+            if (top := floor(self._limit(u))).is_Integer:
+                for n in (top, top - 1):
+                    if self.eventual_sign(u - n) >= 0 > self.eventual_sign(u - n - 1):
+                        return n
+        return None
 
     def _limit(self, f: sy.Expr) -> sy.Expr:
         if (value := _constant_term(f)) is not None:

@@ -40,6 +40,10 @@ class Routine:
         """Values of that argument near which something happens."""
         return []
 
+    def integrals(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
+        """Written-out integrals that hold the formulas on which the value depends."""
+        return []
+
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         """The value at exact constants, aiming at `bits`. Else Undefined- or PrecisionError."""
         raise NotImplementedError

@@ -5,23 +5,24 @@ A power of y then dies out at once, and a power of log y is geometric. This is o
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 import sympy as sy
 from flint import arb
 
-from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y, approach
 from ....theory.errors import InputError, PrecisionError, UndefinedError
 from ....theory.formulas.cases import Cases
-from ....theory.formulas.conditions import Condition
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import record_of, stated, substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Integral, Limit, Opaque, Routine, Sum, Term
+from ....theory.formulas.terms import Limit, Opaque, Routine, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Evaluate, ball_at
+from ...arithmetic.closed_forms import LADDER, Evaluate, Point, ball_at, rational
+from .races import has_slow_argument, inner_parts
 
 _RUNGS = 8
 _LEAST_DIGITS = 4
@@ -30,21 +31,22 @@ _SIMPLE_DENOMINATOR = 12
 
 def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
     f, x, _, place, whole = term.args
-    parts = list(_parts(f))
-    _refuse_waves(parts, x, approach(place, side))
-    _refuse_slow_turns(parts, x)
+    parts, path = list(_parts(f)), approach(place, side)
+    _refuse_waves(parts, x, path)
     routines = [part.routine for part in parts if isinstance(part, Opaque)]
     farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
-    values, reached = [], 0
+    read = partial(_accurate, bits=bits, evaluate=evaluate)
+    values, points, reached = [], [], 0
     for rung in range(_RUNGS):
         length = max(1, round(farthest / 2 ** (_RUNGS - 1))) << rung
         if length > farthest * 11 // 10:
             break
         # The odd factor keeps y off the period of a wave.
         y = sy.Integer(2) ** length * (1 if whole else sy.Rational(1021, 1009)) + whole * rung
-        at = -side * y if place.is_infinite else place + side / y
+        point = {x: substitute(path, {Y: y}), Y: y}
         try:
-            values.append(_accurate(f, x, at, bits, evaluate))
+            values.append(read(f, point))
+            points.append(point)
             reached = length
         except (InputError, PrecisionError, UndefinedError):
             if len(values) > 3:
@@ -53,16 +55,16 @@ def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Numbe
     if len(values) < 4:
         raise PrecisionError("the function could not be evaluated close enough to the limit")
     # A number c can set a scale at y = c. In an exponent, or beside a logarithm, it is log y = c.
-    scale = max((_scale(part) for part in parts if part.is_Rational), default=1)
-    exponents = (part.args[0] for part in parts if isinstance(part, sy.exp) and part.is_number)
-    has_far_scale = any(not abs(ball_at(exponent, {})) < reached // 10 for exponent in exponents)
+    numbers = (part for part in parts if part.is_number and not part.is_infinite)
+    scale = max(map(_scale, numbers), default=1)
     too_extreme = PrecisionError("the function's numbers are too extreme to extrapolate its limit")
-    if has_far_scale or scale.bit_length() > (reached if routines else reached // 10):
+    if scale.bit_length() > (reached if routines else reached // 10):
         raise too_extreme
+    is_moving = has_slow_argument(f, x, path, points[-3:], read)
     if (value := _settled(values)) is not None:
-        if values[-1].rad() * scale > abs(values[-1]).max(
-            arb(1)
-        ):  # A drift could hide in the error.
+        if is_moving:
+            raise PrecisionError("the limit's values stand still while a part is slowly changing")
+        if values[-1].rad() * scale > abs(values[-1]).max(arb(1)):  # The error could hide a drift.
             raise too_extreme
     elif scale > 10 * reached:
         raise too_extreme
@@ -83,11 +85,9 @@ def _shown(place: sy.Expr, side: int, length: int) -> str:
 
 
 def _parts(f: sy.Basic) -> Iterator[sy.Basic]:
-    """All that goes into f's value, but not the conditions under which a term is defined."""
     yield f
-    for part in f.args:
-        if not (isinstance(f, Term) and isinstance(part, Condition)):
-            yield from _parts(part)
+    for part in inner_parts(f):
+        yield from _parts(part)
 
 
 def _refuse_waves(parts: list[sy.Basic], x: sy.Symbol, path: sy.Expr) -> None:
@@ -107,34 +107,25 @@ def _refuse_waves(parts: list[sy.Basic], x: sy.Symbol, path: sy.Expr) -> None:
                 raise PrecisionError(f"{text} {does}, so the limit cannot be extrapolated")
 
 
-def _refuse_slow_turns(parts: list[sy.Basic], x: sy.Symbol) -> None:
-    """log log 1e307 is below 7, so a function of a logarithm may turn beyond the last value."""
-    for part in parts:
-        is_call = isinstance(part, sy.Function | sy.Min | sy.Max | Cases)
-        inner = part.args if is_call and not isinstance(part, sy.log | sy.exp) else ()
-        for argument in part.args[3:] if isinstance(part, Integral | Sum) else inner:
-            if any(x in log.free_symbols for log in argument.atoms(sy.log)):
-                raise PrecisionError("a function of a logarithm may change too far out to be seen")
-
-
-def _scale(number: sy.Rational) -> int:
+def _scale(constant: sy.Expr) -> int:
     """How large it is, or how close to a simple fraction that it is not.
 
     >>> _scale(sy.Rational("-1.0001")), _scale(sy.Rational(2, 3)), _scale(sy.Integer(500))
     (10000, 0, 500)
     """
+    number = constant if constant.is_Rational else rational(ball_at(constant, {}))
     miss = abs(number - number.limit_denominator(_SIMPLE_DENOMINATOR))
     return int(max(abs(number), 1 / miss if miss else 0))
 
 
-def _accurate(f: sy.Expr, x: sy.Symbol, at: sy.Expr, bits: int, evaluate: Evaluate) -> arb:
+def _accurate(f: sy.Expr, point: Point, bits: int, evaluate: Evaluate) -> arb:
     is_closed = not f.has(Term, Cases)
     for precision in LADDER[1:3] if is_closed else (bits, 3 * bits):
         with working_precision(precision):
             if is_closed:
-                ball = ball_at(f, {x: ball_at(at, {})})
+                ball = ball_at(f, {x: ball_at(at, {}) for x, at in point.items()})
             else:
-                ball = evaluate(substitute(f, {x: at}), precision).ball
+                ball = evaluate(substitute(f, point), precision).ball
         if ball.rel_accuracy_bits() > 24 or ball.rad() < 2.0**-bits:
             return ball
     raise PrecisionError("too few digits")

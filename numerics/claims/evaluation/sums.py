@@ -21,6 +21,7 @@ from ....theory.work import MILLION, at_most
 from ...arithmetic.balls import PLUS_MINUS
 from ...arithmetic.closed_forms import Evaluate, ball_at
 from ...arithmetic.intervals import Interval
+from ...enclosures.bisection import Bisection
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import has_high_power
 from .integrals import Holds
@@ -111,26 +112,21 @@ def _require_defined(term: Sum, holds: Holds) -> None:
     """At every index, by bisection. Needs that hold terms are for `evidence_of_needs`."""
     _, x, inside, lo, hi = term.args
     needs: Condition = AllOf(*(n for n in conjuncts(_on_integers(inside, x)) if not n.has(Term)))
-    unproven = PrecisionError(
-        f"the terms of {term} could not be shown to be defined at every index"
-    )
     last = hi if hi != sy.oo else next((s for s in STOPS if holds_beyond(needs, x, s)), None)
-    pending = [(int(lo), max(int(lo), int(STOPS[-1] if last is None else last)))]
-    for _ in range(2 * MOST_TERMS + 2 if hi - lo <= MOST_TERMS else _MOST_BISECTIONS):
-        a, b = pending.pop()
+    whole = int(lo), max(int(lo), int(STOPS[-1] if last is None else last))
+    spans = Bisection([whole], 2 * MOST_TERMS + 2 if hi - lo <= MOST_TERMS else _MOST_BISECTIONS)
+    for a, b in spans:
         with resolving(a, b):
-            is_plain = plainly(needs, {x: Interval.around(arb(a), arb(b))})
-        if not is_plain and a < b:
-            pending += reversed(split(a, b))
-        elif not is_plain and not (verdict := holds(substitute(needs, {x: sy.Integer(a)}))):
-            if verdict is None:
-                break
+            if plainly(needs, {x: Interval.around(arb(a), arb(b))}):
+                continue
+        if a < b:
+            spans.divide(*reversed(split(a, b)))
+        elif (verdict := holds(substitute(needs, {x: sy.Integer(a)}))) is None:
+            break
+        elif not verdict:
             raise UndefinedError(f"a term of {term} is undefined at {x.name} = {a}")
-        if not pending:
-            if last is None:
-                break
-            return
-    raise unproven
+    if last is None or not spans.is_complete:
+        raise PrecisionError(f"the terms of {term} could not be shown to be defined at every index")
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,5 @@
 """Integrands that oscillate: their zeros, and slowly dying tails such as that of sin(x)/x."""
 
-from itertools import accumulate, pairwise
-
 import sympy as sy
 from flint import arb, fmpq
 from sympy.simplify.fu import TR8
@@ -9,8 +7,8 @@ from sympy.simplify.fu import TR8
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.branches import Abs
-from ....theory.formulas.conditions import AllOf, Relation
-from ....theory.formulas.domains import derivative, domain, kinks
+from ....theory.formulas.conditions import AllOf
+from ....theory.formulas.domains import derivative
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.signs import constant_sign
@@ -20,6 +18,7 @@ from ...arithmetic.intervals import WHOLE, Interval
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import Roots
 from .quadrature import Cell, refine
+from .series_tails import smoothness
 from .stretch import Stretch
 
 _HALF_PERIODS = 40
@@ -100,8 +99,7 @@ def _by_parts(
     finite, the lower derivatives tend to 0 as f does.
     """
     place, rate = ball_at(start, {}), ball_at(w, {})
-    smooth = AllOf(*domain(f), *(Relation("!=", kink) for kink in kinks(f, x)))
-    if not plainly(smooth, {x: Interval(place.lower(), WHOLE.hi)}):
+    if not plainly(smoothness(f, x), {x: Interval(place.lower(), WHOLE.hi)}):
         raise PrecisionError("a wave's amplitude was not shown to be smooth")
     total, scale, angle = arb(0), arb(1), rate * place + ball_at(phase, {})
     for n in range(min(_MOST_PARTS, bits // 6)):
@@ -118,14 +116,6 @@ def _by_parts(
     if not (cells and bound.is_finite()):
         raise PrecisionError("the tail of an oscillating integral could not be bounded")
     return total + arb(0, (scale * bound).abs_upper())
-
-
-def alternating_sum(terms: list[arb]) -> arb:
-    """An estimate of the whole series, by averaging its last partial sums again and again."""
-    sums = list(accumulate(terms))[-2 * _HALF_PERIODS :]
-    while len(sums) > 2:
-        sums = [(a + b) / 2 for a, b in pairwise(sums)]
-    return sums[0].union(sums[1])
 
 
 def zeros_between(gap: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> Roots | None:

@@ -56,6 +56,10 @@ class SharedIntegral(Routine):
     integrand: sy.Expr
     symbols: tuple[sy.Symbol, ...]
 
+    def integrals(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
+        f = substitute(self.integrand, dict(zip(self.symbols, arguments[2:], strict=True)))
+        return [Integral.over(f, KAPPA, AllOf(), *arguments[:2])]
+
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         lo, hi, *numbers = arguments
         if not (constant_sign(hi - lo) == 1 and {*map(constant_sign, (lo, 1 - hi))} <= {0, 1}):

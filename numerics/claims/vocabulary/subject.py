@@ -7,10 +7,11 @@ from functools import lru_cache
 import sympy as sy
 
 from ....theory.errors import InputError, UndefinedError
+from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA
-from ....theory.formulas.terms import Routine
+from ....theory.formulas.terms import Integral, Routine
 from ....theory.priors.prior import VARIABLES, Prior
 
 
@@ -29,6 +30,12 @@ class PriorRoutine(Routine):
         """The prior with its parameters' values, and the arguments before them."""
         own = len(arguments) - len(self.prior.parameters)
         return bound(self.prior, tuple(arguments[own:])), arguments[:own]
+
+    def integrals(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
+        prior = self.prior
+        values = zip(reversed(prior.parameters), reversed(arguments), strict=False)
+        shape = Subject(prior, dict(values).__getitem__).own(prior.density / prior.constant)
+        return [Integral.over(shape, KAPPA, AllOf(), sy.S.Zero, sy.S.One)]
 
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         try:
