@@ -9,7 +9,7 @@ import shrinkproof as sp
 from shrinkproof.reports.readers.observations import read_observations
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.functions import FUNCTIONS
-from shrinkproof.theory.formulas.numbers import parse_list
+from shrinkproof.theory.formulas.lists import parse_list
 from shrinkproof.theory.formulas.printing import formula_text
 from shrinkproof.theory.priors.families import FAMILIES
 

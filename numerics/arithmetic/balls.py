@@ -104,10 +104,7 @@ _COMPLEX: dict[Any, Function] = {
 def extended(arithmetic: Arithmetic, functions: dict[Any, Function]) -> Arithmetic:
     """The same arithmetic with more functions, each NaN unless all its numbers are finite."""
     nan = arithmetic.rational(0, 1) + NAN
-    more = {key: _strict(function, nan) for key, function in functions.items()}
-    return Arithmetic(
-        arithmetic.rational, arithmetic.integer_power, {**arithmetic.functions, **more}
-    )
+    return arithmetic.with_functions({key: _strict(f, nan) for key, f in functions.items()})
 
 
 REAL = extended(Arithmetic(lambda p, q: arb(fmpq(p, q)), _integer_power, {}), _REAL)

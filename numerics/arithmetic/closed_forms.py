@@ -1,7 +1,6 @@
 """Closed forms as balls."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -9,12 +8,14 @@ import sympy as sy
 from flint import arb, ctx
 
 from ...theory.errors import PrecisionError
+from ...theory.formulas import reals
 from ...theory.formulas.cases import Cases
 from ...theory.formulas.evidence import Number
 from . import balls as arithmetic
 from .program import Arithmetic, Program, UnsupportedError
 
 Point = Mapping[sy.Symbol, sy.Expr]
+Evaluate = Callable[[sy.Expr, int], Number]
 
 # Closed forms start at the first precision, and move on while a comparison is too close to call.
 LADDER = (128, 1024, 8192, 65536)
@@ -29,16 +30,9 @@ def _cases(test: Any, value: Any, otherwise: Any) -> Any:
     return value if test.real > 0 else otherwise if test.real <= 0 else test + arithmetic.NAN
 
 
-def _with_cases(numbers: Arithmetic) -> Arithmetic:
-    return replace(numbers, functions={**numbers.functions, Cases: _cases})
-
-
 # Here a real ball may span a jump of floor.
-REAL = _with_cases(arithmetic.extended(arithmetic.REAL, {sy.floor: arb.floor}))
-COMPLEX = _with_cases(arithmetic.COMPLEX)
-
-
-Evaluate = Callable[[sy.Expr, int], Number]
+REAL = arithmetic.extended(arithmetic.REAL, {sy.floor: arb.floor}).with_functions({Cases: _cases})
+COMPLEX = arithmetic.COMPLEX.with_functions({Cases: _cases})
 
 
 def compiler(numbers: Arithmetic) -> Callable[[sy.Expr, tuple[sy.Expr, ...], int], Program | None]:
@@ -55,6 +49,7 @@ def compiler(numbers: Arithmetic) -> Callable[[sy.Expr, tuple[sy.Expr, ...], int
 
 
 _program = compiler(REAL)
+sign_of = reals.sign
 
 
 def ball_at(expr: sy.Expr, inputs: Mapping[sy.Expr, arb]) -> arb:
@@ -64,11 +59,6 @@ def ball_at(expr: sy.Expr, inputs: Mapping[sy.Expr, arb]) -> arb:
     program = _program(expr, tuple(inputs), ctx.prec)
     ball: arb = program(*inputs.values())[0] if program else arithmetic.NAN
     return ball
-
-
-def sign_of(ball: arb) -> int | None:
-    """The sign that every number in the ball has, if there is one."""
-    return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
 
 
 def rational(ball: arb) -> sy.Rational:

@@ -153,16 +153,6 @@ def _smooth(
     return apply
 
 
-def _from_math(function: Callable[[float], float]) -> Callable[[TrackedDouble], TrackedDouble]:
-    def guarded(x: float) -> float:
-        try:
-            return function(x)
-        except (OverflowError, ValueError):
-            return math.nan
-
-    return _smooth(np.vectorize(guarded, otypes=[float]), ulps=16)
-
-
 def _log_ratio(argument: TrackedDouble) -> TrackedDouble:
     z = argument.plain()
     value = np.where(z.value == 1, 1.0, np.log(z.value) / (z.value - 1))
@@ -184,14 +174,13 @@ def _extreme(pick: Callable[[Any, Any], Any]) -> Callable[..., TrackedDouble]:
     return apply
 
 
-def _step(argument: TrackedDouble, *_: TrackedDouble) -> TrackedDouble:
-    return TrackedDouble(
-        np.heaviside(argument.value, 0.5), np.where(_clearance(argument) == 0, 1.0, 0.0)
-    )
-
-
 def _sign(argument: TrackedDouble) -> TrackedDouble:
     return TrackedDouble(np.sign(argument.value), np.where(_clearance(argument) == 0, 2.0, 0.0))
+
+
+def _step(argument: TrackedDouble, *_: TrackedDouble) -> TrackedDouble:
+    sign = _sign(argument)
+    return TrackedDouble((1 + sign.value) / 2, sign.error / 2)
 
 
 def _unknown(*arguments: TrackedDouble) -> TrackedDouble:
@@ -200,9 +189,16 @@ def _unknown(*arguments: TrackedDouble) -> TrackedDouble:
 
 
 def _from_record(entry: str | Callable[[float], float]) -> Callable[..., TrackedDouble]:
-    if not isinstance(entry, str):
-        return _from_math(entry)
-    return _smooth(getattr(np, entry)) if entry else _unknown
+    if isinstance(entry, str):
+        return _smooth(getattr(np, entry)) if entry else _unknown
+
+    def guarded(x: float) -> float:
+        try:
+            return entry(x)
+        except (OverflowError, ValueError):
+            return math.nan
+
+    return _smooth(np.vectorize(guarded, otypes=[float]), ulps=16)
 
 
 # Its `log` is log|z|, so that the logarithm of a positive product may be taken factor by factor.

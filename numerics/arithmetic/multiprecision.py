@@ -51,7 +51,8 @@ def clamped(ctx: Context, x: Real) -> Real:
     return ctx.fadd(x, ctx.ldexp(1, -ctx.prec - 64), exact=True) if ctx.prec > 600 else x
 
 
-def _real(value: Real) -> Real:
+def _real(function: Callable[..., Real], *arguments: Real) -> Real:
+    value = function(*arguments)
     if not hasattr(value, "_mpf_") or (value and not value._mpf_[1]):
         raise ValueError("not a finite real number")
     return value
@@ -71,15 +72,6 @@ def _from_record(ctx: Context, record: Record) -> Any:
     return lambda *arguments: function(*arguments[:-1], clamped(ctx, arguments[-1]))
 
 
-def _functions(ctx: Context) -> dict[Any, Callable[..., Real]]:
-    return {
-        **{node: _from_record(ctx, r) for node, r in NODE_RECORDS.items() if r.mpmath},
-        sy.Pow: partial(_power, ctx),
-        sy.pi: lambda: +ctx.pi,
-        sy.EulerGamma: lambda: +ctx.euler,
-    }
-
-
 @lru_cache(maxsize=256)
 def arithmetic(ctx: Context) -> Arithmetic:
     """The table for `Program`. Where a value is not finite and real, one of `UNDEFINED` is raised.
@@ -88,14 +80,16 @@ def arithmetic(ctx: Context) -> Arithmetic:
     >>> ctx.nstr(Program([sy.cbrt(x)], [x], arithmetic(ctx))(ctx.mpf(2))[0], 25)
     '1.259921049894873164767211'
     """
-
-    def checked(function: Callable[..., Real]) -> Callable[..., Real]:
-        return lambda *arguments: _real(function(*arguments))
-
+    functions = {
+        **{node: _from_record(ctx, r) for node, r in NODE_RECORDS.items() if r.mpmath},
+        sy.Pow: partial(_power, ctx),
+        sy.pi: lambda: +ctx.pi,
+        sy.EulerGamma: lambda: +ctx.euler,
+    }
     return Arithmetic(
         lambda p, q: ctx.make_mpf(from_rational(p, q, ctx.prec, "n")),
         pow,
-        {key: checked(function) for key, function in _functions(ctx).items()},
+        {key: partial(_real, function) for key, function in functions.items()},
     )
 
 

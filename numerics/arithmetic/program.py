@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -30,6 +30,9 @@ class Arithmetic:
     integer_power: Callable[[Any, int], Any]
     functions: Mapping[Any, Callable[..., Any]]
     steps: int = 5
+
+    def with_functions(self, more: Mapping[Any, Callable[..., Any]]) -> "Arithmetic":
+        return replace(self, functions={**self.functions, **more})
 
 
 class Program:

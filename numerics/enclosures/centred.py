@@ -4,7 +4,6 @@ Term by term, a ball for it would hold zero unless it were as narrow as the sum 
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +14,7 @@ from sympy.core.function import AppliedUndef
 from ...theory.formulas.functions import substitute
 from ...theory.priors.split import ENDS
 from ..arithmetic.balls import REAL, Function
-from ..arithmetic.program import Arithmetic, Program, UnsupportedError
+from ..arithmetic.program import Program, UnsupportedError
 
 _MOST_ORDER = 6
 _NOT_SMOOTH = (sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max, AppliedUndef)
@@ -43,11 +42,6 @@ def centred(total: sy.Expr, plain: sy.Expr) -> sy.Expr:
     return plain
 
 
-def with_centred_forms(arithmetic: Arithmetic) -> Arithmetic:
-    more: dict[Any, Function] = {_centre: lambda x: x.mid(), _narrower: _choose}
-    return replace(arithmetic, functions={**arithmetic.functions, **more})
-
-
 def _vanishes(expr: sy.Expr, x: sy.Symbol) -> bool:
     with ctx.workprec(128), suppress(UnsupportedError):
         (value,) = Program([expr], [x], REAL)(arb(0))
@@ -59,3 +53,7 @@ def _choose(plain: Any, taylor: Any, on_ball: Any) -> Any:
     """Taylor's theorem needs the sum to be analytic on the whole ball, which `on_ball` shows."""
     is_valid = on_ball.is_finite() and taylor.is_finite()
     return taylor if is_valid and not (plain.is_finite() and plain.rad() < taylor.rad()) else plain
+
+
+# What an arithmetic needs to evaluate these forms.
+CENTRED_FORMS: dict[Any, Function] = {_centre: lambda x: x.mid(), _narrower: _choose}

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import acb, arb, ctx
 
-from ...theory.formulas.evidence import to_mpf
+from ...theory.formulas.records.exponential import over_expm1_near_zero
 from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.formulas.wide_balls import is_wide, monotone
 from ...theory.priors.split import ENDS
 from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended
 from ..arithmetic.program import Program
-from .centred import centred, with_centred_forms
+from .centred import CENTRED_FORMS, centred
 
 _LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
 _log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
@@ -47,15 +47,6 @@ def place(u: Any) -> Place:
     if left:
         return Place(odds * far, far, near + log_far, log_far)
     return Place(far, odds * far, log_far, near + log_far)
-
-
-def place_text(u: arb) -> str:
-    """kappa at u, for a message."""
-    here = place(u)
-    if abs(u) > 10**6:
-        return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(float(u)):.6g})"
-    distance = to_mpf(here.kappa_bar if u > 12 else here.kappa)
-    return f"at kappa = {'1 - ' if u > 12 else ''}{distance.context.nstr(distance, 6)}"
 
 
 class InLogit:
@@ -172,8 +163,7 @@ def _over_expm1(y: Any) -> Any:
         return -y * (-y).exp() / (-y).expm1()
     if y.real < -1:
         return y / y.expm1()
-    value = (-acb(y) / 2).exp() / (acb(y) * acb(0, 0.5)).sinc()
-    return value if isinstance(y, acb) else value.real
+    return over_expm1_near_zero(y)
 
 
 def _over_expm1_slope(y: Any) -> Any:
@@ -211,7 +201,7 @@ def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
 
 _ARITHMETICS = {
     arb: extended(
-        with_centred_forms(REAL),
+        REAL.with_functions(CENTRED_FORMS),
         {
             _step: arb.sgn,
             _log_sum: _real_log_sum,
@@ -221,7 +211,7 @@ _ARITHMETICS = {
         },
     ),
     acb: extended(
-        with_centred_forms(COMPLEX),
+        COMPLEX.with_functions(CENTRED_FORMS),
         {
             _step: COMPLEX.functions[sy.sign],
             _log_sum: _sum_about_largest,

@@ -4,12 +4,12 @@ import sympy as sy
 from flint import fmpq
 
 from ...theory.errors import ProofError
+from ...theory.formulas.functions import record_of
 from .bisection import cuts_that_settle, halfway
 from .ranges import Ranges
 
 _MOST_PIECES = 4_000
 _FARTHEST = 2**64
-_POSITIVE = (sy.exp, sy.erfc, sy.cosh)
 
 
 def prove_nonnegative(h: sy.Expr) -> None:
@@ -18,7 +18,7 @@ def prove_nonnegative(h: sy.Expr) -> None:
     The parts of h must be real, as they are wherever its moments can be enclosed.
     """
     factors = sy.Mul.make_args(h)
-    unknown = sy.Mul(*(f for f in factors if not (isinstance(f, _POSITIVE) or f.is_nonnegative)))
+    unknown = sy.Mul(*(f for f in factors if not (record_of(f).is_positive or f.is_nonnegative)))
     if unknown != 1 and not _is_above_zero(unknown, strictly=False):
         raise ProofError("h is not shown to be at least 0 throughout (0, 1)")
 

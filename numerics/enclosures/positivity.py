@@ -14,13 +14,13 @@ from flint import arb
 
 from ...theory.errors import InputError
 from ...theory.formulas.domains import domain
+from ...theory.formulas.printing import place_text
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ..arithmetic.intervals import Interval
 from ..arithmetic.program import UnsupportedError
-from .bisection import halfway
-from .logit import InLogit, place, place_text
+from .logit import InLogit, place
 from .refinement import plainly
 
 _GRID = [-(4**n) for n in range(20, -1, -1)] + [0] + [4**n for n in range(21)]
@@ -86,7 +86,7 @@ class _Search:
                     if size.is_finite():
                         suspects.append(_Suspect(size.mid(), low, high))
                     elif fault := self._fault_at(sample):
-                        return f"{fault} {place_text(sample)}"
+                        return f"{fault} {place_text(float(sample))}"
                     elif level < _BROAD_LEVELS:
                         suspects.append(_Suspect(arb(0), low, high))
                 kept = _most_extreme(suspects, _BROAD if level < _BROAD_LEVELS else _NARROW)
@@ -117,13 +117,13 @@ class _Search:
                 needed = _depth_for(parts, low + side.sgn() / 1024)
                 if needed <= depth + _LEAST_DEPTH // 2:
                     fault = "vanishes" if near < far else "is infinite"
-                    return f"{fault} {place_text(arb(float(low)))}"
+                    return f"{fault} {place_text(float(low))}"
                 return self.run(needed) if needed <= _MOST_DEPTH else None
         return None
 
 
 def _halves(low: arb, high: arb) -> list[tuple[arb, arb]]:
-    middle = halfway(low, high).mid()
+    middle = ((low + high) / 2).mid()
     return [(low, middle), (middle, high)]
 
 

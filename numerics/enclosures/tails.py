@@ -73,9 +73,16 @@ class Tail:
             return self._exp(self._expand(expr.args[0]))
         if isinstance(expr, sy.DiracDelta) and self.sign(expr.args[0]):
             return {}
+        if isinstance(expr, sy.Abs):
+            return self._absolute(expr)
         if isinstance(expr, _BRANCHING):
-            return self._piecewise(expr)
-        return self._function(expr)
+            return self._expand(self._branch(expr))
+        *parameters, z = expr.args
+        if all(parameter.is_number for parameter in parameters):
+            for attempt in self._attempts(expr, self._expand(z)):
+                with suppress(NoExpansionError):
+                    return attempt()
+        raise NoExpansionError
 
     def _from_root(self, expr: sy.Expr) -> Expansion:
         """No ball shows that sin(pi kappa) is 0 at the end. If SymPy does, integrate the slope."""
@@ -130,7 +137,7 @@ class Tail:
             return self._expand(_without_growth(base, exponent))
         monomial = {raised(lead, exponent): arb(1)}
         size = self.scale.over(rest)
-        may_vanish = not size > 0 and (isinstance(base, sy.erfc) or base.is_nonnegative)
+        may_vanish = not size > 0 and (record_of(base).is_positive or base.is_nonnegative)
         if exponent.is_Integer or not (may_vanish and enclose(exponent) > 0):
             return self.scale.product(monomial, self._taylor(_Z**exponent, rest))
         return self.scale.product(monomial, {ONE: size.abs_upper() ** enclose(exponent) * _UNIT})
@@ -154,9 +161,7 @@ class Tail:
         exponent = sy.Rational(int(exactly(d).p), int(exactly(d).q))
         return {raised(X, -exponent): (d * self.scale.shift).exp() * _UNIT}
 
-    def _piecewise(self, expr: sy.Expr) -> Expansion:
-        if not isinstance(expr, sy.Abs):
-            return self._expand(self._branch(expr))
+    def _absolute(self, expr: sy.Expr) -> Expansion:
         with suppress(NoExpansionError):
             return self._expand(self._branch(expr))
         lead, rest = self._factored(self._expand(expr.args[0]))
@@ -176,15 +181,6 @@ class Tail:
         if not expr.has(*_BRANCHING):
             return expr
         return rebuild(expr, [self._on_one_branch(part) for part in expr.args])
-
-    def _function(self, expr: sy.Expr) -> Expansion:
-        *parameters, z = expr.args
-        if not all(parameter.is_number for parameter in parameters):
-            raise NoExpansionError
-        for attempt in self._attempts(expr, self._expand(z)):
-            with suppress(NoExpansionError):
-                return attempt()
-        raise NoExpansionError
 
     def _attempts(self, expr: sy.Expr, f: Expansion) -> Iterator[Callable[[], Expansion]]:
         function = expr.func(*expr.args[:-1], _Z)

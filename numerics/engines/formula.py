@@ -7,6 +7,7 @@ from functools import cached_property
 import sympy as sy
 
 from ...theory.errors import PrecisionError
+from ...theory.formulas.printing import place_text
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
 from ..arithmetic.multiprecision import (
@@ -162,11 +163,8 @@ class Formula:
                 return value
             precision *= 2
             self._work += (precision / least) ** 1.5
-        end, distance = ("", point.kappa) if point.u < 8 else ("1 - ", point.bar)
-        where = self.ctx.nstr(distance, 6) if self.ctx.mag(point.u) < 30 else "almost 0"
-        raise PrecisionError(
-            f"the integrand is undefined, or loses all its digits, at kappa = {end}{where}"
-        )
+        where = place_text(float(point.u))
+        raise PrecisionError(f"the integrand is undefined, or loses all its digits, {where}")
 
     def _attempt(self, point: LogitPoint, precision: int) -> Real | None:
         ctx = self.ctx

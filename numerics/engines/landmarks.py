@@ -117,10 +117,6 @@ class _Scan:
         sample = self.sample(u, self.subjects)
         return sample.read(signal) if sample else self.ctx.zero
 
-    def insert(self, u: Real) -> None:
-        if sample := self.sample(u, self.subjects):
-            insort(self.grid, sample, key=lambda sample: sample.u)
-
     def run(self) -> list[Real]:
         for part in self.subjects:
             if part in INPUTS[:2]:
@@ -162,15 +158,15 @@ class _Scan:
         signs = [(i, value > 0) for i, s in enumerate(self.grid) if (value := s.read(signal))]
         for (i, before), (j, after) in pairwise(signs):
             if before != after:
-                a, b = self.grid[i].u, self.grid[j].u
-                yield (a + b) / 2, partial(self.root, partial(self.read, signal), a, b)
+                a, b, f = self.grid[i].u, self.grid[j].u, partial(self.read, signal)
+                yield (a + b) / 2, partial(root_between, f, a, b, self.width)
 
     def turns(self, part: sy.Expr) -> Iterator[Search]:
         rises = [(a, b, rise) for a, b in pairwise(self.grid) if (rise := _rise(part, a, b))]
         for (a, top, before), (_, b, after) in pairwise(rises):
             if (before > 0) != (after > 0):
                 slope = partial(self.slope, part, top, 1 if before > 0 else -1)
-                yield top.u, partial(self.root, slope, a.u, b.u)
+                yield top.u, partial(root_between, slope, a.u, b.u, self.width)
 
     def slope(self, part: sy.Expr, top: _Sample, sign: int, u: Real) -> Real:
         """The part's slope; where it falls short of `top`, the chord's, which points the way."""
@@ -181,9 +177,6 @@ class _Scan:
             return _rise(part, here, top) / (top.u - u)
         return _rise(part, here, there) / (2 * self.width)
 
-    def root(self, f: Callable[[Real], Real], a: Real, b: Real) -> Real:
-        return root_between(f, a, b, self.width)
-
     def examine(self, part: sy.Expr, searches: list[Search]) -> None:
         """Find the points, nearest the middle first, and keep those that are sharp."""
         places = [place for place, _ in searches]
@@ -192,7 +185,8 @@ class _Scan:
             if count >= _TRIAL and not any_sharp:
                 return
             u = searches[i][1]()
-            self.insert(u)
+            if sample := self.sample(u, self.subjects):
+                insort(self.grid, sample, key=lambda sample: sample.u)
             reach = (1 + abs(u)) / 16
             if len(places) > 4:
                 near = places[max(i - 1, 0) : i + 2]

@@ -105,12 +105,10 @@ class Likelihood:
             starts = sorted(np.flatnonzero(may_win), key=lambda i: -heights[i])[:_CANDIDATES]
             peaks = sorted({self._climb(grid, int(start)) for start in starts})
             height, best = max((self._total(LOG_MARGINAL, peak), peak) for peak in peaks)
-        if best in (lo, hi):
-            return (
-                Maximum(self.lo, height, "lower")
-                if best == lo
-                else Maximum(self.hi, height, "upper")
-            )
+        if best == lo:
+            return Maximum(self.lo, height, "lower")
+        if best == hi:
+            return Maximum(self.hi, height, "upper")
         return Maximum(math.exp(best), height, None)
 
     def _climb(self, grid: Array, index: int) -> float:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 import sympy as sy
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import exact, exact_number
@@ -14,12 +14,12 @@ from ...theory.precision import exclusive
 from ...theory.priors.families import FAMILIES
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
+from ..arithmetic.doubles import Array, Mask
 from ..quantities.admit import admit
 from ..quantities.functions import posterior_variance, shrinkage_weight, threshold
 from .likelihood import Likelihood
 from .posterior import posterior_quantile
 
-Array = NDArray[np.float64]
 Rule = Literal["given", "mml", "plug-in"]
 
 _LARGEST_Z = 1e100
@@ -52,7 +52,7 @@ class Fit:
     weight: Array = field(compare=False)
 
     @property
-    def selected(self) -> NDArray[np.bool_]:
+    def selected(self) -> Mask:
         return self.weight > 0.5
 
     @property

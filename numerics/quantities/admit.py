@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import sympy as sy
+from flint import arb
 
 from ...theory import limits
 from ...theory.errors import InputError
@@ -12,10 +13,12 @@ from ...theory.formulas.domains import domain
 from ...theory.formulas.functions import record_of
 from ...theory.formulas.numbers import whole_number
 from ...theory.formulas.printing import formula_text
+from ...theory.precision import working_precision
 from ...theory.priors.ends import order_at
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
+from ..arithmetic.closed_forms import ball_at
 
 
 def dimension(p: object) -> int:
@@ -54,7 +57,7 @@ def _is_plainly_positive(f: sy.Expr) -> bool:
     record = record_of(f)
     if names := record.positive.split():
         return all(_is_plainly_positive(record.named(f.args)[name]) for name in names)
-    return f in ENDS or isinstance(f, sy.exp)
+    return f in ENDS or record.is_positive
 
 
 def _is_plainly_defined(h: sy.Expr) -> bool:
@@ -62,12 +65,19 @@ def _is_plainly_defined(h: sy.Expr) -> bool:
     return needs.decided(lambda need: 1 if _is_plainly_positive(need.gap) else None) is True
 
 
+def _is_plainly_finite(prior: Prior, p: int) -> bool:
+    """A bounded h beside integrable powers. A ball shows it sooner than h's orders at the ends."""
+    with working_precision(64):
+        is_bounded = ball_at(prior.split_h, dict.fromkeys(ENDS, arb(0.5, 0.5))).is_finite()
+    return is_bounded and strict_sign(p + 2 * prior.a) == strict_sign(prior.b) == 1
+
+
 def admit(prior: Prior | str, p: int) -> Prior:
     """The prior at dimension p, with numbers for all parameters, h > 0 and a finite marginal."""
     prior = as_prior(prior).bind(p=p)
     require_values(prior)
     require_positive_h(prior)
-    if prior.has_finite_marginal(p) is False:
+    if not _is_plainly_finite(prior, p) and prior.has_finite_marginal(p) is False:
         raise InputError(
             f"the marginal of {prior} is infinite at p = {p}: kappa^(p/2) times the density is not "
             f"integrable on (0, 1), where p/2 + a = {formula_text((p + 2 * prior.a) / 2)}"

@@ -1,9 +1,5 @@
 """A quantity to many bits: by the ball engine, or by mpmath where no proof is in reach."""
 
-from collections.abc import Sequence
-from importlib import import_module
-from typing import Protocol, cast
-
 import sympy as sy
 
 from ...theory import quantities
@@ -13,20 +9,6 @@ from ...theory.formulas.numbers import exact
 from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Quantity
-
-_ENGINES = {"ball": "..engines.ball.engine", "mpmath": "..engines.mp.engine"}
-
-
-class Engine(Protocol):
-    """A high-precision engine: each estimate has `bits` correct leading bits, or it raises."""
-
-    def evaluate(
-        self, quantity: Quantity, prior: Prior, p: int, points: Sequence[sy.Expr], bits: int
-    ) -> list[Number]: ...
-
-    def risk(self, prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Number]: ...
-
-    def threshold(self, prior: Prior, bits: int) -> Number: ...
 
 
 def with_bits(
@@ -48,16 +30,17 @@ def with_bits(
 def _ask(
     method: str, quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], bits: int
 ) -> list[Number]:
-    engine = cast("Engine", import_module(_ENGINES[method], __package__))
+    """An engine gives each number with `bits` correct leading bits, or it raises."""
+    if method == "ball":  # Only the one that is asked is loaded.
+        from ..engines.ball.engine import evaluate, risk, threshold
+    else:
+        from ..engines.mp.engine import evaluate, risk, threshold
     if isinstance(quantity, str):
-        is_risk = quantity == "risk"
-        return engine.risk(prior, p, points, bits) if is_risk else [engine.threshold(prior, bits)]
+        return risk(prior, p, points, bits) if quantity == "risk" else [threshold(prior, bits)]
     if not (prior.divide_by_mass and quantity.depends_on_constant):
-        return engine.evaluate(quantity, prior, p, points, bits)
-    (total,) = engine.evaluate(quantities.moment(0), prior, 0, [sy.S.Zero], bits + 32)
-    estimates = engine.evaluate(
-        quantity.divided_by(exact(total.centre)), prior, p, points, bits + 1
-    )
+        return evaluate(quantity, prior, p, points, bits)
+    (total,) = evaluate(quantities.moment(0), prior, 0, [sy.S.Zero], bits + 32)
+    estimates = evaluate(quantity.divided_by(exact(total.centre)), prior, p, points, bits + 1)
     # The mass errs by a factor 1 + d, which moves a moment v by 2 d |v| and its log by 2 d at most.
     with working_precision(64):
         twice_d = 2 * total.error / total.centre

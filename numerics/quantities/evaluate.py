@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import sympy as sy
 
 from ...theory import limits, quantities
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.build import suggestion
+from ...theory.formulas.lists import is_many
 from ...theory.formulas.numbers import exact_number, whole_number
 from ...theory.formulas.printing import formula_text
 from ...theory.precision import bits_for, exclusive
@@ -71,11 +72,10 @@ def evaluate(
         digits = whole_number(
             DEFAULT_DIGITS if digits is None else digits, "digits", 1, limits.DIGITS
         )
-        single = isinstance(points, str) or not isinstance(points, Iterable) or _is_0d(points)
-        numbers = _exact_points(quantity, variable, [points] if single else cast("Any", points))
+        numbers = _exact_points(quantity, variable, points if is_many(points) else [points])
         p = dimension(p)
         values = _to_digits(quantity, admit(prior, p), p, numbers, digits, method or "ball")
-    return values[0] if single else values
+    return values if is_many(points) else values[0]
 
 
 def mass(prior: Prior, digits: int = DEFAULT_DIGITS) -> Value:
@@ -83,10 +83,6 @@ def mass(prior: Prior, digits: int = DEFAULT_DIGITS) -> Value:
     with exclusive():
         as_typed = replace(admit(prior, 0), divide_by_mass=False)
         return _to_digits(quantities.moment(0), as_typed, 0, [sy.S.Zero], digits, "ball")[0]
-
-
-def _is_0d(points: object) -> bool:
-    return getattr(points, "ndim", None) == 0
 
 
 def variables_of(name: str) -> tuple[str, ...]:
@@ -122,7 +118,7 @@ def _exact_points(
         return []
     numbers: list[sy.Expr] = []
     for point in points:
-        number = exact_number(cast("Any", point)[()] if _is_0d(point) else point, variable)
+        number = exact_number(point, variable)
         if variable != "x" and (number.p < 0 if number.is_Rational else number.is_negative):
             raise InputError(f"{variable} must not be negative; got {formula_text(number)}")
         if len(numbers) == limits.POINTS:

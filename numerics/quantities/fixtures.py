@@ -11,7 +11,7 @@ from ... import __version__
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.functions import substitute
-from ...theory.formulas.numbers import exact_list
+from ...theory.formulas.lists import exact_list
 from ...theory.formulas.printing import decimal_text
 from ...theory.formulas.symbols import P
 from ...theory.priors.parse import as_prior

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import sympy as sy
 
-from ...theory.formulas.numbers import parse_list
+from ...theory.formulas.lists import parse_list
 from ...theory.formulas.symbols import P
 from ...theory.priors.prior import Prior
 

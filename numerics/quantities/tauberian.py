@@ -1,8 +1,7 @@
 """The Tauberian ratio of (3.42) and its limit, from which phi tends to p + 2a."""
 
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 import sympy as sy
 
@@ -11,6 +10,7 @@ from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.branches import gamma
 from ...theory.formulas.evidence import Number
 from ...theory.formulas.functions import power, substitute
+from ...theory.formulas.lists import is_many
 from ...theory.formulas.numbers import exact_number, whole_number
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR, W
@@ -62,9 +62,7 @@ def tauberian_ratio(
 
 def _above(points: object, name: str, least: int) -> object:
     """The points, made exact, if all exceed `least`."""
-    if getattr(points, "ndim", None) == 0:
-        points = cast("Any", points)[()]
-    if isinstance(points, Iterable) and not isinstance(points, str):
+    if is_many(points):
         return [_above(point, name, least) for point in points]
     if points is None:
         return None

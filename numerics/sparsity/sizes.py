@@ -9,7 +9,8 @@ import sympy as sy
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.functions import power
-from ...theory.formulas.numbers import exact_number, parse_list
+from ...theory.formulas.lists import parse_list
+from ...theory.formulas.numbers import exact_number
 from ...theory.formulas.printing import formula_text
 
 DEFAULT_SPARSITY = "1e-2,1e-4,1e-8,1e-16,1e-50,1e-100,1e-300"

@@ -32,7 +32,7 @@ def command(
     ] = None,
 ) -> None:
     """Draw a figure."""
-    from ...theory.formulas.numbers import parse_assignments
+    from ...theory.formulas.lists import parse_assignments
     from ..figures.plot import KINDS, plot
     from ..figures.style import save
 

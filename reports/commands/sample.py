@@ -43,7 +43,7 @@ def command(
 ) -> None:
     """Draw from the posterior, with Monte Carlo errors."""
     from ...numerics.inference.sample import sample
-    from ...theory.formulas.numbers import parse_list
+    from ...theory.formulas.lists import parse_list
 
     result = sample(
         prior, None if y is None else parse_list(y), p=p, norm=norm, draws=draws, seed=seed,

@@ -50,7 +50,7 @@ def command(
     As CSV or JSON it is a fixture for another program's tests; see `grade`.
     """
     from ...numerics.quantities.fixtures import reference_values
-    from ...theory.formulas.numbers import parse_assignments
+    from ...theory.formulas.lists import parse_assignments
     from ...theory.priors.parse import parse_prior
 
     lists = parse_assignments(at or [])

@@ -11,7 +11,7 @@ from ...numerics.quantities.admit import admit, dimension, require_positive_h, r
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
-from ...theory.formulas.numbers import exact_list, parse_list
+from ...theory.formulas.lists import exact_list, parse_list
 from ...theory.precision import exclusive
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior

@@ -182,6 +182,21 @@ def test_sympys_own_functions_become_ours():
     assert sp.u_shaped(h=sy.beta(k + 1, 2)) == sp.u_shaped(h="Beta(kappa + 1, 2)")
 
 
+@pytest.mark.parametrize(
+    ("function", "text"),
+    [
+        (sy.ceiling, "ceil(c)"),
+        (sy.factorial, "factorial(c)"),
+        (sy.digamma, "digamma(c)"),
+        (lambda c: sy.binomial(c, sy.pi), "binomial(c, pi)"),
+    ],
+)
+def test_sympys_functions_are_read_as_if_typed(function, text):
+    prior, typed = sp.u_shaped(a=function(sy.Symbol("c"))), sp.u_shaped(a=text)
+    assert prior == typed
+    assert prior.bind(c=2.5) == typed.bind(c=2.5)
+
+
 def test_sympys_names_and_floats_are_read_as_if_typed():
     assert sp.u_shaped(h=sy.exp(20 * sy.Symbol("κ"))) == sp.u_shaped(h="exp(20*kappa)")
     assert sp.u_shaped(b=sy.Float(0.8387096774193546)).b == sy.Rational("0.8387096774193546")

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from shrinkproof import InputError
 from shrinkproof.theory.formulas.build import parse_formula
-from shrinkproof.theory.formulas.numbers import exact, parse_assignments, parse_list
+from shrinkproof.theory.formulas.lists import parse_assignments, parse_list
+from shrinkproof.theory.formulas.numbers import exact
 from shrinkproof.theory.formulas.printing import decimal_text, formula_text
 from shrinkproof.theory.formulas.symbols import KAPPA, LAMBDA
 

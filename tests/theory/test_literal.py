@@ -29,7 +29,7 @@ def test_each_function_agrees_with_mpmath_and_with_what_is_built(name):
     arguments = ["1.7"] if name.endswith("cosh") else ["0.3", "1.2", "0.7"][:count]
     others = {
         "log2": lambda x: mpmath.log(x, 2), "log_ratio": lambda x: mpmath.log(x) / (x - 1),
-        "Phi": mpmath.ncdf, "abs": abs, "min": min, "max": max,
+        "Phi": mpmath.ncdf, "ceiling": mpmath.ceil, "abs": abs, "min": min, "max": max,
     }  # fmt: skip
     plain = name.replace("arc", "a") if name == "Phi" else name.replace("arc", "a").lower()
     text = f"{name}({', '.join(arguments)})"

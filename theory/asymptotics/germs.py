@@ -18,7 +18,7 @@ from ..formulas.conditions import AllOf, Condition, Relation
 from ..formulas.domains import STEPS, by_rules, derivative, domain
 from ..formulas.functions import exp, power, rebuild, record_of, substitute
 from ..formulas.special import elementary, written_out
-from ..formulas.terms import Term
+from ..formulas.unknowns import Term
 
 Y = sy.Dummy("y", positive=True)
 LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))

@@ -12,7 +12,7 @@ from ..formulas.branches import floor
 from ..formulas.conditions import AllOf, Condition, Relation, condition_of, conjuncts
 from ..formulas.functions import substitute
 from ..formulas.guard import refusing_failures
-from ..formulas.numbers import parse_list
+from ..formulas.lists import parse_list
 from ..formulas.syntax import Node, parse
 from ..formulas.terms import Term, Vocabulary
 from ..work import MILLION

@@ -11,7 +11,7 @@ from .cases import Cases
 from .conditions import AllOf, AnyOf, Condition, Relation
 from .functions import record_of, record_tree, stated, substitute, term_of
 from .syntax import Node
-from .terms import Term
+from .unknowns import Term
 
 STEPS = (sy.floor, sy.sign, sy.Heaviside, Cases)
 

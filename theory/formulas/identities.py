@@ -12,7 +12,7 @@ from .constants import InertConstant
 from .functions import rebuild
 from .guard import SYMPY_FAILURES
 from .special import elementary
-from .terms import terms_in
+from .unknowns import terms_in
 
 _STEPS = 2 * MILLION
 

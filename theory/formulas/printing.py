@@ -2,6 +2,7 @@
 
 from decimal import Decimal, localcontext
 
+import mpmath
 import sympy as sy
 from sympy.printing.str import StrPrinter
 
@@ -61,6 +62,18 @@ def formula_text(expr: sy.Expr) -> str:
     if isinstance(expr, sy.Rational) and (expr.q >= 1000 or abs(expr.p) >= 10**9):
         return decimal_text(expr)
     return str(_FormulaPrinter().doprint(expr)).replace("**", "^")
+
+
+def place_text(u: float) -> str:
+    """For a message: the kappa at which log(kappa/(1 - kappa)) is u.
+
+    >>> place_text(0), place_text(20), place_text(-1e9)
+    ('at kappa = 0.5', 'at kappa = 1 - 2.06115e-9', 'at kappa = exp(-1e+09)')
+    """
+    if abs(u) > 10**6:
+        return f"at {'kappa' if u < 0 else '1 - kappa'} = exp({-abs(u):.6g})"
+    distance = 1 / (1 + mpmath.exp(u if u > 12 else -u))
+    return f"at kappa = {'1 - ' if u > 12 else ''}{mpmath.nstr(distance, 6)}"
 
 
 def decimal_text(number: sy.Expr) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 import sympy as sy
 
 from .evidence import Number
 from .functions import substitute
-from .printing import formula_text
+from .unknowns import Term as Term
+from .unknowns import terms_in as terms_in
 
 
 class Routine:
@@ -95,16 +95,6 @@ class _Handle(sy.Atom):  # type: ignore[misc]
         return (self.key,)
 
 
-class Term(sy.Expr):  # type: ignore[misc]
-    is_commutative = True
-    is_number = False
-    is_extended_real = True
-    may_be_infinite = True
-
-    def __str__(self) -> str:
-        return formula_text(self)
-
-
 class Opaque(Term):
     """A routine applied to arguments."""
 
@@ -178,11 +168,3 @@ class Root(Binder):
     """Where f changes sign between the two places. Sample points use it; statements cannot."""
 
     word = "root"
-
-
-@lru_cache(maxsize=16384)
-def terms_in(expr: sy.Basic) -> tuple[Term, ...]:
-    """The outermost terms, each once."""
-    if isinstance(expr, Term):
-        return (expr,)
-    return tuple(dict.fromkeys(term for part in expr.args for term in terms_in(part)))

@@ -12,7 +12,7 @@ from ..precision import working_precision
 from .branches import Abs
 from .build import FormulaBuilder
 from .constants import InertConstant, ball_of
-from .functions import FUNCTIONS, beta, substitute
+from .functions import FUNCTIONS, substitute
 from .numbers import PLAIN_DECIMAL, exact, name_of
 from .symbols import named
 from .syntax import Node, parse
@@ -50,7 +50,6 @@ def typed(value: object) -> Typed:
     if isinstance(value, sy.Expr) and not value.is_Rational:
         _require_known(value)
         expr = value.replace(sy.sign, lambda z: Abs(z) / z)
-        expr = expr.replace(sy.beta, beta)
         expr = expr.replace(sy.Heaviside, lambda z, _: (1 + Abs(z) / z) / 2)
         names = {symbol.name: name_of(symbol) for symbol in expr.free_symbols}
         return Typed(exact(expr), with_names(with_names(tree_of(expr), names), _A_STAR))
@@ -60,10 +59,9 @@ def typed(value: object) -> Typed:
 
 def _require_known(expr: sy.Basic) -> None:
     name = type(expr).__name__
-    is_known = (
-        name in FUNCTIONS or name in ("cot", "sign", "Heaviside") or isinstance(expr, InertConstant)
-    )
-    if is_known or isinstance(expr, sy.Add | sy.Mul | sy.Pow):
+    is_digamma = name == "polygamma" and expr.args[0] == 0
+    is_known = is_digamma or name in FUNCTIONS or name in ("cot", "sign", "Heaviside")
+    if is_known or isinstance(expr, sy.Add | sy.Mul | sy.Pow | InertConstant):
         for part in expr.args:
             _require_known(part)
     elif isinstance(expr, sy.Piecewise):

@@ -11,7 +11,7 @@ from math import prod
 
 import sympy as sy
 
-from ....theory.formulas.numbers import parse_list
+from ....theory.formulas.lists import parse_list
 from ...arithmetic.closed_forms import Point
 from ...enclosures.zeros import (
     inward,

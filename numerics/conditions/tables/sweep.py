@@ -10,7 +10,7 @@ import sympy as sy
 from ....theory import limits
 from ....theory.errors import InputError
 from ....theory.formulas.build import suggestion
-from ....theory.formulas.numbers import exact_list, parse_assignments, parse_list
+from ....theory.formulas.lists import exact_list, parse_assignments, parse_list
 from ....theory.formulas.symbols import P
 from ....theory.priors.parse import as_prior
 from ....theory.priors.prior import Prior

@@ -7,10 +7,11 @@ from functools import cache, cached_property
 from flint import arb, ctx
 
 from ....theory.errors import ProofError
+from ....theory.formulas.printing import place_text
 from ...arithmetic.balls import INFINITY, NAN, exactly
 from ...enclosures import gauss
 from ...enclosures.bisection import Bisection
-from ...enclosures.logit import place, place_text
+from ...enclosures.logit import place
 from .pieces import End, Integrand, Panel
 from .rule import Mesh, Part
 
@@ -169,7 +170,7 @@ class _Search:
         panel = sampled.panel
         is_at_precision = (panel.centre + panel.radius / 2**8).rad() > 0
         if is_at_precision or self._seen > _MOST_PANELS:
-            raise ProofError(f"h is singular or varies too fast {place_text(panel.centre)}")
+            raise ProofError(f"h is singular or varies too fast {place_text(float(panel.centre))}")
         return sampled.halves
 
     def _end(self, end: int) -> End:

@@ -13,7 +13,7 @@ import sympy as sy
 from flint import arb, fmpq
 
 from ....theory.errors import PrecisionError
-from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
+from ....theory.formulas.symbols import KAPPA_BAR
 from ....theory.precision import working_precision
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import ENDS, monomial_part
@@ -22,10 +22,10 @@ from ...arithmetic.balls import REAL, extended
 from ...arithmetic.doubles import DOUBLES, EPS, Array, Mask, TrackedDouble
 from ...arithmetic.multiprecision import context, number
 from ...arithmetic.program import Program
+from ..formula import INPUTS
 from .chebyshev import DEGREE, nodes_on
 
-LOG_KAPPA, LOG_KAPPA_BAR = sy.log(KAPPA), sy.log(KAPPA_BAR)
-INPUTS = (KAPPA, KAPPA_BAR, LOG_KAPPA, LOG_KAPPA_BAR)
+LOG_KAPPA, LOG_KAPPA_BAR = INPUTS[2:]
 _PRECISIONS = (96, 192, 512, 2048, 8192)
 _LARGEST = 1e300
 _NUDGE = 2.0**-100  # Off a removable singularity, such as one at kappa = 1/2.
@@ -68,27 +68,9 @@ def rough_inputs(u: Array, doubt: Any = 0.0) -> list[TrackedDouble]:
     ]
 
 
-class Factors(NamedTuple):
-    """The density in u, as exp(log_constant + log_rest) kappa^a (1-kappa)^b."""
-
-    log_constant: sy.Expr
-    a: sy.Expr
-    b: sy.Expr
-    log_rest: sy.Expr
-
-
-def _log_terms(product: sy.Expr) -> list[sy.Expr]:
+def _log_of(product: sy.Expr) -> sy.Expr:
     pairs = (factor.as_base_exp() for factor in sy.Mul.make_args(product) if factor != 1)
-    return [n if base is sy.E else n * sy.log(base, evaluate=False) for base, n in pairs]
-
-
-@lru_cache(maxsize=256)
-def factors_of(prior: Prior) -> Factors:
-    """Powers of kappa are collected exactly: at a = -p/2 they must cancel to nothing."""
-    constant, h = prior.split_h.as_independent(*ENDS, as_Add=False)
-    a, b, rest = monomial_part(h)
-    log_constant = sy.Add(*_log_terms(prior.constant), *_log_terms(constant))
-    return Factors(log_constant, prior.a + a, prior.b + b, sy.Add(*_log_terms(rest)))
+    return sy.Add(*(n if base is sy.E else n * sy.log(base, evaluate=False) for base, n in pairs))
 
 
 def _with_log_inputs(expr: sy.Expr) -> sy.Expr:
@@ -113,10 +95,12 @@ class Integrand:
 
     def __init__(self, prior: Prior, p: int, moments: tuple[Moment, ...]) -> None:
         self.prior, self.p, self.moments = prior, p, moments
-        _, a, b, log_rest = factors_of(prior)
-        self.log_rest = _with_log_inputs(log_rest)
+        # Powers of kappa are collected exactly: at a = -p/2 they must cancel to nothing.
+        a, b, rest = monomial_part(prior.split_h.as_independent(*ENDS, as_Add=False)[1])
+        s, b = sy.Rational(p, 2) + prior.a + a, prior.b + b
+        self.log_rest = _with_log_inputs(_log_of(rest))
         self._outputs = [
-            (a + sy.Rational(p, 2) + m.k) * LOG_KAPPA
+            (s + m.k) * LOG_KAPPA
             + (b + m.j + int(m.kernel == "excess") - int(m.times_H)) * LOG_KAPPA_BAR
             for m in moments
         ]
@@ -151,9 +135,8 @@ class Integrand:
             rows[..., panel] = self._sharp[edges]
         sample = self._named(rows[:, :, None])
         factor = np.where(self._times_H, sample.factor, 1.0)
-        return sample._replace(
-            factor=factor, factor_error=self._times_H * sample.factor_error
-        ), sharp
+        factor_error = self._times_H * sample.factor_error
+        return sample._replace(factor=factor, factor_error=factor_error), sharp
 
     def log_at(self, u: Array) -> Array:
         """The first moment's log integrand at any points, as a density in u rather than z."""
@@ -250,7 +233,8 @@ def _parts(log: Any) -> tuple[float, float, float]:
 
 def constant_of(prior: Prior) -> TrackedDouble:
     """What `Integrand` leaves out, as a number of any size."""
+    in_h, _ = prior.split_h.as_independent(*ENDS, as_Add=False)
     with working_precision(256):
-        (log,) = Program([factors_of(prior).log_constant], [], _BALLS)()
+        (log,) = Program([_log_of(prior.constant) + _log_of(in_h)], [], _BALLS)()
         whole, fraction, error = _parts(log)
     return TrackedDouble.rounded(np.exp(fraction), 2 * (error + EPS), float(whole))

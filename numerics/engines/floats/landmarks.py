@@ -17,8 +17,8 @@ from ....theory.priors.split import ENDS, monomial_part
 from ...arithmetic.doubles import DOUBLES, EPS, NOT_IN_DOUBLES, Array, Mask, TrackedDouble
 from ...arithmetic.program import Program
 from .. import landmarks as with_digits
-from ..formula import Formula, LogitPoint, magnification
-from .integrand import INPUTS, Integrand, rough_inputs
+from ..formula import INPUTS, Formula, LogitPoint, magnification
+from .integrand import rough_inputs
 
 _SCAN = np.linspace(-14.0, 14.0, 28 * 32 + 1) + 1 / 1000
 _ZOOM = np.linspace(0.0, 1.0, 18)[1:-1]
@@ -27,16 +27,14 @@ _MOST = 1000
 _FARTHEST = 700  # In z.
 _NORMAL_U = np.linspace(-600.0, 600.0, 301) + 1 / 1000  # Here kappa and 1 - kappa are doubles.
 _MILD_BITS = 40
+# The variables of each kind of line, with their signs.
+_LINES = [dict.fromkeys((sy.S.One, *ENDS), 1), *({sy.S.One: 1, sy.log(x): -1} for x in ENDS)]
 _TOO_NARROW = "h has a feature too narrow for doubles to locate"
 
 
-def landmarks(integrand: Integrand) -> Array:
-    """Values of z to place panel edges at. An edge is a node, so what is there will be seen."""
-    return _landmarks(integrand.log_rest, integrand.prior.split_h)
-
-
 @lru_cache(maxsize=256)
-def _landmarks(log_h: sy.Expr, h: sy.Expr) -> Array:
+def landmarks(log_h: sy.Expr, h: sy.Expr) -> Array:
+    """Values of z to place panel edges at. An edge is a node, so what is there will be seen."""
     parts = _parts(log_h)
     if not parts:
         return np.empty(0)
@@ -108,10 +106,13 @@ def _parts(log_h: sy.Expr) -> list[sy.Expr]:
 
 
 def _is_line(part: sy.Expr) -> bool:
-    """Whether this is a line in kappa of one sign, or the logarithm of one: it has no landmark."""
+    """Whether it is a positive line in kappa or in one logarithm, or the logarithm of such a line.
+
+    These are monotone, and so have no landmark.
+    """
     inner = part.args[0] if isinstance(part, sy.log) else part
     terms = [term.as_coeff_Mul() for term in sy.Add.make_args(inner)]
-    return all(c.is_positive and (rest in ENDS or rest == 1) for c, rest in terms)
+    return any(all(c * signs.get(rest, 0) > 0 for c, rest in terms) for signs in _LINES)
 
 
 def _brackets(program: Program, z: Array) -> tuple[Array, Array, Mask]:

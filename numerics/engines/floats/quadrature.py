@@ -70,7 +70,7 @@ def first_edges(integrand: Integrand, centres: Array) -> Array:
     centres = np.unique(2 * np.rint(np.append(centres, integrand.scales) / 2))
     near = centres[:, None] + _ABOUT_A_CENTRE
     far = np.unique(16 * np.rint(centres[abs(centres) > 30] / 16))[:, None] + _BETWEEN_CENTRES
-    marks = landmarks(integrand)
+    marks = landmarks(integrand.log_rest, integrand.prior.split_h)
     reach = 2 * max(abs(centres).max(), np.sinh(abs(marks).max(initial=0)), 1.0)
     outer = _CENTRAL[-1] * 3.0 ** np.arange(1, 1 + np.log(reach / _CENTRAL[-1]) / np.log(3))
     u = [_CENTRAL, -_CENTRAL, outer, -outer, near[(abs(near) > 7) & (centres != 0)[:, None]], far]

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import chebyshev
+from numpy.polynomial import Chebyshev
 
 from ....theory.errors import PrecisionError
-from ...arithmetic.doubles import Array, quiet
+from ...arithmetic.doubles import Array
+from ...arithmetic.roots import root_between
 from .table import NODES, TO_SERIES
 
 _MOST_STEPS = 200
@@ -73,11 +74,5 @@ def crossing(log_odds: Callable[[Array], Array], tolerance: float) -> float:
             abs(series[-2:]).sum() < tolerance * series[1] * centre / radius
             or radius < 1e-13 * centre
         ):
-            break
-
-    def value_and_slope(t: Array, _: object) -> tuple[Any, Any]:
-        return chebyshev.chebval(t, series), chebyshev.chebval(t, chebyshev.chebder(series))
-
-    with quiet():
-        (t,) = solve(value_and_slope, NODES[:1], NODES[-1:], np.interp([0.0], odds, NODES), 1e-15)
-    return float(centre + radius * t)
+            t = root_between(Chebyshev(series), -1.0, 1.0, 1e-15)
+            return float(centre + radius * t)

@@ -1,4 +1,4 @@
-"""The `Engine` of `quantities.digits`, in mpmath's arithmetic."""
+"""Quantities, the risk and the threshold, in mpmath's arithmetic."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -13,9 +13,7 @@ from ....theory.quantities import LOG_ODDS, Quantity
 from ...arithmetic.multiprecision import Real
 from ...arithmetic.roots import root_between
 from .curve import Curve, confirm
-from .risk import risk
-
-__all__ = ["evaluate", "risk", "threshold"]
+from .risk import risk as risk
 
 _DOUBLINGS = 200
 

@@ -8,9 +8,8 @@ from typing import Any
 from ...arithmetic.multiprecision import Context, Real
 
 ONE = 1 << 64  # A node's t is an integer over this, so that every level shares the one cache.
-KEPT_NODES = (
-    1 << 14
-)  # Priors that differ only in a, b or p have the same nodes, and the same h there.
+# Priors that differ only in a, b or p have the same nodes, and the same h there.
+KEPT_NODES = 1 << 14
 _OFFSET = ONE // 97  # Keeps the nodes off points of symmetry, where an integrand may be 0/0.
 
 # How far t may go towards an infinite end, by the depth of the map there. Depth 0 suits powers of

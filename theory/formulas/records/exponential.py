@@ -14,13 +14,15 @@ def _log(x: Real, base: Real | None = None) -> Real:
     return value if base is None else value * inverse(_log(base))
 
 
+def over_expm1_near_zero(y: Any) -> Any:
+    """y/(exp(y) - 1) on a real or complex ball, as exp(-y/2)/sinc(iy/2)."""
+    value = (-acb(y) / 2).exp() / (acb(y) * acb(0, 0.5)).sinc()
+    return value if isinstance(y, acb) else value.real
+
+
 def _log_ratio(z: Any) -> Any:
-    """Near 1 it is exp(-y/2)/sinc(iy/2), with y = log z."""
     y = z.log()
-    if abs(y) < 1:
-        value = (-acb(y) / 2).exp() / (acb(y) * acb(0, 0.5)).sinc()
-        return value if isinstance(z, acb) else value.real
-    return y / (z - 1)
+    return over_expm1_near_zero(y) if abs(y) < 1 else y / (z - 1)
 
 
 RECORDS = [

@@ -56,7 +56,7 @@ RECORDS = [
         complex=lambda z: z.real_floor(analytic=True), laws="v <= z < v + 1",
         leading_far_out=("z",), envelope=("z", 0.5, 1),
     ),
-    Record("ceil", means="-floor(-z)", literal=lambda z: -_floor(-z)),
+    Record("ceil ceiling", means="-floor(-z)", literal=lambda z: -_floor(-z)),
     Record(
         "max Max", node="Max", arguments="y z", most_arguments=10, is_sympys=True,
         literal=lambda *zs: reduce(_greater, zs), wide=lambda *zs: reduce(arb.max, zs),

@@ -69,6 +69,12 @@ class Record:
         """Analytic on the whole real line."""
         return self.is_analytic and not (self.margins(0) or self.poles or self.gamma_poles)
 
+    @property
+    def is_positive(self) -> bool:
+        """On the whole line: a continuous function that is never 0 keeps its sign."""
+        keeps_sign = self.is_entire and self.is_never_zero and self.arguments == "z"
+        return keeps_sign and self.value(arb(0)) > 0
+
     def named(self, arguments: Any) -> dict[str, Any]:
         return dict(zip(self.arguments.split(), arguments, strict=False))
 

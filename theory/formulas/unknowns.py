@@ -1,0 +1,25 @@
+"""All that algebra needs to know of the `terms`: each is a real unknown."""
+
+from functools import lru_cache
+
+import sympy as sy
+
+from .printing import formula_text
+
+
+class Term(sy.Expr):  # type: ignore[misc]
+    is_commutative = True
+    is_number = False
+    is_extended_real = True
+    may_be_infinite = True
+
+    def __str__(self) -> str:
+        return formula_text(self)
+
+
+@lru_cache(maxsize=16384)
+def terms_in(expr: sy.Basic) -> tuple[Term, ...]:
+    """The outermost terms, each once."""
+    if isinstance(expr, Term):
+        return (expr,)
+    return tuple(dict.fromkeys(term for part in expr.args for term in terms_in(part)))
