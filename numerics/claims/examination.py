@@ -23,6 +23,7 @@ from ...theory.formulas.reals import INFINITY, NAN, Real
 from ...theory.formulas.records import BY_NAME
 from ...theory.formulas.syntax import Node
 from ...theory.formulas.terms import Term
+from ...theory.formulas.unknowns import names_of
 from ...theory.precision import working_precision
 from ..arithmetic.closed_forms import LADDER, Point, ball_at
 from .evaluation.truth import TERM_BITS, truth
@@ -210,5 +211,5 @@ def _real(value: sy.Expr) -> Real:
 
 
 def _at(expr: sy.Expr, names: Mapping[str, Real]) -> arb:
-    symbols = sorted(expr.free_symbols, key=str)
+    symbols = sorted(names_of(expr), key=str)
     return ball_at(expr, {x: arb(names.get(x.name, NAN)) for x in symbols})

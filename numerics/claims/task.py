@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 
 import sympy as sy
 
@@ -28,11 +28,11 @@ class Task:
     region: Region
     pair: tuple[sy.Expr, sy.Symbol, sy.Symbol] | None = None
 
-    @property
+    @cached_property
     def symbols(self) -> set[sy.Symbol]:
         return {*AllOf(self.condition, *self.needs).free_symbols, *(self.pair or ())[1:]}
 
-    @property
+    @cached_property
     def is_costly(self) -> bool:
         return bool(AllOf(self.condition, *self.needs, *self.region.conditions).has(Term))
 
@@ -41,20 +41,18 @@ class Task:
         edges = [r.gap for r in AllOf(*self.needs).relations() if not r.has(Term, sy.floor)]
         sides = [side for r in self.condition.relations() for side in (r.left, r.right)]
         bends = [k for side in sides for x in sorted(self.symbols, key=str) for k in kinks(side, x)]
-        return list(dict.fromkeys([*edges, *bends, *self.edges_of_terms()]))
+        return list(dict.fromkeys([*edges, *bends, *self.edges_of_terms]))
 
-    def edges_of_terms(self) -> Iterator[sy.Expr]:
+    @cached_property
+    def edges_of_terms(self) -> list[sy.Expr]:
         """Where one of a sum's first terms, or its last, may have no value."""
+        edges = []
         for series in sy.ordered(AllOf(self.condition, *self.needs).atoms(Sum)):
             _, j, needs, lo, hi = series.args
             gaps = [r.gap for r in needs.relations() if r.op == "!=" and not r.has(Term, sy.floor)]
             indices = [lo + n for n in range(_FIRST_TERMS)] + ([hi] if hi != sy.oo else [])
-            for gap, index in product(gaps, indices):
-                if (
-                    gap.free_symbols - {j}
-                    and (edge := substitute(gap, {j: index})).free_symbols <= self.symbols
-                ):
-                    yield edge
+            edges += [substitute(gap, {j: n}) for gap in gaps for n in indices]
+        return [edge for edge in edges if set() < edge.free_symbols <= self.symbols]
 
     def is_proved_by(self, prover: Prover) -> bool:
         if not prover.prove(AllOf(*self.needs), self.region):

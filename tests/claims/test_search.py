@@ -32,6 +32,12 @@ def test_a_shallow_peak_of_the_risk_is_found():
     assert 4.5 < finding.witness.point["r"] < 5.3
 
 
+def test_an_overshoot_in_a_thin_layer_is_found():
+    point = searched("sum(sin(j*x)/j, j, 1, n) <= 1.84", "n >= 1", integer="n").witness.point
+    x = float(point["x"])
+    assert mpmath.fsum(mpmath.sin(j * x) / j for j in range(1, point["n"] + 1)) > 1.84
+
+
 @pytest.mark.parametrize("bound", [20, 200])
 def test_a_harmonic_sum_passes_any_bound(bound):
     finding = searched(f"sum(1/j, j, 1, n) <= {bound}", "n >= 1", integer="n")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from itertools import islice, pairwise
 
 import sympy as sy
@@ -65,8 +66,22 @@ class Scope:
             self.needs = outer
 
 
-def _plain_sign(relation: Relation) -> int | None:
-    return None if relation.free_symbols or relation.has(Term) else strict_sign(relation.gap)
+@lru_cache(maxsize=4096)
+def _plainly_fails(need: Condition, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> bool:
+    def sign(relation: Relation) -> int | None:
+        return None if relation.free_symbols or relation.has(Term) else strict_sign(relation.gap)
+
+    return any(need.at({x: lo + (hi - lo) * share}).decided(sign) is False for share in _SHARES)
+
+
+@cache
+def _template(
+    function: Callable[..., sy.Expr], count: int
+) -> tuple[list[sy.Symbol], sy.Expr, list[Condition]]:
+    """Unknowns, the function of them, and what that needs."""
+    unknowns = [sy.Dummy(real=True) for _ in range(count)]
+    template = function(*unknowns)
+    return unknowns, template, domain(template)
 
 
 def symbol(name: str) -> sy.Symbol:
@@ -199,11 +214,11 @@ class StatementBuilder(FormulaBuilder):
     def apply(self, node: Node, function: Callable[..., sy.Expr], counts: range) -> sy.Expr:
         """Apply a function to unknowns first, so that nothing cancels before its needs are seen."""
         node.require_count(counts)
-        values = {sy.Dummy(real=True): self.term(child) for child in node.children}
-        template = function(*values)
+        unknowns, template, needs = _template(function, len(node.children))
+        values = dict(zip(unknowns, map(self.term, node.children), strict=True))
         if len(values) > 1 and not isinstance(template, sy.Min | sy.Max):  # Its parts may cancel.
             self.unless_finite([*values.values()])
-        self.scope.needs += [substitute(need, values) for need in domain(template)]
+        self.scope.needs += [substitute(need, values) for need in needs]
         return substitute(template, values)
 
     def word(self, node: Node) -> sy.Basic:
@@ -245,9 +260,8 @@ class StatementBuilder(FormulaBuilder):
         f, x, needs = self.body(node)
         lo, hi = map(self.term, node.children[2:])
         # The faster term keeps no needs, so it is not for an integrand that plainly lacks a value.
-        tried = (AllOf(*needs).at({x: lo + (hi - lo) * share}) for share in _SHARES)
         faster = self.scope.vocabulary.integral(f, x, lo, hi)
-        if faster is not None and any(need.decided(_plain_sign) is False for need in tried):
+        if faster is not None and any(_plainly_fails(need, x, lo, hi) for need in needs):
             faster = None
         return self.recorded(
             Integral.over(f, x, AllOf(*needs), lo, hi) if faster is None else faster

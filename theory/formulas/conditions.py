@@ -8,6 +8,7 @@ from sympy.core.symbol import Str
 
 from .functions import substitute
 from .printing import formula_text
+from .unknowns import names_of
 
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 # The signs of `Relation.gap` for which each relation holds.
@@ -15,6 +16,10 @@ _SIGNS = {"==": {0}, "!=": {-1, 1}, "<": {1}, ">": {1}, "<=": {0, 1}, ">=": {0, 
 
 
 class Condition(sy.Basic):  # type: ignore[misc]
+    @property
+    def free_symbols(self) -> set[sy.Symbol]:
+        return set(names_of(self))
+
     def negated(self) -> "Condition":
         raise NotImplementedError
 

@@ -124,8 +124,8 @@ class Binder(Term):
         return cls(substitute(f, {x: bound}), bound, substitute(inside, {x: bound}), *places)
 
     @property
-    def free_symbols(self) -> set[sy.Symbol]:
-        return set().union(*(part.free_symbols for part in self.args)) - {self.args[1]}
+    def bound_symbols(self) -> list[sy.Symbol]:
+        return [self.args[1]]
 
     def opened(self) -> tuple[sy.Expr, ...]:
         """f, x and the places, with x as an ordinary symbol."""

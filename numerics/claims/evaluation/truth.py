@@ -16,6 +16,7 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Root, Term, terms_in
+from ....theory.formulas.unknowns import names_of
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
@@ -149,12 +150,7 @@ def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:
 
 
 def _at(expr: sy.Expr, point: Point) -> sy.Expr:
-    return _substituted(expr, tuple((x, point[x]) for x in point if x in _names(expr)))
-
-
-@lru_cache(maxsize=4096)
-def _names(expr: sy.Expr) -> set[sy.Symbol]:
-    return set(expr.free_symbols)
+    return _substituted(expr, tuple((x, point[x]) for x in point if x in names_of(expr)))
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,7 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.identities import is_zero
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Integral, Limit, Sum, Term, terms_in
+from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point
@@ -252,6 +252,8 @@ class Prover:
 
     def _resolved(self, goal: Condition, region: Region) -> Condition:
         """Put a closed form for each term, or else an unknown if the term is surely finite."""
+        if goal.has(Opaque):  # It has neither, so the work on the others would be wasted.
+            raise NoGermError
         values = {}
         compared = [r for r in goal.relations() if not {r.left, r.right} & {sy.oo, -sy.oo}]
         for term in terms_in(goal):

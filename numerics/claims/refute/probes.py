@@ -1,4 +1,4 @@
-"""Points at which a careful reader would test a closed form, and which random draws would miss."""
+"""Points at which a careful reader would test a claim, and which random draws would miss."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +10,7 @@ from flint import arb
 from ....theory.errors import InputError, PrecisionError
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.terms import Integral, Sum
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
 from ...enclosures.zeros import WHOLE_LINE, located, roots
@@ -21,6 +22,7 @@ _MOST_TIES = 12
 _OFFSETS = [sign * sy.Rational(1, 10**n) for n in (2, 9) for sign in (1, -1)]
 _MOST_INTEGERS = 100_000
 _MOST_SUSPECTS = 3
+_LARGE = sy.Integer(1000)
 
 
 def probes(task: Task, sampler: Sampler) -> Iterator[Point]:
@@ -28,7 +30,9 @@ def probes(task: Task, sampler: Sampler) -> Iterator[Point]:
         return
     if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
         yield from islice(filter(sampler.admits, _resonances(sampler)), _MOST_TIES)
-    for start in sampler.found[:1] if any(True for _ in task.edges_of_terms()) else ():
+    if task.condition.has(Integral, Sum):
+        yield from islice(filter(sampler.admits, _layers(sampler)), _MOST_TIES)
+    for start in sampler.found[:1] if task.edges_of_terms else ():
         yield from islice(sampler.across(start, inside=True), _MOST_TIES)
     for relation in () if task.is_costly else task.condition.relations():
         if relation.op != "==":
@@ -44,6 +48,13 @@ def _resonances(sampler: Sampler) -> Iterator[Point]:
         for x, y in permutations(start, 2):
             yield from ({**start, x: side * start[y]} for side in (-1, 1))
         yield from ({**start, x: n * sy.pi / 2} for n in (1, 2, 4) for x in start)
+
+
+def _layers(sampler: Sampler) -> Iterator[Point]:
+    """What is not uniform often fails where x is a small multiple of 1/n, as Gibbs found."""
+    for start in sampler.found[:1]:
+        for multiple, (n, x) in product((1, 3), permutations(start, 2)):
+            yield {**start, n: _LARGE, x: multiple / _LARGE}
 
 
 def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:

@@ -6,6 +6,7 @@ simple values, and go on to the boundaries and to extreme scales.
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from math import prod
 
@@ -13,10 +14,7 @@ import sympy as sy
 
 from ....theory.formulas.lists import parse_list
 from ...arithmetic.closed_forms import Point
-from ...enclosures.zeros import (
-    inward,
-    simplest_between,
-)
+from ...enclosures.zeros import inward, simplest_between
 from ..prove.points import Points
 from ..region import Region
 
@@ -26,6 +24,11 @@ _DECADES = (2, 3, 4, 6, 9, 12, 20, 30)
 _DECADES_WITH_TERMS = _DECADES[:4]
 _MOST_MISSES = 60
 _HALVINGS = 20
+
+
+@lru_cache(maxsize=256)
+def _simple_in(lo: sy.Expr, hi: sy.Expr) -> list[sy.Expr]:
+    return [value for value in SIMPLE if lo < value < hi]
 
 
 class Sampler(Points):
@@ -121,10 +124,8 @@ class Sampler(Points):
             return None
         style = "simple" if simple else choose(_STYLES)
         if style == "simple":
-            known = [v for v in point.values() if v.is_Rational]
-            inside = [
-                v for v in (*known, *SIMPLE) if lo < v < hi and (v.is_Integer or not is_integer)
-            ]
+            known = (v for v in point.values() if v.is_Rational and lo < v < hi)
+            inside = [v for v in (*known, *_simple_in(lo, hi)) if v.is_Integer or not is_integer]
             return choose(inside) if inside else simplest_between(lo, hi)
         value = self._between(lo, hi, style)
         return max(lo + 1, min(hi - 1, sy.floor(value))) if is_integer else value

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import mpmath
 import sympy as sy
@@ -30,6 +30,7 @@ from ...quantities.admit import require_positive_h
 from .subject import PriorRoutine, Subject
 
 _STEPS = 3 * MILLION
+_X = sy.Dummy(real=True)
 
 
 @dataclass(frozen=True)
@@ -137,10 +138,6 @@ def _closed_form(subject: Subject, name: str) -> sy.Expr | None:
     return bounds[0].low if bounds and bounds[0].low == bounds[0].high else None
 
 
-def _unit_interval(kappa: sy.Expr) -> list[Relation]:
-    return [Relation(">=", kappa), Relation("<=", kappa, 1)]
-
-
 def words(subject: Subject) -> dict[str, Word]:
     prior = subject.prior
 
@@ -171,15 +168,18 @@ def words(subject: Subject) -> dict[str, Word]:
         "G": lambda kappa: power(kappa, subject.p / 2) * density(kappa),
     }
 
-    def needs(name: str, kappa: sy.Expr) -> list[Condition]:
+    @cache
+    def formula_needs(name: str) -> AllOf:
         """Taken before kappa gets its value, since SymPy would let 1/log(0) be 0."""
-        x, found = sy.Dummy(real=True), []
-        if name in ("h", "H", "density", "G"):
-            found = domain(functions[name](x))
+        found = domain(functions[name](_X)) if name in ("h", "H", "density", "G") else []
         if name == "H":
-            h = functions["h"](x)
-            found += [*domain(h), *(Relation("!=", kink) for kink in kinks(h, x))]
-        return [*_unit_interval(kappa), *(substitute(need, {x: kappa}) for need in found)]
+            h = functions["h"](_X)
+            found += [*domain(h), *(Relation("!=", kink) for kink in kinks(h, _X))]
+        return AllOf(Relation(">=", _X), Relation("<=", _X, 1), *found)
+
+    @cache
+    def needs(name: str, kappa: sy.Expr) -> tuple[Condition, ...]:
+        return tuple(formula_needs(name).at({_X: kappa}).args)
 
     constants = {
         name: value for name, value in prior.arguments if name not in prior.family.variables
@@ -193,7 +193,7 @@ def words(subject: Subject) -> dict[str, Word]:
             if name not in prior.parameters
         },
         **{
-            name: Word(build, range(1, 2), partial(needs, name))
+            name: Word(cache(build), range(1, 2), partial(needs, name))
             for name, build in functions.items()
         },
         "max_H2": Word(max_H2, range(1)),
