@@ -23,6 +23,7 @@ LADDER = (128, 1024, 8192, 65536)
 DEEP_BITS = 200
 
 _MOST_BITS = 10**6
+_FARTHEST = 10**4  # In octaves.
 
 
 def _cases(test: Any, value: Any, otherwise: Any) -> Any:
@@ -67,6 +68,22 @@ def rational(ball: arb) -> sy.Rational:
     if abs(exponent) > _MOST_BITS or not ball.is_finite():
         raise PrecisionError("a number is too extreme to write down")
     return sy.Integer(int(mantissa)) * sy.Integer(2) ** int(exponent)
+
+
+@lru_cache(maxsize=1024)
+def sizes_in(expr: sy.Basic) -> list[sy.Rational]:
+    """Those of its constants other than 0, each of which may set a scale. Largest first.
+
+    >>> sizes_in(sy.exp(30) * sy.Symbol("x") - sy.Rational(1, 3))
+    [8796093022208, 30, 1/3]
+    """
+    sizes = set()
+    for part in sy.preorder_traversal(expr):
+        if part.is_Rational:
+            sizes.add(abs(part))
+        elif part.is_number and (octaves := abs(ball_at(part, {})).log_base(2)).is_finite():
+            sizes.add(sy.Integer(2) ** round(max(-_FARTHEST, min(float(octaves), _FARTHEST))))
+    return sorted(sizes - {0}, reverse=True)
 
 
 def ball_text(ball: arb, digits: int = 12) -> str:

@@ -1,5 +1,6 @@
 """Each word against a closed form, and the seeded sets against what they promise."""
 
+import math
 from itertools import pairwise
 
 import mpmath
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 
 import shrinkproof as sp
 from shrinkproof.numerics.claims.check import claim_of
-from shrinkproof.numerics.claims.decide import decide
+from shrinkproof.numerics.claims.decide import cases, decide
+from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.numerics.claims.vocabulary.integrals import SharedIntegral
 from shrinkproof.numerics.claims.vocabulary.stock import SETS, members
 from shrinkproof.theory.formulas.symbols import KAPPA
@@ -154,3 +156,10 @@ def test_a_larger_set_extends_a_smaller_one(name):
 def test_a_bad_set_is_refused(h):
     with pytest.raises(sp.InputError, match="set"):
         members(f"u_shaped(h={h})")
+
+
+def test_a_spike_is_seen_whatever_form_its_width_takes():
+    spike = "integral(1 + exp(15)*exp(-exp(30)*(kappa - 3/10)^2), kappa, 0, 1)"
+    claim = claim_of(f"{spike} == 1", prior="u_shaped(a=1, b=1, h=any_h(1))")
+    term = cases(claim)[0].problem.goals[0].condition.left
+    assert float(value_of(term, 80).ball) == pytest.approx(1 + math.sqrt(math.pi), rel=1e-14)

@@ -16,6 +16,7 @@ from ....theory.formulas.functions import bits as size_in_bits
 from ....theory.formulas.terms import Integral, Limit, Sum, Term
 from ....theory.precision import working_precision
 from ...arithmetic.balls import INFINITY
+from ...arithmetic.closed_forms import sizes_in
 from ...arithmetic.intervals import Interval
 from .orders import Known, RealOrders, T
 from .quadrature import OFF_CENTRE, UNBOUNDED, Cell
@@ -50,7 +51,7 @@ class EstimatedCell(Cell):
     @property
     def _last_scale(self) -> int:
         """A feature can lie as far out as the integrand's numbers are large or small."""
-        return 4 + 2 * max(map(size_in_bits, self.g.atoms(sy.Rational)), default=0)
+        return 4 + 2 * max(map(size_in_bits, sizes_in(self.g)), default=0)
 
     def _estimate(self, size: arb) -> bool:
         stretch, (centre, half) = self.stretch, self.frame

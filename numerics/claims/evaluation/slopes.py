@@ -12,7 +12,7 @@ from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Limit, Opaque, Slope, Sum, Term, terms_in
-from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, ball_at, rational
+from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, ball_at, rational, sizes_in
 
 _OTHER_STEP = sy.Rational(5, 317)
 
@@ -62,12 +62,12 @@ class _Slopes:
         if formal and self.x not in term.args[0].free_symbols:
             return formal  # The fundamental theorem of calculus.
         # The term's own numbers may set a finer scale than its place does.
-        largest = max([sy.S.One, *map(abs, term.atoms(sy.Rational))])
-        scale = min(self._scale(), 1) / largest
+        sizes = [sy.S.One, *sizes_in(term)]
+        scale = min(self._scale(), 1) / max(sizes)
         if formal:  # Differentiating under the sign can fail, so differences must bear it out.
             return _agreed(self._differenced(term, scale), formal)
         if term.has(Limit, Sum) or not term.has(Opaque):  # Any step may miss a typed feature.
-            scale *= min([sy.S.One, *(abs(number) for number in term.atoms(sy.Rational) if number)])
+            scale *= min(sizes)
             return self._differenced(term, scale)._replace(evidence=Evidence.ESTIMATED)
         return self._twice_differenced(term, scale)
 

@@ -19,7 +19,7 @@ from ....theory.formulas.terms import Sum, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.balls import PLUS_MINUS
-from ...arithmetic.closed_forms import Evaluate, ball_at
+from ...arithmetic.closed_forms import Evaluate, ball_at, sizes_in
 from ...arithmetic.intervals import Interval
 from ...enclosures.bisection import Bisection
 from ...enclosures.refinement import plainly
@@ -70,7 +70,7 @@ def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
 
 def _is_gamma_series(f: sy.Expr, x: sy.Symbol) -> bool:
     """Whether it converges, and has only Gamma functions and numbers too small to hide a peak."""
-    is_gentle = all(abs(number) <= _GENTLE for number in f.atoms(sy.Rational))
+    is_gentle = all(size <= _GENTLE for size in sizes_in(f))
     if is_gentle and {head(part) for part in f.atoms(sy.Function) if part.has(x)} == {sy.gamma}:
         with suppress(NoGermError), at_most(_STEPS):
             return Asymptotics(constant_sign).converges(substitute(f, {x: Y}))

@@ -27,7 +27,7 @@ from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Opaque, Routine, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Point, ball_text
+from ...arithmetic.closed_forms import LADDER, Point, ball_text, sizes_in
 from ...enclosures.zeros import located, roots
 from ..task import Task
 from .places import WALK, Stretch, around, between
@@ -387,10 +387,8 @@ def _landmarks(gauge: Gauge) -> list[fmpq]:
             with suppress(*_NO_VALUE):
                 arguments = [substitute(argument, gauge.base) for argument in term.args[1:]]
                 places += map(sy.Rational, term.routine.landmarks(arguments))
-    numbers = sorted(map(abs, gauge.condition.atoms(sy.Rational)), reverse=True)
-    places += [
-        side * number for number in numbers[:_MOST_NUMBERS] if number > 10 for side in (1, -1)
-    ]
+    sizes = sizes_in(gauge.condition)[:_MOST_NUMBERS]
+    places += [side * size for size in sizes if size > 10 for side in (1, -1)]
     with working_precision(LADDER[0]):
         return [*filter(None, map(_fraction, places[:_MOST_LANDMARKS]))]
 

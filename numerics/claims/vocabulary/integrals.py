@@ -26,7 +26,7 @@ from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Integral, Opaque, Routine, terms_in
 from ....theory.priors.ends import order_at
 from ....theory.priors.split import ENDS, monomial_part, split
-from ...arithmetic.closed_forms import DEEP_BITS
+from ...arithmetic.closed_forms import DEEP_BITS, sizes_in
 from ...arithmetic.multiprecision import Real, context, number
 from ...engines.formula import GUARD_BITS, Formula, LogitPoint
 from ...engines.landmarks import landmarks
@@ -196,6 +196,6 @@ def _factor(expr: sy.Expr, bits: int) -> _Factor:
 def _marks(expr: sy.Expr, bits: int) -> tuple[Real, ...]:
     """The search for kinks and spikes costs more than an integral, so it is made only if needed."""
     is_exponential = isinstance(expr, sy.exp | expm1) and expr.args[0].as_coeff_Mul()[1] in ENDS
-    is_gentle = all(abs(constant) <= _GENTLE for constant in expr.atoms(sy.Rational))
+    is_gentle = all(size <= _GENTLE for size in sizes_in(expr))
     is_smooth = not expr.has(sy.Abs, sy.Min, sy.Max, *STEPS)
     return () if is_exponential or (is_gentle and is_smooth) else landmarks(expr, bits)
