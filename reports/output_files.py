@@ -3,12 +3,14 @@
 import os
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from ..theory.errors import InputError
 
@@ -19,10 +21,8 @@ def require_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: it is a folder")
     if _is_stream(path):
         return
-    try:
+    with _refusing(str(path)):
         tempfile.TemporaryFile(dir=_real(path).parent).close()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
     if path.exists() and not os.access(path, os.W_OK):
         raise InputError(f"cannot write {path}: it is read-only")
 
@@ -30,10 +30,18 @@ def require_writable(path: Path) -> None:
 def require_folder(folder: Path) -> None:
     """Refuse, before any work, a folder that could not be made or written to afterwards."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    try:
+    with _refusing(f"in {folder}"):
         tempfile.TemporaryFile(dir=existing).close()
+
+
+@contextmanager
+def _refusing(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+        raise InputError(f"cannot write {place}: {error.strerror or error}") from None
 
 
 def report_paths(folder: Path, name: str) -> list[Path]:
@@ -78,7 +86,7 @@ def unwinding_on_kill() -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same name, and move it into place if the block finishes."""
-    try:
+    with _refusing(str(path)):
         if _is_stream(path):
             yield path
             return
@@ -92,12 +100,18 @@ def replacing(path: Path) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, scratch)
             scratch.replace(target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+@contextmanager
+def opened(path: Path | None) -> Iterator[TextIO]:
+    """For text: a file that is written whole or not at all, or else standard output."""
+    if path is None:
+        yield sys.stdout
+        return
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
+def write_text(path: Path | None, text: str) -> None:
+    with opened(path) as file:
+        file.write(text)

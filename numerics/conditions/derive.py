@@ -1,7 +1,7 @@
 """Everything that the first paper's theory says about one prior."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,7 +18,6 @@ from ...theory.minimax.assumptions import (
     phi_increases,
     phi_overshoots,
 )
-from ...theory.minimax.conditions import H1_AT_1, MAX_H2
 from ...theory.minimax.profile import Bounds, H_of, Profile
 from ...theory.minimax.signs import UNKNOWN, Facts
 from ...theory.precision import exclusive
@@ -28,7 +27,7 @@ from ...theory.priors.prior import Prior
 from ..quantities.admit import dimension, require_positive_h
 from .continuity import is_continuous
 from .pieces import pieces_of
-from .profile import NOTHING_KNOWN, fades_at_zero, profiles
+from .profile import IN_SYMBOLS, NOTHING_KNOWN, fades_at_zero, profiles
 from .readings import Answer, Truth, reading, rounded_up, text, truth
 
 
@@ -219,10 +218,9 @@ def _case(
     facts: Facts,
     overshoots: Boolean,
 ) -> Case:
-    used = profile
     is_enclosed = not profile.course and profile != NOTHING_KNOWN
-    if is_enclosed and (p + prior.a).free_symbols:  # Keep long enclosures out of formulas.
-        used = replace(profile, max_H2=Bounds(MAX_H2, MAX_H2), H1_at_1=Bounds(H1_AT_1, H1_AT_1))
+    # Keep long enclosures out of formulas.
+    used = IN_SYMBOLS if is_enclosed and (p + prior.a).free_symbols else profile
     sharper = theorems.sharper_form(prior, p, given, used, facts)
     theorem = theorems.theorem(prior, p, given, used, facts, sharper)
     if not profile.course:

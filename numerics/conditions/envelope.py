@@ -1,8 +1,8 @@
 """H1 and H2 as functions, with their break points at any precision."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import mpmath
@@ -36,6 +36,7 @@ class Stretch(NamedTuple):
     level: mpmath.mpf | None
 
 
+@lru_cache(maxsize=256)
 def envelope(prior: Prior, bits: int = 53) -> "Envelope":
     """The running infimum of H, for an h with no free parameter.
 
@@ -50,14 +51,9 @@ def envelope(prior: Prior, bits: int = 53) -> "Envelope":
         if not is_continuous(prior.split_h, Facts()):
             raise PrecisionError(f"h was not shown to be continuous in {prior}")
         try:
-            return _envelope(prior, bits)
+            return Envelope(prior, bits)
         except (UnsupportedError, *UNDEFINED) as error:
             raise PrecisionError(f"H could not be followed for {prior} ({error})") from None
-
-
-@lru_cache(maxsize=256)
-def _envelope(prior: Prior, bits: int) -> "Envelope":
-    return Envelope(prior, bits)
 
 
 class Envelope:
@@ -80,7 +76,8 @@ class Envelope:
             self._ctx.mpf(float(x)) if x.is_infinite else number(x, self._ctx) for x in ends
         )
         stretches, level, rise = self._follow(sorted([*turns, *jumps]), first, last)
-        self.pieces = tuple(_joined(stretches))
+        runs = ([*run] for _, run in groupby(stretches, lambda stretch: stretch.level))
+        self.pieces = tuple(run[0]._replace(end=run[-1].end) for run in runs)
         self.max_H2, self.H1_at_1 = ordinary(rise), ordinary(level)
         inner = {piece.end for piece in self.pieces[:-1]}
         self.breaks = tuple(sorted(inner | {ordinary(right) for _, right in jumps}))
@@ -184,14 +181,3 @@ def _merged(brackets: list[Bracket]) -> list[Bracket]:
             left, right = merged[-1][0], max(right, merged.pop()[1])
         merged.append((left, right))
     return merged
-
-
-def _joined(stretches: list[Stretch]) -> Iterator[Stretch]:
-    current = stretches[0]
-    for stretch in stretches[1:]:
-        if stretch.level == current.level:
-            current = current._replace(end=stretch.end)
-        else:
-            yield current
-            current = stretch
-    yield current

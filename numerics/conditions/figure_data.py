@@ -7,7 +7,6 @@ from itertools import product
 
 import numpy as np
 import sympy as sy
-from numpy.typing import NDArray
 
 from ...theory.errors import InputError
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR, P
@@ -16,14 +15,13 @@ from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ..arithmetic.balls import REAL, enclose
+from ..arithmetic.doubles import Array
 from ..arithmetic.program import Program
 from ..quantities.evaluate import mass
 from ..workers.pool import Failure, process_pool, run_in_order
 from .derive import derive
 from .envelope import envelope
 from .tables.margins import Holds, holds
-
-Array = NDArray[np.float64]
 
 
 def log_density(prior: Prior, kappas: Array) -> Array:

@@ -19,22 +19,18 @@ from ..arithmetic.program import UnsupportedError
 
 NOT_MONOTONE = "not monotone"
 NOTHING_KNOWN = Profile(None, Bounds(sy.S.Zero, sy.oo), Bounds(-sy.oo, sy.oo))
+IN_SYMBOLS = Profile(None, Bounds(MAX_H2, MAX_H2), Bounds(H1_AT_1, H1_AT_1))
 _MOST_BITS = 6_000  # Of a bound that is kept as a fraction.
 
 
 def profiles(prior: Prior, facts: Facts) -> Sequence[Profile]:
     """One for each case. If parameters defeat the algebra, max H2 and H1(1) stay as symbols."""
-    found = closed_profiles(prior, facts)
-    if found is not None:
+    if found := closed_profiles(prior, facts):
         return found
     is_symbolic = bool(prior.h.free_symbols - {KAPPA})
     with suppress(UnsupportedError):
         found = _scaled(prior, facts) if is_symbolic else [_surveyed(prior, facts)]
-    if found:
-        return found
-    if is_symbolic:
-        return [Profile(None, Bounds(MAX_H2, MAX_H2), Bounds(H1_AT_1, H1_AT_1))]
-    return [NOTHING_KNOWN]
+    return found or [IN_SYMBOLS if is_symbolic else NOTHING_KNOWN]
 
 
 def _scaled(prior: Prior, facts: Facts) -> list[Profile] | None:
@@ -42,13 +38,9 @@ def _scaled(prior: Prior, facts: Facts) -> list[Profile] | None:
     from .survey import survey
 
     scale, rest = sy.factor_terms(prior.split_H).as_independent(*ENDS, as_Add=False)
-    if (
-        rest.free_symbols - {*ENDS}
-        or rest.has(sy.Heaviside)
-        or not (found := survey(rest)).is_monotone
-    ):
+    if rest.free_symbols - {*ENDS} or rest.has(sy.Heaviside) or not survey(rest).is_monotone:
         return None
-    slope = scale * sum(found.runs)
+    slope = scale * sum(survey(rest).runs)
     return along_each(either_way(slope, facts), prior.split_H, facts)
 
 

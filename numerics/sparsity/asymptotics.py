@@ -57,9 +57,7 @@ def limit_of_uses(f: sy.Expr, uses: Mapping[sy.Expr, Use]) -> sy.Expr | None:
     forms = {term: use.form() for term, use in uses.items()}
     if None in forms.values():
         return None
-    for term, use in uses.items():
-        forms[term] = use.model.with_constants(forms[term])
-    return limit_by_forms(f, forms)
+    return limit_by_forms(f, {x: uses[x].model.with_constants(form) for x, form in forms.items()})
 
 
 def follows_its_form(use: Use) -> bool:

@@ -38,8 +38,8 @@ def risk_rows(
     settings = [_setting(formulas, size.n, size.p) for size in sizes]
     for setting in settings:
         require_scale(setting[TAU], f"tau at p = {_plain(setting[P])}")
-    model = model_of(prior)
-    limits = {size.beta: _limits(model, names, formulas, size) for size in sizes}
+    model, betas = model_of(prior), dict.fromkeys(size.beta for size in sizes)
+    limits = {beta: _limits(model, names, formulas, beta) for beta in betas}
     return tuple(
         _row(model, names, setting, limits[size.beta])
         for setting, size in zip(progress(settings), sizes, strict=True)
@@ -100,9 +100,9 @@ def _row(
 
 
 def _limits(
-    model: Model, names: list[str], formulas: Setting, size: Size
+    model: Model, names: list[str], formulas: Setting, beta: sy.Expr
 ) -> dict[str, Limit | None]:
-    path = _setting(formulas, power(STEP, -1 / size.beta), STEP)
+    path = _setting(formulas, power(STEP, -1 / beta), STEP)
     path = {symbol: with_plain_powers(f) for symbol, f in path.items()}
     wanted = (name for name in names if name in MEASURES and name not in _WITHOUT_LIMIT)
     return {name: _limit(model, name, path) for name in wanted}

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 import sympy as sy
 
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.functions import power
-from ...theory.formulas.lists import parse_list
-from ...theory.formulas.numbers import exact_number
+from ...theory.formulas.lists import exact_list
 from ...theory.formulas.printing import formula_text
 
 DEFAULT_SPARSITY = "1e-2,1e-4,1e-8,1e-16,1e-50,1e-100,1e-300"
@@ -56,12 +54,7 @@ def read_sizes(sparsity: object, n: object, q: object, beta: object) -> list[Siz
 
 
 def _numbers(name: str, value: object) -> list[sy.Expr]:
-    if isinstance(value, str):
-        numbers = parse_list(value, limits.TABLE_ROWS)
-    else:
-        numbers = [exact_number(item, name) for item in np.ravel(np.array(value, dtype=object))]
-    if not 0 < len(numbers) <= limits.TABLE_ROWS:
-        raise InputError(f"{name} needs from 1 to {limits.TABLE_ROWS:,} values")
+    numbers = exact_list(value, name, limits.TABLE_ROWS)
     wanted, is_valid = _RANGES[name]
     for number in numbers:
         if not is_valid(number):

@@ -9,16 +9,7 @@ from ..output_files import write_text
 from ..render.certificates import certificate_text
 from ..render.records import Format, Record, printable
 from . import paths
-from .common import (
-    DimensionOption,
-    FormatOption,
-    OutOption,
-    PriorArgument,
-    Status,
-    emit,
-    emit_text,
-    say,
-)
+from .common import DimensionOption, FormatOption, OutOption, PriorArgument, Status, emit, say
 
 _BUDGET_HELP = "Enclose the moments at N points at most; 20000 by default."
 _STATUS = {"minimax": Status.DONE, "not-minimax": Status.REFUTED, "undecided": Status.UNDECIDED}
@@ -31,7 +22,7 @@ class Result(Protocol):
 def emit_result(result: Result, format: Format | None, out: Path | None) -> None:
     """As text, the result's own lines; in any other format, its record."""
     if Format.of(format, out) is Format.text:
-        emit_text("".join(f"{printable(line)}\n" for line in str(result).split("\n")), out)
+        write_text(out, "".join(f"{printable(line)}\n" for line in str(result).split("\n")))
     else:
         emit([result.record()], format, out)
 

@@ -46,14 +46,7 @@ def emit(records: Sequence[Record], format: Format | None, out: Path | None = No
     """Send records to a file, or to standard output."""
     is_terminal = out is None and sys.stdout.isatty()
     width = shutil.get_terminal_size().columns if is_terminal else UNLIMITED_WIDTH
-    emit_text(render(records, Format.of(format, out), width), out)
-
-
-def emit_text(text: str, out: Path | None) -> None:
-    if out is None:
-        sys.stdout.write(text)
-    else:
-        write_text(out, text)
+    write_text(out, render(records, Format.of(format, out), width))
 
 
 def say(message: str) -> None:

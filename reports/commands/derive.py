@@ -1,7 +1,8 @@
 """`shrinkproof derive`."""
 
+from ..output_files import write_text
 from ..render.records import Format
-from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit, emit_text
+from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit
 
 
 def command(
@@ -24,4 +25,4 @@ def command(
         cells = (item for record in found.records() for item in record.items())
         emit([{"item": k, "value": v} for k, v in cells if v is not None], chosen, out)
     else:
-        emit_text(f"{found}\n", out)
+        write_text(out, f"{found}\n")

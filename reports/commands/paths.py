@@ -13,7 +13,7 @@ from ...theory.errors import InputError
 from ..output_files import is_one_file, report_paths, require_folder, require_writable
 from ..render.records import ENDINGS, Format
 
-Callback = Callable[[typer.Context, Path | None], Path | None]
+Check = Callable[[typer.Context, Path], None]
 
 # No choice of --format makes a file that such a name's program could open.
 _FOREIGN = re.compile(
@@ -22,7 +22,12 @@ _FOREIGN = re.compile(
 )
 
 
-def option(metavar: str, help: str, callback: Callback) -> Any:
+def option(metavar: str, help: str, check: Check) -> Any:
+    def callback(context: typer.Context, path: Path | None) -> Path | None:
+        if path is not None:
+            check(context, path)
+        return path
+
     return typer.Option(metavar=metavar, help=help, callback=callback)
 
 
@@ -31,56 +36,48 @@ def source(context: typer.Context, path: Path) -> Path:
     return path
 
 
-def output(context: typer.Context, path: Path | None) -> Path | None:
+def output(context: typer.Context, path: Path) -> None:
     """The file for a command's result. Unless --format is given, its ending picks the format."""
-    if path is not None:
-        ending = path.suffix.lower()
-        is_unknown = ending[1:2].isalpha() and ending not in ENDINGS  # tau-0.5 has no ending.
-        is_chosen = context.params.get("format") is not None
-        if _FOREIGN.fullmatch(ending) or (is_unknown and not is_chosen):
-            way_out = "" if _FOREIGN.fullmatch(ending) else ", or give --format"
-            raise InputError(
-                f"cannot write {path}: {ending} is not a format that shrinkproof writes; "
-                f"end the name in {', '.join(ENDINGS)}{way_out}"
-            )
-        require_writable(path)
-        _claim(context, path)
-    return path
+    ending = path.suffix.lower()
+    is_unknown = ending[1:2].isalpha() and ending not in ENDINGS  # tau-0.5 has no ending.
+    is_chosen = context.params.get("format") is not None
+    if _FOREIGN.fullmatch(ending) or (is_unknown and not is_chosen):
+        way_out = "" if _FOREIGN.fullmatch(ending) else ", or give --format"
+        raise InputError(
+            f"cannot write {path}: {ending} is not a format that shrinkproof writes; "
+            f"end the name in {', '.join(ENDINGS)}{way_out}"
+        )
+    require_writable(path)
+    _claim(context, path)
 
 
-def saved_as(*formats: Format) -> Callback:
+def saved_as(*formats: Format) -> Check:
     """For a file that can only be in these formats, whatever --format says."""
 
-    def callback(context: typer.Context, path: Path | None) -> Path | None:
-        if path is not None:
-            is_misnamed = Format.of(None, path) not in (*formats, Format.text)
-            if is_misnamed or _FOREIGN.fullmatch(path.suffix.lower()):
-                raise InputError(f"cannot write {path}: this file is {' or '.join(formats)}")
-            require_writable(path)
-            _claim(context, path)
-        return path
-
-    return callback
-
-
-def figure(context: typer.Context, path: Path | None) -> Path | None:
-    if path is not None:
-        from ..figures.style import require_figure_path
-
-        require_figure_path(path)
+    def check(context: typer.Context, path: Path) -> None:
+        is_misnamed = Format.of(None, path) not in (*formats, Format.text)
+        if is_misnamed or _FOREIGN.fullmatch(path.suffix.lower()):
+            raise InputError(f"cannot write {path}: this file is {' or '.join(formats)}")
+        require_writable(path)
         _claim(context, path)
-    return path
+
+    return check
 
 
-def report_folder(context: typer.Context, folder: Path | None) -> Path | None:
+def figure(context: typer.Context, path: Path) -> None:
+    from ..figures.style import require_figure_path
+
+    require_figure_path(path)
+    _claim(context, path)
+
+
+def report_folder(context: typer.Context, folder: Path) -> None:
     """The report's files are named after the command."""
-    if folder is not None:
-        require_folder(folder)
-        for path in report_paths(folder, str(context.info_name)):
-            if folder.exists():
-                require_writable(path)
-            _claim(context, path)
-    return folder
+    require_folder(folder)
+    for path in report_paths(folder, str(context.info_name)):
+        if folder.exists():
+            require_writable(path)
+        _claim(context, path)
 
 
 def _claim(context: typer.Context, path: Path, is_read: bool = False) -> None:

@@ -37,8 +37,8 @@ def command(
     from ..figures.style import save
 
     if out is None and kind in KINDS:
-        out = paths.figure(context, Path(f"{kind}.png"))
-        if out and out.exists():
+        paths.figure(context, out := Path(f"{kind}.png"))
+        if out.exists():
             raise InputError(f"{out} exists; name the file to write with --out")
     figure = plot(kind, *priors or (), p=p, at=parse_assignments(at or []))
     if out:

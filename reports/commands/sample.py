@@ -1,12 +1,11 @@
 """`shrinkproof sample`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..output_files import replacing
+from ..output_files import opened
 from ..render.records import SEPARATORS, Format, Record
 from . import paths
 from .common import DimensionOption, FormatOption, OutOption, PriorArgument, Status, emit, say
@@ -14,10 +13,7 @@ from .common import DimensionOption, FormatOption, OutOption, PriorArgument, Sta
 if TYPE_CHECKING:
     from ...numerics.inference.draws import Draws
 
-
-class Method(StrEnum):
-    exact = "exact"
-    metropolis = "metropolis"
+Method = Literal["exact", "metropolis"]
 
 
 def command(
@@ -31,7 +27,7 @@ def command(
     seed: Annotated[int | None, typer.Option(help="By default one is chosen, and shown.")] = None,
     method: Annotated[
         Method, typer.Option(help="Independent draws, or the chain of the paper's Section 5.1.")
-    ] = Method.exact,
+    ] = "exact",
     burn_in: Annotated[str, typer.Option(metavar="N", help="Steps the chain discards.")] = "1000",
     rao_blackwell: Annotated[bool, typer.Option(help="Average (1-kappa) y, not beta.")] = True,
     save: Annotated[
@@ -47,7 +43,7 @@ def command(
 
     result = sample(
         prior, None if y is None else parse_list(y), p=p, norm=norm, draws=draws, seed=seed,
-        burn_in=burn_in, method=method.value, rao_blackwell=rao_blackwell,
+        burn_in=burn_in, method=method, rao_blackwell=rao_blackwell,
     )  # fmt: skip
     if save is not None:
         _save(result, save)
@@ -87,7 +83,7 @@ def _save(result: "Draws", path: Path) -> None:
 
     separator = SEPARATORS.get(Format.of(None, path), ",")
     names = ["kappa", "weight", *(f"beta_{i + 1}" for i in range(len(result.y)))]
-    with replacing(path) as scratch, scratch.open("w", encoding="ascii", newline="") as file:
+    with opened(path) as file:
         file.write(separator.join(names) + "\n")
         for rows, beta in result.beta_blocks():
             block = np.column_stack([result.kappa[rows], result.weight[rows], beta])

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..output_files import write_text
 from ..render.records import Format
 from .common import (
     FormatOption,
@@ -12,7 +13,6 @@ from .common import (
     PriorArgument,
     Status,
     emit,
-    emit_text,
     say,
     with_progress,
 )
@@ -74,7 +74,7 @@ def command(
     if chosen.is_for_programs:
         emit(result.records(), chosen, out)
     else:
-        emit_text(result.document(chosen) + "\n", out)
+        write_text(out, result.document(chosen) + "\n")
     if incomplete := sum(row.note is not None for row in result.rows):
         say(f"{incomplete} of {len(result.rows)} rows have values out of reach; see the notes")
         raise typer.Exit(Status.UNDECIDED)

@@ -1,7 +1,6 @@
 """`shrinkproof value`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -20,12 +19,7 @@ _QUANTITIES = (
     "delta, delta1, delta2, phi, marginal, log_marginal or tauberian_ratio at w= or y2=; risk at "
     "norm=; mean, variance, weight or marginal at x=; threshold; tauberian_limit."
 )
-
-
-class Method(StrEnum):
-    ball = "ball"
-    mpmath = "mpmath"
-    float = "float"
+Method = Literal["ball", "mpmath", "float"]
 
 
 def command(
@@ -37,7 +31,7 @@ def command(
         typer.Option(metavar="NAME=LIST", help="The points; again for p or a parameter."),
     ] = None,
     digits: Annotated[int | None, typer.Option(help="Significant digits; 15 by default.")] = None,
-    method: Annotated[Method, typer.Option(help="The engine.")] = Method.ball,
+    method: Annotated[Method, typer.Option(help="The engine.")] = "ball",
     hard: Annotated[
         bool,
         typer.Option("--hard", help="Fill what you leave out with values that break software."),
@@ -60,7 +54,7 @@ def command(
         p,
         lists,
         digits=digits,
-        method=method.value,
+        method=method,
         hard=hard,
         progress=lambda parts: with_progress(parts, len(parts), "Computing"),
     )

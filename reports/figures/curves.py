@@ -7,15 +7,13 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
+from ...numerics.arithmetic.doubles import Array
 from ...numerics.conditions import figure_data
 from ...numerics.quantities.evaluate import evaluate
 from ...numerics.quantities.james_stein import james_stein_risk
 from ...theory.priors.prior import Prior
 from .style import BENCHMARK, GUIDE, plain, styled
-
-Array = NDArray[np.float64]
 
 _POINTS = 401
 _SHORT_LABEL = 28

@@ -76,10 +76,9 @@ def _request(
     elif not priors:
         labelled = {label: as_prior(text) for label, text in PAPER_PRIORS.items()}
         p = PAPER_DIMENSION if p is None else p
-    if p is None and (variable == "x" or variable == "kappa"):
-        needs_p = any("p" in prior.parameters for prior in labelled.values())
-        p = None if needs_p and variable == "kappa" else 1
-    n = dimension(p)
+    holds_p = any("p" in prior.parameters for prior in labelled.values())
+    needs_no_p = variable == "x" or (variable == "kappa" and not holds_p)
+    n = dimension(1 if p is None and needs_no_p else p)
     admitted = {label: _admit(prior, n, variable) for label, prior in labelled.items()}
     return curves.Request(admitted, n, variable, np.array(points, dtype=float) if points else None)
 

@@ -60,11 +60,9 @@ def _level(outcome: object) -> int:
     names = list(_LEVELS)
     if outcome is None:
         return names.index("no estimator")
-    if isinstance(outcome, Holds) and True in outcome:
-        level = outcome.index(True)
-        return level if level < 3 or outcome.stein is False else names.index("undecided")
-    is_refuted = isinstance(outcome, Holds) and outcome.minimax is False
-    return names.index("risk $> p$ somewhere" if is_refuted else "undecided")
+    if not isinstance(outcome, Holds):
+        return names.index("undecided")
+    return outcome.index(True) if True in outcome else names.index("risk $> p$ somewhere")
 
 
 def map_figure(prior: Prior, p: int | None, grid: Mapping[str, Sequence[sy.Expr]]) -> Figure:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -57,12 +58,10 @@ def find_layout(text: str) -> Layout | None:
 
 def _sample(text: str, separator: str) -> list[NumberedRow]:
     rows = []
-    try:
+    with suppress(csv.Error):  # The wrong separator, or a fault that the full reading reports.
         for line, cells in islice(rows_of(text, separator), _SAMPLE_ROWS):
             if any(cell.strip() for cell in cells):
                 rows.append((line, cells))
-    except csv.Error:  # Either the wrong separator, or a fault that the full reading reports.
-        pass
     return rows
 
 

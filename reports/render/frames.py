@@ -1,13 +1,12 @@
 """Tables too long for a record a row: the same formats, written by polars where it can."""
 
-import sys
 from pathlib import Path
 from typing import IO
 
 import polars as pl
 
 from ...numerics.inference.normal_means import Fit
-from ..output_files import replacing
+from ..output_files import opened
 from .records import NUMBER, SEPARATORS, STARTS_A_FORMULA, Format, csv_text, render, with_labels
 
 _CHUNK = 100_000
@@ -28,10 +27,7 @@ def fit_frame(result: Fit, labels: pl.DataFrame) -> pl.DataFrame:
 
 def emit_frame(frame: pl.DataFrame, format: Format | None, out: Path | None = None) -> None:
     """Send a frame to a file, or to standard output."""
-    if out is None:
-        _write(frame, Format.of(format, out), sys.stdout)
-        return
-    with replacing(out) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with opened(out) as file:
         _write(frame, Format.of(format, out), file)
 
 

@@ -6,9 +6,8 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +89,10 @@ def render(records: Sequence[Record], format: Format, width: int = UNLIMITED_WID
     rows: list[Cells] = [[record.get(name) for name in columns] for record in records]
     if format is Format.text:
         return _as_text(columns, rows, width)
-    return _RENDERERS[format](columns, rows)
+    if format in SEPARATORS:
+        return _as_delimited(SEPARATORS[format], columns, rows)
+    writers = {Format.json: _as_json, Format.markdown: _as_markdown, Format.latex: _as_latex}
+    return writers[format](columns, rows)
 
 
 def with_labels(record: Record, names: Collection[str]) -> Record:
@@ -221,11 +223,3 @@ def _as_latex(columns: list[str], rows: list[Cells]) -> str:
     begin = rf"\begin{{tabular}}{{{'l' * len(columns)}}}"
     lines = [r"% Needs \usepackage{amsmath,booktabs}.", begin, r"\toprule", header, r"\midrule"]
     return "\n".join([*lines, *body, r"\bottomrule", r"\end{tabular}", ""])
-
-
-_RENDERERS: dict[Format, Callable[[list[str], list[Cells]], str]] = {
-    Format.json: _as_json,
-    **{format: partial(_as_delimited, separator) for format, separator in SEPARATORS.items()},
-    Format.markdown: _as_markdown,
-    Format.latex: _as_latex,
-}

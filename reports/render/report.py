@@ -36,10 +36,6 @@ MARKS = {
 }
 
 
-def _urgency(finding: Finding) -> int:
-    return VERDICTS.index(finding.verdict)
-
-
 def _image(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg(figure)).decode()
 
@@ -66,7 +62,7 @@ def _fill(
         meanings=MEANINGS,
         marks=MARKS,
         has_reconstructions=any(f.claim.provenance in RECONSTRUCTED for f in findings),
-        notable=sorted(filter(is_notable, findings), key=_urgency),
+        notable=sorted(filter(is_notable, findings), key=lambda f: VERDICTS.index(f.verdict)),
         others=[finding for finding in findings if not is_notable(finding)],
         **extra,
     )

@@ -23,6 +23,7 @@ from .turns import Course, courses, roots_between
 CONSTANT, FALLING, RISING = "constant", "non-increasing", "non-decreasing"
 
 _ALGEBRA_STEPS = 30 * MILLION
+_NO_FACTS = Facts()
 
 
 class Bounds(NamedTuple):
@@ -114,16 +115,11 @@ def closed_profiles(prior: Prior, facts: Facts) -> list[Profile] | None:
     >>> profile.max_H2.high, profile.H1_at_1.low, profile.pieces
     (1/8, -1, (Piece(end=1/2, H1=0), Piece(end=1, H1=-2*kappa**2 + kappa)))
     """
-    if prior.h.free_symbols - {KAPPA}:
-        return _profiles(prior.h, prior.split_H, facts)
-    return _profiles_without_parameters(prior.h, prior.split_H)
+    has_parameters = prior.h.free_symbols - {KAPPA}  # If not, every a, b and p share the answer.
+    return _profiles(prior.h, prior.split_H, facts if has_parameters else _NO_FACTS)
 
 
 @lru_cache(maxsize=1024)
-def _profiles_without_parameters(h: sy.Expr, split_H: sy.Expr) -> list[Profile] | None:
-    return _profiles(h, split_H, Facts())
-
-
 def _profiles(h: sy.Expr, split_H: sy.Expr, facts: Facts) -> list[Profile] | None:
     with at_most(_ALGEBRA_STEPS):
         return along_each(courses(h, _plain(split_H), facts) or [], split_H, facts)

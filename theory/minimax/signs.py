@@ -114,11 +114,9 @@ def _relation(expr: sy.Expr, relation: type[sy.Rel]) -> Boolean:
     slope, name = rest.as_coeff_Mul()
     if name.is_Symbol:
         sides = (name, -constant / slope)
-        return (
-            relation(*sides, evaluate=False)
-            if slope > 0
-            else relation(*sides[::-1], evaluate=False).reversed
-        )
+        if slope > 0:
+            return relation(*sides, evaluate=False)
+        return relation(*sides[::-1], evaluate=False).reversed
     left = sy.Add(*(term for term in sy.Add.make_args(expr) if not term.could_extract_minus_sign()))
     result = relation(left, left - expr, evaluate=False)
     return result if left.free_symbols else result.reversed
@@ -144,7 +142,8 @@ def _solved(margin: sy.Expr, *, strict: bool) -> dict[sy.Symbol, sy.Expr]:
 @lru_cache(maxsize=4096)
 def _signs(expr: sy.Expr, *, factored: bool = False) -> Signs:
     if expr.is_number:
-        return _signs_of_number(expr)
+        sign = constant_sign(expr)
+        return ANY if sign is None else frozenset({sign})
     if expr.is_Mul:
         return _times([_signs(factor, factored=factored) for factor in expr.args])
     if expr.is_Pow:
@@ -183,11 +182,6 @@ def is_rational_polynomial(total: sy.Expr, x: sy.Symbol) -> bool:
     return all(
         base == 1 or (base == x and n.is_Integer and 0 < n <= MOST_DEGREE) for base, n in monomials
     )
-
-
-def _signs_of_number(number: sy.Expr) -> Signs:
-    sign = constant_sign(number)
-    return ANY if sign is None else frozenset({sign})
 
 
 def _times(parts: list[Signs]) -> Signs:

@@ -15,6 +15,7 @@ from .profile import CONSTANT, FALLING, RISING, Bounds, Profile
 from .signs import UNKNOWN, Facts
 
 _NUMERATOR, _DENOMINATOR = solved_for_b(SHARPER_BOUND)
+_NO_TOLL = Bounds(sy.S.Zero, sy.S.Zero)
 
 
 class Condition(NamedTuple):
@@ -43,7 +44,7 @@ def sharper_form(
         "a finite marginal": given.finite_marginal,
         "a < p/2 - 2": facts.positive(p / 2 - 2 - prior.a),
     }
-    return _solved(prior, p, hypotheses, profile.max_H2, Bounds(sy.S.Zero, sy.S.Zero), facts)
+    return _solved(prior, p, hypotheses, profile.max_H2, _NO_TOLL, facts)
 
 
 def theorem(
@@ -51,20 +52,16 @@ def theorem(
 ) -> Condition:
     """Theorem 3.1 as stated, with the finite marginal that it needs at a = -p/2."""
     hypotheses = {"a < 1": given.a_below_one, **sharper.hypotheses}
-    if profile.H1_at_1.low == 0:
-        return _requiring(sharper, hypotheses)
-    facts = facts.given(facts.nonnegative(p / 2 + prior.a), given.b_below_one)
-    reserves = (tidy(_at(RESERVE, prior, p, {H1_AT_1: end})) for end in profile.H1_at_1)
-    toll = Bounds(*(facts.least(sy.S.Zero, reserve) for reserve in reserves))
+    toll = _NO_TOLL
+    if profile.H1_at_1.low != 0:
+        facts = facts.given(facts.nonnegative(p / 2 + prior.a), given.b_below_one)
+        reserves = (tidy(_at(RESERVE, prior, p, {H1_AT_1: end})) for end in profile.H1_at_1)
+        toll = Bounds(*(facts.least(sy.S.Zero, reserve) for reserve in reserves))
     if toll.low == 0:
-        return _requiring(sharper, hypotheses)
+        b_min = None if given.a_below_one == sy.false else sharper.b_min
+        return Condition(hypotheses, b_min, sharper.b_in_range)
     solved = _solved(prior, p, hypotheses, profile.max_H2, toll, facts)
     return solved._replace(b_in_range=solved.b_in_range & given.b_below_one)
-
-
-def _requiring(condition: Condition, hypotheses: dict[str, Boolean]) -> Condition:
-    b_min = None if sy.false in hypotheses.values() else condition.b_min
-    return Condition(hypotheses, b_min, condition.b_in_range)
 
 
 def _at(formula: sy.Expr, prior: Prior, p: sy.Expr, values: dict[sy.Symbol, sy.Expr]) -> sy.Expr:

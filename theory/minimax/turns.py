@@ -27,10 +27,10 @@ def courses(h: sy.Expr, H: sy.Expr, facts: Facts) -> list[Course] | None:
     >>> [course for course in courses(sy.exp(KAPPA - KAPPA**2), H, Facts()) if course.when]
     [Course(when=True, direction=1, turns=(1/4,))]
     """
-    if not all(_is_analytic(part, facts) for part in _parts(h)):
+    # As h is positive and finite, the base of none of its factors vanishes.
+    parts = (part for factor in sy.Mul.make_args(h) for part in factor.as_base_exp())
+    if not all(_is_analytic(part, facts) for part in parts):
         return None
-    if not H.has(KAPPA):
-        return [Course(sy.true, 0)]
     scale, changing = _sign_factors(sy.diff(H, KAPPA), facts)
     if scale == 0:
         return [Course(sy.true, 0)]
@@ -67,11 +67,6 @@ def _real_roots(lead: sy.Expr, *others: sy.Expr) -> list[sy.Expr]:
     middle = -others[0] / (2 * lead)
     square = middle**2 - others[1] / lead
     return [middle + side * sy.sqrt(square) for side in (-1, 1)] if square > 0 else []
-
-
-def _parts(h: sy.Expr) -> list[sy.Expr]:
-    """The bases and exponents of h's factors. As h is positive and finite, no base vanishes."""
-    return [part for factor in sy.Mul.make_args(h) for part in factor.as_base_exp()]
 
 
 def _is_analytic(expr: sy.Expr, facts: Facts) -> bool:
@@ -121,9 +116,11 @@ def _with_fixed_turns(scale: sy.Expr, changing: list[sy.Expr], facts: Facts) -> 
 
 def _with_quadratic_slope(g: sy.Expr, facts: Facts) -> list[Course] | None:
     """H' has the sign of g = A kappa^2 + B kappa + C, which its ends and its vertex settle."""
-    coefficients = _quadratic_coefficients(g)
-    if coefficients is None:
+    slope = sy.diff(g, KAPPA)
+    curvature = sy.diff(slope, KAPPA)
+    if curvature.has(KAPPA) or not g.is_polynomial(KAPPA):
         return None
+    coefficients = curvature / 2, *(substitute(f, {KAPPA: sy.S.Zero}) for f in (slope, g))
     found = []
     for side in (-1, 1):
         A, B, C = (side * coefficient for coefficient in coefficients)
@@ -137,14 +134,6 @@ def _with_quadratic_slope(g: sy.Expr, facts: Facts) -> list[Course] | None:
             first = _downward_root(A, B, C, facts.given(ends, dips), convex=True)
             found.append(Course(ends & dips, side, (first, tidy(-B / A - first))))
     return sorted(found, key=lambda course: len(course.turns))
-
-
-def _quadratic_coefficients(g: sy.Expr) -> tuple[sy.Expr, sy.Expr, sy.Expr] | None:
-    slope = sy.diff(g, KAPPA)
-    curvature = sy.diff(slope, KAPPA)
-    if curvature.has(KAPPA) or not g.is_polynomial(KAPPA):
-        return None
-    return curvature / 2, substitute(slope, {KAPPA: sy.S.Zero}), substitute(g, {KAPPA: sy.S.Zero})
 
 
 def _downward_root(

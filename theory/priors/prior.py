@@ -1,9 +1,9 @@
 """The one model of both papers, and the families that build it."""
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from dataclasses import dataclass, field
-from functools import cached_property, update_wrapper
+from functools import cached_property, partial, update_wrapper
 from typing import NamedTuple
 
 import sympy as sy
@@ -163,8 +163,8 @@ class Family:
     def __init__(
         self,
         formula: Callable[..., Shape],
-        positive: tuple[str, ...],
-        variables: dict[str, frozenset[sy.Symbol]],
+        positive: list[str],
+        variables: dict[str, Set[sy.Symbol]],
     ) -> None:
         self.formula, self.positive, self.variables = formula, positive, variables
         self.name = formula.__name__
@@ -217,9 +217,6 @@ class Family:
         return f"<family {self.name}({', '.join(self.signature.parameters)})>"
 
 
-def family(
-    positive: str = "", **variables: set[sy.Symbol] | frozenset[sy.Symbol]
-) -> Callable[[Callable[..., Shape]], Family]:
+def family(positive: str = "", **variables: Set[sy.Symbol]) -> Callable[..., Family]:
     """Declare a family: the parameters that must be positive, and those that are functions."""
-    functions = {name: frozenset(symbols) for name, symbols in variables.items()}
-    return lambda formula: Family(formula, tuple(positive.split()), functions)
+    return partial(Family, positive=positive.split(), variables=variables)

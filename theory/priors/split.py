@@ -5,6 +5,8 @@ out of sums, powers and logarithms, so an engine can supply log(KAPPA) and log(K
 Every step is an identity on (0, 1).
 """
 
+from collections.abc import Callable
+
 import sympy as sy
 
 from ..formulas.functions import power, rebuild, substitute
@@ -51,12 +53,12 @@ def derivative(expr: sy.Expr) -> sy.Expr:
     return sy.diff(expr, KAPPA) - sy.diff(expr, KAPPA_BAR)
 
 
-def log_derivative(expr: sy.Expr) -> sy.Expr:
-    """f'/f of a split form, factor by factor, so that no large factor has to cancel."""
+def log_derivative(expr: sy.Expr, slope: Callable[[sy.Expr], sy.Expr] = derivative) -> sy.Expr:
+    """f'/f, by default of a split form: factor by factor, so that no large factor has to cancel."""
     terms = []
     for factor in sy.Mul.make_args(expr):
         base, exponent = factor.as_base_exp()
-        terms += [exponent * derivative(base) / base, derivative(exponent) * sy.log(base)]
+        terms += [exponent * slope(base) / base, slope(exponent) * sy.log(base)]
     return sy.Add(*terms)
 
 

@@ -7,6 +7,7 @@ import sympy as sy
 from ..formulas.functions import record_of
 from ..formulas.special import log_ratio
 from ..formulas.symbols import T
+from ..priors.split import log_derivative
 
 _MOST_OPERATIONS = 80
 _MOST_DEGREE = 12
@@ -65,14 +66,9 @@ def _by_derivative(f: sy.Expr) -> int | None:
     """The sign of f'/f, for an f that SymPy knows to be positive, and so free of poles."""
     if not f.is_positive or f.has(sy.Abs, sy.Min, sy.Max) or sy.count_ops(f) > _MOST_OPERATIONS:
         return None
-    slope = sy.Add(*map(_log_slope, sy.Mul.make_args(f)))
+    slope = log_derivative(f, lambda g: g.diff(T))
     numerator, denominator = sy.together(slope).as_numer_denom()
     exponents = (power.exp for power in numerator.atoms(sy.Pow) if power.exp.is_Rational)
     if _sign(numerator) is None and all(abs(e) <= _MOST_DEGREE for e in exponents):
         numerator = sy.expand(numerator)
     return _times(_sign(numerator), _sign(denominator))
-
-
-def _log_slope(factor: sy.Expr) -> sy.Expr:
-    base, exponent = factor.as_base_exp()
-    return exponent * base.diff(T) / base + exponent.diff(T) * sy.log(base)

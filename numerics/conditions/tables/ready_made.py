@@ -8,9 +8,11 @@ import sympy as sy
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.symbols import P
 from ....theory.minimax import choices
-from ....theory.minimax.profile import FALLING, RISING
+from ....theory.minimax.profile import FALLING
 from ....theory.priors.families import log_adjusted, u_shaped
 from ....theory.priors.prior import Prior
+
+Row = dict[str, object]
 
 
 class Choice(NamedTuple):
@@ -31,47 +33,37 @@ def _proper_choice() -> Choice:
     return Choice(log_adjusted(0, b, c1, -2), (("b", b), ("c1", c1)), "5..20")
 
 
-def _lemma_4_1() -> list[dict[str, object]]:
-    rows: list[dict[str, object]] = [
-        {
-            "H": region.shape,
-            "case": region.case,
-            "derived": region.derived,
-            "printed": region.printed,
-            "equation": f"({region.equation})",
-            "comparison": region.comparison,
-        }
-        for region in choices.lemma_4_1()
-    ]
+def _beside(equation: str, derived: sy.Rel, printed: sy.Rel, verdict: str) -> Row:
+    number = f"({equation})" if equation else None
+    return {"derived": derived, "printed": printed, "equation": number, "comparison": verdict}
+
+
+def _region(region: choices.Region) -> Row:
+    return _beside(region.equation, region.derived, region.printed, region.comparison)
+
+
+def _lemma_4_1() -> list[Row]:
+    rows = [{"H": r.shape, "case": r.case, **_region(r)} for r in choices.lemma_4_1()]
     for shape, case, region in choices.turning_regions():
-        rest = {"printed": None, "equation": None, "comparison": "not in the paper"}
-        rows.append({"H": shape, "case": case, "derived": region, **rest})
+        rows.append({"H": shape, "case": case, **_beside("", region, None, "not in the paper")})
     return rows
 
 
-def _corollary_4_2() -> list[dict[str, object]]:
-    rows: list[dict[str, object]] = []
+def _corollary_4_2() -> list[Row]:
+    rows: list[Row] = []
     for number, part in enumerate(choices.corollary_4_2(), 1):
         regions = (region for region in choices.lemma_4_1() if region.shape == part.shape)
-        lines = [
-            (f"c4, for {formula_text(r.case)}", r.derived, r.printed, r.equation, r.comparison)
-            for r in regions
-        ]
-        limit = {FALLING: sy.Ge, RISING: sy.Le}[part.shape]
+        lines = {f"c4, for {formula_text(region.case)}": _region(region) for region in regions}
         for item, left, relation, found in (
-            ("H(1)", part.H_at_1, limit, part.limit),
+            ("H(1)", part.H_at_1, sy.Ge if part.shape == FALLING else sy.Le, part.limit),
             ("b < 1", sy.Symbol("b"), sy.Ge, part.b_min),
         ):
-            ours, theirs = (
-                relation(left, x, evaluate=False) for x in (found.derived, found.printed)
-            )
+            ours = relation(left, found.derived, evaluate=False)
+            theirs = relation(left, found.printed, evaluate=False)
             verdict = "agrees" if found.agrees else "differs; the sharper form needs no limit here"
-            lines.append((item, ours, theirs, found.equation, verdict))
-        rows += [
-            {"part": number, "H": part.shape, "condition on": item, "derived": derived}
-            | {"printed": printed, "equation": f"({equation})", "comparison": verdict}
-            for item, derived, printed, equation, verdict in lines
-        ]
+            lines[item] = _beside(found.equation, ours, theirs, verdict)
+        for item, cells in lines.items():
+            rows.append({"part": number, "H": part.shape, "condition on": item, **cells})
     return rows
 
 

@@ -77,10 +77,8 @@ class _Filling:
             value = substitute(formula, {P: self.point[P.name]})
             self.row |= columns.number_cells(name, Bounds(value, value))
         found = derive(prior, self.p)
-        self.row |= {
-            "proper": cell(found.assumptions.proper),
-            "phi_monotone": columns.phi_cell(found),
-        }
+        self.row["proper"] = cell(found.assumptions.proper)
+        self.row["phi_monotone"] = columns.phi_cell(found)
         if len(found.cases) > 1:  # The parameter that is being solved for decides H's shape.
             self.row["b_min_formula"] = None if found.b_min is None else text(found.b_min)
             self.row["theorem"] = cell(found.in_any_case(lambda case: case.theorem.holds))

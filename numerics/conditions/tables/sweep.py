@@ -161,8 +161,7 @@ def _require_a_usable_value(prior: Prior, name: str, values: Iterable[object]) -
     for value in values:
         try:
             prior.bind(**{name: value})
+            return
         except InputError as error:
             errors.append(error)
-        else:
-            return
     raise errors[0]
