@@ -48,8 +48,10 @@ def phi_cases(found: Conclusions) -> list[tuple[bool, Truth]]:
 def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
     """Whether it holds. If b is free, its range is written with the name `least` for its end."""
     holds = truth(condition.holds)
-    on_b, b_min = _range_of(b, holds or sy.false), condition.b_min
-    if len(on_b) != 2 or (b < 1) not in on_b or b_min is None or b_min.low.has(b):
+    if holds is None or isinstance(holds, bool) or condition.b_min is None:
+        return cell(condition.holds)
+    on_b = _range_of(b, holds)
+    if len(on_b) != 2 or (b < 1) not in on_b or condition.b_min.low.has(b):
         return cell(condition.holds)
     rest = sy.And(*sy.And.make_args(holds) - on_b)
     return f"if {least} <= {b} < 1" + ("" if rest == sy.true else f" and {text(rest)}")

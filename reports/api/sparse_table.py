@@ -115,18 +115,15 @@ class SparseTable:
         return records
 
     @property
-    def obstacles(self) -> list[str]:
-        """Why values are missing: a line for each run of rows with the same cause."""
+    def notes(self) -> list[str]:
+        """First why values are missing: a line for each run of rows with the same cause."""
         runs = groupby((row for row in self.rows if row.note), lambda row: row.note)
-        return [
+        obstacles = (
             f"Out of reach at p = {', '.join(str(row.values['p']) for row in rows)}: {note}."
             for note, rows in runs
-        ]
-
-    @property
-    def notes(self) -> list[str]:
+        )
         return [
-            *self.obstacles,
+            *obstacles,
             "Values are by quadrature in doubles, and worst cases by a search: none is proven. "
             "Limits are as p -> 0, with log(n)/log(1/p) held fixed.",
             NOTICE,

@@ -349,3 +349,8 @@ def test_what_is_assumed_of_a_parameter_is_listed(prior, inside, outside):
 
 def test_a_coefficient_that_may_vanish_harmlessly_is_not_assumed_away():
     assert sp.derive("u_shaped(a=0, b=0.9, h=exp(c*kappa + d*kappa^2))", 10).standing == ()
+
+
+def test_a_lone_condition_on_a_parameter_is_printed():
+    # max H2 = c, so the sharper form asks for 30 b >= 22 + 2c.
+    assert "minimax if c <= 5/2" in str(sp.derive("u_shaped(a=0, b=0.9, h=exp(c*kappa))", 20))

@@ -124,8 +124,9 @@ class _Generic(Asymptotics):
         self._presumed: list[Condition] = []
         if f.free_symbols == {Y}:  # SymPy would cancel c times one range against another.
             self.wave = Germ(sy.AccumBounds(-1, 1))
-        for part in sy.postorder_traversal(f) if self._is_generic and f.free_symbols - {Y} else ():
-            if (part.is_Pow or isinstance(part, sy.exp)) and part.exp.has(Y):
+        if self._is_generic and f.free_symbols - {Y}:
+            powers = (part for part in f.atoms(sy.Pow, sy.exp) if part.exp.has(Y))
+            for part in sy.ordered(powers):  # The innermost first.
                 with suppress(NoGermError):
                     self._presume_rate(part.exp * sy.log(part.base))
 

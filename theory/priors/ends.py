@@ -30,17 +30,18 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     >>> order_at((1 + 3 * sy.log(1 / KAPPA)) ** -2, 0)
     Order(coefficient=1/9, power=0, log_power=-2, loglog_power=0)
     """
-    x, other = ENDS[end], ENDS[1 - end]
-    values = {x: _NEAR_ONE / Y, other: _NEAR_ONE, sy.log(x): _LOG - LOGS[0], sy.log(other): _LOG}
     with suppress(NoGermError, *SYMPY_FAILURES), at_most(_STEPS):
         *powers, rest = monomial_part(split(expr))
-        order = Order(rest) if rest == 1 else order_of(_far(rest, values))
+        order = Order(rest) if rest == 1 else order_of(_far(rest, end))
         return order if order.power.is_infinite else replace(order, power=order.power + powers[end])
     return None
 
 
-def _far(f: sy.Expr, values: dict[sy.Expr, sy.Expr]) -> sy.Expr:
+@lru_cache(maxsize=4096)
+def _far(f: sy.Expr, end: int) -> sy.Expr:
     """The rules take the outer products and powers apart, so SymPy need not simplify them."""
     if (f.is_Mul or f.is_Pow) and f.has(*ENDS):
-        return f.func(*(_far(part, values) for part in f.args), evaluate=False)
+        return f.func(*(_far(part, end) for part in f.args), evaluate=False)
+    x, other = ENDS[end], ENDS[1 - end]
+    values = {x: _NEAR_ONE / Y, other: _NEAR_ONE, sy.log(x): _LOG - LOGS[0], sy.log(other): _LOG}
     return substitute(f, values)

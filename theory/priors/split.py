@@ -6,6 +6,7 @@ Every step is an identity on (0, 1).
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import sympy as sy
 
@@ -17,6 +18,7 @@ ENDS = (KAPPA, KAPPA_BAR)
 _MOST_DEGREE = 24
 
 
+@lru_cache(maxsize=4096)
 def split(expr: sy.Expr) -> sy.Expr:
     """
     >>> split(sy.log(1 / KAPPA - 1))
@@ -53,6 +55,7 @@ def derivative(expr: sy.Expr) -> sy.Expr:
     return sy.diff(expr, KAPPA) - sy.diff(expr, KAPPA_BAR)
 
 
+@lru_cache(maxsize=1024)
 def log_derivative(expr: sy.Expr, slope: Callable[[sy.Expr], sy.Expr] = derivative) -> sy.Expr:
     """f'/f, by default of a split form: factor by factor, so that no large factor has to cancel."""
     terms = []

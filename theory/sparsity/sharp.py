@@ -5,6 +5,7 @@ whose values are formulas in STEP, which tends to 0.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import sympy as sy
 
@@ -24,6 +25,7 @@ HALF = sy.S.Half
 _STEPS = 12 * MILLION
 
 
+@lru_cache(maxsize=1024)
 def tends_to(f: sy.Expr) -> sy.Expr | None:
     """The limit along a path, or None if there is none or it was not found."""
     if f.is_Add:  # Term by term, unless that leaves oo - oo.
@@ -102,7 +104,8 @@ def _typical_estimate(setting: Setting) -> sy.Expr:
     return setting[P] * sy.erfc(sy.sqrt(reach)) / setting[C2]
 
 
-def _in_tau(tail: TailForm | None, tau: sy.Expr) -> dict[str, sy.Expr]:
+@lru_cache(maxsize=256)
+def _in_tau(tail: TailForm | None, tau: sy.Expr) -> Mapping[str, sy.Expr]:
     order = tail and tail.order
     if not (tail and order and tail.a.is_positive and order.coefficient.is_positive):
         return {}
@@ -144,8 +147,9 @@ def limit_by_forms(f: sy.Expr, forms: Mapping[sy.Expr, sy.Expr]) -> sy.Expr | No
     factors = {part: sy.Symbol(f"factor {i}", positive=True) for i, part in enumerate(forms)}
     ones = dict.fromkeys(factors.values(), sy.S.One)
     loose = substitute(f, {part: factors[part] * form for part, form in forms.items()})
+    plain = substitute(loose, ones)
     with at_most(_STEPS):
         limit = tends_to(loose)
-        if limit is not None and substitute(limit, ones) == tends_to(substitute(loose, ones)):
+        if limit is not None and substitute(limit, ones) == tends_to(plain):
             return substitute(limit, ones)
     return None
