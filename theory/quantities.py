@@ -71,19 +71,16 @@ class Quantity:
 
 M0, M1, M2 = (M(Moment(k)) for k in range(3))
 
-_DELTA = P - 2 * W * M2 / M1 + W * M1 / M0
 _WEIGHT = M(Moment(0, 1)) / M0  # E[1 - kappa], with no subtraction to lose a weight of 1e-300.
 # Var(kappa) = -Cov(kappa, 1 - kappa), which keeps its digits with the mass at either end.
 _KAPPA_VARIANCE = M1 / M0 * _WEIGHT - M(Moment(1, 1)) / M0
 
 MARGINAL = Quantity("marginal", M0 * (2 * sy.pi) ** (-P / 2), depends_on_constant=True)
-LOG_MARGINAL = Quantity(
-    "log_marginal", sy.log(M0) - P / 2 * sy.log(2 * sy.pi), depends_on_constant=True
-)
-DELTA = Quantity("delta", _DELTA)
-DELTA1 = Quantity(
-    "delta1", M(Moment(1, -1, "excess")) / M0 - 2 * M(Moment(2, -1, "excess")) / M1
-)  # (3.14)
+_LOG_NORMALISER = P / 2 * sy.log(2 * sy.pi)
+LOG_MARGINAL = Quantity("log_marginal", sy.log(M0) - _LOG_NORMALISER, depends_on_constant=True)
+DELTA = Quantity("delta", P - 2 * W * M2 / M1 + W * M1 / M0)
+_EXCESS1, _EXCESS2 = (M(Moment(k, -1, "excess")) for k in (1, 2))
+DELTA1 = Quantity("delta1", _EXCESS1 / M0 - 2 * _EXCESS2 / M1)  # (3.14)
 DELTA2 = Quantity(
     "delta2",
     (2 * (_S + 1) * M(Moment(1, 0, "end")) - 2 * M(Moment(1, 0, "excess", True))) / M1
@@ -91,7 +88,7 @@ DELTA2 = Quantity(
 )  # (3.15)
 PHI = Quantity("phi", 2 * W * M1 / M0)
 # Stein's identity: risk = p - E[gain(W)], with W = |Y|^2/2.
-GAIN = Quantity("gain", 2 * M1 / M0 * _DELTA)
+GAIN = Quantity("gain", 2 * M1 / M0 * DELTA.formula)
 WEIGHT = Quantity("weight", _WEIGHT, X)
 WEIGHT_AT_W = Quantity("the weight", _WEIGHT)
 # log(weight/(1 - weight)) increases with |x|, and is nearly linear in x^2 about its root.

@@ -70,9 +70,8 @@ def at_most(steps: float = math.inf, *, traced: bool = True) -> AbstractContextM
 
 def backstop(seconds: float) -> AbstractContextManager[Allowance]:
     """Leave the block quietly at the first `spend` after so much processor time."""
-    return _block(
-        Allowance(last_second=time.thread_time() + seconds), sys.gettrace() is _count_call
-    )
+    allowance = Allowance(last_second=time.thread_time() + seconds)
+    return _block(allowance, traced=sys.gettrace() is _count_call)
 
 
 @contextmanager

@@ -10,13 +10,13 @@ import sympy as sy
 from flint import acb, arb, fmpq
 
 from ...theory.formulas.functions import NODE_RECORDS
+from ...theory.formulas.reals import COMPLEX_NAN as COMPLEX_NAN
 from ...theory.formulas.reals import INFINITY as INFINITY
 from ...theory.formulas.reals import NAN as NAN
+from ...theory.formulas.reals import PLUS_MINUS as PLUS_MINUS
+from ...theory.formulas.reals import complex_power, is_wide, monotone, off_cut
 from ...theory.formulas.records.record import Function as Function
 from ...theory.formulas.records.record import Record
-from ...theory.formulas.wide_balls import COMPLEX_NAN as COMPLEX_NAN
-from ...theory.formulas.wide_balls import PLUS_MINUS as PLUS_MINUS
-from ...theory.formulas.wide_balls import complex_power, is_wide, monotone, off_cut
 from .program import Arithmetic, Program
 
 

@@ -9,7 +9,7 @@ from flint import arb, ctx
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas import reals
-from ...theory.formulas.cases import Cases
+from ...theory.formulas.conditions import Cases
 from ...theory.formulas.evidence import Number
 from . import balls as arithmetic
 from .program import Arithmetic, Program, UnsupportedError

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import arb, ctx
 
-from ...theory.formulas.cases import Cases
+from ...theory.formulas.conditions import Cases
 from ...theory.formulas.functions import NODE_RECORDS
 from ...theory.formulas.records.record import Record
 from ...theory.work import spend

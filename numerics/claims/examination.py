@@ -21,9 +21,9 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.literal import Literal, Names, compared
 from ...theory.formulas.reals import INFINITY, NAN, Real
 from ...theory.formulas.records import BY_NAME
+from ...theory.formulas.symbols import names_of
 from ...theory.formulas.syntax import Node
 from ...theory.formulas.terms import Term
-from ...theory.formulas.unknowns import names_of
 from ...theory.precision import working_precision
 from ..arithmetic.closed_forms import LADDER, Point, ball_at
 from .evaluation.truth import TERM_BITS, truth

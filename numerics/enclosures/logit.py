@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import sympy as sy
 from flint import acb, arb, ctx
 
-from ...theory.formulas.records.exponential import over_expm1_near_zero
+from ...theory.formulas.reals import is_wide, monotone
+from ...theory.formulas.records.elementary import over_expm1_near_zero
 from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
-from ...theory.formulas.wide_balls import is_wide, monotone
 from ...theory.priors.split import ENDS
 from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended
 from ..arithmetic.program import Program

@@ -27,7 +27,9 @@ class Hidden(Routine):
         value = parse_formula(self.formula).subs(sy.Symbol("x", real=True), arguments[0])
         value = value._to_mpmath(bits + 10)
         return Number.near(
-            value, abs(value) * mpmath.mpf(2) ** -bits, Evidence.of_bound(self.proven)
+            value,
+            abs(value) * mpmath.mpf(2) ** -bits,
+            Evidence.ENCLOSED if self.proven else Evidence.ESTIMATED,
         )
 
 

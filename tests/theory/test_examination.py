@@ -7,9 +7,9 @@ import sympy as sy
 
 import shrinkproof as sp
 from shrinkproof.theory.formulas import branches, functions
+from shrinkproof.theory.formulas.numbers import tree_of
 from shrinkproof.theory.formulas.symbols import KAPPA
 from shrinkproof.theory.formulas.syntax import parse
-from shrinkproof.theory.formulas.typed import tree_of
 from shrinkproof.theory.priors import conversion, examination, families
 from shrinkproof.theory.priors import prior as prior_module
 from shrinkproof.theory.priors.parse import parse_prior

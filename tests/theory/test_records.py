@@ -19,10 +19,10 @@ from shrinkproof.numerics.arithmetic import balls, doubles, intervals
 from shrinkproof.theory.errors import UndefinedError
 from shrinkproof.theory.formulas.domains import derivative, own_domain
 from shrinkproof.theory.formulas.functions import NODE_RECORDS, OWN_NODES, term_of
+from shrinkproof.theory.formulas.numbers import tree_of
 from shrinkproof.theory.formulas.records import BY_NAME, RECORDS
 from shrinkproof.theory.formulas.signs import constant_sign
 from shrinkproof.theory.formulas.syntax import parse
-from shrinkproof.theory.formulas.typed import tree_of
 from shrinkproof.theory.precision import working_precision
 
 PLACES = [-7.25, -2, -1.375, -1, -0.625, -0.125, 0, 0.125, 0.625, 1, 1.375, 2, 7.25]

@@ -13,12 +13,11 @@ from typing import NamedTuple
 import sympy as sy
 
 from ..formulas.branches import floor
-from ..formulas.cases import Cases
-from ..formulas.conditions import AllOf, Condition, Relation
+from ..formulas.conditions import AllOf, Cases, Condition, Relation
 from ..formulas.domains import STEPS, by_rules, derivative, domain
 from ..formulas.functions import exp, power, rebuild, record_of, substitute
 from ..formulas.special import elementary, written_out
-from ..formulas.unknowns import Term
+from ..formulas.symbols import Term
 
 Y = sy.Dummy("y", positive=True)
 LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))

@@ -7,8 +7,7 @@ import sympy as sy
 
 from ..formulas.conditions import Condition, Relation
 from ..formulas.functions import substitute
-from ..formulas.identities import is_zero
-from ..formulas.signs import constant_sign
+from ..formulas.signs import constant_sign, is_zero
 from .germs import LOGS, Asymptotics, Germ, NoGermError, Y
 
 _MOST_CASES = 3

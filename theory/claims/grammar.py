@@ -10,8 +10,7 @@ import sympy as sy
 from sympy.core.symbol import Str
 
 from ..formulas.build import FormulaBuilder, suggestion
-from ..formulas.cases import Cases
-from ..formulas.conditions import AllOf, AnyOf, Condition, Monotone, Relation, condition_of
+from ..formulas.conditions import AllOf, AnyOf, Cases, Condition, Monotone, Relation, condition_of
 from ..formulas.constants import strict_sign
 from ..formulas.domains import derivative, domain, kinks, power_domain
 from ..formulas.functions import power, substitute

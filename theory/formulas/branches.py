@@ -14,7 +14,7 @@ from ..precision import working_precision
 from . import reals
 from .constants import Enclosed, ball_of, strict_sign
 
-_PLAIN_FACTORIAL = 1000
+PLAIN_FACTORIAL = 1000
 _FLOOR_BITS = (128, 4096)
 
 
@@ -64,7 +64,7 @@ class gamma(Enclosed, sy.gamma):  # type: ignore[misc]
     def eval(cls, z: sy.Expr) -> sy.Expr | None:
         if z.is_Integer and z <= 0:
             return sy.zoo
-        is_plain = z.is_Rational and z.q <= 2 and abs(z) <= _PLAIN_FACTORIAL
+        is_plain = z.is_Rational and z.q <= 2 and abs(z) <= PLAIN_FACTORIAL
         return sy.gamma(z) if is_plain or z is sy.oo else None
 
     def _eval_is_positive(self) -> bool | None:

@@ -11,7 +11,7 @@ from .. import limits
 from ..errors import InputError
 from .branches import Abs
 from .constants import UnsignedConstant, guarded, strict_sign
-from .functions import FUNCTIONS, bits, power, require_moderate
+from .functions import FUNCTIONS, OPERATIONS, bits, power, require_moderate
 from .guard import refusing_failures
 from .symbols import named
 from .syntax import FormulaError, Node, parse
@@ -78,14 +78,10 @@ class FormulaBuilder:
     def build_name(self, node: Node) -> sy.Expr:
         return _CONSTANTS[node.text] if node.text in _CONSTANTS else self.lookup(node.text)
 
-    def build_sum(self, node: Node) -> sy.Expr:
-        return sy.Add(*map(self.term, node.children))
+    def arithmetic(self, node: Node) -> sy.Expr:
+        return OPERATIONS[node.kind](*map(self.term, node.children))
 
-    def build_negate(self, node: Node) -> sy.Expr:
-        return -self.term(node.children[0])
-
-    def build_product(self, node: Node) -> sy.Expr:
-        return sy.Mul(*map(self.term, node.children))
+    build_sum = build_negate = build_product = arithmetic
 
     def build_invert(self, node: Node) -> sy.Expr:
         return power(self.term(node.children[0]), -sy.S.One)
@@ -110,7 +106,7 @@ class FormulaBuilder:
         return guarded(function(*arguments))
 
 
-def parse_formula(source: str, lookup: Callable[[str], sy.Expr] = named) -> sy.Expr:
+def parse_formula(source: str) -> sy.Expr:
     """Read a formula. Decimals are exact, and the text is never executed.
 
     >>> parse_formula("0.1 + 0.2")
@@ -120,4 +116,4 @@ def parse_formula(source: str, lookup: Callable[[str], sy.Expr] = named) -> sy.E
     """
     tree = parse(source)
     with refusing_failures(repr(source[:60]), limits.FORMULA_STEPS):
-        return FormulaBuilder(lookup).term(tree)
+        return FormulaBuilder().term(tree)

@@ -1,4 +1,4 @@
-"""What a statement parses to. Unlike SymPy's relations, these never decide themselves."""
+"""Conditions, and values by cases. Unlike SymPy's relations, these never decide themselves."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self, cast
@@ -6,9 +6,11 @@ from typing import Any, Self, cast
 import sympy as sy
 from sympy.core.symbol import Str
 
+from .branches import Abs, Max, Min, sign
+from .constants import strict_sign
 from .functions import substitute
 from .printing import formula_text
-from .unknowns import names_of
+from .symbols import names_of
 
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 # The signs of `Relation.gap` for which each relation holds.
@@ -21,7 +23,8 @@ class Condition(sy.Basic):  # type: ignore[misc]
         return set(names_of(self))
 
     def negated(self) -> "Condition":
-        raise NotImplementedError
+        dual = AnyOf if isinstance(self, AllOf) else AllOf
+        return dual(*(part.negated() for part in self.args))
 
     def mapped(self, change: Callable[["Relation"], "Condition"]) -> "Condition":
         """The same logic, with each relation changed."""
@@ -71,10 +74,6 @@ class Relation(Condition):
     def signs(self) -> set[int]:
         return _SIGNS[self.op]
 
-    @property
-    def is_rational(self) -> bool:
-        return is_rational(self)
-
     def negated(self) -> Condition:
         return Relation(_OPPOSITE[self.op], self.left, self.right)
 
@@ -86,17 +85,11 @@ class Relation(Condition):
 
 
 class AllOf(Condition):
-    def negated(self) -> Condition:
-        return AnyOf(*(part.negated() for part in self.args))
-
     def _sympystr(self, printer: Any) -> str:
         return " and ".join(f"({p})" if isinstance(p, AnyOf) else str(p) for p in self.args)
 
 
 class AnyOf(Condition):
-    def negated(self) -> Condition:
-        return AllOf(*(part.negated() for part in self.args))
-
     def _sympystr(self, printer: Any) -> str:
         return " or ".join(map(str, self.args))
 
@@ -133,3 +126,42 @@ def condition_of(fact: sy.Basic) -> Condition:
     if isinstance(fact, sy.And | sy.Or):
         return (AllOf if isinstance(fact, sy.And) else AnyOf)(*map(condition_of, fact.args))
     return Relation(fact.rel_op, fact.lhs, fact.rhs)
+
+
+class Cases(sy.Expr):  # type: ignore[misc]
+    """(condition, the value where it holds, the value otherwise).
+
+    Unlike SymPy's Piecewise, it never compares floats or merges its conditions.
+    """
+
+    is_commutative = True
+    is_extended_real = True
+
+    def __new__(cls, condition: Condition, value: sy.Expr, otherwise: sy.Expr) -> Any:
+        holds = condition.decided(lambda relation: strict_sign(relation.gap))
+        if holds is not None:
+            return value if holds else otherwise
+        return super().__new__(cls, condition, value, otherwise)
+
+    def branch(self, holds: bool) -> sy.Expr:
+        return self.args[1 if holds else 2]
+
+    @property
+    def operands(self) -> tuple[sy.Expr, ...]:
+        """For an evaluator: the condition is a number, which is positive just where it holds."""
+        return _indicator(self.args[0]), *self.args[1:]
+
+    def _sympystr(self, printer: Any) -> str:
+        condition, value, otherwise = map(printer._print, self.args)
+        if isinstance(self.args[2], Cases):
+            otherwise = otherwise.removeprefix("cases(").removesuffix(")")
+        return f"cases({condition}, {value}, {otherwise})"
+
+
+def _indicator(condition: Condition) -> sy.Expr:
+    if not isinstance(condition, Relation):
+        extreme, empty = (Min, 1) if isinstance(condition, AllOf) else (Max, 0)
+        return extreme(*map(_indicator, condition.args)) if condition.args else sy.Integer(empty)
+    side = sign(condition.gap)
+    inner = side if condition.op in ("<", ">", "<=", ">=") else Abs(side)
+    return 1 - inner if condition.op == "==" else inner + 1 if 0 in condition.signs else inner

@@ -23,6 +23,7 @@ from .records import BY_NAME
 _BITS = (64, 512, 8192)
 # SymPy keeps about 14 bits in hand, beyond the cancellation that it sees in a sum.
 _MOST_LOST_BITS = 12
+_NO_BALLS = (sy.Float, sy.oo, -sy.oo, sy.zoo, sy.nan, sy.I, sy.AccumBounds)
 _ATOMS: dict[sy.Expr, Callable[[], arb]] = {
     sy.pi: arb.pi, sy.E: arb.const_e, sy.EulerGamma: arb.const_euler,
 }  # fmt: skip
@@ -145,6 +146,3 @@ def _guarded_constant(constant: sy.Expr) -> sy.Expr:
     if sign is None:
         return UnsignedConstant(constant)
     return constant if isinstance(constant, Enclosed) else sign * InertConstant(sign * constant)
-
-
-_NO_BALLS = (sy.Float, sy.oo, -sy.oo, sy.zoo, sy.nan, sy.I, sy.AccumBounds)

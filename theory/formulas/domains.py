@@ -7,11 +7,10 @@ from typing import Any
 import sympy as sy
 
 from .branches import Max, Min, floor, sign
-from .cases import Cases
-from .conditions import AllOf, AnyOf, Condition, Relation
+from .conditions import AllOf, AnyOf, Cases, Condition, Relation
 from .functions import record_of, record_tree, stated, substitute, term_of
+from .symbols import Term
 from .syntax import Node
-from .unknowns import Term
 
 STEPS = (sy.floor, sy.sign, sy.Heaviside, Cases)
 

@@ -22,10 +22,6 @@ class Evidence(IntEnum):
     def is_proof(self) -> bool:
         return self >= Evidence.ENCLOSED
 
-    @classmethod
-    def of_bound(cls, is_proven: bool) -> "Evidence":
-        return cls.ENCLOSED if is_proven else cls.ESTIMATED
-
 
 class Number(NamedTuple):
     """A ball, or an exact constant, which may be infinite; and how far it can be trusted.

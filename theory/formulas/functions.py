@@ -11,7 +11,7 @@ from .. import limits
 from ..errors import InputError
 from ..precision import working_precision
 from ..work import spend
-from .branches import NODES, Abs, gamma, head
+from .branches import NODES, PLAIN_FACTORIAL, Abs, head
 from .constants import Enclosed, InertConstant, ball_of, guarded
 from .records import BY_NAME, RECORDS
 from .records.record import Record
@@ -19,7 +19,6 @@ from .syntax import Node, parse
 
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
 _PLAIN_ROOT = 12
-_PLAIN_FACTORIAL = 1000
 _PLAIN_HARMONIC = 100
 _STEPS_TO_REBUILD = 300
 
@@ -70,7 +69,7 @@ def exp(argument: sy.Expr) -> sy.Expr:
 
 
 def loggamma(z: sy.Expr) -> sy.Expr:
-    return sy.loggamma(InertConstant(z) if z.is_Rational and z > _PLAIN_FACTORIAL else z)
+    return sy.loggamma(InertConstant(z) if z.is_Rational and z > PLAIN_FACTORIAL else z)
 
 
 def polygamma(order: sy.Expr, z: sy.Expr) -> sy.Expr:
@@ -78,10 +77,6 @@ def polygamma(order: sy.Expr, z: sy.Expr) -> sy.Expr:
     if z.is_Rational and max(abs(z.p), z.q) > _PLAIN_HARMONIC and not (z.is_Integer and z < 0):
         z = sy.sign(z) * InertConstant(abs(z))
     return sy.polygamma(order, z)
-
-
-def beta(a: sy.Expr, b: sy.Expr) -> sy.Expr:
-    return gamma(a) * gamma(b) / gamma(a + b)
 
 
 class RecordedFunction(Enclosed, sy.Function):  # type: ignore[misc]
@@ -119,13 +114,8 @@ NODE_RECORDS: dict[Any, Record] = {node: BY_NAME[name] for name, node in _CLASSE
 _NOTHING_KNOWN = Record()
 record_tree = cache(parse)
 
-_GUARDED: dict[type, Callable[..., sy.Expr]] = {
-    sy.Pow: power,
-    sy.exp: exp,
-    **NODES,
-    sy.loggamma: loggamma,
-    sy.polygamma: polygamma,
-}
+_AGAINST_HUGE = {sy.Pow: power, sy.exp: exp, sy.loggamma: loggamma, sy.polygamma: polygamma}
+_GUARDED: dict[type, Any] = {**_AGAINST_HUGE, **NODES}
 
 
 def record_of(expr: sy.Basic) -> Record:
@@ -147,7 +137,7 @@ def term_of(tree: Node, names: Mapping[str, sy.Expr]) -> sy.Expr:
     parts = [term_of(child, names) for child in tree.children]
     if tree.kind == "call":
         return _call(BY_NAME[tree.text], *parts)
-    return _OPERATIONS[tree.kind](*parts)
+    return OPERATIONS[tree.kind](*parts)
 
 
 def _call(record: Record, *arguments: sy.Expr) -> sy.Expr:
@@ -157,7 +147,7 @@ def _call(record: Record, *arguments: sy.Expr) -> sy.Expr:
     return _GUARDED.get(node, node)(*arguments)
 
 
-_OPERATIONS: dict[str, Callable[..., sy.Expr]] = {
+OPERATIONS: dict[str, Callable[..., sy.Expr]] = {
     "sum": sy.Add, "product": sy.Mul, "power": power, "negate": lambda z: -z,
     "invert": lambda z: z**-1,
 }  # fmt: skip
@@ -165,6 +155,7 @@ _OPERATIONS: dict[str, Callable[..., sy.Expr]] = {
 FUNCTIONS: dict[str, tuple[Callable[..., sy.Expr], range]] = {
     name: (partial(_call, r), r.counts) for r in RECORDS for name in r.names.split()
 }
+beta = partial(_call, BY_NAME["beta"])
 
 
 def require_moderate(argument: sy.Expr) -> None:

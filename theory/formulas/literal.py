@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import reduce
 from itertools import pairwise
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -47,15 +48,14 @@ class Literal:
         spend(_STEPS)
         if node.kind == "number":
             return fmpq(*Decimal(node.text).as_integer_ratio())
+        if node.kind == "name" and node.text in ("pi", "oo"):
+            return arb.pi() if node.text == "pi" else INFINITY
         if node.kind == "name":
-            return self._named(node)
+            is_given = node.text in self.names
+            return self.names[node.text] if is_given else self.supply(node, self.names)
         if node.kind == "call" and node.text not in BY_NAME:
-            forms: dict[str, Callable[..., Real]] = {
-                "cases": self._cases,
-                "sum": self._sum,
-                "diff": self._derivative,
-            }
-            value = forms[node.text](*node.children) if node.text in forms else NAN
+            forms: dict[str, Any] = {"cases": self._cases, "sum": self._sum, "diff": self._slope}
+            value: Real = forms[node.text](*node.children) if node.text in forms else NAN
             return value if arb(value).is_finite() else self.supply(node, self.names)
         parts = [self.value(child) for child in node.children]
         operation = BY_NAME[node.text].value if node.kind == "call" else _OPERATIONS[node.kind]
@@ -72,18 +72,14 @@ class Literal:
             case "or", parts:
                 return self._any(parts)
             case "not", [part]:
-                return _not(self.truth(part))
+                holds = self.truth(part)
+                return None if holds is None else not holds
             case "implies", [premise, conclusion]:
                 return self._any((Node("not", 0, "", (premise,)), conclusion))
             case "iff", parts:
                 first, second = map(self.truth, parts)
                 return None if None in (first, second) else first == second
         return {1: True, 0: False}.get(reals.whole(self.supply(node, self.names)))  # type: ignore[arg-type]
-
-    def _named(self, node: Node) -> Real:
-        if node.text in ("pi", "oo"):
-            return arb.pi() if node.text == "pi" else INFINITY
-        return self.names[node.text] if node.text in self.names else self.supply(node, self.names)
 
     def riemann_sum(self, f: Node, variable: Node, *ends: Node) -> arb:
         """A crude enclosure of an integral; NaN unless its range and its integrand are bounded."""
@@ -129,7 +125,7 @@ class Literal:
                 return NAN
         return total
 
-    def _derivative(self, f: Node, variable: Node, order: Node, place: Node) -> Real:
+    def _slope(self, f: Node, variable: Node, order: Node, place: Node) -> Real:
         """By central differences at two tiny steps. The radius is an estimate, and a wide one."""
         n, x = reals.whole(self.value(order)) or 1, self.value(place)
         step = arb(2) ** -(ctx.prec // (n + 2)) * (abs(arb(x)).min(1).mid() if x != 0 else 1)
@@ -162,10 +158,6 @@ def compared(op: str, sides: tuple[Real, Real]) -> bool | None:
         return 0 in _SIGNS[op]
     sign = 1 if left > right else -1 if left < right else None
     return None if sign is None else sign in _SIGNS[op]
-
-
-def _not(answer: bool | None) -> bool | None:
-    return None if answer is None else not answer
 
 
 def _all(answers: list[bool | None]) -> bool | None:

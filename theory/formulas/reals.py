@@ -1,18 +1,21 @@
 """Arithmetic on real numbers, as its definition reads. No SymPy, and no simplification.
 
 A number is an exact fraction or a ball, at the working precision. Where an operation certainly has
-no value it raises UndefinedError, and where the balls leave that open it gives NaN.
+no value it raises UndefinedError, and where the balls leave that open it gives NaN. The last tools
+are for balls too wide for Arb's own error bounds, and for boxes near a branch cut.
 """
 
 from collections.abc import Callable
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from ..errors import UndefinedError
 
 Real = fmpq | arb
 
 NAN, INFINITY = arb("nan"), arb("inf")
+COMPLEX_NAN = acb(NAN, NAN)
+PLUS_MINUS = arb(0, 1)
 _MOST_EXACT_BITS = 200_000
 
 
@@ -27,10 +30,6 @@ def whole(x: Real) -> int | None:
         return int(x.p) if x.q == 1 else None
     is_moderate = x.is_integer() and abs(x) < arb(2) ** _MOST_EXACT_BITS
     return int(x.unique_fmpz() or 0) if is_moderate else None
-
-
-def _is_off_integers(x: Real) -> bool:
-    return x.q != 1 if isinstance(x, fmpq) else not x.contains_integer()
 
 
 def require(x: Real, signs: set[int], problem: str) -> bool:
@@ -52,7 +51,8 @@ def power(x: Real, y: Real) -> Real:
         return arb(x) ** arb(y)
     if x == 0 and require(y, {0, 1}, "a division by zero"):
         return fmpq(0)
-    if x < 0 and _is_off_integers(y):
+    is_fractional = y.q != 1 if isinstance(y, fmpq) else not y.contains_integer()
+    if x < 0 and is_fractional:
         raise UndefinedError("a fractional power of a negative number")
     return NAN
 
@@ -76,3 +76,22 @@ def on_balls(function: Callable[..., arb], *arguments: Real) -> Real:
 def require_no_pole(x: Real) -> None:
     if (n := whole(x)) is not None and n <= 0:
         raise UndefinedError("a pole of the gamma function")
+
+
+def is_wide(x: arb | acb) -> bool:
+    """Whether Arb's first-order error bounds would lose much on this ball."""
+    return bool(x.rad() > 0) and x.rel_accuracy_bits() < 16
+
+
+def monotone(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
+    """The range of a monotone function lies between its values at the ends."""
+    return lambda x: function(x.lower()).union(function(x.upper())) if is_wide(x) else function(x)
+
+
+def off_cut(z: acb) -> bool:
+    """Whether the box misses (-oo, 0]."""
+    return z.real > 0 or not z.imag.contains(0)
+
+
+def complex_power(z: acb, y: acb) -> acb:
+    return (y * z.log()).exp() if off_cut(z) else COMPLEX_NAN

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sy
 
-from .functions import OWN_NODES, record_of, stated
+from .functions import OWN_NODES, RecordedFunction, record_of, stated
 
 
 def __getattr__(name: str) -> Any:
@@ -21,5 +21,4 @@ def written_out(call: sy.Expr) -> sy.Expr:
 
 def elementary(expr: sy.Expr) -> sy.Expr:
     """Write our own nodes out where they can be, for SymPy's limits and algebra."""
-    nodes = tuple(OWN_NODES.values())
-    return expr.replace(lambda part: isinstance(part, nodes), written_out)
+    return expr.replace(lambda part: isinstance(part, RecordedFunction), written_out)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from .. import limits
 from ..errors import InputError
@@ -15,8 +15,7 @@ Kind = Literal[
     "relation", "not", "and", "or", "let",
 ]  # fmt: skip
 
-RELATIONS = ("==", "!=", "<=", ">=", "<", ">")
-
+_RELATIONS = dict.fromkeys(("==", "!=", "<=", ">=", "<", ">"))
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<name>[A-Za-z\u0391-\u03a9\u03b1-\u03c9][A-Za-z0-9_]*)"
@@ -93,13 +92,15 @@ def parse(source: str, left: Node | None = None) -> Node:
     >>> [term.kind for term in parse("1 + lambda^2").children]
     ['number', 'power']
     """
-    if len(source) > limits.FORMULA_LENGTH:
-        raise InputError(
-            f"a formula may have {limits.FORMULA_LENGTH:,} characters; this has {len(source):,}"
-        )
+    if len(source) > (most := limits.FORMULA_LENGTH):
+        raise InputError(f"a formula may have {most:,} characters; this has {len(source):,}")
     if not source.strip():
         raise InputError("the formula is empty")
-    return _Parser(source, left).whole()
+    parser = _Parser(source, left)
+    tree = parser.disjunction()
+    if parser.next.kind != "end":
+        raise parser.unexpected("an operator")
+    return tree
 
 
 def _spell_out(name: str) -> str:
@@ -167,15 +168,8 @@ class _Parser:
             wrapper = signs[sign.text]
             parts.append(self.node(wrapper, sign.position, "", (part(),)) if wrapper else part())
             seen.append(sign.text)
-        return (
-            self.node(kind, parts[0].position, " ".join(seen), tuple(parts)) if seen else parts[0]
-        )
-
-    def whole(self) -> Node:
-        node = self.disjunction()
-        if self.next.kind != "end":
-            raise self.unexpected("an operator")
-        return node
+        first = parts[0]
+        return self.node(kind, first.position, " ".join(seen), tuple(parts)) if seen else first
 
     def disjunction(self) -> Node:
         return self.chain("or", self.conjunction, {"or": None})
@@ -186,23 +180,20 @@ class _Parser:
     def negation(self) -> Node:
         if sign := self.take("not"):
             return self.node("not", sign.position, "", (self.nested(self.negation),))
-        return self.chain("relation", self.sum, dict.fromkeys(RELATIONS))
+        return self.chain("relation", self.sum, _RELATIONS)
 
     def sum(self) -> Node:
         left, self.left = self.left, None
-        if left is not None:
-            return left
-        return self.chain("sum", self.product, {"+": None, "-": "negate"})
+        return left or self.chain("sum", self.product, {"+": None, "-": "negate"})
 
     def product(self) -> Node:
         return self.chain("product", self.signed, {"*": None, "/": "invert"})
 
     def signed(self) -> Node:
-        if sign := self.take("+", "-"):
-            operand = self.nested(self.signed)
-            return (
-                self.node("negate", sign.position, "", (operand,)) if sign.text == "-" else operand
-            )
+        if sign := self.take("-"):
+            return self.node("negate", sign.position, "", (self.nested(self.signed),))
+        if self.take("+"):
+            return self.nested(self.signed)
         base = self.atom()
         if sign := self.take("^"):
             return self.node("power", sign.position, "", (base, self.nested(self.signed)))
@@ -214,10 +205,8 @@ class _Parser:
         if self.next.kind not in ("number", "name"):
             raise self.unexpected("a term")
         token = self.pending.pop()
-        if token.kind == "number":
-            return self.node("number", token.position, token.text)
-        if not self.take("("):
-            return self.node("name", token.position, token.text)
+        if token.kind == "number" or not self.take("("):
+            return self.node(cast("Kind", token.kind), token.position, token.text)
         arguments = []
         while self.next.text != ")":
             arguments.append(self.nested(self.argument))

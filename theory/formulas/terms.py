@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import sympy as sy
 
 from .evidence import Number
 from .functions import substitute
-from .unknowns import Term as Term
-from .unknowns import terms_in as terms_in
+from .symbols import Term as Term
+from .symbols import terms_in as terms_in
 
 
 class Routine:
@@ -100,8 +100,7 @@ class Opaque(Term):
 
     @property
     def routine(self) -> Routine:
-        routine: Routine = self.args[0].routine
-        return routine
+        return cast("Routine", self.args[0].routine)
 
     @property
     def may_be_infinite(self) -> bool:  # type: ignore[override]
@@ -114,8 +113,6 @@ class Opaque(Term):
 class Binder(Term):
     """(f, x, inside, *places): x is bound in f and in the condition `inside`."""
 
-    word: ClassVar[str]
-
     @classmethod
     def over(cls, f: sy.Expr, x: sy.Symbol, inside: sy.Basic, *places: sy.Basic) -> Any:
         """Bind x. Numbering by depth makes equal terms equal objects, and captures nothing."""
@@ -127,44 +124,30 @@ class Binder(Term):
     def bound_symbols(self) -> list[sy.Symbol]:
         return [self.args[1]]
 
-    def opened(self) -> tuple[sy.Expr, ...]:
-        """f, x and the places, with x as an ordinary symbol."""
+    def _sympystr(self, printer: Any) -> str:
+        """As it is typed, with x as an ordinary symbol."""
         f, bound, _, *places = self.args
         x = sy.Symbol(bound.name, real=True)
-        return f.xreplace({bound: x}), x, *places
-
-    def _sympystr(self, printer: Any) -> str:
-        return f"{self.word}({', '.join(map(printer._print, self.opened()))})"
+        parts = f.xreplace({bound: x}), x, *(places[:1] if isinstance(self, Limit) else places)
+        word = "diff" if isinstance(self, Slope) else type(self).__name__.lower()
+        return f"{word}({', '.join(map(printer._print, parts))})"
 
 
 class Integral(Binder):
     """From the first place to the second. `inside` is where the integrand, as typed, is defined."""
 
-    word = "integral"
-
 
 class Sum(Binder):
     """Over the integers from the first place to the second."""
-
-    word = "sum"
 
 
 class Limit(Binder):
     """At one place, from each side on which `inside` holds; the second is 1 for an integer x."""
 
-    word = "limit"
-
-    def opened(self) -> tuple[sy.Expr, ...]:
-        return super().opened()[:3]
-
 
 class Slope(Binder):
     """The derivative at a place, of an f that holds other terms."""
 
-    word = "diff"
-
 
 class Root(Binder):
     """Where f changes sign between the two places. Sample points use it; statements cannot."""
-
-    word = "root"

@@ -15,9 +15,9 @@ from flint import arb, fmpq
 
 from ..errors import InputError, PrecisionError, UndefinedError
 from ..formulas.literal import Literal
+from ..formulas.numbers import tree_of, with_names
 from ..formulas.symbols import KAPPA, KAPPA_BAR, LAMBDA, T
 from ..formulas.syntax import Node, parse
-from ..formulas.typed import tree_of, with_names
 from ..precision import working_precision
 from ..work import at_most
 from .places import Setting, bits_at, kappa_at, places

@@ -6,8 +6,8 @@ from functools import lru_cache
 from .. import limits
 from ..errors import InputError
 from ..formulas.guard import refusing_failures
+from ..formulas.numbers import Typed
 from ..formulas.syntax import Node, parse
-from ..formulas.typed import Typed
 from .families import FAMILIES
 from .prior import Prior
 

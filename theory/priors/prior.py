@@ -12,11 +12,10 @@ from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
 from ..formulas.guard import refusing_failures
-from ..formulas.numbers import exact
+from ..formulas.numbers import Typed, exact, typed
 from ..formulas.printing import formula_text
 from ..formulas.symbols import KAPPA, LAMBDA, P, T, named
 from ..formulas.syntax import Node
-from ..formulas.typed import Typed, typed
 from . import examination
 from .ends import order_at
 from .split import log_derivative, split

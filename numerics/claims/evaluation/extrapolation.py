@@ -13,7 +13,7 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y, approach
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.formulas.cases import Cases
+from ....theory.formulas.conditions import Cases
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import record_of, stated, substitute
 from ....theory.formulas.printing import formula_text

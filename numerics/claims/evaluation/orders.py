@@ -15,8 +15,7 @@ from flint import acb, arb, fmpq
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.formulas.branches import gamma, head
-from ....theory.formulas.cases import Cases
-from ....theory.formulas.conditions import AllOf, Condition
+from ....theory.formulas.conditions import AllOf, Cases, Condition
 from ....theory.formulas.constants import InertConstant
 from ....theory.formulas.domains import STEPS, domain
 from ....theory.formulas.functions import rebuild, record_of, stated, substitute

@@ -8,15 +8,14 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.formulas.cases import Cases
-from ....theory.formulas.conditions import AllOf, Condition, Relation
+from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation, is_rational
 from ....theory.formulas.domains import STEPS
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.symbols import names_of
 from ....theory.formulas.terms import Root, Term, terms_in
-from ....theory.formulas.unknowns import names_of
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
@@ -67,7 +66,7 @@ def defined_truth(condition: Condition, point: Point, deep: bool = False) -> Tru
     try:
         return truth(condition, point, deep=deep)
     except UndefinedError:
-        return Truth(False, Evidence.of_bound(not condition.has(Term)))
+        return Truth(False, Evidence.ESTIMATED if condition.has(Term) else Evidence.ENCLOSED)
 
 
 def holds(condition: Condition, point: Point) -> bool | None:
@@ -78,7 +77,7 @@ def _of_relation(relation: Relation, point: Point, lenient: bool, deep: bool) ->
     """Balls first. A `deep` look at a rational relation is exact."""
     is_closed = not relation.has(Term, sy.oo, -sy.oo)
     quick = _by_balls(relation, point, lenient and not deep) if is_closed else None
-    if quick and not (deep and relation.is_rational):
+    if quick and not (deep and is_rational(relation)):
         return quick
     try:
         if is_closed and _is_at_own_root(relation.gap, point):

@@ -13,8 +13,7 @@ from ....theory.formulas.domains import STEPS, at_integers, derivative, domain
 from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
-from ....theory.formulas.identities import is_zero
-from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.signs import constant_sign, is_zero
 from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
@@ -175,7 +174,7 @@ class Prover:
     def _at_a_glance(self, goal: Condition, region: Region) -> bool:
         box = region.box(goal.free_symbols)
         with working_precision(LADDER[0]):
-            if certainly(goal, lambda relation: relation.is_rational and plainly(relation, box)):
+            if certainly(goal, lambda relation: is_rational(relation) and plainly(relation, box)):
                 self._note_constants(*region.conditions)
                 return self._by(ALGEBRA)
             return plainly(goal, box) and self._by(BOXES)

@@ -15,8 +15,7 @@ import sympy as sy
 import z3
 from flint import fmpq
 
-from ....theory.formulas.cases import Cases
-from ....theory.formulas.conditions import AllOf, Condition, Relation
+from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation
 from ....theory.formulas.constants import InertConstant
 from ....theory.formulas.domains import stated_condition
 from ....theory.formulas.functions import record_of, record_tree

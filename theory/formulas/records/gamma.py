@@ -1,4 +1,4 @@
-"""The gamma function and its relatives."""
+"""The error function, the gamma function, and their relatives."""
 
 import math
 from functools import partial
@@ -6,11 +6,18 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from ..reals import NAN, Real, on_balls, require_no_pole, whole
-from ..wide_balls import monotone
+from ..reals import NAN, Real, monotone, on_balls, require_no_pole, whole
 from .record import Record, standard
 
+_FAR = 2**20
 _MOST_FACTORIAL = 1000
+
+
+def _erfc(z: arb) -> arb:
+    """Far out, Arb's own gives only a bound, which is no use for a Mills ratio."""
+    if z > _FAR and z.rel_accuracy_bits() > 32:
+        return (-z * z).exp() * (z * z).hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
+    return z.erfc()
 
 
 def _gamma(z: Real) -> Real:
@@ -28,11 +35,22 @@ def _polygamma(n: Any, z: Any) -> Any:
 
 def _wide_polygamma(n: arb, z: arb) -> arb:
     """On (0, oo) each is monotone."""
-    at = partial(_polygamma, n)
-    return monotone(at)(z) if z > 0 else arb(at(z))
+    return monotone(partial(_polygamma, n))(z) if z > 0 else arb(_polygamma(n, z))
 
 
 RECORDS = [
+    standard(
+        "erf", is_slow_far_out=True, doubles=math.erf, direction=1, limits=(-1, 1), point=(0, 0),
+        laws="v^2 < 1", far_out=("s*(1 - theta*exp(-z^2))",), leading_far_out=("s",),
+    ),
+    standard(
+        "erfc", real=_erfc, wide=lambda z: monotone(_erfc)(z).nonnegative_part(),
+        is_slow_far_out=True, doubles=math.erfc, is_never_zero=True, direction=-1, limits=(2, 0),
+        point=(0, 1), laws="0 < v < 2", far_out=("1 - s + s*theta*exp(-z^2)",),
+        leading_far_out=("exp(-z^2)/(z*sqrt(pi)) if z > 0", "2 if z < 0"),
+        envelope=("exp(-z^2)/z", 0.4, 0.6),
+    ),
+    Record("Phi", means="erfc((-z)/sqrt(2))/2", real=lambda z: _erfc(-z / arb(2).sqrt()) / 2),
     standard(
         "gamma Gamma", gamma_poles="z", literal=_gamma, is_slow_far_out=True, doubles=math.gamma,
         is_never_zero=True, laws="v != 0 and (z <= 0 or v > 0)", near_zero=("gamma(1 + z)/z",),

@@ -1,11 +1,11 @@
 """The confluent hypergeometric functions: Kummer's 1F1 and Tricomi's U."""
 
+from functools import partial
 from typing import Any
 
 from flint import acb, arb, ctx
 
-from ..reals import NAN
-from ..wide_balls import PLUS_MINUS, is_wide, monotone
+from ..reals import NAN, PLUS_MINUS, is_wide, monotone
 from .record import Record
 
 
@@ -14,10 +14,7 @@ def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
     is_mean = a.imag.is_zero() and b.imag.is_zero() and b.real > a.real > 0
     if not (is_mean and is_wide(z)):
         return z.hypgeom_1f1(a, b)
-
-    def at(x: arb) -> arb:
-        return x.hypgeom_1f1(a.real, b.real)
-
+    at = partial(arb.hypgeom_1f1, a=a.real, b=b.real)
     if isinstance(z, arb):
         return monotone(at)(z)
     centre = z.real.mid()

@@ -4,8 +4,7 @@ from functools import reduce
 
 from flint import acb, arb, fmpq
 
-from ..reals import NAN, Real, on_balls, sign
-from ..wide_balls import COMPLEX_NAN
+from ..reals import COMPLEX_NAN, NAN, Real, on_balls, sign
 from .record import Record
 
 

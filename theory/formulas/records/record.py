@@ -98,7 +98,6 @@ class Record:
 def standard(names: str, **entries: Any) -> Record:
     """An analytic function of z that SymPy, Arb and mpmath all call by its first name."""
     name = names.split()[0]
-    usual = {"node": name, "mpmath": name, "is_sympys": True, "is_analytic": True}
-    balls = {"real": getattr(arb, name, None), "complex": getattr(acb, name, None)}
-    fields: dict[str, Any] = {**usual, **balls, **entries}
-    return Record(names, **fields)
+    usual: dict[str, Any] = {"node": name, "mpmath": name, "is_sympys": True, "is_analytic": True}
+    balls: dict[str, Any] = {"real": getattr(arb, name, None), "complex": getattr(acb, name, None)}
+    return Record(names, **(usual | balls | entries))

@@ -1,14 +1,32 @@
-"""The circular and hyperbolic functions, and their inverses."""
+"""Exponentials, logarithms, the square root, and the circular and hyperbolic functions."""
 
 from math import inf, pi
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, arb, fmpq
 
-from ..wide_balls import COMPLEX_NAN, IMAGINARY_UNIT, complex_power, is_wide, off_cut
+from .. import reals
+from ..reals import COMPLEX_NAN, NAN, Real, complex_power, is_wide, off_cut, on_balls, power
 from .record import Function, Record, standard
 
+_I = acb(0, 1)
 _HALF_PI = arb(pi / 2, 1e-15)
+
+
+def _log(x: Real, base: Real | None = None) -> Real:
+    value = on_balls(arb.log, x) if reals.require(x, {1}, "an argument out of range") else NAN
+    return value if base is None else value * reals.inverse(_log(base))
+
+
+def over_expm1_near_zero(y: Any) -> Any:
+    """y/(exp(y) - 1) on a real or complex ball, as exp(-y/2)/sinc(iy/2)."""
+    value = (-acb(y) / 2).exp() / (acb(y) * acb(0, 0.5)).sinc()
+    return value if isinstance(y, acb) else value.real
+
+
+def _log_ratio(z: Any) -> Any:
+    y = z.log()
+    return over_expm1_near_zero(y) if abs(y) < 1 else y / (z - 1)
 
 
 def _cos(z: Any) -> Any:
@@ -30,8 +48,7 @@ def _asinh(z: acb) -> acb:
 
 def _cut_beyond_i(function: Function) -> Function:
     """Its cuts run along the imaginary axis, from i and from -i."""
-    i = IMAGINARY_UNIT
-    return lambda z: function(z) if off_cut(1 + i * z) and off_cut(1 - i * z) else COMPLEX_NAN
+    return lambda z: function(z) if off_cut(1 + _I * z) and off_cut(1 - _I * z) else COMPLEX_NAN
 
 
 def _direct(name: str, **entries: Any) -> Record:
@@ -43,6 +60,34 @@ def _inverse(name: str, **entries: Any) -> Record:
 
 
 RECORDS = [
+    standard(
+        "exp", is_slow_far_out=True, is_never_zero=True, direction=1, limits=(0, inf), point=(0, 1),
+        laws="v > 0 and (z == 0 or v > 1 + z)",
+    ),
+    standard(
+        "log ln", most_arguments=2, lo=0, literal=_log, direction=1, limits=(-inf, inf),
+        point=(1, 0), laws="z == 1 or (v < z - 1 and z*v > z - 1)",
+    ),
+    Record("log2", means="log(z, 2)", lo=0, literal=lambda z: _log(z, fmpq(2))),
+    Record("log10", means="log(z, 10)", lo=0, literal=lambda z: _log(z, fmpq(10))),
+    Record("sqrt", means="z^(1/2)", lo=0, is_closed=True, literal=lambda z: power(z, fmpq(1, 2))),
+    # These two are typed out, and `split` puts the nodes back wherever they save digits.
+    standard(
+        "log1p", is_sympys=False, means="log(1 + z)", identity="log(1 + z)", lo=-1,
+        derivative="1/(1 + z)", positive="z", direction=1, limits=(-inf, inf), point=(0, 0),
+    ),
+    standard(
+        "expm1", is_sympys=False, means="exp(z) - 1", identity="exp(z) - 1", derivative="exp(z)",
+        is_slow_far_out=True, doubles="expm1", positive="z", direction=1, limits=(-1, inf),
+        point=(0, 0),
+    ),
+    Record(
+        "log_ratio", node="log_ratio", identity="log(z)/(z - 1)", lo=0, is_analytic=True,
+        derivative="(1/z - log_ratio(z))/(z - 1)", real=_log_ratio, complex=_log_ratio,
+        literal=lambda z: fmpq(1) if z == 1 else _log(z) * reals.inverse(z - 1),
+        mpmath=lambda ctx, z: ctx.one if z == 1 else ctx.log(z) / (z - 1),
+        positive="z", is_never_zero=True, direction=-1, limits=(inf, 0), point=(1, 1),
+    ),
     _direct("sin", point=(0, 0), laws="v^2 <= 1 and v^2 <= z^2", far_out=("2*theta - 1",)),
     _direct(
         "cos", wide=_cos, complex=_cos, laws="v^2 <= 1 and 2*v >= 2 - z^2",
@@ -59,7 +104,7 @@ RECORDS = [
     ),
     _direct(
         "cosh", wide=lambda z: z.abs_lower().cosh().union(z.abs_upper().cosh()),
-        complex=lambda z: _cos(IMAGINARY_UNIT * z), is_never_zero=True, laws="2*v >= 2 + z^2",
+        complex=lambda z: _cos(_I * z), is_never_zero=True, laws="2*v >= 2 + z^2",
         identity="(exp(z) + exp(-z))/2", leading_far_out=("exp(s*z)/2",),
     ),
     _direct(
