@@ -23,6 +23,9 @@ from .verifier.verify import ROUTES, STEIN_ROUTES, Routes, verify
 
 DEFAULT_BUDGET = 20_000
 _BITS = (64, 128, 256)
+_NO_PROOF = "No proof was found either way: {}."
+
+Drafts = Callable[[Search], Iterator[Document]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,11 +62,11 @@ def certify(prior: Prior | str, p: object, *, budget: object = DEFAULT_BUDGET) -
     """
     with exclusive():
         p = dimension(p)
-        prior, allowed = admit(prior, p), _budget(budget)
+        prior = admit(prior, p)
         try:
-            return Decision.of(_first_accepted(prior, p, allowed, routes.minimaxity_drafts, ROUTES))
+            return Decision.of(_first_accepted(prior, p, budget, routes.minimaxity_drafts, ROUTES))
         except (Stuck, PrecisionError) as obstacle:
-            return Decision(prior.in_full(), p, "undecided", _sentence(obstacle))
+            return Decision(prior.in_full(), p, "undecided", _NO_PROOF.format(obstacle))
 
 
 def stein_condition(
@@ -76,31 +79,18 @@ def stein_condition(
     """
     with exclusive():
         p = dimension(p)
-        prior, allowed = admit(prior, p), _budget(budget)
+        prior = admit(prior, p)
         try:
-            proof = _first_accepted(prior, p, allowed, routes.stein_drafts, STEIN_ROUTES)
+            proof = _first_accepted(prior, p, budget, routes.stein_drafts, STEIN_ROUTES)
         except (Stuck, PrecisionError) as obstacle:
-            return SteinDecision(None, _sentence(obstacle))
+            return SteinDecision(None, _NO_PROOF.format(obstacle))
     w = Fraction(proof["w"]) if proof["route"] == "dip" else None
     return SteinDecision(proof["verdict"] == "holds", explain(proof), w)
 
 
-def _budget(budget: object) -> Budget:
-    return Budget(whole_number(budget, "the budget", 1, MOST_POINTS))
-
-
-def _sentence(obstacle: Exception) -> str:
-    return f"No proof was found either way: {obstacle}."
-
-
-def _first_accepted(
-    prior: Prior,
-    p: int,
-    budget: Budget,
-    drafts: Callable[[Search], Iterator[Document]],
-    ways: Routes,
-) -> Document:
+def _first_accepted(prior: Prior, p: int, budget: object, drafts: Drafts, ways: Routes) -> Document:
     """A certificate, at the least precision that gives one. Raises Stuck if there is none."""
+    allowed = Budget(whole_number(budget, "the budget", 1, MOST_POINTS))
     # The verifier reads the text that is stored, which must mean what was typed.
     examine(replace(parse_prior(prior.in_full()), trees=prior.trees))
     enclosures = cache(Enclosures)
@@ -110,7 +100,7 @@ def _first_accepted(
             with proving(bits + Enclosures.GUARD_BITS):
                 known = enclosures(prior, p, bits)
                 _ = known.mass  # No route can do without step 0.
-                for draft in drafts(Search(known, budget)):
+                for draft in drafts(Search(known, allowed)):
                     try:
                         return dict(written(verify(header | draft, enclosures, ways)))
                     except Rejected as rejection:

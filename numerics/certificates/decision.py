@@ -15,6 +15,28 @@ _STEIN = "By Stein's identity the risk is then at most p for every beta."
 _ONE_SCALE = (
     "All p coordinates share one scale, kappa. This is not the estimator that gives each its own."
 )
+# For the routes whose explanation only quotes fields of the certificate.
+_TEMPLATES = {
+    "baranchik": (
+        _Q + " never rises on (0, 1), so phi increases to a\n"
+        "limit of at most 2(p - 2), which is Baranchik's condition.\n"
+        "Indeed Delta(w) >= p/2 - a - 2 - sup Q >= {delta_at_least} for all w.\n" + _STEIN
+    ),
+    "witness": (
+        "At |beta| = {norm} the risk is at least p + {excess_at_least}, by quadrature with a "
+        "proven error.\nThe minimax risk is p = {p}, so the estimator is not minimax."
+    ),
+    "dip": "Delta({w}) <= {delta_at_most}.",
+    "tail": (
+        "Bounds on " + _Q + ", where logit(kappa) <= {cut},\n"
+        "show that Delta(w) < 0 for all large w, with an upper limit of at most {limit_at_most}.\n"
+        "By Stein's identity the risk then exceeds p for all large |beta|."
+    ),
+    "admissibility": (
+        "For p <= 2 the estimator y is admissible (Stein, 1956) and has constant risk p, so it is "
+        "the only\nminimax estimator. This estimator shrinks y, so its risk exceeds p at some beta."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -85,7 +107,12 @@ def _counted(number: int, noun: str) -> str:
 
 
 def explain(proof: Document) -> str:
-    return _EXPLAIN[proof["route"]](proof)
+    route = proof["route"]
+    if route in _TEMPLATES:
+        return _TEMPLATES[route].format_map(proof)
+    if route == "stein":
+        return f"Delta(w) >= 0 for all w = |y|^2/2: {_cover(proof)}\n{_STEIN}"
+    return {"closed-form": _closed_form, "exact-risk": _exact_risk}[route](proof)
 
 
 def _closed_form(proof: Document) -> str:
@@ -101,24 +128,12 @@ def _closed_form(proof: Document) -> str:
     )
 
 
-def _baranchik(proof: Document) -> str:
-    return (
-        f"{_Q} never rises on (0, 1), so phi increases to a\n"
-        "limit of at most 2(p - 2), which is Baranchik's condition.\n"
-        f"Indeed Delta(w) >= p/2 - a - 2 - sup Q >= {proof['delta_at_least']} for all w.\n{_STEIN}"
-    )
-
-
 def _cover(proof: Document) -> str:
     cells, tail = len(proof["cells"]), proof["tail"]
     return (
         f"by ball arithmetic on {_counted(cells, 'cell')} up to w = {tail['from']},\n"
         f"and beyond that by an integration by parts, giving Delta >= {tail['delta_at_least']}."
     )
-
-
-def _stein(proof: Document) -> str:
-    return f"Delta(w) >= 0 for all w = |y|^2/2: {_cover(proof)}\n{_STEIN}"
 
 
 def _exact_risk(proof: Document) -> str:
@@ -138,43 +153,3 @@ def _exact_risk(proof: Document) -> str:
         f"That makes c_k >= 0 for all k >= {terms}.\n{first}\n"
         "So the risk is at most p for every beta."
     )
-
-
-def _witness(proof: Document) -> str:
-    return (
-        f"At |beta| = {proof['norm']} the risk is at least p + {proof['excess_at_least']}, "
-        "by quadrature with a proven error.\n"
-        f"The minimax risk is p = {proof['p']}, so the estimator is not minimax."
-    )
-
-
-def _dip(proof: Document) -> str:
-    return f"Delta({proof['w']}) <= {proof['delta_at_most']}."
-
-
-def _tail(proof: Document) -> str:
-    return (
-        f"Bounds on {_Q}, where logit(kappa) <= {proof['cut']},"
-        f"\nshow that Delta(w) < 0 for all large w, with an upper limit of at most "
-        f"{proof['limit_at_most']}.\n"
-        "By Stein's identity the risk then exceeds p for all large |beta|."
-    )
-
-
-def _admissibility(proof: Document) -> str:
-    return (
-        "For p <= 2 the estimator y is admissible (Stein, 1956) and has constant risk p, so it is "
-        "the only\nminimax estimator. This estimator shrinks y, so its risk exceeds p at some beta."
-    )
-
-
-_EXPLAIN = {
-    "closed-form": _closed_form,
-    "baranchik": _baranchik,
-    "stein": _stein,
-    "exact-risk": _exact_risk,
-    "witness": _witness,
-    "dip": _dip,
-    "tail": _tail,
-    "admissibility": _admissibility,
-}

@@ -15,7 +15,7 @@ from ...theory.priors.split import derivative, log_derivative
 from ..arithmetic.balls import INFINITY, enclose
 from ..arithmetic.intervals import Interval
 from ..enclosures.ranges import UNBOUNDED, Range, Ranges, hull
-from ..enclosures.slopes import Box, by_slopes
+from ..enclosures.refinement import Box, by_slopes
 
 EITHER_WAY = frozenset({-1, 1})
 

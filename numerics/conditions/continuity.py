@@ -16,7 +16,7 @@ from ...theory.precision import working_precision
 from ...theory.priors.split import ENDS, join
 from ...theory.work import MILLION, at_most
 from ..arithmetic.program import UnsupportedError
-from ..enclosures.nonnegative import keeps_off_zero
+from ..enclosures.ranges import keeps_off_zero
 
 _STEPS = 3 * MILLION
 _BITS = 192

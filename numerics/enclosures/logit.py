@@ -4,26 +4,32 @@ A ball that spans many decades holds zero, so positive quantities are carried as
 rewriting here is an identity for real u, and what is finite on a box is analytic there.
 """
 
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy as sy
 from flint import acb, arb, ctx
+from sympy.core.function import AppliedUndef
 
+from ...theory.formulas.functions import substitute
 from ...theory.formulas.reals import is_wide, monotone
 from ...theory.formulas.records.elementary import over_expm1_near_zero
 from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
-from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, extended
-from ..arithmetic.program import Program
-from .centred import CENTRED_FORMS, centred
+from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, Function, extended
+from ..arithmetic.program import Program, UnsupportedError
 
+_MOST_ORDER = 6
+_NOT_SMOOTH = (sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max, AppliedUndef)
 _LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
 _log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
 _log_ratio_of_exp = sy.Function("log_ratio_of_exp")
 _hyperu_of_exp = sy.Function("hyperu_of_exp")
 _step = sy.Function("step")  # The sign, where a jump is allowed.
 _log_ratio_slope = sy.Function("log_ratio_slope")  # Of log(log_ratio(exp(y))).
+_centre, _narrower = sy.Function("centre"), sy.Function("narrower")
 
 
 class Place(NamedTuple):
@@ -121,11 +127,10 @@ def _rewritten(expr: sy.Expr) -> sy.Expr:
     if expr.is_Atom or not expr.has(*ENDS):
         return expr
     if expr.is_Pow and not (expr.exp.is_Integer and expr.exp > 0):
-        log = _logarithm(expr)
-        if log is not None:
+        if (log := _logarithm(expr)) is not None:
             return sy.exp(log, evaluate=False)
         if expr.base.is_Add:
-            base = centred(expr.base, _rewritten(expr.base))
+            base = _centred(expr.base, _rewritten(expr.base))
             return sy.Pow(base, _rewritten(expr.exp), evaluate=False)
     *parameters, last = expr.args
     if isinstance(expr, sy.log | log1p | log_ratio | hyperu):
@@ -142,6 +147,41 @@ _OF_LOG = {
     log_ratio: _log_ratio_of_exp,
     hyperu: _hyperu_of_exp,
 }
+
+
+@lru_cache(maxsize=256)
+def _centred(total: sy.Expr, plain: sy.Expr) -> sy.Expr:
+    """`plain`, another form of the sum, helped by a Taylor form if an end is a multiple root.
+
+    Term by term, a ball for a sum such as kappa - sin(kappa) would hold zero unless it were as
+    narrow as the sum is small. The form is taken about the ball's centre.
+    The root's multiplicity is only guessed. It sets the order, and any order is valid.
+    """
+    if not total.has(sy.Function) or total.has(*_NOT_SMOOTH):
+        return plain
+    for x, other in (ENDS, ENDS[::-1]):
+        coefficients = [substitute(total, {other: 1 - x})]
+        while len(coefficients) <= _MOST_ORDER and _vanishes(coefficients[-1], x):
+            coefficients.append(coefficients[-1].diff(x) / len(coefficients))
+        if len(coefficients) > 2:
+            *at_centre, taylor = coefficients
+            for coefficient in reversed(at_centre):
+                taylor = substitute(coefficient, {x: _centre(x)}) + (x - _centre(x)) * taylor
+            return _narrower(plain, taylor, coefficients[0])
+    return plain
+
+
+def _vanishes(expr: sy.Expr, x: sy.Symbol) -> bool:
+    with ctx.workprec(128), suppress(UnsupportedError):
+        (value,) = Program([expr], [x], REAL)(arb(0))
+        return bool(value.is_finite() and value.contains(0))
+    return False
+
+
+def _choose(plain: Any, taylor: Any, on_ball: Any) -> Any:
+    """Taylor's theorem needs the sum to be analytic on the whole ball, which `on_ball` shows."""
+    is_valid = on_ball.is_finite() and taylor.is_finite()
+    return taylor if is_valid and not (plain.is_finite() and plain.rad() < taylor.rad()) else plain
 
 
 def _sum_about_largest(*logs: Any) -> Any:
@@ -199,25 +239,22 @@ def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
     return acb(bound, bound)
 
 
+_CENTRED_FORMS: dict[Any, Function] = {_centre: lambda x: x.mid(), _narrower: _choose}
+_ON_REAL_BALLS: dict[Any, Function] = {
+    _step: arb.sgn,
+    _log_sum: _real_log_sum,
+    _log_ratio_of_exp: monotone(_over_expm1),
+    _log_ratio_slope: monotone(_over_expm1_slope),
+    _hyperu_of_exp: _real_hyperu,
+}
+_ON_COMPLEX_BALLS: dict[Any, Function] = {
+    _step: COMPLEX.functions[sy.sign],
+    _log_sum: _sum_about_largest,
+    _log_ratio_of_exp: _over_expm1,
+    _log_ratio_slope: _over_expm1_slope,
+    _hyperu_of_exp: _complex_hyperu,
+}
 _ARITHMETICS = {
-    arb: extended(
-        REAL.with_functions(CENTRED_FORMS),
-        {
-            _step: arb.sgn,
-            _log_sum: _real_log_sum,
-            _log_ratio_of_exp: monotone(_over_expm1),
-            _log_ratio_slope: monotone(_over_expm1_slope),
-            _hyperu_of_exp: _real_hyperu,
-        },
-    ),
-    acb: extended(
-        COMPLEX.with_functions(CENTRED_FORMS),
-        {
-            _step: COMPLEX.functions[sy.sign],
-            _log_sum: _sum_about_largest,
-            _log_ratio_of_exp: _over_expm1,
-            _log_ratio_slope: _over_expm1_slope,
-            _hyperu_of_exp: _complex_hyperu,
-        },
-    ),
+    arb: extended(REAL.with_functions(_CENTRED_FORMS), _ON_REAL_BALLS),
+    acb: extended(COMPLEX.with_functions(_CENTRED_FORMS), _ON_COMPLEX_BALLS),
 }

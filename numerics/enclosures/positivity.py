@@ -36,8 +36,7 @@ def require_positive(prior: Prior) -> None:
     Traceback (most recent call last):
     shrinkproof.theory.errors.InputError: h must be ... but it vanishes at kappa = 0.333333 in ...
     """
-    fault = _find_fault(prior.split_h)
-    if fault:
+    if fault := _find_fault(prior.split_h):
         raise InputError(f"h must be positive and finite inside (0, 1), but it {fault} in {prior}")
 
 
@@ -90,7 +89,8 @@ class _Search:
                     elif level < _BROAD_LEVELS:
                         suspects.append(_Suspect(arb(0), low, high))
                 kept = _most_extreme(suspects, _BROAD if level < _BROAD_LEVELS else _NARROW)
-                cells = [half for suspect in kept for half in _halves(suspect.low, suspect.high)]
+                cuts = ((low, ((low + high) / 2).mid(), high) for _, low, high in kept)
+                cells = [half for ends in cuts for half in pairwise(ends)]
             return self._singularity(cells, depth)
 
     def _log(self, u: arb) -> arb:
@@ -120,11 +120,6 @@ class _Search:
                     return f"{fault} {place_text(float(low))}"
                 return self.run(needed) if needed <= _MOST_DEPTH else None
         return None
-
-
-def _halves(low: arb, high: arb) -> list[tuple[arb, arb]]:
-    middle = ((low + high) / 2).mid()
-    return [(low, middle), (middle, high)]
 
 
 def _most_extreme(suspects: list[_Suspect], count: int) -> list[_Suspect]:

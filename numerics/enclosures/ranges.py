@@ -1,4 +1,4 @@
-"""Proven bounds on a function of kappa over an interval, which may reach an end of (0, 1)."""
+"""Proven bounds and signs of a function of kappa, on intervals that may reach an end of (0, 1)."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -6,14 +6,18 @@ from typing import NamedTuple
 import sympy as sy
 from flint import arb, fmpq
 
+from ...theory.errors import ProofError
+from ...theory.formulas.functions import record_of
 from ..arithmetic.balls import INFINITY
 from ..arithmetic.program import UnsupportedError
+from .bisection import cuts_that_settle, halfway
 from .expansion import NoExpansionError
 from .logit import InLogit, place
 from .tails import Tail
 
 _TERMS = (4, 8)
 _ARCS = 48
+_MOST_PIECES, _FARTHEST = 4_000, 2**64
 _ANGLE = sy.Dummy("angle", real=True)
 
 
@@ -74,10 +78,8 @@ class Ranges:
 
     def _inside(self, u: arb) -> Range:
         exponent, factor = self._in_logit(place(u))
-        if not (exponent.is_finite() and factor.is_finite()):
-            return UNBOUNDED
         least, largest = exponent.lower().exp(), exponent.upper().exp()
-        if not largest.is_finite():
+        if not (exponent.is_finite() and factor.is_finite() and largest.is_finite()):
             return UNBOUNDED
         lower = factor.lower() * (least if factor >= 0 else largest)
         upper = factor.upper() * (least if factor <= 0 else largest)
@@ -110,3 +112,33 @@ def _bounds(expr: sy.Expr, end: int, depth: arb, balls: dict[sy.Expr, arb]) -> R
         if lower > -INFINITY or upper < INFINITY:
             break
     return _checked(lower, upper)
+
+
+def prove_nonnegative(h: sy.Expr) -> None:
+    """By the signs of its factors, or else by bisection in logit(kappa).
+
+    The risk, the threshold and every certificate rest on h >= 0.
+    The parts of h must be real, as they are wherever its moments can be enclosed.
+    """
+    factors = sy.Mul.make_args(h)
+    unknown = sy.Mul(*(f for f in factors if not (record_of(f).is_positive or f.is_nonnegative)))
+    if unknown != 1 and not _is_above_zero(unknown, strictly=False):
+        raise ProofError("h is not shown to be at least 0 throughout (0, 1)")
+
+
+def keeps_off_zero(expr: sy.Expr) -> bool:
+    """Whether it is proven positive throughout, or negative. It may tend to 0 at an end."""
+    is_positive = Ranges(expr).between(0, 0).low > 0
+    return _is_above_zero(expr if is_positive else -expr, strictly=True)
+
+
+def _is_above_zero(expr: sy.Expr, *, strictly: bool) -> bool:
+    ranges = Ranges(expr)
+
+    def settles(left: fmpq | None, right: fmpq | None) -> bool | None:
+        low, high = ranges.between(left, right)
+        if (low > 0 or ranges.sign_on_tail(left, right) == 1) if strictly else low >= 0:
+            return True
+        return False if high < 0 else None
+
+    return cuts_that_settle(settles, halfway, _MOST_PIECES, _FARTHEST) is not None

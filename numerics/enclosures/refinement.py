@@ -1,6 +1,6 @@
-"""The signs that an expression can take on a box, or beside a point where it touches zero."""
+"""The range and signs of an expression on a box, or beside a point where it touches zero."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, partial
 
 import sympy as sy
@@ -13,22 +13,21 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.signs import constant_sign
 from ..arithmetic.closed_forms import ball_at, sign_of
 from ..arithmetic.intervals import WHOLE, Interval, interval_of
-from .slopes import Box, by_slopes
 from .zeros import has_high_power
 
 _T = sy.Dummy("t", positive=True)
 _MOST_DERIVATIVES = 12
 _MOST_OPERATIONS = 200
 
+Box = Mapping[sy.Symbol, Interval]
 slope_of = lru_cache(maxsize=1024)(derivative)
 
 
 def certainly(condition: Condition, test: Callable[[Relation], bool]) -> bool:
     if isinstance(condition, Relation):
         return test(condition)
-    return (all if isinstance(condition, AllOf) else any)(
-        certainly(c, test) for c in condition.args
-    )
+    combine = all if isinstance(condition, AllOf) else any
+    return combine(certainly(part, test) for part in condition.args)
 
 
 def plainly(condition: Condition, box: Box) -> bool:
@@ -59,6 +58,39 @@ def refined(f: sy.Expr, box: Box, order: int = 2) -> Interval:
         return plain
     slopes = {x: refined(slope_of(f, x), closed, order - 1) for x in box}
     return plain & by_slopes(partial(interval_of, f), closed, slopes)
+
+
+def by_slopes(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> Interval:
+    """The range of a function that is continuous on the closed box, given those of its slopes.
+
+    A monotone function is extreme on a face, and any is within slope times distance of its value
+    at the centre.
+    """
+    lowest, highest = ({x: _extreme_part(box[x], slopes[x], side) for x in box} for side in (-1, 1))
+    least = _mean_value(enclose, lowest, slopes)
+    most = least if highest == lowest else _mean_value(enclose, highest, slopes)
+    return Interval(least.lo, most.hi)
+
+
+def _extreme_part(span: Interval, slope: Interval, side: int) -> Interval:
+    """The part of a span that holds the function's least (side -1) or greatest value."""
+    if not (slope.lo >= 0 or slope.hi <= 0):
+        return span
+    direction = side if slope.lo >= 0 else -side
+    end = span.hi if direction > 0 else span.lo
+    return Interval(end, end) if end.is_finite() else span
+
+
+def _mean_value(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> Interval:
+    plain = enclose(box)
+    is_point = all(span.lo == span.hi for span in box.values())
+    if is_point or not all(span.ball.is_finite() for span in box.values()):
+        return plain
+    centre = {x: Interval.around((span.lo + span.hi) / 2) & span for x, span in box.items()}
+    total = enclose(centre)
+    for x, span in box.items():
+        total += slopes[x] * Interval.around(span.lo - centre[x].hi, span.hi - centre[x].lo)
+    return plain & total
 
 
 class Beside:
@@ -103,10 +135,8 @@ class Beside:
         return signs
 
     def _by_slope(self, f: sy.Expr, depth: int) -> set[int]:
-        needs = _smoothness(f, (_T,))
-        if needs is None or not certainly(
-            needs, lambda r: self.signs(r.gap, min(depth - 1, 3)) <= r.signs
-        ):
+        needs, shallow = _smoothness(f, (_T,)), min(depth - 1, 3)
+        if needs is None or not certainly(needs, lambda r: self.signs(r.gap, shallow) <= r.signs):
             return WHOLE.signs()
         slope = self.signs(slope_of(f, _T), depth - 1)
         if len(slope - {0}) != 1:

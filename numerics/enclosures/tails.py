@@ -7,7 +7,7 @@ from functools import lru_cache, partial, reduce
 import sympy as sy
 from flint import arb, ctx
 
-from ...theory.formulas.conditions import Condition, Relation
+from ...theory.formulas.conditions import Condition
 from ...theory.formulas.domains import by_rules
 from ...theory.formulas.functions import rebuild, record_of, substitute
 from ...theory.formulas.signs import constant_sign
@@ -25,17 +25,14 @@ _MOST_ROOTS = 12
 _MOST_OPERATIONS = 400
 _BRANCHING = (sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max)
 
+Balls = Mapping[sy.Expr, arb]
+
 
 class Tail:
     """The stretch next to `end` (0 or 1) on which log(1/x) >= depth > 0."""
 
     def __init__(
-        self,
-        expr: sy.Expr,
-        end: int,
-        depth: arb,
-        terms: int,
-        balls: Mapping[sy.Expr, arb] | None = None,
+        self, expr: sy.Expr, end: int, depth: arb, terms: int, balls: Balls | None = None
     ) -> None:
         """Expand `expr`, or raise NoExpansionError. Each symbol in `balls` stays in its ball."""
         self._x, self._other = ENDS[end], ENDS[1 - end]
@@ -202,11 +199,9 @@ class Tail:
         )
 
     def _holds(self, condition: Condition) -> bool | None:
-        def sign(relation: Relation) -> int | None:
-            gap = relation.gap
-            return constant_sign(gap) if gap.is_number else self.sign(gap)
-
-        return condition.decided(sign)
+        return condition.decided(
+            lambda r: constant_sign(r.gap) if r.gap.is_number else self.sign(r.gap)
+        )
 
     def _hyperu_near_zero(self, a: sy.Expr, b: sy.Expr, z: sy.Expr) -> Expansion:
         """For a > 0 and b < 1, U falls from a finite value at 0."""

@@ -20,10 +20,8 @@ from ..arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
 from .newton import Bracket, inside, narrowed
 
 _MOST_DEGREE = 24
-_SCALES = [sy.Rational(m, 8) * sy.Integer(10) ** e for e in range(-1, 2) for m in range(8, 80, 7)]
-_SCALES = sorted(
-    {*_SCALES, *(sy.Integer(10) ** e for e in (-30, -12, -6, -3, -2, 2, 3, 6, 12, 30))}
-)
+_NEAR = [sy.Rational(m, 8) * sy.Integer(10) ** e for e in range(-1, 2) for m in range(8, 80, 7)]
+_SCALES = sorted({*_NEAR, *(sy.Integer(10) ** e for e in (-30, -12, -6, -3, -2, 2, 3, 6, 12, 30))})
 WHOLE_LINE = [*(-scale for scale in reversed(_SCALES)), sy.S.Zero, *_SCALES]
 
 
@@ -88,9 +86,8 @@ def has_high_power(expr: sy.Expr) -> bool:
 def _of_polynomial(coefficients: list[sy.Expr], x: sy.Symbol) -> list[sy.Expr] | None:
     if len(coefficients) < 2:
         return []
-    if any(c.has(Term, sy.zoo, sy.nan, sy.I) for c in coefficients):
-        return None
-    if not constant_sign(coefficients[0]):
+    are_plain = not any(c.has(Term, sy.zoo, sy.nan, sy.I) for c in coefficients)
+    if not (are_plain and constant_sign(coefficients[0])):
         return None
     if len(coefficients) == 2:
         return [-coefficients[1] / coefficients[0]]

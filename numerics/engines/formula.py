@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import sympy as sy
 
@@ -65,21 +65,16 @@ class LogitPoint:
 
 def magnification(expr: sy.Expr) -> int:
     """Bits by which the constants in a split form can narrow a feature, or blow up an error."""
-    sizes = [
-        _size(factor)
-        for factor in sy.Mul.make_args(expr)
-        if not all(map(_tame, [factor] if factor.is_Add else factor.args))
-    ]
-    return min(max(sizes, default=0), _MOST_EXTRA_BITS)
+    wild = (f for f in sy.Mul.make_args(expr) if not all(map(_tame, [f] if f.is_Add else f.args)))
+    return min(max(map(_size, wild), default=0), _MOST_EXTRA_BITS)
 
 
 def _tame(expr: sy.Expr) -> bool:
     """Whether nothing in it cancels or is steep, so that its constants only shift it in u."""
     if expr in ENDS or not expr.has(*ENDS):
         return True
-    is_gentle = (
-        expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_number and abs(expr.exp) < 64)
-    )
+    is_low_power = expr.is_Pow and expr.exp.is_number and abs(expr.exp) < 64
+    is_gentle = expr.is_Add or expr.is_Mul or is_low_power
     one_sign = all(term.is_positive for term in expr.args) or not expr.is_Add
     return bool(is_gentle and one_sign) and all(map(_tame, expr.args))
 
@@ -87,14 +82,11 @@ def _tame(expr: sy.Expr) -> bool:
 def _size(expr: sy.Expr) -> int:
     if not expr.has(*ENDS):
         return abs(int(context(32).mag(number(expr, context(32)) or 1)))
-    sizes = [_size(argument) for argument in expr.args]
     if expr.is_Mul:  # c x^n is (c^(1/n) x)^n.
         exponents = [factor.as_base_exp()[1] for factor in expr.args if factor.has(*ENDS)]
         n = max(1, min(int(abs(e)) if e.is_number else 1 for e in exponents))
-        return sum(
-            size if factor.has(*ENDS) else -(-size // n)
-            for size, factor in zip(sizes, expr.args, strict=True)
-        )
+        return sum(_size(f) if f.has(*ENDS) else -(-_size(f) // n) for f in expr.args)
+    sizes = map(_size, expr.args)
     return sum(sizes) if expr.is_Pow else max(sizes, default=0)
 
 
@@ -118,10 +110,8 @@ class RoundingProbe:
         point = other = point.at(self._ctx)
         if self._ctx.mag(point.u) > self._ctx.prec:  # kappa may be a stand-in, so use another.
             other = point.at(context(self._ctx.prec + 32))
-        return (
-            self._plain(*(getattr(point, name) for name in self._names)),
-            self._shaken(*(getattr(other, name) for name in self._names)),
-        )
+        plain = self._plain(*(getattr(point, name) for name in self._names))
+        return plain, self._shaken(*(getattr(other, name) for name in self._names))
 
 
 @dataclass(init=False, unsafe_hash=True)
@@ -145,7 +135,7 @@ class Formula:
         self._floor = self.ctx.ldexp(1, -self.ctx.prec - _FLOOR_BITS) if may_vanish else 0
         # Noise that a large constant magnifies can put both evaluations on the flat beside a spike.
         self._least = self.ctx.prec + max(0, magnification(expr) - 32)
-        self._probes: dict[int, RoundingProbe] = {}
+        self._probe = cache(lambda precision: RoundingProbe([expr], context(precision)))
         self._work, self._varies = 0.0, expr.has(*ENDS)
 
     def __call__(self, point: LogitPoint) -> Real:
@@ -158,8 +148,7 @@ class Formula:
     def _evaluate(self, point: LogitPoint) -> Real:
         precision = least = self._least
         while precision <= 2 * least + _MOST_EXTRA_BITS and self._work < _WORK:
-            value = self._attempt(point, precision)
-            if value is not None:
+            if (value := self._attempt(point, precision)) is not None:
                 return value
             precision *= 2
             self._work += (precision / least) ** 1.5
@@ -169,9 +158,7 @@ class Formula:
     def _attempt(self, point: LogitPoint, precision: int) -> Real | None:
         ctx = self.ctx
         try:
-            if precision not in self._probes:
-                self._probes[precision] = RoundingProbe([self.expr], context(precision))
-            (value,), (shaken,) = self._probes[precision](point)
+            (value,), (shaken,) = self._probe(precision)(point)
         except UNDEFINED:
             return None
         doubt = abs(value - shaken)

@@ -134,8 +134,7 @@ class _Scan:
         if any(part in outer.args and not (outer.is_Add or outer.is_Mul) for outer in self.parts):
             yield lambda values: abs(values[part]) - 1
         if part.is_Add:
-            for term in (term for term in part.args if term.has(*ENDS)):
-                yield partial(_lead, term, part)
+            yield from (partial(_lead, term, part) for term in part.args if term.has(*ENDS))
 
     def resolve_wave(self, phase: sy.Expr) -> None:
         """Add points, from the middle outwards, until the phase steps by less than 1."""
@@ -193,13 +192,11 @@ class _Scan:
                 reach = min(reach, *((b - a) / 16 for a, b in pairwise(near)))
             if self.is_sharp(part, u, reach):
                 any_sharp = True
-                self.keep(u, endless=count >= _TRIAL and not self.waves_resolved)
-
-    def keep(self, u: Real, *, endless: bool) -> None:
-        if endless or len(self.found) > _MOST_LANDMARKS:
-            raise PrecisionError("the integrand has too many kinks or spikes to resolve")
-        if all(abs(u - known) > 256 * self.width for known in self.found):
-            self.found.append(u)
+                is_endless = count >= _TRIAL and not self.waves_resolved
+                if is_endless or len(self.found) > _MOST_LANDMARKS:
+                    raise PrecisionError("the integrand has too many kinks or spikes to resolve")
+                if all(abs(u - known) > 256 * self.width for known in self.found):
+                    self.found.append(u)
 
     def is_sharp(self, part: sy.Expr, u: Real, reach: Real) -> bool:
         """Whether anything built on the part is far from a quadratic on five points around u."""

@@ -10,7 +10,7 @@ from shrinkproof.numerics.arithmetic.balls import INFINITY, NAN, exactly
 from shrinkproof.numerics.arithmetic.intervals import Interval, interval_of
 from shrinkproof.numerics.enclosures.bisection import Bisection, cuts_that_settle, halfway
 from shrinkproof.numerics.enclosures.newton import Bracket, narrowed
-from shrinkproof.numerics.enclosures.slopes import by_slopes
+from shrinkproof.numerics.enclosures.refinement import by_slopes
 from shrinkproof.theory.work import at_most
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from mp_support import agree, mp, real
 
 import shrinkproof as sp
-from shrinkproof.numerics.engines.mp import curve, engine, quadrature
+from shrinkproof.numerics.engines.mp import engine, quadrature
 from shrinkproof.numerics.engines.mp.integrals import KappaRule
 from shrinkproof.theory.quantities import M0, M1, Quantity
 
@@ -96,7 +96,7 @@ def test_a_second_mode_beyond_a_deep_valley():
 
 
 def test_a_value_that_is_exactly_0_is_refused(monkeypatch):
-    monkeypatch.setattr(curve, "_MOST_EXTRA", 200)
+    monkeypatch.setattr(engine, "_MOST_EXTRA", 200)
     nothing = Quantity("nothing", 2 * M1 - M0)
     with pytest.raises(sp.PrecisionError, match="may be exactly 0"):
         engine.evaluate(nothing, sp.u_shaped(a=1, b=1), 0, [sy.S.Zero], 50)

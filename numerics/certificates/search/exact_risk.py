@@ -7,16 +7,9 @@ from itertools import pairwise
 from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from ...enclosures.bisection import cuts_that_settle
+from ..verifier import exact_risk as series
 from ..verifier.document import Document
-from ..verifier.exact_risk import (
-    MOST_BREAKS,
-    MOST_PRODUCTS,
-    MOST_TERMS,
-    are_later_terms_positive,
-    coefficients,
-    has_no_sign_change,
-    polynomial,
-)
+from ..verifier.enclosures import Enclosures
 from ..verifier.stein import DeltaCell, cell_bound
 from . import witness
 from .state import NeedsPrecision, Search, Stuck, between, short, shown, text
@@ -30,9 +23,9 @@ def drafts(search: Search, ends: list[fmpq], cover: Document) -> Iterator[Docume
     known, least = search.known, None
     cells = [DeltaCell(*span, cell_bound(known, *span)) for span in pairwise(ends)]
     for nodes in (n for n in _NODES if 2.5 * n <= known.bits <= 7 * n):
-        panel_ends, terms = _rule(search, cells, nodes)
+        panel_ends, terms = _rule(known, cells, nodes)
         search.budget.spend(nodes * len(panel_ends), _doing(least))
-        f = polynomial(coefficients(known, panel_ends, nodes, terms))
+        f = series.polynomial(series.coefficients(known, panel_ends, nodes, terms))
         least = _least_margin(f)
         if least[0] < 0:
             yield witness.at(search, _simplest_norm(f, *least), (-least[0]).max(arb(10) ** -nodes))
@@ -57,14 +50,15 @@ def _doing(least: tuple[arb, arb] | None) -> str:
     )
 
 
-def _rule(search: Search, cells: list[DeltaCell], nodes: int) -> tuple[list[fmpq], int]:
+def _rule(known: Enclosures, cells: list[DeltaCell], nodes: int) -> tuple[list[fmpq], int]:
     """Panels in sqrt(w) over all the mass that matters to this accuracy, and how many c_k."""
-    half_p, reach = search.known.p / 2, 1.1 * math.sqrt(nodes)
+    half_p, reach = known.p / 2, 1.1 * math.sqrt(nodes)
     first, last = max(math.sqrt(half_p) - reach, 0), math.sqrt(float(cells[0].start)) + reach
-    terms = math.ceil(min(last**2 - half_p + 2, 2 * MOST_TERMS))
-    while terms <= MOST_TERMS and not are_later_terms_positive(search.known, cells, terms):
+    terms = math.ceil(min(last**2 - half_p + 2, 2 * series.MOST_TERMS))
+    while terms <= series.MOST_TERMS and not series.are_later_terms_positive(known, cells, terms):
         terms += 1 + terms // 4
-    if terms > MOST_TERMS or (last**2 - first**2 + 20) * nodes * terms > 3 * MOST_PRODUCTS:
+    products = (last**2 - first**2 + 20) * nodes * terms
+    if terms > series.MOST_TERMS or products > 3 * series.MOST_PRODUCTS:
         raise Stuck(
             f"Delta is negative as far out as w = {shown(cells[0].start)}, too far for the series "
             "of the risk, and no beta was found at which the risk exceeds p"
@@ -110,11 +104,12 @@ def _breaks(f: fmpq_poly) -> list[fmpq] | None:
     def settles(left: fmpq, right: fmpq | None) -> bool | None:
         if f(left) < 0:
             return False
-        return has_no_sign_change(f, left, right) or None
+        return series.has_no_sign_change(f, left, right) or None
 
     def cut(left: fmpq, right: fmpq | None) -> fmpq:
         return max(2 * left, fmpq(8)) if right is None else between(left, right)
 
     if not f.leading_coefficient() > 0:
         return None
-    return cuts_that_settle(settles, cut, 2 * MOST_BREAKS, _FARTHEST_BREAK, [(fmpq(0), None)])
+    half_line = [(fmpq(0), None)]
+    return cuts_that_settle(settles, cut, 2 * series.MOST_BREAKS, _FARTHEST_BREAK, half_line)

@@ -136,13 +136,10 @@ def cover(search: Search, end: fmpq) -> list[fmpq]:
             continue
         for w in (left, right):
             if search.delta(w).contains(0):
-                raise NeedsPrecision(_too_close(search.delta(w), w))
+                size = shown(search.delta(w).abs_upper(), 1)
+                raise NeedsPrecision(f"Delta is within {size} of 0 at w = {shown(w)}")
         pending.append(between(left, right))
     return reached[::-1]
-
-
-def _too_close(delta: arb, w: fmpq) -> str:
-    return f"Delta is within {shown(delta.abs_upper(), 1)} of 0 at w = {shown(w)}"
 
 
 def written(ends: list[fmpq], tail: TailStart) -> Document:

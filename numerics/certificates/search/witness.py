@@ -37,10 +37,8 @@ def drafts(search: Search) -> Iterator[Document]:
     for gain, norm in sorted((mean_gain(norm), norm) for norm in norms)[:_GUESSES]:
         if gain < 0:
             rounded = (short(norm, n) for n in range(2, 18))
-            simplest = next(
-                x for x in rounded if mean_gain(float(x)) < 0.99 * gain or float(x) == norm
-            )
-            yield at(search, simplest, arb(-gain))
+            good = (x for x in rounded if mean_gain(float(x)) < 0.99 * gain or float(x) == norm)
+            yield at(search, next(good), arb(-gain))
 
 
 def at(search: Search, norm: fmpq, excess: arb) -> Document:

@@ -15,8 +15,7 @@ from ....theory.priors.prior import Prior
 from ....theory.priors.split import derivative
 from ...arithmetic.balls import enclose
 from ...enclosures.bisection import Piece
-from ...enclosures.nonnegative import prove_nonnegative
-from ...enclosures.ranges import UNBOUNDED, Range, Ranges, hull
+from ...enclosures.ranges import UNBOUNDED, Range, Ranges, prove_nonnegative
 from ...engines.ball.moments import Moments
 
 ZERO = fmpq(0)
@@ -52,10 +51,6 @@ class FunctionBounds:
     def __call__(self, left: fmpq | None, right: fmpq | None) -> Range:
         return self._between(left, right)
 
-    def below(self, cuts: list[fmpq]) -> Range:
-        """Its range from kappa = 0 up to the last cut."""
-        return hull(*(self(*piece) for piece in pieces(cuts)[:-1]))
-
     @cached_property
     def _derivative(self) -> "FunctionBounds":
         return FunctionBounds(derivative(self.expr))
@@ -85,7 +80,7 @@ class Enclosures:
         self.limit = constant(sy.Rational(p, 2) - prior.a - shift - 2)  # Of Delta, if Q tends to 0.
         self.delta = constant(sy.Rational(p, 2) - prior.a - 2)
         self._moments = Moments(prior, p, bits, [(k, 0) for k in range(4)])
-        self._points: dict[fmpq, MomentRatios] = {}
+        self.at = cache(self._ratios)
 
     @cached_property
     def mass(self) -> arb:
@@ -94,14 +89,12 @@ class Enclosures:
         prove_nonnegative(self.prior.split_h)
         return mass
 
-    def at(self, w: fmpq) -> MomentRatios:
-        if w not in self._points:
-            M = self._moments.at(w) if w < _SPARSE else self._moments.once(w)
-            if not all(moment > 0 and moment.is_finite() for moment in M):
-                raise ProofError("the moments could not be enclosed")
-            r = tuple(M[k + 1] / M[k] for k in range(3))
-            self._points[w] = MomentRatios(M[0], M[1], r, self.p - 2 * r[1] * w + r[0] * w)
-        return self._points[w]
+    def _ratios(self, w: fmpq) -> MomentRatios:
+        M = self._moments.at(w) if w < _SPARSE else self._moments.once(w)
+        if not all(moment > 0 and moment.is_finite() for moment in M):
+            raise ProofError("the moments could not be enclosed")
+        r = tuple(M[k + 1] / M[k] for k in range(3))
+        return MomentRatios(M[0], M[1], r, self.p - 2 * r[1] * w + r[0] * w)
 
     def gain(self, w: arb) -> arb:
         """g = 2 r_0 Delta, at a node of a rule."""

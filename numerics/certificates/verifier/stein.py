@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from ...enclosures.logit import place
-from ...enclosures.ranges import Range
+from ...enclosures.ranges import Range, hull
 from .bounds import at_least, at_most, from_range
 from .document import Document, ascending, choice, field, number, require
 from .enclosures import ZERO, Enclosures, pieces
@@ -31,7 +31,8 @@ def cell_bound(known: Enclosures, start: fmpq, end: fmpq) -> arb:
 
 def tail_range(known: Enclosures, cuts: list[fmpq], trend: str) -> Range:
     """Q up to the last cut. If it falls, only its upper bound is used: that of the first piece."""
-    return known.Q.below(cuts[:1] if trend == "falling" else cuts)
+    below = pieces(cuts[:1] if trend == "falling" else cuts)[:-1]
+    return hull(*(known.Q(*piece) for piece in below))
 
 
 def tail_bound(known: Enclosures, start: fmpq, cuts: list[fmpq], trend: str) -> arb:

@@ -17,8 +17,7 @@ from ....theory.work import at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational
 from ...arithmetic.intervals import WHOLE, Interval
 from ...enclosures.bisection import Bisection
-from ...enclosures.refinement import Beside, certainly, plainly, refined
-from ...enclosures.slopes import Box
+from ...enclosures.refinement import Beside, Box, certainly, plainly, refined
 from ...enclosures.zeros import (
     in_order,
     integers_at,

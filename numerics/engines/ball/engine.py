@@ -1,24 +1,31 @@
 """The ball engine: each estimate's error is a proven bound, or ProofError says why not."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import sympy as sy
 from flint import arb
 
 from ....theory.errors import ProofError
 from ....theory.formulas.evidence import Evidence, Number
+from ....theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ....theory.priors.prior import Prior
-from ....theory.quantities import Quantity
-from ...arithmetic.balls import REAL, enclose
+from ....theory.priors.split import join
+from ....theory.quantities import LOG_ODDS, M, Moment, Quantity
+from ...arithmetic.balls import INFINITY, REAL, enclose
 from ...arithmetic.program import Program
-from ...enclosures.nonnegative import prove_nonnegative
+from ...enclosures.newton import Bracket, narrowed
+from ...enclosures.ranges import prove_nonnegative
 from .kernels import AnyMoments
 from .moments import Moments, proving
 from .risk import Risk
-from .threshold import threshold as threshold_ball
 
 _FIRST_EXTRA_BITS = 12
 _MOST_EXTRA_BITS = 2400
+_ROUGH_BITS, _MOST_THRESHOLD_EXTRA_BITS = 32, 600
+_MOST_STEPS = 200
+_MOMENTS = (Moment(0, 1), Moment(1), Moment(1, 1), Moment(2))
+_LOG_ODDS = Program([LOG_ODDS.formula], [M(moment) for moment in _MOMENTS[:2]], REAL)
 
 # Given points and a precision, yields the index of each point with its ball.
 Attempt = Callable[[list[sy.Expr], int], Iterable[tuple[int, arb]]]
@@ -63,12 +70,6 @@ def _bits_that_cancel(prior: Prior, p: int, norms: list[sy.Expr]) -> int:
         return int(min(float(lost), _MOST_EXTRA_BITS)) if lost > 0 else 0
 
 
-def threshold(prior: Prior, bits: int) -> Number:
-    with proving(64):
-        prove_nonnegative(prior.split_h)
-    return Number(threshold_ball(prior, bits), Evidence.ENCLOSED)
-
-
 def _to_bits(attempt: Attempt, points: Sequence[sy.Expr], bits: int) -> list[Number]:
     """Raise the precision, for the points that need it, until every ball has `bits` bits."""
     estimates: dict[int, Number] = {}
@@ -86,3 +87,40 @@ def _to_bits(attempt: Attempt, points: Sequence[sy.Expr], bits: int) -> list[Num
         # A ball with some correct bits shows how many are missing.
         extra += max(bits - least + 16, extra // 2) if least > 0 else max(extra, 64)
     return [estimates[index] for index in range(len(points))]
+
+
+def threshold(prior: Prior, bits: int) -> Number:
+    """The x at which the shrinkage weight, which increases with w = x^2/2, passes 1/2.
+
+    Newton's method proposes w; proven signs on either side of it are the proof.
+    """
+    with proving(64):
+        prove_nonnegative(prior.split_h)
+    if _is_symmetric(prior):
+        return Number(arb(0), Evidence.ENCLOSED)
+    w, accuracy = arb(0), _ROUGH_BITS
+    while accuracy < bits + _MOST_THRESHOLD_EXTRA_BITS:
+        moments = Moments(prior, 1, accuracy + 16, [(m.k, m.j) for m in _MOMENTS])
+        with proving(moments.precision):
+            if w.is_zero() and _log_odds(moments, w)[0] > 0:
+                return Number(w, Evidence.ENCLOSED)
+            start, tolerance = Bracket(arb(0), INFINITY, w), arb(2) ** -(accuracy // 2 + 4)
+            w = narrowed(partial(_log_odds, moments), start, _MOST_STEPS, tolerance).guess
+            low, high = (w * (1 + side * arb(2) ** -(bits + 2)) for side in (-1, 1))
+            if accuracy > bits and _log_odds(moments, low)[0] < 0 < _log_odds(moments, high)[0]:
+                return Number((2 * low.union(high)).sqrt(), Evidence.ENCLOSED)
+        accuracy = min(4 * accuracy, bits + 8) if accuracy <= bits else 2 * accuracy - bits + 32
+    raise ProofError("the shrinkage weight is too near 1/2 at x = 0 to place the threshold")
+
+
+def _is_symmetric(prior: Prior) -> bool:
+    """Whether the posterior at x = 0 is symmetric about kappa = 1/2, so that its weight is 1/2."""
+    h = prior.split_h
+    mirrored = h.xreplace({KAPPA: KAPPA_BAR, KAPPA_BAR: KAPPA})
+    return bool(prior.a + sy.S.Half == prior.b and sy.expand_mul(join(h - mirrored)) == 0)
+
+
+def _log_odds(moments: Moments, w: arb) -> tuple[arb, arb]:
+    """The logit of the weight, and its derivative in w."""
+    kept, shrunk, mixed, square = moments.once(w)
+    return _LOG_ODDS(kept, shrunk)[0], square / shrunk - mixed / kept

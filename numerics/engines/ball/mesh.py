@@ -110,11 +110,8 @@ class _Search:
         self._log_sizes = [-INFINITY] * (len(ws) * len(f.powers))  # Guesses at the integrals.
         self._seen = 0
         log_w = float((1 + max(w.abs_upper() for w in ws)).log())
-        cuts = (
-            log_w + self._nats / (1 + max(0, float(f.s))),
-            self._nats / (1 + max(0, float(f.b))),
-        )
-        self._first = [int(cut + 4).bit_length() for cut in cuts]
+        at_zero, at_one = (self._nats / (1 + max(0, float(power))) for power in (f.s, f.b))
+        self._first = [int(cut + 4).bit_length() for cut in (log_w + at_zero, at_one)]
         self._reach = list(self._first)
 
     def run(self) -> Mesh:
@@ -129,9 +126,7 @@ class _Search:
                 self._raise_guesses(sampled.log_samples(self._ws), width)
             for end in (0, 1):
                 self._raise_guesses(_end_samples(self._end(end), self._ws), arb(1))
-            following = [
-                self._extend(end) for end in (0, 1) if self._shortfall(self._end_errors(end)) > 0
-            ]
+            following = [self._extend(end) for end in (0, 1) if self._falls_short(end)]
             for sampled in panels:
                 if self._plan(sampled.panel).degree <= self._most_degree:
                     done.append(sampled.panel)
@@ -178,8 +173,8 @@ class _Search:
         terms = min(_LEAST_TERMS + extensions // 2, _MOST_TERMS)
         return self._planner.beyond(end, self._reach[end], terms)
 
-    def _end_errors(self, end: int) -> list[arb]:
-        return self._end(end).log_errors(self._ws)
+    def _falls_short(self, end: int) -> bool:
+        return self._shortfall(self._end(end).log_errors(self._ws)) > 0
 
     def _extend(self, end: int) -> _Sampled:
         piece = self._end(end)

@@ -4,6 +4,7 @@ They integrate f(u) kappa^k (1-kappa)^j exp(-w kappa) du, for every w and severa
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import sympy as sy
@@ -68,30 +69,25 @@ class Panel:
     def __init__(self, f: Integrand, centre: arb, radius: arb, precision: int) -> None:
         self.f, self.centre, self.radius, self._precision = f, centre, radius, precision
         self._middle = place(centre)
-        self._boxes: dict[int, _Box] = {}
-        self._nodes: dict[int, list[Node]] = {}
+        self._box, self.nodes = cache(self._new_box), cache(self._new_nodes)
 
     def log_bounds(self, rho: int, ws: Sequence[arb]) -> list[arb]:
         """For each w and (k, j), log(radius sup |integrand|) over the ellipse rho, from above.
 
         The ellipse 1 is the panel itself.
         """
-        if rho not in self._boxes:
-            with ctx.workprec(self._precision):
-                across, up = (axis * self.radius * PLUS_MINUS for axis in gauss.semi_axes(rho))
-                offset = across if rho == 1 else acb(across, up)
-                self._boxes[rho] = _Box(self.f, self.centre, self._middle, offset, self.radius)
-        return self._boxes[rho].log_bounds(ws)
+        return self._box(rho).log_bounds(ws)
 
-    def nodes(self, degree: int) -> list[Node]:
-        if degree not in self._nodes:
-            nodes = []  # Kept only when whole: a time limit may strike in the loop.
-            with ctx.workprec(self._precision):
-                for x, weight in gauss.nodes(degree):
-                    at = place(self.centre + self.radius * x)
-                    nodes.append(Node(*at[:2], self.radius * weight * self.f(at)))
-            self._nodes[degree] = nodes
-        return self._nodes[degree]
+    def _new_box(self, rho: int) -> "_Box":
+        with ctx.workprec(self._precision):
+            across, up = (axis * self.radius * PLUS_MINUS for axis in gauss.semi_axes(rho))
+            offset = across if rho == 1 else acb(across, up)
+            return _Box(self.f, self.centre, self._middle, offset, self.radius)
+
+    def _new_nodes(self, degree: int) -> list[Node]:
+        with ctx.workprec(self._precision):
+            points = ((place(self.centre + self.radius * x), c) for x, c in gauss.nodes(degree))
+            return [Node(*at[:2], self.radius * weight * self.f(at)) for at, weight in points]
 
 
 class _Box:
@@ -104,16 +100,13 @@ class _Box:
         rest = exponent.real + (-INFINITY if size.is_zero() else size.log())
         K = f.K(at)
         self._is_finite = all(part.is_finite() for part in (*at, K, exponent, factor))
-        self._logs = [
-            (rest + k * at.log_kappa.real + j * at.log_kappa_bar.real) for k, j in f.powers
-        ]
+        self._logs = [rest + k * at.log_kappa.real + j * at.log_kappa_bar.real for k, j in f.powers]
         self._offset, self._kappa, self._middle_kappa = offset, at.kappa.real, middle.kappa
         self._K, self._middle_K, self._K_slope = K.real, f.K(middle), f.K_slope(at)
         self._kappa_slope = at.kappa * at.kappa_bar
         # A real ball over many decades of kappa has lost its lower end; the logarithm has not.
-        self._least_kappa = (
-            at.log_kappa.lower().exp() if isinstance(offset, arb) else self._kappa
-        ).lower()
+        kappa = at.log_kappa.lower().exp() if isinstance(offset, arb) else self._kappa
+        self._least_kappa = kappa.lower()
 
     def log_bounds(self, ws: Sequence[arb]) -> list[arb]:
         if not self._is_finite:

@@ -44,7 +44,7 @@ class Risk:
             raise ProofError("the integral for the risk would take too many digits")
         moments = Moments(prior, p, bits + 16)
         self._precision, self._moments = moments.precision, _cheaper_route(moments, p)
-        self._sphere = _Sphere(p, bits + 16)
+        self._sphere = _sphere(p, bits + 16)
         formula = sy.expand(GAIN.for_prior(prior, p))
         with proving(self._precision):
             self._terms = Program(formula.args, [W, M0, M1, M2], REAL)
@@ -102,15 +102,14 @@ class Risk:
             ws = [r * r / 2 for r, _ in points]
             self._gains[key] = [sum(self._terms(w, *self._moments(w)), arb(0)) for w in ws]
         pairs = zip(points, self._gains[key], strict=True)
-        return radius * sum(
-            (weight * gain * radial.density(r) for (r, weight), gain in pairs), arb(0)
-        )
+        terms = (weight * gain * radial.density(r) for (r, weight), gain in pairs)
+        return radius * sum(terms, arb(0))
 
 
 class _Radial:
     """The law of r = |Y|: its density is C r^(p-1) exp(-r^2/2) S(r), with S(r) = sphere(r norm)."""
 
-    def __init__(self, p: int, norm: arb, sphere: "_Sphere") -> None:
+    def __init__(self, p: int, norm: arb, sphere: Callable[[arb], arb]) -> None:
         self._p, self._norm, self._sphere = p, norm, sphere
         self.mean_square = p + norm * norm
         self._log_C = (2 - p) * arb(2).log() / 2 - (arb(p) / 2).lgamma() - norm * norm / 2
@@ -126,9 +125,7 @@ class _Radial:
         """
         slope = (self._p - 1) / r - r
         square = reach * reach / 2 * (1 + (self._p - 1) / (r * r))
-        left, right = (
-            self._S(r + step) * (slope * step + square).exp() for step in (-reach, reach)
-        )
+        left, right = (self._S(r + d) * (slope * d + square).exp() for d in (-reach, reach))
         return self._without_S(r) * left.max(right)
 
     def bulk(self, tolerance: arb) -> tuple[int, int, arb]:
@@ -151,18 +148,14 @@ class _Radial:
         return self._sphere(abs(r) * self._norm)
 
 
-class _Sphere:
+def _sphere(p: int, bits: int) -> Callable[[arb], arb]:
     """The mean of exp(x t), where t is a coordinate of a uniform point on the unit sphere.
 
     (1 - t)/2 has a beta law, so this is a moment. Arb's 0F1 fails when p and x are both large.
     """
-
-    def __init__(self, p: int, bits: int) -> None:
-        self._moment = None
-        if p > 1:
-            shape = sy.Rational(p - 1, 2)
-            self._moment = _cheaper_route(Moments(u_shaped(shape, shape), 0, bits, [(0, 0)]), p)
-            (self._mass,) = self._moment(arb(0))
-
-    def __call__(self, x: arb) -> arb:
-        return x.exp() * self._moment(2 * x)[0] / self._mass if self._moment else x.cosh()
+    if p <= 1:
+        return arb.cosh
+    shape = sy.Rational(p - 1, 2)
+    moment = _cheaper_route(Moments(u_shaped(shape, shape), 0, bits, [(0, 0)]), p)
+    (mass,) = moment(arb(0))
+    return lambda x: x.exp() * moment(2 * x)[0] / mass

@@ -55,10 +55,8 @@ def _power_sums(
     """Both kinds of sum."""
     kappas = [node.kappa for node in rule.nodes]
     weights = [node.weight * node.kappa_bar**j if j else node.weight for node in rule.nodes]
-    rows = [
-        [weight * (-high * kappa).exp() for weight, kappa in zip(weights, kappas, strict=True)],
-        [abs(weight) * (-low * kappa).exp() for weight, kappa in zip(weights, kappas, strict=True)],
-    ]
+    decay_high, decay_low = ([(-w * kappa).exp() for kappa in kappas] for w in (high, low))
+    rows = [list(map(mul, weights, decay_high)), list(map(mul, map(abs, weights), decay_low))]
     powers = [[arb(1)] * len(kappas)]
     for _ in range(_BLOCK):
         powers.append(list(map(mul, powers[-1], kappas)))

@@ -7,7 +7,7 @@ exp(-sigma^2/4), and so may be left out. Two such windows are used, and must agr
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import sympy as sy
@@ -116,12 +116,10 @@ def _first_phase(wave: _Wave, powers: Pair, marks: tuple[Real, ...], bits: int) 
         places.append(phase.ctx.zero)
     start = max((phase(LogitPoint(u, phase.ctx)) for u in places), default=0)
     # A power x^-s of the phase has its peak resolved from here on, whatever w is.
-    inner = sum(
-        abs(float(f.exp)) for f in amplitude.atoms(sy.Pow) if f.has(*ENDS) and f.exp.is_number
-    )
-    steepness = max(
-        (abs(s) + inner) / float(e) ** 2 for s, e in zip(powers, exponents, strict=True) if e < 0
-    )
+    inner_powers = (f for f in amplitude.atoms(sy.Pow) if f.has(*ENDS) and f.exp.is_number)
+    inner = sum(abs(float(f.exp)) for f in inner_powers)
+    at_ends = zip(powers, exponents, strict=True)
+    steepness = max((abs(s) + inner) / float(e) ** 2 for s, e in at_ends if e < 0)
     start += 2 * math.sqrt(_depth(bits) * steepness)
     others = [w for w in amplitude.atoms(sy.sin, sy.cos) if w.has(*ENDS)]
     start += sum(8 << magnification(other.args[0] * other) for other in others)
@@ -187,13 +185,9 @@ class _Window:
         """Where the wave ends, and where it is still slow: between them the nodes must be dense."""
         ctx, end = self._ctx, self._centre + self._reach
         sides = [(ctx.mpf(-(2**16)), ctx.zero), (ctx.zero, ctx.mpf(2**16))]
-        cuts = []
-        for level in (end, end / 8):
+        excesses = [partial(self._log_excess, level) for level in (end, end / 8)]
+        brackets = ((f, a, b) for f in excesses for a, b in sides if f(a) * f(b) < 0)
+        return tuple(root_between(f, a, b, 0.01) for f, a, b in brackets)
 
-            def excess(u: Real, level: float = level) -> Real:
-                return ctx.ln(self._phase(LogitPoint(u, ctx)) / level)
-
-            cuts += [
-                root_between(excess, a, b, 0.01) for a, b in sides if excess(a) * excess(b) < 0
-            ]
-        return tuple(cuts)
+    def _log_excess(self, level: float, u: Real) -> Real:
+        return self._ctx.ln(self._phase(LogitPoint(u, self._ctx)) / level)

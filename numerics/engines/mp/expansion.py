@@ -77,10 +77,7 @@ def expand(
         return None
     # A series derived from its parent's loses the bits by which the mean kappa is below the middle.
     ratios = {i: masses[j] / masses[i] for i, j in enumerate(parents) if j is not None}
-    losses = {
-        i: int(ratio * 3 * growth / span + ratio * middle).bit_length()
-        for i, ratio in ratios.items()
-    }
+    losses = {i: int(r * 3 * growth / span + r * middle).bit_length() for i, r in ratios.items()}
     losses = {i: loss for i, loss in losses.items() if loss <= _MOST_LOSS}
     point = bits + SPARE_BITS + 32 + sum(losses.values()) + span.bit_length()
     fixed_kappas = [_fixed(kappa, point) for kappa in kappas]
@@ -105,10 +102,8 @@ def expand(
 def _derived(series: list[int], middle: int, span: int, ratio: int, point: int) -> list[int]:
     """-d/dw of exp(-d middle) P(d/span) is exp(-d middle) (middle P - P'/span)."""
     pairs = enumerate(pairwise([*series, 0]), 1)
-    return [
-        ((middle * c >> point) - n * following // span) * ratio >> point
-        for n, (c, following) in pairs
-    ]
+    terms = ((middle * c >> point) - n * following // span for n, (c, following) in pairs)
+    return [term * ratio >> point for term in terms]
 
 
 def _fixed(x: Real, point: int) -> int:

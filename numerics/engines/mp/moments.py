@@ -144,9 +144,8 @@ class Moments:
                     return None
                 anchor = self.ctx.mpf(start)
                 quadrature = self._integrate(columns, self._decay, anchor, self.bits + SPARE_BITS)
-                self._expansions[start, span] = expand(
-                    quadrature, _parents(columns), anchor, span, self.bits
-                )
+                parents = _parents(columns)
+                self._expansions[start, span] = expand(quadrature, parents, anchor, span, self.bits)
             if expansion := self._expansions[start, span]:
                 return expansion
             span //= 2

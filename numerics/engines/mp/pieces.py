@@ -47,9 +47,8 @@ class Piece:
 
     def node(self, t: int) -> Any:
         if t not in self._nodes:
-            self._nodes[t] = self.prepare(
-                *_map(t, self.ends, self.centre, (*self.depths,), self.ctx)
-            )
+            u, du = _map(t, self.ends, self.centre, tuple(self.depths), self.ctx)
+            self._nodes[t] = self.prepare(u, du)
         return self._nodes[t]
 
     def span(self, side: int, bits: int) -> tuple[float, float]:

@@ -73,6 +73,7 @@ class Quadrature:
     def __init__(self, pieces: Sequence[Piece], integrands: Integrands, bits: int) -> None:
         self._ctx, self._integrands = pieces[0].ctx, integrands
         self._bits = max(bits, LEAST_BITS)
+        self._cut = -self._bits - _MARGIN
         self._budget = _NODES + _NODES_A_BIT * self._bits
         self._scales: list[int | None] = []
         self.runs: list[Run] = []
@@ -124,22 +125,15 @@ class Quadrature:
                     return False
         return True
 
-    @property
-    def _cut(self) -> int:
-        return -self._bits - _MARGIN
-
     def _rescale(self, sums: list[list[_Sums]]) -> list[_Sums]:
-        ctx = self._ctx
-        totals = [
-            _Sums(*map(ctx.fsum, zip(*parts, strict=True))) for parts in zip(*sums, strict=True)
-        ]
+        by_integrand = zip(*sums, strict=True)
+        totals = [_Sums(*map(self._ctx.fsum, zip(*parts, strict=True))) for parts in by_integrand]
         self._scales = [_size(total.mass) for total in totals]
         return totals
 
     def _converge(self, pending: list[Run]) -> tuple[list[Number], list[Real]]:
-        ctx = self._ctx
         accepted: list[list[_Sums]] = []
-        largest = [ctx.zero] * len(self._scales)
+        largest = [self._ctx.zero] * len(self._scales)
         while pending:
             sums = [run.sums() for run in pending]
             totals = self._rescale(accepted + sums)
@@ -159,7 +153,7 @@ class Quadrature:
         # What was dropped was small beside the largest mass that any level showed.
         totals = self._rescale(accepted)
         integrals = [
-            Number.near(total.value, total.change + ctx.ldexp(mass, self._cut + 8))
+            Number.near(total.value, total.change + self._ctx.ldexp(mass, self._cut + 8))
             for total, mass in zip(totals, largest, strict=True)
         ]
         return integrals, [total.mass for total in totals]
