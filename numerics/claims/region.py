@@ -58,10 +58,8 @@ class Region:
         box = dict.fromkeys(sorted(self.symbols, key=str), WHOLE)
         with working_precision(LADDER[0]):
             for relation, x, c, rest in [*self.linear()] * _ROUNDS:
-                edge = interval_of(-rest / c, box)
-                box[x] &= _beyond(
-                    edge, {s * int(sy.sign(c)) for s in relation.signs}, x in self.integers
-                )
+                signs = {s * int(sy.sign(c)) for s in relation.signs}
+                box[x] &= _beyond(interval_of(-rest / c, box), signs, x in self.integers)
         return box
 
     def box(self, symbols: Iterable[sy.Symbol]) -> dict[sy.Symbol, Interval]:

@@ -6,7 +6,7 @@ import pytest
 import sympy as sy
 
 from shrinkproof.numerics.claims.check import claim_of
-from shrinkproof.numerics.claims.evaluation.moving_ends import with_moving_end
+from shrinkproof.numerics.claims.evaluation.limits import with_moving_end
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.theory.asymptotics.germs import NearOne, Y
 from shrinkproof.theory.claims.problem import read_problem

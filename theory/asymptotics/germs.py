@@ -16,6 +16,7 @@ from ..formulas.branches import floor
 from ..formulas.conditions import AllOf, Cases, Condition, Relation
 from ..formulas.domains import STEPS, by_rules, derivative, domain
 from ..formulas.functions import exp, power, rebuild, record_of, substitute
+from ..formulas.signs import constant_sign
 from ..formulas.special import elementary, written_out
 from ..formulas.symbols import Term
 
@@ -79,14 +80,14 @@ def _multiples_of_logs(f: sy.Expr) -> list[sy.Expr] | None:
 class Asymptotics:
     """`sign` gives the sign of a constant, or None if it is unknown.
 
-    >>> rules = Asymptotics(lambda constant: int(sy.sign(constant)))
+    >>> rules = Asymptotics()
     >>> rules.limit((1 + 2 / Y) ** Y), rules.converges(1 / (Y * sy.log(Y)))
     (exp(2), False)
     """
 
     wave = Germ(None)  # A sine or cosine of what tends to infinity.
 
-    def __init__(self, sign: Callable[[sy.Expr], int | None]) -> None:
+    def __init__(self, sign: Callable[[sy.Expr], int | None] = constant_sign) -> None:
         self._sign = cache(sign)
         self._germ = cache(self._germ_by_rules)
         self._cancellations = 0
@@ -338,9 +339,8 @@ class Asymptotics:
             t = sy.Dummy(positive=True)
             top, bottom = substitute(self._led(f), {Y: 1 / t}).as_numer_denom()
             top = sy.factor_terms(sy.expand(top, log=False, power_base=False), clear=True)
-            factors = [
-                substitute(factor, {t: 1 / Y}) for factor in (*sy.Mul.make_args(top), 1 / bottom)
-            ]
+            in_t = (*sy.Mul.make_args(top), 1 / bottom)
+            factors = [substitute(factor, {t: 1 / Y}) for factor in in_t]
             self._tidy.update(factors[:-1])
             return self._of_product(factors)
         if self._limit(size) != sy.oo:

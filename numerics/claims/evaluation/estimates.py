@@ -11,16 +11,16 @@ from functools import reduce
 import sympy as sy
 from flint import arb, fmpq
 
-from ....theory.formulas.evidence import Evidence
+from ....theory.errors import PrecisionError
+from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import bits as size_in_bits
-from ....theory.formulas.terms import Integral, Limit, Sum, Term
+from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
 from ...arithmetic.balls import INFINITY
 from ...arithmetic.closed_forms import sizes_in
 from ...arithmetic.intervals import Interval
 from .orders import Known, RealOrders, T
 from .quadrature import OFF_CENTRE, UNBOUNDED, Cell
-from .stretch import Stretch
 
 ESTIMATE_BITS, CONFIRMING_BITS = 40, 56
 
@@ -31,6 +31,8 @@ _MARGIN = 1000
 
 class EstimatedCell(Cell):
     """Its evidence is what a second rule could give it: CONFIRMED if no mass can be hidden."""
+
+    term_guard = 20
 
     def by_range(self, orders: RealOrders) -> arb:
         return UNBOUNDED
@@ -46,7 +48,7 @@ class EstimatedCell(Cell):
         if self.hi is None and self.stretch.u(self.lo) > _FARTHEST + self._last_scale:
             self.is_final = True
             return [self]
-        return self.halves(_cell)
+        return self.halves(EstimatedCell if self.stretch.terms else Cell)
 
     @property
     def _last_scale(self) -> int:
@@ -55,16 +57,13 @@ class EstimatedCell(Cell):
 
     def _estimate(self, size: arb) -> bool:
         stretch, (centre, half) = self.stretch, self.frame
-        moves = list(self._moves())
+        moves = [sorted(pair) for pair in self._moves()]
         is_slow = all(move < _WIDEST_CHANGE for pair in moves for move in pair)
         # Towards an end, an argument may also run away to infinity, but it may not turn back.
-        runs_on = all(
-            min(pair) < _WIDEST_CHANGE and not _WIDEST_CHANGE <= max(pair) < INFINITY
-            for pair in moves
-        )
+        runs_on = all(a < _WIDEST_CHANGE and not _WIDEST_CHANGE <= b < INFINITY for a, b in moves)
         if not (is_slow or (self.hi is None and runs_on)):
             return False
-        frozen = [stretch.terms_at((-u).exp(), self.bits + 20) for u in self._places]
+        frozen = [stretch.terms_at((-u).exp(), self.term_bits) for u in self._places]
         ranges = [Cell.by_range(self, RealOrders(self.span, terms)) for terms in frozen]
         rough = reduce(arb.union, ranges)
         sample = abs(self.height(centre + half * OFF_CENTRE) * half) if is_slow else arb(0)
@@ -99,10 +98,6 @@ class EstimatedCell(Cell):
         step = max(fmpq(1), self.lo / 4) if self.hi is None else (self.hi - self.lo) / 2
         return [self.stretch.u(self.lo + n * step) for n in range(3)]
 
-    def height(self, place: arb) -> arb:
-        value = self.stretch.at(self.g, self.t_at(place), self.bits + 20)
-        return value / place if self.hi is None else value
-
     @property
     def _degree(self) -> int:
         return self.bits // 4 + 2
@@ -121,8 +116,8 @@ class EstimatedCell(Cell):
 
     def _by_rate(self, rough: arb) -> None:
         """The tail is exact for C exp(-r u). A change in the rate r measures the error."""
-        places = self._places
-        first, second, third = (self.stretch.at(self.g, (-u).exp(), self.bits + 20) for u in places)
+        stretch, places = self.stretch, self._places
+        first, second, third = (stretch.at(self.g, (-u).exp(), self.term_bits) for u in places)
         step = places[1] - places[0]
         near, far = (first / second).log() / step, (second / third).log() / step
         if near > 0 and far > 0:
@@ -131,11 +126,6 @@ class EstimatedCell(Cell):
             if rough.is_finite() and not abs(rough) < _MARGIN * abs(tail):
                 self.ball = self.ball.union(rough)
             self.evidence = Evidence.ESTIMATED
-
-
-def _cell(stretch: Stretch, bits: int, lo: fmpq, hi: fmpq | None, parent: Cell) -> Cell:
-    kind = EstimatedCell if stretch.terms or hi is None else Cell
-    return kind(stretch, bits, lo, hi, parent)
 
 
 def _arguments(expr: sy.Basic) -> Iterator[sy.Expr]:
@@ -147,6 +137,9 @@ def _arguments(expr: sy.Basic) -> Iterator[sy.Expr]:
             yield from _arguments(part)
 
 
-def may_hide_mass(stretch: Stretch) -> bool:
-    """An inner integral, sum or limit can have a peak that none of its parts shows."""
-    return any(term.has(Integral, Sum, Limit) for term in stretch.terms)
+def agreed(first: Number, second: Number, what: str) -> Number:
+    """Two independent estimates confirm each other, at best."""
+    if not first.ball.overlaps(second.ball):
+        raise PrecisionError(f"two {what} disagree")
+    number = resting_on([first, second], first.ball.union(second.ball))
+    return number._replace(evidence=min(number.evidence, Evidence.CONFIRMED))

@@ -4,7 +4,7 @@ The range is cut at the poles, kinks and centres that algebra finds, and each pi
 the logarithm towards both of its ends. The cuts only save work: an enclosure holds without them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -20,24 +20,21 @@ from ....theory.formulas.domains import domain, kinks
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Integral, Term, terms_in
+from ....theory.formulas.terms import Integral, Limit, Sum, Term, terms_in
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, rational
 from ...arithmetic.intervals import Interval, interval_of
-from ...enclosures.refinement import plainly
+from ...enclosures.refinement import Box, plainly
 from ...enclosures.zeros import Roots, in_order, inward, roots, simplest_between
-from .estimates import CONFIRMING_BITS, ESTIMATE_BITS, EstimatedCell, may_hide_mass
+from .estimates import CONFIRMING_BITS, ESTIMATE_BITS, EstimatedCell, agreed
 from .orders import KINKED, Known
-from .quadrature import Cell, refine, total_of
-from .stretch import Stretch
+from .quadrature import Cell, Half, Stretch, refine, total_of
 from .waves import wave_tail, waves_of, zeros_between
 
 _STEPS = 2 * MILLION
 _OTHER_SHARE = sy.Rational(5, 13)  # Of a piece, so that a second rule shares no node or edge.
 _MOST_NESTED_CELLS = 40
 _MOST_ESTIMATED_CELLS = 120
-
-Holds = Callable[[Condition], bool | None]
 
 
 class _Piece(NamedTuple):
@@ -50,14 +47,12 @@ class _Piece(NamedTuple):
     poles: list[Condition]
 
 
-class _Half(NamedTuple):
-    end: sy.Expr
-    side: int
-    length: sy.Expr
-    piece: _Piece
+def closed_truth(condition: Condition) -> bool | None:
+    """For closed forms; a condition on other terms is met by evaluating them."""
+    return condition.decided(lambda r: None if r.has(Term) else constant_sign(r.gap))
 
 
-def integral_value(term: Integral, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
+def integral_value(term: Integral, bits: int, evaluate: Evaluate) -> Number:
     f, x, inside, *typed = term.args
     fixed = {t: evaluate(t, bits) for t in terms_in(f) if x not in t.free_symbols}
     if exact := {t: number.value for t, number in fixed.items() if number.is_exact}:
@@ -65,12 +60,11 @@ def integral_value(term: Integral, bits: int, evaluate: Evaluate, holds: Holds) 
     known = {t: number.ball for t, number in fixed.items() if not number.is_exact}
     ends = [evaluate(end, bits) for end in typed]
     lo, hi = (end.value if end.is_exact else rational(end.value) for end in ends)
-    direction = 0 if lo == hi else Asymptotics(constant_sign).sign(hi - lo)
+    direction = 0 if lo == hi else Asymptotics().sign(hi - lo)
     number = Number(arb(0), Evidence.ENCLOSED)
     if direction:
         lo, hi = (lo, hi)[::direction]
-        pieces = _pieces(f, x, inside, lo, hi, holds)
-        number = _over(f, x, pieces, bits, evaluate, known)
+        number = _over(f, x, _pieces(f, x, inside, lo, hi), bits, evaluate, known)
     value = direction * number.value
     for end in (end.ball for end in ends if not end.is_exact):
         box = {x: Interval.around(end), **{t: Interval.around(ball) for t, ball in known.items()}}
@@ -81,9 +75,7 @@ def integral_value(term: Integral, bits: int, evaluate: Evaluate, holds: Holds) 
     return resting_on([number, *ends, *fixed.values()], value)
 
 
-def _pieces(
-    f: sy.Expr, x: sy.Symbol, inside: Condition, lo: sy.Expr, hi: sy.Expr, holds: Holds
-) -> list[_Piece]:
+def _pieces(f: sy.Expr, x: sy.Symbol, inside: Condition, lo: sy.Expr, hi: sy.Expr) -> list[_Piece]:
     span = Interval.around(interval_of(lo, {}).lo, interval_of(hi, {}).hi)
     box = {x: span.leaving_zero(0 in (lo, hi))}
     # That a term has a value is found by evaluating it.
@@ -109,7 +101,7 @@ def _pieces(
         if False in verdicts:
             raise UndefinedError(f"an integrand is undefined at {x.name} = {middle}")
         unsettled = [n for n, verdict in zip(needs, verdicts, strict=True) if verdict is None]
-        poles = [n for n in unsettled if _is_analytic_pole(n) and holds(n.at({x: middle}))]
+        poles = [n for n in unsettled if _is_analytic_pole(n) and closed_truth(n.at({x: middle}))]
         pieces.append(_Piece(a, b, [need for need in unsettled if need not in poles], poles))
     return pieces
 
@@ -119,9 +111,7 @@ def _is_analytic_pole(need: Condition) -> bool:
     return isinstance(need, Relation) and need.op == "!=" and not need.has(*KINKED, Term)
 
 
-def _zeros(
-    gap: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, box: dict[sy.Symbol, Interval]
-) -> Roots:
+def _zeros(gap: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, box: Box) -> Roots:
     if gap.has(Term):
         return Roots([], complete=False)
     if len(interval_of(gap, box).signs()) == 1:
@@ -139,9 +129,7 @@ def _centres(f: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
 def _over(
     f: sy.Expr, x: sy.Symbol, pieces: list[_Piece], bits: int, evaluate: Evaluate, known: Known
 ) -> Number:
-    def stretch(half: _Half) -> Stretch:
-        return Stretch(f, x, *half[:3], half.piece.needs, evaluate, known)
-
+    stretch = partial(Stretch, evaluate=evaluate, known=known)
     parts: list[Number] = []
     for index, way in ((0, -1), (-1, 1)):
         piece = pieces[index]
@@ -152,52 +140,42 @@ def _over(
             lo, hi = (inner, way * start)[::way]
             pieces[index] = piece._replace(lo=lo, hi=hi)
             parts.append(tail)
-    halves = list(_halves(pieces, sy.S.Half))
-    stretches = [stretch(half) for half in halves]
-    tails = [
-        sy.S.Zero if s.has_bounded_tail else _infinite_part(f, x, half.end, half.side)
-        for half, s in zip(halves, stretches, strict=True)
-    ]
+    stretches = [stretch(f, x, half) for half in _halves(pieces)]
+    unbounded = (s.half for s in stretches if not s.has_bounded_tail)
+    tails = [_infinite_part(f, x, half.end, half.side) for half in unbounded]
     if infinite := {*tails, *(p.value for p in parts if p.is_infinite)} & {sy.oo, -sy.oo}:
         if len(infinite) > 1:
             raise UndefinedError("an integral diverges to both oo and -oo")
-        if None in tails or not all(_has_no_pole(half, x, evaluate, known) for half in halves):
+        # A cell is unbounded until its needs are shown, so the integral of 0 tests the poles.
+        halves = _halves([p._replace(needs=p.needs + p.poles) for p in pieces])
+        cells = (Cell(stretch(sy.S.Zero, x, half), 1, fmpq(0), None) for half in halves)
+        totals = (total_of(refine([cell], 1, _MOST_NESTED_CELLS)) for cell in cells)
+        if None in tails or any(total is None for total in totals):
             raise PrecisionError("an integral diverges at one place, and is unsettled at another")
         return resting_on(parts, infinite.pop())
     number = _enclosed(stretches, bits) or _estimated(stretches, bits)
     if number.evidence == Evidence.CONFIRMED:
-        second = _estimated([stretch(half) for half in _halves(pieces, _OTHER_SHARE)], bits)
-        if not second.ball.overlaps(number.ball):
-            raise PrecisionError("two quadratures of an integral disagree")
-        number = resting_on([number, second], number.ball.union(second.ball))
+        second = _estimated([stretch(f, x, half) for half in _halves(pieces, _OTHER_SHARE)], bits)
+        number = agreed(number, second, "quadratures of an integral")
     return resting_on([number, *parts], sum((part.ball for part in parts), number.ball))
 
 
-def _halves(pieces: Sequence[_Piece], share: sy.Rational) -> Iterator[_Half]:
-    for piece in pieces:
-        a, b = piece.lo, piece.hi
+def _halves(pieces: Sequence[_Piece], share: sy.Rational = sy.S.Half) -> Iterator[Half]:
+    for a, b, needs, _ in pieces:
         if a.is_infinite or b.is_infinite:
             end, side = (b, -1) if a.is_infinite else (a, 1)
-            yield _Half(end, side, 2 * share, piece)
-            yield _Half(side * sy.oo, -side, end + side * 2 * share, piece)
+            yield Half(end, side, 2 * share, needs)
+            yield Half(side * sy.oo, -side, end + side * 2 * share, needs)
         else:
-            yield _Half(a, 1, (b - a) * share, piece)
-            yield _Half(b, -1, (b - a) * (1 - share), piece)
-
-
-def _has_no_pole(half: _Half, x: sy.Symbol, evaluate: Evaluate, known: Known) -> bool:
-    """A cell is unbounded until its needs are shown, so the integral of 0 tests them."""
-    needs = [*half.piece.needs, *half.piece.poles]
-    zero = Stretch(sy.S.Zero, x, *half[:3], needs, evaluate, known)
-    return total_of(refine([Cell(zero, 1, fmpq(0), None)], 1, _MOST_NESTED_CELLS)) is not None
+            yield Half(a, 1, (b - a) * share, needs)
+            yield Half(b, -1, (b - a) * (1 - share), needs)
 
 
 def _enclosed(stretches: Sequence[Stretch], bits: int) -> Number | None:
     """None if only an estimate can be tried."""
     terms = [term for stretch in stretches for term in stretch.terms]
-    if not all(isinstance(term, Integral) for term in terms):
-        return None
-    if not all(stretch.has_bounded_tail for stretch in stretches):
+    is_bounded = (stretch.has_bounded_tail for stretch in stretches)
+    if not (all(isinstance(term, Integral) for term in terms) and all(is_bounded)):
         return None
     most = _MOST_NESTED_CELLS if terms else 200 + 5 * bits + 20 * len(stretches)
     cells = refine([Cell(stretch, bits, fmpq(0), None) for stretch in stretches], bits, most)
@@ -211,16 +189,15 @@ def _enclosed(stretches: Sequence[Stretch], bits: int) -> Number | None:
 
 def _estimated(stretches: Sequence[Stretch], bits: int) -> Number:
     """CONFIRMED here says that a rule on other nodes may now confirm it."""
-    has_terms = any(stretch.terms for stretch in stretches)
-    aim = min(bits, CONFIRMING_BITS if bits >= DEEP_BITS or not has_terms else ESTIMATE_BITS)
-    first = [
-        (Cell if not s.terms and s.has_bounded_tail else EstimatedCell)(s, aim, fmpq(0), None)
-        for s in stretches
-    ]
-    cells = refine(first, aim, _MOST_ESTIMATED_CELLS + (0 if has_terms else 5 * aim))
+    terms = [term for stretch in stretches for term in stretch.terms]
+    aim = min(bits, CONFIRMING_BITS if bits >= DEEP_BITS or not terms else ESTIMATE_BITS)
+    kinds = {s: Cell if not s.terms and s.has_bounded_tail else EstimatedCell for s in stretches}
+    first = [kind(stretch, aim, fmpq(0), None) for stretch, kind in kinds.items()]
+    cells = refine(first, aim, _MOST_ESTIMATED_CELLS + (0 if terms else 5 * aim))
     if (total := total_of(cells, 20)) is None:
         raise PrecisionError("an integral could not be bounded, and its estimates did not settle")
-    can_confirm = bits >= DEEP_BITS and not any(map(may_hide_mass, stretches))
+    # An inner integral, sum or limit can have a peak that none of its parts shows.
+    can_confirm = bits >= DEEP_BITS and not any(term.has(Integral, Sum, Limit) for term in terms)
     most = Evidence.CONFIRMED if can_confirm else Evidence.ESTIMATED
     evidence = [cell.evidence for cell in cells] + [stretch.evidence for stretch in stretches]
     return Number(total, min(most, *evidence))
@@ -229,7 +206,7 @@ def _estimated(stretches: Sequence[Stretch], bits: int) -> Number:
 @lru_cache(maxsize=256)
 def _infinite_part(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> sy.Expr | None:
     """oo or -oo if the integral diverges at this end, 0 if it converges, and None if unknown."""
-    rules, g = Asymptotics(constant_sign), toward(f, x, end, side)
+    rules, g = Asymptotics(), toward(f, x, end, side)
     with suppress(NoGermError), at_most(_STEPS):
         return sy.S.Zero if rules.converges(g) else rules.eventual_sign(g) * sy.oo
     return None

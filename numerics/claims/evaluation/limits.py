@@ -1,5 +1,6 @@
 """Limits: from leading terms where that works, and else extrapolated."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 
@@ -8,8 +9,8 @@ import sympy as sy
 from ....theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
 from ....theory.claims.grammar import exists, finite
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.formulas.conditions import AllOf, Condition, conjuncts
-from ....theory.formulas.domains import at_integers
+from ....theory.formulas.conditions import AllOf, conjuncts
+from ....theory.formulas.domains import STEPS, at_integers, derivative
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
@@ -18,10 +19,15 @@ from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import Evaluate, ball_text, sign_of
 from .extrapolation import extrapolated
-from .moving_ends import with_moving_end
+from .series_tails import holds_beyond, smoothness
 
 _STEPS = 5 * MILLION
 _FROM_EACH_SIDE = ("from the left", "from the right")
+_END_STEPS = 2 * MILLION
+_STARTS = (2**4, 2**40)
+
+# The value of a term without names: exact, or else a symbol that stands for it.
+Constant = Callable[[Term], sy.Expr]
 
 
 class NoLimitError(UndefinedError):
@@ -72,15 +78,14 @@ def _differing(left: str, right: str, ways: tuple[str, str] = _FROM_EACH_SIDE) -
 def limit_value(term: Limit, bits: int, evaluate: Evaluate) -> Number:
     """The limit, with numbers for all parameters."""
     with suppress(NoGermError), at_most(_STEPS):
-        return Number(exact_limit(term, Asymptotics(constant_sign)), Evidence.EXACT)
+        return Number(exact_limit(term, Asymptotics()), Evidence.EXACT)
     if term.args[3].has(Term):
         raise PrecisionError("a limit's point must be in closed form")
     try:
-        sides = sides_of(term, Asymptotics(constant_sign))
+        sides = sides_of(term, Asymptotics())
     except NoGermError:
-        raise PrecisionError(
-            f"the function in {term} was not shown to be defined near its point"
-        ) from None
+        reason = f"the function in {term} was not shown to be defined near its point"
+        raise PrecisionError(reason) from None
     left, *others = parts = [_one_sided(term, side, bits, evaluate) for side in sides]
     for right in others:
         if left.is_exact and right.is_exact and left.value == right.value:
@@ -128,9 +133,8 @@ def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> 
     def form(inner: Term) -> sy.Expr:
         if x not in inner.free_symbols:
             return constant(inner)
-        if not isinstance(inner, Integral | Sum):
-            raise NoGermError
-        if isinstance(inner, Sum) and not _has_whole_ends(inner, x, whole):
+        is_whole_sum = isinstance(inner, Sum) and _has_whole_ends(inner, x, whole)
+        if not (is_whole_sum or isinstance(inner, Integral)):
             raise NoGermError
         return with_moving_end(substitute(inner, path), constant, NearOne(next(labels), Y))
 
@@ -139,9 +143,9 @@ def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> 
     with at_most(_STEPS):
         # A term whose form is finite meets its comparisons with oo.
         plain = (inner for inner, shape in forms.items() if not shape.has(sy.oo, -sy.oo))
-        met = {need for inner in plain for need in (exists(inner), finite(inner))}
-        asked = AllOf(*(need for need in conjuncts(inside) if not _follows(need, met)))
-        needs = at_integers(substitute(asked, forms), [x] * whole)
+        met = {need for inner in plain for need in conjuncts(AllOf(exists(inner), finite(inner)))}
+        asked = (n for n in conjuncts(inside) if not n.decided(lambda r: 1 if r in met else None))
+        needs = at_integers(substitute(AllOf(*asked), forms), [x] * whole)
         if rules.eventually(substitute(needs, path)):
             limit = rules.limit(substitute(substitute(f, forms), path))
     if limit is None:
@@ -150,11 +154,85 @@ def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> 
     return resting_on([value, *numbers], value.value)
 
 
-def _follows(need: Condition, met: set[Condition]) -> bool:
-    known = {part for condition in met for part in conjuncts(condition)}
-    return need.decided(lambda relation: 1 if relation in known else None) is True
-
-
 def _has_whole_ends(term: Sum, x: sy.Symbol, whole: bool) -> bool:
     twin = {x: sy.Dummy(integer=True)} if whole else {}
     return all(end == sy.oo or substitute(end, twin).is_integer for end in term.args[3:])
+
+
+def with_moving_end(term: Integral | Sum, constant: Constant, unit: sy.Expr) -> sy.Expr:
+    """For ends that depend on Y, a form that equals the term far out. `unit` tends to 1."""
+    f, _, inside, lo, hi = term.args
+    if sy.Tuple(f, inside).has(Y, Term) or sy.Tuple(lo, hi).has(Term):
+        raise NoGermError
+    rules, form_of = Asymptotics(), _of_sum if isinstance(term, Sum) else _of_integral
+    with at_most(_END_STEPS) as allowance:
+        places = [rules.limit(end) if end.has(Y) else end for end in (lo, hi)]
+    if allowance.ran_out:
+        raise NoGermError
+    try:
+        limit, change = form_of(term, places, constant, rules)
+    except UndefinedError:  # Of the whole range, which the ends may never reach.
+        raise NoGermError from None
+    return limit + (unit - 1 if change is None else change * unit)
+
+
+# A constant, and what the rest is asymptotic to; None if it is only known to tend to 0.
+_Form = tuple[sy.Expr, sy.Expr | None]
+
+
+def _of_integral(
+    term: Integral, places: list[sy.Expr], constant: Constant, rules: Asymptotics
+) -> _Form:
+    """By L'Hopital's rule, from the slope in Y."""
+    f, x, inside, *ends = term.args
+    moving = {sign: end for sign, end in zip((-1, 1), ends, strict=True) if end.has(Y)}
+    if sy.Tuple(*ends).has(*STEPS) or (len(moving) > 1 and places[0] == places[1]):
+        raise NoGermError
+    slope = sy.Add(*(s * substitute(f, {x: end}) * derivative(end, Y) for s, end in moving.items()))
+    change, diverges = _primitive(slope, rules)
+    # Ends that run out to infinity stay within the whole range, so its integral vouches for them.
+    reached = (place for end, place in zip(ends, places, strict=True) if end.has(Y))
+    is_exhausting = places[0] != places[1] and all(place.is_infinite for place in reached)
+    if diverges or not is_exhausting:
+        # The integral is finite at one Y, and the ends meet nothing singular from there on.
+        needs = [smoothness(slope, Y), *(smoothness(end, Y) for end in moving.values())]
+        needs += [substitute(inside, {x: end}) for end in moving.values()]
+        start = next((y for y in _STARTS if holds_beyond(AllOf(*needs), Y, y)), None)
+        if change is None or start is None:
+            raise NoGermError
+        _finite(substitute(term, {Y: sy.Integer(start)}), constant)
+    if diverges or places[0] == places[1]:
+        return sy.S.Zero, change
+    return _finite(Integral(f, x, inside, *places), constant), change
+
+
+def _of_sum(term: Sum, places: list[sy.Expr], constant: Constant, rules: Asymptotics) -> _Form:
+    """Terms that vary more slowly than any exponential add up as their integral does."""
+    f, x, inside, lo, hi = term.args
+    is_tail = hi == sy.oo
+    if places[1] != sy.oo or (places[0] != sy.oo if is_tail else lo.has(Y)):
+        raise NoGermError
+    first = substitute(lo, {Y: sy.Integer(_STARTS[0])})
+    whole, g = constant(Sum(f, x, inside, first, sy.oo)), substitute(f, {x: Y})
+    change, diverges = _primitive(g, rules)
+    with suppress(NoGermError), at_most(_END_STEPS):
+        if change is not None and change != 0 and rules.limit(g / change) == 0:
+            change = -substitute(change, {Y: lo}) if is_tail else substitute(change, {Y: hi})
+            if not (is_tail and diverges):
+                return sy.S.Zero if is_tail or diverges else whole, change
+    if whole.is_infinite:
+        raise NoGermError
+    return sy.S.Zero if is_tail else whole, None
+
+
+def _primitive(slope: sy.Expr, rules: Asymptotics) -> tuple[sy.Expr | None, bool]:
+    """Its leading term if that is known, and whether it is known to be unbounded."""
+    with suppress(NoGermError), at_most(_END_STEPS):
+        return rules.primitive(slope), not rules.converges(slope)
+    return None, False
+
+
+def _finite(term: Term, constant: Constant) -> sy.Expr:
+    if (value := constant(term)).is_infinite:
+        raise NoGermError
+    return value

@@ -169,12 +169,10 @@ class Orders:
         return bool(factor.real > 0)
 
     def _centre(self, value: Any) -> arb:
-        centre: arb = value.real.mid()
-        return centre
+        return arb(value.real.mid())
 
     def _height(self, value: Any) -> arb:
-        height: arb = value.abs_upper()
-        return height
+        return arb(value.abs_upper())
 
 
 class RealOrders(Orders):
@@ -237,8 +235,7 @@ class RealOrders(Orders):
             return arb(0)
         if self._is_tail:
             spans = [self._at(start, primitive) for primitive in self._primitives(order)]
-            bound: arb = reduce(Interval.__and__, spans, WHOLE).ball
-            return bound
+            return reduce(Interval.__and__, spans, WHOLE).ball
         rate, _, rest = self._apart(order)
         length = width if rate.is_zero() else (rate * start).exp() * (rate * width).expm1() / rate
         return (rest * self.lift(length)).ball
@@ -338,6 +335,6 @@ def _tends_to_zero(f: sy.Expr) -> bool:
         return False
     with suppress(NoGermError, *SYMPY_FAILURES), at_most(MILLION):
         slope_of(f, T)
-        limit = Asymptotics(constant_sign).limit(substitute(f, {T: 1 / Y}))
+        limit = Asymptotics().limit(substitute(f, {T: 1 / Y}))
         return not limit.is_infinite and constant_sign(limit) == 0
     return False

@@ -4,22 +4,26 @@ A cell starts with the range of its integrand. Where that is analytic, a bound o
 the error of Gauss's rule. No bound rests on values at nodes, so no narrow peak or far mass is lost.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
+from typing import NamedTuple
 
 import sympy as sy
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
-from ....theory.errors import UndefinedError
+from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.conditions import Condition
 from ....theory.formulas.evidence import Evidence
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.terms import terms_in
 from ....theory.precision import working_precision
-from ...arithmetic.balls import INFINITY, PLUS_MINUS
+from ...arithmetic.balls import INFINITY, NAN, PLUS_MINUS
+from ...arithmetic.closed_forms import LADDER, Evaluate, ball_at, rational
 from ...arithmetic.intervals import Interval
 from ...enclosures import gauss
-from .orders import Known, Orders, RealOrders, T
-from .stretch import Stretch
+from .orders import FAR, Known, Orders, RealOrders, T
 
 UNBOUNDED = arb(0, INFINITY)
 OFF_CENTRE = fmpq(618, 1009)  # No simple fraction, at which the integrand might vanish.
@@ -31,11 +35,77 @@ _LOW_DEGREE = 10
 _FINEST = 100  # Bits, beyond those asked for, in the place of a cell.
 
 
+class Half(NamedTuple):
+    """For `length` from a finite end, on the given side of it; or to an infinite end from the place
+    that `length` then gives. Nothing has yet shown that the `needs` hold there."""
+
+    end: sy.Expr
+    side: int
+    length: sy.Expr
+    needs: Sequence[Condition] = ()
+
+
+class Stretch:
+    """An integral out to an end, which may be singular or infinite, as that of g du up to u = oo.
+
+    The variable is t, the distance from a finite end or the reciprocal of the way to an infinite
+    one, and then u = -log t. Every scale has one length in u, and a power decays exponentially.
+    """
+
+    def __init__(
+        self, f: sy.Expr, x: sy.Symbol, half: Half, evaluate: Evaluate, known: Known
+    ) -> None:
+        end, side, length, needs = self.half = half
+        self.is_infinite = bool(end.is_infinite)
+        place = {x: length + side - side / T if self.is_infinite else end + side * T}
+        self.g = substitute(f, place) * (1 / T if self.is_infinite else T)
+        self.needs = [need.at(place) for need in needs]
+        self.evaluate, self.known = evaluate, known
+        self.terms = [term for term in terms_in(self.g) if term not in known]
+        # A power magnifies the rounding of its base by its exponent.
+        exponents = [power.exp for power in self.g.atoms(sy.Pow) if power.exp.is_Rational]
+        self.lost_bits = max((int(exponent).bit_length() for exponent in exponents), default=0)
+        self.evidence = Evidence.ENCLOSED  # The weakest of those of the terms' values so far.
+        self._length, self._starts = sy.S.One if self.is_infinite else length, dict[int, arb]()
+
+    def u(self, offset: fmpq) -> arb:
+        """So far beyond the start, at the working precision."""
+        bits = ctx.prec
+        for extra in () if bits in self._starts else (0, *LADDER):
+            with working_precision(bits + extra):
+                self._starts[bits] = -ball_at(self._length, {}).log()
+            if self._starts[bits].rad() < arb(2) ** (20 - bits):
+                break
+        if not self._starts[bits].is_finite():
+            raise PrecisionError("an integral's range could not be measured")
+        return self._starts[bits] + offset
+
+    @cached_property
+    def has_bounded_tail(self) -> bool:
+        """Whether an enclosure shows that the integral converges at the end."""
+        with working_precision(ctx.prec + self.lost_bits):
+            orders = RealOrders(FAR, self.known)
+            return orders.integral(orders.branch(self.g), FAR.lo, FAR.hi).is_finite()
+
+    def terms_at(self, t: arb, bits: int) -> dict[sy.Expr, arb]:
+        """The known terms, and the others at the midpoint of t."""
+        place = {T: rational(t)} if self.terms else {}
+        numbers = {term: self.evaluate(substitute(term, place), bits) for term in self.terms}
+        self.evidence = min([self.evidence, *(number.evidence for number in numbers.values())])
+        return {**self.known, **{k: NAN if n.is_infinite else n.ball for k, n in numbers.items()}}
+
+    def at(self, g: sy.Expr, t: arb, bits: int) -> arb:
+        """A value of g, or of a branch of it."""
+        return ball_at(g, {T: t, **self.terms_at(t, bits)} if self.terms else {T: t, **self.known})
+
+
 class Cell:
     """The part of a stretch between two offsets in u. With no `hi`, it reaches the end.
 
     `ball` holds its integral, and `mass` is about that of the integrand's absolute value, or less.
     """
+
+    term_guard = 0  # The bits that terms are asked for, beyond the cell's own.
 
     def __init__(
         self, stretch: Stretch, bits: int, lo: fmpq, hi: fmpq | None, parent: "Cell | None" = None
@@ -44,7 +114,7 @@ class Cell:
         self.g: sy.Expr = parent.g if parent else stretch.g
         self.needs: list[Condition] = parent.needs if parent else stretch.needs
         self.depth: int = parent.depth + 1 if parent else 0
-        self.place_bits = (hi or lo).height_bits() + 8
+        self.place_bits, self.term_bits = (hi or lo).height_bits() + 8, bits + self.term_guard
         least = -(-(bits + _GUARD + stretch.lost_bits + self.place_bits) // 64) * 64
         self.precision: int = max(least, parent.precision) if parent else least
         self.evidence, self.has_rule, self.is_final = Evidence.ENCLOSED, False, False
@@ -77,15 +147,17 @@ class Cell:
             self.has_rule = True
             if self._by_gauss(size):
                 return [self]
-        return self.halves(type(self))
+        return self.halves(Cell)
 
-    def halves(self, kind: Callable[..., "Cell"]) -> list["Cell"]:
+    def halves(self, kind: type["Cell"]) -> list["Cell"]:
+        """Cells of this kind, except that one which reaches the end keeps its own."""
         if self.place_bits > self.bits + _FINEST:
             self.is_final = True
             return [self]
         middle = max(2 * self.lo, fmpq(1)) if self.hi is None else (self.lo + self.hi) / 2
-        spans = ((self.lo, middle), (middle, self.hi))
-        return [kind(self.stretch, self.bits, *span, self) for span in spans]
+        kinds = (kind, type(self) if self.hi is None else kind)
+        halves = zip(kinds, ((self.lo, middle), (middle, self.hi)), strict=True)
+        return [cell(self.stretch, self.bits, *span, self) for cell, span in halves]
 
     @property
     def frame(self) -> tuple[arb, arb]:
@@ -96,12 +168,10 @@ class Cell:
         half = arb((self.hi - self.lo) / 2)
         return start + half, half
 
-    def t_at(self, place: arb) -> arb:
-        return place if self.hi is None else (-place).exp()
-
     def height(self, place: arb) -> arb:
         """The integrand, in the variable of the frame."""
-        value = self.stretch.at(self.g, self.t_at(place), self.bits)
+        t = place if self.hi is None else (-place).exp()
+        value = self.stretch.at(self.g, t, self.term_bits)
         return value / place if self.hi is None else value
 
     def rule(self, degree: int) -> tuple[arb, arb]:
@@ -114,10 +184,8 @@ class Cell:
         """Of the integrand on an ellipse, times the half length; finite only if it is analytic."""
         (centre, half), (wide, high) = self.frame, gauss.semi_axes(rho)
         box = acb(centre + half * wide * PLUS_MINUS, half * high * PLUS_MINUS)
-        if self.hi is None:
-            value = Orders(box, known).given(T, box).value(self.g / T)
-        else:
-            value = Orders(box, known).value(self.g)
+        orders = Orders(box, known)
+        value = orders.given(T, box).value(self.g / T) if self.hi is None else orders.value(self.g)
         return (abs(value) * half).upper() if value.is_finite() else INFINITY
 
     def best_rule(self, tolerance: arb, known: Known) -> tuple[int, arb] | None:
@@ -176,9 +244,8 @@ class Cell:
                 centre, half = self.frame
                 sample = 2 * half * self.height(centre + half * OFF_CENTRE)
                 allowed = size.max(sample.abs_lower()) * arb(2) ** -(self.bits + 12)
-            is_capped = (
-                self.precision >= _MOST_PRECISION or self.stretch.terms or self.stretch.known
-            )
+            has_terms = self.stretch.terms or self.stretch.known
+            is_capped = has_terms or self.precision >= _MOST_PRECISION
             if is_capped or (sample.is_finite() and sample.rad() <= allowed):
                 return sample
             self.precision *= 2

@@ -93,11 +93,8 @@ def _regularity(g: sy.Expr, x: sy.Symbol) -> Condition:
     """Where `_index` is valid."""
     bases = (factor.as_base_exp()[0] for factor in sy.Mul.make_args(g))
     positive = (part.args[-1] for part in g.atoms(sy.gamma, sy.loggamma, sy.polygamma))
-    return AllOf(
-        smoothness(g, x),
-        *(Relation("!=", base) for base in bases if base.has(x)),
-        *(Relation(">", u) for u in positive if u.has(x)),
-    )
+    nonzero = (Relation("!=", base) for base in bases if base.has(x))
+    return AllOf(smoothness(g, x), *nonzero, *(Relation(">", u) for u in positive if u.has(x)))
 
 
 @lru_cache(maxsize=256)

@@ -11,15 +11,12 @@ from ....theory.formulas.domains import STEPS, derivative, kinks
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Integral, Limit, Opaque, Slope, Sum, Term, terms_in
+from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_in
 from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, ball_at, rational, sizes_in
+from .estimates import agreed
 
 _OTHER_STEP = sy.Rational(5, 317)
-
-
-def slope_value(term: Slope, bits: int, evaluate: Evaluate) -> Number:
-    f, x, _, place = term.args
-    return _Slopes(x, place, bits, evaluate).of(f)
+_ESTIMATES = "estimates of a derivative"
 
 
 def _sum_of_products(pairs: list[tuple[Number, Number]]) -> Number:
@@ -27,7 +24,7 @@ def _sum_of_products(pairs: list[tuple[Number, Number]]) -> Number:
     return resting_on(parts, sum((a.ball * b.ball for a, b in pairs), arb(0)))
 
 
-class _Slopes:
+class Slopes:
     def __init__(self, x: sy.Symbol, place: sy.Expr, bits: int, evaluate: Evaluate) -> None:
         self.x, self.place, self.bits, self.evaluate = x, place, bits, evaluate
 
@@ -52,9 +49,8 @@ class _Slopes:
     def _of_term(self, term: Term) -> Number:
         if isinstance(term, Opaque):
             moving = [i for i, part in enumerate(term.args) if self.x in part.free_symbols]
-            return _sum_of_products(
-                [(self._partial(term, i), self.of(term.args[i])) for i in moving]
-            )
+            pairs = [(self._partial(term, i), self.of(term.args[i])) for i in moving]
+            return _sum_of_products(pairs)
         formal = None
         if isinstance(term, Integral | Sum) and not term.args[0].has(Term):
             with suppress(UndefinedError, PrecisionError, ValueError):
@@ -65,7 +61,7 @@ class _Slopes:
         sizes = [sy.S.One, *sizes_in(term)]
         scale = min(self._scale(), 1) / max(sizes)
         if formal:  # Differentiating under the sign can fail, so differences must bear it out.
-            return _agreed(self._differenced(term, scale), formal)
+            return agreed(self._differenced(term, scale), formal, _ESTIMATES)
         if term.has(Limit, Sum) or not term.has(Opaque):  # Any step may miss a typed feature.
             scale *= min(sizes)
             return self._differenced(term, scale)._replace(evidence=Evidence.ESTIMATED)
@@ -94,23 +90,20 @@ class _Slopes:
 
     def _partial(self, term: Opaque, index: int) -> Number:
         arguments = [substitute(part, {self.x: self.place}) for part in term.args]
-        own = _Slopes(self.x, arguments[index], self.bits, self.evaluate)
+        own = Slopes(self.x, arguments[index], self.bits, self.evaluate)
         arguments[index] = self.x
         return own._twice_differenced(Opaque(*arguments), own._scale())
 
     def _scale(self) -> sy.Rational:
         place = self.here(self.x).ball
-        return (
-            sy.S.One
-            if place.contains(0)
-            else sy.Integer(2) ** int(rational(abs(place).log_base(2)))
-        )
+        octave = 0 if place.contains(0) else int(rational(abs(place).log_base(2)))
+        return sy.Integer(2) ** octave
 
     def _twice_differenced(self, f: Term, scale: sy.Rational) -> Number:
         first = self._differenced(f, scale)
         if self.bits < DEEP_BITS:
             return first._replace(evidence=Evidence.ESTIMATED)
-        return _agreed(first, self._differenced(f, scale * _OTHER_STEP))
+        return agreed(first, self._differenced(f, scale * _OTHER_STEP), _ESTIMATES)
 
     def _differenced(self, f: Term, scale: sy.Rational) -> Number:
         """From five values. The evidence is theirs, and does not cover the step."""
@@ -131,10 +124,3 @@ class _Slopes:
             raise PrecisionError("a numerical derivative met a value that is not finite")
         number = resting_on([centre, *values], ball)
         return number._replace(least_digits=min(number.least_digits, accuracy * 0.3 / 4))
-
-
-def _agreed(first: Number, second: Number) -> Number:
-    if not first.ball.overlaps(second.ball):
-        raise PrecisionError("two estimates of a derivative disagree")
-    number = resting_on([first, second], first.ball.union(second.ball))
-    return number._replace(evidence=min(number.evidence, Evidence.CONFIRMED))

@@ -15,7 +15,7 @@ proven monotone: the rest is then within one term of the integral, or of 0 by Le
 import heapq
 import math
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy as sy
 from flint import acb, arb, ctx
@@ -46,12 +46,6 @@ _VAST = arb(2) ** 2**20
 _MOST_WORK, _STRETCH_WORK, _EXACT_WORK, _RUN_WORK = 3 * MOST_TERMS, 3, 2, 1_000
 
 _analytic = compiler(COMPLEX)
-
-
-class _Stretch(NamedTuple):
-    rank: arb  # Minus a bound on its sum, so that the heap gives the largest first.
-    first: int
-    last: int
 
 
 def split(first: int, last: int) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -158,14 +152,15 @@ class Summation:
                 for half in split(a, b):
                     heapq.heappush(pending, self._stretch(*half))
 
-    def _stretch(self, a: int, b: int) -> _Stretch:
+    def _stretch(self, a: int, b: int) -> tuple[arb, int, int]:
+        """Minus a bound on its sum, so that the heap gives the largest first; and its ends."""
         self._count(_STRETCH_WORK)
         with resolving(a, b):
             terms = NAN if self._has_gamma else ball_at(self._f, {self._x: span(a, b)})
             if not abs(terms) < _VAST:  # Intervals are slower, but follow fast growth.
                 terms = interval_of(self._f, {self._x: Interval.around(arb(a), arb(b))}).ball
             bound = (terms * (b - a + 1)).abs_upper()
-        return _Stretch((-bound).lower() if bound.is_finite() else -INFINITY, a, b)
+        return (-bound).lower() if bound.is_finite() else -INFINITY, a, b
 
     def _term_by_term(self, a: int, b: int) -> arb:
         self._count(b - a + 1)

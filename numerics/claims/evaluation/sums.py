@@ -24,7 +24,7 @@ from ...arithmetic.intervals import Interval
 from ...enclosures.bisection import Bisection
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import has_high_power
-from .integrals import Holds
+from .integrals import closed_truth
 from .series_tails import holds_beyond
 from .summation import MOST_TERMS, STOPS, Summation, resolving, split
 
@@ -36,13 +36,13 @@ _GENTLE = 20
 _LEVIN_TERMS, _LEVIN_BITS = 60, 1024
 
 
-def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
+def sum_value(term: Sum, bits: int, evaluate: Evaluate) -> Number:
     typed, x, inside, lo, hi = term.args
     if not (lo.is_Integer and (hi.is_Integer or hi == sy.oo)):
         raise UndefinedError("a sum runs from an integer to an integer or oo")
     if hi < lo:
         return Number(sy.S.Zero, Evidence.EXACT)
-    _require_defined(term, holds)
+    _require_defined(term)
     f = _on_integers(typed, x)
     if hi - lo < _MOST_EXACT or (f.has(Term) and hi - lo <= MOST_TERMS):
         parts = [evaluate(_at(f, x, j), bits) for j in range(lo, hi + 1)]
@@ -57,14 +57,12 @@ def sum_value(term: Sum, bits: int, evaluate: Evaluate, holds: Holds) -> Number:
         if g != 0:
             summation, first = Summation(g, x, alternates, bits, evaluate), int(lo)
             try:
-                is_series = hi == sy.oo
-                parts.append(
-                    summation.series(first) if is_series else summation.finite(first, int(hi))
-                )
+                part = summation.series(first) if hi == sy.oo else summation.finite(first, int(hi))
             except PrecisionError:
                 if hi != sy.oo or alternates or not _is_gamma_series(g, x):
                     raise
-                parts.append(_accelerated(g, x, first))
+                part = _accelerated(g, x, first)
+            parts.append(part)
     return _added(parts, exactly=True)
 
 
@@ -73,7 +71,7 @@ def _is_gamma_series(f: sy.Expr, x: sy.Symbol) -> bool:
     is_gentle = all(size <= _GENTLE for size in sizes_in(f))
     if is_gentle and {head(part) for part in f.atoms(sy.Function) if part.has(x)} == {sy.gamma}:
         with suppress(NoGermError), at_most(_STEPS):
-            return Asymptotics(constant_sign).converges(substitute(f, {x: Y}))
+            return Asymptotics().converges(substitute(f, {x: Y}))
     return False
 
 
@@ -108,8 +106,8 @@ def _added(parts: list[Number], exactly: bool) -> Number:
     return resting_on(parts, sum((part.ball for part in parts), arb(0)))
 
 
-def _require_defined(term: Sum, holds: Holds) -> None:
-    """At every index, by bisection. Needs that hold terms are for `evidence_of_needs`."""
+def _require_defined(term: Sum) -> None:
+    """At every index, by bisection. Needs that hold terms are tested in values.py."""
     _, x, inside, lo, hi = term.args
     needs: Condition = AllOf(*(n for n in conjuncts(_on_integers(inside, x)) if not n.has(Term)))
     last = hi if hi != sy.oo else next((s for s in STOPS if holds_beyond(needs, x, s)), None)
@@ -121,7 +119,7 @@ def _require_defined(term: Sum, holds: Holds) -> None:
                 continue
         if a < b:
             spans.divide(*reversed(split(a, b)))
-        elif (verdict := holds(substitute(needs, {x: sy.Integer(a)}))) is None:
+        elif (verdict := closed_truth(substitute(needs, {x: sy.Integer(a)}))) is None:
             break
         elif not verdict:
             raise UndefinedError(f"a term of {term} is undefined at {x.name} = {a}")
@@ -156,7 +154,7 @@ def _as_fraction(f: sy.Expr, x: sy.Symbol) -> sy.Expr:
 
 def _divergence(term: Sum, steady: sy.Expr, alternating: sy.Expr) -> sy.Expr | None:
     """oo or -oo, if leading terms show it. Those are monotone, so the integral test applies."""
-    rules = Asymptotics(constant_sign)
+    rules = Asymptotics()
     g, h = (substitute(part, {term.args[1]: Y}) for part in (steady, alternating))
     left_over = None
     with suppress(NoGermError), at_most(_STEPS):
@@ -184,9 +182,8 @@ def _of_numerical_terms(term: Sum, bits: int, evaluate: Evaluate) -> Number:
         if falls > 10 and abs(last) < abs(total) * arb(2) ** -bits:
             far = (evaluate(_at(f, x, k), bits).ball for k in _FAR_INDICES if j < k <= hi)
             if not all(abs(later) < abs(last) for later in far):
-                raise PrecisionError(
-                    "the terms of a long sum fall at first, but perhaps not far out"
-                )
+                reason = "the terms of a long sum fall at first, but perhaps not far out"
+                raise PrecisionError(reason)
             note = f"the terms beyond {x.name} = {j} are taken to go on falling"
             return Number(total + 10 * last * PLUS_MINUS, Evidence.ESTIMATED, note=note)
     raise PrecisionError("a long sum of numerical terms can be found only if they die out fast")

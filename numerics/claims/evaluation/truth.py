@@ -19,7 +19,7 @@ from ....theory.formulas.terms import Root, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
-from .values import term_value, value_of
+from .values import sign_by_rank, term_value, value_of
 
 TERM_BITS = (80, 240)
 _SYMBOLIC_STEPS = 4 * MILLION
@@ -111,9 +111,8 @@ def _by_balls(relation: Relation, point: Point, lenient: bool, rungs: int = 1) -
             balls = _balls(relation, point, bits)
             gap = ball_at(relation.gap, balls)
             if (sign := sign_of(gap)) is not None:
-                return _by_sign(
-                    relation, sign, Evidence.EXACT if gap.is_exact() else Evidence.ENCLOSED, gap
-                )
+                evidence = Evidence.EXACT if gap.is_exact() else Evidence.ENCLOSED
+                return _by_sign(relation, sign, evidence, gap)
             if lenient and bits > LADDER[0] and 0 in relation.signs:
                 digits = _agreement(gap, [ball_at(side, balls) for side in relation.args[1:]])
                 if digits > bits // 6:
@@ -125,9 +124,8 @@ def _is_wild(relation: Relation, point: Point) -> bool:
     """Whether some part is like exp(-1e30). SymPy's own numerics would run out of memory."""
     with working_precision(LADDER[0]):
         balls = _balls(relation, point, LADDER[0])
-        if any(
-            point[x].has(sy.exp) and not abs(abs(ball).log()) < _WILD for x, ball in balls.items()
-        ):
+        logs = (abs(ball).log() for x, ball in balls.items() if point[x].has(sy.exp))
+        if not all(abs(log) < _WILD for log in logs):
             return True
         for part in relation.atoms(sy.Function, sy.Pow):
             exponents = part.args[1:] if part.is_Pow else part.args
@@ -141,10 +139,8 @@ def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:
     sides = (relation.left, relation.right)
     if not relation.has(Term, sy.oo, -sy.oo) and _is_wild(relation, point):
         with working_precision(LADDER[1]):
-            return [
-                Number(ball_at(side, _balls(relation, point, LADDER[1])), Evidence.ENCLOSED)
-                for side in sides
-            ]
+            balls = _balls(relation, point, LADDER[1])
+            return [Number(ball_at(side, balls), Evidence.ENCLOSED) for side in sides]
     return [value_of(_at(side, point), bits) for side in sides]
 
 
@@ -168,13 +164,9 @@ def _symbolically(relation: Relation, point: Point, lenient: bool, deep: bool) -
     firm = min(left.evidence, right.evidence)
     with working_precision(bits + 30):
         if left.is_infinite or right.is_infinite:
-            if not all(
-                side.is_infinite or side.is_exact or side.ball.is_finite() for side in sides
-            ):
+            if not all(side.is_exact or side.ball.is_finite() for side in sides):
                 raise PrecisionError("a side could not be evaluated")
-            ranks = (int(sy.sign(side.value)) if side.is_infinite else 0 for side in sides)
-            sign = int(sy.sign(Relation(relation.op, *ranks).gap))
-            return _by_sign(relation, sign, firm, None)
+            return _by_sign(relation, sign_by_rank(relation, sides), firm, None)
         closed = _at(relation.gap, point)
         gap = value_of(closed, bits)
         if gap.is_exact:
@@ -203,18 +195,13 @@ def _of_constant(
 
 
 def _by_sign(relation: Relation, sign: int, evidence: Evidence, gap: arb | None) -> Truth:
-    return Truth(
-        sign in relation.signs, evidence, relation, _slack(relation, gap if sign else arb(0))
-    )
-
-
-def _slack(relation: Relation, gap: arb | None) -> arb | None:
-    return None if relation.op in ("==", "!=") else gap
+    slack = None if relation.op in ("==", "!=") else gap if sign else arb(0)
+    return Truth(sign in relation.signs, evidence, relation, slack)
 
 
 def _tie(relation: Relation, digits: int, enough: bool) -> Truth:
     if enough and 0 in relation.signs:
-        return Truth(True, Evidence.ESTIMATED, relation, _slack(relation, arb(0)), digits)
+        return _by_sign(relation, 0, Evidence.ESTIMATED, None)._replace(digits=digits)
     if digits < 1:
         return Truth(None, reason="the sides could not be evaluated to any accuracy")
     reason = f"the sides agree to {digits} digits, and could not be told apart"
@@ -225,7 +212,6 @@ def _agreement(gap: arb, parts: list[arb]) -> int:
     """The digits to which `gap` vanishes, relative to the largest part that is not about 0."""
     if not gap.is_finite():
         return 0
-    scale = max(
-        (p.abs_lower() for p in parts if p.is_finite() and not p.contains(0)), default=arb(1)
-    )
+    sizes = (part.abs_lower() for part in parts if part.is_finite() and not part.contains(0))
+    scale = max(sizes, default=arb(1))
     return math.floor(min(float((scale / gap.abs_upper()).log().mid()) / math.log(10), 10**6))

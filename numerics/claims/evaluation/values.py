@@ -1,6 +1,7 @@
 """The value of an expression that has numbers for all its names, whatever terms it holds."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import sympy as sy
 from flint import arb
@@ -8,7 +9,8 @@ from flint import arb
 from ....theory.asymptotics.germs import NoGermError
 from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.branches import floor
-from ....theory.formulas.conditions import Condition
+from ....theory.formulas.conditions import AllOf, Relation, conjuncts
+from ....theory.formulas.domains import domain
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
@@ -16,14 +18,15 @@ from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Integral, Limit, Opaque, Root, Slope, Sum, Term, terms_in
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import DEEP_BITS, ball_at, rational, sign_of
-from ...enclosures.zeros import integers_at, located
+from ...enclosures.zeros import integers_at, inward, located, simplest_between
 from .integrals import integral_value
 from .limits import NoLimitError, limit_value
-from .needs import evidence_of_needs
-from .slopes import slope_value
+from .slopes import Slopes
 from .sums import sum_value
 
 _GUARD = 30
+_MOST_INDICES = 400
+_FAR = 2**10
 
 
 def value_of(expr: sy.Expr, bits: int) -> Number:
@@ -83,7 +86,7 @@ def _remembered(term: Term, bits: int) -> Number | Exception:
 
 def _where_defined(term: Term, bits: int) -> Number:
     is_binder = isinstance(term, Integral | Sum | Limit)
-    most = evidence_of_needs(term, bits, value_of) if is_binder else Evidence.EXACT
+    most = _evidence_of_needs(term, bits) if is_binder else Evidence.EXACT
     try:
         number = _computed(term, bits)
     except NoLimitError as error:
@@ -96,15 +99,16 @@ def _where_defined(term: Term, bits: int) -> Number:
 def _computed(term: Term, bits: int) -> Number:
     match term:
         case Integral():
-            return integral_value(term, bits, value_of, _holds)
+            return integral_value(term, bits, value_of)
         case Limit():
             return limit_value(term, bits, value_of)
         case Root():
             return Number(located(term), Evidence.ENCLOSED)
         case Sum():
-            return sum_value(_with_whole_ends(term, bits), bits, value_of, _holds)
+            return sum_value(_with_whole_ends(term, bits), bits, value_of)
         case Slope():
-            return slope_value(term, bits, value_of)
+            f, x, _, place = term.args
+            return Slopes(x, place, bits, value_of).of(f)
     assert isinstance(term, Opaque)
     return _opaque(term, bits)
 
@@ -121,11 +125,6 @@ def _with_whole_ends(term: Sum, bits: int) -> Sum:
             raise PrecisionError("a sum's end could not be shown to be an integer")
         ends.append(end if value is None else value)
     return Sum(*term.args[:3], *ends)
-
-
-def _holds(condition: Condition) -> bool | None:
-    """For closed forms; a condition on other terms is met by evaluating them."""
-    return condition.decided(lambda r: None if r.has(Term) else constant_sign(r.gap))
 
 
 def _opaque(term: Opaque, bits: int) -> Number:
@@ -153,3 +152,62 @@ def _opaque(term: Opaque, bits: int) -> Number:
     is_narrow = bits >= DEEP_BITS and all(a.rel_accuracy_bits() > 50 for a in inexact.values())
     firmness = Number(value, Evidence.CONFIRMED if is_narrow else Evidence.ESTIMATED)
     return resting_on([number, firmness, *moved, *arguments], value)
+
+
+def _evidence_of_needs(term: Term, bits: int) -> Evidence:
+    """The most that the term's value can have. Raises UndefinedError if a need on a term fails.
+
+    Evaluating the body tests what it still shows. This tests what has cancelled, as in sqrt(I)^2.
+    """
+    f, x, inside, *places = term.args
+    needs = [need for need in conjuncts(inside) if need.has(Term)]
+    is_short = isinstance(term, Sum) and (places[1] - places[0]).is_Integer
+    is_short = is_short and places[1] - places[0] < _MOST_INDICES
+    if needs and not is_short:
+        # Infinite values and isolated zeros show themselves in the body.
+        shown = {*conjuncts(AllOf(*domain(f))), *filter(_is_about_poles, needs)}
+        needs = [n for n in needs if not (n in shown and set(terms_in(n)) <= set(terms_in(f)))]
+    if not needs:
+        return Evidence.EXACT
+    points = list(range(places[0], places[1] + 1) if is_short else _probes(term))
+    sign = partial(_gap_sign, bits=bits)
+    answers = [AllOf(*needs).at({x: sy.S(point)}).decided(sign) for point in points]
+    if False in answers and isinstance(term, Limit):
+        raise PrecisionError(f"the range of {x.name} in {term} could not be settled")
+    if False in answers:
+        raise UndefinedError(f"{term} is undefined at {x.name} = {points[answers.index(False)]}")
+    return Evidence.ENCLOSED if is_short and None not in answers else Evidence.ESTIMATED
+
+
+def _is_about_poles(need: sy.Basic) -> bool:
+    return bool(need.has(sy.oo, -sy.oo)) or (isinstance(need, Relation) and need.op == "!=")
+
+
+def _probes(term: Term) -> Iterator[sy.Expr]:
+    first, last = term.args[3:]
+    if first.has(Term) or last.has(Term):
+        return
+    if isinstance(term, Limit):
+        sides = [] if first.is_infinite else [first + sy.Rational(s, _FAR) for s in (-1, 1)]
+        yield from sides or [sy.sign(first) * _FAR]
+    elif isinstance(term, Sum):
+        yield from (first, first + 1, first + _MOST_INDICES - 1)
+    elif first != last:
+        is_upwards = first == -sy.oo or last == sy.oo or constant_sign(last - first) == 1
+        lo, hi = inward(*((first, last) if is_upwards else (last, first)))
+        middle = simplest_between(lo, hi)
+        yield from (simplest_between(lo, middle), middle, simplest_between(middle, hi))
+
+
+def _gap_sign(relation: Relation, bits: int) -> int | None:
+    sides = [value_of(side, bits) for side in (relation.left, relation.right)]
+    if any(side.is_infinite for side in sides):
+        return sign_by_rank(relation, sides)
+    gap = value_of(relation.gap, bits)
+    return constant_sign(gap.value) if gap.is_exact else sign_of(gap.ball)
+
+
+def sign_by_rank(relation: Relation, sides: list[Number]) -> int:
+    """Of the gap, where a side is infinite."""
+    ranks = (sy.sign(side.value) if side.is_infinite else 0 for side in sides)
+    return int(sy.sign(Relation(relation.op, *ranks).gap))

@@ -17,9 +17,8 @@ from ...arithmetic.closed_forms import Evaluate, ball_at, rational
 from ...arithmetic.intervals import WHOLE, Interval
 from ...enclosures.refinement import plainly
 from ...enclosures.zeros import Roots
-from .quadrature import Cell, refine
+from .quadrature import Cell, Half, Stretch, refine
 from .series_tails import smoothness
-from .stretch import Stretch
 
 _HALF_PERIODS = 40
 _MOST_POWER = 30
@@ -54,7 +53,7 @@ def waves_of(f: sy.Expr, x: sy.Symbol) -> Waves | None:
             new = amplitude * sy.cos(phase), -way * amplitude * sy.sin(phase)
         old = parts.get(frequency, (0, 0))
         parts[frequency] = old[0] + new[0], old[1] + new[1]
-    rules = Asymptotics(constant_sign)
+    rules = Asymptotics()
     amplitudes = [substitute(a, {x: Y}) for w, pair in parts.items() if w != 0 for a in pair]
     try:
         if all(rules.sign(rules.limit(a)) == 0 for a in amplitudes):
@@ -77,7 +76,7 @@ def wave_tail(
         f = cosine * sy.cos(w * x) + sine * sy.sin(w * x)
         parts.append(evaluate(Integral.over(f, x, AllOf(), start, stop), bits))
         if w != 0:
-            for amplitude, phase in ((cosine, sy.S.Zero), (sine, -sy.pi / 2)):
+            for amplitude, phase in ((cosine, arb(0)), (sine, -arb.pi() / 2)):
                 tail = _by_parts(amplitude, x, w, phase, stop, bits, evaluate)
                 parts.append(Number(tail, Evidence.ENCLOSED))
     infinite = [part.value for part in parts if part.is_infinite]
@@ -85,13 +84,7 @@ def wave_tail(
 
 
 def _by_parts(
-    f: sy.Expr,
-    x: sy.Symbol,
-    w: sy.Expr,
-    phase: sy.Expr,
-    start: sy.Expr,
-    bits: int,
-    evaluate: Evaluate,
+    f: sy.Expr, x: sy.Symbol, w: sy.Expr, phase: arb, start: sy.Expr, bits: int, evaluate: Evaluate
 ) -> arb:
     """The integral of f cos(w x + phase) from `start` to oo, for a smooth f that tends to 0.
 
@@ -101,7 +94,7 @@ def _by_parts(
     place, rate = ball_at(start, {}), ball_at(w, {})
     if not plainly(smoothness(f, x), {x: Interval(place.lower(), WHOLE.hi)}):
         raise PrecisionError("a wave's amplitude was not shown to be smooth")
-    total, scale, angle = arb(0), arb(1), rate * place + ball_at(phase, {})
+    total, scale, angle = arb(0), arb(1), rate * place + phase
     for n in range(min(_MOST_PARTS, bits // 6)):
         if f == 0 or (n and sy.count_ops(f) > _MOST_OPERATIONS):
             break
@@ -110,7 +103,7 @@ def _by_parts(
         f = sy.expand_mul(derivative(f, x))
     if f == 0:
         return total
-    rest = Stretch(Abs(f), x, sy.oo, -1, start, [], evaluate, {})
+    rest = Stretch(Abs(f), x, Half(sy.oo, -1, start), evaluate, {})
     cells = refine([Cell(rest, 1, fmpq(0), None)], 1, 30) if rest.has_bounded_tail else []
     bound = sum((cell.ball for cell in cells), arb(0))
     if not (cells and bound.is_finite()):

@@ -54,13 +54,10 @@ class _OpenInterval(NamedTuple):
 
     def halves(self, middle: sy.Expr, is_special: bool) -> list["_OpenInterval"]:
         beside = self.depth_beside + 1 if self.has_one_special_end else self.depth_beside
-        deeper = self._replace(depth=self.depth + 1)
-        lower = deeper._replace(hi=middle, is_hi_special=is_special)
-        upper = deeper._replace(lo=middle, is_lo_special=is_special)
-        return [
-            lower._replace(depth_beside=beside if self.is_lo_special else 0),
-            upper._replace(depth_beside=beside if self.is_hi_special else 0),
-        ]
+        lo, hi, is_lo_special, is_hi_special, depth, _ = self
+        below, above = beside if is_lo_special else 0, beside if is_hi_special else 0
+        lower = _OpenInterval(lo, middle, is_lo_special, is_special, depth + 1, below)
+        return [lower, _OpenInterval(middle, hi, is_special, is_hi_special, depth + 1, above)]
 
 
 def cover(goal: Condition, region: Region, box: Box) -> Point | bool:
@@ -69,16 +66,15 @@ def cover(goal: Condition, region: Region, box: Box) -> Point | bool:
 
     def fails(point: Point) -> bool | None:
         """None if unknown."""
-        for condition in region.conditions:
-            if holds(condition, point) is False:
-                return False
+        if any(holds(condition, point) is False for condition in region.conditions):
+            return False
         value = holds(goal, point)
         return None if value is None else not value
 
     with working_precision(LADDER[0]):
         if len(box) == 1:
             return _along_line(claim, box, fails, bool(region.integers & box.keys()))
-        return _over_box(claim, box, fails, region.integers)
+        return _over_box(claim, box, fails, region)
 
 
 def _shown(claim: Condition, box: Box) -> bool:
@@ -182,9 +178,7 @@ def _settles(claim: Condition, x: sy.Symbol, cell: _OpenInterval, span: Interval
         return certainly(claim, Beside(x, end, point).shows)
 
 
-def _over_box(
-    claim: Condition, box: Box, fails: Fails, integers: frozenset[sy.Symbol]
-) -> Point | bool:
+def _over_box(claim: Condition, box: Box, fails: Fails, region: Region) -> Point | bool:
     whole, settled = {x: span.ends() for x, span in box.items()}, True
     cells = Bisection([(whole, 0)], _MOST_CELLS, steps=_STEPS_A_CELL, widest_first=True)
     for cell, depth in cells:
@@ -193,14 +187,14 @@ def _over_box(
             continue
         free = [x for x, (lo, hi) in cell.items() if lo != hi]
         centre = {x: _split_point(*cell[x]) if x in free else cell[x][0] for x in cell}
-        centre |= {x: sy.floor(centre[x]) for x in integers & centre.keys()}
+        centre |= {x: sy.floor(centre[x]) for x in region.integers & centre.keys()}
         if outcome := fails(centre):
             return centre
         if not free or depth > _MOST_DEPTH or any(map(_is_long, centre.values())):
             settled &= not free and outcome is False
             continue
         x = free[depth % len(free)]
-        (lo, hi), following = cell[x], centre[x] + 1 if x in integers else centre[x]
+        (lo, hi), following = cell[x], centre[x] + 1 if x in region.integers else centre[x]
         halves = (lo, centre[x]), (following, hi)
         cells.divide(*((cell | {x: half}, depth + 1) for half in halves))
     return settled and cells.is_complete

@@ -22,33 +22,27 @@ Proves = Callable[[Condition], bool]
 
 
 def closed_integral(
-    f: sy.Expr,
-    x: sy.Symbol,
-    lo: sy.Expr,
-    hi: sy.Expr,
-    rules: Asymptotics,
-    inside: Proves,
-    wanted: bool,
+    f: sy.Expr, x: sy.Symbol, ends: list[sy.Expr], rules: Asymptotics, inside: Proves, wanted: bool
 ) -> sy.Expr | None:
-    """The value for lo < hi, or None if it is finite but not `wanted` or not found.
+    """The value between `ends` lo < hi, or None if it is finite but not `wanted` or not found.
 
     `inside` proves conditions for lo < x < hi. Raises NoGermError if convergence is not settled.
     """
     if f.has(*STEPS) or not inside(AllOf(*domain(f))):
         raise NoGermError
-    tails = (toward(f, x, end, side) for end, side in ((lo, 1), (hi, -1)))
+    sides = list(zip(ends, (1, -1), strict=True))
+    tails = (toward(f, x, end, side) for end, side in sides)
     if signs := {rules.eventual_sign(tail) for tail in tails if not rules.converges(tail)}:
         if len(signs) > 1:
             raise NoGermError
         return signs.pop() * sy.oo
-    if (known := _euler(f, x, lo, hi, rules)) is not None or not wanted:
+    if (known := _euler(f, x, ends, rules)) is not None or not wanted:
         return known
     F = _by_power_rule(f, x) or _proposed(f, x)
     if F is None or not inside(AllOf(*domain(F), Relation("==", derivative(F, x), f))):
         return None
-    return rules.limit(substitute(F, {x: approach(hi, -1)})) - rules.limit(
-        substitute(F, {x: approach(lo, 1)})
-    )
+    top, bottom = (rules.limit(substitute(F, {x: approach(*side)})) for side in reversed(sides))
+    return top - bottom
 
 
 def _by_power_rule(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
@@ -76,9 +70,7 @@ def _is_continuous(F: sy.Expr) -> bool:
     return is_known and all(map(_is_continuous, F.args))
 
 
-def _euler(
-    f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr, rules: Asymptotics
-) -> sy.Expr | None:
+def _euler(f: sy.Expr, x: sy.Symbol, ends: list[sy.Expr], rules: Asymptotics) -> sy.Expr | None:
     """The beta and gamma integrals, which are known to converge by now."""
     constant, rest = f.as_independent(x, as_Add=False)
     powers: dict[sy.Expr, sy.Expr] = {}
@@ -92,6 +84,7 @@ def _euler(
         else:
             powers[base] = powers.get(base, 0) + exponent
     a = powers.pop(x, sy.S.Zero) + 1
+    lo, hi = ends
     if lo != 0 or rate.has(x) or shape.has(x):
         return None
     if hi == 1 and not rate and powers.keys() <= {1 - x}:

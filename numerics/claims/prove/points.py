@@ -8,7 +8,7 @@ from itertools import pairwise, product
 import sympy as sy
 
 from ....theory.errors import UndefinedError
-from ....theory.formulas.conditions import AllOf, Condition
+from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Term
@@ -32,14 +32,14 @@ _MOST_BITS = 10_000
 _MOST_ENUMERATED = 2_000
 
 Span = tuple[sy.Expr, sy.Expr]  # Open, unless the ends are equal; closed for an integer.
+_Values = tuple[tuple[sy.Symbol, sy.Expr], ...]
 
 
 class Points:
     def __init__(self, region: Region, symbols: set[sy.Symbol]) -> None:
         self.region = region
-        self.symbols = sorted(
-            symbols | region.symbols, key=lambda x: (x not in region.integers, x.name)
-        )
+        names = symbols | region.symbols
+        self.symbols = sorted(names, key=lambda x: (x not in region.integers, x.name))
 
     def admission(self, point: Point, deep: bool = False) -> Truth:
         if not all(point[x].is_Integer for x in self.region.integers & point.keys()):
@@ -88,27 +88,22 @@ class Points:
         used = sy.Tuple(*conditions, *cuts).free_symbols - {x}
         values = tuple((name, point[name]) for name in sorted(used, key=str))
         try:
-            return _allowed(x, x in self.region.integers, conditions, cuts, values, certain)
+            return _allowed(
+                x, Region(conditions, self.region.integers & {x}), cuts, values, certain
+            )
         except SYMPY_FAILURES:
             return None
 
 
 @lru_cache(maxsize=1024)
 def _allowed(
-    x: sy.Symbol,
-    is_integer: bool,
-    conditions: tuple[Condition, ...],
-    marks: tuple[sy.Expr, ...],
-    values: tuple[tuple[sy.Symbol, sy.Expr], ...],
-    certain: bool,
+    x: sy.Symbol, region: Region, marks: tuple[sy.Expr, ...], values: _Values, certain: bool
 ) -> list[Span] | None:
     """Cut the line at the conditions' roots, and test each piece. `certain` leaves none out."""
-    point, places, tests = dict(values), [], []
-    for condition in conditions:
+    point, is_integer, places, tests = dict(values), x in region.integers, [], []
+    for condition in region.conditions:
         gaps = [r.gap for r in condition.relations()]
-        found = [
-            roots(gap, x, point, () if certain or gap.has(sy.floor) else WHOLE_LINE) for gap in gaps
-        ]
+        found = [roots(g, x, point, () if certain or g.has(sy.floor) else WHOLE_LINE) for g in gaps]
         places += [place for r in found for place in r.places]
         # One test speaks for a whole piece if all roots are known; otherwise it is a guide.
         if all(r.complete for r in found) or not (certain or is_integer):

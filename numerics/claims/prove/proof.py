@@ -35,6 +35,8 @@ _BOX_STEPS = 5 * MILLION
 _SLOPE_STEPS = 4 * MILLION
 _NOT_FINITE = (sy.oo, -sy.oo, sy.nan, sy.zoo)
 
+_Path = tuple[sy.Symbol, sy.Expr, sy.Expr]  # x, and where it starts and stops.
+
 
 class Prover:
     """Keeps the `methods` that it used, and tells `suspect` of points where a goal may fail.
@@ -81,23 +83,16 @@ class Prover:
         # A linear hypothesis that holds at both ends holds between them.
         linear = [r for r, name, _, _ in region.linear() if name == x and not r.has(later)]
         between = [relation for relation in linear if relation.op not in ("==", "!=")]
-        return self._along(op, f, x, first, later, region.at({x: first}), between, 1)
+        return self._along(op, f, (x, first, later), region.at({x: first}), between, 1)
 
     def _along(
-        self,
-        op: str,
-        f: sy.Expr,
-        x: sy.Symbol,
-        start: sy.Expr,
-        stop: sy.Expr,
-        region: Region,
-        known: list[Relation],
-        depth: int,
+        self, op: str, f: sy.Expr, path: _Path, region: Region, known: list[Relation], depth: int
     ) -> bool:
         """f(start) op f(stop) for start <= stop, from continuity and the slope at every x between.
 
         Those x need not meet the hypotheses, so a gap or a pole in the range is not overlooked.
         """
+        x, start, stop = path
         if f.has(Term, *STEPS):
             return False
         try:
@@ -108,9 +103,8 @@ class Prover:
         closed = outer.given(Relation("<=", start, x), Relation("<=", x, stop), *known)
         strict = (Relation(">", relation.gap) for relation in known)
         inner = closed.given(Relation("<", start, x), Relation("<", x, stop), *strict)
-        return self.prove(AllOf(*domain(f)), closed, 0) and self.prove(
-            AllOf(*domain(slope), Relation(op, 0, slope)), inner, depth
-        )
+        has_sign = AllOf(*domain(slope), Relation(op, 0, slope))
+        return self.prove(AllOf(*domain(f)), closed, 0) and self.prove(has_sign, inner, depth)
 
     def _by(self, method: str) -> bool:
         self.methods.append(method)
@@ -161,9 +155,7 @@ class Prover:
         """Another goal that would do."""
         if isinstance(goal, AnyOf) and goal.args:  # As in implies(A, B): assume A.
             return goal.args[-1], region.given(*(part.negated() for part in goal.args[:-1]))
-        if not isinstance(goal, Relation):
-            return None
-        sides = (goal.left, goal.right)
+        sides = (goal.left, goal.right) if isinstance(goal, Relation) else ()
         if not any(isinstance(side, sy.exp) for side in sides):
             return None
         powers = [side.as_base_exp() for side in sides]
@@ -200,9 +192,8 @@ class Prover:
         for symbols in dict.fromkeys((own, own | region.symbols)):
             if not 0 < len(symbols) <= _MOST_DIMENSIONS:
                 continue
-            part = region.keeping(
-                _finite(c) for c in region.conditions if c.free_symbols <= symbols
-            )
+            within = (c for c in region.conditions if c.free_symbols <= symbols)
+            part = region.keeping(map(_finite, within))
             outcome: Point | bool = False
             with at_most(_BOX_STEPS * (2 if len(symbols) == 1 else 1), traced=False):
                 outcome = cover(goal, part, region.box(symbols))
@@ -225,7 +216,7 @@ class Prover:
                 sides = ((rising, anchor, x), (falling, x, anchor))
                 cases = ((op, a, b, region.given(Relation("<=", a, b))) for op, a, b in sides)
                 if self.prove(AllOf(*domain(anchor)), region, 0) and all(
-                    self.is_empty(case) or self._along(op, f, t, a, b, case, [], 0)
+                    self.is_empty(case) or self._along(op, f, (t, a, b), case, [], 0)
                     for op, a, b, case in cases
                 ):
                     return True
@@ -280,7 +271,7 @@ class Prover:
         inside = partial(self.prove, region=between, depth=0)
         if not inside(substitute(needs, {bound: x})):
             raise NoGermError
-        value = closed_integral(substitute(f, {bound: x}), x, lo, hi, rules, inside, wanted)
+        value = closed_integral(substitute(f, {bound: x}), x, [lo, hi], rules, inside, wanted)
         return value if value is None else direction * value
 
     def _converges(self, series: Sum, region: Region, rules: Asymptotics) -> bool:
@@ -324,10 +315,8 @@ def _eliminated(goal: Condition, region: Region) -> tuple[Condition, Region]:
 
 def _finite(condition: Condition) -> Condition:
     """Settle the comparisons with infinity, since a closed form is finite."""
-    return condition.mapped(_finite_relation)
-
-
-def _finite_relation(condition: Relation) -> Relation:
+    if not isinstance(condition, Relation):
+        return condition.mapped(_finite)
     if not condition.has(*_NOT_FINITE):
         return condition
     sides = (condition.left, condition.right)

@@ -57,13 +57,6 @@ def _given(conditions: list[Any], law: Any) -> Any:
     return z3.Implies(z3.And(*conditions), law) if conditions else law
 
 
-def _power_laws(v: Any, u: Any, e: Any) -> list[Any]:
-    return [
-        z3.Implies(u > 0, z3.And(v > 0, _same_sign(v - 1, e * (u - 1)))),
-        z3.Implies(z3.And(u == 0, e > 0), v == 0),
-    ]
-
-
 def solve(
     conditions: Iterable[Condition], integers: frozenset[sy.Symbol]
 ) -> Point | Literal["none", "unknown"]:
@@ -106,7 +99,6 @@ class _Translation:
 
     def solve(self, conditions: list[Condition]) -> Point | Literal["none", "unknown"]:
         solver = z3.Solver() if self.integers else z3.Tactic("qfnra-nlsat").solver()
-
         solver.add(*map(self.condition, conditions))
         solver.add(*self.laws)
         share = 1 if self.is_exact else _SHARE_WITH_UNKNOWNS
@@ -120,9 +112,8 @@ class _Translation:
 
     def condition(self, condition: Condition) -> Any:
         if not isinstance(condition, Relation):
-            return (z3.And if isinstance(condition, AllOf) else z3.Or)(
-                *map(self.condition, condition.args)
-            )
+            join = z3.And if isinstance(condition, AllOf) else z3.Or
+            return join(*map(self.condition, condition.args))
         if condition.has(sy.oo, -sy.oo, sy.zoo, sy.nan):
             return z3.FreshBool()
         return _COMPARE[condition.op](self.term(condition.left), self.term(condition.right))
@@ -161,11 +152,8 @@ class _Translation:
         if p == 1 and q > 1:
             self.laws.append(z3.Implies(u >= 0, z3.And(v >= 0, z3.Product([v] * q) == u)))
             return v
-        if p == -1 and q == 1:
-            self.laws.append(z3.Implies(u != 0, u * v == 1))
-            return v
         u = self.term(sy.Pow(base, sy.Rational(1, q), evaluate=False)) if q > 1 else u
-        if p < 0 and q > 1:
+        if p == -1 or (p < 0 and q > 1):
             self.laws.append(z3.Implies(u != 0, u * v == 1))
         elif p < 0:
             v = self.term(sy.Pow(base, -1, evaluate=False))
@@ -176,7 +164,9 @@ class _Translation:
         is_whole = self.integers and isinstance(expr, sy.floor)
         v = z3.ToReal(z3.FreshInt()) if is_whole else z3.FreshReal()
         if expr.is_Pow:
-            self.laws += _power_laws(v, *parts)
+            u, e = parts
+            self.laws.append(z3.Implies(u > 0, z3.And(v > 0, _same_sign(v - 1, e * (u - 1)))))
+            self.laws.append(z3.Implies(z3.And(u == 0, e > 0), v == 0))
         elif record_of(expr).node:
             self.obey(record_of(expr), v, parts)
         for other, w in list(self.known.items()):
