@@ -17,22 +17,21 @@ from .numerics.claims.check import (
     check_file as check_file,
 )
 from .numerics.claims.finding import Finding as Finding
-from .numerics.inference.draws import Draws as Draws
 from .numerics.inference.normal_means import Fit as Fit, fit as fit
 from .numerics.inference.posterior import (
     posterior_quantile as posterior_quantile,
     posterior_tail as posterior_tail,
 )
-from .numerics.inference.sample import sample as sample
+from .numerics.inference.sample import Draws as Draws, sample as sample
 from .numerics.quantities.fixtures import reference_values as reference_values
 from .numerics.quantities.functions import (
+    james_stein_risk as james_stein_risk,
     delta as delta, delta1 as delta1, delta2 as delta2, log_marginal as log_marginal,
     marginal as marginal, moment as moment, phi as phi, posterior_mean as posterior_mean,
     posterior_variance as posterior_variance, risk as risk, shrinkage_weight as shrinkage_weight,
     threshold as threshold,
 )  # fmt: skip
 from .numerics.quantities.grading import Grades as Grades
-from .numerics.quantities.james_stein import james_stein_risk as james_stein_risk
 from .numerics.quantities.tauberian import (
     tauberian_limit as tauberian_limit,
     tauberian_ratio as tauberian_ratio,

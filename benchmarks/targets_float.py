@@ -144,7 +144,7 @@ def _per_effective_draw(method: str, norm: float) -> Measured:
 
 def _per_effective_draw_as_printed(norm: float) -> Measured:
     """Section 5.1 step by step, Rao-Blackwellised, so that it draws no beta either."""
-    from shrinkproof.numerics.inference.chain import effective_size
+    from shrinkproof.numerics.inference.samplers import effective_size
 
     start, rng, kappa, chain = time.process_time(), np.random.default_rng(0), 0.5, []
     for _ in range(100_000):

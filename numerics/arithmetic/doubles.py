@@ -110,9 +110,8 @@ def _is_extreme_constant(value: Any) -> bool:
 def _integer_power(x: TrackedDouble, n: int) -> TrackedDouble:
     if _is_extreme_constant(x.value**n) and x.value > 0:
         return _exp(_log_abs(x) * _rational(n, 1))
-    return TrackedDouble.rounded(
-        x.value**n, n * x.error * (abs(x.value) + x.error) ** (n - 1), n * x.shift
-    )
+    error = n * x.error * (abs(x.value) + x.error) ** (n - 1)
+    return TrackedDouble.rounded(x.value**n, error, n * x.shift)
 
 
 def _power(base: TrackedDouble, exponent: TrackedDouble) -> TrackedDouble:
@@ -131,24 +130,19 @@ def _log_abs(x: TrackedDouble) -> TrackedDouble:
 def _exp(argument: TrackedDouble) -> TrackedDouble:
     x = argument.plain()
     shift = np.rint(x.value) if _is_extreme_constant(np.exp(x.value)) else 0.0
-    return TrackedDouble.rounded(
-        np.exp(x.value - shift), np.exp(x.value - shift + x.error) * x.error, shift
-    )
+    rest = x.value - shift
+    return TrackedDouble.rounded(np.exp(rest), np.exp(rest + x.error) * x.error, shift)
 
 
-def _smooth(
-    function: Callable[[Any], Any], ulps: float = 1.0
-) -> Callable[[TrackedDouble], TrackedDouble]:
+def _smooth(function: Callable[[Any], Any], ulps: float = 1.0) -> Callable[..., TrackedDouble]:
     """The slope is measured over a step wider than the error, so that rounding cannot hide it."""
 
     def apply(argument: TrackedDouble) -> TrackedDouble:
         x = argument.plain()
         value, step = function(x.value), 64 * x.error
         change = np.maximum(*(abs(function(x.value + way * step) - value) for way in (-1, 1)))
-        is_wide = x.error > 2.0**-10
-        return TrackedDouble.rounded(
-            value, np.where(is_wide, np.inf, change / 64 + ulps * EPS * abs(value))
-        )
+        error = change / 64 + ulps * EPS * abs(value)
+        return TrackedDouble.rounded(value, np.where(x.error > 2.0**-10, np.inf, error))
 
     return apply
 
@@ -161,9 +155,8 @@ def _log_ratio(argument: TrackedDouble) -> TrackedDouble:
 
 def _log1p(argument: TrackedDouble) -> TrackedDouble:
     x = argument.plain()
-    return TrackedDouble.rounded(
-        np.log1p(x.value), x.error / np.maximum(1 + x.value - x.error, 0.0)
-    )
+    clearance = np.maximum(1 + x.value - x.error, 0.0)
+    return TrackedDouble.rounded(np.log1p(x.value), x.error / clearance)
 
 
 def _extreme(pick: Callable[[Any, Any], Any]) -> Callable[..., TrackedDouble]:

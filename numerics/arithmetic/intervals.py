@@ -64,9 +64,8 @@ class Interval(NamedTuple):
         return Interval(self.lo, self.hi, leave)
 
     def __and__(self, other: "Interval") -> "Interval":
-        return Interval(
-            max(self.lo, other.lo), min(self.hi, other.hi), self.nonzero or other.nonzero
-        )
+        nonzero = self.nonzero or other.nonzero
+        return Interval(max(self.lo, other.lo), min(self.hi, other.hi), nonzero)
 
     def __add__(self, other: Any) -> "Interval":
         same_side = (self.lo >= 0 and other.lo >= 0) or (self.hi <= 0 and other.hi <= 0)
@@ -175,9 +174,8 @@ def _polygamma(order: Interval, x: Interval) -> Interval:
         return _by_ball(sy.polygamma)(order, x)
     spend(_STEPS_OF_POLYGAMMA if n else 0)
     at_ends = (_INF if n % 2 else -_INF, 0 if n else _INF)
-    return _monotone(partial(REAL.functions[sy.polygamma], order.lo), at_ends, (0, _INF))(
-        x.leaving_zero(False)
-    )
+    function = partial(REAL.functions[sy.polygamma], order.lo)
+    return _monotone(function, at_ends, (0, _INF))(x.leaving_zero(False))
 
 
 def _floor(x: Interval) -> Interval:

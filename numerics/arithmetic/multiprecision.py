@@ -159,15 +159,12 @@ def _irrational(constant: sy.Expr, ctx: Context) -> Real:
         except UNDEFINED:  # Rounding may have put an argument on the edge of its domain.
             pass
         else:
-            if all(
-                abs(x - y) <= fine.ldexp(abs(x), -need)
-                for x, y, need in zip(values, perturbed, needs, strict=True)
-            ):
+            trials = zip(values, perturbed, needs, strict=True)
+            if all(abs(x - y) <= fine.ldexp(abs(x), -need) for x, y, need in trials):
                 return ctx.mpf(values[0])
         extra *= 4
-    raise PrecisionError(
-        f"the constant {formula_text(constant)[:60]} is undefined, or a part of it cancels to 0"
-    )
+    shown = formula_text(constant)[:60]
+    raise PrecisionError(f"the constant {shown} is undefined, or a part of it cancels to 0")
 
 
 def whole_bits(constant: sy.Expr) -> int:

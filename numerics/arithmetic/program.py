@@ -91,9 +91,8 @@ class Program:
             if n < 0:
                 return operator.truediv, (sy.S.One, sy.Pow(expr.base, -n))
             return lambda base: arithmetic.integer_power(base, n), (expr.base,)
-        key, arguments = (
-            (expr, ()) if expr.is_Atom else (head(expr), getattr(expr, "operands", expr.args))
-        )
+        key = expr if expr.is_Atom else head(expr)
+        arguments = getattr(expr, "operands", expr.args)
         if expr is sy.E:
             key, arguments = sy.exp, (sy.S.One,)
         if key not in arithmetic.functions:

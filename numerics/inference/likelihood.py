@@ -48,12 +48,7 @@ class _Group:
         self.points, self.counts = self.centre + radius * NODES, sums @ TO_SERIES
 
     def fits(self, terms: Array) -> bool:
-        if self.is_exact:
-            return True
-        return bool(abs(TO_SERIES[-2:] @ terms).sum() <= 1e-11 * abs(terms).max())
-
-    def halves(self) -> list["_Group"]:
-        return _groups(self.data, np.array([self.centre]))
+        return self.is_exact or abs(TO_SERIES[-2:] @ terms).sum() <= 1e-11 * abs(terms).max()
 
 
 def _groups(data: Array, cuts: Array) -> list[_Group]:
@@ -134,6 +129,6 @@ class Likelihood:
                     total += float(group.counts @ part)
                     settled.append(group)
                 else:
-                    pending += group.halves()
+                    pending += _groups(group.data, np.array([group.centre]))
         self._groups = settled
         return total

@@ -66,9 +66,8 @@ class Fit:
     def __repr__(self) -> str:
         return (
             f"{self.prior.in_full('tau')} fit to {self.x.size:,} observations: "
-            f"tau = {self.tau:.9g} "
-            f"({_RULE_NAMES[self.rule]}); {self.selected.sum():,} selected, "
-            f"those with |x| > {self.cutoff:.7g}"
+            f"tau = {self.tau:.9g} ({_RULE_NAMES[self.rule]}); "
+            f"{self.selected.sum():,} selected, those with |x| > {self.cutoff:.7g}"
         )
 
 

@@ -16,15 +16,8 @@ from ...theory.priors.prior import Prior
 from ..arithmetic.doubles import EPS, TINY, Array, quiet
 from ..engines.floats.chebyshev import WEIGHTS
 from ..engines.floats.integrand import Integrand, Sample, log_sigmoid
-from ..engines.floats.moments import (
-    MASS,
-    batches,
-    edges_for,
-    gaussian_kernel,
-    half_square,
-    integrand_of,
-)
-from ..engines.floats.quadrature import Kernel, KernelValues, Panels, densities, integrate
+from ..engines.floats.moments import MASS, batches, edges_for, integrand_of, marginal_kernel
+from ..engines.floats.quadrature import KernelValues, Panels, densities, integrate
 from ..engines.floats.roots import solve
 from ..engines.floats.table import FEW, tabulated
 from ..quantities.admit import admit
@@ -86,14 +79,14 @@ def _on_pairs(function: Pairwise, x: Array, keys: Array, tolerance: float, floor
             result[batch] = function(x[batch], keys[batch])
         return result
 
+    def at_sizes(sign: int, key: float, sizes: Array) -> Array:
+        return in_batches(sign * sizes, np.full(len(sizes), key))
+
     def for_key(key: float, x: Array) -> Array:
         result = np.empty(len(x))
         for sign, chosen in ((1, x >= 0), (-1, x < 0)):
-
-            def at_sizes(sizes: Array, sign: int = sign) -> Array:
-                return in_batches(sign * sizes, np.full(len(sizes), key))
-
-            result[chosen] = tabulated(at_sizes, abs(x[chosen]), tolerance, floor)
+            on_side = partial(at_sizes, sign, key)
+            result[chosen] = tabulated(on_side, abs(x[chosen]), tolerance, floor)
         return result
 
     if x.size > FEW * len(np.unique(keys)):
@@ -108,24 +101,20 @@ def _standardised(u: Array, x: Array, theta: Array) -> tuple[Array, Array]:
     return np.clip(np.where(u < 0, near_zero, x * root - theta / root), -1e9, 1e9), root
 
 
-def _tail_kernel(x: Array, theta: Array) -> Kernel:
-    """Two rows: the marginal, and its part above theta."""
-    marginal = gaussian_kernel(MASS, *half_square(x))
+def _integrated_tail(
+    integrand: Integrand, x: Array, theta: Array, edges: Array
+) -> tuple[Array, Panels]:
+    marginal = marginal_kernel(x)
 
     def kernel(sample: Sample) -> KernelValues:
+        """Two rows: the marginal, and its part above theta."""
         exact, rest, error, _ = marginal(sample)
         z, _ = _standardised(sample.u, x[:, None], theta[:, None])
         log_tail = np.logaddexp(log_ndtr(z), _LOG_NOTHING)
         both = np.concatenate([rest, rest + log_tail], axis=1)
         return KernelValues(exact, both, error - 8 * EPS * log_tail)
 
-    return kernel
-
-
-def _integrated_tail(
-    integrand: Integrand, x: Array, theta: Array, edges: Array
-) -> tuple[Array, Panels]:
-    found, panels = integrate(integrand, _tail_kernel(x, theta), edges, _TOLERANCE / 20)
+    found, panels = integrate(integrand, kernel, edges, _TOLERANCE / 20)
     tail = (found[1] / found[0]).plain()
     if not (tail.error <= _TOLERANCE * tail.value + 8 * TINY).all():
         raise PrecisionError(f"doubles cannot confirm the posterior of {integrand.prior} at x")
@@ -155,7 +144,7 @@ def _quantile_on(
     integrand: Integrand, panels: Panels, x: Array, tail: Array, sign: Array, guess: Array
 ) -> Array:
     """Newton's method in log|theta|, since a quantile may be as small as tau."""
-    u, density = densities(integrand, gaussian_kernel(MASS, *half_square(x)), panels)
+    u, density = densities(integrand, marginal_kernel(x), panels)
     mass = (density * WEIGHTS[:, None, None]).transpose(1, 0, 2).reshape(len(x), -1)
     matters = (mass > 1e-20 * tail[:, None]).any(axis=0)
     mass, u = mass[:, matters], u.ravel()[matters]

@@ -1,8 +1,11 @@
-"""Sample the posterior of kappa and beta given y."""
+"""Posterior draws of kappa and beta given y, with what they estimate and how well."""
 
 import math
 import secrets
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,14 +15,15 @@ from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ...theory.quantities import M0, M1, WEIGHT_AT_W, M, Moment, Quantity
 from ..arithmetic.doubles import EPS, Array, quiet
-from ..engines.floats.moments import MASS, integrand_of
+from ..engines.floats.integrand import log_sigmoid
+from ..engines.floats.moments import MASS, integrand_of, logarithm
 from ..quantities.admit import admit, dimension
 from ..quantities.arrays import LARGEST_X, as_array
-from ..quantities.doubles import log_values, values
-from .chain import effective_size, metropolis
-from .draws import Average, Draws, require_room_for_beta
-from .inversion import KappaPosterior
+from ..quantities.doubles import values
+from .samplers import KappaPosterior, effective_size, metropolis
 
+MOST_COORDINATES = 2 * 10**8  # Of beta, over all draws.
+_BLOCK = 2**18
 MOST_DRAWS = 10**7
 _LEAST_EFFECTIVE = 100
 _LEAST_SHARE = 0.01
@@ -31,6 +35,106 @@ _VARIANCES = [
     Quantity("variance of kappa", M(square) / M0 - mean.formula**2)
     for square, mean in zip((Moment(2), Moment(0, 2)), _MEANS, strict=True)
 ]
+
+
+class Average(NamedTuple):
+    """A Monte Carlo estimate, its standard error, and the same quantity by quadrature."""
+
+    estimate: float
+    error: float
+    exact: float
+
+
+def _require_room_for_beta(draws: int, p: int) -> None:
+    if draws * p > MOST_COORDINATES:
+        raise InputError(
+            f"{draws:,} draws of beta at p = {p:,} are past the limit of {MOST_COORDINATES:,} "
+            "numbers; ask for fewer draws"
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Draws:
+    """What `sample` returns. `warning` is empty unless the chain mixed poorly."""
+
+    prior: Prior
+    y: Array
+    method: str
+    seed: int
+    rao_blackwell: bool
+    logit_kappa: Array
+    acceptance_rate: float
+    effective_size: float
+    mean_kappa: Average
+    mean_weight: Average
+    warning: str
+
+    @property
+    def well_mixed(self) -> bool:
+        return not self.warning
+
+    def __bool__(self) -> bool:
+        return self.well_mixed
+
+    @cached_property
+    def kappa(self) -> Array:
+        return _sigmoid(self.logit_kappa)
+
+    @cached_property
+    def weight(self) -> Array:
+        """1 - kappa, with all its digits however small it is."""
+        return _sigmoid(-self.logit_kappa)
+
+    @cached_property
+    def beta(self) -> Array:
+        """One row a draw. Row t is N((1-kappa) y, (1-kappa) I) for kappa[t], the same t."""
+        return np.concatenate([block for _, block in self.beta_blocks()])
+
+    def beta_blocks(self) -> Iterator[tuple[slice, Array]]:
+        """The rows of `beta` a few at a time, so that they need not all be in memory."""
+        _require_room_for_beta(len(self.weight), len(self.y))
+        rng, size = np.random.default_rng([self.seed, 1]), max(_BLOCK // len(self.y), 1)
+        for start in range(0, len(self.weight), size):
+            rows = slice(start, start + size)
+            weight = self.weight[rows, None]
+            noise = rng.standard_normal((len(weight), len(self.y)))
+            yield rows, weight * self.y + np.sqrt(weight) * noise
+
+    @cached_property
+    def mean(self) -> Array:
+        """The estimate of E[beta | y]: an average of (1-kappa) y, or of beta itself."""
+        if self.rao_blackwell:
+            return self.mean_weight.estimate * self.y
+        total = sum(block.sum(axis=0) for _, block in self.beta_blocks())
+        return np.asarray(total / len(self.weight))
+
+    @property
+    def error(self) -> Array:
+        """The Monte Carlo standard error of `mean`."""
+        weight = max(self.mean_weight.exact, self.mean_weight.estimate)
+        noise = 0.0 if self.rao_blackwell else np.sqrt(weight / len(self.weight))
+        return np.hypot(self.mean_weight.error * self.y, noise)
+
+    @property
+    def exact_mean(self) -> Array:
+        """E[beta | y] by quadrature."""
+        return self.mean_weight.exact * self.y
+
+    def __repr__(self) -> str:
+        kappa = self.mean_kappa
+        lines = [
+            f"{len(self.logit_kappa):,} draws for {self.prior.in_full()} at p = {len(self.y)} "
+            f"({self.method}, seed {self.seed})",
+            f"acceptance {self.acceptance_rate:.3g}, effective size {self.effective_size:,.0f}",
+            f"mean kappa {kappa.estimate:.6g} +- {kappa.error:.2g} (quadrature: {kappa.exact:.6g})",
+            self.warning,
+        ]
+        return "\n".join(filter(None, lines))
+
+
+def _sigmoid(u: Array) -> Array:
+    with np.errstate(under="ignore"):
+        return np.exp(log_sigmoid(u))
 
 
 def sample(
@@ -62,7 +166,7 @@ def sample(
     skip = whole_number(1000 if burn_in is None else burn_in, "the burn-in", 0, MOST_DRAWS)
     seed = secrets.randbelow(2**32) if seed is None else whole_number(seed, "seed", 0, 2**64 - 1)
     if not rao_blackwell:
-        require_room_for_beta(count, len(vector))
+        _require_room_for_beta(count, len(vector))
     rng, w = np.random.default_rng([seed, 0]), float(vector @ vector) / 2
     with exclusive(), quiet():
         prior = admit(prior, len(vector))
@@ -70,8 +174,8 @@ def sample(
         if method == "exact":
             u, rate = KappaPosterior(integrand, w).quantile(rng.random(count)), 1.0
         else:
-            chain = metropolis(integrand, w, skip + count, rng)
-            u, rate = chain.u[skip:], float(chain.moved[skip:].mean())
+            u, moved = metropolis(integrand, w, skip + count, rng)
+            u, rate = u[skip:], float(moved[skip:].mean())
         summary = _summary(prior, len(vector), w, u, is_chain=method != "exact")
     return Draws(prior, vector, method, seed, rao_blackwell, u, rate, *summary)
 
@@ -106,19 +210,16 @@ def _summary(
     at = np.array([w])
     exact = [float(values(quantity, prior, p, at)[0]) for quantity in _MEANS]
     smaller = int(np.argmin(exact))
-    spread = math.exp(log_values(_VARIANCES[smaller], prior, p, at, 1e-6)[0] / 2)
+    spread = math.exp(values(logarithm(_VARIANCES[smaller]), prior, p, at, 1e-6)[0] / 2)
     series = 1 / (1 + np.exp(u if smaller else -u))
     mean = float(series.mean())
-    means = (1 - mean, mean) if smaller else (mean, 1 - mean)
+    kappa, weight = (1 - mean, mean) if smaller else (mean, 1 - mean)
     size = effective_size(series) if is_chain else float(len(u))
     error, miss = spread / math.sqrt(size), abs(mean - exact[smaller])
     warning = _warning(size, len(u), miss / error if error else math.inf) if is_chain else ""
     error = max(error, miss) if warning else error
-    kappa, weight = (
-        Average(found, max(error, 4 * EPS * found), value)
-        for found, value in zip(means, exact, strict=True)
-    )
-    return size, kappa, weight, warning
+    mean_kappa = Average(kappa, max(error, 4 * EPS * kappa), exact[0])
+    return size, mean_kappa, Average(weight, max(error, 4 * EPS * weight), exact[1]), warning
 
 
 def _warning(size: float, count: int, errors_off: float) -> str:

@@ -45,9 +45,8 @@ def _as_double(point: object, name: str) -> float:
     number = exact_number(point, name)
     value = float(number if number.is_Rational else rounded(number, context(64)))
     if np.isinf(value) or (value == 0 and number != 0):
-        raise InputError(
-            f"{name} = {number.evalf(3)} is outside the range of doubles; ask for digits"
-        )
+        shown = f"{name} = {number.evalf(3)}"
+        raise InputError(f"{shown} is outside the range of doubles; ask for digits")
     return value
 
 
@@ -55,9 +54,8 @@ def broadcast(keys: Array, name: str, points: Array) -> tuple[Array, ...]:
     try:
         return np.broadcast_arrays(keys, points)
     except ValueError:
-        raise InputError(
-            f"{name} has shape {keys.shape}, which does not broadcast against {np.shape(points)}"
-        ) from None
+        clash = f"{keys.shape}, which does not broadcast against {np.shape(points)}"
+        raise InputError(f"{name} has shape {clash}") from None
 
 
 def by_group(function: Callable[[float, Array], Array], keys: Array, points: Array) -> Array:

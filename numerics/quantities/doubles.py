@@ -8,15 +8,15 @@ import sympy as sy
 
 from ...theory import quantities
 from ...theory.errors import PrecisionError
-from ...theory.formulas.symbols import W, X
+from ...theory.formulas.symbols import X
 from ...theory.priors.prior import Prior
 from ...theory.quantities import LOG_ODDS, Quantity
 from ..arithmetic.doubles import Array, quiet
+from ..engines.floats.moments import TOLERANCE, confirmed, error_floor
 from ..engines.floats.quadrature import Memory
 from ..engines.floats.risk import risk as risk_from
 from ..engines.floats.roots import crossing
 from ..engines.floats.table import tabulated
-from ..engines.floats.values import TOLERANCE, confirmed, error_floor, logarithm
 from .digits import with_bits
 
 _MOST_RESCUED = 1000
@@ -37,9 +37,7 @@ def values(
     direct = partial(_rescued, quantity, prior, p, tolerance, {})
     with quiet():
         flat = points.ravel()
-        if quantity.variable == W:
-            result = tabulated(direct, flat, tolerance, error_floor(quantity, p))
-        elif quantity.formula == quantity.formula.xreplace({X: -X}):
+        if quantity.formula == quantity.formula.xreplace({X: -X}):  # As is any formula in w >= 0.
             result = tabulated(direct, abs(flat), tolerance, error_floor(quantity, p))
         else:
             result = direct(flat)
@@ -49,13 +47,6 @@ def values(
         hint = "; its logarithm is log_marginal" if quantity is quantities.MARGINAL else ""
         raise PrecisionError(f"{quantity.name} is too large for a double; ask for digits{hint}")
     return result.reshape(points.shape)
-
-
-def log_values(
-    quantity: Quantity, prior: Prior, p: int, points: Array, tolerance: float = TOLERANCE
-) -> Array:
-    """The logarithm of a positive quantity, which may itself lie outside the range of doubles."""
-    return values(logarithm(quantity), prior, p, points, tolerance)
 
 
 def risk(prior: Prior, p: int, norms: Array) -> Array:

@@ -62,16 +62,14 @@ def evaluate(
         p = 1
     if method not in (None, "ball", "mpmath", "float"):
         raise InputError(f"method must be ball, mpmath or float; got {method!r}")
-    named = quantities.moment(k) if name == "moment" else FORMULAS.get(name, name)
-    quantity = formula or named
+    quantity = formula or (quantities.moment(k) if name == "moment" else FORMULAS.get(name, name))
     with exclusive():
         if method == "float" or (method is None and digits is None):
             if digits is not None:
                 raise InputError("the float method gives doubles; leave digits out, or use ball")
             return _in_doubles(quantity, as_prior(prior), p, variable, points)
-        digits = whole_number(
-            DEFAULT_DIGITS if digits is None else digits, "digits", 1, limits.DIGITS
-        )
+        digits = DEFAULT_DIGITS if digits is None else digits
+        digits = whole_number(digits, "digits", 1, limits.DIGITS)
         numbers = _exact_points(quantity, variable, points if is_many(points) else [points])
         p = dimension(p)
         values = _to_digits(quantity, admit(prior, p), p, numbers, digits, method or "ball")

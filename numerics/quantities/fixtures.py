@@ -11,16 +11,14 @@ from ... import __version__
 from ...theory import limits
 from ...theory.errors import InputError
 from ...theory.formulas.functions import substitute
-from ...theory.formulas.lists import exact_list
+from ...theory.formulas.lists import exact_list, parse_list
 from ...theory.formulas.printing import decimal_text
 from ...theory.formulas.symbols import P
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from .admit import dimension
-from .by_name import TAKE_K, compute, point_names
 from .evaluate import POINT_NAMES, Method
-from .hard_points import hard_points, hard_settings
-from .james_stein import james_stein_risk
+from .functions import TAKE_K, compute, james_stein_risk, point_names
 
 Record = dict[str, object]
 Lists = dict[str, list[sy.Expr]]
@@ -29,6 +27,12 @@ Part = tuple[dict[str, sy.Expr], Lists]  # A setting, and some of the points.
 # Few enough that each part repays its preparation.
 _MOST_PARTS = 20
 _LEAST_NORMS, _LEAST_POINTS = 25, 5_000
+# Where quadrature scripts go wrong. A list starts with an ordinary value, and the others are tried
+# one at a time, against it.
+_DIMENSIONS = "10, 3, 1000"
+_SCALES = "1, 0.1, 1e-4, 1e-12, 1e-100, 1e-300"
+_POSITIVE = "0.5, 0.001, 20"
+_REAL = "-2, 1.5, -50, 50"
 
 
 def reference_values(
@@ -64,14 +68,17 @@ def reference_values(
     variable = next(iter(points), None) or _usual_variable(quantity, prior, lists)
     needs_p = variable != "x" and quantity != "threshold"
     records = []
-    settings = _settings(prior, lists, hard, needs_p)
+    extras = list(_hard_settings(prior, set(lists), needs_p)) if hard else [{}]
+    given = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
     shares = [points] if method == "float" else _shares(points)
-    for setting, where in progress([(dict(s), share) for s in settings for share in shares]):
+    for setting, where in progress(
+        [(s | x, share) for s, x, share in product(given, extras, shares)]
+    ):
         order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
         size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
         bound = prior.bind(**{n: substitute(v, {P: setting["p"]}) for n, v in setting.items()})
         if hard and variable and not points:
-            where = {variable: hard_points(variable, bound, size)}
+            where = {variable: _hard_points(variable, bound, size)}
         result = compute(quantity, bound, size, where, digits, method, **order)
         # Numeric parameters get a column each, so that another program need not read the prior.
         numbers = {n: decimal_text(value) for n, value in bound.arguments if value.is_Rational}
@@ -104,14 +111,6 @@ def _usual_variable(quantity: str, prior: Prior, lists: Lists) -> str | None:
     return "x" if "x" in names and prior.tail and "p" not in lists else next(iter(names), None)
 
 
-def _settings(
-    prior: Prior, lists: Lists, hard: bool, needs_p: bool
-) -> Iterator[dict[str, sy.Expr]]:
-    extras = list(hard_settings(prior, set(lists), needs_p)) if hard else [{}]
-    for *values, extra in product(*lists.values(), extras):
-        yield dict(zip(lists, values, strict=True)) | extra
-
-
 def _records(shared: Record, points: Lists, result: Any) -> list[Record]:
     values = [result] if not points else result if isinstance(result, list) else result.tolist()
     return [
@@ -126,3 +125,35 @@ def _records(shared: Record, points: Lists, result: Any) -> list[Record]:
         }
         for row, value in enumerate(values)
     ]
+
+
+def _hard_settings(prior: Prior, fixed: set[str], needs_p: bool) -> Iterator[dict[str, sy.Expr]]:
+    """Values for p, for tau, and for each parameter that was left out."""
+    names = [*prior.parameters, *sorted(prior.defaulted & {"tau"}), *(["p"] if needs_p else [])]
+    choices = {name: _choices(prior, name) for name in dict.fromkeys(names) if name not in fixed}
+    usual = {name: values[0] for name, values in choices.items()}
+    yield usual
+    for name, values in choices.items():
+        yield from (usual | {name: value} for value in values[1:])
+
+
+def _choices(prior: Prior, name: str) -> list[sy.Expr]:
+    if name in prior.family.positive or name == "p":
+        return parse_list({"p": _DIMENSIONS, "tau": _SCALES}.get(name, _POSITIVE))
+    if prior.a.is_Symbol and prior.a.name == name:  # The marginal is barely finite near -p/2.
+        return [sy.S.Half, sy.S.Zero, sy.Rational(1, 100) - P / 2]
+    return parse_list(_REAL)
+
+
+def _hard_points(variable: str, prior: Prior, p: int) -> list[sy.Expr]:
+    """Zero, the stretch where the posterior leaves kappa = 1, and the far tail."""
+    if variable == "x":
+        tau = prior.tail.tau if prior.tail else sy.S.One
+        # The weight passes 1/2 near sqrt(4 a log(1/tau)).
+        jump = int(sy.sqrt(abs(4 * prior.a * sy.log(tau)).evalf()))
+        points = [*parse_list("0, 1e-8, 0.5, 2, 5, 40, 1000, 1e6"), jump, jump + 1, jump + 2]
+    elif variable == "norm":
+        points = [0, sy.S.Half, sy.floor(sy.sqrt(p)) + 1, 4 * sy.floor(sy.sqrt(p)) + 10]
+    else:
+        points = [*parse_list("0, 1e-12, 1, 1e6, 1e12, 1e30"), sy.Rational(p, 2), p + 5, 10 * p]
+    return sorted({sy.S(point) for point in points})

@@ -1,16 +1,27 @@
-"""The library's function for each quantity.
+"""The library's function for each quantity, and the same by name for `value` and `grade`.
 
 With `digits`, a function returns a `Value` (a list for several points): an mpmath number that is
 proven where a proof is in reach, and says if it is not. Without, it returns a float or a float64
 array, and `p` broadcasts against the points. `method` picks an engine by name.
 """
 
+from collections.abc import Mapping
 from typing import Any, TypedDict, Unpack
 
+import sympy as sy
+
 from ...theory import limits
+from ...theory.errors import InputError
 from ...theory.formulas.numbers import whole_number
+from ...theory.formulas.symbols import X
+from ...theory.priors.families import u_shaped
 from ...theory.priors.prior import Prior
-from .evaluate import Method, evaluate
+from ...theory.quantities import M0, Quantity
+from .admit import dimension
+from .evaluate import Method, evaluate, variables_of
+
+_TAUBERIAN = {"tauberian_ratio": ("w", "y2"), "tauberian_limit": ()}
+TAKE_K = ("moment", *_TAUBERIAN)
 
 
 class Accuracy(TypedDict, total=False):
@@ -110,3 +121,51 @@ def shrinkage_weight(prior: Prior | str, x: object, **how: Unpack[Accuracy]) -> 
 def threshold(prior: Prior | str, **how: Unpack[Accuracy]) -> Any:
     """The |x| beyond which the shrinkage weight exceeds 1/2; 0 if it always does."""
     return evaluate("threshold", prior, **how)
+
+
+def james_stein_risk(
+    p: object, norm: object, digits: int | None = None, method: Method | None = None
+) -> Any:
+    """The quadratic risk of the James-Stein estimator (1 - (p - 2)/|y|^2) y where |beta| = norm.
+
+    It is p - (p - 2) 1F1(1; p/2; -w), with w = norm^2/2. By parts, that is
+
+        2 + (p - 2) w * integral over (0, 1) of (1 - kappa)^(p/2 - 1) exp(-w kappa),
+
+    in which nothing cancels. The integral is a moment, so every engine can supply it.
+
+    >>> james_stein_risk(4, 2, digits=20)  # 3 + exp(-2)
+    3.1353352832366126919 (proven, 20 digits)
+    """
+    p = dimension(p)
+    if p < 3:
+        raise InputError(f"the James-Stein estimator needs p >= 3; got p = {p}")
+    formula = Quantity("James-Stein risk", 2 + (p - 2) * X**2 / 2 * M0, X)
+    weight = u_shaped(a=sy.S.Half, b=sy.Rational(p, 2))
+    return evaluate("risk", weight, 1, {"norm": norm}, digits, method, formula=formula)
+
+
+def point_names(quantity: str) -> tuple[str, ...]:
+    return _TAUBERIAN[quantity] if quantity in _TAUBERIAN else variables_of(quantity)
+
+
+def compute(
+    quantity: str,
+    prior: Prior,
+    p: object,
+    at: Mapping[str, Any],
+    digits: int | None,
+    method: Method,
+    k: object = 0,
+) -> Any:
+    """Like `evaluate`; `k` is the order of the moment in the quantities that take one."""
+    order = whole_number(k, "k", 0, limits.EXPONENT)
+    if quantity not in _TAUBERIAN:
+        return evaluate(quantity, prior, p, at, digits, method, k=order)
+    from .tauberian import tauberian_limit, tauberian_ratio
+
+    for name in at.keys() - _TAUBERIAN[quantity]:
+        raise InputError(f"{quantity} does not take {name}=")
+    if quantity == "tauberian_limit":
+        return tauberian_limit(prior, p, order, digits)
+    return tauberian_ratio(prior, p, k=order, digits=digits, method=method, **at)

@@ -17,7 +17,7 @@ from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.printing import decimal_text
 from ...theory.priors.prior import Prior
 from ..arithmetic.value import Value
-from .by_name import compute
+from .functions import compute
 
 _DOUBLE_DIGITS = 17
 SPARE_DIGITS = 3

@@ -68,9 +68,8 @@ def _above(points: object, name: str, least: int) -> object:
         return None
     point = exact_number(points, name)
     if not point > least:
-        raise InputError(
-            f"the ratio holds h(1/w), so {name} must exceed {least}; got {formula_text(point)}"
-        )
+        got = formula_text(point)
+        raise InputError(f"the ratio holds h(1/w), so {name} must exceed {least}; got {got}")
     return point
 
 

@@ -6,15 +6,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from ...theory.errors import ShrinkproofError
 from ...theory.precision import exclusive
-from .process import Message, Raised, Returned, Started, WorkerProcess, reason_of
+from .process import Failure as Failure
+from .process import Message, Started, WorkerProcess, reason_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,13 +26,6 @@ _LOOK_SECONDS = 0.25
 _STILL_LOOKS = 480
 
 
-@dataclass(frozen=True)
-class Failure:
-    """Why a task gave no result."""
-
-    reason: str
-
-
 @dataclass
 class _Task:
     future: Future[Any]
@@ -40,9 +33,6 @@ class _Task:
     started: Started | None = None
     seconds_used: float = 0.0
     still_looks: int = 0
-
-    def fail(self, reason: str) -> None:
-        self.future.set_exception(ShrinkproofError(reason))
 
 
 class _Pool(Executor):
@@ -93,14 +83,11 @@ class _Pool(Executor):
             self._end(worker, "the worker failed (its process died)")
         elif task and isinstance(message, Started):
             task.started = message
-        elif task and isinstance(message, Raised):
-            self._workers[worker] = None
-            task.fail(message.reason)
-        elif task and isinstance(message, Returned):
+        elif task and isinstance(message, bytes):
             self._workers[worker] = None
             try:
                 with exclusive():  # SymPy evaluates as it unpickles.
-                    task.future.set_result(pickle.loads(message.pickled))
+                    task.future.set_result(pickle.loads(message))
             except Exception as error:  # noqa: BLE001 (it costs only this task)
                 task.future.set_exception(error)
 
@@ -120,7 +107,7 @@ class _Pool(Executor):
         task = self._workers.pop(worker)
         worker.end()
         if task:
-            task.fail(reason)
+            task.future.set_result(Failure(reason))
 
 
 def _seconds_since(started: Started) -> float:
@@ -137,16 +124,11 @@ def processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@contextmanager
-def process_pool(jobs: int | None = None, seconds: float | None = None) -> Iterator[Executor]:
+def process_pool(jobs: int | None = None, seconds: float | None = None) -> closing[_Pool]:
     """Workers for `run_in_order`. Each is replaced if it dies, or if one task has used `seconds`
     of processor time.
     """
-    pool = _Pool(jobs or processors(), seconds)
-    try:
-        yield pool
-    finally:
-        pool.close()
+    return closing(_Pool(jobs or processors(), seconds))
 
 
 def run_in_order(

@@ -14,6 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from threading import Thread, get_ident
 from traceback import walk_stack
 from typing import IO, NamedTuple, NoReturn
@@ -32,15 +33,14 @@ class Started(NamedTuple):
     processor_time: float
 
 
-class Returned(NamedTuple):
-    pickled: bytes
+@dataclass(frozen=True)
+class Failure:
+    """Why a task gave no result."""
 
-
-class Raised(NamedTuple):
     reason: str
 
 
-Message = Started | Returned | Raised | None  # None: the process has died.
+Message = Started | bytes | None  # The bytes are a pickled result or `Failure`. None is a death.
 
 
 def reason_of(error: BaseException) -> str:
@@ -154,13 +154,13 @@ def _serve(calls: int, messages: int) -> NoReturn:
         os._exit(1)
 
 
-def _answer(pickled: bytes, writer: IO[bytes]) -> Returned | Raised:
+def _answer(pickled: bytes, writer: IO[bytes]) -> bytes:
     try:
         call = pickle.loads(pickled)
         _send(Started(os.getpid(), time.process_time()), writer)
-        return Returned(pickle.dumps(call()))
+        return pickle.dumps(call())
     except Exception as error:  # noqa: BLE001 (whatever it is, it costs only this task)
-        return Raised(reason_of(error))
+        return pickle.dumps(Failure(reason_of(error)))
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:

@@ -11,7 +11,7 @@ from . import paths
 from .common import DimensionOption, FormatOption, OutOption, PriorArgument, Status, emit, say
 
 if TYPE_CHECKING:
-    from ...numerics.inference.draws import Draws
+    from ...numerics.inference.sample import Draws
 
 Method = Literal["exact", "metropolis"]
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ...numerics.arithmetic.doubles import Array
 from ...numerics.conditions import figure_data
 from ...numerics.quantities.evaluate import evaluate
-from ...numerics.quantities.james_stein import james_stein_risk
+from ...numerics.quantities.functions import james_stein_risk
 from ...theory.priors.prior import Prior
 from .style import BENCHMARK, GUIDE, plain, styled
 

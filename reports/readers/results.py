@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
-from ...numerics.quantities.by_name import TAKE_K, point_names
 from ...numerics.quantities.evaluate import POINT_NAMES, VARIABLES
+from ...numerics.quantities.functions import TAKE_K, point_names
 from ...numerics.quantities.grading import Request, Result
 from ...theory.errors import InputError
 from ...theory.formulas.numbers import exact_number

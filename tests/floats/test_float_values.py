@@ -10,10 +10,10 @@ from reference_rows import SPARSE, U_SHAPED
 from scipy.special import dawsn
 
 import shrinkproof as sp
+from shrinkproof.numerics.engines.floats.moments import logarithm
 from shrinkproof.numerics.engines.floats.scales import Scales
 from shrinkproof.numerics.engines.floats.table import tabulated
 from shrinkproof.numerics.quantities import doubles
-from shrinkproof.numerics.quantities.doubles import log_values
 from shrinkproof.numerics.quantities.evaluate import evaluate
 from shrinkproof.theory.quantities import VARIANCE, WEIGHT, Quantity
 
@@ -22,6 +22,10 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def close(expected, floor=0.0):
     return pytest.approx(expected, rel=1e-12, abs=1e-12 * floor)
+
+
+def log_values(quantity, prior, p, points):
+    return doubles.values(logarithm(quantity), prior, p, points)
 
 
 def with_h(h, a="1/2", b="1/2"):

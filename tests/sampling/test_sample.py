@@ -11,8 +11,7 @@ from scipy.special import expit
 import shrinkproof as sp
 from shrinkproof.numerics.arithmetic.doubles import quiet
 from shrinkproof.numerics.engines.floats.moments import MASS, integrand_of
-from shrinkproof.numerics.inference.chain import effective_size
-from shrinkproof.numerics.inference.inversion import KappaPosterior
+from shrinkproof.numerics.inference.samplers import KappaPosterior, effective_size
 
 pytestmark = pytest.mark.filterwarnings("error")
 METHODS = ["exact", "metropolis"]

@@ -5,7 +5,7 @@ doubles, or, if it is marked sharp, in ball arithmetic, which loses nothing to c
 """
 
 import math
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,10 +62,8 @@ def rough_inputs(u: Array, doubt: Any = 0.0) -> list[TrackedDouble]:
     kappa, kappa_bar = (np.where(side, 1.0, small) / (1 + small) for side in (u > 0, u < 0))
     values = kappa, kappa_bar, log_sigmoid(u), log_sigmoid(-u)
     slopes = kappa * kappa_bar, kappa * kappa_bar, kappa_bar, kappa
-    return [
-        TrackedDouble.rounded(x, EPS * abs(x) + doubt * d)
-        for x, d in zip(values, slopes, strict=True)
-    ]
+    errors = (EPS * abs(x) + doubt * slope for x, slope in zip(values, slopes, strict=True))
+    return list(map(TrackedDouble.rounded, values, errors))
 
 
 def _log_of(product: sy.Expr) -> sy.Expr:
@@ -109,8 +107,8 @@ class Integrand:
         H = sy.Add.make_args(prior.split_H) if self.has_H else ()
         self._outputs += [self.log_rest, _with_log_inputs(sy.Add(*(KAPPA_BAR * t for t in H)))]
         self._in_doubles = Program(self._outputs, INPUTS, DOUBLES)
-        self._in_balls: dict[int, Program] = {}
-        self._sharp: dict[tuple[float, float], Array] = {}
+        self._in_balls = cache(lambda bits: Program(self._outputs, INPUTS, _BALLS))
+        self._kept_sharp_rows = cache(self._sharp_rows)
 
     @cached_property
     def scales(self) -> Array:
@@ -129,10 +127,7 @@ class Integrand:
         rows = self._rough_rows(nodes_on(lo, hi))
         sharp = sharp | ~self._is_sound(rows).all(axis=0)
         for panel in np.flatnonzero(sharp):
-            edges = float(lo[panel]), float(hi[panel])
-            if edges not in self._sharp:
-                self._sharp[edges] = self._sharp_rows(*edges)
-            rows[..., panel] = self._sharp[edges]
+            rows[..., panel] = self._kept_sharp_rows(float(lo[panel]), float(hi[panel]))
         sample = self._named(rows[:, :, None])
         factor = np.where(self._times_H, sample.factor, 1.0)
         factor_error = self._times_H * sample.factor_error
@@ -172,10 +167,7 @@ class Integrand:
             *(log.error for log in logs),
             *(H.value, H.error, u, kappa.value, 0.0, kappa.error, kappa_bar.value),
         ]
-        stacked = np.empty((len(z), len(rows), z.shape[1]))
-        for index, row in enumerate(rows):
-            stacked[:, index] = row
-        return stacked
+        return np.stack(np.broadcast_arrays(*rows), axis=1)
 
     def _sharp_rows(self, lo: float, hi: float) -> Array:
         for bits in _PRECISIONS:
@@ -194,14 +186,12 @@ class Integrand:
         return rows
 
     def _sharp_row(self, z: arb, bits: int) -> list[float]:
-        if bits not in self._in_balls:
-            self._in_balls[bits] = Program(self._outputs, INPUTS, _BALLS)
         u = z.sinh()
         small = (-abs(u)).exp()
         near, log_near = 1 / (1 + small), -small.log1p()
         far, log_far = small * near, log_near - abs(u)
         inputs = (near, far, log_near, log_far) if z.mid() > 0 else (far, near, log_far, log_near)
-        *powers, rest, H = self._in_balls[bits](*inputs)
+        *powers, rest, H = self._in_balls(bits)(*inputs)
         shared = rest + z.cosh().log()
         wholes, fractions, errors = zip(*(_parts(power + shared) for power in powers), strict=True)
         kappa = float(inputs[0])
@@ -217,8 +207,7 @@ def _nodes(bits: int) -> list[arb]:
 
 
 def _clipped(ball: arb) -> float:
-    value = float(ball)
-    return math.copysign(_LARGEST, value) if abs(value) > _LARGEST else value
+    return min(max(float(ball), -_LARGEST), _LARGEST)  # In this order, NaN stays NaN.
 
 
 def _parts(log: Any) -> tuple[float, float, float]:

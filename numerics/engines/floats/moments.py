@@ -1,13 +1,20 @@
-"""The moments of a prior at many w."""
+"""The moments of a prior at many w, and a quantity from them, confirmed to a tolerance."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import sympy as sy
 
+from ....theory import quantities
+from ....theory.errors import PrecisionError
+from ....theory.formulas.symbols import W
 from ....theory.priors.prior import Prior
-from ....theory.quantities import Moment
-from ...arithmetic.doubles import EPS, Array, Mask, TrackedDouble, in_chunks
+from ....theory.quantities import Moment, Quantity
+from ...arithmetic.doubles import DOUBLES, EPS, TINY, Array, Mask, TrackedDouble, in_chunks
+from ...arithmetic.program import Program
 from .integrand import Integrand, Sample, constant_of
 from .quadrature import Kernel, KernelValues, Memory, first_edges, integrate
 
@@ -15,16 +22,19 @@ ACCURATE = 1e-13
 MASS = (Moment(0),)
 
 integrand_of = lru_cache(maxsize=64)(Integrand)
+TOLERANCE = 1e-12
+_TIGHTEST = 3e-15
+_SIGNED = (quantities.DELTA, quantities.DELTA1, quantities.DELTA2, quantities.GAIN)
 
 
-def head(x: Array) -> Array:
+def _head(x: Array) -> Array:
     """The leading 26 bits. A product of two heads is exact."""
     return (x.view(np.int64) & ~(2**27 - 1)).view(np.float64)
 
 
 def half_square(x: Array) -> tuple[Array, Array]:
     """x^2/2 rounded, and what the rounding lost."""
-    high = head(x)
+    high = _head(x)
     w = x * x / 2
     return w, (high * high / 2 - w) + (x - high) * (x + high) / 2
 
@@ -39,12 +49,12 @@ def gaussian_kernel(moments: tuple[Moment, ...], w: Array, w_rest: Any = 0.0) ->
     The "end" kernel does not depend on kappa, and is left out.
     """
     is_end, is_excess = (_has_kernel(moments, kind)[:, None, None] for kind in ("end", "excess"))
-    w_head, w_tail, w = (part[:, None] for part in (head(w), w - head(w) + w_rest, w))
+    w_head, w_tail, w = (part[:, None] for part in (_head(w), w - _head(w) + w_rest, w))
     if is_end.any():
         w_head, w_tail, w = (np.where(is_end, 0.0, part) for part in (w_head, w_tail, w))
 
     def kernel(sample: Sample) -> KernelValues:
-        kappa, kappa_head = sample.kappa, head(np.ascontiguousarray(sample.kappa))
+        kappa, kappa_head = sample.kappa, _head(np.ascontiguousarray(sample.kappa))
         rest = w_head * (kappa_head - kappa - sample.kappa_rest)
         rest -= w_tail * kappa
         error = w * (sample.kappa_error + 2.0**-24 * EPS * kappa)
@@ -55,6 +65,10 @@ def gaussian_kernel(moments: tuple[Moment, ...], w: Array, w_rest: Any = 0.0) ->
         return KernelValues(-w_head * kappa_head, rest, error, np.where(is_excess, excess, 1.0))
 
     return kernel
+
+
+def marginal_kernel(x: Array) -> Kernel:
+    return gaussian_kernel(MASS, *half_square(x))
 
 
 def edges_for(integrand: Integrand, w: Array) -> Array:
@@ -83,9 +97,67 @@ def moments_at(
 
 
 @lru_cache(maxsize=64)
-def constant(prior: Prior) -> TrackedDouble:
+def _constant(prior: Prior) -> TrackedDouble:
     """The factor that `moments_at` leaves out."""
     if not prior.divide_by_mass:
         return constant_of(prior)
     mass = moments_at(integrand_of(prior, 0, MASS), np.zeros(1), np.zeros(1), ACCURATE, {})
     return TrackedDouble(np.float64(1)) / mass[0, 0]
+
+
+def error_floor(quantity: Quantity, p: int) -> float:
+    """The size against which the error of a smaller value is judged."""
+    return p if quantity in _SIGNED else 1.0 if quantity.formula.has(sy.log) else 0.0
+
+
+@lru_cache(maxsize=64)
+def logarithm(quantity: Quantity) -> Quantity:
+    formula = sy.log(quantity.formula, evaluate=False)
+    return replace(quantity, name=f"log {quantity.name}", formula=formula)
+
+
+@lru_cache(maxsize=256)
+def _formula(quantity: Quantity, prior: Prior, p: int) -> Program:
+    return Program([quantity.for_prior(prior, p)], [quantity.variable, *quantity.moments], DOUBLES)
+
+
+def moments_in(wanted: Sequence[Quantity]) -> tuple[Moment, ...]:
+    return tuple(dict.fromkeys(m for quantity in wanted for m in quantity.moments.values()))
+
+
+def from_moments(
+    quantity: Quantity,
+    prior: Prior,
+    p: int,
+    points: Array,
+    rows: Sequence[Moment],
+    moments: TrackedDouble,
+) -> TrackedDouble:
+    """Put moments, one a row and without the prior's constant, into the quantity's formula."""
+    inputs = [moments[rows.index(moment)] for moment in quantity.moments.values()]
+    if quantity.depends_on_constant:
+        inputs = [moment * _constant(prior) for moment in inputs]
+    (result,) = _formula(quantity, prior, p)(TrackedDouble.of_any_size(points), *inputs)
+    return result.plain()  # type: ignore[no-any-return]
+
+
+def confirmed(
+    quantity: Quantity, prior: Prior, p: int, tolerance: float, memory: Memory, points: Array
+) -> Array:
+    """Tighten the moments where the formula cancels. NaN marks what is still unconfirmed."""
+    w, w_rest = (points, np.zeros_like(points)) if quantity.variable == W else half_square(points)
+    wanted = moments_in([quantity])
+    result, left = np.empty(len(points)), np.arange(len(points))
+    for aim in (tolerance / 8, _TIGHTEST):
+        try:
+            moments = moments_at(integrand_of(prior, p, wanted), w[left], w_rest[left], aim, memory)
+        except PrecisionError:
+            break
+        found = from_moments(quantity, prior, p, points[left], wanted, moments)
+        result[left] = found.value
+        allowed = tolerance / 2 * np.maximum(abs(found.value), error_floor(quantity, p)) + 8 * TINY
+        left = left[~(found.error <= allowed) | np.isinf(found.value)]
+        if not len(left):
+            return result
+    result[left] = np.nan
+    return result

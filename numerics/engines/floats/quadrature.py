@@ -7,7 +7,7 @@ import numpy as np
 
 from ....theory.errors import PrecisionError
 from ...arithmetic.doubles import EPS, Array, Mask, TrackedDouble
-from .chebyshev import WEIGHTS, misfit, weighted_sum
+from .chebyshev import WEIGHTS, misfit
 from .integrand import Integrand, Sample
 from .landmarks import landmarks
 
@@ -101,20 +101,17 @@ def integrate(
         is_coarse = panels.truncation * scale > np.maximum(allowed, 2 * panels.rounding * scale)
         halve = (is_coarse | _may_hide_a_peak(panels, best)).any(axis=(0, 1))
         sharpen = (panels.rounding * scale > allowed).any(axis=(0, 1)) & ~panels.sharp
-        beyond = ((size[..., [0, -1]] > tolerance / 100 * total) | _lingers(panels)).any(
-            axis=(0, 1)
-        )
+        has_heavy_end = size[..., [0, -1]] > tolerance / 100 * total
+        beyond = (has_heavy_end | _lingers(panels)).any(axis=(0, 1))
         if not (halve.any() or sharpen.any() or beyond.any()):
             memory[key] = panels.lo, panels.hi, panels.sharp
             error = ((panels.truncation + panels.rounding) * scale).sum(axis=-1)
             value = (panels.integral * scale).sum(axis=-1)
-            is_whole = best[..., 0] > _LOWEST
-            return TrackedDouble.rounded(
-                value, np.where(is_whole, error, np.inf), best[..., 0]
-            ), panels
-        fresh = _measure(
-            integrand, kernel, *_next_panels(integrand, panels, halve, sharpen, beyond)
-        )
+            shift = best[..., 0]
+            error = np.where(shift > _LOWEST, error, np.inf)
+            return TrackedDouble.rounded(value, error, shift), panels
+        following = _next_panels(integrand, panels, halve, sharpen, beyond)
+        fresh = _measure(integrand, kernel, *following)
         kept = _select(panels, ~(halve | sharpen))
         panels = Panels(*(np.concatenate(pair, axis=-1) for pair in zip(kept, fresh, strict=True)))
         panels = _select(panels, np.argsort(panels.lo))
@@ -161,10 +158,9 @@ def densities(integrand: Integrand, kernel: Kernel, panels: Panels) -> tuple[Arr
     """
     sample, _ = integrand.sample(panels.lo, panels.hi, panels.sharp)
     values, shift, _, _ = _heights(sample, kernel(sample))
-    density = (values * np.exp(shift - shift.max(-1, keepdims=True)))[:, 0] * (
-        panels.hi - panels.lo
-    )
-    return sample.u[:, 0, 0], density / weighted_sum(WEIGHTS, density).sum(-1, keepdims=True)
+    heights = (values * np.exp(shift - shift.max(-1, keepdims=True)))[:, 0]
+    density = heights * (panels.hi - panels.lo)
+    return sample.u[:, 0, 0], density / np.tensordot(WEIGHTS, density, 1).sum(-1, keepdims=True)
 
 
 def _heights(sample: Sample, tilt: KernelValues) -> tuple[Array, Array, Array, Array]:
@@ -201,12 +197,8 @@ def _measure(integrand: Integrand, kernel: Kernel, lo: Array, hi: Array, sharp: 
     if integrand.has_H:
         values *= np.sign(sample.factor)
     radius = (hi - lo) / 2
-    rise = sum(
-        part[-1] - part[0] for part in (sample.whole, tilt.exact, tilt.rest, sample.fraction)
-    )
-    sums = (
-        weighted_sum(WEIGHTS, values) * radius,
-        misfit(values) * radius,
-        rounding * radius + jitter,
-    )
-    return Panels(lo, hi, sharp, shift, *sums, top, bottom, np.broadcast_to(rise, top.shape))
+    logs = sample.whole, tilt.exact, tilt.rest, sample.fraction
+    rise = np.broadcast_to(sum(part[-1] - part[0] for part in logs), top.shape)
+    integral, truncation = np.tensordot(WEIGHTS, values, 1) * radius, misfit(values) * radius
+    rounding = rounding * radius + jitter
+    return Panels(lo, hi, sharp, shift, integral, truncation, rounding, top, bottom, rise)

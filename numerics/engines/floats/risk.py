@@ -11,8 +11,8 @@ from ....theory.errors import PrecisionError
 from ....theory.quantities import GAIN, WEIGHT_AT_W, Quantity
 from ...arithmetic.doubles import Array, in_chunks, quiet
 from .chebyshev import WEIGHTS, misfit, nodes_on
+from .moments import TOLERANCE
 from .table import tabulated
-from .values import TOLERANCE
 
 Values = Callable[[Quantity, Array], Array]  # A quantity of the prior, at each w.
 
@@ -105,9 +105,8 @@ def _poisson(k: Array, rate: Array) -> Array:
     """Poisson probabilities in Loader's saddle-point form, which keeps its digits at any rate."""
     correction = np.polyval([-1 / 1680, 1 / 1260, -1 / 360, 1 / 12], k**-2.0) / k
     small = _SMALL_STIRLING.take(k.astype(int), mode="clip")
-    stirling = np.where(
-        k < len(_SMALL_STIRLING), small, np.sqrt(2 * np.pi * k) * np.exp(correction)
-    )
+    large = np.sqrt(2 * np.pi * k) * np.exp(correction)
+    stirling = np.where(k < len(_SMALL_STIRLING), small, large)
     return np.where(k > 0, np.exp(-_deviance(k, rate)) / stirling, np.exp(-rate))
 
 
@@ -127,9 +126,7 @@ def _gamma_means(
     for _ in range(_MOST_HALVINGS):
         r = nodes_on(lo, hi)
         found = function(r * r / 2)
-        panel, shape = _pairs(
-            np.searchsorted(modes, lo - above), np.searchsorted(modes, hi + _BELOW)
-        )
+        panel, shape = _pairs(*np.searchsorted(modes, [lo - above, hi + _BELOW]))
         density = _radial_density(r[:, panel], shapes[shape]) * ((hi - lo) / 2)[panel]
         integrals, masses = WEIGHTS @ (found[:, :, panel] * density), WEIGHTS @ density
         size = abs(sums) + _by_shape(shape, abs(integrals), len(shapes))

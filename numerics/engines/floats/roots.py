@@ -45,8 +45,7 @@ def solve(
         if not goes_on.any():
             return roots
         if not goes_on.all():
-            active = active[goes_on]
-            x, lo, hi, last_move = (part[goes_on] for part in (x, lo, hi, last_move))
+            active, x, lo, hi, last_move = (a[goes_on] for a in (active, x, lo, hi, last_move))
     raise PrecisionError("a root was not found in doubles")
 
 
@@ -70,9 +69,6 @@ def crossing(log_odds: Callable[[Array], Array], tolerance: float) -> float:
         x = centre + radius * NODES
         odds = log_odds(x)
         series = TO_SERIES @ odds
-        if (
-            abs(series[-2:]).sum() < tolerance * series[1] * centre / radius
-            or radius < 1e-13 * centre
-        ):
-            t = root_between(Chebyshev(series), -1.0, 1.0, 1e-15)
-            return float(centre + radius * t)
+        fits = abs(series[-2:]).sum() < tolerance * series[1] * centre / radius
+        if fits or radius < 1e-13 * centre:
+            return float(centre + radius * root_between(Chebyshev(series), -1.0, 1.0, 1e-15))

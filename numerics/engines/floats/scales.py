@@ -4,6 +4,7 @@ kappa = 1/(1 + t tau^2), so tau only moves the kernel along log t. It is given b
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -13,11 +14,10 @@ from ....theory.priors.prior import Prior
 from ....theory.quantities import LOG_ODDS, Moment, Quantity
 from ...arithmetic.doubles import EPS, Array, TrackedDouble, quiet
 from .integrand import Sample, log_sigmoid
-from .moments import MASS, batches, integrand_of
+from .moments import MASS, batches, from_moments, integrand_of, logarithm, moments_in
 from .quadrature import Kernel, KernelValues, Memory, first_edges, integrate
 from .roots import crossing
 from .table import tabulated
-from .values import from_moments, logarithm, moments_in
 
 _TOLERANCE = 1e-10
 
@@ -31,9 +31,8 @@ def _kernel(moments: Sequence[Moment], x: Array, log_tau: float) -> Kernel:
         u = sample.u - 2 * log_tau
         log_kappa = log_sigmoid(u)
         kappa, powers = np.exp(log_kappa), k * log_kappa + j * log_sigmoid(-u)
-        return KernelValues(
-            -w * kappa, powers, 4 * EPS * w * kappa - EPS * powers.min(axis=1, keepdims=True)
-        )
+        error = 4 * EPS * w * kappa - EPS * powers.min(axis=1, keepdims=True)
+        return KernelValues(-w * kappa, powers, error)
 
     return kernel
 
@@ -53,21 +52,14 @@ class Scales:
 
     def log_values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
         """The logarithms of positive, even quantities of x."""
-        logs = [logarithm(quantity) for quantity in wanted]
-        known: dict[bytes, list[Array]] = {}
+        logs, sizes = [logarithm(quantity) for quantity in wanted], abs(np.ravel(x))
+        at = cache(lambda points: self.values(logs, np.frombuffer(points), log_tau))
 
-        def at(points: Array) -> list[Array]:
-            if points.tobytes() not in known:
-                known[points.tobytes()] = self.values(logs, points, log_tau)
-            return known[points.tobytes()]
+        def table(row: int) -> Array:
+            return tabulated(lambda s: at(s.tobytes())[row], sizes, _TOLERANCE / 100, 100.0)
 
         with quiet():
-            sizes = abs(np.ravel(x))
-            tables = (
-                tabulated(lambda points, i=i: at(points)[i], sizes, _TOLERANCE / 100, 100.0)  # type: ignore[misc]
-                for i in range(len(logs))
-            )
-            return [table.reshape(np.shape(x)) for table in tables]
+            return [table(row).reshape(np.shape(x)) for row in range(len(logs))]
 
     def threshold(self, log_tau: float) -> float:
         with quiet():
@@ -79,20 +71,16 @@ class Scales:
         memory = self._memories.setdefault(moments, {})
         found = TrackedDouble(*np.empty((3, len(moments), len(x))))
         for batch in batches(x, 128):
-            kernel, edges = _kernel(moments, x[batch], log_tau), self._edges(x[batch], log_tau)
+            # The kernel turns at kappa = 1/2 and near kappa = 2/x^2.
+            turns = 2 * log_tau - np.log(np.r_[1.0, np.maximum(x[batch] ** 2 / 2, 1.0)])
+            kernel, edges = _kernel(moments, x[batch], log_tau), first_edges(self._integrand, turns)
             found[:, batch] = integrate(self._integrand, kernel, edges, _TOLERANCE / 20, memory)[0]
         results = []
         for quantity in wanted:
             points = x if quantity.variable == X else x * x / 2
             result = from_moments(quantity, self.prior, 1, points, moments, found)
             if not (result.error <= 100 * _TOLERANCE * np.maximum(abs(result.value), 1)).all():
-                raise PrecisionError(
-                    f"doubles cannot confirm {quantity.name} at log tau = {log_tau:g}"
-                )
+                where = f"log tau = {log_tau:g}"
+                raise PrecisionError(f"doubles cannot confirm {quantity.name} at {where}")
             results.append(result.value)
         return results
-
-    def _edges(self, x: Array, log_tau: float) -> Array:
-        """The kernel turns at kappa = 1/2 and near kappa = 2/x^2."""
-        turns = np.r_[0.0, -np.log(np.maximum(x * x / 2, 1.0))]
-        return first_edges(self._integrand, 2 * log_tau + turns)

@@ -3,7 +3,7 @@
 Pieces are dyadic in 1 + point, so the bits of that double say which piece a point is in.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,10 +17,8 @@ DEGREE = 16
 # Chebyshev points, rounded so that on a dyadic piece they are exact doubles.
 NODES = np.rint(4096 * chebyshev.chebpts2(DEGREE + 1)) / 4096
 TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE))
-_TO_POWERS = np.column_stack(
-    [np.r_[chebyshev.cheb2poly(np.eye(DEGREE + 1)[n, : n + 1]), np.zeros(DEGREE - n)]
-     for n in range(DEGREE + 1)]
-)  # fmt: skip
+_POWERS_OF_EACH = map(chebyshev.cheb2poly, np.eye(DEGREE + 1))
+_TO_POWERS = np.column_stack([np.pad(c, (0, DEGREE + 1 - len(c))) for c in _POWERS_OF_EACH])
 FEW = 200
 _MOST_CELLS = 2**20
 _CHUNK = 8192
@@ -58,15 +56,7 @@ def tabulated(
     """`function` at non-negative points, to `tolerance` times the larger of |value| and `floor`."""
     if len(points) <= few:
         return _at_distinct(function, points)
-    pieces = fit_pieces(function, points, tolerance, floor)
-    powers = _TO_POWERS @ pieces.series
-    result = np.empty(len(points))
-    for chunk, piece, t in located(pieces, points):
-        total = powers[-1].take(piece, mode="clip")
-        for row in powers[-2::-1]:
-            total *= t
-            total += row.take(piece, mode="clip")
-        result[chunk] = total
+    result = _evaluated(_fitted(function, points, tolerance, floor), points)
     missed = np.flatnonzero(np.isnan(result))
     result[missed] = _at_distinct(function, points[missed])
     return result
@@ -77,7 +67,7 @@ def _at_distinct(function: Function, points: Array) -> Array:
     return function(distinct)[places] if len(points) else np.empty(0)
 
 
-def fit_pieces(function: Function, points: Array, tolerance: float, floor: float) -> Pieces:
+def _fitted(function: Function, points: Array, tolerance: float, floor: float) -> Pieces:
     """Halve each piece until its polynomial fits, or too few points lie in it to repay that."""
     stride = max(len(points) // 16384, 1)
     probes = np.sort(_bits(points[::stride]))
@@ -111,8 +101,9 @@ def _checked_series(function: Function, nodes: Array, tolerance: float, floor: f
     return np.where(fits, series, np.nan)
 
 
-def located(pieces: Pieces, points: Array) -> Iterator[tuple[slice, Any, Array]]:
-    """In chunks that stay in the cache: each point's piece, and its place in it from -1 to 1."""
+def _evaluated(pieces: Pieces, points: Array) -> Array:
+    """In chunks that stay in the cache. A point's place in its piece, t, runs from -1 to 1."""
+    powers, result = _TO_POWERS @ pieces.series, np.empty(len(points))
     widths = pieces.hi - pieces.lo
     cell_bits = int(widths.min()).bit_length() - 1
     piece_of_cell = np.repeat(np.arange(len(widths)), widths >> cell_bits)
@@ -122,4 +113,9 @@ def located(pieces: Pieces, points: Array) -> Iterator[tuple[slice, Any, Array]]
         piece = piece_of_cell.take((_bits(points[chunk]) - pieces.lo[0]) >> cell_bits, mode="clip")
         t = points[chunk] - centre.take(piece, mode="clip")
         t *= inverse_radius.take(piece, mode="clip")
-        yield chunk, piece, t
+        total = powers[-1].take(piece, mode="clip")
+        for row in powers[-2::-1]:
+            total *= t
+            total += row.take(piece, mode="clip")
+        result[chunk] = total
+    return result

@@ -1,13 +1,13 @@
-"""Independent draws of kappa, by inverting its posterior distribution function."""
+"""Draws of kappa: independent by inversion, or the half-Cauchy paper's chain (Section 5.1)."""
 
 from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 
-from ..arithmetic.doubles import Array, in_chunks
+from ..arithmetic.doubles import Array, Mask, in_chunks
 from ..engines.floats.chebyshev import DEGREE, TO_SERIES
-from ..engines.floats.integrand import Integrand
+from ..engines.floats.integrand import Integrand, log_sigmoid
 from ..engines.floats.moments import ACCURATE, MASS, edges_for, gaussian_kernel
 from ..engines.floats.quadrature import densities, integrate
 from ..engines.floats.roots import solve
@@ -16,17 +16,11 @@ _CELLS = 32
 _CELL_DEGREE = 9
 _CHUNK = 8192
 
-
-def _to_cells() -> Array:
-    """From a panel's values to the density's polynomial on each of its equal cells."""
-    t = chebyshev.chebpts1(_CELL_DEGREE + 1)
-    places = (2 * np.arange(_CELLS)[:, None] + 1 + t) / _CELLS - 1
-    to_values = chebyshev.chebvander(places, DEGREE) @ TO_SERIES
-    matrix: Array = np.linalg.inv(polynomial.polyvander(t, _CELL_DEGREE)) @ to_values
-    return matrix
-
-
-_TO_CELLS = _to_cells()
+# From a panel's values to the density's polynomial on each of its equal cells.
+_IN_CELL = chebyshev.chebpts1(_CELL_DEGREE + 1)
+_IN_PANEL = (2 * np.arange(_CELLS)[:, None] + 1 + _IN_CELL) / _CELLS - 1
+_TO_VALUES = chebyshev.chebvander(_IN_PANEL, DEGREE) @ TO_SERIES
+_TO_CELLS = np.linalg.inv(polynomial.polyvander(_IN_CELL, _CELL_DEGREE)) @ _TO_VALUES
 
 
 class KappaPosterior:
@@ -70,3 +64,45 @@ class KappaPosterior:
         t = solve(value_and_slope, -ones, ones, start, 1e-6)  # The next step would be its square.
         u: Array = np.sinh(self._centre[cell] + self._radius[cell] * t)
         return u
+
+
+def metropolis(
+    integrand: Integrand, w: float, steps: int, rng: np.random.Generator
+) -> tuple[Array, Mask]:
+    """Independence Metropolis-Hastings from kappa = 1/2, proposing Beta(max(a, 1/2), 1/2).
+
+    The target is kappa's posterior given y alone, so the chain does not involve beta. The result is
+    u = log(kappa/(1-kappa)) after each step, and whether that step moved.
+    """
+    a, b = max(float(integrand.prior.a), 0.5), 0.5
+    # A ratio of gamma variables keeps the digits of both kappa and 1 - kappa.
+    u = np.r_[0.0, np.log(rng.standard_gamma(a, steps) / rng.standard_gamma(b, steps))]
+    log_kappa = log_sigmoid(u)
+    chunks = in_chunks(u, _CHUNK)
+    log_target = np.concatenate([integrand.log_at(part) for part in chunks]) - w * np.exp(log_kappa)
+    log_ratio = log_target - a * log_kappa - b * log_sigmoid(-u)
+
+    ratios, slack = log_ratio.tolist(), rng.standard_exponential(steps).tolist()
+    current, state = ratios[0], np.zeros(steps + 1, int)
+    for step in range(1, steps + 1):
+        if ratios[step] + slack[step - 1] > current:
+            current, state[step] = ratios[step], step
+    return u[np.maximum.accumulate(state)[1:]], state[1:] > 0
+
+
+def effective_size(series: Array) -> float:
+    """Geyer's initial monotone sequence estimate, and never more than the states visited.
+
+    >>> effective_size(np.ones(1000)), round(effective_size(np.repeat([0.0, 1, 0, 1], 250)))
+    (1.0, 4)
+    """
+    states = 1 + np.count_nonzero(np.diff(series))
+    if states == 1:
+        return 1.0
+    count, centred = len(series), series - series.mean()
+    size = 1 << (2 * count - 1).bit_length()
+    spectrum = np.fft.rfft(centred / abs(centred).max(), size)
+    covariance = np.fft.irfft(abs(spectrum) ** 2, size)[: count - count % 2]
+    pairs = covariance.reshape(-1, 2).sum(axis=1) / covariance[0]
+    time = 2 * np.maximum(np.minimum.accumulate(pairs), 0.0).sum() - 1
+    return float(min(count / max(time, 1.0), states))
