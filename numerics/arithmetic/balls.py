@@ -34,12 +34,6 @@ def enclose(number: Any) -> arb:
     return ball
 
 
-def exactly(ball: arb) -> fmpq:
-    """The midpoint, as a fraction."""
-    mantissa, exponent = ball.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
-
-
 def _strict(function: Function, nan: arb | acb) -> Function:
     """Arb may turn a ball that is not finite into one that is, as in sin(1/0)."""
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -134,17 +134,13 @@ def _exp(argument: TrackedDouble) -> TrackedDouble:
     return TrackedDouble.rounded(np.exp(rest), np.exp(rest + x.error) * x.error, shift)
 
 
-def _smooth(function: Callable[[Any], Any], ulps: float = 1.0) -> Callable[..., TrackedDouble]:
+def _smooth(function: Callable[..., Any], argument: TrackedDouble, ulps: int = 1) -> TrackedDouble:
     """The slope is measured over a step wider than the error, so that rounding cannot hide it."""
-
-    def apply(argument: TrackedDouble) -> TrackedDouble:
-        x = argument.plain()
-        value, step = function(x.value), 64 * x.error
-        change = np.maximum(*(abs(function(x.value + way * step) - value) for way in (-1, 1)))
-        error = change / 64 + ulps * EPS * abs(value)
-        return TrackedDouble.rounded(value, np.where(x.error > 2.0**-10, np.inf, error))
-
-    return apply
+    x = argument.plain()
+    value, step = function(x.value), 64 * x.error
+    change = np.maximum(*(abs(function(x.value + way * step) - value) for way in (-1, 1)))
+    error = change / 64 + ulps * EPS * abs(value)
+    return TrackedDouble.rounded(value, np.where(x.error > 2.0**-10, np.inf, error))
 
 
 def _log_ratio(argument: TrackedDouble) -> TrackedDouble:
@@ -159,12 +155,9 @@ def _log1p(argument: TrackedDouble) -> TrackedDouble:
     return TrackedDouble.rounded(np.log1p(x.value), x.error / clearance)
 
 
-def _extreme(pick: Callable[[Any, Any], Any]) -> Callable[..., TrackedDouble]:
-    def apply(*arguments: TrackedDouble) -> TrackedDouble:
-        plain = [argument.plain() for argument in arguments]
-        return TrackedDouble(reduce(pick, (x.value for x in plain)), sum(x.error for x in plain))
-
-    return apply
+def _extreme(pick: Callable[[Any, Any], Any], *arguments: TrackedDouble) -> TrackedDouble:
+    plain = [argument.plain() for argument in arguments]
+    return TrackedDouble(reduce(pick, (x.value for x in plain)), sum(x.error for x in plain))
 
 
 def _sign(argument: TrackedDouble) -> TrackedDouble:
@@ -183,7 +176,7 @@ def _unknown(*arguments: TrackedDouble) -> TrackedDouble:
 
 def _from_record(entry: str | Callable[[float], float]) -> Callable[..., TrackedDouble]:
     if isinstance(entry, str):
-        return _smooth(getattr(np, entry)) if entry else _unknown
+        return partial(_smooth, getattr(np, entry)) if entry else _unknown
 
     def guarded(x: float) -> float:
         try:
@@ -191,7 +184,7 @@ def _from_record(entry: str | Callable[[float], float]) -> Callable[..., Tracked
         except (OverflowError, ValueError):
             return math.nan
 
-    return _smooth(np.vectorize(guarded, otypes=[float]), ulps=16)
+    return partial(_smooth, np.vectorize(guarded, otypes=[float]), ulps=16)
 
 
 # Its `log` is log|z|, so that the logarithm of a positive product may be taken factor by factor.
@@ -200,7 +193,7 @@ DOUBLES = Arithmetic(
     _integer_power,
     {
         **{node: _from_record(r.doubles) for node, r in NODE_RECORDS.items() if r.mpmath},
-        sy.cot: _smooth(lambda z: 1 / np.tan(z)),
+        sy.cot: partial(_smooth, lambda z: 1 / np.tan(z)),
         # The rest carry their errors by rules of their own.
         sy.pi: lambda: TrackedDouble.rounded(np.float64(math.pi)),
         sy.Pow: _power,
@@ -209,8 +202,8 @@ DOUBLES = Arithmetic(
         log1p: _log1p,
         log_ratio: _log_ratio,
         sy.Abs: lambda x: TrackedDouble(abs(x.value), x.error, x.shift),
-        sy.Min: _extreme(np.minimum),
-        sy.Max: _extreme(np.maximum),
+        sy.Min: partial(_extreme, np.minimum),
+        sy.Max: partial(_extreme, np.maximum),
         sy.Heaviside: _step,
         sy.sign: _sign,
     },

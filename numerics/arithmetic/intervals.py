@@ -13,10 +13,12 @@ from flint import arb, ctx
 
 from ...theory.formulas.conditions import Cases
 from ...theory.formulas.functions import NODE_RECORDS
-from ...theory.formulas.records.record import Record
+from ...theory.formulas.records.record import Function, Record
 from ...theory.work import spend
 from .closed_forms import REAL, compiler, rational
 from .program import Arithmetic
+
+Ends = tuple[Any, Any]
 
 _STEPS_OF_POLYGAMMA = 5_000
 _INF, _ZERO, _ONE = arb("inf"), arb(0), arb(1)
@@ -89,10 +91,7 @@ _UNIT = Interval(-_ONE, _ONE)
 
 
 def _monotone(
-    function: Callable[[arb], arb],
-    at_ends: tuple[Any, Any],
-    domain: tuple[Any, Any],
-    is_never_zero: bool = False,
+    function: Function, at_ends: Ends, domain: Ends, is_never_zero: bool = False
 ) -> Callable[[Interval], Interval]:
     """`at_ends` are the function's limits at the ends of its domain, or balls around them."""
     (first, last), (start, stop) = map(arb, at_ends), map(arb, domain)
@@ -144,16 +143,12 @@ def _by_ball(key: Any, bounds: Interval = WHOLE) -> Callable[..., Interval]:
     return lambda *xs: Interval.around(REAL.functions[key](*(x.ball for x in xs))) & bounds
 
 
-def _wave(key: Any, slope: Any) -> Callable[[Interval], Interval]:
+def _wave(key: Any, slope: Any, x: Interval) -> Interval:
     """sin or cos, which is monotone where the other keeps its sign."""
-
-    def enclose(x: Interval) -> Interval:
-        if REAL.functions[slope](x.ball).contains(0) or not x.ball.is_finite():
-            return _by_ball(key, _UNIT)(x)
-        hull = Interval.around(*map(REAL.functions[key], x[:2])) & _UNIT
-        return hull.leaving_zero(key is sy.sin and x.nonzero and x.ball.contains(0))
-
-    return enclose
+    if REAL.functions[slope](x.ball).contains(0) or not x.ball.is_finite():
+        return _by_ball(key, _UNIT)(x)
+    hull = Interval.around(*map(REAL.functions[key], x[:2])) & _UNIT
+    return hull.leaving_zero(key is sy.sin and x.nonzero and x.ball.contains(0))
 
 
 def _gamma(x: Interval) -> Interval:
@@ -182,12 +177,8 @@ def _floor(x: Interval) -> Interval:
     return Interval.around(*(end.floor() if end.is_finite() else end for end in x[:2]))
 
 
-def _extreme(pick: Any) -> Callable[..., Interval]:
-    def of_two(x: Interval, y: Interval) -> Interval:
-        nonzero = 0 not in x.signs() | y.signs()
-        return Interval(pick(x.lo, y.lo), pick(x.hi, y.hi), nonzero)
-
-    return lambda *parts: reduce(of_two, parts)
+def _extreme(pick: Any, x: Interval, y: Interval) -> Interval:
+    return Interval(pick(x.lo, y.lo), pick(x.hi, y.hi), 0 not in x.signs() | y.signs())
 
 
 def _cases(test: Interval, value: Interval, otherwise: Interval) -> Interval:
@@ -196,7 +187,7 @@ def _cases(test: Interval, value: Interval, otherwise: Interval) -> Interval:
     return Interval(min(value.lo, otherwise.lo), max(value.hi, otherwise.hi))
 
 
-_sin, _cos = _wave(sy.sin, sy.cos), _wave(sy.cos, sy.sin)
+_sin, _cos = partial(_wave, sy.sin, sy.cos), partial(_wave, sy.cos, sy.sin)
 INTERVALS = Arithmetic(
     lambda p, q: Interval.around(REAL.rational(p, q)),
     _integer_power,
@@ -214,8 +205,8 @@ INTERVALS = Arithmetic(
         sy.Abs: _absolute,
         sy.sign: lambda x: Interval.around(*map(arb, x.signs() or {0})),
         sy.floor: _floor,
-        sy.Min: _extreme(min),
-        sy.Max: _extreme(max),
+        sy.Min: lambda *parts: reduce(partial(_extreme, min), parts),
+        sy.Max: lambda *parts: reduce(partial(_extreme, max), parts),
         Cases: _cases,
     },
     steps=60,

@@ -57,12 +57,10 @@ class Value(mpmath.mpf):  # type: ignore[misc]
         return format(Decimal(str(self)), spec) if spec else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = self.value, self.error, self.number.evidence, self.note, self.digits, self.method
-        return _unpickled, parts
+        near = self.value, self.error, self.number.evidence
+        return _unpickled, (near, self.note, self.digits, self.method)
 
 
-def _unpickled(
-    value: Any, error: Any, evidence: Evidence, note: str, digits: int, method: str
-) -> Value:
+def _unpickled(near: tuple[Any, Any, Evidence], note: str, digits: int, method: str) -> Value:
     """A ball does not pickle."""
-    return Value(Number.near(value, error, evidence)._replace(note=note), digits, method)
+    return Value(Number.near(*near)._replace(note=note), digits, method)

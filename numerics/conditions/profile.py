@@ -14,7 +14,7 @@ from ...theory.minimax.turns import Course, either_way
 from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
-from ..arithmetic.balls import exactly
+from ..arithmetic.closed_forms import rational
 from ..arithmetic.program import UnsupportedError
 
 NOT_MONOTONE = "not monotone"
@@ -82,4 +82,4 @@ def _at_least(end: arb) -> sy.Expr:
         end = 1 / huge if end > 0 else arb(0)
     if end.is_finite() and end < -huge:
         end = -huge
-    return sy.Rational(int(exactly(end).p), int(exactly(end).q)) if end.is_finite() else -sy.oo
+    return rational(end) if end.is_finite() else -sy.oo

@@ -12,7 +12,7 @@ from ...theory.formulas.printing import formula_text
 from ...theory.minimax.profile import Bounds
 from ...theory.minimax.signs import UNKNOWN
 from ...theory.precision import working_precision
-from ..arithmetic.balls import enclose, exactly
+from ..arithmetic.balls import enclose
 from ..arithmetic.value import Value
 
 Truth: TypeAlias = bool | Boolean | None
@@ -90,5 +90,5 @@ def _rounded(number: sy.Expr, direction: str, digits: int = 6) -> str:
         return f"{Context(digits, direction).divide(number.p, number.q):g}"
     with working_precision(256):
         ball = enclose(number)
-        end = exactly(ball.lower() if direction == ROUND_FLOOR else ball.upper())
+        end = (ball.lower() if direction == ROUND_FLOOR else ball.upper()).fmpq()
     return _rounded(sy.Rational(int(end.p), int(end.q)), direction, digits)

@@ -13,7 +13,7 @@ from ...theory.formulas.functions import rebuild, record_of, substitute
 from ...theory.formulas.signs import constant_sign
 from ...theory.formulas.special import elementary, expm1, hyperu, written_out
 from ...theory.priors.split import ENDS
-from ..arithmetic.balls import PLUS_MINUS, REAL, enclose, exactly
+from ..arithmetic.balls import PLUS_MINUS, REAL, enclose
 from ..arithmetic.program import Program, UnsupportedError
 from .expansion import LOG_L, ONE, Expansion, L, NoExpansionError, Scale, X, growth, raised, times
 
@@ -155,7 +155,7 @@ class Tail:
         if not slope < _STEEPEST:
             raise NoExpansionError
         d = (slope.max(arb(-_STEEPEST)).upper() * 2**20).ceil().upper() / 2**20
-        exponent = sy.Rational(int(exactly(d).p), int(exactly(d).q))
+        exponent = sy.Rational(int(d.mid().fmpq().p), int(d.mid().fmpq().q))
         return {raised(X, -exponent): (d * self.scale.shift).exp() * _UNIT}
 
     def _absolute(self, expr: sy.Expr) -> Expansion:

@@ -18,7 +18,7 @@ from ..arithmetic.roots import root_between
 from ..engines.floats.scales import Scales
 from ..engines.floats.table import DEGREE, NODES, TO_SERIES
 from ..quantities.admit import admit
-from ..quantities.arrays import as_array, observations, plain
+from ..quantities.doubles import as_array, observations, plain
 
 # d log m/d log tau, from d kappa/d log tau = -2 kappa (1 - kappa).
 _SCORE = Quantity("the score", (2 * W * M(Moment(1, 1)) - M(Moment(0, 1))) / M0)

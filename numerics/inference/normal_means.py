@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import sympy as sy
@@ -129,7 +129,7 @@ def _observations(x: ArrayLike, sigma: float) -> Array:
 
 
 def _choose_tau(
-    prior: Prior, tau: object, z: Array, c1: object, c2: object
+    prior: Prior, tau: object, z: Array, c1: Any, c2: Any
 ) -> tuple[Rule, sy.Expr, Literal["lower", "upper"] | None]:
     if prior.tail is None:
         names = [name for name, f in FAMILIES.items() if "tau" in f.signature.parameters]
@@ -140,7 +140,11 @@ def _choose_tau(
         return "given", prior.tail.tau, None
     least = sy.Rational(1, z.size)
     if tau in ("plug-in", "plugin"):
-        value = _plug_in(z, _positive(c1, "c1"), exact(_positive(c2, "c2")))
+        c1, c2 = _positive(c1, "c1"), exact(_positive(c2, "c2"))
+        if c1 < 2 or c2 < 1:
+            raise InputError(f"the plug-in needs c1 >= 2 and c2 >= 1; got c1 = {c1:g}, c2 = {c2}")
+        # (4.12): the share of observations beyond sqrt(c1 log n), over c2.
+        value = int(np.count_nonzero(abs(z) > math.sqrt(c1 * math.log(z.size)))) / (c2 * z.size)
         return "plug-in", max(least, value), "lower" if value < least else None
     if tau not in (None, "mml"):
         if not exact(tau).is_number:
@@ -150,10 +154,3 @@ def _choose_tau(
         return "mml", least, "lower"
     best = Likelihood(admit(prior.bind(tau=1), 1), z, float(least), 1.0).maximum()
     return "mml", least if best.bound == "lower" else exact(best.tau), best.bound
-
-
-def _plug_in(z: Array, c1: float, c2: sy.Expr) -> sy.Expr:
-    """(4.12): the share of observations beyond sqrt(c1 log n), over c2."""
-    if c1 < 2 or c2 < 1:
-        raise InputError(f"the plug-in needs c1 >= 2 and c2 >= 1; got c1 = {c1:g}, c2 = {c2}")
-    return int(np.count_nonzero(np.abs(z) > math.sqrt(c1 * math.log(z.size)))) / (c2 * z.size)

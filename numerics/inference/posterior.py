@@ -21,7 +21,7 @@ from ..engines.floats.quadrature import KernelValues, Panels, densities, integra
 from ..engines.floats.roots import solve
 from ..engines.floats.table import FEW, tabulated
 from ..quantities.admit import admit
-from ..quantities.arrays import LARGEST_X, as_array, broadcast, by_group, observations, plain
+from ..quantities.doubles import LARGEST_X, as_array, broadcast, by_group, observations, plain
 
 Pairwise = Callable[[Array, Array], Array]
 

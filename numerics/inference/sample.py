@@ -18,8 +18,7 @@ from ..arithmetic.doubles import EPS, Array, quiet
 from ..engines.floats.integrand import log_sigmoid
 from ..engines.floats.moments import MASS, integrand_of, logarithm
 from ..quantities.admit import admit, dimension
-from ..quantities.arrays import LARGEST_X, as_array
-from ..quantities.doubles import values
+from ..quantities.doubles import LARGEST_X, as_array, values
 from .samplers import KappaPosterior, effective_size, metropolis
 
 MOST_COORDINATES = 2 * 10**8  # Of beta, over all draws.
@@ -47,10 +46,8 @@ class Average(NamedTuple):
 
 def _require_room_for_beta(draws: int, p: int) -> None:
     if draws * p > MOST_COORDINATES:
-        raise InputError(
-            f"{draws:,} draws of beta at p = {p:,} are past the limit of {MOST_COORDINATES:,} "
-            "numbers; ask for fewer draws"
-        )
+        limit = f"the limit of {MOST_COORDINATES:,} numbers; ask for fewer draws"
+        raise InputError(f"{draws:,} draws of beta at p = {p:,} are past {limit}")
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -12,12 +12,7 @@ from ...theory.quantities import Quantity
 
 
 def with_bits(
-    quantity: Quantity | str,
-    prior: Prior,
-    p: int,
-    points: list[sy.Expr],
-    bits: int,
-    method: str = "ball",
+    quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], bits: int, method: str
 ) -> list[Number]:
     """`quantity` is a formula, "risk" or "threshold". A note says why a number is not proven."""
     try:

@@ -1,26 +1,93 @@
-"""An admitted prior's quantities in doubles. What they cannot confirm is found with digits."""
+"""Quantities in doubles, from a caller's points to the result.
 
+The prior is an admitted one. What doubles cannot confirm is found with digits.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 import sympy as sy
 
 from ...theory import quantities
-from ...theory.errors import PrecisionError
+from ...theory.errors import InputError, PrecisionError
+from ...theory.formulas.numbers import exact_number
 from ...theory.formulas.symbols import X
 from ...theory.priors.prior import Prior
 from ...theory.quantities import LOG_ODDS, Quantity
 from ..arithmetic.doubles import Array, quiet
+from ..arithmetic.multiprecision import context
+from ..arithmetic.multiprecision import number as rounded
 from ..engines.floats.moments import TOLERANCE, confirmed, error_floor
 from ..engines.floats.quadrature import Memory
-from ..engines.floats.risk import risk as risk_from
+from ..engines.floats.risk import risk_from
 from ..engines.floats.roots import crossing
 from ..engines.floats.table import tabulated
 from .digits import with_bits
 
+LARGEST_X = 1e150  # So that x^2 is a double.
 _MOST_RESCUED = 1000
 _RESCUE_BITS = 56
+_FEW_NORMS = 5000
+
+
+def as_array(points: object, name: str, signed: bool = True) -> Array:
+    """Finite doubles from numbers, text or SymPy numbers, in any nesting."""
+    if np.ma.is_masked(points):
+        raise InputError(f"{name} has masked entries; fill or drop them first")
+    try:
+        array = np.asarray(list(points) if hasattr(points, "__next__") else points)  # type: ignore[call-overload]
+    except ValueError:
+        raise InputError(f"{name} must be a number or a rectangular array of numbers") from None
+    if array.dtype.kind not in "fiu":
+        numbers = [_as_double(point, name) for point in array.ravel().tolist()]
+        array = np.array(numbers, dtype=float).reshape(array.shape)
+    with quiet():
+        array = array.astype(float, copy=False)
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} must be finite; got {array[~np.isfinite(array)][0]}")
+    if not signed and array.min(initial=0) < 0:
+        raise InputError(f"{name} must not be negative; got {array.min():g}")
+    return array
+
+
+def observations(x: object) -> Array:
+    array = as_array(x, "x")
+    if max(array.max(initial=0), -array.min(initial=0)) > LARGEST_X:
+        raise InputError(f"|x| may not exceed {LARGEST_X:g} in doubles")
+    return array
+
+
+def _as_double(point: object, name: str) -> float:
+    number = exact_number(point, name)
+    value = float(number if number.is_Rational else rounded(number, context(64)))
+    if np.isinf(value) or (value == 0 and number != 0):
+        shown = f"{name} = {number.evalf(3)}"
+        raise InputError(f"{shown} is outside the range of doubles; ask for digits")
+    return value
+
+
+def broadcast(keys: Array, name: str, points: Array) -> tuple[Array, ...]:
+    try:
+        return np.broadcast_arrays(keys, points)
+    except ValueError:
+        clash = f"{keys.shape}, which does not broadcast against {np.shape(points)}"
+        raise InputError(f"{name} has shape {clash}") from None
+
+
+def by_group(function: Callable[[float, Array], Array], keys: Array, points: Array) -> Array:
+    """Call `function` once for each distinct key, on the points that go with it."""
+    order = np.argsort(keys, axis=None, kind="stable")
+    sorted_keys, flat, result = keys.ravel()[order], points.ravel(), np.empty(keys.size)
+    for group in np.split(order, np.flatnonzero(np.diff(sorted_keys)) + 1) if keys.size else ():
+        result[group] = function(float(keys.flat[group[0]]), flat[group])
+    return result.reshape(keys.shape)
+
+
+def plain(result: Array) -> Any:
+    return float(result) if result.ndim == 0 else result
 
 
 def values(
@@ -56,7 +123,10 @@ def risk(prior: Prior, p: int, norms: Array) -> Array:
     >>> risk(half_cauchy(), 10, np.array([0, 100])).round(8)
     array([0.61336262, 9.9945044 ])
     """
-    return risk_from(lambda quantity, w: values(quantity, prior, p, w), p, norms)
+    direct = partial(risk_from, lambda quantity, w: values(quantity, prior, p, w), p)
+    with quiet():
+        risks = tabulated(direct, np.ravel(norms).astype(float), TOLERANCE, few=_FEW_NORMS)
+    return risks.reshape(np.shape(norms))
 
 
 def threshold(prior: Prior) -> float:
@@ -73,7 +143,7 @@ def threshold(prior: Prior) -> float:
     if root > 1:
         return root
     # The weight is level at x = 0, so a small root needs more digits than doubles have.
-    return float(with_bits("threshold", prior, 1, [], _RESCUE_BITS)[0].centre)
+    return float(with_bits("threshold", prior, 1, [], _RESCUE_BITS, "ball")[0].centre)
 
 
 @lru_cache(maxsize=64)
@@ -95,6 +165,6 @@ def _rescued(
             f"{left[0]:.6g} and {len(left) - 1} more points; ask for digits"
         )
     if len(left):
-        numbers = with_bits(quantity, prior, p, list(map(sy.Rational, left)), _RESCUE_BITS)
+        numbers = with_bits(quantity, prior, p, list(map(sy.Rational, left)), _RESCUE_BITS, "ball")
         result[np.isnan(result)] = [float(number.centre) for number in numbers]
     return result

@@ -62,7 +62,8 @@ def evaluate(
         p = 1
     if method not in (None, "ball", "mpmath", "float"):
         raise InputError(f"method must be ball, mpmath or float; got {method!r}")
-    quantity = formula or (quantities.moment(k) if name == "moment" else FORMULAS.get(name, name))
+    named = quantities.moment(k) if name == "moment" else FORMULAS.get(name, name)
+    quantity = formula or named
     with exclusive():
         if method == "float" or (method is None and digits is None):
             if digits is not None:
@@ -140,11 +141,10 @@ def _in_doubles(
     """A float if `p` and `points` are scalars, and otherwise an array of their broadcast shape."""
     import numpy as np  # NumPy and the float engine are slow to load, and digits need neither.
 
-    from . import doubles
-    from .arrays import as_array, broadcast, by_group, observations, plain
+    from .doubles import as_array, broadcast, by_group, observations, plain, risk, threshold, values
 
     if variable is None:
-        return doubles.threshold(admit(prior, 1))
+        return threshold(admit(prior, 1))
     given = observations(points) if variable == "x" else as_array(points, variable, signed=False)
     with np.errstate(all="ignore"):
         own = _in_own_variable(quantity, variable, given)
@@ -152,8 +152,8 @@ def _in_doubles(
     def at(given: object, points: Any) -> Any:
         p = dimension(given)
         if isinstance(quantity, str):
-            return doubles.risk(admit(prior, p), p, points)
-        return doubles.values(quantity, admit(prior, p), p, points)
+            return risk(admit(prior, p), p, points)
+        return values(quantity, admit(prior, p), p, points)
 
     if p is None or np.isscalar(p):
         return plain(at(p, own))

@@ -63,7 +63,7 @@ def reference_values(
         raise InputError(f"the lists give more than the limit of {limits.POINTS:,} points")
     points = {name: lists.pop(name) for name in list(lists) if name in POINT_NAMES}
     if prior == "james_stein":
-        return _james_stein(quantity, lists, points, digits, method)
+        return list(_james_stein(quantity, lists, points, digits, method))
     prior = as_prior(prior)
     variable = next(iter(points), None) or _usual_variable(quantity, prior, lists)
     needs_p = variable != "x" and quantity != "threshold"
@@ -96,14 +96,12 @@ def _shares(points: Lists) -> list[Lists]:
 
 def _james_stein(
     quantity: str, lists: Lists, points: Lists, digits: int | None, method: Method
-) -> list[Record]:
+) -> Iterator[Record]:
     if (quantity, list(lists), list(points)) != ("risk", ["p"], ["norm"]):
         raise InputError("james_stein has only a risk, which takes p and norm=")
-    records = []
     for p in lists["p"]:
         risks = james_stein_risk(p, points["norm"], digits, method)
-        records += _records({"quantity": quantity, "prior": "james_stein", "p": p}, points, risks)
-    return records
+        yield from _records({"quantity": quantity, "prior": "james_stein", "p": p}, points, risks)
 
 
 def _usual_variable(quantity: str, prior: Prior, lists: Lists) -> str | None:

@@ -6,7 +6,7 @@ import pytest
 import sympy as sy
 from flint import arb, fmpq
 
-from shrinkproof.numerics.arithmetic.balls import INFINITY, NAN, exactly
+from shrinkproof.numerics.arithmetic.balls import INFINITY, NAN
 from shrinkproof.numerics.arithmetic.intervals import Interval, interval_of
 from shrinkproof.numerics.enclosures.bisection import Bisection, cuts_that_settle, halfway
 from shrinkproof.numerics.enclosures.newton import Bracket, narrowed
@@ -32,7 +32,7 @@ def test_a_bisection_that_runs_out_of_work_on_its_last_cell_is_not_complete():
 def test_the_bracket_holds_the_root_with_or_without_a_slope(slope, steps):
     start = Bracket(arb(0), INFINITY, arb(0))
     found = narrowed(lambda x: (x * x - 2, slope(x)), start, steps, arb(2) ** -30)
-    assert exactly(found.low) ** 2 < 2 < exactly(found.high) ** 2
+    assert found.low.mid().fmpq() ** 2 < 2 < found.high.mid().fmpq() ** 2
     assert abs(found.guess - arb(2).sqrt()) < 1e-12
 
 

@@ -8,7 +8,7 @@ from flint import arb, ctx
 
 from ....theory.errors import ProofError
 from ....theory.formulas.printing import place_text
-from ...arithmetic.balls import INFINITY, NAN, exactly
+from ...arithmetic.balls import INFINITY, NAN
 from ...enclosures import gauss
 from ...enclosures.bisection import Bisection
 from ...enclosures.logit import place
@@ -74,7 +74,7 @@ class Planner:
 
     def cell(self, w: arb) -> tuple[int, int]:
         """Ends of a cell across which w kappa, for a likely kappa, moves by about bits/2."""
-        whole = int(exactly(w.mid().floor().min(_LAST_CELL)))
+        whole = int(w.mid().floor().min(_LAST_CELL).mid().fmpq())
         step = max(self.bits // 2, 16)
         octave = 1 << max(abs(whole).bit_length() - 1, 0)
         shift = max(step, octave * step // max(4 * step, self._size)).bit_length() - 1

@@ -13,7 +13,7 @@ from ....theory.formulas.symbols import W
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
 from ....theory.quantities import GAIN, M0, M1, M2
-from ...arithmetic.balls import INFINITY, PLUS_MINUS, REAL, enclose, exactly
+from ...arithmetic.balls import INFINITY, PLUS_MINUS, REAL, enclose
 from ...arithmetic.program import Program
 from ...enclosures import gauss
 from .mesh import risk_panels
@@ -138,8 +138,8 @@ class _Radial:
         t = (2 * (1000 * q / tolerance).log().max(arb(1))).sqrt().upper()
         outside = 2 * (-t * t / 2).exp() * (2 * self._p + 4 * q + 4 * (t * t + 2))
         low = ((q - 1).nonnegative_part().sqrt() - t).lower().floor()
-        high = exactly((q.sqrt() + t).upper()).ceil()
-        return max(int(exactly(low.lower()).floor()), 0), int(high), outside
+        high = (q.sqrt() + t).upper().fmpq().ceil()
+        return max(int(low.lower().fmpq().floor()), 0), int(high), outside
 
     def _without_S(self, r: arb) -> arb:
         return (self._log_C + (self._p - 1) * r.log() - r * r / 2).exp()

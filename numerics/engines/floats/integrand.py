@@ -179,10 +179,8 @@ class Integrand:
             if has_log.all() and (found.factor_error < EPS * (1 + abs(found.factor))).all():
                 return rows
         if np.isnan(rows).any():
-            raise PrecisionError(
-                f"{self.prior} could not be evaluated where log(kappa/(1-kappa)) is near "
-                f"{np.sinh((lo + hi) / 2):.3g}"
-            )
+            where = f"log(kappa/(1-kappa)) is near {np.sinh((lo + hi) / 2):.3g}"
+            raise PrecisionError(f"{self.prior} could not be evaluated where {where}")
         return rows
 
     def _sharp_row(self, z: arb, bits: int) -> list[float]:

@@ -60,9 +60,8 @@ class Panels(NamedTuple):
     def edges(self) -> Array:
         return np.append(self.lo, self.hi[-1])
 
-
-def _select(panels: Panels, chosen: Any) -> Panels:
-    return Panels._make(part[..., chosen] for part in panels)
+    def select(self, chosen: Any) -> "Panels":
+        return Panels._make(part[..., chosen] for part in self)
 
 
 def first_edges(integrand: Integrand, centres: Array) -> Array:
@@ -112,9 +111,9 @@ def integrate(
             return TrackedDouble.rounded(value, error, shift), panels
         following = _next_panels(integrand, panels, halve, sharpen, beyond)
         fresh = _measure(integrand, kernel, *following)
-        kept = _select(panels, ~(halve | sharpen))
+        kept = panels.select(~(halve | sharpen))
         panels = Panels(*(np.concatenate(pair, axis=-1) for pair in zip(kept, fresh, strict=True)))
-        panels = _select(panels, np.argsort(panels.lo))
+        panels = panels.select(np.argsort(panels.lo))
 
 
 def _lingers(panels: Panels) -> Mask:

@@ -9,10 +9,9 @@ import numpy as np
 
 from ....theory.errors import PrecisionError
 from ....theory.quantities import GAIN, WEIGHT_AT_W, Quantity
-from ...arithmetic.doubles import Array, in_chunks, quiet
+from ...arithmetic.doubles import Array, in_chunks
 from .chebyshev import WEIGHTS, misfit, nodes_on
 from .moments import TOLERANCE
-from .table import tabulated
 
 Values = Callable[[Quantity, Array], Array]  # A quantity of the prior, at each w.
 
@@ -21,23 +20,16 @@ _BELOW = 8.0  # How far below its mode the radial density matters.
 _NORMAL = 100  # Beyond this mode it is known to be smooth, and its misfit would only show rounding.
 _MOST_HALVINGS = 30
 _MOST_PANELS = 5000
-_FEW_NORMS = 5000
 _NORMS_AT_ONCE = 256
 _ORDERS_AT_ONCE = 2048
 
 
-def risk(values: Values, p: int, norms: Array) -> Array:
+def risk_from(values: Values, p: int, norms: Array) -> Array:
     """The risk of the Bayes estimator where |beta| = norm.
 
     Stein's form, p - E[gain], cancels when the risk is far below p. So for |beta|^2 <= p the loss
     is expanded instead, by E[beta.Y f] = E[2K f].
     """
-    flat, direct = np.ravel(norms).astype(float), partial(_at_norms, values, p)
-    with quiet():
-        return tabulated(direct, flat, TOLERANCE, few=_FEW_NORMS).reshape(np.shape(norms))
-
-
-def _at_norms(values: Values, p: int, norms: Array) -> Array:
     rates, result = np.minimum(norms * norms / 2, 1e300), np.empty(len(norms))
     is_near, is_far = 2 * rates <= p, rates > _SHARP_RATE
     for chosen, mean_loss in ((is_near, _expanded_loss), (~is_near & ~is_far, _steins_loss)):
@@ -55,14 +47,12 @@ def _expanded_loss(values: Values, p: int, k: Array) -> Array:
     # A weight of 1e-300 at the origin grows as fast as the Gamma density falls, far into its tail.
     least = values(WEIGHT_AT_W, np.zeros(1))[0]
     square, weight = _gamma_means(parts, p / 2 + k, 40 - 2 * np.log(max(least, 1e-160)), 0.0)
-    loss: Array = square - 4 * k * weight + 2 * k
-    return loss
+    return np.asarray(square - 4 * k * weight + 2 * k)
 
 
 def _steins_loss(values: Values, p: int, k: Array) -> Array:
     (gain,) = _gamma_means(lambda w: values(GAIN, w)[None], p / 2 + k, 45.0, p)
-    loss: Array = p - gain
-    return loss
+    return np.asarray(p - gain)
 
 
 def _mixture(term: Callable[[Array], Array], rates: Array) -> Array:

@@ -52,7 +52,7 @@ class Scales:
 
     def log_values(self, wanted: Sequence[Quantity], x: Array, log_tau: float) -> list[Array]:
         """The logarithms of positive, even quantities of x."""
-        logs, sizes = [logarithm(quantity) for quantity in wanted], abs(np.ravel(x))
+        logs, sizes = [logarithm(quantity) for quantity in wanted], np.fabs(np.ravel(x))
         at = cache(lambda points: self.values(logs, np.frombuffer(points), log_tau))
 
         def table(row: int) -> Array:
