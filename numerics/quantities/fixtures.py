@@ -71,9 +71,8 @@ def reference_values(
     extras = list(_hard_settings(prior, set(lists), needs_p)) if hard else [{}]
     given = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
     shares = [points] if method == "float" else _shares(points)
-    for setting, where in progress(
-        [(s | x, share) for s, x, share in product(given, extras, shares)]
-    ):
+    parts = [(setting | extra, share) for setting, extra, share in product(given, extras, shares)]
+    for setting, where in progress(parts):
         order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
         size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
         bound = prior.bind(**{n: substitute(v, {P: setting["p"]}) for n, v in setting.items()})
