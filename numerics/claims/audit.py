@@ -1,15 +1,13 @@
 """Decide a paper's claims with the checker that decides a user's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.files import select
 from ...theory.papers.catalogue import Paper, paper_names, read_paper
-from .check import check_claims
+from .check import Texts, check_claims, listed
 from .finding import Finding, Verdict
-
-Names = str | Iterable[str]
 
 # Far above what any claim needs, so that a slow machine reaches the same verdicts.
 _SECONDS = 900
@@ -23,7 +21,7 @@ class Audit(list[Finding]):
 
 
 def audit(
-    papers: Names = (), only: Names = (), seconds: float | None = None, jobs: int | None = None
+    papers: Texts = (), only: Texts = (), seconds: float | None = None, jobs: int | None = None
 ) -> Audit:
     """A finding for each claim of the papers (by default all), or for `only` those with these ids.
 
@@ -37,10 +35,10 @@ def audit(
     return Audit(findings(claims, seconds, jobs))
 
 
-def choose(papers: Names = (), only: Names = ()) -> list[Paper]:
+def choose(papers: Texts = (), only: Texts = ()) -> list[Paper]:
     """The papers, cut down to the claims that are asked for."""
-    whole = [read_paper(name) for name in _listed(papers) or paper_names()]
-    wanted = {c.id for c in select([c for paper in whole for c in paper.claims], _listed(only))}
+    whole = [read_paper(name) for name in dict.fromkeys(listed(papers)) or paper_names()]
+    wanted = {c.id for c in select([c for paper in whole for c in paper.claims], listed(only))}
     cut = (replace(p, claims=tuple(c for c in p.claims if c.id in wanted)) for p in whole)
     return [paper for paper in cut if paper.claims]
 
@@ -55,7 +53,3 @@ def outcome(finding: Finding) -> Verdict:
     if finding.correction is None or finding.verdict == "undecided":
         return finding.verdict
     return finding.correction.verdict
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.files import read_claims, select, time_limit, with_setting
@@ -48,9 +49,8 @@ def check(
     refuted (exact): 2^n > n^2
       witness: n = 2: left = 4, right = 4
     """
-    (finding,) = check_claims(
-        [claim_of(statement, given, integer, prior, let)], seconds, proved=proved
-    )
+    claim = claim_of(statement, given, integer, prior, let)
+    (finding,) = check_claims([claim], seconds, proved=proved)
     return finding
 
 
@@ -62,7 +62,7 @@ def check_file(
     proved: bool = False,
 ) -> Findings:
     """Decide each claim of a TOML file, or those whose ids are in `only`."""
-    claims = select(read_claims(path), map(str, _listed(only)))
+    claims = select(read_claims(path), map(str, listed(only)))
     return Findings(check_claims(claims, seconds, jobs, proved=proved))
 
 
@@ -97,10 +97,10 @@ def claim_of(
     if not isinstance(statement, str | Iterable):
         raise InputError(f"a statement is text, such as 'x >= 0'; got {type(statement).__name__}")
     table = {
-        "states" if isinstance(statement, str) else "steps": _listed(statement),
-        "given": _listed(given),
-        "integer": _listed(integer),
-        "prior": _listed(prior or ()),
+        "states" if isinstance(statement, str) else "steps": listed(statement),
+        "given": listed(given),
+        "integer": listed(integer),
+        "prior": listed(prior or ()),
         "let": let or {},
     }
     return with_setting(Claim(), table)
@@ -122,27 +122,21 @@ def check_claims(
             if not claim.not_checkable:
                 with backstop(_SECONDS_TO_PARSE):  # What is slower is left to the worker's limit.
                     cases(claim, members_wanted=1)
-    return _findings(claims, everything, seconds, jobs or processors(), unneeded)
-
-
-def _findings(
-    claims: Sequence[Claim],
-    everything: list[Claim],
-    seconds: float | None,
-    jobs: int,
-    unneeded: bool,
-) -> Iterator[Finding]:
     longest = seconds or max((claim.seconds or SECONDS for claim in everything), default=SECONDS)
-    with process_pool(min(jobs, len(everything)), longest + _GRACE) as pool:
-        task = partial(decide, seconds=seconds, unneeded=unneeded)
-        findings = (
-            Finding(claim, "undecided", reason=o.reason) if isinstance(o, Failure) else o
-            for claim, o in zip(everything, run_in_order(pool, task, everything), strict=True)
-        )
-        for claim in claims:
-            finding = next(findings)
-            yield replace(finding, correction=next(findings)) if claim.correction else finding
+
+    def in_order() -> Iterator[Finding]:
+        with process_pool(min(jobs or processors(), len(everything)), longest + _GRACE) as pool:
+            task = partial(decide, seconds=seconds, unneeded=unneeded)
+            findings = (
+                Finding(claim, "undecided", reason=o.reason) if isinstance(o, Failure) else o
+                for claim, o in zip(everything, run_in_order(pool, task, everything), strict=True)
+            )
+            for claim in claims:
+                finding = next(findings)
+                yield replace(finding, correction=next(findings)) if claim.correction else finding
+
+    return in_order()
 
 
-def _listed(value: object) -> list[object]:
+def listed(value: object) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

@@ -15,7 +15,7 @@ from ...theory.formulas.conditions import AllOf, Relation
 from ...theory.precision import exclusive
 from ...theory.work import MILLION, backstop
 from .examination import Examiner
-from .finding import LABELS, VERDICTS, Extent, Finding, Slack
+from .finding import LABELS, VERDICTS, Extent, Finding
 from .prove.points import Points
 from .prove.proof import Prover
 from .refute.sampling import Sampler
@@ -89,10 +89,9 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
 
 
 def _of_claim(claim: Claim, parsed: Sequence[Case], effort: _Effort) -> Finding:
-    findings = []
-    for index, goal in enumerate(parsed[0].problem.goals):
-        step = replace(claim, states=goal.text, steps=(), correction=None)
-        findings.append(_over_priors(step, parsed, index, effort))
+    goals = parsed[0].problem.goals
+    steps = (replace(claim, states=goal.text, steps=(), correction=None) for goal in goals)
+    findings = [_over_priors(step, parsed, index, effort) for index, step in enumerate(steps)]
     whole = replace(_weakest(findings), claim=claim)
     if not claim.steps:
         return whole
@@ -129,7 +128,7 @@ def _for_case(finding: Finding, case: Case, goal: Goal) -> Finding:
         typed = case.problem.as_typed(witness.relation) or ("" if case.prior else witness.relation)
         if witness.relation and isinstance(goal.condition, Relation):
             typed = finding.claim.text
-        point = {**case.problem.constants, **witness.point}
+        point = {**case.problem.scope.constants, **witness.point}
         witness = replace(witness, point=point, prior=case.prior, relation=typed)
     if case.sample and finding.verdict == "proved":
         finding = replace(finding, verdict="supported", evidence="sampled", reason="", methods=())
@@ -152,10 +151,10 @@ def _of_task(
 ) -> Finding:
     """Hypotheses about other names play no part, but they too must have a point."""
     task = replace(whole, region=whole.region.around(whole.symbols))
-    rest = whole.region.keeping(
-        c for c in whole.region.conditions if c not in task.region.conditions
-    )
-    aside, trial = _trial(Task(AllOf(), (), rest), case, blank), _trial(task, case, blank)
+    unrelated = (c for c in whole.region.conditions if c not in task.region.conditions)
+    rest, lists = whole.region.keeping(unrelated), case.problem.lists
+    aside = Trial(Sampler(Task(AllOf(), (), rest), lists, case.prior), blank)
+    trial = Trial(Sampler(task, lists, case.prior), blank)
     count = blank.claim.points or (_COSTLY_POINTS if task.is_costly else _POINTS)
     steps = count * _SEARCH_STEPS_A_COSTLY_POINT if task.is_costly else _SEARCH_STEPS
     with backstop(effort.deadline - time.thread_time()):
@@ -171,14 +170,6 @@ def _of_task(
             reason = "it fails there, but a hypothesis is met only by an estimate"
             return replace(trial.finding(), verdict="undecided", evidence=None, reason=reason)
     return trial.finding()
-
-
-def _trial(task: Task, case: Case, blank: Finding) -> Trial:
-    lists = dict(case.problem.lists)
-    if task.pair and task.pair[1] in lists:
-        lists[task.pair[2]] = lists[task.pair[1]]
-    sampler = Sampler(task.region, task.symbols, lists, task.marks(), case.prior, task.is_costly)
-    return Trial(task, sampler, blank)
 
 
 def _without_points(blank: Finding, case: Case, part: Region, region: Region) -> Finding:
@@ -213,6 +204,7 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
         return weakest
     alike = [f for f in findings if f.verdict == weakest.verdict]
     methods = tuple(dict.fromkeys(method for f in alike for method in f.methods))[:_MOST_METHODS]
+    slacks = (f.closest for f in alike if f.closest)
     return replace(
         weakest,
         evidence=min((f.evidence or "sampled" for f in alike), key=LABELS.index),
@@ -221,13 +213,9 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
         points=sum(f.points for f in alike),
         scanned=sum(f.scanned for f in alike),
         attained=any(f.attained for f in alike),
-        closest=min(filter(None, (f.closest for f in alike)), key=_margin, default=None),
+        closest=min(slacks, key=lambda slack: arb(slack.margin).mid(), default=None),
         digits=min(filter(None, (f.digits for f in alike)), default=None),
     )
-
-
-def _margin(slack: Slack) -> arb:
-    return arb(slack.margin).mid()
 
 
 def _unneeded(claim: Claim, effort: _Effort) -> tuple[str, ...]:

@@ -150,9 +150,8 @@ class _AtPoint:
             if is_call and node.text in BINDERS[:3] and index == 0:
                 tried = _TRIED_INDICES if node.text == "sum" else _TRIED
                 is_nested = len(names) > len(self.point)
-                settings = [
-                    {**names, node.children[1].text: x} for x in tried[:: 1 + 3 * is_nested]
-                ]
+                name, stride = node.children[1].text, 4 if is_nested else 1
+                settings = [{**names, name: x} for x in tried[::stride]]
             for setting in settings:
                 if is_call or node.kind == "relation" or _is_integral(child):
                     yield child, setting

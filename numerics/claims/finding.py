@@ -96,19 +96,13 @@ class Finding:
         """For typesetting: the first broken step, or else the claim's last statement."""
         if self.steps:
             return self.steps[self.step - 1 if self.step else -1].statement
-        return (
-            typeset(self.claim.states)
-            if self.claim.whole_statement and not self.claim.not_checkable
-            else None
-        )
+        is_stated = self.claim.whole_statement and not self.claim.not_checkable
+        return typeset(self.claim.states) if is_stated else None
 
     @property
     def hypotheses(self) -> list[sy.Basic]:
-        return (
-            []
-            if self.claim.not_checkable
-            else [*map(typeset, (*self.claim.shared, *self.claim.given))]
-        )
+        texts = (*self.claim.shared, *self.claim.given)
+        return [] if self.claim.not_checkable else [*map(typeset, texts)]
 
     @property
     def definitions(self) -> list[Definition]:
@@ -152,7 +146,7 @@ class Finding:
 
     def record(self) -> dict[str, object]:
         """One flat row."""
-        claim = self.claim
+        claim, notes = self.claim, ("title", "remark_kind", "remark", "provenance")
         return {
             "id": self.id,
             "verdict": self.verdict,
@@ -167,10 +161,7 @@ class Finding:
             "least_slack": self.least_slack,
             "digits": self.digits,
             "unneeded": "; ".join(self.unneeded) or None,
-            **{
-                name: getattr(claim, name) or None
-                for name in ("title", "remark_kind", "remark", "provenance")
-            },
+            **{name: getattr(claim, name) or None for name in notes},
             "prior": "; ".join(self.priors) or None,
         }
 

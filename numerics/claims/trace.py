@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sympy as sy
 
+from ...theory.claims.grammar import symbol
 from ...theory.errors import InputError, PrecisionError, UndefinedError
 from ...theory.formulas.conditions import AllOf, Monotone, Relation, conjuncts
 from ...theory.formulas.terms import Term
@@ -37,26 +38,21 @@ def trace(finding: Finding, count: int = 60) -> Trace | None:
         return None
     witness = finding.witness
     case = next(c for c in cases(finding.claim) if not witness or c.prior == witness.prior)
-    goal = case.problem.goals[finding.step - 1 if finding.step else -1]
-    region = Region((), case.problem.integers).given(
-        *(h.condition for h in case.problem.hypotheses)
-    )
-    point = {
-        sy.Symbol(name, real=True): v for name, v in (witness.point if witness else {}).items()
-    }
+    problem, values = case.problem, witness.point if witness else {}
+    goal = problem.goals[finding.step - 1 if finding.step else -1]
+    region = Region((), problem.integers).given(*(h.condition for h in problem.hypotheses))
+    point = {symbol(name): value for name, value in values.items()}
     with suppress(UndefinedError), at_most(_STEPS, traced=False), working_precision(LADDER[0]):
-        parts = [
-            part for part in conjuncts(goal.condition) if isinstance(part, Relation | Monotone)
-        ]
+        parts = [p for p in conjuncts(goal.condition) if isinstance(p, Relation | Monotone)]
         if witness:
             parts = [p for p in parts if isinstance(p, Monotone) or truth(p, point).value is False]
         if not parts or (not witness and len(parts) > 1) or sy.Tuple(*point.values()).has(Term):
             return None
         part = parts[0]
-        names = (
-            [part.args[2]] if isinstance(part, Monotone) else part.free_symbols - region.integers
-        )
-        relation = Relation("==", part.args[1], 0) if isinstance(part, Monotone) else part
+        if isinstance(part, Monotone):
+            relation, names = Relation("==", part.args[1], 0), {part.args[2]}
+        else:
+            relation, names = part, part.free_symbols - region.integers
         for x in sorted(names, key=str):
             near = region.around({x})
             if (relation.free_symbols | near.symbols) - {x} <= point.keys():
@@ -72,9 +68,8 @@ def _places(region: Region, x: sy.Symbol, point: Point, count: int) -> list[sy.E
     lo, hi = region.at(others).box([x])[x].ends()
     centre = point.get(x, max(lo, min(hi, sy.S.Zero)))
     reach = max(_REACH, abs(centre))
-    lo, hi = (
-        sy.Rational(str(end.evalf(6))) for end in (max(lo, centre - reach), min(hi, centre + reach))
-    )
+    ends = max(lo, centre - reach), min(hi, centre + reach)
+    lo, hi = (sy.Rational(str(end.evalf(6))) for end in ends)
     return sorted({centre, *(lo + (hi - lo) * n / (count - 1) for n in range(count))})
 
 
@@ -92,6 +87,5 @@ def _along(
     if sum(left == left for left, _ in rows) < _REACH:
         return None
     left, right = map(list, zip(*rows, strict=True))
-    return Trace(
-        x.name, [*map(float, places)], left, right, float(point[x]) if x in point else None
-    )
+    witness_x = float(point[x]) if x in point else None
+    return Trace(x.name, [*map(float, places)], left, right, witness_x)

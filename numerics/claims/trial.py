@@ -25,7 +25,6 @@ from .refute.sampling import Sampler
 from .refute.search import Drift, Lead, Search, Suspect
 from .refute.witness import describe, named, simplified
 from .region import Region
-from .task import Task
 
 TIME_IS_UP = "the time limit was reached"
 
@@ -48,10 +47,10 @@ class _SettledError(Exception):
 class Trial:
     """Gathers what is learnt, so that `finding` can be asked for whenever the time is up."""
 
-    def __init__(self, task: Task, sampler: Sampler, blank: Finding) -> None:
-        self.task, self.sampler, self.blank = task, sampler, blank
+    def __init__(self, sampler: Sampler, blank: Finding) -> None:
+        self.task, self.sampler, self.blank = sampler.task, sampler, blank
         self.examiner: Examiner | None = None
-        self.search = Search(task, sampler)
+        self.search = Search(sampler)
         self.decided: Finding | None = None
         self.doubt: Finding | None = None
         self.held: list[tuple[Point, Truth]] = []
@@ -118,7 +117,7 @@ class Trial:
         if not search_steps:
             return
         self._examine(points)
-        self._examine(probes(self.task, self.sampler))
+        self._examine(probes(self.sampler))
         self._search(search_steps)
         self._challenge_a_tie()
         if was_cut_short:
@@ -139,23 +138,20 @@ class Trial:
                     return
 
     def _follow_lead(self, lead: Lead) -> None:
+        witness = Witness(named(lead.point))
         is_whole = lead.point.keys() >= {*self.sampler.symbols}
         if is_whole and not self.sampler.admits(lead.point):
             if isinstance(lead, Suspect) and lead.failed and self.edges < _MOST_EDGES:
                 self._visit_the_edge(lead.point)
-            return
-        witness = Witness(named(lead.point))
-        if isinstance(lead, Drift):
+        elif isinstance(lead, Drift):
             self._suspect(witness, lead.reason)
-            return
-        if lead.point in self.followed:
-            return
-        self.followed.append(lead.point)
-        outcome = self._careful_outcome(lead.point, deep=False)
-        if isinstance(outcome, UndefinedError) or outcome.value is not None:
-            self._record(lead.point, outcome)
-        elif lead.failed:
-            self._suspect(witness, f"it seems to fail there, but {outcome.reason}")
+        elif lead.point not in self.followed:
+            self.followed.append(lead.point)
+            outcome = self._careful_outcome(lead.point, deep=False)
+            if isinstance(outcome, UndefinedError) or outcome.value is not None:
+                self._record(lead.point, outcome)
+            elif lead.failed:
+                self._suspect(witness, f"it seems to fail there, but {outcome.reason}")
 
     def _visit_the_edge(self, outside: Point) -> None:
         """The search does not know where a hypothesis with numerical terms ends the region."""
@@ -197,12 +193,8 @@ class Trial:
         self._cross_examine(is_proof=True)
         if self.is_undefined:  # A point stands against any proof.
             raise _SettledError
-        self._settle(
-            verdict="proved",
-            evidence=self._label(evidence),
-            methods=tuple(methods),
-            reason=" and ".join(methods),
-        )
+        grade, reason = self._label(evidence), " and ".join(methods)
+        self._settle(verdict="proved", evidence=grade, methods=tuple(methods), reason=reason)
 
     def _label(self, evidence: Evidence) -> Label:
         return label(min(evidence, self.examiner.most_evidence) if self.examiner else evidence)
@@ -220,9 +212,8 @@ class Trial:
 
     def _on_each_piece(self, starts: list[Point]) -> Iterator[Point]:
         for start in starts if not AllOf(self.task.condition).has(Opaque) else ():
-            pieces = self.sampler.across(
-                start, self.task.is_costly or bool(self.blank.claim.priors)
-            )
+            inside = self.task.is_costly or bool(self.blank.claim.priors)
+            pieces = self.sampler.across(start, inside)
             yield from islice(pieces, _STARTS if self.task.is_costly else None)
 
     def _require_agreement(self, point: Point, disagreement: str) -> None:
@@ -351,12 +342,9 @@ class Trial:
             self._require_agreement(point, self.examiner.against_failure(point))
         witness, reason = describe(outcome.relation, point)
         admitted = self.sampler.admission(point).evidence
-        evidence = self._label(
-            min(outcome.evidence, Evidence.EXACT if admitted.is_proof else admitted)
-        )
-        self.decided = self._with(
-            verdict="refuted", evidence=evidence, witness=witness, reason=reason
-        )
+        evidence = min(outcome.evidence, Evidence.EXACT if admitted.is_proof else admitted)
+        grade = self._label(evidence)
+        self.decided = self._with(verdict="refuted", evidence=grade, witness=witness, reason=reason)
 
     def finding(self) -> Finding:
         if self.decided is not None:
@@ -372,9 +360,7 @@ class Trial:
         return self._with(reason=note) if len(self.held) <= failed else self._supported(note)
 
     def _supported(self, reason: str) -> Finding:
-        slacks = [
-            (outcome.slack, point) for point, outcome in self.held if outcome.slack is not None
-        ]
+        slacks = [(o.slack, point) for point, o in self.held if o.slack is not None]
         least = min((s for s in slacks if s[0] > 0), key=lambda s: s[0].mid(), default=None)
         digits = (t.digits for _, t in self.held if t.digits and t.slack is None)
         return self._with(

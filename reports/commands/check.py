@@ -91,15 +91,14 @@ def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) ->
     from ...numerics.claims.check import claim_of
     from ...theory.claims.files import read_claims
 
-    is_statement = any(sign in what for sign in "<>=(") and not what.lower().endswith(".toml")
+    is_statement = any(sign in what for sign in "<>=(")
     if what.lower().endswith(".toml") or (not is_statement and os.path.exists(what)):  # noqa: PTH110
         for key in (key for key, values in setting.items() if values):
             raise InputError(f"--{key} goes with a statement; in {what}, use the key {key}")
         return read_claims(paths.source(context, Path(what)))
-    lets = [text.partition("=") for text in setting["let"]]
-    for name, _, _ in (parts for parts in lets if not parts[1]):
-        raise InputError(f"--let takes NAME=FORMULA; got {name!r}")
-    names = {name.strip(): body for name, _, body in lets}
+    for text in (text for text in setting["let"] if "=" not in text):
+        raise InputError(f"--let takes NAME=FORMULA; got {text!r}")
+    names = {name.strip(): body for name, body in (text.split("=", 1) for text in setting["let"])}
     return [claim_of(what, setting["given"], setting["integer"], setting["prior"], names)]
 
 

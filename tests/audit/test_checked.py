@@ -5,7 +5,7 @@ import pytest
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import decide
 from shrinkproof.numerics.claims.evaluation import values
-from shrinkproof.numerics.claims.vocabulary import checked
+from shrinkproof.numerics.claims.vocabulary import quantities
 from shrinkproof.numerics.engines.mp import engine
 from shrinkproof.theory.papers.catalogue import read_paper
 
@@ -50,7 +50,7 @@ def test_a_fault_in_mpmath_leaves_the_audits_row_undecided(row, monkeypatch):
 
     monkeypatch.setattr(engine, "evaluate", faulty)
     values._remembered.cache_clear()
-    checked._limit.cache_clear()
+    quantities._limit.cache_clear()
     claim = next(c for c in read_paper("half-cauchy-priors").claims if c.id.endswith(f"/{row}"))
     found = decide(claim.correction or claim)
     assert found.verdict == "undecided"

@@ -39,9 +39,8 @@ def definitions(lets: Iterable[tuple[str, str]], texts: Iterable[str]) -> list[D
                 pending.append(parse(body))
                 left, right = typeset(head), typeset(body)
                 sign = sy.Eq if isinstance(right, sy.Expr) else _Equivalent
-                found.append(
-                    Definition(f"{head} = {' '.join(body.split())}", _raw(sign, left, right))
-                )
+                text = f"{head} = {' '.join(body.split())}"
+                found.append(Definition(text, _raw(sign, left, right)))
     return found
 
 
@@ -61,9 +60,8 @@ def written(node: Node) -> str:
         shown = node.children
         if node.text == "diff" and len(shown) == 4:  # As `Lets.expanded` leaves it.
             shown = shown[:2] if shown[2].text == "1" else shown[:3]
-        return (
-            f"{node.text}({', '.join(map(written, shown))})" if node.kind == "call" else node.text
-        )
+        arguments = ", ".join(map(written, shown))
+        return f"{node.text}({arguments})" if node.kind == "call" else node.text
     first, *others = map(inner, node.children)
     if node.kind in ("sum", "product"):
         signs = [sign if node.kind == "product" else f" {sign} " for sign in node.text.split()]
@@ -100,6 +98,8 @@ class _Equivalent(_InOrder, sy.Equivalent): ...  # type: ignore[misc]
 
 class _Typesetter(FormulaBuilder):
     def term(self, node: Node) -> sy.Basic:
+        if connective := {"and": _And, "or": _Or, "not": sy.Not}.get(node.kind):
+            return _raw(connective, *map(self.term, node.children))
         return getattr(self, f"build_{node.kind}")(node)
 
     def build_invert(self, node: Node) -> sy.Basic:
@@ -109,15 +109,6 @@ class _Typesetter(FormulaBuilder):
         pairs = zip(node.text.split(), pairwise(map(self.term, node.children)), strict=True)
         chain = [_raw(sy.Rel.ValidRelationOperator[op], *sides) for op, sides in pairs]
         return chain[0] if len(chain) == 1 else _raw(_And, *chain)
-
-    def build_and(self, node: Node) -> sy.Basic:
-        return _raw(_And, *map(self.term, node.children))
-
-    def build_or(self, node: Node) -> sy.Basic:
-        return _raw(_Or, *map(self.term, node.children))
-
-    def build_not(self, node: Node) -> sy.Basic:
-        return _raw(sy.Not, self.term(node.children[0]))
 
     def build_call(self, node: Node) -> sy.Basic:
         parts = [self.term(child) for child in node.children]

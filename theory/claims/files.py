@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -45,11 +46,10 @@ def parse_claims(text: str, source: str = "claims", prefix: str = "") -> list[Cl
     [('am-gm', ('x > 0',))]
     """
     plain = text.replace("\N{NO-BREAK SPACE}", " ")  # As in text copied from a web page.
+    plain = re.sub("\r\n?", "\n", plain)
     try:
         # Decimals stay text, so that they stay exact.
-        table = tomllib.loads(
-            re.sub("\r\n?", "\n", plain), parse_float=lambda digits: digits.replace("_", "")
-        )
+        table = tomllib.loads(plain, parse_float=lambda digits: digits.replace("_", ""))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid TOML: {error}") from None
     try:
@@ -68,22 +68,16 @@ def select(claims: Sequence[Claim], only: Iterable[str]) -> list[Claim]:
 
 
 def time_limit(value: object) -> float:
-    try:
-        seconds = float(str(value))
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds <= MOST_SECONDS:
-        raise InputError(f"seconds must be above 0 and at most {MOST_SECONDS:,}; got {value}")
-    return seconds
+    with suppress(ValueError):
+        if 0 < (seconds := float(str(value))) <= MOST_SECONDS:
+            return seconds
+    raise InputError(f"seconds must be above 0 and at most {MOST_SECONDS:,}; got {value}")
 
 
 def with_setting(claim: Claim, table: Table) -> Claim:
     """Add a table's names and integers to the claim's; its other keys replace the claim's."""
-    changes: dict[str, Any] = {
-        key: _text(table[key], key)
-        for key in ("title", "note", "remark", *_CHOICES)
-        if key in table
-    }
+    plain = ("title", "note", "remark", *_CHOICES)
+    changes: dict[str, Any] = {key: _text(table[key], key) for key in plain if key in table}
     for key, field in (("steps", "steps"), ("given", "given"), ("prior", "priors")):
         if key in table:
             changes[field] = _texts(table[key], key)

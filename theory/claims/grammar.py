@@ -38,6 +38,7 @@ class Scope:
 
     `needs` gathers, as the text is read, the conditions under which it is defined. `built` keeps
     what each part of the tree became, by the part's id, so that the two can be compared.
+    `constants` are the numbers named by let.
     """
 
     integers: set[str]
@@ -107,9 +108,8 @@ class StatementBuilder(FormulaBuilder):
             pairs = pairwise(map(self.term, node.children))
             chain = [Relation(op, *pair) for op, pair in zip(node.text.split(), pairs, strict=True)]
             for relation, sides in zip(chain, pairwise(node.children), strict=True):
-                self.scope.typed.setdefault(
-                    relation, replace(node, text=relation.op, children=sides)
-                )
+                link = replace(node, text=relation.op, children=sides)
+                self.scope.typed.setdefault(relation, link)
             return chain[0] if len(chain) == 1 else AllOf(*chain)
         if node.kind == "and":
             return AllOf(*map(self.statement, node.children))
@@ -152,10 +152,9 @@ class StatementBuilder(FormulaBuilder):
     def build_sum(self, node: Node) -> sy.Expr:
         parts = [self.term(child) for child in node.children]
         if len(large := [part for part in parts if terms_in(part)]) > 1:  # No oo - oo.
-            sides = (("<", sy.oo), (">", -sy.oo))
-            self.unless_finite(
-                large, *(AllOf(*(Relation(o, p, e) for p in large)) for o, e in sides)
-            )
+            below = AllOf(*(Relation("<", part, sy.oo) for part in large))
+            above = AllOf(*(Relation(">", part, -sy.oo) for part in large))
+            self.unless_finite(large, below, above)
         return sy.Add(*parts)
 
     def build_product(self, node: Node) -> sy.Expr:
@@ -180,9 +179,8 @@ class StatementBuilder(FormulaBuilder):
         base, exponent = map(self.term, node.children)
         self.scope.needs.append(power_domain(base, exponent))
         if not (exponent.is_Rational and exponent != 0):  # No oo^0 or 1^oo.
-            self.unless_finite(
-                (base, exponent), AllOf(Relation("!=", exponent), Relation("!=", base, 1))
-            )
+            determinate = AllOf(Relation("!=", exponent), Relation("!=", base, 1))
+            self.unless_finite((base, exponent), determinate)
         return self.power(node, base, exponent)
 
     def build_let(self, node: Node) -> sy.Basic:
@@ -207,8 +205,7 @@ class StatementBuilder(FormulaBuilder):
             hint = hint or f" (a product is {name}*(...))"
             hint += "" if scope.vocabulary.words else "; a prior's quantities need a prior"
             raise node.fault(f"unknown function {name}{hint},")
-        function, counts = self.functions[name]
-        return self.apply(node, function, counts)
+        return self.apply(node, *self.functions[name])
 
     def apply(self, node: Node, function: Callable[..., sy.Expr], counts: range) -> sy.Expr:
         """Apply a function to unknowns first, so that nothing cancels before its needs are seen."""
@@ -244,9 +241,8 @@ class StatementBuilder(FormulaBuilder):
             f = StatementBuilder(self.scope, self.bound | {name}).term(formula)
         is_word = name in vocabulary.words and vocabulary.words[name].counts == range(1)
         is_idle = (is_word or name in vocabulary.fixed) and not f.has(x)
-        if (is_idle and node.text not in ("integral", "sum")) or (
-            is_word and node.text in MONOTONE
-        ):
+        varies = node.text not in ("integral", "sum")
+        if (is_idle and varies) or (is_word and node.text in MONOTONE):
             raise variable.fault(f"{name} has a value in this prior; leave it free to vary it,")
         self.scope.needs += [need for need in needs if x not in need.free_symbols]
         return f, x, list(dict.fromkeys(need for need in needs if x in need.free_symbols))
@@ -260,20 +256,17 @@ class StatementBuilder(FormulaBuilder):
         lo, hi = map(self.term, node.children[2:])
         # The faster term keeps no needs, so it is not for an integrand that plainly lacks a value.
         faster = self.scope.vocabulary.integral(f, x, lo, hi)
-        if faster is not None and any(_plainly_fails(need, x, lo, hi) for need in needs):
-            faster = None
-        return self.recorded(
-            Integral.over(f, x, AllOf(*needs), lo, hi) if faster is None else faster
-        )
+        if faster is None or any(_plainly_fails(need, x, lo, hi) for need in needs):
+            return self.recorded(Integral.over(f, x, AllOf(*needs), lo, hi))
+        return self.recorded(faster)
 
     def form_sum(self, node: Node) -> sy.Expr:
         f, x, needs = self.body(node)
         lo, hi = map(self.term, node.children[2:])
-        if not (lo.is_Integer and hi.is_Integer and 0 <= hi - lo < _MOST_WRITTEN_OUT):
-            return self.recorded(Sum.over(f, x, AllOf(*needs), lo, hi))
-        indices = [{x: sy.Integer(j)} for j in range(lo, hi + 1)]
+        is_short = lo.is_Integer and hi.is_Integer and 0 <= hi - lo < _MOST_WRITTEN_OUT
+        indices = [{x: sy.Integer(j)} for j in range(lo, hi + 1)] if is_short else []
         parts = [substitute(f, index) for index in indices]
-        if terms_in(f) or any(part.has(sy.zoo, sy.nan, sy.I) for part in parts):
+        if not is_short or terms_in(f) or any(part.has(sy.zoo, sy.nan, sy.I) for part in parts):
             return self.recorded(Sum.over(f, x, AllOf(*needs), lo, hi))
         self.scope.needs += [need.at(index) for index in indices for need in needs]
         self.require_short(node, total := sy.Add(*parts))

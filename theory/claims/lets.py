@@ -71,12 +71,9 @@ class Lets:
                 continue
             parts = (n for n in self.expanded(body).walk() if n.kind in ("name", "call"))
             used = {node.text for node in parts}
-            clashes = {
-                name for name in clashes if name in vocabulary.parameters or name not in used
-            }
-            if clashes and (
-                words := (used - {*names, *vocabulary.fixed}) & vocabulary.words.keys()
-            ):
+            clashes -= used - {*vocabulary.parameters}
+            words = (used - {*names, *vocabulary.fixed}) & vocabulary.words.keys()
+            if clashes and words:
                 raise InputError(
                     f"the argument {min(clashes)} of {head} does not reach the prior's own "
                     f"{min(clashes)}, which {min(words)} uses; rename the argument"

@@ -44,27 +44,22 @@ class Goal(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """`goals` are the steps, then the statement. `constants` are the numbers named by let.
-
-    Each tree is as typed, with its `let` names written out. `built` is that of `Scope`.
-    """
+    """`goals` are the steps, then the statement. Each tree is as typed, with `let` written out."""
 
     goals: tuple[Goal, ...]
     hypotheses: tuple[Hypothesis, ...]
     facts: tuple[Condition, ...]
     integers: frozenset[sy.Symbol]
     lists: Mapping[sy.Symbol, list[sy.Expr]]
-    constants: Mapping[str, sy.Expr]
-    typed: Mapping[Relation, Node]
-    built: Mapping[int, tuple[Node, sy.Basic]]
+    scope: Scope
 
     def form_of(self, part: Node) -> sy.Basic | None:
         """What was built from a part of one of the trees."""
-        return self.built[id(part)][1] if id(part) in self.built else None
+        return self.scope.built[id(part)][1] if id(part) in self.scope.built else None
 
     def as_typed(self, relation: str) -> str | None:
         """A relation in its author's words, before any name was written out."""
-        return next((written(n) for r, n in self.typed.items() if str(r) == relation), None)
+        return next((written(n) for r, n in self.scope.typed.items() if str(r) == relation), None)
 
 
 def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -> Problem:
@@ -80,9 +75,8 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     with _part(claim, "let"):
         own = (*scope.vocabulary.parameters, *scope.vocabulary.fixed)
         linked = scope.lets.variables_of(own)  # As m is, after `let p = 2*m`.
-        scope.vocabulary = replace(
-            scope.vocabulary, parameters=(*scope.vocabulary.parameters, *linked)
-        )
+        parameters = (*scope.vocabulary.parameters, *linked)
+        scope.vocabulary = replace(scope.vocabulary, parameters=parameters)
         scope.lets.require_unambiguous(scope.vocabulary)
     facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
     with _part(claim, "integer"):
@@ -99,10 +93,7 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     with _part(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text, _MOST_LISTED) for name, text in claim.at}
     integers = frozenset(map(symbol, scope.integers))
-    goals = tuple(_goals(claim, scope))
-    return Problem(
-        goals, tuple(hypotheses), facts, integers, lists, scope.constants, scope.typed, scope.built
-    )
+    return Problem(tuple(_goals(claim, scope)), tuple(hypotheses), facts, integers, lists, scope)
 
 
 def _whole_lets(scope: Scope) -> Iterator[Condition]:

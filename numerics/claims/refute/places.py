@@ -100,12 +100,9 @@ def around(landmarks: Iterable[fmpq], dense: bool) -> list[fmpq]:
 
 
 _SPARSE = [fmpq(1, 1000), fmpq(1, 10), *(fmpq(n, 2) for n in (1, 2, 4, 7, 12, 20, 60)), fmpq(1000)]
+_DECADES = [_TEN**k for k in range(-_MODERATE, _MODERATE)]
 _DENSE = [
-    *(
-        fmpq(n, 10) * _TEN**k
-        for k in range(-_MODERATE, _MODERATE)
-        for n in (10, 14, 20, 30, 45, 70)
-    ),
+    *(fmpq(n, 10) * decade for decade in _DECADES for n in (10, 14, 20, 30, 45, 70)),
     *(fmpq(n, 8) for n in range(1, 96)),
     *(fmpq(n, 2) for n in range(24, 120)),
 ]

@@ -7,14 +7,12 @@ from itertools import islice, permutations, product
 import sympy as sy
 from flint import arb
 
-from ....theory.errors import InputError, PrecisionError
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Integral, Sum
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
 from ...enclosures.zeros import WHOLE_LINE, located, roots
-from ..task import Task
 from .sampling import SIMPLE, Sampler
 
 _MOST_SIMPLE = 250
@@ -25,7 +23,8 @@ _MOST_SUSPECTS = 3
 _LARGE = sy.Integer(1000)
 
 
-def probes(task: Task, sampler: Sampler) -> Iterator[Point]:
+def probes(sampler: Sampler) -> Iterator[Point]:
+    task = sampler.task
     if task.pair or sampler.lists.keys() & task.symbols:
         return
     if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
@@ -37,7 +36,7 @@ def probes(task: Task, sampler: Sampler) -> Iterator[Point]:
     for relation in () if task.is_costly else task.condition.relations():
         if relation.op != "==":
             yield from filter(sampler.admits, _beside_ties(relation, sampler))
-            yield from islice(_along_integers(relation, task, sampler), _MOST_SUSPECTS)
+            yield from islice(_along_integers(relation, sampler), _MOST_SUSPECTS)
         if 0 not in relation.signs:
             yield from islice(filter(sampler.admits, _at_zeros(relation, sampler)), _MOST_SUSPECTS)
 
@@ -61,15 +60,12 @@ def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:
     """A strict relation may fail only on the thin set where its sides meet."""
     for point, x in product(sampler.found[:_MOST_TIES], sampler.symbols):
         others = {name: value for name, value in point.items() if name != x}
-        with suppress(InputError, PrecisionError, *SYMPY_FAILURES):
+        with suppress(*SYMPY_FAILURES):
             places = roots(relation.gap, x, others, WHOLE_LINE).places
-            yield from ({**others, x: place} for place in sorted(places, key=_size))
+            by_size = sorted(places, key=lambda place: abs(located(place)).mid())
+            yield from ({**others, x: place} for place in by_size)
         if not others:
             return
-
-
-def _size(place: sy.Expr) -> arb:
-    return abs(located(place)).mid()
 
 
 def _beside_ties(relation: Relation, sampler: Sampler) -> Iterator[Point]:
@@ -90,12 +86,12 @@ def _may_vanish(gap: sy.Expr, point: Point) -> bool:
         return bool(ball.is_finite() and ball.contains(0))
 
 
-def _along_integers(relation: Relation, task: Task, sampler: Sampler) -> Iterator[Point]:
+def _along_integers(relation: Relation, sampler: Sampler) -> Iterator[Point]:
     """A wave comes near its crest only at scattered integers, so each is tried in turn."""
     n, *others = sampler.symbols or [None]
-    if others or n not in task.region.integers or not relation.has(sy.sin, sy.cos, sy.tan):
+    if others or n not in sampler.region.integers or not relation.has(sy.sin, sy.cos, sy.tan):
         return
-    lo, hi = task.region.box([n])[n].ends()
+    lo, hi = sampler.region.box([n])[n].ends()
     first = int(max(lo, min(hi - _MOST_INTEGERS, 0)))
     last = int(min(hi, first + _MOST_INTEGERS))
     gap, failing = relation.gap, {-1, 0, 1} - relation.signs

@@ -16,7 +16,7 @@ from ....theory.formulas.lists import parse_list
 from ...arithmetic.closed_forms import Point
 from ...enclosures.zeros import inward, simplest_between
 from ..prove.points import Points
-from ..region import Region
+from ..task import Task
 
 SIMPLE = parse_list("0, 1, 2, -1, 1/2, 3, -2, -1/2, 4, 5, 1/4, 3/4, 3/2, 10, 1/10, -3, 9/10")
 _STYLES = ("simple", "plain", "plain", "near", "far")
@@ -32,21 +32,15 @@ def _simple_in(lo: sy.Expr, hi: sy.Expr) -> list[sy.Expr]:
 
 
 class Sampler(Points):
-    """`marks` are expressions whose zeros deserve a visit. A name in `lists` takes those values."""
+    """The zeros of the task's `marks` deserve a visit. A name in `lists` takes those values."""
 
-    def __init__(
-        self,
-        region: Region,
-        symbols: set[sy.Symbol],
-        lists: Mapping[sy.Symbol, list[sy.Expr]],
-        marks: Sequence[sy.Expr] = (),
-        seed: str = "",
-        costly: bool = False,
-    ) -> None:
-        super().__init__(region, symbols)
-        self.lists, self.marks = lists, marks
+    def __init__(self, task: Task, lists: Mapping[sy.Symbol, list[sy.Expr]], seed: str) -> None:
+        super().__init__(task.region, task.symbols)
+        self.task, self.lists, self.marks = task, dict(lists), task.marks()
+        if task.pair and task.pair[1] in lists:
+            self.lists[task.pair[2]] = lists[task.pair[1]]
         self.random = random.Random(seed)
-        self.decades = _DECADES_WITH_TERMS if costly else _DECADES
+        self.decades = _DECADES_WITH_TERMS if task.is_costly else _DECADES
         self.found: list[Point] = []
 
     def points(self, count: int) -> Iterator[Point]:
@@ -88,11 +82,9 @@ class Sampler(Points):
     def across(self, start: Point, inside: bool) -> Iterator[Point]:
         """Move each name to each piece of its range; unless `inside`, also to simple values."""
         for x in self.symbols:
-            values = [] if inside else SIMPLE
-            for lo, hi in (
-                self.spans(x, {n: v for n, v in start.items() if n != x}, self.marks) or ()
-            ):
-                values = [*values, lo if lo == hi else simplest_between(*inward(lo, hi))]
+            spans = self.spans(x, {n: v for n, v in start.items() if n != x}, self.marks) or ()
+            middles = [lo if lo == hi else simplest_between(*inward(lo, hi)) for lo, hi in spans]
+            values = middles if inside else [*SIMPLE, *middles]
             values = [v for v in values if v.is_Integer or x not in self.region.integers]
             points = ({**start, x: value} for value in dict.fromkeys(values))
             yield from filter(self.admits, points) if inside else points
@@ -140,11 +132,8 @@ class Sampler(Points):
         elif style == "far":
             distance = decade
         else:
-            reach = (
-                width
-                if width.is_finite and draw.random() < 0.7
-                else draw.choice((1, 5, 10, 50, 500))
-            )
+            is_across = width.is_finite and draw.random() < 0.7
+            reach = width if is_across else draw.choice((1, 5, 10, 50, 500))
             distance = min(width, reach) * sy.Rational(draw.randint(1, 99), 100)
         if end.q <= 1000 and width.as_numer_denom()[1] <= 1000:
             return end + side * distance

@@ -10,6 +10,7 @@
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -17,11 +18,9 @@ import sympy as sy
 from flint import arb, fmpq
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
-from ....theory.errors import InputError, PrecisionError, UndefinedError
 from ....theory.formulas.conditions import Condition, Relation, conjuncts
 from ....theory.formulas.domains import STEPS, derivative
 from ....theory.formulas.functions import substitute
-from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Opaque, Routine, Term, terms_in
@@ -29,10 +28,9 @@ from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_text, sizes_in
 from ...enclosures.zeros import located, roots
-from ..task import Task
 from .places import WALK, Stretch, around, between
 from .sampling import Sampler
-from .slack import UNKNOWN, Gauge, Place, Slack, exact, is_quick
+from .slack import NO_VALUE, UNKNOWN, Gauge, Place, Slack, exact, is_quick
 
 _MOST_STRETCHES = 6
 _MOST_LANDMARKS = 40
@@ -44,7 +42,6 @@ _MOST_SUSPECTS = 2  # Of one sample.
 _LEAST_BITS = 16
 _GERM_STEPS = MILLION
 _LEVEL_RATIO = 0.97  # Of one fall to the one before, from which the falls have no sum.
-_NO_VALUE = (InputError, PrecisionError, UndefinedError, *SYMPY_FAILURES)
 
 
 class Suspect(NamedTuple):
@@ -73,18 +70,17 @@ Leads = Generator[Lead, None, Sample | None]  # It ends with the lowest sample.
 
 
 class Search:
-    def __init__(self, task: Task, sampler: Sampler) -> None:
-        self.task, self.sampler = task, sampler
+    def __init__(self, sampler: Sampler) -> None:
+        self.task, self.sampler = sampler.task, sampler
         self.count = 0
 
     def leads(self, starts: Sequence[Point]) -> Iterator[Lead]:
         """From points that meet the hypotheses, the most promising first."""
         if self.task.pair:
-            yield from self._of_pairs(starts)
-            return
+            return self._of_pairs(starts)
         needs = (need for need in self.task.needs if isinstance(need, Relation))
         parts = [*conjuncts(self.task.condition), *(n for n in needs if not n.has(Term))]
-        yield from self._of_conditions(parts, starts)
+        return self._of_conditions(parts, starts)
 
     def _of_conditions(self, parts: Sequence[Condition], starts: Sequence[Point]) -> Iterator[Lead]:
         seen: set[object] = set()
@@ -112,17 +108,13 @@ class Search:
         singles = [{n: v for n, v in start.items() if n != later} for start in starts]
         value = Relation(">=", f) if "<" in op else Relation("<=", f)
         for point in singles if x not in self.sampler.lists else ():
-            gauge = Gauge(value, x, point)
-            places = [
-                p
-                for s in self._stretches(x, point)
-                for p in self._places(gauge, s, gauge.is_quick, far=True)
-            ]
-            known = [r for r in self._reader(gauge)(sorted(places)) if r.slack.is_known]
+            gauge, places = Gauge(value, x, point), []
+            for stretch in self._stretches(x, point):
+                places += self._places(gauge, stretch, gauge.is_quick, far=True)
+            known = [r for r in self._read(gauge, sorted(places)) if r.slack.is_known]
             falls = [(a, b) for a, b in pairwise(known) if b.slack.gap < a.slack.gap]
-            yield from (
-                Suspect({**a.point, later: b.point[x]}, True) for a, b in falls[:_MOST_SUSPECTS]
-            )
+            for a, b in falls[:_MOST_SUSPECTS]:
+                yield Suspect({**a.point, later: b.point[x]}, True)
         if x in self.task.region.integers:
             step = Relation(op, f, substitute(f, {x: x + 1}))
             for lead in self._of_conditions([step], singles):
@@ -147,25 +139,22 @@ class Search:
         others = {name: value for name, value in point.items() if name != x}
         is_integer = x in self.task.region.integers
         spans = [(lo, hi) for lo, hi in self.sampler.spans(x, others) or () if lo != hi]
-        with suppress(*_NO_VALUE):
+        with suppress(*NO_VALUE):
             return [Stretch.of(lo, hi, is_integer) for lo, hi in spans[:_MOST_STRETCHES]]
         return []
 
-    def _reader(self, gauge: Gauge) -> Read:
-        def read(places: Sequence[Place]) -> list[Sample]:
-            found = zip(places, gauge(places), strict=True)
-            samples = [Sample(p, {**gauge.base, gauge.x: exact(p)}, s) for p, s in found]
-            self.count += sum(sample.slack.gap >= 0 for sample in samples)
-            return samples
-
-        return read
+    def _read(self, gauge: Gauge, places: Sequence[Place]) -> list[Sample]:
+        found = zip(places, gauge(places), strict=True)
+        samples = [Sample(p, {**gauge.base, gauge.x: exact(p)}, s) for p, s in found]
+        self.count += sum(sample.slack.gap >= 0 for sample in samples)
+        return samples
 
     def _ridge(self, part: Condition, x: sy.Symbol, base: Point, inner: sy.Symbol) -> Read:
         def lowest(place: Place) -> Sample:
             point = {**base, x: exact(place)}
             gauge, found = Gauge(part, inner, point), []
             for stretch in self._stretches(inner, point) if _is_plain(place) else ():
-                read = self._reader(gauge)
+                read = partial(self._read, gauge)
                 thinned = stretch.spread(dense=True)[::_THINNING]
                 places = stretch.inside([*thinned, *self._places(gauge, stretch, dense=False)])
                 samples = [sample for sample in read(places) if sample.slack.is_known]
@@ -185,25 +174,26 @@ class Search:
     def _line(
         self, part: Condition, x: sy.Symbol, base: Point, inner: sy.Symbol | None = None
     ) -> Leads:
-        gauge = Gauge(part, x, base)
-        is_dense = gauge.is_quick and inner is None
-        read = self._reader(gauge) if inner is None else self._ridge(part, x, base, inner)
+        gauge, is_single = Gauge(part, x, base), inner is None
+        is_dense, reach = gauge.is_quick and is_single, _reach(part, is_single)
+        read = partial(self._read, gauge) if inner is None else self._ridge(part, x, base, inner)
+        is_inequality = _is_inequality(part)
         everything: list[Sample] = []
         for stretch in self._stretches(x, base):
             samples = read(self._places(gauge, stretch, is_dense))
             yield from _suspects(samples, not gauge.terms)
             for side in (-1, 1):
-                walked = yield from _walk(read, stretch, side, _reach(part, inner is None))
-                if is_dense and gauge.terms and _is_inequality(part):
-                    yield from _beyond_doubles(read, stretch, side, _reach(part, is_single=True))
-                if _is_inequality(part) and (why := _drift(gauge, stretch, side, walked, inner)):
+                walked = yield from _walk(read, stretch, side, reach)
+                if is_dense and gauge.terms and is_inequality:
+                    yield from _beyond_doubles(read, stretch, side, reach)
+                if is_inequality and (why := _drift(gauge, stretch, side, walked, is_single)):
                     yield Drift(walked[-1].point, why)
                 samples += (sample for sample in walked if _is_plain(sample.place))
             known = {r.place: r for r in samples if r.slack.is_known}
             samples = [known[place] for place in sorted(known)]
             yield from _crossings(part, samples, stretch)
             rounds, count = (6 if gauge.terms else 20), (8 if is_dense else 2)
-            for bracket in _minima(samples, _MOST_MINIMA) if _is_inequality(part) else ():
+            for bracket in _minima(samples, _MOST_MINIMA) if is_inequality else ():
                 closer = _descent(bracket, read, stretch, rounds, count)
                 yield Suspect(closer.point, closer.slack.gap < 0)
                 samples.append(closer)
@@ -300,15 +290,13 @@ def _beyond_doubles(read: Read, stretch: Stretch, side: int, reach: float) -> It
     return (Suspect(sample.point, False) for sample in blurred[-2:])
 
 
-def _drift(
-    gauge: Gauge, stretch: Stretch, side: int, walked: list[Sample], inner: sy.Symbol | None
-) -> str:
+def _drift(gauge: Gauge, stretch: Stretch, side: int, walked: list[Sample], is_single: bool) -> str:
     """Why the claim seems to fail nearer the end than the walk went, if it does."""
     end = stretch.hi if side > 0 else stretch.lo
     place = side * sy.oo if end is None else exact(end)
     way = f"as {gauge.x} tends to {formula_text(place)}"
-    if walked and not gauge.terms and inner is None:
-        with suppress(NoGermError, *_NO_VALUE), at_most(_GERM_STEPS):
+    if walked and not gauge.terms and is_single:
+        with suppress(NoGermError, *NO_VALUE), at_most(_GERM_STEPS):
             far = gauge.condition.at({**gauge.base, gauge.x: approach(place, -side)})
             if Asymptotics(constant_sign).eventually(far):
                 return ""
@@ -380,11 +368,11 @@ def _landmarks(gauge: Gauge) -> list[fmpq]:
     sums = [part for part in gauge.condition.atoms(sy.Add) if x in part.free_symbols]
     for part in sy.ordered(sums):
         if part.free_symbols <= {x, *gauge.base} and not part.has(Term):
-            with suppress(*_NO_VALUE):
+            with suppress(*NO_VALUE):
                 places += roots(part, x, gauge.base).places
     for term in terms_in(gauge.condition):
         if isinstance(term, Opaque) and gauge.is_quick and x in term.args[1:]:
-            with suppress(*_NO_VALUE):
+            with suppress(*NO_VALUE):
                 arguments = [substitute(argument, gauge.base) for argument in term.args[1:]]
                 places += map(sy.Rational, term.routine.landmarks(arguments))
     sizes = sizes_in(gauge.condition)[:_MOST_NUMBERS]

@@ -9,7 +9,7 @@ import sympy as sy
 from flint import arb, fmpq
 
 from ....theory import limits
-from ....theory.errors import InputError, PrecisionError, UndefinedError
+from ....theory.errors import UndefinedError
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
@@ -29,7 +29,7 @@ _LEAST_BITS = 30
 _STEPS_A_PLACE = 50
 _STEPS_A_TERM = 60_000
 _MOST_STEPS_A_TERM = 5 * MILLION
-_NO_VALUE = (InputError, PrecisionError, UndefinedError, *SYMPY_FAILURES)
+NO_VALUE = (UndefinedError, *SYMPY_FAILURES)  # These take in InputError and PrecisionError.
 
 
 class Slack(NamedTuple):
@@ -49,6 +49,7 @@ class Slack(NamedTuple):
 
 
 UNKNOWN = Slack(NAN, NAN)
+_Measure = Callable[[list[arb]], Slack]
 
 
 def exact(place: Place) -> sy.Expr:
@@ -87,12 +88,13 @@ class Gauge:
         slacks, pending = [UNKNOWN] * len(rows), list(range(len(rows)))
         for bits in self._ladder:
             spend(_STEPS_A_PLACE * len(pending))
-            with working_precision(bits), suppress(*_NO_VALUE):
+            with working_precision(bits), suppress(*NO_VALUE):
                 measure = _measure(self.condition, (*self._names, self.x, *self.terms), bits)
                 others = self._others(bits)
                 for index in pending:
                     place, *terms = rows[index]
-                    slacks[index] = measure([*others.values(), _ball(place), *terms])
+                    ball = arb(place) if isinstance(place, fmpq) else ball_at(place, {})
+                    slacks[index] = measure([*others.values(), ball, *terms])
             pending = [i for i in pending if _wants_more_bits(slacks[i], places[i], bits)]
             if not pending:
                 break
@@ -113,10 +115,6 @@ class Gauge:
         return _in_doubles(term, self.base, [float(ball_at(argument, at)) for at in balls])
 
 
-def _ball(place: Place) -> arb:
-    return arb(place) if isinstance(place, fmpq) else ball_at(place, {})
-
-
 def _wants_more_bits(slack: Slack, place: Place, bits: int) -> bool:
     """A place that is written with many bits needs as many, to be told from its neighbours."""
     is_long = not isinstance(place, fmpq) or place.height_bits() > bits // 4
@@ -125,34 +123,27 @@ def _wants_more_bits(slack: Slack, place: Place, bits: int) -> bool:
 
 def _value(term: Term, point: Point) -> arb:
     spend(_STEPS_A_TERM)
-    with suppress(*_NO_VALUE), at_most(_MOST_STEPS_A_TERM, traced=False):
+    with suppress(*NO_VALUE), at_most(_MOST_STEPS_A_TERM, traced=False):
         closed = substitute(term, point)
         exponents = (power.exp.as_coeff_Add()[0] for power in closed.atoms(sy.Pow))
-        if any(
-            abs(e) > limits.EXPONENT or e.q > _FINEST_EXPONENT for e in exponents if e.is_Rational
-        ):
+        fractions = (e for e in exponents if e.is_Rational)
+        if any(abs(e) > limits.EXPONENT or e.q > _FINEST_EXPONENT for e in fractions):
             return NAN
         number = value_of(closed, _TERM_BITS)
-        return _infinity(number.value) if number.is_infinite else number.ball
+        return arb(float(number.value)) if number.is_infinite else number.ball
     return NAN
 
 
 def _in_doubles(term: Opaque, point: Point, places: list[float]) -> list[arb]:
     spend(_STEPS_A_TERM // 4)
-    with suppress(*_NO_VALUE), at_most(_MOST_STEPS_A_TERM, traced=False):
+    with suppress(*NO_VALUE), at_most(_MOST_STEPS_A_TERM, traced=False):
         arguments = [substitute(argument, point) for argument in term.args[1:]]
         return [arb(*pair) for pair in term.routine.in_doubles(arguments, places)]
     return [NAN] * len(places)
 
 
-def _infinity(value: sy.Expr) -> arb:
-    return INFINITY if value == sy.oo else -INFINITY
-
-
 @lru_cache(maxsize=256)
-def _measure(
-    condition: Condition, inputs: tuple[sy.Expr, ...], bits: int
-) -> Callable[[list[arb]], Slack]:
+def _measure(condition: Condition, inputs: tuple[sy.Expr, ...], bits: int) -> _Measure:
     if isinstance(condition, Relation):
         return _measure_of_relation(condition, inputs)
     measures = [_measure(part, inputs, bits) for part in condition.args]
@@ -167,9 +158,7 @@ def _measure(
     return measure
 
 
-def _measure_of_relation(
-    relation: Relation, inputs: tuple[sy.Expr, ...]
-) -> Callable[[list[arb]], Slack]:
+def _measure_of_relation(relation: Relation, inputs: tuple[sy.Expr, ...]) -> _Measure:
     op, signs = relation.op, relation.signs
     sides = (relation.right, relation.left) if "<" in op else (relation.left, relation.right)
     gap = sy.S.Zero if {*sides} & {sy.oo, -sy.oo} else relation.gap
@@ -185,12 +174,10 @@ def _measure_of_relation(
             gap = NAN if sign is None else arb(1 if sign in signs else -1)
             return Slack(gap, gap)
         ratio = abs((high / low).log())
-        if op in ("==", "!="):
-            return (
-                Slack(-abs(gap), -ratio)
-                if op == "=="
-                else Slack(abs(gap), ratio, sign_of(gap) or 0)
-            )
+        if op == "==":
+            return Slack(-abs(gap), -ratio)
+        if op == "!=":
+            return Slack(abs(gap), ratio, sign_of(gap) or 0)
         return Slack(gap, ratio * gap.sgn())
 
     return measure

@@ -95,14 +95,10 @@ def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
     if not any(side.is_infinite for side in sides):
         with working_precision(LADDER[2]):
             left, right = (side.ball for side in sides)
-            shared = (
-                (left.union(right)).rel_accuracy_bits() * 3 // 10 if not left.overlaps(right) else 0
-            )
+            shared = 0 if left.overlaps(right) else left.union(right).rel_accuracy_bits() * 3 // 10
             if shared >= _DIGITS - 4:
-                digits = min(shared + 5, _MOST_DIGITS)
-                notes.append(
-                    f"the sides are close, but differ by {ball_text(abs(left - right), 3)}"
-                )
+                digits, gap = min(shared + 5, _MOST_DIGITS), ball_text(abs(left - right), 3)
+                notes.append(f"the sides are close, but differ by {gap}")
     if {"e", "E"} & names.keys():
         notes.append("e is an ordinary name here; Euler's number is exp(1)")
     left_text, right_text = (_text(side, digits) for side in sides)

@@ -5,7 +5,7 @@ exp(w (1-kappa)). Each factor is computed once at a node, whichever integral or 
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
@@ -158,12 +158,7 @@ def _divergence(rest: sy.Expr, end: int, power: sy.Expr) -> int:
 
 @lru_cache(maxsize=64)
 def _rule(
-    bits: int,
-    lo: sy.Expr,
-    hi: sy.Expr,
-    breaks: frozenset[Real],
-    marks: frozenset[Real],
-    slow_ends: tuple[bool, ...],
+    bits: int, lo: sy.Expr, hi: sy.Expr, breaks: Set[Real], marks: Set[Real], slow_ends: Hashable
 ) -> KappaRule:
     """A rule adapts to a logarithmic tail for good, so those with `slow_ends` are kept apart."""
     return KappaRule(bits, (0, 0), sorted(breaks), lo, hi, sorted(marks))
@@ -184,13 +179,9 @@ def _factor(expr: sy.Expr, bits: int) -> _Factor:
     routine = expr.routine
     assert isinstance(routine, Split)
     prior = bound(routine.prior, expr.args[2:])
-    found = envelope(prior, bits)
+    found, marks = envelope(prior, bits), _marks(prior.split_h, bits)
     function = getattr(found, routine.name)
-    return _Factor(
-        cache(lambda point: function(point.kappa, point.bar)),
-        found.breaks,
-        _marks(prior.split_h, bits),
-    )
+    return _Factor(cache(lambda point: function(point.kappa, point.bar)), found.breaks, marks)
 
 
 def _marks(expr: sy.Expr, bits: int) -> tuple[Real, ...]:

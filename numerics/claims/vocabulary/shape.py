@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 
 import mpmath
@@ -33,7 +32,6 @@ _STEPS = 3 * MILLION
 _X = sy.Dummy(real=True)
 
 
-@dataclass(frozen=True)
 class Split(PriorRoutine):
     """H1(kappa), H2(kappa) or max_H2, by its name."""
 
@@ -72,9 +70,8 @@ class Split(PriorRoutine):
                 return reading._replace(evidence=Evidence.CONFIRMED)
             proven = low.union(high)
             if self.name == "H2":
-                proven = (
-                    ball_at(substitute(join(prior.split_H), {KAPPA: arguments[0]}), {}) - proven
-                )
+                H_there = substitute(join(prior.split_H), {KAPPA: arguments[0]})
+                proven = ball_at(H_there, {}) - proven
             if reading.is_infinite or not proven.is_finite():
                 return reading
             estimate = reading.ball
@@ -99,7 +96,6 @@ class Split(PriorRoutine):
         return branches
 
 
-@dataclass(frozen=True)
 class SlopeAtZero(PriorRoutine):
     """The lower limit of h'/h at 0, as in (3.39)."""
 
@@ -181,21 +177,13 @@ def words(subject: Subject) -> dict[str, Word]:
     def needs(name: str, kappa: sy.Expr) -> tuple[Condition, ...]:
         return tuple(formula_needs(name).at({_X: kappa}).args)
 
-    constants = {
-        name: value for name, value in prior.arguments if name not in prior.family.variables
-    }
+    constants = {key: value for key, value in prior.arguments if key not in prior.family.variables}
     constants |= {"a": prior.a, "b": prior.b, "a_star": A_STAR}
+    # A name that is free in the prior is one of the claim's variables.
+    fixed = (name for name in constants if name not in prior.parameters)
     return {
-        # A name that is free in the prior is one of the claim's variables.
-        **{
-            name: Word(partial(subject.own, value), range(1))
-            for name, value in constants.items()
-            if name not in prior.parameters
-        },
-        **{
-            name: Word(cache(build), range(1, 2), partial(needs, name))
-            for name, build in functions.items()
-        },
+        **{name: Word(partial(subject.own, constants[name]), range(1)) for name in fixed},
+        **{w: Word(cache(f), range(1, 2), partial(needs, w)) for w, f in functions.items()},
         "max_H2": Word(max_H2, range(1)),
         "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1)),
     }

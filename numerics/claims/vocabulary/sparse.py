@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 import mpmath
 import sympy as sy
@@ -37,7 +36,6 @@ def _reading(number: sy.Expr, accuracy: float, is_confirmed: bool, note: str = "
     return Number.near(value, abs(value) * accuracy, evidence)._replace(note=note)
 
 
-@dataclass(frozen=True)
 class TailConstant(PriorRoutine):
     may_be_infinite = False
 
@@ -48,11 +46,10 @@ class TailConstant(PriorRoutine):
         return Number(K, Evidence.ENCLOSED) if isinstance(K, sy.Expr) else K.number
 
 
-@dataclass(frozen=True)
 class Part(PriorRoutine):
     """One of `measures.PARTS`, by quadrature in doubles. A closer look tries a second method."""
 
-    least_digits: ClassVar[float] = 6
+    least_digits = 6
 
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         from ...sparsity.model import model_of
@@ -102,18 +99,16 @@ def _use(term: Opaque, x: sy.Symbol, approach: sy.Expr) -> "Use":
 
     routine = term.routine
     assert isinstance(routine, Part)
-    inputs = PARTS[routine.name]
+    name, inputs = routine.name, PARTS[routine.name]
     parameters = term.args[1 + len(inputs) :]
     if any(value.has(x) for value in parameters) or any(map(terms_in, term.args[1:])):
-        raise PrecisionError(
-            f"a limit of {routine.name} needs a fixed prior and explicit arguments"
-        )
+        raise PrecisionError(f"a limit of {name} needs a fixed prior and explicit arguments")
     path = (substitute(argument, {x: approach}) for argument in term.args[1:])
     try:
         model = model_of(bound(routine.prior, parameters), False)
     except InputError as error:
         raise UndefinedError(str(error)) from None
-    return Use(model, routine.name, dict(zip(inputs, path, strict=False)))
+    return Use(model, name, dict(zip(inputs, path, strict=False)))
 
 
 def _stays_inside(use: "Use") -> bool:
@@ -125,15 +120,9 @@ def _measure_word(subject: Subject, prior: Prior, name: str) -> Word:
     inputs = measures.inputs_of(name)
     required = [s for s in inputs if s not in DEFAULTS or (s == PSI2 and P not in inputs)]
 
-    def setting(*arguments: sy.Expr) -> dict[sy.Symbol, sy.Expr]:
-        given = dict(zip(inputs, arguments, strict=False))
-        return {
-            symbol: given.get(symbol, substitute(DEFAULTS.get(symbol, symbol), given))
-            for symbol in inputs
-        }
-
     def build(*arguments: sy.Expr) -> sy.Expr:
-        values = setting(*arguments)
+        given = dict(zip(inputs, arguments, strict=False))
+        values = {s: given.get(s, substitute(DEFAULTS.get(s, s), given)) for s in inputs}
         parts = {
             PART[part]: subject.term(Part(part, prior), *(values[s] for s in PARTS[part]))
             for part in measures.parts_of(name)

@@ -56,16 +56,12 @@ def members(prior: str) -> list[str]:
     if _USE.search(prior, use.end()):
         raise InputError(f"a prior may name one set of functions, not two: {prior[:80]!r}")
     shapes = SETS[use[1]]
-    count = len(shapes) if use[2] is None else _count(use[2].strip())
-    drawn = (_drawn(shape, round) for round in range(10 * count) for shape in shapes)
-    functions = islice(dict.fromkeys(drawn), count)
+    size = str(len(shapes)) if use[2] is None else use[2].strip()
+    if not (re.fullmatch("[0-9]{1,3}", size) and 1 <= int(size) <= MOST_MEMBERS):
+        raise InputError(f"a set's size is a whole number from 1 to {MOST_MEMBERS}; got {size!r}")
+    drawn = (_drawn(shape, round) for round in range(10 * int(size)) for shape in shapes)
+    functions = islice(dict.fromkeys(drawn), int(size))
     return [f"{prior[: use.start()]}({h}){prior[use.end() :]}" for h in functions]
-
-
-def _count(text: str) -> int:
-    if not (re.fullmatch("[0-9]{1,3}", text) and 1 <= int(text) <= MOST_MEMBERS):
-        raise InputError(f"a set's size is a whole number from 1 to {MOST_MEMBERS}; got {text!r}")
-    return int(text)
 
 
 def _drawn(shape: str, round: int) -> str:

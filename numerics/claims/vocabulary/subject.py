@@ -64,14 +64,10 @@ class Subject:
     def p(self) -> sy.Expr:
         return self.lookup("p")
 
-    @property
-    def parameters(self) -> list[sy.Expr]:
-        return [self.lookup(name) for name in self.prior.parameters]
-
     def own(self, formula: sy.Expr, kappa: sy.Expr | None = None) -> sy.Expr:
         """One of the prior's formulas in the claim's symbols, at `kappa` if that is given."""
         values = {symbol: self.lookup(symbol.name) for symbol in formula.free_symbols - VARIABLES}
         return substitute(formula, values if kappa is None else values | {KAPPA: kappa})
 
     def term(self, routine: PriorRoutine, *arguments: sy.Expr) -> sy.Expr:
-        return routine(*arguments, *Subject(routine.prior, self.lookup).parameters)
+        return routine(*arguments, *map(self.lookup, routine.prior.parameters))

@@ -1,7 +1,6 @@
 """Everything that naming a prior adds to a claim."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import sympy as sy
 
@@ -10,11 +9,9 @@ from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Opaque, Vocabulary
 from ....theory.priors.prior import Prior
 from ...quantities.admit import require_positive_h
-from . import checked, quantities, shape, sparse
+from . import quantities, shape, sparse
 from .integrals import shared_integral
 from .subject import Subject
-
-_SOURCES = (shape.words, quantities.words, checked.words, sparse.words)
 
 
 def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = False) -> Vocabulary:
@@ -26,11 +23,8 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
     if not prior.h.free_symbols - {KAPPA}:
         require_positive_h(prior)
     subject = Subject(prior, lookup, sampled)
-    words = {name: word for source in _SOURCES for name, word in source(subject).items()}
-    facts = [
-        Relation(fact.op, subject.own(fact.left), subject.own(fact.right))
-        for fact in map(condition_of, prior.assumptions)
-    ]
+    words = shape.words(subject) | quantities.words(subject) | sparse.words(subject)
+    facts = [subject.own(condition_of(fact)) for fact in prior.assumptions]
 
     def integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> sy.Expr | None:
         is_over_kappa = x.name == "kappa" and not any(end.is_infinite for end in (lo, hi))
@@ -39,8 +33,7 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
 
     names = [name for name, _ in prior.arguments if name not in prior.family.variables]
     fixed = [name for name in names if name not in prior.parameters]
-    common = Vocabulary(words, facts, (), integral, ("p", *prior.parameters), fixed)
     # For the second paper's priors, p may be the share of signals rather than the dimension.
-    if prior.tail is not None:
-        return common
-    return replace(common, facts=[*facts, Relation(">=", subject.p, 1)], integers=["p"])
+    integers = ["p"] if prior.tail is None else []
+    facts += (Relation(">=", lookup(name), 1) for name in integers)
+    return Vocabulary(words, facts, integers, integral, ("p", *prior.parameters), fixed)
