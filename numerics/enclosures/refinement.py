@@ -9,11 +9,10 @@ from flint import arb
 from ...theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ...theory.formulas.conditions import AllOf, Condition, Relation
 from ...theory.formulas.domains import STEPS, derivative, domain
-from ...theory.formulas.functions import substitute
+from ...theory.formulas.functions import has_high_power, substitute
 from ...theory.formulas.signs import constant_sign
 from ..arithmetic.closed_forms import ball_at, sign_of
 from ..arithmetic.intervals import WHOLE, Interval, interval_of
-from .zeros import has_high_power
 
 _T = sy.Dummy("t", positive=True)
 _MOST_DERIVATIVES = 12

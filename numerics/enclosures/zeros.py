@@ -11,7 +11,7 @@ import sympy as sy
 from flint import arb, ctx
 
 from ...theory.formulas.conditions import AllOf
-from ...theory.formulas.functions import substitute
+from ...theory.formulas.functions import has_high_power, substitute
 from ...theory.formulas.signs import constant_sign
 from ...theory.formulas.terms import Root, Term
 from ...theory.precision import working_precision
@@ -19,7 +19,6 @@ from ..arithmetic.balls import NAN
 from ..arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
 from .newton import Bracket, inside, narrowed
 
-_MOST_DEGREE = 24
 _NEAR = [sy.Rational(m, 8) * sy.Integer(10) ** e for e in range(-1, 2) for m in range(8, 80, 7)]
 _SCALES = sorted({*_NEAR, *(sy.Integer(10) ** e for e in (-30, -12, -6, -3, -2, 2, 3, 6, 12, 30))})
 WHOLE_LINE = [*(-scale for scale in reversed(_SCALES)), sy.S.Zero, *_SCALES]
@@ -76,11 +75,6 @@ def _factors(expr: sy.Expr, x: sy.Symbol) -> list[tuple[sy.Expr, list[sy.Expr]]]
     if expr.is_polynomial(x):
         return [(expr, sy.Poly(expr, x).all_coeffs())]
     return [factor for part in sy.together(expr).as_numer_denom() for factor in _factors(part, x)]
-
-
-def has_high_power(expr: sy.Expr) -> bool:
-    """Whether multiplying it out could take long."""
-    return any(p.exp.is_Rational and abs(p.exp) > _MOST_DEGREE for p in expr.atoms(sy.Pow))
 
 
 def _of_polynomial(coefficients: list[sy.Expr], x: sy.Symbol) -> list[sy.Expr] | None:

@@ -153,6 +153,9 @@ LOG = "integral(1/(t + 1/x), t, 0, 1)"  # It is log(1 + x), but has no leading t
     [
         "integral(x^(-exp(-50 - t)), t, 0, 1)",  # 1 as far as it is read; its limit is 0.
         f"tanh({LOG} - 1000)",
+        "integral(exp(-x*t), t, 0, 1)^(1/10)*x^(1/log(log(x)))",
+        "integral(exp(-x*t), t, 0, 1)^10*log(x)^log(x)",
+        "integral(exp(-x*t), t, 0, 1)^(1/100)*exp(sqrt(log(x)))",
         f"sign(1/{LOG} - 0.00001)",
         f"{LOG}^3 - {LOG}^3.1/3",
         f"{LOG}*(1/{LOG} + exp(-60)/sqrt(log(x)))",
@@ -179,3 +182,20 @@ def test_a_turn_beyond_the_last_value_is_foreseen(f):
 )
 def test_a_slow_part_that_has_shown_its_end_is_no_obstacle(f, truth):
     assert_is(value(f"limit({f}, x, oo)"), truth, 4)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "limit(sum(min(2^j, n)/2^j, j, 1, oo) - log2(n), n, oo)",  # St Petersburg's game.
+        "limit(sum(cases(2^j <= n, 2^j, 0), j, 0, oo)/n, n, oo)",
+        "limit(sum(min(1, x/2^j), j, 1, oo) - log2(x), x, oo)",
+    ],
+)
+def test_what_is_periodic_in_the_logarithm_has_no_limit(text):
+    with pytest.raises(PrecisionError, match="wavering"):
+        value(text)
+
+
+def test_a_high_power_is_not_multiplied_out():
+    assert_is(value("limit(x*(1 - (1 - 1/x)^1000000), x, oo)"), "1000000", 20)

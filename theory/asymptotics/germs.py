@@ -15,7 +15,7 @@ import sympy as sy
 from ..formulas.branches import floor
 from ..formulas.conditions import AllOf, Cases, Condition, Relation
 from ..formulas.domains import STEPS, by_rules, derivative, domain
-from ..formulas.functions import exp, power, rebuild, record_of, substitute
+from ..formulas.functions import exp, has_high_power, power, rebuild, record_of, substitute
 from ..formulas.signs import constant_sign
 from ..formulas.special import elementary, written_out
 from ..formulas.symbols import Term
@@ -334,7 +334,7 @@ class Asymptotics:
             may_be_singular = len(call.args) > 1 and record_of(call).margins(0)
             if may_be_singular and self._limit(self._germ(call.args[-1]).size).is_infinite:
                 raise NoGermError  # A slope would only shift its parameters.
-        if f not in self._tidy and self._spend():
+        if f not in self._tidy and not has_high_power(f) and self._spend():
             # As a fraction in t = 1/Y, with no common factor, it gets simpler with each slope.
             t = sy.Dummy(positive=True)
             top, bottom = substitute(self._led(f), {Y: 1 / t}).as_numer_denom()

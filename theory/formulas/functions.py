@@ -27,6 +27,11 @@ def bits(number: sy.Rational) -> int:
     return int(max(abs(number.p), number.q).bit_length())
 
 
+def has_high_power(expr: sy.Expr, most: int = 24) -> bool:
+    """Whether multiplying it out could take long."""
+    return any(p.exp.is_Rational and abs(p.exp) > most for p in expr.atoms(sy.Pow))
+
+
 def _is_costly(base: sy.Expr, exponent: sy.Rational) -> bool:
     if not base.is_Rational or base.p in (0, base.q, -base.q):
         return False

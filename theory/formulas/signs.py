@@ -15,7 +15,7 @@ from . import reals
 from .branches import Abs
 from .conditions import Cases
 from .constants import InertConstant, ball_of, precisions, strict_sign
-from .functions import rebuild
+from .functions import has_high_power, rebuild
 from .guard import SYMPY_FAILURES
 from .special import elementary
 from .symbols import terms_in
@@ -76,7 +76,8 @@ def _opened(expr: sy.Expr) -> sy.Expr:
 
 
 def _vanishes(expr: sy.Expr) -> bool:
-    return bool(expr == 0 or sy.expand(sy.together(expr).as_numer_denom()[0]) == 0)
+    top = sy.together(expr).as_numer_denom()[0]
+    return bool(top == 0 or (not has_high_power(top, 10_000) and sy.expand(top) == 0))
 
 
 def _forms(expr: sy.Expr, sign: SignOf) -> Iterator[sy.Expr]:

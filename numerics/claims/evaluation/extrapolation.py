@@ -1,42 +1,31 @@
 """A limit from values at which log y doubles, where y is the distance out or 1/distance.
 
 A power of y then dies out at once, and a power of log y is geometric. This is only an estimate.
-
-A formula turns where one of its parts overtakes another: a term of a sum passes a second term, or a
-function's argument passes 1. Each such race must be over by the last value. Leading terms say how
-it ends where the two are in closed form; otherwise the trend of their ratio must.
 """
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import sympy as sy
 from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y, approach
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.formulas.conditions import Cases, Condition, Relation
+from ....theory.formulas.conditions import Cases
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import record_of, stated, substitute
 from ....theory.formulas.printing import formula_text
-from ....theory.formulas.terms import Binder, Integral, Limit, Opaque, Routine, Sum, Term
+from ....theory.formulas.terms import Limit, Opaque, Routine, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Evaluate, Point, ball_at, rational
+from .races import Read, has_slow_argument, inner_parts, plain_text
 
 _RUNGS = 8
 _LEAST_DIGITS = 4
 _SIMPLE_DENOMINATOR = 12
-_DECISIVE = math.log(10)  # Leads are logarithms of ratios.
-_LEVEL = 0.1
-_DYING = 0.75  # Of a step of the lead to the one before. For 1/sqrt(log y) it is 0.71.
-_SLOWEST_POWER = 1 / 20  # Of y. Anything slower counts as a logarithm.
-_SHARES = (1 / Y, sy.Rational(1, 11), sy.Rational(6, 11), sy.Rational(10, 11), 1 - 1 / Y)
-
-Read = Callable[[sy.Expr, Point], arb]
 
 
 def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
@@ -70,6 +59,7 @@ def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Numbe
     too_extreme = PrecisionError("the function's numbers are too extreme to extrapolate its limit")
     if scale.bit_length() > (reached if routines else reached // 10):
         raise too_extreme
+    _require_between(f, x, path, points[-1][Y], values[-2:], read)
     is_moving = has_slow_argument(f, x, path, points[-3:], read)
     if (value := _settled(values)) is not None:
         if is_moving:
@@ -113,7 +103,19 @@ def _refuse_waves(parts: list[sy.Basic], x: sy.Symbol, path: sy.Expr) -> None:
             continue
         with suppress(NoGermError), at_most(MILLION):
             if Asymptotics().limit(substitute(phase, {x: path})) in ends:
-                raise PrecisionError(f"{_text(part)} {does}, so the limit cannot be extrapolated")
+                raise PrecisionError(
+                    f"{plain_text(part)} {does}, so the limit cannot be extrapolated"
+                )
+
+
+def _require_between(
+    f: sy.Expr, x: sy.Symbol, path: sy.Expr, last: sy.Expr, values: list[arb], read: Read
+) -> None:
+    """The rungs are all near powers of 2, so what is periodic in log y would look still on them."""
+    before, after = values
+    for y in (sy.floor(last * share / 1009) for share in (371, 557, 863)):
+        if abs(read(f, {x: substitute(path, {Y: y})}) - after) > 2 * abs(after - before):
+            raise PrecisionError("the function goes on wavering, so it may have no limit")
 
 
 def _scale(constant: sy.Expr) -> int:
@@ -179,97 +181,3 @@ def _estimates(values: list[arb]) -> Iterator[arb]:
             first, second, last = column[-3:]
             if abs(last - second) < abs(second - first) / 3:
                 yield last + arb(0, (8 * abs(last - second)).upper())
-
-
-def inner_parts(f: sy.Basic) -> list[sy.Basic]:
-    """What goes into f's value: a routine's integrand too, but not where a term is defined."""
-    if isinstance(f, Relation):
-        return [f.gap]
-    if isinstance(f, sy.Min | sy.Max):
-        return [*f.args, *(a - b for a, b in combinations(f.args, 2))]
-    if isinstance(f, Opaque):
-        return [*f.args[1:], *f.routine.integrals(f.args[1:])]
-    return [part for part in f.args if not (isinstance(f, Term) and isinstance(part, Condition))]
-
-
-def has_slow_argument(
-    f: sy.Expr, x: sy.Symbol, path: sy.Expr, points: Sequence[Point], read: Read
-) -> bool:
-    """Raises PrecisionError unless every race is over at the last of three values of x and Y.
-
-    Returns whether a function has a slow argument that no leading term covers, and that may so
-    cross any constant yet.
-    """
-    found, power = False, _SLOWEST_POWER * math.log(int(points[-1][Y]))
-    for one, other, places in _races(f, {}):
-        ratio = substitute(one / other, places)
-        if not ratio.has(x, Y):
-            continue
-        ratios: list[arb] = []
-        with suppress(InputError, PrecisionError, UndefinedError):
-            ratios = [read(ratio, point) for point in points]
-        leads = [abs(value).log() for value in ratios]
-        if not (leads and all(lead.is_finite() for lead in leads)):  # It is 0, or beyond all balls.
-            continue
-        is_over = _by_leading_term(substitute(ratio, {x: path}), ratios[-1])
-        is_covered = is_over and not (ratio.has(x) and (one / other).has(*places))
-        before, last = leads[1] - leads[0], leads[2] - leads[1]
-        if is_over is None:
-            is_level = not abs(last) > abs(before) * _DYING and abs(last) < _LEVEL
-            is_over = is_level or (last * leads[2] > 0 and abs(leads[2]) > _DECISIVE)
-        if not is_over:
-            parts = " and ".join(map(_text, (one, other)))
-            raise PrecisionError(f"{parts} may change places too far out to extrapolate the limit")
-        is_slow = abs(last) > abs(before) / 1000 and abs(leads[2]) < power
-        found |= other == 1 and is_slow and not is_covered
-    return found
-
-
-def _races(f: sy.Basic, places: Point) -> Iterator[tuple[sy.Expr, sy.Expr, Point]]:
-    """Two parts as they were typed, and the places of the bound variables."""
-    parts = inner_parts(f)
-    if isinstance(f, Binder):
-        body, bound, *parts = parts
-        for visit in _visits(f):
-            yield from _races(body, {**places, bound: substitute(visit, places)})
-    if f.is_Add:
-        yield from ((*pair, places) for pair in combinations(parts, 2))
-    elif f.is_Pow and not f.exp.is_number:
-        yield f.exp * sy.log(f.base), sy.S.One, places
-    elif not (f.is_Mul or f.is_Pow):
-        own = f.args[1:] if isinstance(f, Opaque) else parts
-        finite = (part for part in own if isinstance(part, sy.Expr) and not part.is_infinite)
-        yield from ((part, sy.S.One, places) for part in finite)
-    for part in parts:
-        yield from _races(part, places)
-
-
-def _visits(term: Binder) -> list[sy.Expr]:
-    """Values of the bound variable: across its range, and within 1/Y of each end."""
-    if not isinstance(term, Integral | Sum):
-        place = term.args[3]
-        return [approach(place, side) for side in (-1, 1)] if isinstance(term, Limit) else [place]
-    lo, hi = term.args[3:]
-    if not (lo.is_infinite or hi.is_infinite):
-        return [lo + (hi - lo) * share for share in _SHARES]
-    start = next((end for end in (lo, hi) if not end.is_infinite), sy.S.Zero)
-    ways = [sy.sign(end) for end in (lo, hi) if end.is_infinite]
-    return [start + way * share / (1 - share) for way in ways for share in _SHARES]
-
-
-def _by_leading_term(ratio: sy.Expr, value: arb) -> bool | None:
-    """Whether the value has the ratio's last sign, and is near its limit; None if unknown."""
-    rules = Asymptotics()
-    with suppress(NoGermError), at_most(MILLION):
-        coefficient, size = rules.germ(ratio)
-        if coefficient is None:  # A wave, which never ends.
-            return True
-        growth, lead = rules.limit(size), (value / ball_at(coefficient, {})).log()
-        if not growth.is_infinite:
-            return bool(abs(lead - ball_at(growth, {})) < _LEVEL)
-        return lead.is_finite() and int(sy.sign(growth)) * abs(value).log() > _DECISIVE
-    return None
-
-
-def _text(part: sy.Expr) -> str:
-    return formula_text(part.xreplace({name: sy.Symbol(name.name) for name in part.free_symbols}))

@@ -13,7 +13,7 @@ from ....theory.formulas.branches import head
 from ....theory.formulas.conditions import AllOf, Condition, conjuncts
 from ....theory.formulas.domains import at_integers
 from ....theory.formulas.evidence import Evidence, Number, resting_on, to_mpf
-from ....theory.formulas.functions import substitute
+from ....theory.formulas.functions import has_high_power, substitute
 from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Sum, Term
 from ....theory.precision import working_precision
@@ -23,7 +23,6 @@ from ...arithmetic.closed_forms import Evaluate, ball_at, sizes_in
 from ...arithmetic.intervals import Interval
 from ...enclosures.bisection import Bisection
 from ...enclosures.refinement import plainly
-from ...enclosures.zeros import has_high_power
 from .integrals import closed_truth
 from .series_tails import holds_beyond
 from .summation import MOST_TERMS, STOPS, Summation, resolving, split
