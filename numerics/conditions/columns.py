@@ -3,10 +3,9 @@
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ...theory.minimax.families import InvertedBeta, recognise
 from ...theory.minimax.profile import CONSTANT, FALLING, RISING, Bounds
 from ...theory.minimax.signs import Facts
-from ...theory.minimax.theorems import Condition
+from ...theory.minimax.theorems import Condition, InvertedBeta, recognise
 from .derive import Case, Conclusions
 from .readings import Truth, cell, decimal, reading, text, truth
 

@@ -12,8 +12,8 @@ from ...theory.formulas.symbols import P
 from ...theory.priors.prior import Prior
 from ...theory.sparsity import measures
 from ...theory.sparsity.measures import MEASURES, PART, PARTS, PSI2, TAU, N, Setting, parts_of
-from ...theory.sparsity.rule import provenance, read_rule
 from ...theory.sparsity.sharp import STEP, with_plain_powers
+from ...theory.sparsity.theorems import provenance
 from ..quantities.admit import require_values
 from .asymptotics import Use, limit_of_uses
 from .model import Model, model_of, require_scale, with_a_scale
@@ -54,7 +54,7 @@ def prior_and_rule(prior: Prior, tau: object) -> tuple[Prior, sy.Expr]:
     if P.name in unit.parameters:
         raise InputError(f"only tau may depend on the sparsity p, but {unit} does")
     require_values(unit)
-    return unit, read_rule(tau if tau is not None else P if own == 1 else own)
+    return unit, measures.read_rule(tau if tau is not None else P if own == 1 else own)
 
 
 def read_options(C: object, **typed: object) -> dict[sy.Symbol, sy.Expr]:

@@ -6,8 +6,7 @@ from flint import fmpq
 from ...theory.formulas.symbols import T
 from ...theory.minimax.signs import Facts
 from ...theory.precision import working_precision
-from ...theory.priors.conversion import in_kappa
-from ...theory.priors.split import log_derivative
+from ...theory.priors.split import in_kappa, log_derivative
 from ...theory.sparsity.tail import Answer, TailForm
 from ..conditions.continuity import is_continuous
 from ..enclosures.bisection import HALF_LINES, Bisection, halfway

@@ -6,7 +6,7 @@ import mpmath
 import sympy as sy
 
 from ...theory.formulas.evidence import Number
-from ...theory.sparsity.marks import Mark
+from ...theory.sparsity.theorems import Mark
 from ..arithmetic.value import Value
 
 DIGITS = 6

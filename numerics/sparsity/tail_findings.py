@@ -15,9 +15,8 @@ from ...theory.minimax.assumptions import granted_conditions
 from ...theory.minimax.signs import Facts
 from ...theory.precision import bits_for, exclusive, working_precision
 from ...theory.priors.prior import Prior
-from ...theory.sparsity import theorems
-from ...theory.sparsity.marks import Mark
 from ...theory.sparsity.tail import Answer, TailForm, all_of
+from ...theory.sparsity.theorems import THEOREMS, Mark, applies, hypotheses, solved
 from ..arithmetic.value import Value
 from ..conditions.continuity import is_continuous
 from ..quantities.admit import require_positive_h
@@ -87,7 +86,7 @@ def tail_constant(prior: Prior, digits: int = 15) -> Any:
 
 
 def _finding(key: str, label: str, answer: Answer, mark: Mark) -> TailFinding:
-    holds = None if answer.holds is None else theorems.solved(answer.holds)
+    holds = None if answer.holds is None else solved(answer.holds)
     settled = holds in (sy.true, sy.false)
     return TailFinding(key, label, bool(holds) if settled else holds, mark, answer.reason)
 
@@ -103,7 +102,7 @@ def _constant(prior: Prior) -> TailFinding:
 
 
 def _findings(prior: Prior, typed: TailForm) -> Iterator[TailFinding]:
-    is_improper = typed.proper is not None and theorems.solved(typed.proper) == sy.false
+    is_improper = typed.proper is not None and solved(typed.proper) == sy.false
     if is_improper or prior.has_finite_marginal(0) is False or typed.a.is_positive is False:
         reason = "the results need a proper prior, with a > 0"
         yield TailFinding("tail_a", "a", typed.a, "derived")
@@ -135,19 +134,19 @@ def _theorems(form: TailForm, rewritten: bool) -> Iterator[TailFinding]:
         reason = "the same prior, with the power of t moved out of L; the rows below use this form"
         yield TailFinding("regular_a", "a, rewritten", form.a, "derived", reason)
         yield TailFinding("regular_L", "L(t), rewritten", form.L, "derived")
-    known = theorems.hypotheses(form, non_decreasing(form).holds)
+    known = hypotheses(form, non_decreasing(form).holds)
     is_horseshoe_type = all_of(known["a = 1/2"], known["slow variation"])
     meaning = "it means a = 1/2, with L slowly varying"
     yield _finding(
         "horseshoe_type", "horseshoe-type", Answer(is_horseshoe_type, meaning), "derived"
     )
-    for theorem in theorems.THEOREMS:
-        answer = theorems.applies(theorem, known)
+    for theorem in THEOREMS:
+        answer = applies(theorem, known)
         yield _finding(theorem.key, f"{theorem.name} applies", answer, theorem.mark)
 
 
 def _outside_the_class(reason: str, known: bool = True) -> Iterator[TailFinding]:
     value = False if known else None
     yield TailFinding("horseshoe_type", "horseshoe-type", value, "derived", reason)
-    for theorem in theorems.THEOREMS:
+    for theorem in THEOREMS:
         yield TailFinding(theorem.key, f"{theorem.name} applies", value, theorem.mark, reason)

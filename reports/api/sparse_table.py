@@ -18,8 +18,8 @@ from ...theory.precision import working_precision
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.sparsity import measures
-from ...theory.sparsity.marks import NOTICE
 from ...theory.sparsity.measures import TAU, Setting
+from ...theory.sparsity.theorems import NOTICE
 from ..render.records import Format, aligned, latex_text, markdown_text, render
 
 

@@ -3,7 +3,7 @@
 from ...numerics.sparsity.tail_findings import TailFinding, tail_findings
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
-from ...theory.sparsity import marks
+from ...theory.sparsity.theorems import MEANINGS, NOTICE
 from ..render.records import aligned
 
 
@@ -13,7 +13,7 @@ class TailReport(dict[str, TailFinding]):
     def record(self) -> dict[str, str]:
         """The answers as flat fields, and one more that sorts them by their marks."""
         named = {key.removeprefix("tail_"): finding for key, finding in self.items()}
-        keys = {mark: [k for k, f in named.items() if f.mark == mark] for mark in marks.MEANINGS}
+        keys = {mark: [k for k, f in named.items() if f.mark == mark] for mark in MEANINGS}
         groups = "; ".join(f"{mark}: {', '.join(names)}" for mark, names in keys.items() if names)
         answers = {f"tail_{key}": finding.answer for key, finding in named.items()}
         return answers | {"tail_provenance": f"reconstructed, not quoted; {groups}"}
@@ -23,7 +23,7 @@ class TailReport(dict[str, TailFinding]):
             (f.label, f"{f.answer} [{f.mark}]" + (f" ({f.reason})" if f.reason else ""))
             for f in self.values()
         ]
-        return "\n".join([*aligned(lines), marks.NOTICE])
+        return "\n".join([*aligned(lines), NOTICE])
 
 
 def describe_tail(prior: Prior | str) -> TailReport | None:

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 from shrinkproof.reports.api.tail_report import describe_tail
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.symbols import T, named
-from shrinkproof.theory.sparsity.marks import MEANINGS
 from shrinkproof.theory.sparsity.monotone import direction
 from shrinkproof.theory.sparsity.tail import TailForm
-from shrinkproof.theory.sparsity.theorems import THEOREMS
+from shrinkproof.theory.sparsity.theorems import MEANINGS, THEOREMS
 
 
 def with_L(factor, a="1/2"):

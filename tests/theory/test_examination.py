@@ -10,7 +10,7 @@ from shrinkproof.theory.formulas import branches, functions
 from shrinkproof.theory.formulas.numbers import tree_of
 from shrinkproof.theory.formulas.symbols import KAPPA
 from shrinkproof.theory.formulas.syntax import parse
-from shrinkproof.theory.priors import conversion, examination, families
+from shrinkproof.theory.priors import examination, families
 from shrinkproof.theory.priors import prior as prior_module
 from shrinkproof.theory.priors.parse import parse_prior
 
@@ -79,7 +79,7 @@ def test_binding_is_examined(sabotage):
     [
         (prior_module, "split", lambda h: h + sy.S(10) ** -30, "u_shaped(h=2 + sin(kappa))"),
         (prior_module, "log_derivative", lambda h: h.diff(KAPPA), "u_shaped(h=2 + sin(kappa))"),
-        (conversion, "power", lambda tau, n: tau, "polynomial_tail(2, (t/(1 + t))^3, 5)"),
+        (families, "power", lambda tau, n: tau, "polynomial_tail(2, (t/(1 + t))^3, 5)"),
     ],
 )
 def test_the_split_form_the_slope_and_the_constant_are_examined(

@@ -47,9 +47,8 @@ class Order:
 
     def agrees_with(self, other: "Order") -> bool:
         has_same_sign = _sign(self.coefficient / other.coefficient) == 1
-        return self == other or (
-            self.power.is_infinite and self.decay == other.decay and has_same_sign
-        )
+        is_as_extreme = self.power.is_infinite and self.decay == other.decay
+        return self == other or (is_as_extreme and has_same_sign)
 
     def integrable(self, exponent: sy.Expr) -> bool | None:
         """Whether x^(exponent - 1) f is integrable at the end; None if a parameter decides."""
@@ -226,8 +225,7 @@ class _Generic(Asymptotics):
         """A finite constant or range. A function of a range would cancel against any other."""
         if coefficient is None:
             return
-        holds_a_range = coefficient.has(sy.AccumBounds) and not isinstance(
-            coefficient, sy.AccumBounds
-        )
-        if holds_a_range or coefficient.has(sy.oo, -sy.oo, sy.zoo, sy.nan):
+        is_range = isinstance(coefficient, sy.AccumBounds)
+        is_improper = coefficient.has(sy.oo, -sy.oo, sy.zoo, sy.nan)
+        if is_improper or (coefficient.has(sy.AccumBounds) and not is_range):
             raise NoGermError

@@ -115,8 +115,7 @@ def _slowly_varying(prior: Prior, at_zero: Order | None, facts: Facts) -> Boolea
         return facts.zero(at_zero.power)  # If nothing oscillates, H has a limit: l'Hopital's.
     if (H_at_zero := limit_at(prior.split_H, 0)) is not None:
         return facts.zero(H_at_zero)
-    order = order_of_slope(prior.split_H, 0)
-    if order is None:
+    if (order := order_of_slope(prior.split_H, 0)) is None:
         return UNKNOWN
     if order.limit is not None:
         return sy.false
@@ -154,8 +153,7 @@ def overshoot(prior: Prior) -> sy.Expr | None:
 
 def phi_overshoots(prior: Prior, facts: Facts) -> Boolean:
     """(3.39). With H(0+) = 0, phi then comes down to p + 2a from above, so it is not monotone."""
-    margin = overshoot(prior)
-    if margin is None:
+    if (margin := overshoot(prior)) is None:
         return UNKNOWN
     lead = sign_of_infinite(margin)  # Where c = 0, the limit c oo says nothing.
     return facts.positive(lead) | (lead != margin and facts.zero(lead) & UNKNOWN)

@@ -139,19 +139,11 @@ def corollary_4_2() -> tuple[CorollaryPart, CorollaryPart]:
     (highest,) = sy.solve(_least_b(A, D) - 1, D)
     room, width = P / 2 - A - 2, 3 * P / 2 + A
     printed_b = (P + 2 * A + 2 + 2 * (D + C3 * C4 / (1 + C3))) / width
+    falling_b = Comparison("4.21", _least_b(A, sy.S.Zero), (P + 2 * A + 2) / width)
+    rising_b = Comparison("4.23", _least_b(A, H_at_1), printed_b)
     return (
-        CorollaryPart(
-            FALLING,
-            H_at_1,
-            Comparison("4.20", lowest, -room),
-            Comparison("4.21", _least_b(A, sy.S.Zero), (P + 2 * A + 2) / width),
-        ),
-        CorollaryPart(
-            RISING,
-            H_at_1,
-            Comparison("4.22", highest, room / 2),
-            Comparison("4.23", _least_b(A, H_at_1), printed_b),
-        ),
+        CorollaryPart(FALLING, H_at_1, Comparison("4.20", lowest, -room), falling_b),
+        CorollaryPart(RISING, H_at_1, Comparison("4.22", highest, room / 2), rising_b),
     )
 
 

@@ -48,9 +48,10 @@ def tidy(expr: sy.Expr) -> sy.Expr:
     """The shortest of the expression as it is, factored, and multiplied out."""
     if expr.is_Atom:
         return expr
-    kernels = _kernels(expr)
-    if len(kernels) == 1 and _is_square_root(root := kernels.pop()):
-        return _without_root_below(expr, root)
+    if len(kernels := _kernels(expr)) == 1:
+        (root,) = kernels
+        if root.is_Pow and root.exp == sy.S.Half and root.base.is_Rational:
+            return _without_root_below(expr, root)
     pairs = factors(expr)
     if pairs == ((expr, 1),):
         return expr
@@ -60,14 +61,8 @@ def tidy(expr: sy.Expr) -> sy.Expr:
 
 def vanishes(expr: sy.Expr) -> bool:
     """Whether multiplying out shows that it is 0. Square roots are squared on the way."""
-    return (
-        any(sy.expand_mul(base) == 0 for base, n in factors(expr) if n > 0 and base != expr)
-        or expr == 0
-    )
-
-
-def _is_square_root(expr: sy.Expr) -> bool:
-    return bool(expr.is_Pow and expr.exp == sy.S.Half and expr.base.is_Rational)
+    above = (base for base, n in factors(expr) if n > 0 and base != expr)
+    return any(sy.expand_mul(base) == 0 for base in above) or expr == 0
 
 
 def _without_root_below(number: sy.Expr, root: sy.Expr) -> sy.Expr:
@@ -105,10 +100,8 @@ def _fraction(
         parts = [_fraction(argument, variables, ring) for argument in expr.args]
     above, below = parts[0]
     for upper, lower in parts[1:]:
-        above, below = (
-            above * lower + upper * below if expr.is_Add else above * upper,
-            below * lower,
-        )
+        above = above * lower + upper * below if expr.is_Add else above * upper
+        below = below * lower
         if below.is_zero() or max(len(above), len(below)) > _MOST_TERMS:
             raise _TooLargeError
         common = above.gcd(below)
@@ -125,9 +118,6 @@ def _number(x: fmpq) -> sy.Rational:
 
 
 def _expression(polynomial: fmpq_mpoly, kernels: list[sy.Expr]) -> sy.Expr:
-    return sy.Add(
-        *(
-            sy.Mul(_number(c), *(k ** int(n) for k, n in zip(kernels, powers, strict=True) if n))
-            for powers, c in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
-        )
-    )
+    monomials = (zip(kernels, powers, strict=True) for powers in polynomial.monoms())
+    terms = zip(map(_number, polynomial.coeffs()), monomials, strict=True)
+    return sy.Add(*(sy.Mul(c, *(k ** int(n) for k, n in powers if n)) for c, powers in terms))

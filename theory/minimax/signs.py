@@ -6,7 +6,6 @@ then read off the factors. What this cannot settle stays in the answer as a cond
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import product
 
 import sympy as sy
 from sympy.logic.boolalg import Boolean
@@ -164,11 +163,7 @@ def _signs_of_sum(total: sy.Expr, *, factored: bool) -> Signs:
     if not factored:
         pairs = factors(total)
         return _times([_raised(_signs(f, factored=True), sy.Integer(n)) for f, n in pairs])
-    return _signs_of_polynomial(total)
-
-
-def _signs_of_polynomial(total: sy.Expr) -> Signs:
-    """A polynomial in one variable keeps its sign if Sturm's theorem finds no root."""
+    # A polynomial in one variable keeps its sign if Sturm's theorem finds no root.
     x, *others = total.free_symbols
     if others or not is_rational_polynomial(total, x):
         return ANY
@@ -187,7 +182,7 @@ def is_rational_polynomial(total: sy.Expr, x: sy.Symbol) -> bool:
 def _times(parts: list[Signs]) -> Signs:
     result = POSITIVE
     for part in parts:
-        result = frozenset(x * y for x, y in product(result, part))
+        result = frozenset(x * y for x in result for y in part)
     return result
 
 

@@ -5,17 +5,20 @@ from typing import NamedTuple
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ..formulas.symbols import P
+from ..formulas.functions import substitute
+from ..formulas.symbols import KAPPA, P
 from ..priors.prior import Prior
 from .assumptions import Assumptions
 from .conditions import H1_AT_1, MAX_H2, RESERVE, SHARPER_BOUND, A, solved_for_b
 from .factors import tidy
-from .families import InvertedBeta, LogAdjusted, recognise
 from .profile import CONSTANT, FALLING, RISING, Bounds, Profile
-from .signs import UNKNOWN, Facts
+from .signs import POSITIVE, UNKNOWN, Facts
 
 _NUMERATOR, _DENOMINATOR = solved_for_b(SHARPER_BOUND)
 _NO_TOLL = Bounds(sy.S.Zero, sy.S.Zero)
+_Z = sy.Dummy("z")
+
+Hypotheses = dict[str, Boolean]
 
 
 class Condition(NamedTuple):
@@ -24,7 +27,7 @@ class Condition(NamedTuple):
     `b_min` is None where a hypothesis fails, or where no b can meet the inequality.
     """
 
-    hypotheses: dict[str, Boolean]
+    hypotheses: Hypotheses
     b_min: Bounds | None
     b_in_range: Boolean
 
@@ -69,12 +72,7 @@ def _at(formula: sy.Expr, prior: Prior, p: sy.Expr, values: dict[sy.Symbol, sy.E
 
 
 def _solved(
-    prior: Prior,
-    p: sy.Expr,
-    hypotheses: dict[str, Boolean],
-    max_H2: Bounds,
-    toll: Bounds,
-    facts: Facts,
+    prior: Prior, p: sy.Expr, hypotheses: Hypotheses, max_H2: Bounds, toll: Bounds, facts: Facts
 ) -> Condition:
     """Solve d - n/b >= 0 at the best and the worst ends of the enclosures."""
     if sy.false in hypotheses.values():
@@ -88,9 +86,8 @@ def _solved(
     (best, possible), (worst, certain) = ends[0], ends[-1]
     if certain != sy.true and possible != certain:
         certain = certain | (possible & UNKNOWN)
-    return Condition(
-        hypotheses, None if best == sy.oo else Bounds(best, worst), certain & below_one
-    )
+    b_min = None if best == sy.oo else Bounds(best, worst)
+    return Condition(hypotheses, b_min, certain & below_one)
 
 
 def _least_b(n: sy.Expr, d: sy.Expr, b: sy.Expr, facts: Facts) -> tuple[sy.Expr, Boolean]:
@@ -107,10 +104,8 @@ def _least_b(n: sy.Expr, d: sy.Expr, b: sy.Expr, facts: Facts) -> tuple[sy.Expr,
         return sy.oo, sy.false
     least = tidy(n / d)
     if b.is_Symbol and not least.has(b):
-        reached = (
-            sy.false if facts.positive(1 - least) == sy.false else sy.Ge(b, least, evaluate=False)
-        )
-        return least, solvable & reached
+        is_too_large = facts.positive(1 - least) == sy.false
+        return least, sy.false if is_too_large else solvable & sy.Ge(b, least, evaluate=False)
     return least, facts.nonnegative(b * d - n)
 
 
@@ -140,3 +135,52 @@ def corollaries(
         strict = part == 1 or facts.nonnegative(d) | facts.positive(c3 * c4 + d * (1 + c3) ** 2)
         found[f"4.2({part})"] = sy.And(facts.nonnegative(margin), strict)
     return {name: condition for name, condition in found.items() if condition != sy.false}
+
+
+class LogAdjusted(NamedTuple):
+    """h is a multiple of (1 + c1 log(1/kappa))^c2, with c1 > 0."""
+
+    c1: sy.Expr
+    c2: sy.Expr
+
+
+class InvertedBeta(NamedTuple):
+    """h is a multiple of (1 + c3 kappa)^c4 exp(d kappa), with c3 > 0."""
+
+    c3: sy.Expr
+    c4: sy.Expr
+    d: sy.Expr
+
+
+def recognise(prior: Prior, facts: Facts) -> LogAdjusted | InvertedBeta | None:
+    """The h of Section 4.2 or 4.3, however the prior was typed.
+
+    >>> from shrinkproof import u_shaped
+    >>> recognise(u_shaped(h="exp(-7*kappa)/(2 + kappa)"), Facts())
+    InvertedBeta(c3=1/2, c4=-1, d=-7)
+    """
+    for kind in (LogAdjusted, InvertedBeta):
+        if prior.family.name.replace("_", "") == kind.__name__.lower():
+            return kind(*(dict(prior.arguments)[name] for name in kind._fields))
+    varying = [f.as_base_exp() for f in sy.Mul.make_args(prior.h) if f.has(KAPPA)]
+    rate = sy.Add(*(sy.diff(exponent, KAPPA) for base, exponent in varying if base is sy.E))
+    powers = [(base, exponent) for base, exponent in varying if base is not sy.E]
+    if not varying or len(powers) > 1 or rate.has(KAPPA):
+        return None
+    base, exponent = powers[0] if powers else (1 + KAPPA, sy.S.Zero)
+    if exponent.has(KAPPA):
+        return None
+    if (c3 := _relative_slope(substitute(base, {KAPPA: _Z}), facts)) is not None:
+        return InvertedBeta(c3, exponent, rate)
+    in_logarithm = substitute(base, {sy.log(1 / KAPPA): _Z, sy.log(KAPPA): -_Z})
+    c1 = _relative_slope(in_logarithm, facts)
+    return LogAdjusted(c1, exponent) if c1 is not None and rate == 0 else None
+
+
+def _relative_slope(line: sy.Expr, facts: Facts) -> sy.Expr | None:
+    """c, if the expression is a multiple of 1 + c z with c > 0."""
+    slope = sy.diff(line, _Z)
+    if line.has(KAPPA) or slope.has(_Z) or not line.is_polynomial(_Z):
+        return None
+    at_zero = substitute(line, {_Z: sy.S.Zero})
+    return tidy(slope / at_zero) if facts.signs(slope * at_zero) == POSITIVE else None

@@ -9,7 +9,7 @@ from ..formulas.constants import strict_sign
 from ..formulas.functions import record_of, substitute
 from ..formulas.symbols import KAPPA
 from .factors import factors, tidy
-from .signs import NEGATIVE, POSITIVE, Facts, is_rational_polynomial
+from .signs import NEGATIVE, POSITIVE, Facts, Signs, is_rational_polynomial
 
 
 class Course(NamedTuple):
@@ -129,20 +129,19 @@ def _with_quadratic_slope(g: sy.Expr, facts: Facts) -> list[Course] | None:
         found.append(Course(ends & ~dips, side))
         crosses = facts.all_of(C, -(A + B + C), strict=True)
         if crosses != sy.false:
-            found.append(Course(crosses, side, (_downward_root(A, B, C, facts.given(crosses)),)))
+            turn = _downward_root(A, B, C, facts.given(crosses).signs(A))
+            found.append(Course(crosses, side, (turn,)))
         if ends & dips != sy.false:
-            first = _downward_root(A, B, C, facts.given(ends, dips), convex=True)
+            first = _downward_root(A, B, C, POSITIVE)  # Only a convex g dips.
             found.append(Course(ends & dips, side, (first, tidy(-B / A - first))))
     return sorted(found, key=lambda course: len(course.turns))
 
 
-def _downward_root(
-    A: sy.Expr, B: sy.Expr, C: sy.Expr, facts: Facts, *, convex: bool = False
-) -> sy.Expr:
+def _downward_root(A: sy.Expr, B: sy.Expr, C: sy.Expr, signs_of_A: Signs) -> sy.Expr:
     """Where A kappa^2 + B kappa + C passes from positive to negative."""
     if A == 0:
         return tidy(-C / B)
-    signs = POSITIVE if convex else facts.signs(A)
-    if signs in (POSITIVE, NEGATIVE):
-        return tidy(-B / (2 * A)) - max(signs) * sy.sqrt(tidy((B**2 - 4 * A * C) / (4 * A**2)))
+    if signs_of_A in (POSITIVE, NEGATIVE):
+        half_width = sy.sqrt(tidy((B**2 - 4 * A * C) / (4 * A**2)))
+        return tidy(-B / (2 * A)) - max(signs_of_A) * half_width
     return 2 * C / (sy.sqrt(tidy(B**2 - 4 * A * C)) - B)  # This form survives A = 0.

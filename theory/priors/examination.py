@@ -4,18 +4,19 @@ Two balls that do not overlap prove an error of ours. A named family's own formu
 the tests examine those.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-import mpmath
 import sympy as sy
 from flint import arb, fmpq
 
 from ..errors import InputError, PrecisionError, UndefinedError
 from ..formulas.literal import Literal
 from ..formulas.numbers import tree_of, with_names
+from ..formulas.printing import place_text
 from ..formulas.symbols import KAPPA, KAPPA_BAR, LAMBDA, T
 from ..formulas.syntax import Node, parse
 from ..precision import working_precision
@@ -24,6 +25,8 @@ from .places import Setting, bits_at, kappa_at, places
 
 if TYPE_CHECKING:
     from .prior import Prior
+
+Forms = tuple[Node, ...]
 
 _T = parse("(1 - kappa)/(kappa*tau^2)")
 # For each variable: its value in terms of t, and the density of t if f is the variable's own.
@@ -35,10 +38,8 @@ _VARIABLES = {
 _TAIL = parse("K*t^(-a - 1)*L")
 _H_OF_DENSITY = parse("f/(kappa*tau)^2/(constant*kappa^(a - 1)*(1 - kappa)^(b - 1))")
 _KAPPA, _ONE = parse("kappa"), parse("1")
-_H = with_names(
-    parse("kappa*slope/h"),
-    {"slope": Node("call", 0, "diff", (parse("h"), _KAPPA, _ONE, _KAPPA))},
-)
+_SLOPE = Node("call", 0, "diff", (parse("h"), _KAPPA, _ONE, _KAPPA))
+_H = with_names(parse("kappa*slope/h"), {"slope": _SLOPE})
 _SECOND_LOOK = 16  # Times the precision. A difference quotient may have missed a fast wave.
 
 
@@ -90,11 +91,10 @@ def _compare(prior: "Prior", name: str, meant: Node, forms: list[Node], guide: N
     """At the places of `guide`."""
     with at_most(traced=False):
         for setting in _settings(prior, meant):
-            fault = _first_fault(meant, tuple(forms), guide, setting)
-            if fault is None:
+            if (fault := _first_fault(meant, tuple(forms), guide, setting)) is None:
                 continue
             u, problem = fault
-            where = _place_text(u) if "kappa" in _names(meant) else ""
+            where = f" {place_text(u * math.log(2))}" if "kappa" in _names(meant) else ""
             if problem is None:
                 raise PrecisionError(
                     f"an error of ours, so no result is given: {name} was built wrongly for "
@@ -122,7 +122,7 @@ def _settings(prior: "Prior", tree: Node) -> Iterator[Setting]:
 
 @lru_cache(maxsize=1024)
 def _first_fault(
-    meant: Node, forms: tuple[Node, ...], guide: Node, setting: Setting
+    meant: Node, forms: Forms, guide: Node, setting: Setting
 ) -> tuple[float, str | None] | None:
     """A place, and why there is no value there; no reason means that a form has another value."""
     for u in places(guide, setting) if "kappa" in _names(meant) else [0.0]:
@@ -136,9 +136,7 @@ def _first_fault(
     return None
 
 
-def _disagree(
-    meant: Node, forms: tuple[Node, ...], setting: Setting, kappa: fmpq, bits: int
-) -> bool:
+def _disagree(meant: Node, forms: Forms, setting: Setting, kappa: fmpq, bits: int) -> bool:
     reader = Literal({**dict(setting), KAPPA.name: kappa, KAPPA_BAR.name: 1 - kappa})
     with working_precision(bits):
         value = arb(reader.value(meant))
@@ -147,9 +145,3 @@ def _disagree(
                 if not value.overlaps(arb(reader.value(form))):
                     return True
     return False
-
-
-def _place_text(u: float) -> str:
-    is_near_one = u > 12
-    distance = 1 / (1 + mpmath.mpf(2) ** (u if is_near_one else -u))
-    return f" at kappa = {'1 - ' if is_near_one else ''}{mpmath.nstr(distance, 6)}"

@@ -7,7 +7,7 @@ from .. import limits
 from ..errors import InputError
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import Typed
-from ..formulas.syntax import Node, parse
+from ..formulas.syntax import parse
 from .families import FAMILIES
 from .prior import Prior
 
@@ -23,33 +23,24 @@ def parse_prior(source: str) -> Prior:
     """
     call = parse(source)
     if call.kind not in ("name", "call") or call.text not in FAMILIES:
-        raise InputError(f"unknown prior {source[:60]!r}{_hint(call.text)}")
+        # Only a slip of the pen gets a hint: cauchy and half_cauchy are different priors.
+        slips = get_close_matches(call.text.lower(), FAMILIES, n=1, cutoff=0.9)
+        names = ", ".join(FAMILIES)
+        hint = f" (did you mean {slips[0]}?)" if slips else f"; the families are {names}"
+        raise InputError(f"unknown prior {source[:60]!r}{hint}")
+    positional: list[Typed] = []
+    keywords: dict[str, Typed] = {}
     with refusing_failures(repr(source[:60]), limits.FORMULA_STEPS):
-        positional, keywords = _arguments(call)
+        for argument in call.children:
+            if argument.kind == "keyword" and argument.text not in keywords:
+                keywords[argument.text] = Typed.built(argument.children[0])
+            elif argument.kind == "keyword":
+                raise argument.fault(f"{argument.text} is given twice")
+            elif keywords:
+                raise argument.fault("expected NAME=VALUE")
+            else:
+                positional.append(Typed.built(argument))
     return FAMILIES[call.text](*positional, **keywords)
-
-
-def _hint(name: str) -> str:
-    """Only for a slip of the pen. Names that are merely alike, as cauchy and half_cauchy are,
-    belong to different priors.
-    """
-    slips = get_close_matches(name.lower(), FAMILIES, n=1, cutoff=0.9)
-    return f" (did you mean {slips[0]}?)" if slips else f"; the families are {', '.join(FAMILIES)}"
-
-
-def _arguments(call: Node) -> tuple[list[object], dict[str, object]]:
-    positional: list[object] = []
-    keywords: dict[str, object] = {}
-    for argument in call.children:
-        if argument.kind == "keyword" and argument.text not in keywords:
-            keywords[argument.text] = Typed.built(argument.children[0])
-        elif argument.kind == "keyword":
-            raise argument.fault(f"{argument.text} is given twice")
-        elif keywords:
-            raise argument.fault("expected NAME=VALUE")
-        else:
-            positional.append(Typed.built(argument))
-    return positional, keywords
 
 
 def as_prior(prior: Prior | str) -> Prior:

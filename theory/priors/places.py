@@ -6,9 +6,8 @@ whether there is a value, so a piece is a stretch on which no margin changes sig
 
 import math
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import combinations, groupby, pairwise
 
 from flint import arb, fmpq
@@ -18,7 +17,6 @@ from ..formulas import reals
 from ..formulas.literal import Literal, Names
 from ..formulas.reals import Real
 from ..formulas.records import BY_NAME
-from ..formulas.records.record import Record
 from ..formulas.syntax import Node
 from ..precision import working_precision
 
@@ -32,18 +30,15 @@ _MOST_CUTS = 150
 _WIDEST_BALL, _NARROWEST = 4, 2.0**-42
 
 
-def _inside(record: Record, *arguments: Real) -> list[Real]:
-    return record.margins(arguments[-1])
-
-
-_MARGINS: dict[str, Callable[..., list[Real]]] = {
-    **{name: partial(_inside, record) for name, record in BY_NAME.items()},
-    **dict.fromkeys(("abs", "Abs", "invert"), lambda z: [z]),
-    **dict.fromkeys(
-        ("min", "Min", "max", "Max"), lambda *z: [x - y for x, y in combinations(z, 2)]
-    ),
-    "power": lambda z, exponent: [fmpq(1) if isinstance(exponent, fmpq) and exponent.q == 1 else z],
-}
+def _margins(name: str, parts: list[Real]) -> list[Real]:
+    if name in ("abs", "Abs", "invert"):
+        return parts
+    if name in ("min", "Min", "max", "Max"):
+        return [x - y for x, y in combinations(parts, 2)]
+    if name == "power":
+        base, exponent = parts
+        return [fmpq(1) if isinstance(exponent, fmpq) and exponent.q == 1 else base]
+    return BY_NAME[name].margins(parts[-1]) if name in BY_NAME else []
 
 
 def kappa_at(u: float) -> fmpq:
@@ -68,8 +63,8 @@ class _Recorder(Literal):
         start = len(self._values)
         value = super().value(node)
         parts, self._values[start:] = self._values[start:], [value]
-        if margins := _MARGINS.get(node.text if node.kind == "call" else node.kind):
-            self.signs += map(reals.sign, margins(*parts))
+        margins = _margins(node.text if node.kind == "call" else node.kind, parts)
+        self.signs += map(reals.sign, margins)
         return value
 
 

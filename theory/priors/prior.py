@@ -160,12 +160,9 @@ class Family:
     """
 
     def __init__(
-        self,
-        formula: Callable[..., Shape],
-        positive: list[str],
-        variables: dict[str, Set[sy.Symbol]],
+        self, formula: Callable[..., Shape], positive: str, variables: dict[str, Set[sy.Symbol]]
     ) -> None:
-        self.formula, self.positive, self.variables = formula, positive, variables
+        self.formula, self.positive, self.variables = formula, positive.split(), variables
         self.name = formula.__name__
         self.signature = inspect.signature(formula)
         update_wrapper(self, formula)
@@ -218,4 +215,4 @@ class Family:
 
 def family(positive: str = "", **variables: Set[sy.Symbol]) -> Callable[..., Family]:
     """Declare a family: the parameters that must be positive, and those that are functions."""
-    return partial(Family, positive=positive.split(), variables=variables)
+    return partial(Family, positive=positive, variables=variables)

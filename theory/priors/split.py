@@ -12,7 +12,7 @@ import sympy as sy
 
 from ..formulas.functions import power, rebuild, substitute
 from ..formulas.special import elementary, expm1, log1p, log_ratio
-from ..formulas.symbols import KAPPA, KAPPA_BAR
+from ..formulas.symbols import KAPPA, KAPPA_BAR, T
 
 ENDS = (KAPPA, KAPPA_BAR)
 _MOST_DEGREE = 24
@@ -42,6 +42,11 @@ def split(expr: sy.Expr) -> sy.Expr:
         tail = log1p(rest - 1) if rest.is_Add and sy.S.One in rest.args else sy.log(rest)
         return sy.Add(a * sy.log(KAPPA), b * sy.log(KAPPA_BAR), tail)
     return rebuild(expr, arguments)
+
+
+def in_kappa(f: sy.Expr, tau: sy.Expr = sy.S.One) -> sy.Expr:
+    """A function of t, in split form. t = oo is kappa = 0."""
+    return split(substitute(f, {T: KAPPA_BAR / (KAPPA * tau**2)}))
 
 
 def join(expr: sy.Expr) -> sy.Expr:
@@ -117,8 +122,7 @@ def _split_polynomial(total: sy.Expr) -> sy.Expr:
         return at_zero + slope * KAPPA if slope.is_number else total
     for value, end in ((at_zero, KAPPA), (at_one, KAPPA_BAR)):
         if value == 0:
-            quotient = sy.quo(join(total), join(end), KAPPA)
-            return end * _split_sum(quotient)
+            return end * _split_sum(sy.quo(join(total), join(end), KAPPA))
     return total
 
 

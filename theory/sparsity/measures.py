@@ -7,10 +7,15 @@ Testing. A share p of the means is N(0, psi^2) and the rest are 0; each wrong de
 """
 
 from collections.abc import Mapping
+from functools import cache
 
 import sympy as sy
 
-from ..formulas.symbols import P
+from ..errors import InputError
+from ..formulas.functions import substitute
+from ..formulas.numbers import exact
+from ..formulas.printing import formula_text
+from ..formulas.symbols import P, named
 
 TAU, RHO, N, PSI2 = sy.symbols("tau rho n psi2", positive=True)
 LEVEL, C1, C2, RADIUS = sy.symbols("level c1 c2 radius", positive=True)
@@ -26,11 +31,8 @@ DEFAULTS: Setting = {
     RADIUS: sy.Integer(10),
 }
 # An input that is not listed here must be positive.
-RANGES = {
-    P: [(">", 0), ("<", 1)],
-    N: [(">=", 2)],
-    LEVEL: [(">", 0), ("<=", 1)],
-}
+RANGES = {P: [(">", 0), ("<", 1)], N: [(">=", 2)], LEVEL: [(">", 0), ("<=", 1)]}
+_RULE_NAMES = {named("l"): sy.log(1 / P), named("q"): N * P, named("n"): N}
 
 # Each part, with the inputs that it depends on.
 PARTS: dict[str, tuple[sy.Symbol, ...]] = {
@@ -87,15 +89,32 @@ MEASURES: dict[str, sy.Expr] = {
 }
 
 
-def parts_of(measure: str) -> list[str]:
-    return [name for name, symbol in PART.items() if MEASURES[measure].has(symbol)]
+@cache
+def parts_of(measure: str) -> tuple[str, ...]:
+    return tuple(name for name, symbol in PART.items() if MEASURES[measure].has(symbol))
 
 
-def inputs_of(measure: str) -> list[sy.Symbol]:
+@cache
+def inputs_of(measure: str) -> tuple[sy.Symbol, ...]:
     """In the order in which a claim gives them.
 
     >>> inputs_of("risk_ratio")
-    [tau, p, psi2]
+    (tau, p, psi2)
     """
     used = MEASURES[measure].free_symbols.union(*(PARTS[name] for name in parts_of(measure)))
-    return [symbol for symbol in INPUTS if symbol in used]
+    return tuple(symbol for symbol in INPUTS if symbol in used)
+
+
+def read_rule(rule: object) -> sy.Expr:
+    """A formula in p, l = log(1/p), n and q, as one in the symbols P and N.
+
+    >>> read_rule("q/n*sqrt(l)")
+    p*sqrt(log(1/p))
+    """
+    formula = exact(rule)
+    if unknown := sorted(map(str, formula.free_symbols - {P, *_RULE_NAMES})):
+        raise InputError(
+            f"the rule tau = {formula_text(formula)} holds {', '.join(unknown)}; "
+            "it may use p, l = log(1/p), n and q"
+        )
+    return substitute(formula, _RULE_NAMES)

@@ -25,9 +25,9 @@ def direction(f: sy.Expr) -> int | None:
 
 @lru_cache(maxsize=256)
 def _direction(f: sy.Expr) -> int | None:
-    if f == T or not f.has(T):
-        return 1 if f == T else 0
-    return _by_parts(f) or _by_derivative(f)
+    if not f.has(T):
+        return 0
+    return 1 if f == T else _by_parts(f) or _by_derivative(f)
 
 
 def _sign(f: sy.Expr) -> int | None:
@@ -55,11 +55,8 @@ def _by_parts(f: sy.Expr) -> int | None:
             return _times(_direction(f.base), _sign(f.exp))
         return None if f.base.has(T) else _times(_direction(f.exp), _sign(f.base - 1))
     record, (*parameters, z) = record_of(f), f.args
-    if record.direction and (
-        not parameters or (f.is_positive and not sy.Tuple(*parameters).has(T))
-    ):
-        return _times(record.direction, _direction(z))
-    return None
+    is_regular = not parameters or (f.is_positive and not sy.Tuple(*parameters).has(T))
+    return _times(record.direction, _direction(z)) if record.direction and is_regular else None
 
 
 def _by_derivative(f: sy.Expr) -> int | None:

@@ -13,9 +13,9 @@ from ..formulas.symbols import T
 from ..minimax.assumptions import assumptions_of, granted_conditions
 from ..minimax.profile import limit_at
 from ..minimax.signs import UNKNOWN, Facts
-from ..priors.conversion import in_kappa
 from ..priors.ends import order_at
 from ..priors.prior import Prior
+from ..priors.split import in_kappa
 from .monotone import direction
 
 # Points (sin, cos) at which to freeze an oscillation.
@@ -55,9 +55,8 @@ class TailForm:
             return None
         symbols = (fact.lhs for fact in prior.assumptions if fact.lhs.is_Symbol)
         proper = assumptions_of(prior, sy.S.Zero, Facts().given(*granted_conditions(prior))).proper
-        return cls(
-            prior.a, prior.tail.L, frozenset(symbols), None if proper.has(UNKNOWN) else proper
-        )
+        known = None if proper.has(UNKNOWN) else proper
+        return cls(prior.a, prior.tail.L, frozenset(symbols), known)
 
     def _assuming(self, expr: sy.Expr) -> sy.Expr:
         return substitute(expr, {s: sy.Symbol(s.name, positive=True) for s in self.positive})
@@ -72,8 +71,7 @@ class TailForm:
     @cached_property
     def order(self) -> Order | None:
         """L as t -> oo, in powers of 1/t, log t and log log t."""
-        order = order_at(in_kappa(self._assuming(self.L)), 0)
-        if order is None:
+        if (order := order_at(in_kappa(self._assuming(self.L)), 0)) is None:
             return None
         parts = order.coefficient, order.power, order.log_power, order.loglog_power
         return Order(*map(self._plainly, parts))
@@ -83,10 +81,9 @@ class TailForm:
         """The same density with any power of t moved from L into a; None if there is no such a."""
         if self.order is None or self.order.power.is_infinite:
             return None
-        excess = self.order.power
-        return (
-            self if excess == 0 else replace(self, a=self.a + excess, L=self.L * power(T, excess))
-        )
+        if (excess := self.order.power) == 0:
+            return self
+        return replace(self, a=self.a + excess, L=self.L * power(T, excess))
 
     @cached_property
     def slowly_varying(self) -> Answer:
@@ -112,7 +109,7 @@ class TailForm:
             return Answer(sy.true, "L oscillates, but ever more slowly in log t")
         if len(fast) == 1 and (speed := speeds[phase := fast[0]]) and speed.is_extended_nonzero:
             frozen = ({sy.sin(phase): sy.S(s), sy.cos(phase): sy.S(c)} for s, c in _PHASES)
-            orders = {order_at(in_kappa(self.L.xreplace(values)), 0) for values in frozen} - {None}
+            orders = {order_at(in_kappa(self.L.xreplace(values)), 0) for values in frozen}
             sizes = [order.coefficient for order in orders if order]
             gaps = (size - sizes[0] for size in sizes)
             if any(gap.is_zero is False and not gap.has(sy.AccumBounds) for gap in gaps):
@@ -127,9 +124,8 @@ class TailForm:
         if order.power.is_infinite:
             return f"L {'falls' if order.power > 0 else 'grows'} faster than any power of t"
         if any(exponent.is_infinite for exponent in order.decay):
-            return (
-                f"log(L)/log(t) -> {formula_text(-order.power)} and L -> {order.limit} as t -> oo"
-            )
+            index = formula_text(-order.power)
+            return f"log(L)/log(t) -> {index} and L -> {order.limit} as t -> oo"
         logs = power(sy.log(T), order.log_power) * power(sy.log(sy.log(T)), order.loglog_power)
         size = power(T, -order.power) * logs
         if order.coefficient.has(sy.AccumBounds):
