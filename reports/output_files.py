@@ -19,7 +19,7 @@ def require_writable(path: Path) -> None:
     """Refuse, before any work, a path that could not be written afterwards."""
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
-    if _is_stream(path):
+    if is_stream(path):
         return
     with _refusing(str(path)):
         tempfile.TemporaryFile(dir=_real(path).parent).close()
@@ -50,7 +50,7 @@ def report_paths(folder: Path, name: str) -> list[Path]:
 
 def is_one_file(first: Path, second: Path) -> bool:
     """Through links and any spelling, and whether or not it exists yet. A stream loses nothing."""
-    return not _is_stream(first) and _identity(_real(first)) == _identity(_real(second))
+    return not is_stream(first) and _identity(_real(first)) == _identity(_real(second))
 
 
 def _identity(path: Path) -> object:
@@ -64,7 +64,7 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise at a loop of links.
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file()
 
 
@@ -87,7 +87,7 @@ def unwinding_on_kill() -> Iterator[None]:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same name, and move it into place if the block finishes."""
     with _refusing(str(path)):
-        if _is_stream(path):
+        if is_stream(path):
             yield path
             return
         target = _real(path)

@@ -45,9 +45,26 @@ class Derivation(Conclusions):
 
         return describe_tail(self.prior)
 
+    @exclusive()
     def records(self) -> list[dict[str, object]]:
-        with exclusive():
-            return _records(self)
+        given, prior = self.assumptions, self.prior
+        shared = {
+            "prior": prior.in_full(),
+            "p": self.p,
+            "a": prior.a,
+            "b": prior.b,
+            "h": prior.h,
+            "H": self.H,
+            "assuming": text(sy.And(*self.standing)) if self.standing else None,
+            "A1": cell(given.A1),
+            "A2": cell(given.A2),
+            "proper": cell(given.proper),
+            "finite_marginal": cell(given.finite_marginal),
+            "condition_3_39": cell(self.overshoots),
+            "phi_monotone": columns.phi_cell(self),
+        }
+        tail = self.tail.record() if self.tail else {}
+        return [shared | _case_record(self, case) | tail for case in self.cases]
 
     def __repr__(self) -> str:
         with exclusive():
@@ -93,27 +110,6 @@ def _as_text(found: Derivation) -> str:
     return "\n\n".join(blocks if found.sharper is True else [*blocks, _CAUTION])
 
 
-def _records(found: Derivation) -> list[dict[str, object]]:
-    given, prior = found.assumptions, found.prior
-    shared = {
-        "prior": prior.in_full(),
-        "p": found.p,
-        "a": prior.a,
-        "b": prior.b,
-        "h": prior.h,
-        "H": found.H,
-        "assuming": text(sy.And(*found.standing)) if found.standing else None,
-        "A1": cell(given.A1),
-        "A2": cell(given.A2),
-        "proper": cell(given.proper),
-        "finite_marginal": cell(given.finite_marginal),
-        "condition_3_39": cell(found.overshoots),
-        "phi_monotone": columns.phi_cell(found),
-    }
-    tail = found.tail.record() if found.tail else {}
-    return [shared | _case_record(found, case) | tail for case in found.cases]
-
-
 def _case_record(found: Derivation, case: Case) -> dict[str, object]:
     profile, pieces = case.profile, pieces_of(found.prior, case.profile)
     return {
@@ -148,9 +144,8 @@ def _model(found: Derivation) -> Iterator[Line]:
 def _assumptions(found: Derivation) -> Iterator[Line]:
     given = found.assumptions
     start = limit_at(found.prior.split_H, 0) if given.slowly_varying == sy.false else None
-    hint = ""
-    if start is not None and start.is_finite:
-        hint = f" (it is {text(start)}: move that power of kappa from h into a)"
+    is_power = start is not None and start.is_finite
+    hint = f" (it is {text(start)}: move that power of kappa from h into a)" if is_power else ""
     yield "A.1: a < 1", answer(given.a_below_one)
     yield "A.1: H(0+) = 0", answer(given.slowly_varying) + hint
     yield "A.2: 0 < b < 1", answer(given.b_below_one)
@@ -208,10 +203,8 @@ def _piecewise(formulas: list[object], pieces: tuple[Piece, ...]) -> list[str]:
     if len(pieces) < 2:
         return [text(formula) for formula in formulas]
     ends = pairwise([sy.S.Zero, *(piece.end for piece in pieces)])
-    return [
-        f"{text(formula)}  for {text(start)} < kappa <= {text(end)}"
-        for formula, (start, end) in zip(formulas, ends, strict=True)
-    ]
+    spans = (f"{text(start)} < kappa <= {text(end)}" for start, end in ends)
+    return [f"{text(formula)}  for {span}" for formula, span in zip(formulas, spans, strict=True)]
 
 
 def _conditions(found: Derivation, case: Case) -> Iterator[Line]:
@@ -239,11 +232,10 @@ def _phi(found: Derivation) -> Iterator[Line]:
     value = "" if margin is None else f"; 1 - b + liminf h'/h = {text(tidy(margin))}"
     yield "(3.39)", answer(found.overshoots) + value
     above = f"not monotone: it comes down to p + 2a = {text(found.p + 2 * found.prior.a)}"
-    verdicts = [
-        ("non-decreasing" if is_monotone else above)
-        + ("" if when is True else f", if {text(when)}")
-        for is_monotone, when in columns.phi_cases(found)
-    ]
+    verdicts = []
+    for is_monotone, when in columns.phi_cases(found):
+        verdict = "non-decreasing" if is_monotone else above
+        verdicts.append(verdict if when is True else f"{verdict}, if {text(when)}")
     if not verdicts and found.phi_fall:
         verdicts = ["not monotone: it falls from w = {} to w = {} (proven)".format(*found.phi_fall)]
     yield from (("phi", verdict) for verdict in verdicts or ["undecided whether it is monotone"])
@@ -251,16 +243,14 @@ def _phi(found: Derivation) -> Iterator[Line]:
 
 def _printed_choices(found: Derivation) -> Iterator[Line]:
     """The paper's own formulas for this kind of prior, beside those found by solving."""
-    prior, least = found.prior, found.cases[0].sharper.b_min
+    prior, family, least = found.prior, found.prior.family.name, found.cases[0].sharper.b_min
     if found.p.is_number or not least:
         return
     if found.H == 0 and (prior.a.is_Symbol or prior.a == prior.b):
         yield "least a = b", _compared(choices.a_star())
-    elif prior.family.name == "log_adjusted" and vanishes(
-        least.low - choices.proper_choice().derived
-    ):
+    elif family == "log_adjusted" and vanishes(least.low - choices.proper_choice().derived):
         yield "least b", _compared(choices.proper_choice())
-    elif prior.family.name == "inverted_beta" and len(found.cases) > 1:
+    elif family == "inverted_beta" and len(found.cases) > 1:
         for region in choices.lemma_4_1():
             where = f"{text(region.derived)} for {text(region.case)}"
             yield region.shape, f"{where}; ({region.equation}) {region.comparison}"

@@ -28,43 +28,34 @@ class Block(NamedTuple):
     columns: tuple[str, ...]
 
 
-def _block(title: str, columns: str) -> Block:
-    return Block(title, ("p", *columns.split()))
-
-
-_TOTALS = _block(
-    "Worst case over vectors with q non-zero means; the benchmark is 2 q log(n/q)",
-    "n q benchmark total_mse total_variance",
-)
+# Each block's title, and its columns after p.
+_TOTALS = {
+    "Worst case over vectors with q non-zero means; the benchmark is 2 q log(n/q)": (
+        "n q benchmark total_mse total_variance"
+    ),
+}
 TABLES = {
-    "estimation": (
-        _block(
-            "Estimation: worst-case MSE and posterior variance, over 2 q log(n/q)",
-            "tau worst_theta mse_ratio variance_ratio null_variance_ratio",
+    "estimation": {
+        "Estimation: worst-case MSE and posterior variance, over 2 q log(n/q)": (
+            "tau worst_theta mse_ratio variance_ratio null_variance_ratio"
         ),
-        _block(
-            "Contraction: bounds on the expected posterior mass beyond a squared distance of "
-            "{radius} q log(n/q)",
-            "contraction_truth contraction_mean",
+        "Contraction: bounds on the expected posterior mass beyond a squared distance of "
+        "{radius} q log(n/q)": "contraction_truth contraction_mean",
+    },
+    "testing": {
+        "Testing at psi^2 = {psi2}: the Bayes risk over n p, and over the oracle's": (
+            "tau cutoff type1 type2 bayes_risk risk_ratio"
         ),
-    ),
-    "testing": (
-        _block(
-            "Testing at psi^2 = {psi2}: the Bayes risk over n p, and over the oracle's",
-            "tau cutoff type1 type2 bayes_risk risk_ratio",
+        "The Bayes oracle": "oracle_cutoff oracle_type1 oracle_type2 oracle_risk",
+        "Bonferroni at level {level}": (
+            "n bonferroni_cutoff bonferroni_type1 bonferroni_type2 bonferroni_risk_ratio"
         ),
-        _block("The Bayes oracle", "oracle_cutoff oracle_type1 oracle_type2 oracle_risk"),
-        _block(
-            "Bonferroni at level {level}",
-            "n bonferroni_cutoff bonferroni_type1 bonferroni_type2 bonferroni_risk_ratio",
+    },
+    "empirical-bayes": {
+        "Empirical Bayes at psi^2 = {psi2}, c1 = {c1}, c2 = {c2}: eb_tau is the mean estimate": (
+            "n eb_tau eb_type1 eb_type2 eb_risk eb_risk_ratio"
         ),
-    ),
-    "empirical-bayes": (
-        _block(
-            "Empirical Bayes at psi^2 = {psi2}, c1 = {c1}, c2 = {c2}: eb_tau is the mean estimate",
-            "n eb_tau eb_type1 eb_type2 eb_risk eb_risk_ratio",
-        ),
-    ),
+    },
 }
 
 
@@ -99,10 +90,8 @@ class SparseTable:
 
         def footer(row: RiskRow) -> list[dict[str, object]]:
             limits, marks = zip(*map(row.limit_cells, block.columns), strict=True)
-            return [
-                dict(zip(block.columns, cells, strict=True), p=label)
-                for label, cells in (("limit", limits), ("provenance", marks))
-            ]
+            lines = {"limit": limits, "provenance": marks}
+            return [dict(zip(block.columns, lines[label], strict=True), p=label) for label in lines]
 
         records: list[dict[str, object]] = []
         for _, group in groupby(self.rows, lambda row: str(footer(row))):
@@ -132,8 +121,11 @@ class SparseTable:
     def document(self, format: Format) -> str:
         """The tables with their titles and notes, as text, Markdown or LaTeX."""
         if format is Format.text:
-            parts = ["\n".join([block.title, *self._lines(block)]) for block in self.blocks]
-            return "\n\n".join([self.heading, *parts, "\n".join(self.notes)])
+            parts = [self.heading]
+            for block in self.blocks:
+                cells = ([*map(text, record.values())] for record in self.block_records(block))
+                parts.append("\n".join([block.title, *aligned([block.columns, *cells])]))
+            return "\n\n".join([*parts, "\n".join(self.notes)])
         escape = markdown_text if format is Format.markdown else latex_text
         parts = [escape(self.heading)]
         for block in self.blocks:
@@ -142,10 +134,6 @@ class SparseTable:
 
     def __repr__(self) -> str:
         return self.document(Format.text)
-
-    def _lines(self, block: Block) -> list[str]:
-        cells = ([*map(text, record.values())] for record in self.block_records(block))
-        return aligned([block.columns, *cells])
 
 
 def sparse(
@@ -194,10 +182,10 @@ def _blocks(
         if name not in TABLES:
             hint = suggestion(str(name), TABLES) or f"; the tables are {', '.join(TABLES)}"
             raise InputError(f"unknown table {name!r}{hint}")
-    blocks = [_TOTALS] if with_totals and "estimation" in names else []
-    blocks += [block for name in TABLES if name in names for block in TABLES[name]]
+    blocks = [*_TOTALS.items()] if with_totals and "estimation" in names else []
+    blocks += [block for name in TABLES if name in names for block in TABLES[name].items()]
     texts = {symbol.name: _in_l(formula) for symbol, formula in formulas.items()}
-    return tuple(block._replace(title=block.title.format(**texts)) for block in blocks)
+    return tuple(Block(title.format(**texts), ("p", *shown.split())) for title, shown in blocks)
 
 
 def _in_l(formula: sy.Expr) -> str:

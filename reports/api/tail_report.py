@@ -19,10 +19,8 @@ class TailReport(dict[str, TailFinding]):
         return answers | {"tail_provenance": f"reconstructed, not quoted; {groups}"}
 
     def __repr__(self) -> str:
-        lines = [
-            (f.label, f"{f.answer} [{f.mark}]" + (f" ({f.reason})" if f.reason else ""))
-            for f in self.values()
-        ]
+        reasons = {key: f" ({f.reason})" if f.reason else "" for key, f in self.items()}
+        lines = [(f.label, f"{f.answer} [{f.mark}]{reasons[key]}") for key, f in self.items()]
         return "\n".join([*aligned(lines), NOTICE])
 
 

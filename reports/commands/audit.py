@@ -8,42 +8,35 @@ from typing import Annotated
 import typer
 
 from ..render.records import Format
-from . import paths
-from .common import FormatOption, JobsOption, Status, emit, say, with_progress
+from . import options
+from .common import Status, say, with_progress
+
+_PAPERS = "Such as half-cauchy-priors; by default all."
+_REPORT = "Write a report: HTML, Markdown and JSON."
 
 
 def command(
-    papers: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[PAPER]...", help="Such as half-cauchy-priors; by default all."),
-    ] = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Just this claim, such as 4.8.")
-    ] = None,
-    out: Annotated[
-        Path | None,
-        paths.option("DIR", "Write a report: HTML, Markdown and JSON.", paths.report_folder),
-    ] = None,
-    format: FormatOption = None,
+    papers: Annotated[list[str] | None, typer.Argument(metavar="[PAPER]...", help=_PAPERS)] = None,
+    only: Annotated[list[str] | None, options.text("ID", "Just this claim, such as 4.8.")] = None,
+    out: Annotated[Path | None, options.written("DIR", _REPORT, options.report_folder)] = None,
+    format: options.OutFormat = None,
     seconds: Annotated[float | None, typer.Option(help="The time limit for one claim.")] = None,
-    jobs: JobsOption = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Check a paper's statements as printed, and our corrections.
 
     Exits 0 when every claim is decided and every refuted one has a correction that holds.
     """
     from ...numerics.claims.audit import choose, findings, outcome
-    from ..render.findings import finding_records, findings_text
+    from ..render.findings import render_findings
 
     chosen = choose(papers or (), only or ())
     claims = [claim for paper in chosen for claim in paper.claims]
-    found = list(with_progress(findings(claims, seconds, jobs), len(claims), "Checking"))
+    found = list(with_progress("Checking", findings(claims, seconds, jobs), len(claims)))
     notes = [f"{paper.name}: {paper.title}. {paper.notice}" for paper in chosen]
     if format in (None, Format.text):
-        paragraphs = [textwrap.fill(note, 100) for note in notes]
-        print(*paragraphs, findings_text(found), sep="\n\n", end="")
-    else:
-        emit(finding_records(found), format)
+        print("\n\n".join(textwrap.fill(note, 100) for note in notes), end="\n\n")
+    print(render_findings(found, format or Format.text), end="")
     if out is not None:
         from ..render.report import write_report
 

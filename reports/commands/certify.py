@@ -1,42 +1,37 @@
 """`shrinkproof certify`."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Protocol
+from typing import Annotated
 
 import typer
 
 from ..output_files import write_text
-from ..render.certificates import certificate_text
 from ..render.records import Format, Record, printable
-from . import paths
-from .common import DimensionOption, FormatOption, OutOption, PriorArgument, Status, emit, say
+from . import options
+from .common import Status, emit, say
 
 _BUDGET_HELP = "Enclose the moments at N points at most; 20000 by default."
+_SAVE_HELP = "Write the certificate, as JSON."
 _STATUS = {"minimax": Status.DONE, "not-minimax": Status.REFUTED, "undecided": Status.UNDECIDED}
 
 
-class Result(Protocol):
-    def record(self) -> Record: ...
-
-
-def emit_result(result: Result, format: Format | None, out: Path | None) -> None:
+def emit_result(result: object, record: Record, format: Format | None, out: Path | None) -> None:
     """As text, the result's own lines; in any other format, its record."""
     if Format.of(format, out) is Format.text:
         write_text(out, "".join(f"{printable(line)}\n" for line in str(result).split("\n")))
     else:
-        emit([result.record()], format, out)
+        emit([record], format, out)
 
 
 def command(
-    prior: PriorArgument,
-    p: DimensionOption = None,
-    save: Annotated[
-        Path | None,
-        paths.option("FILE", "Write the certificate, as JSON.", paths.saved_as(Format.json)),
-    ] = None,
-    budget: Annotated[str | None, typer.Option(metavar="N", help=_BUDGET_HELP)] = None,
-    format: FormatOption = None,
-    out: OutOption = None,
+    prior: options.Prior,
+    p: options.Dimension = None,
+    save: Annotated[Path | None, options.saved(_SAVE_HELP, Format.json)] = None,
+    budget: Annotated[str | None, options.text("N", _BUDGET_HELP)] = None,
+    format: options.OutFormat = None,
+    out: options.Out = None,
 ) -> None:
     """Prove that the Bayes estimator is minimax, or that it is not.
 
@@ -46,8 +41,20 @@ def command(
 
     decision = certify(prior, p, budget=DEFAULT_BUDGET if budget is None else budget)
     if save and decision.certificate:
-        write_text(save, certificate_text(decision.certificate))
+        write_text(save, _certificate_text(decision.certificate))
     elif save:
         say(f"{save} was not written: an undecided case has no certificate")
-    emit_result(decision, format, out)
+    emit_result(decision, decision.record(), format, out)
     raise typer.Exit(_STATUS[decision.verdict])
+
+
+def _certificate_text(certificate: Mapping[str, object]) -> str:
+    """As JSON that a person can read: one cell to a line."""
+    entries = (f"  {json.dumps(key)}: {_value(value)}" for key, value in certificate.items())
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[\n" + ",\n".join(f"    {json.dumps(entry)}" for entry in value) + "\n  ]"
+    return json.dumps(value)

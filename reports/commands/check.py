@@ -2,8 +2,6 @@
 
 import os
 import shlex
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,38 +9,32 @@ import typer
 
 from ...theory.errors import InputError
 from ..render.records import Format
-from . import paths
-from .common import JobsOption, Status, emit, say, with_progress
+from . import options
+from .common import Status, say, with_progress
 
 if TYPE_CHECKING:
-    from ...numerics.claims.finding import Finding
     from ...theory.claims.claim import Claim
 
 # A statement may start with a minus sign, and none of its letters is then an option.
 SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
+_REPORT = "Write a report here."
 Repeated = list[str] | None
 
 
 def command(
     context: typer.Context,
     what: Annotated[list[str], typer.Argument(metavar="STATEMENT | FILE.toml")],
-    given: Annotated[Repeated, typer.Option(metavar="COND", help="A hypothesis.")] = None,
-    integer: Annotated[Repeated, typer.Option(metavar="NAME", help="An integer name.")] = None,
-    let: Annotated[Repeated, typer.Option(metavar="NAME=FORMULA", help="Define a name.")] = None,
-    prior: Annotated[
-        Repeated, typer.Option("--prior", metavar="PRIOR", help="Use its quantities.")
-    ] = None,
+    given: Annotated[Repeated, options.text("COND", "A hypothesis.")] = None,
+    integer: Annotated[Repeated, options.text("NAME", "An integer name.")] = None,
+    let: Annotated[Repeated, options.text("NAME=FORMULA", "Define a name.")] = None,
+    prior: Annotated[Repeated, options.text("PRIOR", "Use its quantities.", "--prior")] = None,
     seconds: Annotated[float | None, typer.Option(help="For each claim; 60 by default.")] = None,
-    only: Annotated[
-        Repeated, typer.Option(metavar="ID", help="Only this claim of the file.")
-    ] = None,
+    only: Annotated[Repeated, options.text("ID", "Only this claim of the file.")] = None,
     proved: Annotated[bool, typer.Option("--proved", help="Exit 3 unless proved.")] = False,
-    jobs: JobsOption = None,
+    jobs: options.Jobs = None,
     format: Annotated[Format, typer.Option(help="Of standard output.")] = Format.text,
-    out: Annotated[
-        Path | None, paths.option("DIR", "Write a report here.", paths.report_folder)
-    ] = None,
+    out: Annotated[Path | None, options.written("DIR", _REPORT, options.report_folder)] = None,
 ) -> None:
     """Prove or refute a statement, or each claim of a TOML file.
 
@@ -53,21 +45,25 @@ def command(
         return
     from ...numerics.claims.check import Findings, check_claims
     from ...theory.claims.files import select
-    from ..render.findings import finding_records, findings_text
+    from ..render.findings import render_findings
 
     typed = {"given": given, "integer": integer, "prior": prior, "let": let}
     setting = {key: values or [] for key, values in typed.items()}
     claims = select(_claims(context, _single(what), setting), only or ())
     pending = check_claims(claims, seconds, jobs, proved=proved)
-    findings = list(with_progress(pending, len(claims), "Checking"))
-    if format is Format.text:
-        sys.stdout.write(findings_text(findings))
-    else:
-        emit(finding_records(findings), format)
+    findings = list(with_progress("Checking", pending, len(claims)))
+    print(render_findings(findings, format), end="")
     if out is not None:
+        from ..render.report import write_report
+
         words = ["shrinkproof", "check", *what]
         words += [word for key in setting for v in setting[key] for word in (f"--{key}", v)]
-        _report(findings, out, [*words, "--proved"] if proved else words)
+        words += ["--proved"] if proved else []
+        source = claims[0].source
+        rerun = {f.id: shlex.join([*words, "--only", f.id] if source else words) for f in findings}
+        title = f"Claims in {Path(source).name}" if source else "A checked statement"
+        written = write_report(findings, out, "check", title, lambda finding: rerun[finding.id])
+        say(f"wrote {', '.join(map(str, written))}")
     if any(finding.verdict == "refuted" for finding in findings):
         raise typer.Exit(Status.REFUTED)
     if unproved := [finding.id for finding in findings if finding.lacks_required_proof]:
@@ -81,9 +77,8 @@ def _single(what: list[str]) -> str:
         if word.startswith("--") and word[2:].partition("=")[0].replace("-", "").isalpha():
             raise InputError(f"no such option: {word}; see shrinkproof check --help")
     if len(what) > 1:
-        raise InputError(
-            "give one statement, in quotes, or one file; each hypothesis needs its own --given"
-        )
+        hint = "each hypothesis needs its own --given"
+        raise InputError(f"give one statement, in quotes, or one file; {hint}")
     return what[0]
 
 
@@ -95,21 +90,8 @@ def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) ->
     if what.lower().endswith(".toml") or (not is_statement and os.path.exists(what)):  # noqa: PTH110
         for key in (key for key, values in setting.items() if values):
             raise InputError(f"--{key} goes with a statement; in {what}, use the key {key}")
-        return read_claims(paths.source(context, Path(what)))
+        return read_claims(options.source(context, Path(what)))
     for text in (text for text in setting["let"] if "=" not in text):
         raise InputError(f"--let takes NAME=FORMULA; got {text!r}")
     names = {name.strip(): body for name, body in (text.split("=", 1) for text in setting["let"])}
     return [claim_of(what, setting["given"], setting["integer"], setting["prior"], names)]
-
-
-def _report(findings: Sequence["Finding"], out: Path, words: list[str]) -> None:
-    from ..render.report import write_report
-
-    source = findings[0].claim.source
-
-    def rerun(finding: "Finding") -> str:
-        return shlex.join([*words, *(["--only", finding.id] if source else [])])
-
-    title = f"Claims in {Path(source).name}" if source else "A checked statement"
-    written = write_report(findings, out, name="check", title=title, command=rerun)
-    say(f"wrote {', '.join(map(str, written))}")

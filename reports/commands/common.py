@@ -1,17 +1,14 @@
-"""The options, exit statuses and output that the commands share."""
+"""The exit statuses and output that the commands share."""
 
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
-from typing import Annotated, TypeVar
-
-import typer
+from typing import TypeVar
 
 from ..output_files import write_text
 from ..render.records import UNLIMITED_WIDTH, Format, Record, printable, render
-from . import paths
 
 Item = TypeVar("Item")
 
@@ -21,25 +18,6 @@ class Status(IntEnum):
     REFUTED = 1
     BAD_INPUT = 2
     UNDECIDED = 3
-
-
-PriorArgument = Annotated[
-    str, typer.Argument(metavar="PRIOR", help="Such as half_cauchy or 'u_shaped(a=1/2, b=0.9)'.")
-]
-DimensionOption = Annotated[str | None, typer.Option("-p", metavar="P", help="The dimension.")]
-# Eager, because the callback of --out asks whether it was given.
-FormatOption = Annotated[
-    Format | None,
-    typer.Option("--format", help="By default text, or what a file's name implies.", is_eager=True),
-]
-OutOption = Annotated[Path | None, paths.option("FILE", "Write here.", paths.output)]
-PlotOption = Annotated[
-    Path | None, paths.option("FILE", "Also draw it: PNG, SVG or PDF.", paths.figure)
-]
-JobsOption = Annotated[
-    int | None,
-    typer.Option("--jobs", min=1, max=256, help="Worker processes; by default one a core."),
-]
 
 
 def emit(records: Sequence[Record], format: Format | None, out: Path | None = None) -> None:
@@ -54,12 +32,11 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def with_progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
-    """Show a progress bar on standard error, if a person is watching."""
-    return _tracked(items, total, label) if sys.stderr.isatty() else items
-
-
-def _tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+def with_progress(label: str, items: Iterable[Item], total: int | None = None) -> Iterator[Item]:
+    """Show a progress bar on standard error, if a person is watching. A list needs no `total`."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 

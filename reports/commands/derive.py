@@ -2,14 +2,15 @@
 
 from ..output_files import write_text
 from ..render.records import Format
-from .common import DimensionOption, FormatOption, OutOption, PriorArgument, emit
+from . import options
+from .common import emit
 
 
 def command(
-    prior: PriorArgument,
-    p: DimensionOption = None,
-    format: FormatOption = None,
-    out: OutOption = None,
+    prior: options.Prior,
+    p: options.Dimension = None,
+    format: options.OutFormat = None,
+    out: options.Out = None,
 ) -> None:
     """Derive a prior's closed-form conditions for minimaxity.
 

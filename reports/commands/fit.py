@@ -5,34 +5,31 @@ from typing import Annotated
 
 import typer
 
-from . import paths
-from .common import FormatOption, OutOption, PlotOption, say
+from . import options
+from .common import say
+
+_TAU = "A number, plug-in, or mml (maximum likelihood; the default)."
 
 
 def command(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="One observation a row.", callback=paths.source)
-    ],
+    file: Annotated[Path, options.read("One observation a row.")],
     column: Annotated[str | None, typer.Option(help="The column of observations.")] = None,
     prior: Annotated[str, typer.Option(help="A prior with a global scale tau.")] = "horseshoe",
-    tau: Annotated[
-        str | None,
-        typer.Option(help="A number, plug-in, or mml (maximum likelihood; the default)."),
-    ] = None,
+    tau: Annotated[str | None, typer.Option(help=_TAU)] = None,
     sigma: Annotated[str, typer.Option(help="The noise's standard deviation.")] = "1",
     level: Annotated[str, typer.Option(help="The credible interval's probability.")] = "0.95",
     c1: Annotated[str, typer.Option(help="The plug-in counts |x| > sigma sqrt(c1 log n).")] = "2",
     c2: Annotated[str, typer.Option(help="The plug-in divides that count by c2 n.")] = "1",
-    plot: PlotOption = None,
-    format: FormatOption = None,
-    out: OutOption = None,
+    plot: options.Plot = None,
+    format: options.OutFormat = None,
+    out: options.Out = None,
 ) -> None:
     """Fit a prior to data.
 
     Gives each row's posterior mean, variance, interval and decision.
     """
     from ...numerics.inference.normal_means import fit
-    from ..readers.observations import read_observations
+    from ..readers.datafile import read_observations
     from ..render.frames import emit_frame, fit_frame
 
     data = read_observations(file, column)

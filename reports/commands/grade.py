@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..render.records import Format, printable
-from . import paths
-from .common import DimensionOption, FormatOption, OutOption, Status, emit, say
+from . import options
+from .common import Status, emit, say
 
 if TYPE_CHECKING:
     from ...numerics.quantities.grading import GradedRow, Grades
@@ -16,20 +16,15 @@ _MOST_LISTED = 20
 
 
 def command(
-    file: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE", help="CSV, other delimited text, or JSON.", callback=paths.source
-        ),
-    ],
+    file: Annotated[Path, options.read("CSV, other delimited text, or JSON.")],
     quantity: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
     prior: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
-    p: DimensionOption = None,
+    p: options.Dimension = None,
     column: Annotated[str | None, typer.Option(help="The column that holds the results.")] = None,
     digits: Annotated[float, typer.Option(help="Correct digits that each result needs.")] = 8,
     by_region: Annotated[bool, typer.Option("--by-region", help="One record a region.")] = False,
-    format: FormatOption = None,
-    out: OutOption = None,
+    format: options.OutFormat = None,
+    out: options.Out = None,
 ) -> None:
     """Count the correct digits in another program's results.
 

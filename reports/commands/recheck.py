@@ -5,17 +5,15 @@ from typing import Annotated
 
 import typer
 
-from . import paths
+from . import options
 from .certify import emit_result
-from .common import FormatOption, OutOption, Status
+from .common import Status
 
 
 def command(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="From certify --save.", callback=paths.source)
-    ],
-    format: FormatOption = None,
-    out: OutOption = None,
+    file: Annotated[Path, options.read("From certify --save.")],
+    format: options.OutFormat = None,
+    out: options.Out = None,
 ) -> None:
     """Verify a saved certificate, computing every enclosure again.
 
@@ -24,5 +22,5 @@ def command(
     from ...numerics.certificates.recheck import recheck
 
     result = recheck(file)
-    emit_result(result, format, out)
+    emit_result(result, result.record(), format, out)
     raise typer.Exit(Status.DONE if result.accepted else Status.REFUTED)

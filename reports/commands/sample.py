@@ -7,35 +7,29 @@ import typer
 
 from ..output_files import opened
 from ..render.records import SEPARATORS, Format, Record
-from . import paths
-from .common import DimensionOption, FormatOption, OutOption, PriorArgument, Status, emit, say
+from . import options
+from .common import Status, emit, say
 
 if TYPE_CHECKING:
     from ...numerics.inference.sample import Draws
 
-Method = Literal["exact", "metropolis"]
+_SAVE = "Write the draws as CSV or TSV."
+_METHODS = "Independent draws, or the chain of the paper's Section 5.1."
 
 
 def command(
-    prior: PriorArgument,
-    y: Annotated[str | None, typer.Option("--y", metavar="LIST", help="The observation.")] = None,
-    p: DimensionOption = None,
-    norm: Annotated[
-        str | None, typer.Option(metavar="R", help="With -p, observe y = (R, 0, ..., 0).")
-    ] = None,
-    draws: Annotated[str, typer.Option(metavar="N", help="Draws to keep.")] = "10000",
+    prior: options.Prior,
+    y: Annotated[str | None, options.text("LIST", "The observation.", "--y")] = None,
+    p: options.Dimension = None,
+    norm: Annotated[str | None, options.text("R", "With -p, observe y = (R, 0, ..., 0).")] = None,
+    draws: Annotated[str, options.text("N", "Draws to keep.")] = "10000",
     seed: Annotated[int | None, typer.Option(help="By default one is chosen, and shown.")] = None,
-    method: Annotated[
-        Method, typer.Option(help="Independent draws, or the chain of the paper's Section 5.1.")
-    ] = "exact",
-    burn_in: Annotated[str, typer.Option(metavar="N", help="Steps the chain discards.")] = "1000",
+    method: Annotated[Literal["exact", "metropolis"], typer.Option(help=_METHODS)] = "exact",
+    burn_in: Annotated[str, options.text("N", "Steps the chain discards.")] = "1000",
     rao_blackwell: Annotated[bool, typer.Option(help="Average (1-kappa) y, not beta.")] = True,
-    save: Annotated[
-        Path | None,
-        paths.option("FILE", "Write the draws as CSV or TSV.", paths.saved_as(*SEPARATORS)),
-    ] = None,
-    format: FormatOption = None,
-    out: OutOption = None,
+    save: Annotated[Path | None, options.saved(_SAVE, *SEPARATORS)] = None,
+    format: options.OutFormat = None,
+    out: options.Out = None,
 ) -> None:
     """Draw from the posterior, with Monte Carlo errors."""
     from ...numerics.inference.sample import sample
@@ -59,9 +53,8 @@ def command(
 
 
 def _records(result: "Draws", coordinates: int) -> list[Record]:
-    columns = (
-        part[:coordinates].tolist() for part in (result.mean, result.error, result.exact_mean)
-    )
+    parts = result.mean, result.error, result.exact_mean
+    columns = (part[:coordinates].tolist() for part in parts)
     rows = {f"beta_{i}": row for i, row in enumerate(zip(*columns, strict=True), 1)}
     return [
         {

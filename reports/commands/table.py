@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,34 +11,30 @@ from ...theory.errors import InputError
 from ..output_files import unwinding_on_kill
 from ..render.records import Format, Record, render
 from ..render.table_file import TableFile
-from .common import FormatOption, JobsOption, OutOption, Status, emit, say, with_progress
+from . import options
+from .common import Status, emit, say, with_progress
 
 _PRIOR_HELP = "A prior, or a ready-made table: a-star, choice-4.12, lemma-4.1, corollary-4.2."
 _SHARP_HELP = "Find the true boundaries in this parameter; NAME=LIST sets the points scanned."
+_VARY_HELP = "p or a parameter; repeatable."
+_CERTIFY_HELP = "Prove each row's verdict, and bracket each boundary."
+_OVERWRITE_HELP = "Replace --out's file instead of resuming it."
+_SECONDS_HELP = "Processor time for a row, on local workers."
+_SCHEDULER_HELP = "Run the rows on this Dask cluster."
 
 
 def command(
     prior: Annotated[str, typer.Argument(metavar="PRIOR", help=_PRIOR_HELP)],
-    vary: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=LIST", help="p or a parameter; repeatable.")
-    ] = None,
-    p: Annotated[str | None, typer.Option("-p", metavar="LIST", help="The dimensions.")] = None,
-    sharp: Annotated[str | None, typer.Option(metavar="NAME", help=_SHARP_HELP)] = None,
-    certify: Annotated[
-        bool, typer.Option("--certify", help="Prove each row's verdict, and bracket each boundary.")
-    ] = False,
-    format: FormatOption = None,
-    out: OutOption = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace --out's file instead of resuming it.")
-    ] = False,
-    jobs: JobsOption = None,
-    seconds: Annotated[
-        float, typer.Option(help="Processor time for a row, on local workers.")
-    ] = 600,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run the rows on this Dask cluster.")
-    ] = None,
+    vary: Annotated[list[str] | None, options.text("NAME=LIST", _VARY_HELP)] = None,
+    p: Annotated[str | None, options.text("LIST", "The dimensions.", "-p")] = None,
+    sharp: Annotated[str | None, options.text("NAME", _SHARP_HELP)] = None,
+    certify: Annotated[bool, typer.Option("--certify", help=_CERTIFY_HELP)] = False,
+    format: options.OutFormat = None,
+    out: options.Out = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help=_OVERWRITE_HELP)] = False,
+    jobs: options.Jobs = None,
+    seconds: Annotated[float, typer.Option(help=_SECONDS_HELP)] = 600,
+    scheduler: Annotated[str | None, options.text("ADDRESS", _SCHEDULER_HELP)] = None,
 ) -> None:
     """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
     from ...numerics.conditions.tables import batches
@@ -52,7 +47,10 @@ def command(
     chosen = Format.of(format, out)
     if prior in REGIONS:
         formulas = table(prior, vary or (), p, sharp=sharp, certify=certify)
-        _emit_formulas(formulas, chosen, out, overwrite)
+        saved = out.read_bytes() if out and not overwrite and out.is_file() else b""
+        if saved and saved != render(formulas, chosen).encode():
+            raise InputError(f"{out} holds something else; choose another file, or add --overwrite")
+        emit(formulas, chosen, out)
         return
     sweep, points = plan(prior, vary or (), p, sharp, certify)
     keys = [_as_typed(point) | {"prior": sweep.label} for point in points]
@@ -66,7 +64,7 @@ def command(
         local = batches.workers(sweep, len(left), jobs, seconds)
         with local if scheduler is None else cluster(scheduler) as executor, _saving(file):
             fresh = batches.run(sweep, [points[i] for i in left], executor)
-            for index, row in zip(left, with_progress(fresh, len(left), "rows"), strict=True):
+            for index, row in zip(left, with_progress("rows", fresh, len(left)), strict=True):
                 file.add(index, row | keys[index])
     records = [dict(file.rows[index]) for index in range(len(points))]
     status = _status(records)
@@ -79,9 +77,8 @@ def _as_typed(point: dict[str, Any]) -> dict[str, object]:
     """0.1 rather than 1/10, so that a spreadsheet reads the column as numbers."""
     from ...theory.formulas.printing import decimal_text
 
-    return {
-        n: decimal_text(x) if x.is_Rational and not x.is_Integer else x for n, x in point.items()
-    }
+    fractions = {n: x for n, x in point.items() if x.is_Rational and not x.is_Integer}
+    return point | {name: decimal_text(x) for name, x in fractions.items()}
 
 
 def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
@@ -98,15 +95,6 @@ def _emit_rows(records: list[dict[str, object]], format: Format) -> None:
     if not format.is_for_programs:
         for line in caption(records):
             say(line)
-
-
-def _emit_formulas(
-    records: Sequence[Record], format: Format, out: Path | None, overwrite: bool
-) -> None:
-    is_kept = out is not None and not overwrite and out.is_file() and out.stat().st_size
-    if out is not None and is_kept and out.read_bytes() != render(records, format).encode():
-        raise InputError(f"{out} holds something else; choose another file, or add --overwrite")
-    emit(records, format, out)
 
 
 @contextmanager

@@ -1,43 +1,33 @@
 """`shrinkproof value`."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 import typer
 
 from ..render.records import Format, Record
-from .common import (
-    DimensionOption,
-    FormatOption,
-    OutOption,
-    PriorArgument,
-    emit,
-    say,
-    with_progress,
-)
+from . import options
+from .common import emit, say, with_progress
 
 _QUANTITIES = (
     "delta, delta1, delta2, phi, marginal, log_marginal or tauberian_ratio at w= or y2=; risk at "
     "norm=; mean, variance, weight or marginal at x=; threshold; tauberian_limit."
 )
+_AT = "The points; again for p or a parameter."
+_HARD = "Fill what you leave out with values that break software."
 Method = Literal["ball", "mpmath", "float"]
 
 
 def command(
     quantity: Annotated[str, typer.Argument(metavar="QUANTITY", help=_QUANTITIES)],
-    prior: PriorArgument,
-    p: DimensionOption = None,
-    at: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=LIST", help="The points; again for p or a parameter."),
-    ] = None,
+    prior: options.Prior,
+    p: options.Dimension = None,
+    at: Annotated[list[str] | None, options.text("NAME=LIST", _AT)] = None,
     digits: Annotated[int | None, typer.Option(help="Significant digits; 15 by default.")] = None,
     method: Annotated[Method, typer.Option(help="The engine.")] = "ball",
-    hard: Annotated[
-        bool,
-        typer.Option("--hard", help="Fill what you leave out with values that break software."),
-    ] = False,
-    format: FormatOption = None,
-    out: OutOption = None,
+    hard: Annotated[bool, typer.Option("--hard", help=_HARD)] = False,
+    format: options.OutFormat = None,
+    out: options.Out = None,
 ) -> None:
     """Compute a quantity, with proven digits where a proof is in reach.
 
@@ -47,16 +37,9 @@ def command(
     from ...theory.formulas.lists import parse_assignments
     from ...theory.priors.parse import parse_prior
 
-    lists = parse_assignments(at or [])
+    lists, progress = parse_assignments(at or []), partial(with_progress, "Computing")
     records = reference_values(
-        quantity,
-        prior,
-        p,
-        lists,
-        digits=digits,
-        method=method,
-        hard=hard,
-        progress=lambda parts: with_progress(parts, len(parts), "Computing"),
+        quantity, prior, p, lists, digits=digits, method=method, hard=hard, progress=progress
     )
     for note in {getattr(record["value"], "note", "") for record in records} - {""}:
         say(note)
@@ -71,8 +54,7 @@ def command(
 
 def _for_reading(records: list[dict[str, object]], asked: set[str]) -> list[Record]:
     """Leave out the columns that only repeat the command line."""
-    varying = {
-        name for name, first in records[0].items() if any(r.get(name) != first for r in records)
-    }
+    first = records[0]
+    varying = {name for name in first if any(r.get(name) != first[name] for r in records)}
     shown = (asked | varying | {"value", "method", "proven"}) - {"prior"}
     return [{name: cell for name, cell in record.items() if name in shown} for record in records]

@@ -18,7 +18,6 @@ from .style import BENCHMARK, GUIDE, plain, styled
 _POINTS = 401
 _SHORT_LABEL = 28
 _BOUNDS = (("theorem", ":", "bound (3.32)"), ("sharper", "-.", "our sharper bound"))
-_POSTERIOR = ("mean", "variance", "weight")
 _AXIS_LABELS = {
     "norm": r"$\|\beta\|$", "y2": r"$\|y\|^2$", "w": r"$w = \|y\|^2/2$", "x": "$x$",
     "kappa": r"$\kappa$", "risk": "quadratic risk", "phi": r"shrinkage factor $\phi$",
@@ -38,10 +37,6 @@ class Request:
 
     def points(self, stop: float) -> Array:
         return np.linspace(0, stop, _POINTS) if self.given is None else self.given
-
-    def kappas(self) -> Array:
-        inner = np.sin(np.linspace(0, np.pi / 2, 4 * _POINTS)[1:-1]) ** 2
-        return inner if self.given is None else self.given
 
     def far_w(self) -> float:
         """Past the turn of phi and Delta, which lies near w = p/2."""
@@ -115,10 +110,12 @@ def _prior(axes: Axes, request: Request) -> None:
 
 def _slopes_figure(request: Request) -> Figure:
     """One panel a prior."""
+    inner = np.sin(np.linspace(0, np.pi / 2, 4 * _POINTS)[1:-1]) ** 2
+    points = inner if request.given is None else request.given
     with styled(height=1 + 2.8 * len(request.priors)) as figure:
         panels = figure.subplots(len(request.priors), squeeze=False, sharex=True)[:, 0]
         for axes, (label, prior) in zip(panels, request.priors.items(), strict=True):
-            kappas, values = figure_data.slopes(prior, request.kappas())
+            kappas, values = figure_data.slopes(prior, points)
             axes.plot(kappas, values["H"], label="$H$", linewidth=3.2, alpha=0.45)
             axes.plot(kappas, values["H1"], label="$H_1$, its running infimum")
             axes.plot(kappas, values["H2"], label="$H_2 = H - H_1$")
@@ -146,5 +143,8 @@ CURVES: dict[str, tuple[Callable[[Request], Figure], tuple[str, ...]]] = {
     "prior": (partial(_figure, _prior), ("kappa",)),
     "delta": (partial(_figure, _delta), ("w", "y2")),
     "H": (_slopes_figure, ("kappa",)),
-    **{q: (partial(_figure, partial(_posterior, q)), ("x",)) for q in _POSTERIOR},
+    **{
+        q: (partial(_figure, partial(_posterior, q)), ("x",))
+        for q in ("mean", "variance", "weight")
+    },
 }

@@ -52,9 +52,8 @@ def _traces(findings: Sequence[Finding]) -> Iterator[Captioned]:
         if (found := trace(finding)) and _shows_something(found):
             what = "Both sides" if found.right else "The function"
             through = "" if finding.witness is None else ", through the witness"
-            yield Captioned(
-                _trace_figure(found), f"{what} along {found.name}{through}.", finding.id
-            )
+            caption = f"{what} along {found.name}{through}."
+            yield Captioned(_trace_figure(found), caption, finding.id)
 
 
 def _shows_something(found: Trace) -> bool:

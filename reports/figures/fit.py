@@ -16,25 +16,20 @@ def fit_figure(fit: Fit) -> Figure:
         # The curves are functions of x, so one observation from each narrow bin draws them.
         bins = np.round(np.arcsinh(fit.x / (5 * fit.sigma)) * _MOST_MARKS / 4)
         shown = np.unique(bins, return_index=True)[1]
-        x, chosen = fit.x[shown], fit.selected[shown]
+        x, mean, chosen = fit.x[shown], fit.mean[shown], fit.selected[shown]
         curve.plot(x[[0, -1]], x[[0, -1]], label="no shrinkage", zorder=3, **BENCHMARK)
         interval = f"{100 * fit.level:g}% interval"
         curve.vlines(x, fit.lower[shown], fit.upper[shown], "0.82", linewidth=0.8, label=interval)
-        for mask, colour, label in (
-            (~chosen, COLOURS[0], "not selected"),
-            (chosen, COLOURS[1], "selected"),
-        ):
-            curve.plot(x[mask], fit.mean[shown][mask], ".", color=colour, markersize=4, label=label)
+        curve.plot(x[~chosen], mean[~chosen], ".", c=COLOURS[0], markersize=4, label="not selected")
+        curve.plot(x[chosen], mean[chosen], ".", c=COLOURS[1], markersize=4, label="selected")
         curve.set(xlabel="observation $x$", ylabel="posterior mean")
         curve.legend(loc="upper left")
 
         rows = np.arange(1, fit.x.size + 1)
         many = fit.x.size > _MOST_MARKS
-        for mask, colour in ((~fit.selected, COLOURS[0]), (fit.selected, COLOURS[1])):
-            size = 2 if many and colour == COLOURS[0] else 4
-            series.plot(
-                rows[mask], fit.x[mask], ".", color=colour, markersize=size, rasterized=many
-            )
+        groups = (~fit.selected, COLOURS[0], 2 if many else 4), (fit.selected, COLOURS[1], 4)
+        for mask, colour, size in groups:
+            series.plot(rows[mask], fit.x[mask], ".", c=colour, markersize=size, rasterized=many)
         for side in (-fit.cutoff, fit.cutoff):
             series.axhline(side, **GUIDE)
         series.set(xlabel="row", ylabel="observation $x$")

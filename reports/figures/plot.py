@@ -27,6 +27,7 @@ _USUAL_MAP = {"a": "-2:4:41", "b": "0.0125:0.9875:40"}
 KINDS = (*curves.CURVES, "regions", "map")
 
 Lists = Mapping[str, object]
+Grid = dict[str, list[sy.Expr]]
 
 
 def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = None) -> Figure:
@@ -44,25 +45,18 @@ def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = N
     if len(priors) > (most := _MOST_PRIORS if kind in curves.CURVES else 1):
         raise InputError(f"the figure {kind} takes at most {most} prior{'s' if most > 1 else ''}")
     with exclusive():
-        lists = {
-            name: sorted(set(exact_list(x, name)), key=float) for name, x in (at or {}).items()
-        }
+        lists = {n: sorted(set(exact_list(x, n)), key=float) for n, x in (at or {}).items()}
         chosen = [as_prior(prior) for prior in priors]
         if kind == "map":
             return _map(chosen, p, lists)
         if kind == "regions":
             return regions.lemma_figure(_c3(chosen, lists))
-        draw, variables = curves.CURVES[kind]
-        return draw(_request(kind, variables, chosen, p, lists))
+        draw, _ = curves.CURVES[kind]
+        return draw(_request(kind, chosen, p, lists))
 
 
-def _request(
-    kind: str,
-    variables: tuple[str, ...],
-    priors: list[Prior],
-    p: object,
-    at: dict[str, list[sy.Expr]],
-) -> curves.Request:
+def _request(kind: str, priors: list[Prior], p: object, at: Grid) -> curves.Request:
+    _, variables = curves.CURVES[kind]
     variable, points = next(iter(at.items()), (variables[0], None))
     if len(at) > 1 or variable not in variables:
         raise InputError(f"{kind} is drawn against {' or '.join(variables)}; got {', '.join(at)}")
@@ -93,7 +87,7 @@ def _admit(prior: Prior, p: int, variable: str) -> Prior:
     return prior
 
 
-def _c3(priors: list[Prior], at: dict[str, list[sy.Expr]]) -> sy.Expr:
+def _c3(priors: list[Prior], at: Grid) -> sy.Expr:
     arguments = dict(priors[0].arguments) if priors else {"c3": sy.S.One}
     values = at.get("c3", [arguments.get("c3")])
     if at.keys() - {"c3"} or len(values) != 1 or values[0] is None or not values[0].is_positive:
@@ -101,7 +95,7 @@ def _c3(priors: list[Prior], at: dict[str, list[sy.Expr]]) -> sy.Expr:
     return values[0]
 
 
-def _map(priors: list[Prior], p: object, grid: dict[str, list[sy.Expr]]) -> Figure:
+def _map(priors: list[Prior], p: object, grid: Grid) -> Figure:
     prior = priors[0] if priors else as_prior("u_shaped")
     if not priors and not grid:
         grid = {name: parse_list(text) for name, text in _USUAL_MAP.items()}

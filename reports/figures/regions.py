@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import sympy as sy
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
@@ -70,11 +70,9 @@ def map_figure(prior: Prior, p: int | None, grid: Mapping[str, Sequence[sy.Expr]
     levels = np.reshape([_level(o) for o in holds_on_grid(prior, p, grid)], (len(x), len(y)))
     with styled(6, 5) as figure:
         axes = figure.subplots()
-        edges = [_edges(values) for values in (x, y)]
         colours = ListedColormap(list(_LEVELS.values()))
-        axes.pcolormesh(
-            *edges, levels.T, cmap=colours, vmin=-0.5, vmax=len(_LEVELS) - 0.5, rasterized=True
-        )
+        norm = Normalize(-0.5, len(_LEVELS) - 0.5)
+        axes.pcolormesh(_edges(x), _edges(y), levels.T, cmap=colours, norm=norm, rasterized=True)
         for name, values, axis in ((x_name, x, "x"), (y_name, y, "y")):
             scale = "log" if _is_geometric(values) else "linear"
             axes.set(**{f"{axis}label": f"${sy.latex(named(name))}$", f"{axis}scale": scale})

@@ -1,5 +1,6 @@
 """One look for every figure, and saving one."""
 
+import base64
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -67,8 +68,9 @@ def require_figure_path(path: Path) -> None:
     require_writable(path)
 
 
-def svg(figure: Figure) -> bytes:
-    return _image(figure, format="svg", metadata={"Date": None})
+def data_uri(figure: Figure) -> str:
+    svg = _image(figure, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
 def _image(figure: Figure, **options: Any) -> bytes:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,7 @@ _GROUPED = {
     r"[\x{a0}\x{202f}']": r"^[-+]?\d{1,3}([\x{a0}\x{202f}']\d{3})+([.,]\d+)?$",
 }
 _MOST_COLUMNS = 10_000
+_SUMMARY = re.compile(r"(?i)\s*(grand )?(totals?|sum|average)\s*:?\s*")
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,10 @@ class DataFile:
         commas = texts.str.contains(DECIMAL_COMMA.pattern)
         if not commas.any():
             return texts
+        row = commas.arg_true()[0]
         if texts.str.contains(".", literal=True).any():
-            row = commas.arg_true()[0]
             raise self.fault(row, f"{name} is {texts[row]!r}, but other rows use a decimal point")
         if texts.filter(commas).str.contains(_MAYBE_THOUSANDS).all():
-            row = commas.arg_true()[0]
             problem = "may have a decimal comma or a thousands separator; save it with neither"
             raise self.fault(row, f"{texts[row]!r} {problem}")
         return texts.str.replace(",", ".", literal=True).zip_with(commas, texts)
@@ -137,9 +138,8 @@ def _data_rows(path: Path, text: str, layout: Layout) -> Iterator[NumberedRow]:
                 continue
             if len(cells) != width:
                 if any(cell.strip() for cell in cells[width:]):
-                    raise InputError(
-                        f"{path}, line {line}: {len(cells)} cells, for {width} columns"
-                    )
+                    problem = f"{len(cells)} cells, for {width} columns"
+                    raise InputError(f"{path}, line {line}: {problem}")
                 cells = [*cells, *[""] * width][:width]
             # A blank row is spacing; but in a single column it may be a missing observation.
             if "".join(cells).strip() or width == 1:
@@ -158,10 +158,41 @@ def _json_cells(path: Path, text: str) -> pl.DataFrame:
     names = dict.fromkeys(name for record in records for name in record)
     if not 0 < len(names) <= _MOST_COLUMNS:
         raise InputError(f"{path} should have from 1 to {_MOST_COLUMNS:,} fields")
-    return pl.DataFrame(
-        {name: [_json_text(record.get(name)) for record in records] for name in names}
-    )
+    columns = {name: [_json_text(record.get(name)) for record in records] for name in names}
+    return pl.DataFrame(columns)
 
 
 def _json_text(value: object) -> str:
     return "" if value is None else str(value).encode(errors="replace").decode()
+
+
+class Observations(NamedTuple):
+    column: str
+    x: NDArray[np.float64]
+    labels: pl.DataFrame
+
+
+def read_observations(path: Path | str, column: str | None = None) -> Observations:
+    """Without `column`, take the only column of numbers, or else the only one called x or z."""
+    file = read_table(path)
+    name = file.require(column) if column else _obvious_column(file)
+    x, labels = file.numbers(name), file.cells.drop(name)
+    for label in filter(_SUMMARY.fullmatch, file.cells.row(-1)):
+        if not file.cells.head(-1).select(pl.any_horizontal(pl.all() == label).any()).item():
+            problem = f"{label!r} looks like a summary, not an observation; remove or rename it"
+            raise file.fault(len(x) - 1, problem)
+    return Observations(name, x, labels)
+
+
+def _obvious_column(file: DataFile) -> str:
+    if file.cells.width == 1:
+        return file.cells.columns[0]
+    named = [column for name in ("x", "z") if (column := file.find(name))]
+    numeric = file.numeric_columns()
+    # A column z of text is a fault to report, unless it is x, R's usual name for row labels.
+    named = [column for column in named if column in numeric or column.lower() == "z"]
+    for candidates in (named, numeric):
+        if len(candidates) == 1:
+            return candidates[0]
+    choices = file.listing(numeric)
+    raise InputError(f"{file.path}: say with --column which of {choices} holds the observations")

@@ -4,14 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...numerics.claims.finding import VERDICTS, Finding
-from .records import Record, printable, with_labels
+from .records import Format, printable, render, with_labels
 
 _LONGEST_LIST = 12
 _MOST_NAMES = 8
 
 
-def findings_text(findings: Sequence[Finding]) -> str:
+def render_findings(findings: Sequence[Finding], format: Format) -> str:
     """A short run shows every claim; in a long one, those that simply hold are only counted."""
+    if format is not Format.text:
+        return render(
+            [with_labels(f.record(), ("id", "title", "remark")) for f in findings], format
+        )
     ordered = sorted(findings, key=lambda f: (not is_notable(f), VERDICTS.index(f.verdict)))
     shown = [f for f in ordered if is_notable(f) or len(findings) <= _LONGEST_LIST]
     blocks = [_block(finding) for finding in shown]
@@ -22,10 +26,6 @@ def findings_text(findings: Sequence[Finding]) -> str:
         hidden = f" The {rest} not shown need no attention." if rest and shown else ""
         blocks.append(f"{len(findings)} claims: {tally}.{hidden}")
     return "\n\n".join(blocks) + "\n"
-
-
-def finding_records(findings: Sequence[Finding]) -> list[Record]:
-    return [with_labels(finding.record(), ("id", "title", "remark")) for finding in findings]
 
 
 def is_notable(finding: Finding) -> bool:

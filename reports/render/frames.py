@@ -54,9 +54,8 @@ def _rounded(numbers: pl.Series) -> pl.Series:
     """Polars scales by a power of ten. Where that is inexact, it leaves a trail of false digits."""
     far = (~numbers.abs().is_between(1e-15, 10**_READABLE_DIGITS)).arg_true()
     exactly = [float(f"{number:.{_READABLE_DIGITS}g}") for number in numbers.gather(far)]
-    return numbers.round_sig_figs(_READABLE_DIGITS).scatter(
-        far, pl.Series(exactly, dtype=pl.Float64)
-    )
+    rounded = numbers.round_sig_figs(_READABLE_DIGITS)
+    return rounded.scatter(far, pl.Series(exactly, dtype=pl.Float64))
 
 
 def _with_inert_text(frame: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """Statements as MathML, which browsers typeset with no script or font to fetch."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import sympy as sy
@@ -31,17 +30,18 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
         return element
 
     def _bracketed(self, expr: sy.Basic) -> Any:
-        return self._element(
-            "mrow", self._element("mo", "("), self._print(expr), self._element("mo", ")")
-        )
+        opening, closing = self._element("mo", "("), self._element("mo", ")")
+        return self._element("mrow", opening, self._print(expr), closing)
 
-    def _joined(self, word: str, parts: Iterable[sy.Basic]) -> Any:
-        children = []
-        for part in parts:
+    def _print_And(self, expr: sy.And | sy.Or) -> Any:
+        word, children = "and" if isinstance(expr, sy.And) else "or", []
+        for part in expr.args:
             is_compound = isinstance(part, sy.And | sy.Or | sy.Implies | sy.Equivalent)
             printed = self._bracketed(part) if is_compound else self._print(part)
             children += [self._element("mtext", f"&#xA0;{word}&#xA0;"), printed]
         return self._element("mrow", *children[1:])
+
+    _print_Or = _print_And
 
     def mathml_tag(self, e: sy.Basic) -> str:
         tag = str(super().mathml_tag(e))
@@ -59,12 +59,6 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
         if tail and len(head) > 1 and head not in greek_unicode:
             return self._element("mi", symbol.name)
         return super()._print_Symbol(symbol, style)
-
-    def _print_And(self, expr: sy.Basic) -> Any:
-        return self._joined("and", expr.args)
-
-    def _print_Or(self, expr: sy.Basic) -> Any:
-        return self._joined("or", expr.args)
 
     def _print_InertConstant(self, expr: sy.Basic) -> Any:
         return self._bracketed(expr.args[0])

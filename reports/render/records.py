@@ -130,9 +130,8 @@ def csv_text(text: str) -> str:
 
 
 def markdown_text(text: str) -> str:
-    return re.sub(
-        r"[\\`*\[\]<>|&$~]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])", r"\\\g<0>", printable(text)
-    )
+    specials = r"[\\`*\[\]<>|&$~]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])"
+    return re.sub(specials, r"\\\g<0>", printable(text))
 
 
 def latex_text(text: str) -> str:

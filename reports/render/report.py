@@ -1,20 +1,18 @@
 """Findings as a report to hand on: one HTML page that works offline, with Markdown and JSON."""
 
-import base64
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from ... import __version__
 from ...numerics.claims.finding import VERDICTS, Finding
 from ...theory.claims.claim import RECONSTRUCTED
 from ...theory.papers.catalogue import Paper
 from ..figures.findings import report_figures
-from ..figures.style import svg
+from ..figures.style import data_uri
 from ..output_files import report_paths, write_text
 from .findings import is_notable
 from .mathml import mathml
@@ -36,10 +34,6 @@ MARKS = {
 }
 
 
-def _image(figure: Figure) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg(figure)).decode()
-
-
 def _fill(
     template: str, findings: Sequence[Finding], title: str, notes: Sequence[str], **extra: object
 ) -> str:
@@ -52,7 +46,7 @@ def _fill(
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        mathml=lambda expr: Markup(mathml(expr)), image=_image, md=markdown_text, line=printable
+        mathml=lambda expr: Markup(mathml(expr)), image=data_uri, md=markdown_text, line=printable
     )
     return environment.get_template(template).render(
         title=title,

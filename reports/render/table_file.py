@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...theory.errors import InputError
 from ...theory.text import read_text
-from ..output_files import write_text
+from ..output_files import is_stream, write_text
 from .records import SEPARATORS, Format, Record, Rendered, render
 
 _MOST_BYTES = 2**28
@@ -32,7 +32,6 @@ class TableFile:
         self.path, self.format, self.columns, self.keys = path, format, columns, keys
         self.rows: dict[int, Record] = {}
         self._next_save = 0.0
-        self._is_pipe = path is not None and path.exists() and not path.is_file()
 
     def resume(self, other_spelling: Record) -> None:
         """Take over the rows already in the file; refuse it if it holds anything else.
@@ -60,7 +59,7 @@ class TableFile:
 
     def add(self, index: int, row: Record) -> None:
         self.rows[index] = row
-        if self.path and time.monotonic() >= self._next_save and not self._is_pipe:
+        if self.path and time.monotonic() >= self._next_save and not is_stream(self.path):
             self.save()
 
     def save(self) -> None:
@@ -73,9 +72,8 @@ class TableFile:
         return _READERS[self.format](render(records, self.format))
 
     def _refusal(self, reason: str) -> InputError:
-        return InputError(
-            f"cannot resume from {self.path}: {reason}; choose another file, or add --overwrite"
-        )
+        way_out = "choose another file, or add --overwrite"
+        return InputError(f"cannot resume from {self.path}: {reason}; {way_out}")
 
 
 def _whole_lines(text: str) -> list[str]:

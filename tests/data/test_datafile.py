@@ -1,7 +1,7 @@
 import pytest
 
 from shrinkproof import InputError
-from shrinkproof.reports.readers.observations import read_observations
+from shrinkproof.reports.readers.datafile import read_observations
 
 FORMS = {
     "plain": "gene,z\na,1.5\nb,-2.25\nc,0\n",

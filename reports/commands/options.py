@@ -1,19 +1,17 @@
-"""Callbacks for every argument that names a file. They refuse, before any work, a name that
-cannot be written, that promises another format, or that the command uses twice.
+"""The options that the commands share. One that names a file refuses, before any work, a name
+that cannot be written, that promises another format, or that the command uses twice.
 """
 
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from ...theory.errors import InputError
 from ..output_files import is_one_file, report_paths, require_folder, require_writable
 from ..render.records import ENDINGS, Format
-
-Check = Callable[[typer.Context, Path], None]
 
 # No choice of --format makes a file that such a name's program could open.
 _FOREIGN = re.compile(
@@ -22,7 +20,15 @@ _FOREIGN = re.compile(
 )
 
 
-def option(metavar: str, help: str, check: Check) -> Any:
+def text(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
+
+
+def read(help: str) -> Any:
+    return typer.Argument(metavar="FILE", help=help, callback=source)
+
+
+def written(metavar: str, help: str, check: Callable[[typer.Context, Path], None]) -> Any:
     def callback(context: typer.Context, path: Path | None) -> Path | None:
         if path is not None:
             check(context, path)
@@ -51,8 +57,8 @@ def output(context: typer.Context, path: Path) -> None:
     _claim(context, path)
 
 
-def saved_as(*formats: Format) -> Check:
-    """For a file that can only be in these formats, whatever --format says."""
+def saved(help: str, *formats: Format) -> Any:
+    """A file that can only be in these formats, whatever --format says."""
 
     def check(context: typer.Context, path: Path) -> None:
         is_misnamed = Format.of(None, path) not in (*formats, Format.text)
@@ -61,7 +67,7 @@ def saved_as(*formats: Format) -> Check:
         require_writable(path)
         _claim(context, path)
 
-    return check
+    return written("FILE", help, check)
 
 
 def figure(context: typer.Context, path: Path) -> None:
@@ -87,3 +93,15 @@ def _claim(context: typer.Context, path: Path, is_read: bool = False) -> None:
             role = "the file being read" if is_read or was_read else f"also the output {other}"
             raise InputError(f"cannot write {other if is_read else path}: it is {role}")
     claimed.append((path, is_read))
+
+
+_PRIOR = "Such as half_cauchy or 'u_shaped(a=1/2, b=0.9)'."
+_FORMAT = "By default text, or what a file's name implies."
+_JOBS = "Worker processes; by default one a core."
+Prior = Annotated[str, typer.Argument(metavar="PRIOR", help=_PRIOR)]
+Dimension = Annotated[str | None, text("P", "The dimension.", "-p")]
+# Eager, because the callback of --out asks whether it was given.
+OutFormat = Annotated[Format | None, typer.Option("--format", help=_FORMAT, is_eager=True)]
+Out = Annotated[Path | None, written("FILE", "Write here.", output)]
+Plot = Annotated[Path | None, written("FILE", "Also draw it: PNG, SVG or PDF.", figure)]
+Jobs = Annotated[int | None, typer.Option("--jobs", min=1, max=256, help=_JOBS)]
