@@ -189,7 +189,10 @@ def test_a_slow_part_that_has_shown_its_end_is_no_obstacle(f, truth):
     [
         "limit(sum(min(2^j, n)/2^j, j, 1, oo) - log2(n), n, oo)",  # St Petersburg's game.
         "limit(sum(cases(2^j <= n, 2^j, 0), j, 0, oo)/n, n, oo)",
-        "limit(sum(min(1, x/2^j), j, 1, oo) - log2(x), x, oo)",
+        "limit(sum(min(1, x/2^j), j, 1, oo) - log2(x) + 30/log(x), x, oo)",
+        "limit(sum(cases(2^j <= n, 2^j, 0), j, 0, oo) - 1.5*n, n, oo)",
+        "limit(x*(sum(min(x/2^j, 2^j/x), j, 0, oo) - 2.9), x, oo)",
+        "limit(sum(x*2^(-j)*exp(-x*2^(-j)), j, 0, oo) + 1/log(x), x, oo)",
     ],
 )
 def test_what_is_periodic_in_the_logarithm_has_no_limit(text):

@@ -21,9 +21,11 @@ from ....theory.formulas.terms import Limit, Opaque, Routine, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Evaluate, Point, ball_at, rational
-from .races import Read, has_slow_argument, inner_parts, plain_text
+from .races import has_slow_argument, inner_parts, plain_text
 
 _RUNGS = 8
+_OFF_LADDER = (211, 371, 557, 863)
+_UNSEEN = 1e-18
 _LEAST_DIGITS = 4
 _SIMPLE_DENOMINATOR = 12
 
@@ -59,7 +61,9 @@ def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Numbe
     too_extreme = PrecisionError("the function's numbers are too extreme to extrapolate its limit")
     if scale.bit_length() > (reached if routines else reached // 10):
         raise too_extreme
-    _require_between(f, x, path, points[-1][Y], values[-2:], read)
+    # The rungs are all near powers of 2, so what is periodic in log y would look still on them.
+    off_ladder = (substitute(path, {Y: sy.floor(points[-1][Y] * n / 1009)}) for n in _OFF_LADDER)
+    _require_one_way([values[-2], *(read(f, {x: at}) for at in off_ladder), values[-1]])
     is_moving = has_slow_argument(f, x, path, points[-3:], read)
     if (value := _settled(values)) is not None:
         if is_moving:
@@ -108,14 +112,12 @@ def _refuse_waves(parts: list[sy.Basic], x: sy.Symbol, path: sy.Expr) -> None:
                 )
 
 
-def _require_between(
-    f: sy.Expr, x: sy.Symbol, path: sy.Expr, last: sy.Expr, values: list[arb], read: Read
-) -> None:
-    """The rungs are all near powers of 2, so what is periodic in log y would look still on them."""
-    before, after = values
-    for y in (sy.floor(last * share / 1009) for share in (371, 557, 863)):
-        if abs(read(f, {x: substitute(path, {Y: y})}) - after) > 2 * abs(after - before):
-            raise PrecisionError("the function goes on wavering, so it may have no limit")
+def _require_one_way(values: list[arb]) -> None:
+    """A function that still turns, by more than its errors, has shown no trend."""
+    steps = [b - a for a, b in pairwise(values)]
+    noise = abs(values[-1]).max(arb(1)) * _UNSEEN
+    if any(step > noise for step in steps) and any(step < -noise for step in steps):
+        raise PrecisionError("the function goes on wavering, so it may have no limit")
 
 
 def _scale(constant: sy.Expr) -> int:
