@@ -30,18 +30,14 @@ def phi_cell(found: Conclusions) -> bool | str:
     """Whether phi is monotone, so far as that is established."""
     if found.phi_monotone is not None:
         return found.phi_monotone
-    parts = (
-        f"{str(is_monotone).lower()} if {text(when)}" for is_monotone, when in phi_cases(found)
-    )
+    parts = (f"{str(verdict).lower()} if {text(when)}" for verdict, when in phi_cases(found))
     return "; ".join(parts) or "undecided"
 
 
 def phi_cases(found: Conclusions) -> list[tuple[bool, Truth]]:
-    not_monotone = truth(found.phi_overshoots)
-    increases = truth(found.in_any_case(lambda case: case.phi_increases))
-    return [
-        case for case in ((False, not_monotone), (True, increases)) if case[1] not in (False, None)
-    ]
+    increases = found.in_any_case(lambda case: case.phi_increases)
+    cases = (False, truth(found.phi_overshoots)), (True, truth(increases))
+    return [(is_monotone, when) for is_monotone, when in cases if when not in (False, None)]
 
 
 def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
@@ -72,17 +68,15 @@ def corollary_cell(found: Conclusions, case: Case) -> str | None:
     rest = sy.And(*sy.And.make_args(shared) - _range_of(found.prior.b, shared))
     parts = {name: truth(extra) for name, extra in case.corollaries.items()}
     named = [n if x is True else f"{n} if {text(x)}" for n, x in parts.items() if x is not None]
-    if not named:
-        return None
-    return ", ".join(named) + ("" if rest == sy.true else f"; provided that {text(rest)}")
+    proviso = "" if rest == sy.true else f"; provided that {text(rest)}"
+    return ", ".join(named) + proviso if named else None
 
 
 def _range_of(b: sy.Expr, holds: Truth) -> set[Boolean]:
     """The parts b >= ... and b < 1, if b is a name."""
     parts = sy.And.make_args(holds) if b.is_Symbol else ()
-    return {
-        part for part in parts if (isinstance(part, sy.Ge) and part.lhs == b) or part == (b < 1)
-    }
+    lower_bounds = {part for part in parts if isinstance(part, sy.Ge) and part.lhs == b}
+    return lower_bounds | {part for part in parts if part == (b < 1)}
 
 
 def obstacle(condition: Condition) -> str | None:

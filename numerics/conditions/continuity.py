@@ -30,7 +30,7 @@ def is_continuous(split_h: sy.Expr, facts: Facts) -> bool:
     >>> [is_continuous(u_shaped(h=h).split_h, Facts()) for h in shapes]
     [True, False]
     """
-    if split_h.free_symbols <= {*ENDS}:
+    if _is_numeric(split_h):
         return _without_parameters(split_h)
     with at_most(_STEPS):
         factors = sy.Mul.make_args(split_h)

@@ -1,33 +1,30 @@
 """Everything that the first paper's theory says about one prior."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy as sy
 from sympy.logic.boolalg import Boolean
 
-from ...theory.errors import InputError
+from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.symbols import KAPPA, P
-from ...theory.minimax import theorems
-from ...theory.minimax.assumptions import (
-    Assumptions,
-    assumptions_of,
-    granted_conditions,
-    phi_increases,
-    phi_overshoots,
-)
+from ...theory.minimax import assumptions, theorems
+from ...theory.minimax.assumptions import Assumptions, assumptions_of, granted_conditions
 from ...theory.minimax.profile import Bounds, H_of, Profile
 from ...theory.minimax.signs import UNKNOWN, Facts
 from ...theory.precision import exclusive
 from ...theory.priors.families import u_shaped
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
+from ...theory.work import MILLION, at_most
 from ..quantities.admit import dimension, require_positive_h
 from .continuity import is_continuous
-from .pieces import pieces_of
-from .profile import IN_SYMBOLS, NOTHING_KNOWN, fades_at_zero, profiles
+from .profile import IN_SYMBOLS, NOTHING_KNOWN, fades_at_zero, pieces_of, profiles
 from .readings import Answer, Truth, reading, rounded_up, text, truth
 
 
@@ -124,12 +121,24 @@ class Conclusions:
 
     @cached_property
     def phi_fall(self) -> tuple[int, int] | None:
-        """Two w, at the second of which phi is proven lower; None if none were found."""
+        """Two w, at the second of which phi is proven lower; None if none were found.
+
+        >>> derive(u_shaped(0, 0.5, "exp(-kappa)"), 10).phi_fall
+        (11, 14)
+        """
         if self.prior.parameters or not self.p.is_number or not self.is_continuous:
             return None
-        from .fall import fall_of_phi
+        from ..quantities.functions import phi
 
-        return fall_of_phi(self.prior, int(self.p))
+        p = int(self.p)
+        start = max(p / 2 + float(self.prior.a), 0) + 1  # Until about here, phi rises from 0.
+        ws = [math.ceil(start + math.sqrt(start) * step) for step in (1, 2, 3, 5, 8, 16, 64, 1024)]
+        with suppress(PrecisionError), at_most(4 * MILLION, traced=False):
+            found = zip(ws, phi(self.prior, p, ws, digits=12, method="ball"), strict=True)
+            for (w, value), (later, lower) in pairwise(found):
+                if value - lower > 2 * (value.error + lower.error):
+                    return w, later
+        return None
 
     @property
     def evidence(self) -> str:
@@ -142,8 +151,6 @@ class Conclusions:
         return sy.Or(*(case.profile.when & x for case, x in zip(self.cases, answers, strict=True)))
 
     def _by_cases(self, value: Callable[[Case], Any]) -> Any:
-        if len(self.cases) == 1:
-            return value(self.cases[0])
         return _piecewise([(value(case), case.profile.when) for case in self.cases])
 
     def _least_b(self, condition: Callable[[Case], theorems.Condition]) -> Answer | None:
@@ -185,12 +192,12 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
             given, shapes = given._replace(continuous=sy.true), profiles(prior, facts)
         else:
             shapes = [NOTHING_KNOWN]  # It may have a pole too, which the ends do not show.
-            given = given._replace(
-                proper=given.proper & UNKNOWN, finite_marginal=given.finite_marginal & UNKNOWN
-            )
-        overshoots = phi_overshoots(prior, facts)
+            proper, finite = given.proper & UNKNOWN, given.finite_marginal & UNKNOWN
+            given = given._replace(proper=proper, finite_marginal=finite)
+        overshoots = assumptions.phi_overshoots(prior, facts)
+        may_increase = given.continuous == sy.true and overshoots != sy.true
         cases = tuple(
-            _case(prior, size, given, profile, facts.given(profile.when), overshoots)
+            _case(prior, size, given, profile, facts.given(profile.when), may_increase)
             for profile in shapes
         )
         return Conclusions(prior, size, standing, given, overshoots, cases)
@@ -211,12 +218,7 @@ def _require_room_for_positive_h(prior: Prior) -> None:
 
 
 def _case(
-    prior: Prior,
-    p: sy.Expr,
-    given: Assumptions,
-    profile: Profile,
-    facts: Facts,
-    overshoots: Boolean,
+    prior: Prior, p: sy.Expr, given: Assumptions, profile: Profile, facts: Facts, may_increase: bool
 ) -> Case:
     is_enclosed = not profile.course and profile != NOTHING_KNOWN
     # Keep long enclosures out of formulas.
@@ -226,8 +228,7 @@ def _case(
     if not profile.course:
         theorem, sharper = _shortened(theorem), _shortened(sharper)
     corollaries = theorems.corollaries(prior, p, profile, facts, sharper, given.A1)
-    may_increase = given.continuous == sy.true and overshoots != sy.true
-    increases = phi_increases(prior, profile.shape, facts) if may_increase else sy.false
+    increases = assumptions.phi_increases(prior, profile.shape, facts) if may_increase else sy.false
     return Case(profile, theorem, sharper, corollaries, increases)
 
 

@@ -68,13 +68,11 @@ class Envelope:
         ends = [x for end in (0, 1) if (x := limit_at(prior.split_H, end)) is not None]
         if len(ends) < 2:
             raise PrecisionError(f"H has no limit at an end of (0, 1), or none was found: {prior}")
-        self.is_complete = False
         turns, jumps = self._turns_and_jumps(prior)
         for bracket in (*turns, *jumps):
             self._require_settled(*bracket)
-        first, last = (
-            self._ctx.mpf(float(x)) if x.is_infinite else number(x, self._ctx) for x in ends
-        )
+        ctx = self._ctx
+        first, last = (ctx.mpf(float(x)) if x.is_infinite else number(x, ctx) for x in ends)
         stretches, level, rise = self._follow(sorted([*turns, *jumps]), first, last)
         runs = ([*run] for _, run in groupby(stretches, lambda stretch: stretch.level))
         self.pieces = tuple(run[0]._replace(end=run[-1].end) for run in runs)
@@ -107,8 +105,7 @@ class Envelope:
 
     def _turns_and_jumps(self, prior: Prior) -> tuple[list[Bracket], list[Bracket]]:
         ctx = self._ctx
-        closed = closed_profiles(prior, Facts())
-        if closed and closed[0].course:
+        if (closed := closed_profiles(prior, Facts())) and closed[0].course:
             self.is_complete = True
             return [(x, x) for x in (number(turn, ctx) for turn in closed[0].course.turns)], []
         H = branched_H(prior)

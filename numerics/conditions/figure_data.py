@@ -72,8 +72,7 @@ def holds_on_grid(
     prior: Prior, p: int | None, axes: Mapping[str, Sequence[sy.Expr]]
 ) -> list[Holds | Failure | None]:
     """What holds at each point, the last axis fastest; None where there is no estimator."""
-    settings = [
-        {"p": p, **dict(zip(axes, point, strict=True))} for point in product(*axes.values())
-    ]
+    points = product(*axes.values())
+    settings = [{"p": p, **dict(zip(axes, point, strict=True))} for point in points]
     with process_pool(seconds=60) as pool:
         return list(run_in_order(pool, partial(_holds_at, prior), settings))

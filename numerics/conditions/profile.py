@@ -1,4 +1,4 @@
-"""max H2 and H1(1) for any h: by algebra if it reaches, and otherwise by a proven survey."""
+"""H1, max H2 and H1(1) for any h: by algebra if it reaches, and otherwise by a proven survey."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,9 +6,11 @@ from contextlib import suppress
 import sympy as sy
 from flint import arb
 
+from ...theory.errors import PrecisionError
 from ...theory.formulas.symbols import KAPPA
+from ...theory.minimax import profile as algebra
 from ...theory.minimax.conditions import H1_AT_1, MAX_H2
-from ...theory.minimax.profile import Bounds, Profile, along, along_each, closed_profiles, shape_of
+from ...theory.minimax.profile import Bounds, H_of, Piece, Profile, along, along_each, shape_of
 from ...theory.minimax.signs import Facts
 from ...theory.minimax.turns import Course, either_way
 from ...theory.precision import working_precision
@@ -16,8 +18,12 @@ from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ..arithmetic.closed_forms import rational
 from ..arithmetic.program import UnsupportedError
+from ..enclosures.ranges import Ranges
+from .cells import branched_H
+from .envelope import envelope
+from .readings import DIGITS
+from .survey import survey
 
-NOT_MONOTONE = "not monotone"
 NOTHING_KNOWN = Profile(None, Bounds(sy.S.Zero, sy.oo), Bounds(-sy.oo, sy.oo))
 IN_SYMBOLS = Profile(None, Bounds(MAX_H2, MAX_H2), Bounds(H1_AT_1, H1_AT_1))
 _MOST_BITS = 6_000  # Of a bound that is kept as a fraction.
@@ -25,7 +31,7 @@ _MOST_BITS = 6_000  # Of a bound that is kept as a fraction.
 
 def profiles(prior: Prior, facts: Facts) -> Sequence[Profile]:
     """One for each case. If parameters defeat the algebra, max H2 and H1(1) stay as symbols."""
-    if found := closed_profiles(prior, facts):
+    if found := algebra.closed_profiles(prior, facts):
         return found
     is_symbolic = bool(prior.h.free_symbols - {KAPPA})
     with suppress(UnsupportedError):
@@ -35,8 +41,6 @@ def profiles(prior: Prior, facts: Facts) -> Sequence[Profile]:
 
 def _scaled(prior: Prior, facts: Facts) -> list[Profile] | None:
     """Parameters that only multiply a monotone H, as c does in h = cos(kappa)^c."""
-    from .survey import survey
-
     scale, rest = sy.factor_terms(prior.split_H).as_independent(*ENDS, as_Add=False)
     if rest.free_symbols - {*ENDS} or rest.has(sy.Heaviside) or not survey(rest).is_monotone:
         return None
@@ -45,23 +49,18 @@ def _scaled(prior: Prior, facts: Facts) -> list[Profile] | None:
 
 
 def _surveyed(prior: Prior, facts: Facts) -> Profile:
-    from .cells import branched_H
-    from .survey import survey
-
     found = survey(branched_H(prior))
     runs = found.runs
     if found.is_monotone and (exact := along(Course(sy.true, sum(runs)), prior.split_H, facts)):
         return exact
     shape = None
     if len(runs) > 1:
-        shape = shape_of(runs[0], len(runs) - 1) if found.is_complete else NOT_MONOTONE
+        shape = shape_of(runs[0], len(runs) - 1) if found.is_complete else "not monotone"
     return Profile(shape, _bounds(*found.max_H2), _bounds(*found.H1_at_1))
 
 
 def fades_at_zero(split_H: sy.Expr) -> bool:
     """Whether balls bound H log(kappa) near 0. Then H tends to 0, however it oscillates."""
-    from ..enclosures.ranges import Ranges
-
     if split_H.free_symbols - {*ENDS}:
         return False
     with working_precision(64):
@@ -83,3 +82,22 @@ def _at_least(end: arb) -> sy.Expr:
     if end.is_finite() and end < -huge:
         end = -huge
     return rational(end) if end.is_finite() else -sy.oo
+
+
+def pieces_of(prior: Prior, profile: Profile, *, estimated: bool = False) -> tuple[Piece, ...]:
+    """Empty if H1 could not be followed over the whole of (0, 1), unless `estimated` will do."""
+    if profile.pieces or prior.h.free_symbols - {KAPPA}:
+        return profile.pieces
+    try:
+        found = envelope(prior, 64)
+    except PrecisionError:
+        return ()
+    stretches = found.pieces if found.is_complete or estimated else ()
+    return tuple(
+        Piece(_number(end), H_of(prior) if level is None else _number(level))
+        for _, end, level in stretches
+    )
+
+
+def _number(x: object) -> sy.Expr:
+    return sy.Integer(int(x == 1)) if x in (0, 1) else sy.Float(x, DIGITS)

@@ -4,9 +4,9 @@ Nothing is sampled, so a spike cannot slip between two points, however narrow it
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
+from typing import NamedTuple
 
 import sympy as sy
 from flint import arb
@@ -25,8 +25,7 @@ _WORK = 150_000  # Cells, times the operations in H.
 _COSTLY = {hyperu: 1_500, log_ratio: 600}
 
 
-@dataclass(frozen=True)
-class Survey:
+class Survey(NamedTuple):
     """`runs` has the directions in which H is proven to move, in order.
 
     `is_complete` says that every turn of H larger than the tolerance has a cell of its own.
@@ -121,11 +120,11 @@ class _Sweep:
         self._cells = cells
         floor, ceiling = curve.at(-INFINITY)
         least_rise = most_rise = size = arb(0)
-        self._floors, self._peaks = [], []
+        self._floors, peaks = [], []
         for cell in cells:
             low, high = curve.at(cell.right)
             self._floors.append(floor)
-            self._peaks.append(high if cell.is_monotone else cell.span.high)
+            peaks.append(high if cell.is_monotone else cell.span.high)
             if not cell.is_monotone:
                 most_rise = max(most_rise, gap(cell.span.high, floor), cell.rise)
                 floor = min(floor, cell.span.low)
@@ -135,8 +134,7 @@ class _Sweep:
                 floor = min(floor, low)
             least_rise, ceiling = max(least_rise, -gap(ceiling, low)), min(ceiling, high)
             size = max(size, low, -high)
-        for index in reversed(range(len(cells) - 1)):  # Each becomes the highest H further on.
-            self._peaks[index] = max(self._peaks[index], self._peaks[index + 1])
+        self._peaks = [*accumulate(reversed(peaks), max)][::-1]  # The highest H from each cell on.
         self.max_H2, self.H1_at_1 = Range(least_rise, most_rise), Range(floor, ceiling)
         self._tolerance = (min(size, arb(1)) / 2**_TOLERANCE_BITS).upper()
 

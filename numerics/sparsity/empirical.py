@@ -72,9 +72,8 @@ def _cutoffs(cutoff: Callable[[float], float], log_taus: Array) -> Array:
     if len(log_taus) <= _DEGREE + 1:
         return np.asarray(each(log_taus))
     fit = chebyshev.Chebyshev.interpolate(lambda x: each(x) ** 2, _DEGREE, log_taus[[0, -1]])
-    if np.abs(fit.coef[-2:]).sum() < 1e-8 and (
-        cutoff(log_taus[-1]) > 0 or cutoff(log_taus[0]) == 0
-    ):
+    has_converged = np.abs(fit.coef[-2:]).sum() < 1e-8
+    if has_converged and (cutoff(log_taus[-1]) > 0 or cutoff(log_taus[0]) == 0):
         return np.asarray(np.sqrt(fit(log_taus)))
     half = max(int(np.searchsorted(log_taus, log_taus[[0, -1]].mean())), 1)
     return np.concatenate([_cutoffs(cutoff, run) for run in np.split(log_taus, [half])])

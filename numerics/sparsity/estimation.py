@@ -70,9 +70,8 @@ def _first_edges(cutoff: float, reach: float, width: float) -> Array:
     """The weight jumps at the cutoff, over a width of about 1/cutoff."""
     steps = width / max(cutoff, 1) * 2.0 ** np.arange(np.log2(max(cutoff, 1)))
     even = np.arange(cutoff % width, reach + width, width)
-    return np.unique(
-        np.r_[0, even[abs(even - cutoff) > width / 2], cutoff - steps, cutoff + steps].clip(0)
-    )
+    edges = np.r_[0, even[abs(even - cutoff) > width / 2], cutoff - steps, cutoff + steps]
+    return np.unique(edges.clip(0))
 
 
 def _resolved(scales: Scales, log_tau: float, edges: Array) -> _Panels:
@@ -99,9 +98,8 @@ def _resolved(scales: Scales, log_tau: float, edges: Array) -> _Panels:
 def _curves(panels: _Panels) -> list[Callable[[Array], Array]]:
     """r and v, as functions of an ascending array of theta."""
     order = np.argsort(panels.x, None)
-    x, dx, log_weight, log_variance = (
-        np.r_[part.ravel()[order][::-1], part.ravel()[order]] for part in panels
-    )
+    halves = (part.ravel()[order] for part in panels)
+    x, dx, log_weight, log_variance = (np.r_[half[::-1], half] for half in halves)
     x[: len(order)] *= -1
     mean, variance = x * np.exp(log_weight), np.exp(log_variance)
 

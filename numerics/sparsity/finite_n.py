@@ -1,14 +1,17 @@
 """A prior's risk at finite n, for a rule that ties tau to the sparsity."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import sympy as sy
 
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.functions import power, substitute
+from ...theory.formulas.lists import exact_list
 from ...theory.formulas.numbers import exact_number
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.symbols import P
+from ...theory.limits import TABLE_ROWS
 from ...theory.priors.prior import Prior
 from ...theory.sparsity import measures
 from ...theory.sparsity.measures import MEASURES, PART, PARTS, PSI2, TAU, N, Setting, parts_of
@@ -18,13 +21,30 @@ from ..quantities.admit import require_values
 from .asymptotics import Use, limit_of_uses
 from .model import Model, model_of, require_scale, with_a_scale
 from .risk_row import Limit, RiskRow, shown
-from .sizes import Size
+
+Limits = dict[str, Limit | None]
 
 _WITHOUT_LIMIT = {"worst_theta", "eb_tau", "benchmark", "total_mse", "total_variance"}
 _LIGHT_TAIL = (
     "the prior's tail falls faster than any power, so it shrinks signals as large as 1/tau, and "
     "the quadrature does not reach that far"
 )
+DEFAULT_SPARSITY = "1e-2,1e-4,1e-8,1e-16,1e-50,1e-100,1e-300"
+_COUNTABLE = 10**15
+_RANGES: dict[str, tuple[str, Callable[[sy.Expr], bool]]] = {
+    "sparsity": ("lie between 0 and 1", lambda p: 0 < p < 1),
+    "n": ("be a whole number, at least 2", lambda n: n.is_Integer and n >= 2),
+    "q": ("be positive", lambda q: q > 0),
+    "beta": ("be from 0.001 to 1", lambda beta: 1 <= 1000 * beta <= 1000),
+}
+
+
+class Size(NamedTuple):
+    """n means at sparsity p = q/n = n^(-beta). A row's limits are taken with its beta fixed."""
+
+    n: sy.Expr
+    p: sy.Expr
+    beta: sy.Expr
 
 
 def risk_rows(
@@ -62,9 +82,8 @@ def read_options(C: object, **typed: object) -> dict[sy.Symbol, sy.Expr]:
     for name, number in numbers.items():
         least, most = {"level": (1e-300, 1), "c1": (2, 1000), "c2": (1, 1e6)}.get(name, (1e-6, 1e6))
         if not least <= float(number) <= most:
-            raise InputError(
-                f"{name} must be from {least:g} to {most:g}; got {formula_text(number)}"
-            )
+            got = formula_text(number)
+            raise InputError(f"{name} must be from {least:g} to {most:g}; got {got}")
     inputs = {s: numbers[s.name] for s in measures.INPUTS if s.name in numbers}
     return {PSI2: measures.DEFAULTS[PSI2] / numbers["C"], **inputs}
 
@@ -83,9 +102,7 @@ def _plain(number: sy.Expr) -> object:
     return float(f"{float(number):.{digits}g}") if is_double else shown(number)
 
 
-def _row(
-    model: Model, names: list[str], setting: Setting, limits: dict[str, Limit | None]
-) -> RiskRow:
+def _row(model: Model, names: list[str], setting: Setting, limits: Limits) -> RiskRow:
     """A value out of reach leaves its cell empty, and the others standing."""
     inputs = {"p": setting[P], "n": setting[N], "q": setting[N] * setting[P], "tau": setting[TAU]}
     values: dict[str, object] = dict.fromkeys(names)
@@ -99,18 +116,62 @@ def _row(
     return RiskRow(values, limits, note)
 
 
-def _limits(
-    model: Model, names: list[str], formulas: Setting, beta: sy.Expr
-) -> dict[str, Limit | None]:
+def _limits(model: Model, names: list[str], formulas: Setting, beta: sy.Expr) -> Limits:
     path = _setting(formulas, power(STEP, -1 / beta), STEP)
     path = {symbol: with_plain_powers(f) for symbol, f in path.items()}
-    wanted = (name for name in names if name in MEASURES and name not in _WITHOUT_LIMIT)
-    return {name: _limit(model, name, path) for name in wanted}
+    limits: Limits = {}
+    for name in (name for name in names if name in MEASURES and name not in _WITHOUT_LIMIT):
+        paths = {part: {symbol: path[symbol] for symbol in PARTS[part]} for part in parts_of(name)}
+        uses = {PART[part]: Use(model, part, its_path) for part, its_path in paths.items()}
+        limit = limit_of_uses(substitute(MEASURES[name], path), uses)
+        limits[name] = None if limit is None else Limit(limit, provenance(name, model.tail, path))
+    return limits
 
 
-def _limit(model: Model, name: str, path: Setting) -> Limit | None:
-    uses = {
-        PART[part]: Use(model, part, {s: path[s] for s in PARTS[part]}) for part in parts_of(name)
-    }
-    limit = limit_of_uses(substitute(MEASURES[name], path), uses)
-    return None if limit is None else Limit(limit, provenance(name, model.tail, path))
+def read_sizes(sparsity: object, n: object, q: object, beta: object) -> list[Size]:
+    """Any two of the four fix a row; beta is 1/2 unless two others are given.
+
+    >>> read_sizes("1e-2", None, None, None)
+    [Size(n=10000, p=1/100, beta=1/2)]
+    """
+    typed = {"sparsity": sparsity, "n": n, "q": q, "beta": beta}
+    given = {name: value for name, value in typed.items() if value is not None}
+    if given.keys() <= {"beta"}:
+        given["sparsity"] = DEFAULT_SPARSITY
+    if len(given) == 1:
+        given["beta"] = sy.S.Half
+    if len(given) > 2:
+        raise InputError(f"give two of sparsity, n, q and beta at most; got {', '.join(given)}")
+    lists = {name: _numbers(name, value) for name, value in given.items()}
+    rows = max(map(len, lists.values()))
+    if any(len(numbers) not in (1, rows) for numbers in lists.values()):
+        raise InputError(f"{' and '.join(lists)} need lists of one length, or a single value")
+    return [_size({name: x[row % len(x)] for name, x in lists.items()}) for row in range(rows)]
+
+
+def _numbers(name: str, value: object) -> list[sy.Expr]:
+    numbers = exact_list(value, name, TABLE_ROWS)
+    wanted, is_valid = _RANGES[name]
+    for number in numbers:
+        if not is_valid(number):
+            raise InputError(f"{name} must {wanted}; got {formula_text(number)}")
+    return numbers
+
+
+def _size(given: dict[str, sy.Expr]) -> Size:
+    sparsity, n, q, beta = map(given.get, ("sparsity", "n", "q", "beta"))
+    if n is None and q is not None and sparsity is not None:
+        n = q / sparsity
+    elif n is None and beta is not None:
+        if q is not None and not (beta < 1 < q):
+            raise InputError("q and beta fix n only if q > 1 and beta < 1")
+        n = power(sparsity, -1 / beta) if q is None else power(q, 1 / (1 - beta))
+    assert n is not None
+    if n.evalf(15) < _COUNTABLE:
+        n = sy.Integer(round(n.evalf(30)))
+    if n < 2:
+        raise InputError(f"these values give n = {n}; it must be at least 2")
+    p = sparsity or (q / n if q else power(n, -sy.S(beta)))
+    if not p < 1:
+        raise InputError(f"q must be below n; got q = {formula_text(n * p)} and n = {n}")
+    return Size(n, p, sy.log(1 / p) / sy.log(n) if beta is None else beta)

@@ -16,19 +16,8 @@ from ...theory.priors.ends import order_at
 from ...theory.priors.families import density
 from ...theory.priors.prior import Prior
 from ...theory.quantities import M0, M, Moment, Quantity
-from ...theory.sparsity.measures import (
-    C1,
-    C2,
-    LEVEL,
-    MEASURES,
-    PART,
-    PSI2,
-    RHO,
-    TAU,
-    N,
-    Setting,
-    parts_of,
-)
+from ...theory.sparsity import measures
+from ...theory.sparsity.measures import C1, C2, LEVEL, PART, PSI2, RHO, TAU, N, Setting, parts_of
 from ...theory.sparsity.sharp import CONSTANT, MEAN_T
 from ...theory.sparsity.tail import TailForm
 from ..engines.floats.scales import Scales
@@ -112,7 +101,7 @@ class Model:
     def measure(self, name: str, setting: Setting) -> sy.Float:
         parts = {PART[part]: self.part(part, setting) for part in parts_of(name)}
         inputs = {symbol: value.evalf(25) for symbol, value in setting.items()}
-        return MEASURES[name].xreplace(parts | inputs).evalf(20)
+        return measures.MEASURES[name].xreplace(parts | inputs).evalf(20)
 
     def part(self, name: str, setting: Setting) -> sy.Float:
         """A SymPy Float, whose exponent has no bounds."""

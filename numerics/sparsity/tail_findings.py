@@ -5,23 +5,28 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sympy as sy
-from flint import arb
+from flint import arb, fmpq
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import beta
-from ...theory.formulas.printing import formula_text
-from ...theory.formulas.symbols import KAPPA
+from ...theory.formulas.symbols import KAPPA, T
 from ...theory.minimax.assumptions import granted_conditions
 from ...theory.minimax.signs import Facts
 from ...theory.precision import bits_for, exclusive, working_precision
 from ...theory.priors.prior import Prior
+from ...theory.priors.split import in_kappa, log_derivative
 from ...theory.sparsity.tail import Answer, TailForm, all_of
 from ...theory.sparsity.theorems import THEOREMS, Mark, applies, hypotheses, solved
 from ..arithmetic.value import Value
 from ..conditions.continuity import is_continuous
+from ..conditions.readings import text
+from ..enclosures.bisection import HALF_LINES, Bisection, halfway
+from ..enclosures.ranges import Ranges
 from ..quantities.admit import require_positive_h
 from ..quantities.evaluate import mass
-from .monotone import non_decreasing
+
+_MOST_CELLS = 400
+_PROBES = [fmpq(k, 2) for k in sorted(range(-100, 101), key=abs)]
 
 
 class TailFinding(NamedTuple):
@@ -37,10 +42,8 @@ class TailFinding(NamedTuple):
     def answer(self) -> str:
         if self.value is None or isinstance(self.value, bool):
             return {None: "undecided", True: "yes", False: "no"}[self.value]
-        if isinstance(self.value, sy.Expr):
-            return formula_text(self.value)
-        is_condition = isinstance(self.value, sy.Basic)
-        return f"if {formula_text(self.value)}" if is_condition else str(self.value)
+        is_condition = isinstance(self.value, sy.Basic) and not isinstance(self.value, sy.Expr)
+        return f"if {text(self.value)}" if is_condition else text(self.value)
 
 
 def tail_findings(prior: Prior) -> dict[str, TailFinding] | None:
@@ -80,9 +83,8 @@ def tail_constant(prior: Prior, digits: int = 15) -> Any:
     total = mass(unit, digits + 3)
     with working_precision(bits_for(digits + 10)):
         K = 1 / total.value
-        return Value(
-            total.number._replace(value=arb(K, 2 * K * K * total.error)), digits, total.method
-        )
+        number = total.number._replace(value=arb(K, 2 * K * K * total.error))
+        return Value(number, digits, total.method)
 
 
 def _finding(key: str, label: str, answer: Answer, mark: Mark) -> TailFinding:
@@ -101,32 +103,27 @@ def _constant(prior: Prior) -> TailFinding:
     return TailFinding("tail_K", "K", K, "derived", "; ".join(filter(None, notes)))
 
 
-def _findings(prior: Prior, typed: TailForm) -> Iterator[TailFinding]:
-    is_improper = typed.proper is not None and solved(typed.proper) == sy.false
-    if is_improper or prior.has_finite_marginal(0) is False or typed.a.is_positive is False:
-        reason = "the results need a proper prior, with a > 0"
-        yield TailFinding("tail_a", "a", typed.a, "derived")
-        yield TailFinding("tail_L", "L(t)", typed.L, "derived")
-        yield from _outside_the_class(reason)
+def _findings(prior: Prior, form: TailForm) -> Iterator[TailFinding]:
+    is_improper = form.proper is not None and solved(form.proper) == sy.false
+    if is_improper or prior.has_finite_marginal(0) is False or form.a.is_positive is False:
+        yield TailFinding("tail_a", "a", form.a, "derived")
+        yield TailFinding("tail_L", "L(t)", form.L, "derived")
+        yield from _outside_the_class("the results need a proper prior, with a > 0")
         return
-    yield TailFinding("tail_a", "a", typed.a, "derived", "t = lambda^2 has density K t^(-a-1) L(t)")
+    yield TailFinding("tail_a", "a", form.a, "derived", "t = lambda^2 has density K t^(-a-1) L(t)")
     yield _constant(prior)
-    yield TailFinding("tail_L", "L(t)", typed.L, "derived")
-    yield from _conditions_on_L(typed)
-    if typed.regular is None:
-        known = typed.order is not None
-        yield from _outside_the_class("the tail is not polynomial" if known else "", known)
-    else:
-        yield from _theorems(typed.regular, rewritten=typed.regular is not typed)
-
-
-def _conditions_on_L(form: TailForm) -> Iterator[TailFinding]:
+    yield TailFinding("tail_L", "L(t)", form.L, "derived")
     both = Answer(form.assumption, "(i) and (ii)")
     yield _finding("slowly_varying", "L slowly varying", form.slowly_varying, "derived")
     yield _finding("bounded_below", "(i) L >= c0 > 0 for large t", form.bounded_below, "recalled")
     yield _finding("bounded_above", "(ii) L bounded", form.bounded_above, "recalled")
     yield _finding("assumption_2_1", "Assumption 2.1", both, "recalled")
-    yield _finding("non_decreasing", "L non-decreasing", non_decreasing(form), "derived")
+    yield _finding("non_decreasing", "L non-decreasing", _non_decreasing(form), "derived")
+    if form.regular is None:
+        known = form.order is not None
+        yield from _outside_the_class("the tail is not polynomial" if known else "", known)
+    else:
+        yield from _theorems(form.regular, rewritten=form.regular is not form)
 
 
 def _theorems(form: TailForm, rewritten: bool) -> Iterator[TailFinding]:
@@ -134,12 +131,10 @@ def _theorems(form: TailForm, rewritten: bool) -> Iterator[TailFinding]:
         reason = "the same prior, with the power of t moved out of L; the rows below use this form"
         yield TailFinding("regular_a", "a, rewritten", form.a, "derived", reason)
         yield TailFinding("regular_L", "L(t), rewritten", form.L, "derived")
-    known = hypotheses(form, non_decreasing(form).holds)
+    known = hypotheses(form, _non_decreasing(form).holds)
     is_horseshoe_type = all_of(known["a = 1/2"], known["slow variation"])
-    meaning = "it means a = 1/2, with L slowly varying"
-    yield _finding(
-        "horseshoe_type", "horseshoe-type", Answer(is_horseshoe_type, meaning), "derived"
-    )
+    answer = Answer(is_horseshoe_type, "it means a = 1/2, with L slowly varying")
+    yield _finding("horseshoe_type", "horseshoe-type", answer, "derived")
     for theorem in THEOREMS:
         answer = applies(theorem, known)
         yield _finding(theorem.key, f"{theorem.name} applies", answer, theorem.mark)
@@ -150,3 +145,37 @@ def _outside_the_class(reason: str, known: bool = True) -> Iterator[TailFinding]
     yield TailFinding("horseshoe_type", "horseshoe-type", value, "derived", reason)
     for theorem in THEOREMS:
         yield TailFinding(theorem.key, f"{theorem.name} applies", value, theorem.mark, reason)
+
+
+def _non_decreasing(form: TailForm) -> Answer:
+    """By the exact rules, or by enclosures where they do not reach. Either answer is proven."""
+    answer = form.non_decreasing
+    if answer.holds is None and form.L.free_symbols <= {T}:
+        with working_precision(128):
+            answer = _by_enclosures(form.L) or answer
+    facts = Facts().given(*(symbol > 0 for symbol in form.positive))
+    if answer.holds is sy.true and not is_continuous(in_kappa(form.L), facts):
+        return Answer(None, "L' >= 0, but L was not shown to be continuous")
+    return answer
+
+
+def _by_enclosures(L: sy.Expr) -> Answer | None:
+    # This has the sign of L'. It is enclosed over ranges of u = logit(kappa) = -log(t).
+    slope = Ranges(-log_derivative(in_kappa(L)))
+
+    def falls_at(u: fmpq) -> Answer | None:
+        if slope.between(u, u).high < 0:
+            return Answer(sy.false, f"L' < 0 at t = {sy.exp(sy.Float(-float(u), 4))}")
+        return None
+
+    for u in _PROBES:
+        if witness := falls_at(u):
+            return witness
+    cells = Bisection(HALF_LINES, _MOST_CELLS, widest_first=True)
+    for start, end in cells:
+        if not slope.between(start, end).low >= 0:
+            middle = halfway(start, end)
+            if witness := falls_at(middle):
+                return witness
+            cells.divide((start, middle), (middle, end))
+    return Answer(sy.true, "L' >= 0 by enclosures") if cells.is_complete else None

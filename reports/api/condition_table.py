@@ -5,9 +5,8 @@ from concurrent.futures import Executor
 from contextlib import nullcontext
 
 from ...numerics.conditions.readings import text
-from ...numerics.conditions.tables.batches import run, workers
 from ...numerics.conditions.tables.ready_made import REGIONS
-from ...numerics.conditions.tables.row import FAILED, OK, UNDECIDED, TableRow
+from ...numerics.conditions.tables.row import FAILED, OK, UNDECIDED, TableRow, run, workers
 from ...numerics.conditions.tables.sweep import Lists, plan
 from ...theory.errors import InputError
 from ...theory.precision import exclusive

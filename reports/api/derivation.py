@@ -11,7 +11,7 @@ from ...numerics.arithmetic.value import Value
 from ...numerics.conditions import columns
 from ...numerics.conditions import derive as conditions
 from ...numerics.conditions.derive import Case, Conclusions
-from ...numerics.conditions.pieces import pieces_of
+from ...numerics.conditions.profile import pieces_of
 from ...numerics.conditions.readings import answer, cell, decimal, reading, text, truth
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax import choices

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import sympy as sy
 
 from ...numerics.conditions.readings import text
-from ...numerics.sparsity.finite_n import prior_and_rule, read_options, risk_rows
+from ...numerics.sparsity.finite_n import prior_and_rule, read_options, read_sizes, risk_rows
 from ...numerics.sparsity.risk_row import RiskRow
-from ...numerics.sparsity.sizes import read_sizes
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
 from ...theory.formulas.symbols import P

@@ -37,10 +37,9 @@ def command(
     scheduler: Annotated[str | None, options.text("ADDRESS", _SCHEDULER_HELP)] = None,
 ) -> None:
     """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
-    from ...numerics.conditions.tables import batches
     from ...numerics.conditions.tables.cluster import cluster
     from ...numerics.conditions.tables.ready_made import REGIONS
-    from ...numerics.conditions.tables.row import FAILED, blank_row
+    from ...numerics.conditions.tables.row import FAILED, blank_row, run, workers
     from ...numerics.conditions.tables.sweep import plan
     from ..api.condition_table import table
 
@@ -61,9 +60,9 @@ def command(
     if file.rows:
         say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
     if left:
-        local = batches.workers(sweep, len(left), jobs, seconds)
+        local = workers(sweep, len(left), jobs, seconds)
         with local if scheduler is None else cluster(scheduler) as executor, _saving(file):
-            fresh = batches.run(sweep, [points[i] for i in left], executor)
+            fresh = run(sweep, [points[i] for i in left], executor)
             for index, row in zip(left, with_progress("rows", fresh, len(left)), strict=True):
                 file.add(index, row | keys[index])
     records = [dict(file.rows[index]) for index in range(len(points))]

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import mpmath
 import sympy as sy
+from scipy.optimize import minimize_scalar
 
 from ....theory.errors import InputError, PrecisionError
 from ....theory.formulas.evidence import Number
@@ -18,13 +19,15 @@ from ....theory.minimax.signs import Facts
 from ....theory.precision import working_precision
 from ....theory.priors.ends import order_at
 from ....theory.priors.prior import Prior
+from ...arithmetic.roots import root_between
 from ...arithmetic.value import Value
 from ...certificates.certify import certify, stein_condition
 from ...quantities.admit import admit
 from ...quantities.functions import delta, risk
 from ..derive import derive
-from .crossings import Crossing, Scan, scan
 from .margins import Margin, risk_margin, stein_margin
+
+MarginAt = Callable[[float], float]  # A margin, as a function of the parameter.
 
 DIGITS = 10
 _STEP = 1e-7  # The relative half-width over which a root is confirmed in high precision.
@@ -32,6 +35,8 @@ _BRACKET_DIGITS = (DIGITS, 7, 4)
 _SIZES = (0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.25, 1.5, 2, 3, 5, 7, 10, 15, 30, 100, 1000)
 _SMALL = (1e-8, 1e-5, 1e-3, 0.01, 0.04)
 _TINY = (1e-300, 1e-100, 1e-40, 1e-16)
+_PROBES = 8
+_REACH = 1e-14  # Of a root, as a share of the step between two points.
 
 
 class Criterion(NamedTuple):
@@ -60,6 +65,19 @@ MINIMAX = Criterion(
 )
 
 
+class Crossing(NamedTuple):
+    root: float
+    holds_above: bool
+
+
+class Scan(NamedTuple):
+    """`signs` has each point that could be evaluated; `gaps` are changes of sign left unlocated."""
+
+    crossings: list[Crossing]
+    signs: dict[float, bool]
+    gaps: list[tuple[float, float]]
+
+
 class Boundary(NamedTuple):
     """The condition fails first `at` this w or norm, on the side opposite to `holds_above`."""
 
@@ -68,8 +86,7 @@ class Boundary(NamedTuple):
     at: float
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """The priors that differ from `prior` only in the parameter `name`, at dimension p."""
 
     prior: Prior
@@ -106,16 +123,15 @@ class Line:
             decade = math.floor(math.log10(abs(centre))) if centre else 0
             unit = sy.Integer(10) ** (decade + 1 - digits)
             wanted = {centre - unit: not boundary.holds_above, centre + unit: boundary.holds_above}
+            outcomes = (criterion.proven(self.at(x), self.p) is want for x, want in wanted.items())
             try:
-                if all(
-                    criterion.proven(self.at(x), self.p) is truth for x, truth in wanted.items()
-                ):
+                if all(outcomes):
                     return centre - unit, centre + unit
             except InputError:  # This side lies outside the model.
                 return None
         return None
 
-    def _scan(self, margin: Callable[[float], float]) -> Scan:
+    def _scan(self, margin: MarginAt) -> Scan:
         if self.points is not None:
             return scan(margin, self.points)
         symbol = named(self.name)
@@ -151,13 +167,69 @@ class Line:
                     low, high = map(mpmath.mpf, ends)
                     refined = (low * after - high * before) / (after - before)
                     return Boundary(_value(refined if root else 0), holds_above, place)
-        raise PrecisionError(
-            f"the {criterion.name} boundary near {self.name} = {root:.4g} was "
-            "not confirmed in high precision"
-        )
+        boundary = f"the {criterion.name} boundary near {self.name} = {root:.4g}"
+        raise PrecisionError(f"{boundary} was not confirmed in high precision")
 
 
 def _value(x: object) -> Value:
     with working_precision(64):
         number = mpmath.mpf(x)
         return Value(Number.near(number, abs(number) / 10 ** (DIGITS + 1)), DIGITS, "float")
+
+
+def scan(margin: MarginAt, points: Sequence[float]) -> Scan:
+    """Points outside the model, or beyond the reach of doubles, are passed over.
+
+    >>> [round(c.root, 9) for c in scan(lambda x: (x - 2.2) * (x - 2.4), [0, 1, 2, 3]).crossings]
+    [2.2, 2.4]
+    """
+    values = {x: value for x in sorted(points) if (value := _attempt(margin, x)) is not None}
+    values = dict(sorted((values | _near_misses(margin, values)).items()))
+    crossings, gaps = [], []
+    for (left, before), (right, after) in pairwise(values.items()):
+        if (before >= 0) != (after >= 0):
+            try:
+                crossings.append(Crossing(_root(margin, left, right), after >= 0))
+            except (InputError, PrecisionError):
+                gaps.append((left, right))
+    return Scan(crossings, {x: value >= 0 for x, value in values.items()}, gaps)
+
+
+def _attempt(margin: MarginAt, x: float) -> float | None:
+    try:
+        return margin(x)
+    except (InputError, PrecisionError):
+        return None
+
+
+def _near_misses(margin: MarginAt, values: dict[float, float]) -> dict[float, float]:
+    """Where the margin approaches 0 and retreats, two crossings may lie between two points."""
+    found = {}
+    points = list(values.items())
+    for (left, a), (_, b), (right, c) in zip(points, points[1:], points[2:], strict=False):
+        side = 1 if b >= 0 else -1
+        if side * b < min(side * a, side * c) and 2 * side * b < max(side * a, side * c):
+            best = minimize_scalar(
+                lambda x, side=side, b=b: side * (_attempt(margin, float(x)) or b),
+                bounds=(left, right),
+                method="bounded",
+                options={"maxiter": _PROBES, "xatol": (right - left) / 1000},
+            )
+            if best.fun < 0:
+                found[float(best.x)] = side * float(best.fun)
+    return found
+
+
+def _root(margin: MarginAt, left: float, right: float) -> float:
+    """Sought on a logarithmic scale if the ends are decades apart."""
+    is_wide = 0 < 4 * left < right
+
+    def along(t: float) -> float:
+        return left ** (1 - t) * right**t if is_wide else left * (1 - t) + right * t
+
+    share = root_between(lambda t: margin(along(t)), 0.0, 1.0, _REACH)
+    round_places = [0, 1, *([left / (left - right)] if left < 0 < right else [])]
+    for place, value in zip(round_places, (left, right, 0.0), strict=False):
+        if abs(share - place) <= 4 * _REACH:
+            return value
+    return along(float(share))

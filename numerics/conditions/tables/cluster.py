@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 from ....theory.errors import InputError, PrecisionError
@@ -23,8 +23,9 @@ def cluster(address: str) -> Iterator[Executor]:
     from distributed.client import ClosedClientError
     from distributed.comm.core import CommClosedError
 
-    # Dask's many loggers would only repeat our own message, with tracebacks.
-    with _without_logs(), client:
+    with ExitStack() as on_exit, client:
+        on_exit.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()  # Dask's many loggers would only repeat our message, with tracebacks.
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError:
@@ -85,13 +86,3 @@ class _Watched(Executor):
         for future in self._pending.copy():
             with suppress(InvalidStateError):
                 future.set_exception(PrecisionError(self.loss))
-
-
-@contextmanager
-def _without_logs() -> Iterator[None]:
-    before = logging.root.manager.disable
-    logging.disable()
-    try:
-        yield
-    finally:
-        logging.disable(before)

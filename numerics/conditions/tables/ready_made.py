@@ -1,8 +1,5 @@
 """The first paper's own tables, built from the formulas that `theory` finds by solving."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import sympy as sy
 
 from ....theory.formulas.printing import formula_text
@@ -13,24 +10,18 @@ from ....theory.priors.families import log_adjusted, u_shaped
 from ....theory.priors.prior import Prior
 
 Row = dict[str, object]
-
-
-class Choice(NamedTuple):
-    """A prior that depends on p, the formulas to show, and the default list of p."""
-
-    prior: Prior
-    shown: tuple[tuple[str, sy.Expr], ...]
-    dimensions: str
+# A prior that depends on p, the formulas to show, and the default list of p.
+Choice = tuple[Prior, tuple[tuple[str, sy.Expr], ...], str]
 
 
 def _a_star() -> Choice:
     a = choices.a_star().derived
-    return Choice(u_shaped(a, a), (("a_star", a),), "7..20")
+    return u_shaped(a, a), (("a_star", a),), "7..20"
 
 
 def _proper_choice() -> Choice:
     b, c1 = choices.proper_choice().derived, (P - 4) / 16
-    return Choice(log_adjusted(0, b, c1, -2), (("b", b), ("c1", c1)), "5..20")
+    return log_adjusted(0, b, c1, -2), (("b", b), ("c1", c1)), "5..20"
 
 
 def _beside(equation: str, derived: sy.Rel, printed: sy.Rel, verdict: str) -> Row:
@@ -62,10 +53,10 @@ def _corollary_4_2() -> list[Row]:
             theirs = relation(left, found.printed, evaluate=False)
             verdict = "agrees" if found.agrees else "differs; the sharper form needs no limit here"
             lines[item] = _beside(found.equation, ours, theirs, verdict)
-        for item, cells in lines.items():
-            rows.append({"part": number, "H": part.shape, "condition on": item, **cells})
+        heading = {"part": number, "H": part.shape}
+        rows += [{**heading, "condition on": item, **cells} for item, cells in lines.items()]
     return rows
 
 
-CHOICES: dict[str, Callable[[], Choice]] = {"a-star": _a_star, "choice-4.12": _proper_choice}
+CHOICES = {"a-star": _a_star, "choice-4.12": _proper_choice}
 REGIONS = {"lemma-4.1": _lemma_4_1, "corollary-4.2": _corollary_4_2}

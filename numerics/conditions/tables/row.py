@@ -1,7 +1,11 @@
-"""One row of a table. This runs in a worker, and a part that fails leaves the rest standing."""
+"""The rows of a table, computed by workers. A part that fails leaves the rest standing."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -15,6 +19,7 @@ from ....theory.formulas.symbols import P
 from ....theory.minimax.profile import Bounds
 from ....theory.precision import exclusive
 from ....theory.priors.prior import Prior
+from ...workers.pool import Failure, process_pool, processors, run_in_order
 from .. import columns
 from ..derive import derive
 from ..readings import cell, decimal, text
@@ -26,6 +31,7 @@ if TYPE_CHECKING:
 TableRow = dict[str, object]
 
 OK, UNDECIDED, INVALID, FAILED = "ok", "undecided", "invalid", "failed"
+_BATCH = 25  # A closed-form row takes less time than sending it to a worker.
 _SIDES: dict[tuple[bool, ...], str] = {
     (False,): "nowhere scanned",
     (True,): "everywhere scanned",
@@ -37,8 +43,7 @@ _SIDES: dict[tuple[bool, ...], str] = {
 
 
 def blank_row(sweep: Sweep, point: GridPoint) -> TableRow:
-    row: TableRow = {**point, **dict.fromkeys(sweep.results), "prior": sweep.label}
-    row["status"] = OK
+    row: TableRow = {**point, **dict.fromkeys(sweep.results), "prior": sweep.label, "status": OK}
     return row | {"verdict": UNDECIDED} if sweep.certify else row
 
 
@@ -100,7 +105,7 @@ class _Filling:
         """Fill in both boundaries, and return the value of the parameter at which to certify."""
         from .boundary import MINIMAX, STEIN, Line
 
-        name, chosen = str(self.sweep.sharp), None
+        name = str(self.sweep.sharp)
         line = Line(prior, self.p, name, self.sweep.scan)
         if name != "b":
             self.row[f"{name}_theorem"] = _listed(line.theorem_boundaries())
@@ -112,22 +117,20 @@ class _Filling:
 
     def _boundary(self, line: "Line", criterion: "Criterion") -> sy.Expr | None:
         boundaries, scan = line.boundaries(criterion)
-        points, column = list(scan.signs), f"{line.name}_{criterion.name}"
+        name, points = criterion.name, list(scan.signs)
+        column = f"{line.name}_{name}"
         if len(points) < 2:
-            raise PrecisionError(
-                f"{criterion.name}: too few values of {line.name} could be evaluated"
-            )
+            raise PrecisionError(f"{name}: too few values of {line.name} could be evaluated")
         self.row |= {
             column: _listed([boundary.value for boundary in boundaries]),
-            f"{criterion.name}_holds": _where(list(scan.signs.values())),
-            f"{criterion.name}_{criterion.place}": _listed([f"{b.at:.4g}" for b in boundaries]),
+            f"{name}_holds": _where(list(scan.signs.values())),
+            f"{name}_{criterion.place}": _listed([f"{b.at:.4g}" for b in boundaries]),
         }
         scanned = [self.row["scanned"], f"{points[0]:g} to {points[-1]:g}"]
         self.row["scanned"] = _listed([span for span in dict.fromkeys(scanned) if span])
         for left, right in scan.gaps:
-            self._remark(
-                f"{column} has a crossing between {left:g} and {right:g} that was not located"
-            )
+            where = f"between {left:g} and {right:g}"
+            self._remark(f"{column} has a crossing {where} that was not located")
         if not self.sweep.certify:
             return None
         if not boundaries:
@@ -169,3 +172,42 @@ def _where(signs: list[bool]) -> str:
     """On which side of the boundaries the condition holds."""
     runs = tuple(holds for holds, _ in groupby(signs))
     return _SIDES.get(runs, f"alternately, {'from below' if signs[0] else 'from above'} the first")
+
+
+def run(sweep: Sweep, points: Sequence[GridPoint], executor: Executor) -> Iterator[TableRow]:
+    """The rows, in order, each as soon as those before it are in."""
+    size = 1 if sweep.sharp or sweep.certify else min(_BATCH, 1 + len(points) // (4 * processors()))
+    return _in_batches(sweep, points, executor, size)
+
+
+def _in_batches(
+    sweep: Sweep, points: Sequence[GridPoint], executor: Executor, size: int
+) -> Iterator[TableRow]:
+    batches = [list(points[start : start + size]) for start in range(0, len(points), size)]
+    outcomes = run_in_order(executor, partial(rows_at, sweep), batches)
+    for batch, outcome in zip(batches, outcomes, strict=True):
+        if not isinstance(outcome, Failure):
+            yield from outcome
+        elif len(batch) > 1:  # Find the row at fault, and keep its neighbours.
+            yield from _in_batches(sweep, batch, executor, 1)
+        else:
+            yield _salvaged(sweep, batch[0], executor) | {"status": FAILED, "note": outcome.reason}
+
+
+def _salvaged(sweep: Sweep, point: GridPoint, executor: Executor) -> TableRow:
+    """If it was a search or a proof that failed, the closed form is still worth having."""
+    if not (sweep.sharp or sweep.certify):
+        return blank_row(sweep, point)
+    (plain,) = _in_batches(replace(sweep, sharp=None, certify=False), [point], executor, 1)
+    return blank_row(sweep, point) | plain
+
+
+@contextmanager
+def workers(sweep: Sweep, rows: int, jobs: int | None, seconds: float) -> Iterator[Executor]:
+    """Local processes. They are forked after the imports, so that none has to repeat them."""
+    if not 0 < seconds <= 10**7 or (jobs is not None and jobs < 1):
+        raise InputError(f"jobs and seconds must be positive and finite; got {jobs=}, {seconds=}")
+    if sweep.sharp or sweep.certify:
+        import_module(".boundary" if sweep.sharp else "...certificates.certify", __package__)
+    with process_pool(max(1, min(jobs or processors(), rows)), seconds) as pool:
+        yield pool

@@ -88,9 +88,8 @@ def plan(
         prior, shown, default = CHOICES[prior]()
         lists = lists if P.name in lists else {P.name: parse_list(default), **lists}
         if lists.keys() & dict(shown).keys():
-            raise InputError(
-                f"this table fixes {', '.join(dict(shown))}; to vary one, give a prior"
-            )
+            fixed = ", ".join(dict(shown))
+            raise InputError(f"this table fixes {fixed}; to vary one, give a prior")
     for size in lists.get(P.name, [None]):
         dimension(size)
     sweep = Sweep(as_prior(prior), *_sharp(sharp), certify, shown, tuple(lists))
@@ -107,9 +106,7 @@ def plan(
 
 def _lists(vary: Lists) -> dict[str, list[sy.Expr]]:
     if isinstance(vary, Mapping):
-        return {
-            str(name): exact_list(values, name, limits.TABLE_ROWS) for name, values in vary.items()
-        }
+        return {str(name): exact_list(x, name, limits.TABLE_ROWS) for name, x in vary.items()}
     texts = [vary] if isinstance(vary, str) else [str(text) for text in vary]
     return parse_assignments(texts, limits.TABLE_ROWS)
 
@@ -148,9 +145,8 @@ def _require_names(sweep: Sweep, lists: Mapping[str, object]) -> None:
     # The closed form is solved for b, so b needs a value only if the row is to be certified.
     optional = {sweep.sharp} if sweep.sharp or sweep.certify else {str(prior.b)}
     replaced = (lists.keys() | optional) - {*prior.parameters}
-    needed = {
-        s.name for n, value in prior.arguments if n not in replaced for s in value.free_symbols
-    }
+    kept = (value for name, value in prior.arguments if name not in replaced)
+    needed = {symbol.name for value in kept for symbol in value.free_symbols}
     if missing := sorted(needed.intersection(prior.parameters) - lists.keys() - optional):
         raise InputError(f"{prior} needs a value for {', '.join(missing)}; give one, or vary it")
 
