@@ -354,3 +354,24 @@ def test_a_coefficient_that_may_vanish_harmlessly_is_not_assumed_away():
 def test_a_lone_condition_on_a_parameter_is_printed():
     # max H2 = c, so the sharper form asks for 30 b >= 22 + 2c.
     assert "minimax if c <= 5/2" in str(sp.derive("u_shaped(a=0, b=0.9, h=exp(c*kappa))", 20))
+
+
+@pytest.mark.parametrize("h", ["exp((c - 1)/kappa)", "c^(1/kappa)", "exp((c - d)*log(kappa)^2)"])
+def test_an_infinite_limit_with_a_free_sign_gives_no_formula_in_oo(h):
+    A1 = sp.derive(f"u_shaped(a=1/2, b=9/10, h={h})", 10).records()[0]["A1"]
+    assert "undecided" in A1
+    assert "oo" not in A1
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        "polynomial_tail(a=1/2, L=c + t/(1 + t))",
+        "polynomial_tail(a=1/2, L=t/(1 + t) + c*t)",
+        "density(c/lambda^2 + 1/(1 + lambda^2))",
+    ],
+)
+def test_a_refusal_names_the_values_that_it_is_for(prior):
+    with pytest.raises(sp.InputError, match=r"That is so if c(/2)? != 0"):
+        sp.parse_prior(prior)
+    assert sp.parse_prior(prior.replace("c", "0")).b == sy.S.Half

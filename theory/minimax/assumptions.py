@@ -11,7 +11,7 @@ from ..formulas.symbols import KAPPA
 from ..priors.ends import order_at
 from ..priors.prior import Prior
 from ..priors.split import log_derivative
-from .profile import CONSTANT, FALLING, H_of, limit_at, order_of_slope, sign_of_infinite
+from .profile import CONSTANT, FALLING, H_of, limit_at, order_of_slope
 from .signs import NEGATIVE, UNKNOWN, Facts
 from .turns import courses
 
@@ -153,10 +153,7 @@ def overshoot(prior: Prior) -> sy.Expr | None:
 
 def phi_overshoots(prior: Prior, facts: Facts) -> Boolean:
     """(3.39). With H(0+) = 0, phi then comes down to p + 2a from above, so it is not monotone."""
-    if (margin := overshoot(prior)) is None:
-        return UNKNOWN
-    lead = sign_of_infinite(margin)  # Where c = 0, the limit c oo says nothing.
-    return facts.positive(lead) | (lead != margin and facts.zero(lead) & UNKNOWN)
+    return UNKNOWN if (margin := overshoot(prior)) is None else facts.positive(margin)
 
 
 def phi_increases(prior: Prior, shape: str | None, facts: Facts) -> Boolean:

@@ -17,7 +17,7 @@ from ..priors.prior import Prior
 from ..priors.split import join
 from ..work import MILLION, at_most
 from .factors import tidy
-from .signs import NEGATIVE, POSITIVE, UNKNOWN, Facts
+from .signs import NEGATIVE, POSITIVE, UNKNOWN, Facts, sign_of_infinite
 from .turns import Course, courses, roots_between
 
 CONSTANT, FALLING, RISING = "constant", "non-increasing", "non-decreasing"
@@ -91,11 +91,6 @@ def _end_value(split_H: sy.Expr, end: int, facts: Facts) -> sy.Expr | None:
     if limit is None or not limit.has(sy.oo, -sy.oo):
         return None if limit is None else tidy(limit)
     return {POSITIVE: sy.oo, NEGATIVE: -sy.oo}.get(facts.signs(sign_of_infinite(limit)))
-
-
-def sign_of_infinite(limit: sy.Expr) -> sy.Expr:
-    """c, for a limit c oo."""
-    return limit.xreplace({sy.oo: sy.S.One, -sy.oo: -sy.S.One})
 
 
 def shape_of(direction: int, turns: int) -> str:

@@ -88,6 +88,8 @@ class Facts:
         return sy.And(*parts)
 
     def _has_sign(self, expr: sy.Expr, wanted: Signs) -> Boolean:
+        if expr.free_symbols and expr.has(sy.oo, -sy.oo):
+            return self._of_infinite_limit(expr, wanted)
         signs = self.signs(expr)
         if signs - wanted and signs & wanted and vanishes(expr):
             signs = ZERO
@@ -98,6 +100,14 @@ class Facts:
         relation = {POSITIVE: sy.Gt, ZERO: sy.Eq}.get(wanted, sy.Ge)
         return _relation(self._undecided_part(expr), relation)
 
+    def _of_infinite_limit(self, limit: sy.Expr, wanted: Signs) -> Boolean:
+        """c oo has the sign of c. Where c = 0, it says only that the order is smaller."""
+        term, *others = (t for t in sy.Add.make_args(limit) if t.has(sy.oo, -sy.oo))
+        if others:
+            return UNKNOWN
+        c = sign_of_infinite(term)
+        return (sy.false if wanted == ZERO else self.positive(c)) | (self.zero(c) & UNKNOWN)
+
     def _undecided_part(self, expr: sy.Expr) -> sy.Expr:
         """The expression with each factor of known sign replaced by that sign."""
         rest = sy.S.One
@@ -105,6 +115,11 @@ class Facts:
             signs = self.signs(base)
             rest *= (sy.Integer(max(signs)) if signs in (POSITIVE, NEGATIVE) else base) ** n
         return min(rest, expr, key=sy.count_ops)
+
+
+def sign_of_infinite(limit: sy.Expr) -> sy.Expr:
+    """c, for a limit c oo."""
+    return limit.xreplace({sy.oo: sy.S.One, -sy.oo: -sy.S.One})
 
 
 def _relation(expr: sy.Expr, relation: type[sy.Rel]) -> Boolean:

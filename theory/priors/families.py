@@ -7,6 +7,7 @@ import sympy as sy
 
 from ..errors import InputError
 from ..formulas.branches import gamma
+from ..formulas.conditions import Relation
 from ..formulas.functions import beta as beta_function
 from ..formulas.functions import power, substitute
 from ..formulas.printing import formula_text
@@ -136,7 +137,8 @@ def polynomial_tail(a: sy.Expr, L: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     require_positive_b(b, of_kappa, T ** (-a - 1) * L)
     at_infinity = exponent_at(of_kappa, 0, L)
     if at_infinity is not None and (a + at_infinity).is_negative:
-        raise InputError(f"t^(-a-1) L is not integrable at infinity for L = {formula_text(L)}")
+        cause = f"t^(-a-1) L is not integrable at infinity for L = {formula_text(L)}"
+        raise InputError(cause + _proviso(of_kappa, 0))
     return from_tail(a, b, Tail(ONE, L, tau))._replace(divide_by_mass=True)
 
 
@@ -175,8 +177,16 @@ def require_positive_b(b: sy.Expr, f: sy.Expr, typed: sy.Expr) -> None:
         }[order.integrable(b - order.power) if order else None]
         raise InputError(
             f"b must be positive, but {formula_text(typed)} gives b = {formula_text(b)}: at "
-            f"kappa = 1 (lambda = 0) it is {cause}"
+            f"kappa = 1 (lambda = 0) it is {cause}{_proviso(f, 1)}"
         )
+
+
+def _proviso(f: sy.Expr, end: int) -> str:
+    """A refusal that rests on the order of f holds only for the parameters that give it."""
+    order = order_at(f, end)
+    needs = [*order.presumed, Relation("!=", order.coefficient)] if order else []
+    text = " and ".join(str(need) for need in dict.fromkeys(needs) if need.free_symbols)
+    return text and f". That is so if {text}; for other values, put them in the formula"
 
 
 def _collect_powers(product: sy.Expr) -> sy.Expr:
