@@ -106,3 +106,18 @@ def test_no_hypothesis_is_called_unneeded_without_a_proof():
 def test_a_default_stays_free_when_its_hypothesis_is_tried_for_need():
     claim = claim_of("weight(0) > 1/4", ["tau == 1", "x > 0"], prior="horseshoe")
     assert decide(claim, unneeded=True).unneeded == ("x > 0",)
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("worst_mse(t) <= 1.9*log(1/t)", "0 < t < 1e-4"),  # The minimax constant is 2.
+        ("mse_ratio(q, q) <= 0.9", "0 < q < 1e-6"),
+        ("cutoff(t)^2 >= 2.001*log(1/t)", "0 < t < 1/2"),
+        ("integral(1/t, t, 1, x) <= 100*sqrt(log(x))", "x > 1"),
+    ],
+)
+def test_a_wrong_leading_constant_or_order_is_not_supported(statement, given):
+    finding = searched(statement, given, prior="horseshoe")
+    assert finding.verdict == "undecided"
+    assert "tends to" in finding.reason

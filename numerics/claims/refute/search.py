@@ -17,17 +17,15 @@ from typing import NamedTuple
 import sympy as sy
 from flint import arb, fmpq
 
-from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ....theory.formulas.conditions import Condition, Relation, conjuncts
 from ....theory.formulas.domains import STEPS, derivative
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
-from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Opaque, Routine, Term, terms_in
 from ....theory.precision import working_precision
-from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Point, ball_text, sizes_in
+from ...arithmetic.closed_forms import LADDER, Point, sizes_in
 from ...enclosures.zeros import located, roots
+from .drift import drift
 from .places import WALK, Stretch, around, between
 from .sampling import Sampler
 from .slack import NO_VALUE, UNKNOWN, Gauge, Place, Slack, exact, is_quick
@@ -39,9 +37,6 @@ _THINNING = 5
 _MOST_MINIMA = 3
 _DECADES_IN_BALLS = 16
 _MOST_SUSPECTS = 2  # Of one sample.
-_LEAST_BITS = 16
-_GERM_STEPS = MILLION
-_LEVEL_RATIO = 0.97  # Of one fall to the one before, from which the falls have no sum.
 
 
 class Suspect(NamedTuple):
@@ -186,7 +181,8 @@ class Search:
                 walked = yield from _walk(read, stretch, side, reach)
                 if is_dense and gauge.terms and is_inequality:
                     yield from _beyond_doubles(read, stretch, side, reach)
-                if is_inequality and (why := _drift(gauge, stretch, side, walked, is_single)):
+                slacks = [sample.slack for sample in walked if is_inequality]
+                if slacks and (why := drift(gauge, stretch, side, slacks, is_single)):
                     yield Drift(walked[-1].point, why)
                 samples += (sample for sample in walked if _is_plain(sample.place))
             known = {r.place: r for r in samples if r.slack.is_known}
@@ -288,42 +284,6 @@ def _beyond_doubles(read: Read, stretch: Stretch, side: int, reach: float) -> It
     samples = read([place for place in places if place is not None])
     blurred = [s for s in samples if not s.slack.is_known or s.slack.gap.contains(0)]
     return (Suspect(sample.point, False) for sample in blurred[-2:])
-
-
-def _drift(gauge: Gauge, stretch: Stretch, side: int, walked: list[Sample], is_single: bool) -> str:
-    """Why the claim seems to fail nearer the end than the walk went, if it does."""
-    end = stretch.hi if side > 0 else stretch.lo
-    place = side * sy.oo if end is None else exact(end)
-    way = f"as {gauge.x} tends to {formula_text(place)}"
-    if walked and not gauge.terms and is_single:
-        with suppress(NoGermError, *NO_VALUE), at_most(_GERM_STEPS):
-            far = gauge.condition.at({**gauge.base, gauge.x: approach(place, -side)})
-            if Asymptotics(constant_sign).eventually(far):
-                return ""
-            if not stretch.is_integer:
-                return f"by its leading term it fails {way}, but too far out to write a witness"
-    gaps = [r.slack.gap for r in walked if r.slack.gap.rel_accuracy_bits() > _LEAST_BITS][-4:]
-    if len(gaps) > 1 and gaps[-1] > 0 and _is_heading_below_zero(gaps):
-        return f"the slack is {ball_text(gaps[-1], 3)} there, and still falls towards 0 {way}"
-    return ""
-
-
-def _is_heading_below_zero(gaps: list[arb]) -> bool:
-    """A power of the logarithm falls geometrically on a walk, so Aitken's rule finds its limit."""
-    with working_precision(LADDER[0]):
-        falls = [a - b for a, b in pairwise(gaps)]
-        if not all(fall > 0 for fall in falls):
-            return False
-        ratios = [b / a for a, b in pairwise(falls)]
-        if len(ratios) < 2:  # The walk stopped early, so only a plainly fading fall will do.
-            return bool(ratios[0] > 0.5 if ratios else 4 * gaps[1] > gaps[0])
-        if not all(ratio < _LEVEL_RATIO for ratio in ratios):
-            return bool(ratios[-1] > _LEVEL_RATIO)
-        old, new = (
-            gap - fall * ratio / (1 - ratio)
-            for gap, fall, ratio in zip(gaps[2:], falls[1:], ratios, strict=True)
-        )
-        return bool(new + 4 * abs(new - old) < -gaps[-1] / 1000)
 
 
 class _Bracket(NamedTuple):
