@@ -112,6 +112,9 @@ def test_a_default_stays_free_when_its_hypothesis_is_tried_for_need():
     ("statement", "given"),
     [
         ("worst_mse(t) <= 1.9*log(1/t)", "0 < t < 1e-4"),  # The minimax constant is 2.
+        ("type1(t) <= t^1.01", "0 < t < 0.01"),
+        ("integral(log(log(t)), t, 3, x) <= 10*x", "x > 3"),
+        ("increasing(integral(1/t, t, 1, x)/x^0.001, x)", "x > 1"),
         ("mse_ratio(q, q) <= 0.9", "0 < q < 1e-6"),
         ("cutoff(t)^2 >= 2.001*log(1/t)", "0 < t < 1/2"),
         ("integral(1/t, t, 1, x) <= 100*sqrt(log(x))", "x > 1"),
@@ -121,3 +124,13 @@ def test_a_wrong_leading_constant_or_order_is_not_supported(statement, given):
     finding = searched(statement, given, prior="horseshoe")
     assert finding.verdict == "undecided"
     assert "tends to" in finding.reason
+
+
+def test_a_leading_term_counts_for_an_integer_too():
+    assert searched("sqrt(log(log(n))) <= 5", "n >= 3", integer="n").verdict == "undecided"
+
+
+def test_monotonicity_is_followed_as_far_as_a_bound_is():
+    finding = searched("increasing(sum(1/j, j, 1, n)/n^0.005, n)", "n >= 1", integer="n")
+    first, later = (mpmath.mpf(int(finding.witness.point[name])) for name in ("n", "n'"))
+    assert mpmath.harmonic(first) / first**0.005 > mpmath.harmonic(later) / later**0.005

@@ -10,6 +10,7 @@ from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ....theory.formulas.conditions import AllOf, Relation
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
+from ....theory.formulas.reals import INFINITY, NAN
 from ....theory.formulas.terms import Limit
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
@@ -25,29 +26,66 @@ _LEVEL_RATIO = 0.97  # Of one fall to the one before, from which the falls have 
 
 def drift(gauge: Gauge, stretch: Stretch, side: int, slacks: list[Slack], is_single: bool) -> str:
     """Why the claim seems to fail nearer the end than the walk went, if it does."""
-    end = stretch.hi if side > 0 else stretch.lo
-    place = side * sy.oo if end is None else exact(end)
-    way = f"as {gauge.x} tends to {formula_text(place)}"
+    place, way = _end(gauge, stretch, side)
     if not gauge.terms and is_single:
         with suppress(NoGermError, *NO_VALUE), at_most(MILLION):
             far = gauge.condition.at({**gauge.base, gauge.x: approach(place, -side)})
             if Asymptotics().eventually(far):
                 return ""
-            if not stretch.is_integer:
-                return f"by its leading term it fails {way}, but too far out to write a witness"
+            return f"by its leading term it fails {way}, but too far out to write a witness"
     gaps, ratios = (
         [ball for ball in column if ball.rel_accuracy_bits() > _LEAST_BITS][-4:]
         for column in ([slack.gap for slack in slacks], [slack.ratio for slack in slacks])
     )
     if len(gaps) > 1 and gaps[-1] > 0 and _is_heading_below_zero(gaps):
         return f"the slack is {ball_text(gaps[-1], 3)} there, and still falls towards 0 {way}"
+    if len(ratios) < 4:
+        return ""
     # The gap may still be growing while the ratio of the sides falls, like a power of a logarithm.
-    if len(ratios) == 4 and 0 < (ratios[1] - ratios[2]) / 4 < ratios[2] - ratios[3]:
-        if _is_heading_below_zero(ratios):
-            return f"the ratio of the sides is still heading for a crossing {way}"
-        if is_single and _ends_reversed(gauge, stretch, place, side):
+    before, last = ratios[2] - ratios[1], ratios[3] - ratios[2]
+    if last < before / 4 < 0 and _is_heading_below_zero(ratios):
+        return f"the ratio of the sides is still heading for a crossing {way}"
+    has_settled, runs_away = abs(last) < abs(before) / 4, last > 1.8 * before > 0
+    relation = gauge.condition
+    if is_single and isinstance(relation, Relation) and not (has_settled or runs_away):
+        excess = relation.left / relation.right - 1
+        now, limit = _now_and_in_the_limit(excess, gauge, stretch, side, 4)
+        if now.sgn() * limit.sgn() < 0:
             return f"by the limit of the ratio of its sides, it fails {way}"
     return ""
+
+
+def late_turn(gauge: Gauge, stretch: Stretch, side: int, decades: int) -> str:
+    """For a condition whose gap should never fall: whether its limit shows that it does."""
+    assert isinstance(gauge.condition, Relation)
+    now, limit = _now_and_in_the_limit(gauge.condition.gap, gauge, stretch, side, decades)
+    has_turned = limit < now if side > 0 else limit > now
+    return f"by its limit {_end(gauge, stretch, side)[1]}, it turns back" if has_turned else ""
+
+
+def _end(gauge: Gauge, stretch: Stretch, side: int) -> tuple[sy.Expr, str]:
+    end = stretch.hi if side > 0 else stretch.lo
+    place = side * sy.oo if end is None else exact(end)
+    return place, f"as {gauge.x} tends to {formula_text(place)}"
+
+
+def _now_and_in_the_limit(
+    f: sy.Expr, gauge: Gauge, stretch: Stretch, side: int, decades: int
+) -> tuple[arb, arb]:
+    """f so many decades on the way to an end, and its limit there; NaN if either is not found."""
+    x, (place, _), near = gauge.x, _end(gauge, stretch, side), stretch.towards(side, decades)
+    inside = AllOf() if place.is_infinite else Relation("<" if side > 0 else ">", x, place)
+    with suppress(*NO_VALUE), at_most(10 * MILLION, traced=False):
+        if near is not None:
+            f = substitute(f, gauge.base)
+            limit = Limit.over(f, x, inside, place, sy.Integer(int(stretch.is_integer)))
+            return _ball(substitute(f, {x: exact(near)})), _ball(limit)
+    return NAN, NAN
+
+
+def _ball(f: sy.Expr) -> arb:
+    number = value_of(f, TERM_BITS[0])
+    return int(sy.sign(number.value)) * INFINITY if number.is_infinite else number.ball
 
 
 def _is_heading_below_zero(gaps: list[arb]) -> bool:
@@ -66,18 +104,3 @@ def _is_heading_below_zero(gaps: list[arb]) -> bool:
             return bool(new < -gaps[3])
         old = gaps[2] - falls[1] * ratios[0] / (1 - ratios[0])
         return bool(new + 4 * abs(new - old) < -gaps[3] / 1000)
-
-
-def _ends_reversed(gauge: Gauge, stretch: Stretch, place: sy.Expr, side: int) -> bool:
-    """Whether the ratio of the sides tends to a limit that is across 1 from where it is now."""
-    relation, x = gauge.condition, gauge.x
-    if not isinstance(relation, Relation) or (inner := stretch.towards(side, 4)) is None:
-        return False
-    with suppress(*NO_VALUE), at_most(10 * MILLION, traced=False):
-        ratio = substitute(relation.left / relation.right, gauge.base)
-        inside = AllOf() if place.is_infinite else Relation("<" if side > 0 else ">", x, place)
-        limit = Limit.over(ratio, x, inside, place, sy.Integer(int(stretch.is_integer)))
-        near = substitute(ratio, {x: exact(inner)})
-        last, now = (value_of(part, TERM_BITS[0]) for part in (limit, near))
-        return not last.is_infinite and bool((last.ball - 1) * (now.ball - 1) < 0)
-    return False

@@ -11,7 +11,7 @@ import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise, takewhile
+from itertools import pairwise, product, takewhile
 from typing import NamedTuple
 
 import sympy as sy
@@ -25,7 +25,7 @@ from ....theory.formulas.terms import Opaque, Routine, Term, terms_in
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, sizes_in
 from ...enclosures.zeros import located, roots
-from .drift import drift
+from .drift import drift, late_turn
 from .places import WALK, Stretch, around, between
 from .sampling import Sampler
 from .slack import NO_VALUE, UNKNOWN, Gauge, Place, Slack, exact, is_quick
@@ -103,13 +103,16 @@ class Search:
         singles = [{n: v for n, v in start.items() if n != later} for start in starts]
         value = Relation(">=", f) if "<" in op else Relation("<=", f)
         for point in singles if x not in self.sampler.lists else ():
-            gauge, places = Gauge(value, x, point), []
-            for stretch in self._stretches(x, point):
-                places += self._places(gauge, stretch, gauge.is_quick, far=True)
+            gauge, stretches = Gauge(value, x, point), self._stretches(x, point)
+            reach = _reach(value, is_single=False)
+            places = [p for s in stretches for p in self._places(gauge, s, gauge.is_quick, reach)]
             known = [r for r in self._read(gauge, sorted(places)) if r.slack.is_known]
             falls = [(a, b) for a, b in pairwise(known) if b.slack.gap < a.slack.gap]
             for a, b in falls[:_MOST_SUSPECTS]:
                 yield Suspect({**a.point, later: b.point[x]}, True)
+            for stretch, side in product(stretches, (-1, 1)) if point is singles[0] else ():
+                if why := late_turn(gauge, stretch, side, min(_DECADES_IN_BALLS, int(reach))):
+                    yield Drift(point, why)
         if x in self.task.region.integers:
             step = Relation(op, f, substitute(f, {x: x + 1}))
             for lead in self._of_conditions([step], singles):
@@ -160,9 +163,9 @@ class Search:
 
         return lambda places: [*map(lowest, places)]
 
-    def _places(self, gauge: Gauge, stretch: Stretch, dense: bool, far: bool = False) -> list[fmpq]:
+    def _places(self, gauge: Gauge, stretch: Stretch, dense: bool, far: float = 0) -> list[fmpq]:
         marks = around(_landmarks(gauge), dense)
-        walks = (stretch.towards(side, n) for side in (-1, 1) for n in WALK[:7] if far)
+        walks = (stretch.towards(side, n) for side in (-1, 1) for n in WALK if n <= far)
         ends = [place for place in walks if place is not None]
         return stretch.inside([*stretch.spread(dense), *marks, *ends])
 
