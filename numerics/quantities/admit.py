@@ -65,6 +65,7 @@ def _is_plainly_defined(h: sy.Expr) -> bool:
     return needs.decided(lambda need: 1 if _is_plainly_positive(need.gap) else None) is True
 
 
+@lru_cache(maxsize=1024)
 def _is_plainly_finite(prior: Prior, p: int) -> bool:
     """A bounded h beside integrable powers. A ball shows it sooner than h's orders at the ends."""
     with working_precision(64):
