@@ -4,16 +4,20 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
+import sympy as sy
 from flint import arb
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.problem import Goal, Problem, names_in, read_problem
 from ...theory.errors import DisagreementError, InputError
-from ...theory.formulas.conditions import AllOf, Relation
+from ...theory.formulas.conditions import AllOf, Condition, Relation
 from ...theory.precision import exclusive
 from ...theory.work import MILLION, backstop
+from ..arithmetic.intervals import interval_of
+from ..enclosures.refinement import plainly
 from .examination import Examiner
 from .finding import LABELS, VERDICTS, Extent, Finding
 from .prove.points import Points
@@ -141,9 +145,31 @@ def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
     used = stated.symbols | AllOf(goal.condition, *goal.needs).free_symbols
     facts = Region().given(*problem.facts)
     constant = (fact for fact in facts.conditions if not fact.free_symbols)
-    region = stated.given(*facts.around(used).conditions, *constant)
-    parts = tasks(goal.condition, goal.needs, region)
-    return _weakest([_of_task(blank, case, goal, task, region, effort) for task in parts])
+    needs, assumed = _sorted_out([*facts.around(used).conditions, *constant], stated, used)
+    region = stated.given(*assumed)
+    parts = tasks(goal.condition, (*goal.needs, *needs), region)
+    finding = _weakest([_of_task(blank, case, goal, task, region, effort) for task in parts])
+    box = Region(stated.conditions).box(used | region.symbols)
+    shown = [str(fact) for fact in assumed if fact.free_symbols and not plainly(fact, box)]
+    whole = (n for n in used & problem.integers if n.name not in claim.integer)
+    shown += (f"{n} is an integer" for n in whole if not box[n].lo == box[n].hi)  # noqa: SIM201
+    return replace(finding, assumed=tuple(shown))
+
+
+def _sorted_out(
+    facts: list[Condition], stated: Region, used: set[sy.Symbol]
+) -> tuple[list[Condition], list[Condition]]:
+    """A prior's ranges hold where the hypotheses are silent. Where those set a bound of their own,
+    as a >= 0 does beside a > 0, the range is a need that they must meet.
+    """
+    box = stated.box(used | AllOf(*facts).free_symbols)
+
+    def is_overruled(fact: Condition) -> bool:
+        if not (isinstance(fact, Relation) and fact.free_symbols and fact.op in (">", ">=")):
+            return False
+        return interval_of(fact.gap, box).lo.is_finite() and not plainly(fact, box)
+
+    return [*filter(is_overruled, facts)], [*filterfalse(is_overruled, facts)]
 
 
 def _of_task(
@@ -210,6 +236,7 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
         evidence=min((f.evidence or "sampled" for f in alike), key=LABELS.index),
         methods=methods,
         reason=" and ".join(methods) or next((f.reason for f in alike if f.reason), ""),
+        assumed=tuple(dict.fromkeys(fact for f in findings for fact in f.assumed)),
         points=sum(f.points for f in alike),
         scanned=sum(f.scanned for f in alike),
         attained=any(f.attained for f in alike),

@@ -70,7 +70,7 @@ class Finding:
     equation's sides agreed to `digits` or more. `step` counts from 1: it is the first of `steps`
     that was refuted, or else undecided. An undecided claim has a witness if it is undefined, or
     too close to call, at one point. The search for a witness `scanned` further points. `priors`
-    have their defaults filled in.
+    have their defaults filled in, and `assumed` is what they add to the hypotheses.
     """
 
     claim: Claim
@@ -82,6 +82,7 @@ class Finding:
     scanned: int = 0
     methods: tuple[str, ...] = ()
     priors: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
     region: Extent = Extent.MET
     attained: bool = False
     closest: Slack | None = None
@@ -163,12 +164,14 @@ class Finding:
             "unneeded": "; ".join(self.unneeded) or None,
             **{name: getattr(claim, name) or None for name in notes},
             "prior": "; ".join(self.priors) or None,
+            "assuming": "; ".join(self.assumed) or None,
         }
 
     def details(self) -> list[tuple[str, str]]:
         """Labelled lines that say what the verdict rests on."""
         is_named = self.witness and self.witness.prior
         lines = [] if is_named else [("prior", "; ".join(self.priors))]
+        lines.append(("assuming", ", ".join(self.assumed)))
         if self.step:
             lines.append((f"step {self.step}", self.steps[self.step - 1].claim.text))
         if self.witness:

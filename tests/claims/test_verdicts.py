@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+import shrinkproof as sp
 from shrinkproof import InputError
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import decide
@@ -353,3 +354,24 @@ def test_a_witness_is_simple_and_shows_both_sides():
 def test_only_hypotheses_that_can_all_go_are_called_unneeded():
     claim = claim_of("x + 1/x >= 2", ["x > 1", "x > 0", "x < 5"])
     assert decide(claim, unneeded=True).unneeded == ("x > 1", "x < 5")
+
+
+@pytest.mark.parametrize(
+    ("statement", "given", "prior", "need"),
+    [
+        ("integral(t^(-a-1), t, 1, oo) < oo", "a >= 0", "tpbn(b=1/2)", "a > 0"),
+        ("integral((1-k)^(b-1), k, 0, 1) < oo", "b > -1", "u_shaped(a=1/2)", "b > 0"),
+        ("tau > 0", "-1 < tau < 1", "horseshoe", "tau > 0"),
+        ("proper", "b >= 0", "u_shaped(a=1/2)", "b must be positive"),
+    ],
+)
+def test_a_familys_range_does_not_overrule_a_stated_one(statement, given, prior, need):
+    finding = sp.check(statement, given, prior=prior)
+    assert finding.verdict == "undecided"
+    assert need in finding.reason
+
+
+def test_what_a_prior_adds_to_the_hypotheses_is_shown():
+    finding = sp.check("b*p >= b", "b < 1", prior="u_shaped(a=1/2)")
+    assert (finding.verdict, finding.assumed) == ("proved", ("b > 0", "p >= 1", "p is an integer"))
+    assert sp.check("b*p >= b", ["0 < b < 1", "p == 3"], prior="u_shaped(a=1/2)").assumed == ()
