@@ -4,19 +4,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
 from typing import NamedTuple
 
-import sympy as sy
 from flint import arb
 
 from ...theory.claims.claim import Claim
+from ...theory.claims.grammar import symbol
 from ...theory.claims.problem import Goal, Problem, names_in, read_problem
 from ...theory.errors import DisagreementError, InputError
 from ...theory.formulas.conditions import AllOf, Condition, Relation
+from ...theory.formulas.terms import Limit
 from ...theory.precision import exclusive
 from ...theory.work import MILLION, backstop
-from ..arithmetic.intervals import interval_of
 from ..enclosures.refinement import plainly
 from .examination import Examiner
 from .finding import LABELS, VERDICTS, Extent, Finding
@@ -145,7 +144,10 @@ def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
     used = stated.symbols | AllOf(goal.condition, *goal.needs).free_symbols
     facts = Region().given(*problem.facts)
     constant = (fact for fact in facts.conditions if not fact.free_symbols)
-    needs, assumed = _sorted_out([*facts.around(used).conditions, *constant], stated, used)
+    limited = {symbol(limit.args[1].name) for limit in goal.condition.atoms(Limit)}
+    ranges = [*facts.around(used | limited).conditions, *constant]
+    assumed = [fact for fact in ranges if _is_left_to_the_prior(fact, stated)]
+    needs = [fact for fact in ranges if fact not in assumed]
     region = stated.given(*assumed)
     parts = tasks(goal.condition, (*goal.needs, *needs), region)
     finding = _weakest([_of_task(blank, case, goal, task, region, effort) for task in parts])
@@ -156,20 +158,19 @@ def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
     return replace(finding, assumed=tuple(shown))
 
 
-def _sorted_out(
-    facts: list[Condition], stated: Region, used: set[sy.Symbol]
-) -> tuple[list[Condition], list[Condition]]:
-    """A prior's ranges hold where the hypotheses are silent. Where those set a bound of their own,
-    as a >= 0 does beside a > 0, the range is a need that they must meet.
+def _is_left_to_the_prior(fact: Condition, stated: Region) -> bool:
+    """A prior's range applies where the hypotheses are silent on its names, or bound one only from
+    the other side, as tau < 1 does beside tau > 0. Otherwise it is a need that they must meet.
     """
-    box = stated.box(used | AllOf(*facts).free_symbols)
-
-    def is_overruled(fact: Condition) -> bool:
-        if not (isinstance(fact, Relation) and fact.free_symbols and fact.op in (">", ">=")):
-            return False
-        return interval_of(fact.gap, box).lo.is_finite() and not plainly(fact, box)
-
-    return [*filter(is_overruled, facts)], [*filterfalse(is_overruled, facts)]
+    if fact == Relation(">=", symbol("p"), 1):  # It is what a dimension means.
+        return True
+    opposite = {
+        relation
+        for relation, x, c, _ in stated.linear()
+        if fact == Relation(">", x) and c < 0 and -1 not in relation.signs and 1 in relation.signs
+    }
+    own = (c for c in stated.closed().conditions if c.free_symbols & fact.free_symbols)
+    return opposite.issuperset(own)
 
 
 def _of_task(

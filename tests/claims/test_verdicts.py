@@ -361,6 +361,10 @@ def test_only_hypotheses_that_can_all_go_are_called_unneeded():
     [
         ("integral(t^(-a-1), t, 1, oo) < oo", "a >= 0", "tpbn(b=1/2)", "a > 0"),
         ("integral((1-k)^(b-1), k, 0, 1) < oo", "b > -1", "u_shaped(a=1/2)", "b > 0"),
+        ("integral(t^(-a-1), t, 1, oo) < oo", "abs(a) < 1", "neg", "a > 0"),
+        ("tau > 0", "tau == 0 or tau == 1", "horseshoe", "tau > 0"),
+        ("log(n) > 0", "n >= 1", "horseshoe(tau=1/sqrt(log(n)))", "log(n)"),
+        ("s >= 0", "s >= -1", "horseshoe(tau=1 + sqrt(s))", "s >= 0"),
         ("tau > 0", "-1 < tau < 1", "horseshoe", "tau > 0"),
         ("proper", "b >= 0", "u_shaped(a=1/2)", "b must be positive"),
     ],

@@ -11,6 +11,8 @@ import sympy as sy
 from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
+from ..formulas.conditions import Condition, condition_of
+from ..formulas.domains import domain
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import Typed, exact, typed
 from ..formulas.printing import formula_text
@@ -91,6 +93,13 @@ class Prior:
         """What the family requires of the parameters that are still symbolic."""
         values = (value for name, value in self.arguments if name in self.family.positive)
         return tuple(value > 0 for value in values if value.is_positive is None)
+
+    @property
+    def ranges(self) -> list[Condition]:
+        """Where the free parameters give each argument a value, and one that the family allows."""
+        needs = (need for _, value in self.arguments for need in domain(value))
+        own = (need for need in needs if need.free_symbols and not need.free_symbols & VARIABLES)
+        return [*dict.fromkeys((*own, *map(condition_of, self.assumptions)))]
 
     def bind(self, **values: object) -> "Prior":
         """Give values to symbolic parameters, or new values to the family's own.
