@@ -147,9 +147,9 @@ def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
     limited = {symbol(limit.args[1].name) for limit in goal.condition.atoms(Limit)}
     ranges = [*facts.around(used | limited).conditions, *constant]
     assumed = [fact for fact in ranges if _is_left_to_the_prior(fact, stated)]
-    needs = [fact for fact in ranges if fact not in assumed]
+    needs = (need for need in dict.fromkeys((*goal.needs, *ranges)) if need not in assumed)
     region = stated.given(*assumed)
-    parts = tasks(goal.condition, (*goal.needs, *needs), region)
+    parts = tasks(goal.condition, tuple(needs), region)
     finding = _weakest([_of_task(blank, case, goal, task, region, effort) for task in parts])
     box = Region(stated.conditions).box(used | region.symbols)
     shown = [str(fact) for fact in assumed if fact.free_symbols and not plainly(fact, box)]

@@ -134,3 +134,9 @@ def test_monotonicity_is_followed_as_far_as_a_bound_is():
     finding = searched("increasing(sum(1/j, j, 1, n)/n^0.005, n)", "n >= 1", integer="n")
     first, later = (mpmath.mpf(int(finding.witness.point[name])) for name in ("n", "n'"))
     assert mpmath.harmonic(first) / first**0.005 > mpmath.harmonic(later) / later**0.005
+
+
+@pytest.mark.parametrize("given", [("p >= 4", "a >= -2"), ("p >= 3", "a > -1.6")])
+def test_a_property_is_tried_at_the_corners(given):
+    point = searched("finite_marginal", *given, prior="u_shaped(b=1)").witness.point
+    assert point["p"] / 2 + point["a"] <= 0

@@ -7,7 +7,7 @@ import sympy as sy
 
 from ..errors import InputError
 from ..formulas.branches import gamma
-from ..formulas.conditions import Relation
+from ..formulas.conditions import Condition, Relation
 from ..formulas.functions import beta as beta_function
 from ..formulas.functions import power, substitute
 from ..formulas.printing import formula_text
@@ -72,7 +72,8 @@ def density(f: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     lead = order_at(h, 0) if constant.is_positive is None else None  # Then h's sign decides.
     if constant.is_positive is False or (lead and lead.coefficient.is_negative):
         constant, h = -constant, -h
-    return Shape(a, b, join(h), constant, Tail(ONE, sy.powsimp(of_t * T ** (a + 1)), tau))
+    tail = Tail(ONE, sy.powsimp(of_t * T ** (a + 1)), tau)
+    return Shape(a, b, join(h), constant, tail, presumed=_presumed(of_kappa, 0, 1))
 
 
 @family(positive="a b tau")
@@ -139,7 +140,8 @@ def polynomial_tail(a: sy.Expr, L: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     if at_infinity is not None and (a + at_infinity).is_negative:
         cause = f"t^(-a-1) L is not integrable at infinity for L = {formula_text(L)}"
         raise InputError(cause + _proviso(of_kappa, 0))
-    return from_tail(a, b, Tail(ONE, L, tau))._replace(divide_by_mass=True)
+    shape = from_tail(a, b, Tail(ONE, L, tau))
+    return shape._replace(divide_by_mass=True, presumed=_presumed(of_kappa, 1))
 
 
 def from_tail(a: sy.Expr, b: sy.Expr, tail: Tail) -> Shape:
@@ -181,11 +183,15 @@ def require_positive_b(b: sy.Expr, f: sy.Expr, typed: sy.Expr) -> None:
         )
 
 
+def _presumed(f: sy.Expr, *ends: int) -> tuple[Condition, ...]:
+    """What the free parameters must meet for f to have the orders that were found."""
+    orders = filter(None, (order_at(f, end) for end in ends))
+    needs = (need for o in orders for need in (*o.presumed, Relation("!=", o.coefficient)))
+    return tuple(need for need in dict.fromkeys(needs) if need.free_symbols)
+
+
 def _proviso(f: sy.Expr, end: int) -> str:
-    """A refusal that rests on the order of f holds only for the parameters that give it."""
-    order = order_at(f, end)
-    needs = [*order.presumed, Relation("!=", order.coefficient)] if order else []
-    text = " and ".join(str(need) for need in dict.fromkeys(needs) if need.free_symbols)
+    text = " and ".join(map(str, _presumed(f, end)))
     return text and f". That is so if {text}; for other values, put them in the formula"
 
 

@@ -42,6 +42,7 @@ class Shape(NamedTuple):
     constant: sy.Expr = sy.S.One
     tail: Tail | None = None
     divide_by_mass: bool = False
+    presumed: tuple[Condition, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,6 +51,7 @@ class Prior:
 
     With `divide_by_mass`, the density and `tail.K` are to be divided by its integral, which has no
     closed form. `split_h` is h in KAPPA and KAPPA_BAR, the form that the engines evaluate.
+    Where a and b were read off a formula, they hold for the parameters that meet all `presumed`.
     `trees` are the arguments as typed, against which all the rest is cross-examined.
     `defaulted` names the arguments that were left out. `parse_prior` reads `str(prior)` back.
     """
@@ -65,6 +67,7 @@ class Prior:
     constant: sy.Expr = field(compare=False)
     tail: Tail | None = field(compare=False)
     divide_by_mass: bool = field(compare=False)
+    presumed: tuple[Condition, ...] = field(compare=False)
 
     @property
     def density(self) -> sy.Expr:

@@ -9,10 +9,10 @@ from flint import arb
 
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.guard import SYMPY_FAILURES
-from ....theory.formulas.terms import Integral, Sum
+from ....theory.formulas.terms import Integral, Opaque, Sum
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
-from ...enclosures.zeros import WHOLE_LINE, located, roots
+from ...enclosures.zeros import WHOLE_LINE, inward, located, roots
 from .sampling import SIMPLE, Sampler
 
 _MOST_SIMPLE = 250
@@ -29,6 +29,8 @@ def probes(sampler: Sampler) -> Iterator[Point]:
         return
     if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
         yield from islice(filter(sampler.admits, _resonances(sampler)), _MOST_TIES)
+    if any(opaque.routine.is_property for opaque in task.condition.atoms(Opaque)):
+        yield from islice(_corners(sampler), _MOST_TIES)
     if task.condition.has(Integral, Sum):
         yield from islice(filter(sampler.admits, _layers(sampler)), _MOST_TIES)
     for start in sampler.found[:1] if task.edges_of_terms else ():
@@ -47,6 +49,29 @@ def _resonances(sampler: Sampler) -> Iterator[Point]:
         for x, y in permutations(start, 2):
             yield from ({**start, x: side * start[y]} for side in (-1, 1))
         yield from ({**start, x: n * sy.pi / 2} for n in (1, 2, 4) for x in start)
+
+
+def _corners(sampler: Sampler) -> Iterator[Point]:
+    """A property has no slack to follow, so try each name at an end, or just inside an open one."""
+    seen = []
+    for sides in islice(product((0, -1), repeat=len(sampler.symbols)), _MOST_SIMPLE):
+        corner: dict[sy.Symbol, sy.Expr] = {}
+        for x, side in zip(sampler.symbols, sides, strict=True):
+            spans = sampler.spans(x, corner) or []
+            ordered = sorted(spans, key=lambda ends: [*map(_place, ends)])
+            lo, hi = span = ordered[side] if spans else (-sy.oo, sy.oo)
+            if lo != hi and x not in sampler.region.integers:
+                lo, hi = inward(lo, hi)
+                span = lo + (step := min(hi - lo, 1) / _LARGE), hi - step
+            if span[side].is_finite:
+                corner[x] = span[side]
+        if corner not in seen and (point := sampler.complete(corner, simple=True)):
+            seen.append(corner)
+            yield point
+
+
+def _place(end: sy.Expr) -> float:
+    return float(end if end.is_infinite else located(end))
 
 
 def _layers(sampler: Sampler) -> Iterator[Point]:

@@ -171,7 +171,14 @@ def words(subject: Subject) -> dict[str, Word]:
         if name == "H":
             h = functions["h"](_X)
             found += [*domain(h), *(Relation("!=", kink) for kink in kinks(h, _X))]
+        if name in ("h", "density", "G") and prior.family.variables and prior.parameters:
+            found += [Relation(">=", functions[name](_X)), subject.own(Relation(">", prior.b))]
+        is_whole = name in ("density", "G")  # It does not depend on how a and b are split off.
+        found += map(subject.own, prior.ranges if is_whole else (*prior.ranges, *prior.presumed))
         return AllOf(Relation(">=", _X), Relation("<=", _X, 1), *found)
+
+    def presumed() -> list[Condition]:
+        return [*map(subject.own, prior.presumed)]
 
     @cache
     def needs(name: str, kappa: sy.Expr) -> tuple[Condition, ...]:
@@ -180,10 +187,11 @@ def words(subject: Subject) -> dict[str, Word]:
     constants = {key: value for key, value in prior.arguments if key not in prior.family.variables}
     constants |= {"a": prior.a, "b": prior.b, "a_star": A_STAR}
     # A name that is free in the prior is one of the claim's variables.
-    fixed = (name for name in constants if name not in prior.parameters)
+    fixed = {k: partial(subject.own, v) for k, v in constants.items() if k not in prior.parameters}
     return {
-        **{name: Word(partial(subject.own, constants[name]), range(1)) for name in fixed},
+        **{name: Word(value, range(1)) for name, value in fixed.items()},
+        **{name: Word(fixed[name], range(1), presumed) for name in fixed.keys() & {"a", "b"}},
         **{w: Word(cache(f), range(1, 2), partial(needs, w)) for w, f in functions.items()},
-        "max_H2": Word(max_H2, range(1)),
-        "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1)),
+        "max_H2": Word(max_H2, range(1), presumed),
+        "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1), presumed),
     }

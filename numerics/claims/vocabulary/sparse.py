@@ -155,7 +155,8 @@ def words(subject: Subject) -> dict[str, Word]:
     def slowly_varying_part(t: sy.Expr) -> sy.Expr:
         return substitute(subject.own(tail.L), {T: t})
 
+    needs = [*map(subject.own, (*prior.ranges, *prior.presumed))]
     return found | {
-        "K": Word(constant, range(1)),
-        "L": Word(slowly_varying_part, range(1, 2), lambda t: [Relation(">", t, sy.S.Zero)]),
+        "K": Word(constant, range(1), lambda: needs),
+        "L": Word(slowly_varying_part, range(1, 2), lambda t: [Relation(">", t), *needs]),
     }
