@@ -21,7 +21,7 @@ from ....theory.formulas.terms import Limit, Opaque, Routine, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Evaluate, Point, ball_at, rational
-from .races import has_slow_argument, inner_parts, plain_text
+from .races import Read, has_slow_argument, inner_parts, plain_text
 
 _RUNGS = 8
 _OFF_LADDER = (211, 371, 557, 863)
@@ -31,30 +31,13 @@ _SIMPLE_DENOMINATOR = 12
 
 
 def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Number:
-    f, x, _, place, whole = term.args
+    f, x, _, place, _ = term.args
     parts, path = list(_parts(f)), approach(place, side)
     _refuse_waves(parts, x, path)
     routines = [part.routine for part in parts if isinstance(part, Opaque)]
     farthest = min((routine.reach for routine in routines), default=Routine.reach) * 10 // 3
     read = partial(_accurate, bits=bits, evaluate=evaluate)
-    values, points, reached = [], [], 0
-    for rung in range(_RUNGS):
-        length = max(1, round(farthest / 2 ** (_RUNGS - 1))) << rung
-        if length > farthest * 11 // 10:
-            break
-        # The odd factor keeps y off the period of a wave.
-        y = sy.Integer(2) ** length * (1 if whole else sy.Rational(1021, 1009)) + whole * rung
-        point = {x: substitute(path, {Y: y}), Y: y}
-        try:
-            values.append(read(f, point))
-            points.append(point)
-            reached = length
-        except (InputError, PrecisionError, UndefinedError):
-            if len(values) > 3:
-                break
-            values.clear()
-    if len(values) < 4:
-        raise PrecisionError("the function could not be evaluated close enough to the limit")
+    values, points, reached = _on_the_ladder(term, path, farthest, read)
     # A number c can set a scale at y = c. In an exponent, or beside a logarithm, it is log y = c.
     numbers = (part for part in parts if part.is_number and not part.is_infinite)
     scale = max(map(_scale, numbers), default=1)
@@ -79,6 +62,34 @@ def extrapolated(term: Limit, side: int, bits: int, evaluate: Evaluate) -> Numbe
             raise PrecisionError("the limit's values settle too slowly to extrapolate four digits")
     note = f"extrapolated from {x.name} = {_shown(place, side, reached)}, which proves nothing"
     return Number(value, Evidence.ESTIMATED, _LEAST_DIGITS, note)
+
+
+def _on_the_ladder(
+    term: Limit, path: sy.Expr, farthest: int, read: Read
+) -> tuple[list[arb], list[Point], int]:
+    """The last run of values that could be read, their points, and log2 of the last y."""
+    f, x, _, _, whole = term.args
+    values, points, reached = [], [], 0
+    for rung in range(_RUNGS):
+        length = max(1, round(farthest / 2 ** (_RUNGS - 1))) << rung
+        if length > farthest * 11 // 10:
+            break
+        # The odd factor keeps y off the period of a wave.
+        y = sy.Integer(2) ** length * (1 if whole else sy.Rational(1021, 1009)) + whole * rung
+        point = {x: substitute(path, {Y: y}), Y: y}
+        try:
+            values.append(read(f, point))
+            points.append(point)
+            reached = length
+        except (InputError, PrecisionError, UndefinedError) as error:
+            if len(values) > 3:
+                break
+            if isinstance(error, UndefinedError) and rung > 3:  # It is no accident of the start.
+                raise
+            values.clear()
+    if len(values) < 4:
+        raise PrecisionError("the function could not be evaluated close enough to the limit")
+    return values, points, reached
 
 
 def _shown(place: sy.Expr, side: int, length: int) -> str:

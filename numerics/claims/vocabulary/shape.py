@@ -100,6 +100,7 @@ class SlopeAtZero(PriorRoutine):
     """The lower limit of h'/h at 0, as in (3.39)."""
 
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
+        require_positive_h(prior)
         return _limit_at_zero(prior.split_H / KAPPA, bits)
 
 
@@ -137,12 +138,13 @@ def _closed_form(subject: Subject, name: str) -> sy.Expr | None:
 def words(subject: Subject) -> dict[str, Word]:
     prior = subject.prior
 
-    def density(kappa: sy.Expr) -> sy.Expr:
-        if not prior.divide_by_mass:
-            return subject.own(prior.density, kappa)
+    masses = []
+    if prior.divide_by_mass:
         x = sy.Dummy("kappa", real=True)
-        mass = Integral.over(subject.own(prior.density, x), x, AllOf(), sy.S.Zero, sy.S.One)
-        return subject.own(prior.density, kappa) / mass
+        masses = [Integral.over(subject.own(prior.density, x), x, AllOf(), sy.S.Zero, sy.S.One)]
+
+    def density(kappa: sy.Expr) -> sy.Expr:
+        return subject.own(prior.density, kappa) / sy.Mul(*masses)
 
     def of_h(routine: type[PriorRoutine], name: str, *kappa: sy.Expr) -> sy.Expr:
         return subject.term(routine(name, only_h(prior)), *kappa)
@@ -167,18 +169,17 @@ def words(subject: Subject) -> dict[str, Word]:
     @cache
     def formula_needs(name: str) -> AllOf:
         """Taken before kappa gets its value, since SymPy would let 1/log(0) be 0."""
-        found = domain(functions[name](_X)) if name in ("h", "H", "density", "G") else []
+        is_whole, h = name in ("density", "G"), functions["h"](_X)
+        found = domain(functions[name](_X)) if is_whole or name in ("h", "H") else []
         if name == "H":
-            h = functions["h"](_X)
             found += [*domain(h), *(Relation("!=", kink) for kink in kinks(h, _X))]
-        if name in ("h", "density", "G") and prior.family.variables and prior.parameters:
-            found += [Relation(">=", functions[name](_X)), subject.own(Relation(">", prior.b))]
-        is_whole = name in ("density", "G")  # It does not depend on how a and b are split off.
-        found += map(subject.own, prior.ranges if is_whole else (*prior.ranges, *prior.presumed))
+        if prior.family.variables and prior.parameters:  # Nothing has checked this formula yet.
+            found.append(Relation(">" if name == "H" else ">=", density(_X) if is_whole else h))
+            found += (Relation("<", mass, sy.oo) for mass in masses if is_whole)
+        found += [Relation(">=", subject.p, 1)] if name == "G" else []
+        # The whole density does not depend on how a and b are split off.
+        found += subject.needs(is_split=not is_whole)
         return AllOf(Relation(">=", _X), Relation("<=", _X, 1), *found)
-
-    def presumed() -> list[Condition]:
-        return [*map(subject.own, prior.presumed)]
 
     @cache
     def needs(name: str, kappa: sy.Expr) -> tuple[Condition, ...]:
@@ -189,9 +190,8 @@ def words(subject: Subject) -> dict[str, Word]:
     # A name that is free in the prior is one of the claim's variables.
     fixed = {k: partial(subject.own, v) for k, v in constants.items() if k not in prior.parameters}
     return {
-        **{name: Word(value, range(1)) for name, value in fixed.items()},
-        **{name: Word(fixed[name], range(1), presumed) for name in fixed.keys() & {"a", "b"}},
+        **{name: Word(value, range(1), subject.needs) for name, value in fixed.items()},
         **{w: Word(cache(f), range(1, 2), partial(needs, w)) for w, f in functions.items()},
-        "max_H2": Word(max_H2, range(1), presumed),
-        "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1), presumed),
+        "max_H2": Word(max_H2, range(1), subject.needs),
+        "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1), subject.needs),
     }

@@ -155,8 +155,12 @@ def words(subject: Subject) -> dict[str, Word]:
     def slowly_varying_part(t: sy.Expr) -> sy.Expr:
         return substitute(subject.own(tail.L), {T: t})
 
-    needs = [*map(subject.own, (*prior.ranges, *prior.presumed))]
+    def needs_of_L(t: sy.Expr) -> list[sy.Basic]:
+        is_unchecked = prior.family.variables and prior.parameters
+        signs = [Relation(">=", slowly_varying_part(t))] if is_unchecked else []
+        return [Relation(">", t), *Subject(prior, subject.lookup).needs(), *signs]
+
     return found | {
-        "K": Word(constant, range(1), lambda: needs),
-        "L": Word(slowly_varying_part, range(1, 2), lambda t: [Relation(">", t), *needs]),
+        "K": Word(constant, range(1), Subject(prior, subject.lookup).needs),
+        "L": Word(slowly_varying_part, range(1, 2), needs_of_L),
     }

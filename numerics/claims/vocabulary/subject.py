@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy as sy
 
 from ....theory.errors import InputError, UndefinedError
-from ....theory.formulas.conditions import AllOf
+from ....theory.formulas.conditions import AllOf, Condition
 from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA
@@ -68,6 +68,10 @@ class Subject:
         """One of the prior's formulas in the claim's symbols, at `kappa` if that is given."""
         values = {symbol: self.lookup(symbol.name) for symbol in formula.free_symbols - VARIABLES}
         return substitute(formula, values if kappa is None else values | {KAPPA: kappa})
+
+    def needs(self, is_split: bool = True) -> list[Condition]:
+        """What the parameters must meet for the prior to exist, and for its a and b to be right."""
+        return [*map(self.own, (*self.prior.ranges, *(self.prior.presumed if is_split else ())))]
 
     def term(self, routine: PriorRoutine, *arguments: sy.Expr) -> sy.Expr:
         return routine(*arguments, *map(self.lookup, routine.prior.parameters))
