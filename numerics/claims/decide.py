@@ -141,6 +141,8 @@ def _for_case(finding: Finding, case: Case, goal: Goal) -> Finding:
 def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
     problem, blank = case.problem, Finding(claim, "undecided")
     stated = Region((), problem.integers).given(*(h.condition for h in problem.hypotheses))
+    if doubt := _tied_names(goal, stated):
+        return replace(blank, reason=doubt)
     used = stated.symbols | AllOf(goal.condition, *goal.needs).free_symbols
     facts = Region().given(*problem.facts)
     constant = (fact for fact in facts.conditions if not fact.free_symbols)
@@ -156,6 +158,19 @@ def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
     whole = (n for n in used & problem.integers if n.name not in claim.integer)
     shown += (f"{n} is an integer" for n in whole if not box[n].lo == box[n].hi)  # noqa: SIM201
     return replace(finding, assumed=tuple(shown))
+
+
+def _tied_names(goal: Goal, stated: Region) -> str:
+    """Given y == x^2, diff(y, x) is 0 as it is typed, but its author may well mean 2 x."""
+    equations = (c for c in stated.conditions if isinstance(c, Relation) and c.op == "==")
+    tied = stated.keeping(equations)
+    for call in goal.tree.walk():
+        if call.kind == "call" and call.text in ("diff", "integral", "sum"):
+            x, inner = call.children[1].text, {part.text for part in call.children[0].walk()}
+            if names := {y.name for y in tied.around({symbol(x)}).symbols} & inner - {x}:
+                y = min(names)
+                return f"{call.text} holds {y} fixed, but an equation ties it to {x}; use let {y}"
+    return ""
 
 
 def _is_left_to_the_prior(fact: Condition, stated: Region) -> bool:

@@ -391,3 +391,11 @@ def test_what_a_prior_adds_to_the_hypotheses_is_shown():
     finding = sp.check("b*p >= b", "b < 1", prior="u_shaped(a=1/2)")
     assert (finding.verdict, finding.assumed) == ("proved", ("b > 0", "p >= 1", "p is an integer"))
     assert sp.check("b*p >= b", ["0 < b < 1", "p == 3"], prior="u_shaped(a=1/2)").assumed == ()
+
+
+@pytest.mark.parametrize("statement", ["diff(y, x) == 0", "integral(y, x, 0, 1) == 1/3"])
+def test_a_name_that_an_equation_ties_to_the_variable_is_not_silently_held_fixed(statement):
+    finding = sp.check(statement, ["y == z", "z == x^2"])
+    assert finding.verdict == "undecided"
+    assert "holds y fixed" in finding.reason
+    assert sp.check("diff(x*y, x) == y", "y == z^2").verdict == "proved"
