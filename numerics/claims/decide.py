@@ -17,12 +17,12 @@ from ...theory.formulas.terms import Limit
 from ...theory.precision import exclusive
 from ...theory.work import MILLION, backstop
 from ..enclosures.refinement import plainly
+from ..enclosures.region import Region
 from .examination import Examiner
 from .finding import LABELS, VERDICTS, Extent, Finding
 from .prove.points import Points
 from .prove.proof import Prover
 from .refute.sampling import Sampler
-from .region import Region
 from .task import Task, tasks
 from .trial import Trial
 

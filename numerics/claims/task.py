@@ -11,8 +11,8 @@ from ...theory.formulas.domains import kinks
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.terms import Sum, Term
 from ..arithmetic.closed_forms import Point
+from ..enclosures.region import Region
 from .prove.proof import BOXES, Prover
-from .region import Region
 
 _CLOSENESS = (0, 1, 2, 3, 4, 6, 9, 12, 20, 40, 100)
 

@@ -15,6 +15,7 @@ from ...theory.formulas.guard import SYMPY_FAILURES
 from ...theory.formulas.terms import Opaque, Root, Term
 from ...theory.work import MILLION, at_most
 from ..arithmetic.closed_forms import Point, ball_text
+from ..enclosures.region import Region
 from .evaluation.limits import NoLimitError
 from .evaluation.truth import Truth, truth
 from .examination import Examiner
@@ -24,7 +25,6 @@ from .refute.probes import probes
 from .refute.sampling import Sampler
 from .refute.search import Drift, Lead, Search, Suspect
 from .refute.witness import describe, named, simplified
-from .region import Region
 
 TIME_IS_UP = "the time limit was reached"
 

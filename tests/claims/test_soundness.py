@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from shrinkproof.numerics.arithmetic.intervals import WHOLE, Interval, interval_of
 from shrinkproof.numerics.claims.prove.boxes import cover
 from shrinkproof.numerics.claims.prove.proof import Prover
-from shrinkproof.numerics.claims.region import Region
 from shrinkproof.numerics.claims.task import tasks
+from shrinkproof.numerics.enclosures.region import Region
 from shrinkproof.numerics.enclosures.zeros import simplest_between
 from shrinkproof.theory.claims.claim import Claim
 from shrinkproof.theory.claims.problem import read_problem

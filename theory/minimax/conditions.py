@@ -30,3 +30,19 @@ def solved_for_b(bound: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
     """
     free, rest = bound.as_independent(B, as_Add=True)
     return -rest * B, free
+
+
+def square_root_bound(a: sy.Expr, b: sy.Expr, low: sy.Expr, high: sy.Expr) -> sy.Expr:
+    """Ours: p - 2Y + L <= Delta(w) for all w, if low <= H <= high, b <= 1 and p/2 + a + low > 0.
+
+    w r_1 <= Y, the larger root of b (Y - upper)^2 = (1 - b)^2 Y. Where w = Y, w r_0 >= L, the
+    smaller root of (lower - L)(Y - L) = b L.
+
+    >>> bound = square_root_bound(sy.S.Half, sy.S.Half, sy.S.Zero, sy.S.Zero)
+    >>> [bool(bound.subs(P, p) >= 0) for p in (16, 17)]
+    [False, True]
+    """
+    upper, lower, c = P / 2 + a + 1 + high, P / 2 + a + low, (1 - b) ** 2 / (2 * b)
+    Y = upper + c + sy.sqrt(c * (c + 2 * upper))
+    middle = (lower + Y + b) / 2
+    return P - 2 * Y + middle - sy.sqrt(middle**2 - lower * Y)

@@ -18,6 +18,7 @@ from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational
 from ...arithmetic.intervals import WHOLE, Interval
 from ...enclosures.bisection import Bisection
 from ...enclosures.refinement import Beside, Box, certainly, plainly, refined
+from ...enclosures.region import Region
 from ...enclosures.zeros import (
     in_order,
     integers_at,
@@ -27,7 +28,6 @@ from ...enclosures.zeros import (
     simplest_between,
 )
 from ..evaluation.truth import holds
-from ..region import Region
 
 _MOST_CELLS = 6_000
 _STEPS_A_CELL = 1_000

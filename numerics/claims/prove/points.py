@@ -14,6 +14,7 @@ from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point
+from ...enclosures.region import Region
 from ...enclosures.zeros import (
     WHOLE_LINE,
     in_order,
@@ -25,7 +26,6 @@ from ...enclosures.zeros import (
     simplest_between,
 )
 from ..evaluation.truth import Truth, defined_truth, truth
-from ..region import Region
 
 _GRID_STEPS = 23
 _MOST_BITS = 10_000

@@ -20,8 +20,8 @@ from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point
 from ...arithmetic.intervals import interval_of
 from ...enclosures.refinement import certainly, plainly
+from ...enclosures.region import Region
 from ..evaluation.limits import exact_limit
-from ..region import Region
 from .boxes import cover
 from .calculus import closed_integral
 
@@ -295,7 +295,7 @@ def _anchors(goal: Relation) -> Iterator[tuple[sy.Symbol, sy.Expr]]:
 
 
 def _solved(region: Region) -> Point | str:
-    from .solver import solve
+    from ...enclosures.solver import solve
 
     # An integer above 6 is at least 7, which z3's solver for the reals would not know.
     for n, span in region.box(region.integers & region.symbols).items():

@@ -15,14 +15,14 @@ import sympy as sy
 import z3
 from flint import fmpq
 
-from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation
-from ....theory.formulas.constants import InertConstant
-from ....theory.formulas.domains import stated_condition
-from ....theory.formulas.functions import record_of, record_tree
-from ....theory.formulas.records.record import Record
-from ....theory.precision import working_precision
-from ....theory.work import spend
-from ...arithmetic.closed_forms import Point, ball_at, rational
+from ...theory.formulas.conditions import AllOf, Cases, Condition, Relation
+from ...theory.formulas.constants import InertConstant
+from ...theory.formulas.domains import stated_condition
+from ...theory.formulas.functions import record_of, record_tree
+from ...theory.formulas.records.record import Record
+from ...theory.precision import working_precision
+from ...theory.work import spend
+from ..arithmetic.closed_forms import Point, ball_at, rational
 
 _MOST_ROOT = 12
 _MOST_POWER = 200
