@@ -9,6 +9,7 @@ from .numerics.certificates.certify import (
 )
 from .numerics.certificates.decision import Decision as Decision
 from .numerics.certificates.recheck import Recheck as Recheck, recheck as recheck
+from .numerics.certificates.theorem import Theorem as Theorem
 from .numerics.claims.audit import Audit as Audit, audit as audit
 from .numerics.claims.check import (
     Findings as Findings,

@@ -1,31 +1,27 @@
-"""Decide minimaxity: the search proposes drafts, and the first that the verifier accepts stands."""
+"""Decide minimaxity, and Stein's condition."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from typing import TYPE_CHECKING, overload
 
 from ...theory.errors import PrecisionError
-from ...theory.formulas.numbers import whole_number
+from ...theory.formulas.lists import exact_list, is_many
 from ...theory.precision import exclusive
-from ...theory.priors.examination import examine
-from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
-from ..engines.ball.moments import proving
 from ..quantities.admit import admit, dimension
 from .decision import Decision, explain
 from .search import routes
-from .search.state import Budget, NeedsPrecision, Search, Stuck
-from .verifier.bounds import written
-from .verifier.document import MOST_POINTS, Document, Rejected
-from .verifier.enclosures import Enclosures
-from .verifier.verify import ROUTES, STEIN_ROUTES, Routes, verify
+from .search.state import Stuck
+from .single import DEFAULT_BUDGET as DEFAULT_BUDGET
+from .single import first_accepted
+from .verifier.verify import ROUTES, STEIN_ROUTES
 
-DEFAULT_BUDGET = 20_000
-_BITS = (64, 128, 256)
+if TYPE_CHECKING:
+    from .regions import Progress
+    from .theorem import Theorem
+
 _NO_PROOF = "No proof was found either way: {}."
-
-Drafts = Callable[[Search], Iterator[Document]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,23 +44,59 @@ class SteinDecision:
         return f"Stein's condition {state}\n{self.explanation}"
 
 
-def certify(prior: Prior | str, p: object, *, budget: object = DEFAULT_BUDGET) -> Decision:
-    """Prove that the Bayes estimator is minimax in dimension p, or that it is not.
+@overload
+def certify(prior: Prior | str, p: int, *, budget: object = ...) -> Decision: ...
+@overload
+def certify(
+    prior: Prior | str,
+    p: list[int] | range | None = None,
+    given: str | Iterable[str] = (),
+    *,
+    budget: object = ...,
+    progress: "Progress" = ...,
+) -> "Theorem": ...
+@overload
+def certify(
+    prior: Prior | str,
+    p: object,
+    given: str | Iterable[str] = (),
+    *,
+    budget: object = ...,
+    progress: "Progress" = ...,
+) -> "Decision | Theorem": ...
+def certify(
+    prior: Prior | str,
+    p: object = None,
+    given: str | Iterable[str] = (),
+    *,
+    budget: object = DEFAULT_BUDGET,
+    progress: "Progress" = iter,
+) -> "Decision | Theorem":
+    """Prove that the Bayes estimator is minimax, or that it is not.
 
-    The verdict holds for all beta, and comes with a `certificate` that `recheck` verifies.
-    `budget` limits the points at which the moments are enclosed. If that runs out, or a proof is
-    out of reach, the verdict is "undecided" and the explanation says why.
+    One prior at one p gives a `Decision`. Several p, or all from 3 on if `p` is left out, give a
+    `Theorem`; so do conditions, `given`, over which the prior's free parameters range.
+    A verdict holds for all beta, and comes with a `certificate` that `recheck` verifies.
+    `budget` limits the points at which one prior's moments are enclosed. If that runs out, or a
+    proof is out of reach, the verdict is "undecided", with the reason. `progress`, such as `tqdm`,
+    wraps the steps of the search over a region.
 
     >>> [certify("half_cauchy", p).route for p in (5, 6, 7)]
     ['witness', 'exact-risk', 'stein']
     >>> print(certify("half_cauchy", p=3).witness)
     risk >= p + 0.56... at |beta| = 4...
+    >>> certify("u_shaped(b=1)", given="a <= p/2 - 2").summary
+    'minimax for every p >= 3'
     """
+    if given or p is None or is_many(p) or (isinstance(p, str) and exact_list(p, "p")[1:]):
+        from .regions import settle
+
+        return settle(prior, p, given, budget=budget, progress=progress)
     with exclusive():
         p = dimension(p)
         prior = admit(prior, p)
         try:
-            return Decision.of(_first_accepted(prior, p, budget, routes.minimaxity_drafts, ROUTES))
+            return Decision.of(first_accepted(prior, p, budget, routes.minimaxity_drafts, ROUTES))
         except (Stuck, PrecisionError) as obstacle:
             return Decision(prior.in_full(), p, "undecided", _NO_PROOF.format(obstacle))
 
@@ -81,31 +113,8 @@ def stein_condition(
         p = dimension(p)
         prior = admit(prior, p)
         try:
-            proof = _first_accepted(prior, p, budget, routes.stein_drafts, STEIN_ROUTES)
+            proof = first_accepted(prior, p, budget, routes.stein_drafts, STEIN_ROUTES)
         except (Stuck, PrecisionError) as obstacle:
             return SteinDecision(None, _NO_PROOF.format(obstacle))
     w = Fraction(proof["w"]) if proof["route"] == "dip" else None
     return SteinDecision(proof["verdict"] == "holds", explain(proof), w)
-
-
-def _first_accepted(prior: Prior, p: int, budget: object, drafts: Drafts, ways: Routes) -> Document:
-    """A certificate, at the least precision that gives one. Raises Stuck if there is none."""
-    allowed = Budget(whole_number(budget, "the budget", 1, MOST_POINTS))
-    # The verifier reads the text that is stored, which must mean what was typed.
-    examine(replace(parse_prior(prior.in_full()), trees=prior.trees))
-    enclosures = cache(Enclosures)
-    for bits in _BITS:
-        header, fault = {"prior": prior.in_full(), "p": p, "bits": bits}, None
-        try:
-            with proving(bits + Enclosures.GUARD_BITS):
-                known = enclosures(prior, p, bits)
-                _ = known.mass  # No route can do without step 0.
-                for draft in drafts(Search(known, allowed)):
-                    try:
-                        return dict(written(verify(header | draft, enclosures, ways)))
-                    except Rejected as rejection:
-                        fault = rejection
-            raise Stuck(f"the last step failed: {fault}")
-        except NeedsPrecision as obstacle:
-            last = obstacle
-    raise last

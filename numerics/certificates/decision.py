@@ -5,6 +5,7 @@ from decimal import Context
 from fractions import Fraction
 from typing import Literal
 
+from ...theory.minimax.existence import BROWN, is_admissible
 from ...theory.priors.parse import parse_prior
 from .verifier.document import Document, decimal_text
 
@@ -12,7 +13,7 @@ Verdict = Literal["minimax", "not-minimax", "undecided"]
 
 _Q = "Q = kappa h'/h + (1 - b) kappa/(1 - kappa)"
 _STEIN = "By Stein's identity the risk is then at most p for every beta."
-_ONE_SCALE = (
+ONE_SCALE = (
     "All p coordinates share one scale, kappa. This is not the estimator that gives each its own."
 )
 # For the routes whose explanation only quotes fields of the certificate.
@@ -76,6 +77,11 @@ class Decision:
         shown = parse_prior(prior).in_full()  # An older file leaves the defaults out.
         return cls(shown, p, verdict, explain(certificate), route, witness, certificate)
 
+    @property
+    def admissible(self) -> bool | None:
+        """By Brown's condition, which is a quoted theorem; None if it is not known."""
+        return is_admissible(parse_prior(self.prior), self.p)
+
     def __bool__(self) -> bool:
         """So that `assert certify(...)` passes only on a proof of minimaxity."""
         return self.verdict == "minimax"
@@ -83,7 +89,7 @@ class Decision:
     @property
     def _full_text(self) -> str:
         """Many of these priors are better known with a scale for each coordinate."""
-        return self.explanation if self.p == 1 else f"{self.explanation}\n{_ONE_SCALE}"
+        return self.explanation if self.p == 1 else f"{self.explanation}\n{ONE_SCALE}"
 
     def record(self) -> dict[str, object]:
         return {
@@ -94,12 +100,23 @@ class Decision:
             "witness": self.witness and str(self.witness),
             "norm": self.witness and _text(self.witness.norm),
             "excess": self.witness and _text(self.witness.excess),
+            "admissible": self.admissible,
             "explanation": self._full_text.replace("\n", " "),
         }
 
     def __repr__(self) -> str:
         route = f" (route: {self.route})" if self.route else ""
-        return f"{self.prior}, p = {self.p}: {self.verdict}{route}\n{self._full_text}"
+        brown = admissibility_text(self.admissible)
+        return f"{self.prior}, p = {self.p}: {self.verdict}{route}\n{self._full_text}\n{brown}"
+
+
+def admissibility_text(answer: object) -> str:
+    """Of True, False, None, or the condition under which it is so."""
+    if answer is None:
+        return "Admissibility is undecided."
+    if not isinstance(answer, bool):
+        return f"It is admissible exactly where {answer}, by {BROWN}."
+    return f"It is {'admissible' if answer else 'not admissible'}, by {BROWN}."
 
 
 def _counted(number: int, noun: str) -> str:

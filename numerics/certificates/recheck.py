@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...theory import limits
 from ...theory.errors import InputError
@@ -14,9 +14,21 @@ from ...theory.text import read_text
 from ..quantities.admit import admit
 from .decision import Decision
 from .verifier.bounds import Bound, written
-from .verifier.document import FORMAT, MOST_BITS, VERSION, Document, Rejected, count, field
+from .verifier.document import (
+    FORMAT,
+    MOST_BITS,
+    REGION_VERSION,
+    VERSION,
+    Document,
+    Rejected,
+    count,
+    field,
+)
 from .verifier.refutations import MOST_RISK_BITS
 from .verifier.verify import verify
+
+if TYPE_CHECKING:
+    from .theorem import Theorem
 
 Comparison = Callable[[Bound, Any], bool]
 
@@ -27,7 +39,7 @@ _MORE_BITS = 32
 class Recheck:
     """True if the certificate was accepted. `decision` is what it proves, and None otherwise."""
 
-    decision: Decision | None
+    decision: "Decision | Theorem | None"
     reason: str
 
     @property
@@ -39,8 +51,11 @@ class Recheck:
 
     def record(self) -> dict[str, object]:
         proven = dict.fromkeys(("prior", "p", "verdict", "route", "witness"))
-        if self.decision is not None:
+        if isinstance(self.decision, Decision):
             proven = {name: self.decision.record()[name] for name in proven}
+        elif (theorem := self.decision) is not None:
+            proven |= {"prior": theorem.prior, "verdict": theorem.verdict}
+            proven |= {"given": "; ".join(theorem.given), "summary": theorem.summary}
         return {"accepted": self.accepted, **proven, "reason": self.reason}
 
     def __repr__(self) -> str:
@@ -65,20 +80,28 @@ def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
     claimed = _load(fspath(certificate)) if isinstance(certificate, str | PathLike) else certificate
     if not isinstance(claimed, dict) or claimed.get("format") != FORMAT:
         raise InputError(f'this is not a certificate: it lacks "format": "{FORMAT}"')
-    if field(claimed, "version", int) != VERSION:
-        raise InputError(f"the certificate is not of version {VERSION}, which this release reads")
+    if (version := field(claimed, "version", int)) not in (VERSION, REGION_VERSION):
+        raise InputError(f"the certificate's version is not {VERSION} or {REGION_VERSION}")
+    check: Callable[[Document], Document] = verify
+    result: Callable[[Document], Decision | Theorem] = Decision.of
+    if version == REGION_VERSION:  # Only a region needs z3, which is slow to load.
+        from . import theorem
+        from .verifier.regions import verify_region
+
+        check, result = verify_region, theorem.Theorem
     try:
-        _admit(claimed)
-        proven = verify(claimed)
+        if version == VERSION:
+            _admit(claimed)
+        proven = check(claimed)
         _require_same(claimed, proven, Bound.is_near)
         if any(_differences(claimed, proven, Bound.implies)):
             # Another release's ball may have been narrower. A finer one settles whether it was.
             finer = _with_more_bits(claimed)
-            _require_same(finer, verify(finer), Bound.implies)
+            _require_same(finer, check(finer), Bound.implies)
     except Rejected as fault:
         return Recheck(None, str(fault))
-    decision = Decision.of(written(proven))
-    return Recheck(decision, "every enclosure was computed again, and each step holds")
+    reason = "every enclosure was computed again, and each step holds"
+    return Recheck(result(written(proven)), reason)
 
 
 def _admit(claimed: Document) -> None:
@@ -92,9 +115,14 @@ def _admit(claimed: Document) -> None:
             raise Rejected(str(error)) from None
 
 
-def _with_more_bits(claimed: Document) -> Document:
+def _with_more_bits(claimed: Any) -> Any:
+    if isinstance(claimed, list):
+        return [*map(_with_more_bits, claimed)]
+    if not isinstance(claimed, dict):
+        return claimed
     most = {"bits": MOST_BITS, "risk_bits": MOST_RISK_BITS}
-    return claimed | {n: min(claimed[n] + _MORE_BITS, most[n]) for n in most if n in claimed}
+    finer = {n: min(claimed[n] + _MORE_BITS, most[n]) for n in most if type(claimed.get(n)) is int}
+    return {name: _with_more_bits(part) for name, part in claimed.items()} | finer
 
 
 def _require_same(claimed: Document, proven: Document, allows: Comparison) -> None:

@@ -1,7 +1,8 @@
 """`shrinkproof certify`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,24 +11,29 @@ import typer
 from ..output_files import write_text
 from ..render.records import Format, Record, printable
 from . import options
-from .common import Status, emit, say
+from .common import Status, emit, say, with_progress
 
-_BUDGET_HELP = "Enclose the moments at N points at most; 20000 by default."
+_BUDGET_HELP = "Enclose a prior's moments at N points at most; 20000 by default."
+_P_HELP = "The dimensions; by default every p >= 3 that the conditions allow."
+_GIVEN_HELP = "A condition on p or on the free parameters; repeat it for more."
 _SAVE_HELP = "Write the certificate, as JSON."
 _STATUS = {"minimax": Status.DONE, "not-minimax": Status.REFUTED, "undecided": Status.UNDECIDED}
 
 
-def emit_result(result: object, record: Record, format: Format | None, out: Path | None) -> None:
-    """As text, the result's own lines; in any other format, its record."""
+def emit_result(
+    result: object, records: Sequence[Record], format: Format | None, out: Path | None
+) -> None:
+    """As text, the result's own lines; in any other format, its records."""
     if Format.of(format, out) is Format.text:
         write_text(out, "".join(f"{printable(line)}\n" for line in str(result).split("\n")))
     else:
-        emit([record], format, out)
+        emit(records, format, out)
 
 
 def command(
     prior: options.Prior,
-    p: options.Dimension = None,
+    p: Annotated[str | None, options.text("LIST", _P_HELP, "-p")] = None,
+    given: Annotated[list[str] | None, options.text("COND", _GIVEN_HELP)] = None,
     save: Annotated[Path | None, options.saved(_SAVE_HELP, Format.json)] = None,
     budget: Annotated[str | None, options.text("N", _BUDGET_HELP)] = None,
     format: options.OutFormat = None,
@@ -35,16 +41,19 @@ def command(
 ) -> None:
     """Prove that the Bayes estimator is minimax, or that it is not.
 
-    Exit status: 0 minimax; 1 not minimax; 2 bad input; 3 undecided.
+    Exit status: 0 minimax throughout; 1 not minimax somewhere; 2 bad input; 3 undecided.
     """
     from ...numerics.certificates.certify import DEFAULT_BUDGET, certify
+    from ...numerics.certificates.decision import Decision
 
-    decision = certify(prior, p, budget=DEFAULT_BUDGET if budget is None else budget)
+    points, progress = DEFAULT_BUDGET if budget is None else budget, partial(with_progress, "boxes")
+    decision = certify(prior, p, given or (), budget=points, progress=progress)
     if save and decision.certificate:
         write_text(save, _certificate_text(decision.certificate))
     elif save:
         say(f"{save} was not written: an undecided case has no certificate")
-    emit_result(decision, decision.record(), format, out)
+    records = [decision.record()] if isinstance(decision, Decision) else decision.records()
+    emit_result(decision, records, format, out)
     raise typer.Exit(_STATUS[decision.verdict])
 
 

@@ -22,5 +22,5 @@ def command(
     from ...numerics.certificates.recheck import recheck
 
     result = recheck(file)
-    emit_result(result, result.record(), format, out)
+    emit_result(result, [result.record()], format, out)
     raise typer.Exit(Status.DONE if result.accepted else Status.REFUTED)

@@ -4,15 +4,17 @@ import re
 from decimal import Decimal
 from typing import Any
 
+import sympy as sy
 from flint import arb, fmpq
 
 from ....theory.errors import InputError
 
-FORMAT, VERSION = "shrinkproof-certificate", 1
+FORMAT, VERSION, REGION_VERSION = "shrinkproof-certificate", 1, 2
 MOST_BITS = 512
 MOST_POINTS = 100_000
 BOUND_DIGITS = 6
 _DECIMAL = re.compile(r"-?[0-9]{1,400}(\.[0-9]{1,400})?([eE][-+]?[0-9]{1,3})?")
+_FRACTION = re.compile(r"-?[0-9]{1,400}(/[1-9][0-9]{0,400})?")
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
 
 Document = dict[str, Any]
@@ -56,6 +58,18 @@ def choice(part: object, name: str, *known: str) -> str:
 
 def number(part: object, name: str) -> fmpq:
     return _exact(field(part, name, str), name)
+
+
+def fraction(part: object, name: str) -> sy.Expr:
+    return exact_fraction(field(part, name, str), name)
+
+
+def exact_fraction(text: object, name: str, *, may_be_infinite: bool = False) -> sy.Expr:
+    if may_be_infinite and text in ("oo", "-oo"):
+        return sy.oo if text == "oo" else -sy.oo
+    if not (isinstance(text, str) and _FRACTION.fullmatch(text)):
+        raise malformed(name, 'written as a fraction in quotes, such as "5/2"')
+    return sy.Rational(text)
 
 
 def ascending(part: object, name: str) -> list[fmpq]:

@@ -23,12 +23,16 @@ _SPARSE = 10**5  # Beyond this w, too few points share a series to repay it.
 
 
 class MomentRatios(NamedTuple):
-    """At one w: two moments, r_k = M_(k+1)/M_k for k = 0, 1, 2, and Delta."""
+    """At one w: two moments, r_k = M_(k+1)/M_k for k = 0, 1, 2, and Delta.
+
+    `lower_r1` is r_1 for the prior that r_0 belongs to, which only a sandwich tells apart.
+    """
 
     M0: arb
     M1: arb
     r: tuple[arb, ...]
     delta: arb
+    lower_r1: arb
 
 
 def constant(number: sy.Expr) -> arb:
@@ -94,12 +98,20 @@ class Enclosures:
         if not all(moment > 0 and moment.is_finite() for moment in M):
             raise ProofError("the moments could not be enclosed")
         r = tuple(M[k + 1] / M[k] for k in range(3))
-        return MomentRatios(M[0], M[1], r, self.p - 2 * r[1] * w + r[0] * w)
+        return MomentRatios(M[0], M[1], r, self.p - 2 * r[1] * w + r[0] * w, r[1])
+
+    def ratios_at_node(self, w: arb) -> tuple[arb, arb]:
+        M0, M1, M2, _ = self._moments.at(w)
+        return M1 / M0, M2 / M1
 
     def gain(self, w: arb) -> arb:
         """g = 2 r_0 Delta, at a node of a rule."""
-        M0, M1, M2, _ = self._moments.at(w)
-        return 2 * M1 / M0 * (self.p - 2 * w * M2 / M1 + w * M1 / M0)
+        r0, r1 = self.ratios_at_node(w)
+        return 2 * r0 * (self.p - 2 * w * r1 + w * r0)
+
+    def bounds_the_gain(self, ws: Sequence[arb]) -> bool:
+        """Whether g >= `gain` from the first w to the last. For one prior they are equal."""
+        return True
 
     @cached_property
     def H(self) -> FunctionBounds:

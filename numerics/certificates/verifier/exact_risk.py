@@ -24,6 +24,9 @@ def _atoms(known: Enclosures, left: fmpq, right: fmpq, nodes: int) -> Iterator[t
     That part is the integral of 2 g(v^2) v^(p+2k-1) exp(-v^2) from `left` to `right` (step 6).
     """
     centre, radius = arb((left + right) / 2), arb((right - left) / 2)
+    inner = sorted((centre + radius * node for node, _ in gauss.nodes(nodes)), key=arb.mid)
+    is_bound = known.bounds_the_gain([v * v for v in (arb(left), *inner, arb(right))])
+    require(is_bound, "the lower prior does not bound the gain")
     for node, weight in gauss.nodes(nodes):
         v = centre + radius * node
         w = v * v

@@ -22,7 +22,7 @@ def cell_bound(known: Enclosures, start: fmpq, end: fmpq) -> arb:
     left, right = known.at(start), known.at(end)
     r0, r1, r2 = (x.union(y) for x, y in zip(left.r, right.r, strict=True))  # Each r_k falls.
     w, half = arb(start).union(arb(end)), arb((end - start) / 2)
-    slope = r0 - 2 * r1 + w * (2 * r1 * (r2 - r1) - r0 * (r1 - r0))
+    slope = r0 - 2 * r1 + w * (2 * r1 * (r2 - r1) - r0 * (left.lower_r1.union(right.lower_r1) - r0))
     from_left = left.delta + half * slope.lower().min(0)
     from_right = right.delta - half * slope.upper().max(0)
     by_monotony = known.p - 2 * left.r[1] * end + right.r[0] * start

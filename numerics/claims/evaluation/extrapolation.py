@@ -69,7 +69,9 @@ def _on_the_ladder(
 ) -> tuple[list[arb], list[Point], int]:
     """The last run of values that could be read, their points, and log2 of the last y."""
     f, x, _, _, whole = term.args
-    values, points, reached = [], [], 0
+    values: list[arb] = []
+    points: list[Point] = []
+    reached = 0
     for rung in range(_RUNGS):
         length = max(1, round(farthest / 2 ** (_RUNGS - 1))) << rung
         if length > farthest * 11 // 10:

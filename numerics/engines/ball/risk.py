@@ -38,16 +38,17 @@ class Risk:
     '0.562820'
     """
 
-    def __init__(self, prior: Prior, p: int, bits: int) -> None:
+    def __init__(self, prior: Prior, p: int, bits: int, gain: sy.Expr | None = None) -> None:
+        """`gain` may keep only some terms of g."""
         self._p, self._bits = p, bits
         if bits > _MOST_BITS:
             raise ProofError("the integral for the risk would take too many digits")
         moments = Moments(prior, p, bits + 16)
         self._precision, self._moments = moments.precision, _cheaper_route(moments, p)
         self._sphere = _sphere(p, bits + 16)
-        formula = sy.expand(GAIN.for_prior(prior, p))
+        formula = sy.expand(GAIN.for_prior(prior, p) if gain is None else gain)
         with proving(self._precision):
-            self._terms = Program(formula.args, [W, M0, M1, M2], REAL)
+            self._terms = Program(sy.Add.make_args(formula), [W, M0, M1, M2], REAL)
         self._gains: dict[Any, list[arb]] = {}
 
     def excess(self, norm: Any) -> arb:

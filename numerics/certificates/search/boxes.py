@@ -1,0 +1,86 @@
+"""Drafts that settle one box of a region. Each goes to the verifier before the next is made."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy as sy
+
+from ....theory.errors import InputError, PrecisionError
+from ....theory.formulas.symbols import KAPPA, P
+from ...engines.ball.moments import proving
+from ..verifier.document import Document, Rejected
+from ..verifier.enclosures import Enclosures
+from ..verifier.families import range_of_H
+from ..verifier.question import Box, Question
+from ..verifier.sandwich import Maker, Sandwich, bounding_prior
+from . import exact_risk, stein
+from .corners import beyond, bounding_corner
+from .state import Budget, Search, Stuck
+
+BITS = 64
+_POINTS = 2_000  # For one sandwich. A box that needs more is better cut in two.
+_SPARE_RISK_BITS = 8
+
+
+def formula_drafts(question: Question, box: Box) -> Iterator[Document]:
+    """With H itself, which loses nothing where it is algebraic, and with numbers around it."""
+    H = question.shape.split_H
+    is_plain = all(isinstance(call, sy.log) for call in H.atoms(sy.Function))
+    if is_plain:
+        yield {"route": "closed-form"}
+    with proving(BITS + Enclosures.GUARD_BITS):
+        low, high = range_of_H(question, box)
+    if low.is_finite() and high.is_finite():
+        bounds = {"H": {"from": str(beyond(low, -1, 3)), "to": str(beyond(high, 1, 3))}}
+        yield {"route": "square-root"} | bounds
+        if not is_plain:
+            yield {"route": "closed-form"} | bounds
+    elif is_plain and H.free_symbols - {KAPPA}:
+        yield {"route": "square-root"}
+
+
+def _corners(question: Question, box: Box, make: Maker) -> tuple[Document, Sandwich]:
+    """A lower prior may be missing, or have no finite marginal."""
+    choices: Document = {}
+    known: dict[str, Enclosures] = {}
+    for name, side in (("lower", -1), ("upper", 1)):
+        with suppress(InputError, PrecisionError, Rejected):
+            if corner := bounding_corner(question, box, side):
+                p = int(box[P][0])
+                prior = bounding_prior(question, box, p, corner, side)
+                if prior.has_finite_marginal(p) and (found := make(prior, p, BITS)).mass > 0:
+                    choices[name], known[name] = corner, found
+    if "upper" not in known:
+        raise Stuck("no prior was found that bounds all in the box")
+    return choices | {"bits": BITS}, Sandwich(known.get("lower"), known["upper"])
+
+
+def holding_drafts(question: Question, box: Box, make: Maker, by_risk: bool) -> Iterator[Document]:
+    """Raises Stuck if the two priors are too far apart."""
+    choices, known = _corners(question, box, make)
+    search = Search(known, Budget(_POINTS))
+    if (tail := stein.find_tail(search)) is None:
+        raise Stuck("the sign of Delta for large w was not established")
+    stein.scan(search, tail.start)
+    if not by_risk and search.dips():
+        raise Stuck("the bound on Delta dips below 0")
+    ends = stein.cover(search, tail.start)
+    if ends[0] == 0:
+        yield choices | {"route": "stein", **stein.written(ends, tail)}
+    elif by_risk:
+        for draft in exact_risk.drafts(search, ends, stein.written(ends, tail)):
+            if draft["route"] == "witness":
+                raise Stuck("the bound on the risk exceeds p")
+            yield choices | draft
+
+
+def failing_drafts(
+    question: Question, box: Box, make: Maker, proof: Document
+) -> Iterator[Document]:
+    """From the `proof` at the corner that comes nearest to meeting the claim."""
+    if proof["route"] == "dip":
+        yield _corners(question, box, make)[0] | {"route": "dip", "w": proof["w"]}
+    elif proof["route"] == "witness":
+        bits = proof["risk_bits"] + _SPARE_RISK_BITS
+        draft = {"route": "witness", "norm": proof["norm"], "risk_bits": bits}
+        yield _corners(question, box, make)[0] | draft

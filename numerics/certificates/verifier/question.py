@@ -1,0 +1,93 @@
+"""A family of priors and the region of its parameters, p among them; and boxes in that region."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy as sy
+
+from ....theory.claims.claim import Claim
+from ....theory.claims.problem import read_problem
+from ....theory.errors import InputError
+from ....theory.formulas.conditions import AllOf, Condition, Relation, conjuncts
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.symbols import KAPPA, P, named
+from ....theory.formulas.terms import Term
+from ....theory.minimax.existence import finite_marginal
+from ....theory.priors.families import u_shaped
+from ....theory.priors.prior import Prior
+from ....theory.priors.split import join, monomial_part
+from ...enclosures.region import Region
+from ...enclosures.solver import solve
+
+Span = tuple[sy.Expr, sy.Expr]  # Closed, where its ends are finite.
+Box = Mapping[sy.Symbol, Span]
+
+INSIDE = AllOf(Relation(">", KAPPA), Relation("<", KAPPA, 1))
+
+
+def read_condition(text: str) -> Condition:
+    """In a prior's own symbols. Where it is undefined, it does not hold."""
+    (hypothesis,) = read_problem(Claim(states="0 == 0", given=(text,))).hypotheses
+    if hypothesis.condition.has(Term):
+        raise InputError(f"a condition must be in closed form; got {text!r}")
+    return hypothesis.condition.at({x: named(x.name) for x in hypothesis.condition.free_symbols})
+
+
+@dataclass(frozen=True)
+class Question:
+    """It is about each point that meets the `conditions`, and at which the estimator exists."""
+
+    prior: Prior
+    conditions: tuple[Condition, ...]
+
+    @cached_property
+    def names(self) -> list[sy.Symbol]:
+        return [P, *(named(name) for name in self.prior.parameters if name != P.name)]
+
+    @cached_property
+    def existence(self) -> list[Condition]:
+        """The family's ranges and a finite marginal. A result shows those that add anything."""
+        finite = finite_marginal(self.prior)
+        marginal = (*finite.presumed, *conjuncts(finite.condition)) if finite else ()
+        return [*dict.fromkeys((*self.prior.ranges, *self.prior.presumed, *marginal))]
+
+    @cached_property
+    def region(self) -> Region:
+        whole = Region((), frozenset({P}))
+        return whole.given(Relation(">=", P, 1), *self.conditions, *self.existence)
+
+    @cached_property
+    def shape(self) -> Prior:
+        """The same density up to a constant, with every power of kappa and 1 - kappa out of h."""
+        more_a, more_b, h = monomial_part(self.prior.split_h)
+        if more_a == more_b == 0:
+            return self.prior
+        return u_shaped(self.prior.a + more_a, self.prior.b + more_b, join(h))
+
+    def unstated(self) -> Iterator[Condition]:
+        """Those of `existence` that do not follow from the conditions, and from one another."""
+        known = [Relation(">=", P, 1), *self.conditions]
+        for need in self.existence:
+            if solve((*known, need.negated()), self.region.integers) != "none":
+                known.append(need)
+                yield need
+
+    def within(self, box: Box) -> Region:
+        return self.region.given(*edges(box))
+
+
+def edges(box: Box) -> list[Condition]:
+    lows = (Relation(">=", x, lo) for x, (lo, _) in box.items() if lo.is_finite)
+    return [*lows, *(Relation("<=", x, hi) for x, (_, hi) in box.items() if hi.is_finite)]
+
+
+def pinned(box: Box) -> dict[sy.Symbol, sy.Expr]:
+    return {x: lo for x, (lo, hi) in box.items() if lo == hi}
+
+
+def follows(goal: Condition, question: Question, box: Box, *more: Condition) -> bool:
+    """Whether z3 proves the goal at each point of the region in the box, for every real p there."""
+    conditions: Iterable[Condition] = (*question.within(box).conditions, *more, goal.negated())
+    values = pinned(box)
+    return solve((substitute(c, values) for c in conditions), frozenset()) == "none"
