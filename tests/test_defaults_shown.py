@@ -49,6 +49,16 @@ def test_a_released_fixture_is_graded(cli, name):
     assert cli("grade", RELEASED / name, "--digits", 14).status == 0
 
 
+def test_a_whole_released_table_keeps_its_cells_and_gains_the_columns_it_lacks(cli, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text((RELEASED / "table.csv").read_text().replace("19/23", "38/46"))
+    result = cli("table", "u_shaped(b=0.9)", "--vary", "a=0,1/3", "-p", 10, "--out", path)
+    assert "2 of 2 rows" in result.err
+    header, _, last = (line.split(",") for line in path.read_text().splitlines())
+    row = dict(zip(header, last, strict=False))
+    assert (row["b_min_formula"], row["admissible"]) == ("38/46", "true")
+
+
 @pytest.mark.parametrize("name", ["table.csv", "table.tex", "table.txt"])
 def test_a_released_table_is_resumed(cli, tmp_path, name):
     sweep = ("table", "u_shaped(b=0.9)", "--vary", "a=0,1/3", "-p", "10,11", "--out")

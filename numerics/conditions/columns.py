@@ -52,6 +52,13 @@ def condition_cell(condition: Condition, b: sy.Expr, least: str) -> bool | str:
     return f"if {least} <= {b} < 1" + ("" if rest == sy.true else f" and {text(rest)}")
 
 
+def large_b_cell(found: Conclusions) -> bool | str | None:
+    """Whether the form for b >= 1 shows minimaxity; empty where b < 1."""
+    if found.assumptions.b_below_one == sy.true:
+        return None
+    return cell(found.in_any_case(lambda case: case.large_b.holds))
+
+
 def region_cell(found: Conclusions, case: Case) -> str | None:
     """Where Lemma 4.1 puts an inverted-beta h."""
     if not isinstance(recognise(found.prior, Facts().given(*found.standing)), InvertedBeta):

@@ -34,6 +34,7 @@ class Case(NamedTuple):
     profile: Profile
     theorem: theorems.Condition
     sharper: theorems.Condition
+    large_b: theorems.LargeB
     corollaries: dict[str, Boolean]
     phi_increases: Boolean
 
@@ -53,6 +54,7 @@ class Conclusions:
     assumptions: Assumptions
     overshoots: Boolean  # (3.39)
     cases: tuple[Case, ...]
+    brown: Boolean  # The marginal is finite, and Brown's integral diverges.
 
     @property
     def H(self) -> sy.Expr:
@@ -98,6 +100,23 @@ class Conclusions:
     @property
     def sharper(self) -> Truth:
         return truth(self.in_any_case(lambda case: case.sharper.holds))
+
+    @property
+    def large_b(self) -> Truth:
+        """Whether the form for b >= 1 shows minimaxity. It asks for a <= a_max."""
+        return truth(self.in_any_case(lambda case: case.large_b.holds))
+
+    @property
+    def a_max(self) -> Answer | None:
+        """p/2 - 2 - 2 max H2. None if b < 1, or if another hypothesis of that form fails."""
+        if all(case.large_b.a_max is None for case in self.cases):
+            return None
+        return self._by_cases(lambda case: reading(case.large_b.a_max or Bounds(-sy.oo, -sy.oo)))
+
+    @property
+    def admissible(self) -> Truth:
+        """Whether the estimator exists and is admissible, by Brown's theorem (1971), quoted."""
+        return truth(self.brown)
 
     @property
     def proper(self) -> Truth:
@@ -200,7 +219,8 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
             _case(prior, size, given, profile, facts.given(profile.when), may_increase)
             for profile in shapes
         )
-        return Conclusions(prior, size, standing, given, overshoots, cases)
+        brown = given.finite_marginal & assumptions.brown_condition(prior, size, facts)
+        return Conclusions(prior, size, standing, given, overshoots, cases, brown)
 
 
 def _require_room_for_positive_h(prior: Prior) -> None:
@@ -229,7 +249,8 @@ def _case(
         theorem, sharper = _shortened(theorem), _shortened(sharper)
     corollaries = theorems.corollaries(prior, p, profile, facts, sharper, given.A1)
     increases = assumptions.phi_increases(prior, profile.shape, facts) if may_increase else sy.false
-    return Case(profile, theorem, sharper, corollaries, increases)
+    large_b = theorems.large_b_form(prior, p, given, used, facts)
+    return Case(profile, theorem, sharper, large_b, corollaries, increases)
 
 
 def _shortened(condition: theorems.Condition) -> theorems.Condition:

@@ -9,6 +9,7 @@ from ...numerics.conditions.tables.ready_made import REGIONS
 from ...numerics.conditions.tables.row import FAILED, OK, UNDECIDED, TableRow, run, workers
 from ...numerics.conditions.tables.sweep import Lists, plan
 from ...theory.errors import InputError
+from ...theory.minimax.existence import BROWN
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ..render.records import aligned
@@ -17,7 +18,11 @@ _SCANNED = (
     "The sharp boundaries, and the side on which each condition holds, come from a scan in "
     "doubles and are not proven."
 )
-_PHRASES = ("theorem", "sharper", "phi_monotone", "stein_holds", "minimax_holds", "scanned", "note")
+_ADMISSIBLE = f"The column admissible rests on {BROWN}."
+_PHRASES = (
+    "theorem", "sharper", "large_b", "phi_monotone", "stein_holds", "minimax_holds", "scanned",
+    "note",
+)  # fmt: skip
 
 
 class Table(list[TableRow]):
@@ -38,6 +43,7 @@ def caption(rows: Sequence[TableRow]) -> list[str]:
     """What the cells for reading leave unsaid."""
     first = rows[0] if len(rows) else {}
     lines = [f"prior: {first['prior']}"] if "prior" in first else []
+    lines += [_ADMISSIBLE] if "admissible" in first else []
     return [*lines, _SCANNED] if "scanned" in first else lines
 
 

@@ -39,8 +39,8 @@ def command(
     """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
     from ...numerics.conditions.tables.cluster import cluster
     from ...numerics.conditions.tables.ready_made import REGIONS
-    from ...numerics.conditions.tables.row import FAILED, blank_row, run, workers
-    from ...numerics.conditions.tables.sweep import plan
+    from ...numerics.conditions.tables.row import FAILED, blank_row, closed_forms, run, workers
+    from ...numerics.conditions.tables.sweep import OPTIONAL_COLUMNS, plan
     from ..api.condition_table import table
 
     chosen = Format.of(format, out)
@@ -55,10 +55,19 @@ def command(
     keys = [_as_typed(point) | {"prior": sweep.label} for point in points]
     file = TableFile(out, chosen, list(blank_row(sweep, points[0])), keys)
     if not overwrite:
-        file.resume({"prior": sweep.short_label})
+        file.resume({"prior": sweep.short_label}, OPTIONAL_COLUMNS)
     left = [i for i in range(len(points)) if i not in file.rows or file.rows[i]["status"] == FAILED]
     if file.rows:
         say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
+    if file.lacking and (stored := sorted(file.rows)):
+        with workers(sweep, len(stored), jobs, seconds) as pool:
+            plain = closed_forms(sweep, [points[i] for i in stored], pool)
+            for index, row in zip(stored, plain, strict=True):
+                cells = {
+                    n: "undecided" if row["status"] == FAILED else row[n] for n in file.lacking
+                }
+                file.rows[index] = {**file.rows[index], **cells}
+        file.save()
     if left:
         local = workers(sweep, len(left), jobs, seconds)
         with local if scheduler is None else cluster(scheduler) as executor, _saving(file):

@@ -31,21 +31,26 @@ class TableFile:
     ) -> None:
         self.path, self.format, self.columns, self.keys = path, format, columns, keys
         self.rows: dict[int, Record] = {}
+        self.lacking: list[str] = []
         self._next_save = 0.0
 
-    def resume(self, other_spelling: Record) -> None:
+    def resume(self, other_spelling: Record, optional: Sequence[str] = ()) -> None:
         """Take over the rows already in the file; refuse it if it holds anything else.
 
-        Its keys may have the cells of `other_spelling` in place of ours.
+        Its keys may have the cells of `other_spelling` in place of ours. It may be without the
+        `optional` columns, which are then `lacking`, and empty in its rows.
         """
         if self.path is None or not self.path.is_file() or not self.path.stat().st_size:
             return
         try:
             header, *lines = _READERS[self.format](read_text(self.path, most_bytes=_MOST_BYTES))
-            saved = [dict(zip(self.columns, line, strict=True)) for line in lines]
+            self.lacking = [*optional] if len(header) < len(self.columns) else []
+            columns = [name for name in self.columns if name not in self.lacking]
+            blank = dict.fromkeys(self.columns)
+            saved = [blank | dict(zip(columns, line, strict=True)) for line in lines]
         except (ValueError, csv.Error, RecursionError):
             raise self._refusal(f"it is not a table in the {self.format} format") from None
-        if header != self._as_written([dict.fromkeys(self.columns, "x")])[0]:
+        if header != self._as_written([dict.fromkeys(columns, "x")])[0]:
             raise self._refusal("its columns are those of another table")
         _, ours, theirs = self._as_written([self.keys[0], {**self.keys[0], **other_spelling}])
         for name, cell, other in zip(self.keys[0], ours, theirs, strict=True):

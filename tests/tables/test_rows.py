@@ -32,9 +32,16 @@ def test_rows_come_in_order_with_the_closed_form(cli):
 
 def test_text_says_once_what_all_rows_share(cli):
     header, *lines = cli("table", "u_shaped(a=1/2)", "-p", "7,10").out.splitlines()
-    assert header.split() == ["p", "b_min", "b_min_formula", "corollary", "proper"]
+    assert header.split() == ["p", "b_min", "b_min_formula", "corollary", "proper", "admissible"]
     assert "  theorem: if b_min <= b < 1" in lines
     assert "b_min_sharper" in cli("table", "u_shaped(a=-4, h=exp(-7*kappa))", "-p", 10).out
+
+
+def test_admissibility_and_strawdermans_range():
+    rows = sp.table("u_shaped(b=1)", {"a": ["-1.01", -1, 1, "1.01"]}, p=6, jobs=1)
+    assert [r["admissible"] for r in rows] == [False, True, True, True]
+    assert [r["large_b"] for r in rows] == [True, True, True, False]
+    assert "Brown" in repr(rows)
 
 
 def test_regions_and_corollaries():

@@ -1,4 +1,4 @@
-"""A.1, A.2, Lemma 2.1 and (3.39): what the two ends of a prior settle."""
+"""A.1, A.2, Lemma 2.1, (3.39) and Brown's condition: what the two ends of a prior settle."""
 
 from typing import NamedTuple
 
@@ -7,10 +7,11 @@ from sympy.logic.boolalg import Boolean
 
 from ..asymptotics.orders import Order
 from ..formulas.conditions import AllOf, Condition, Relation
-from ..formulas.symbols import KAPPA
+from ..formulas.symbols import KAPPA, P
 from ..priors.ends import order_at
 from ..priors.prior import Prior
 from ..priors.split import log_derivative
+from .existence import admissibility, integrable
 from .profile import CONSTANT, FALLING, H_of, limit_at, order_of_slope
 from .signs import NEGATIVE, UNKNOWN, Facts
 from .turns import courses
@@ -131,18 +132,30 @@ def _has_positive_limit(order: Order | None, facts: Facts) -> Boolean:
 
 
 def _integrable(order: Order | None, exponent: sy.Expr, facts: Facts) -> Boolean:
-    """x^(exponent - 1) f at an end: a tie in the power goes to the logarithms."""
-    if order is None:
-        return UNKNOWN
-    if order.power.is_infinite:
-        return facts.positive(order.power)
-    answer = sy.false
-    for margin in (-order.loglog_power - 1, -order.log_power - 1, exponent + order.power):
-        if answer == sy.true:
-            answer = facts.nonnegative(margin)
-        else:
-            answer = facts.positive(margin) | (facts.zero(margin) & answer)
-    return answer
+    return UNKNOWN if order is None else _under(facts, integrable(order, exponent))
+
+
+def brown_condition(prior: Prior, p: sy.Expr, facts: Facts) -> Boolean:
+    """Whether the estimator is admissible, given that the marginal is finite."""
+    if (criterion := admissibility(prior)) is None:
+        return facts.nonnegative(2 - p) | UNKNOWN
+    return _under(facts, criterion.condition.at({P: p}))
+
+
+def _under(facts: Facts, condition: Condition) -> Boolean:
+    """What is left of a condition, once the facts have decided what they can."""
+    if isinstance(condition, Relation):
+        tests = {">": facts.positive, "<": facts.positive, "==": facts.zero}
+        if condition.op == "!=":
+            return ~facts.zero(condition.gap)
+        return tests.get(condition.op, facts.nonnegative)(condition.gap)
+    parts = [_under(facts, part) for part in condition.args]
+    if isinstance(condition, AllOf):
+        return sy.And(*parts)
+    first = condition.args[0] if len(parts) == 2 else None
+    if isinstance(first, Relation) and first.op == ">" and parts[1] == facts.zero(first.gap):
+        return facts.nonnegative(first.gap)
+    return sy.Or(*parts)
 
 
 def overshoot(prior: Prior) -> sy.Expr | None:

@@ -21,6 +21,12 @@ RESERVE = P / 2 + A + 2 + H1_AT_1
 SHARPER_BOUND = 3 * P / 2 + A - (P + 2 * A + 2 + 2 * MAX_H2) / B
 THEOREM_BOUND = SHARPER_BOUND + sy.Min(0, RESERVE, evaluate=False)  # (3.2) and (3.32)
 
+# Ours, for b >= 1. It needs only H(0+) = 0 and a finite marginal. At b = 1, by parts,
+# w r_k = s + k + E_k H - h(1) exp(-w)/M_k. In Delta the terms in h(1) add up to at least 0, as
+# M_1 <= M_0, and so do those in H1, as E_1 H1 <= E_0 H1 <= 0. For b > 1, move (1 - kappa)^(b - 1)
+# into h: H gains a falling term, which cannot raise max H2, the largest rise of H.
+LARGE_B_BOUND = P / 2 - A - 2 - 2 * MAX_H2
+
 
 def solved_for_b(bound: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
     """(n, d) such that bound = d - n/b. As n > 0, it is >= 0 when d > 0 and b >= n/d.

@@ -3,6 +3,7 @@
 Brown (1971) proved that the estimator is admissible exactly when the integral of r^(1-p)/m(r)
 diverges at infinity. We quote that. As m is bounded, the integral diverges for p <= 2. Otherwise m
 is of the order w^-(p/2 + a) h(1/w), so it diverges with that of kappa^(-a-2)/h at kappa = 0.
+At a = -p/2, m is larger by a slowly varying factor, which changes nothing, as a < -1 there.
 """
 
 from typing import NamedTuple
@@ -31,7 +32,7 @@ def finite_marginal(prior: Prior) -> Criterion | None:
     at_zero, at_one = order_at(prior.h, 0), order_at(prior.h, 1)
     if at_zero is None or at_one is None:
         return None
-    ends = (_integrable(P / 2 + prior.a, at_zero.decay), _integrable(prior.b, at_one.decay))
+    ends = (integrable(at_zero, P / 2 + prior.a), integrable(at_one, prior.b))
     return Criterion(AllOf(*ends), _presumed(at_zero, at_one))
 
 
@@ -39,8 +40,9 @@ def admissibility(prior: Prior) -> Criterion | None:
     """For a prior whose marginal is finite; None if the order of h at 0 is not known."""
     if (order := order_at(prior.h, 0)) is None:
         return None
-    converges = _integrable(-prior.a - 1, tuple(-exponent for exponent in order.decay))
-    return Criterion(AnyOf(Relation("<=", P, 2), converges.negated()), _presumed(order))
+    power, logarithm, loglog = order.decay
+    diverges = _first_is_positive([prior.a + 1 + power, logarithm + 1, loglog + 1], tie=AllOf())
+    return Criterion(AnyOf(Relation("<=", P, 2), diverges), _presumed(order))
 
 
 def is_admissible(prior: Prior, p: int) -> bool | None:
@@ -56,10 +58,16 @@ def is_admissible(prior: Prior, p: int) -> bool | None:
     return condition.decided(lambda relation: constant_sign(relation.gap))
 
 
-def _integrable(exponent: sy.Expr, decay: tuple[sy.Expr, ...]) -> Condition:
+def integrable(order: Order, exponent: sy.Expr) -> Condition:
     """Of x^(exponent - 1) f at x = 0. A tie in the power goes to the logarithms."""
-    condition: Condition = AnyOf()
-    for lead in reversed([exponent + decay[0], decay[1] - 1, decay[2] - 1]):
+    power, logarithm, loglog = order.decay
+    return _first_is_positive([exponent + power, logarithm - 1, loglog - 1], tie=AnyOf())
+
+
+def _first_is_positive(leads: list[sy.Expr], tie: Condition) -> Condition:
+    """That the first of these which is not 0 is positive; `tie` if all are 0."""
+    condition = tie
+    for lead in reversed(leads):
         if lead.is_infinite or (lead.is_Rational and lead != 0):
             condition = AllOf() if lead > 0 else AnyOf()
         elif condition in (AllOf(), AnyOf()) and lead != 0:

@@ -9,7 +9,7 @@ from ..formulas.functions import substitute
 from ..formulas.symbols import KAPPA, P
 from ..priors.prior import Prior
 from .assumptions import Assumptions
-from .conditions import H1_AT_1, MAX_H2, RESERVE, SHARPER_BOUND, A, solved_for_b
+from .conditions import H1_AT_1, LARGE_B_BOUND, MAX_H2, RESERVE, SHARPER_BOUND, A, solved_for_b
 from .factors import tidy
 from .profile import CONSTANT, FALLING, RISING, Bounds, Profile
 from .signs import POSITIVE, UNKNOWN, Facts
@@ -34,6 +34,43 @@ class Condition(NamedTuple):
     @property
     def holds(self) -> Boolean:
         return sy.And(*self.hypotheses.values(), self.b_in_range)
+
+
+class LargeB(NamedTuple):
+    """A sufficient condition for minimaxity: the hypotheses, b >= 1 among them, and a <= a_max.
+
+    `a_max` is None where a hypothesis fails, or where max H2 is infinite.
+    """
+
+    hypotheses: Hypotheses
+    a_max: Bounds | None
+    a_in_range: Boolean
+
+    @property
+    def holds(self) -> Boolean:
+        return sy.And(*self.hypotheses.values(), self.a_in_range)
+
+
+def large_b_form(
+    prior: Prior, p: sy.Expr, given: Assumptions, profile: Profile, facts: Facts
+) -> LargeB:
+    """With h = 1 it is Strawderman's result at b = 1, and Faith's beyond."""
+    hypotheses = {"b >= 1": facts.nonnegative(prior.b - 1)}
+    if hypotheses["b >= 1"] != sy.false:
+        hypotheses |= {
+            "a continuous h": given.continuous,
+            "H(0+) = 0": given.slowly_varying,
+            "a finite marginal": given.finite_marginal,
+            "a finite max H2": sy.false if profile.max_H2.low.has(sy.oo) else sy.true,
+        }
+    if sy.false in hypotheses.values():
+        return LargeB(hypotheses, None, sy.false)
+    most, least = (_at(LARGE_B_BOUND + A, prior, p, {MAX_H2: rise}) for rise in profile.max_H2)
+    facts = facts.given(hypotheses["b >= 1"])
+    possible = facts.nonnegative(most - prior.a)
+    certain = sy.false if least.has(-sy.oo) else facts.nonnegative(least - prior.a)
+    in_range = certain if certain == possible else certain | (possible & UNKNOWN)
+    return LargeB(hypotheses, Bounds(least, most), in_range)
 
 
 def sharper_form(

@@ -83,6 +83,8 @@ class _Filling:
             self.row |= columns.number_cells(name, Bounds(value, value))
         found = derive(prior, self.p)
         self.row["proper"] = cell(found.assumptions.proper)
+        self.row["admissible"] = cell(found.brown)
+        self.row["large_b"] = columns.large_b_cell(found)
         self.row["phi_monotone"] = columns.phi_cell(found)
         if len(found.cases) > 1:  # The parameter that is being solved for decides H's shape.
             self.row["b_min_formula"] = None if found.b_min is None else text(found.b_min)
@@ -198,8 +200,15 @@ def _salvaged(sweep: Sweep, point: GridPoint, executor: Executor) -> TableRow:
     """If it was a search or a proof that failed, the closed form is still worth having."""
     if not (sweep.sharp or sweep.certify):
         return blank_row(sweep, point)
-    (plain,) = _in_batches(replace(sweep, sharp=None, certify=False), [point], executor, 1)
+    (plain,) = closed_forms(sweep, [point], executor)
     return blank_row(sweep, point) | plain
+
+
+def closed_forms(
+    sweep: Sweep, points: Sequence[GridPoint], executor: Executor
+) -> Iterator[TableRow]:
+    """The rows without their searches and proofs."""
+    return run(replace(sweep, sharp=None, certify=False), points, executor)
 
 
 @contextmanager

@@ -21,9 +21,10 @@ GridPoint = dict[str, sy.Expr]
 Lists = Mapping[str, object] | Iterable[str] | str
 
 CLOSED_FORM_COLUMNS = (
-    "b_min", "b_min_formula", "b_min_sharper", "theorem", "sharper", "corollary", "region",
-    "proper", "phi_monotone",
+    "b_min", "b_min_formula", "b_min_sharper", "theorem", "sharper", "large_b", "corollary",
+    "region", "proper", "admissible", "phi_monotone",
 )  # fmt: skip
+OPTIONAL_COLUMNS = ("large_b", "admissible")  # A stored table may lack these; it then gains them.
 _MOST_SCAN_POINTS = 1_000
 
 
