@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -20,17 +21,19 @@ from .evaluation.limits import NoLimitError
 from .evaluation.truth import Truth, truth
 from .examination import Examiner
 from .finding import Finding, Label, Slack, Witness, label
-from .prove.proof import ALGEBRA, BOXES, Prover
+from .prove.proof import ALGEBRA, BOXES, CERTIFICATE, Prover
 from .refute.probes import probes
 from .refute.sampling import Sampler
 from .refute.search import Drift, Lead, Search, Suspect
 from .refute.witness import describe, named, simplified
+from .task import Task
 
 TIME_IS_UP = "the time limit was reached"
 
 _FIRST_POINTS = 12
 _FIRST_COSTLY_POINTS = 3
 _STARTS = 4
+_BOXES = 300
 _DEEP_TIES = 2
 _MOST_ESTIMATES = _MOST_EDGES = 3
 _MOST_EXAMINED = 40
@@ -70,6 +73,7 @@ class Trial:
     def run(self, count: int, search_steps: int, prove: bool) -> None:
         """`count` points are drawn. Without `search_steps`, nothing follows a failed proof."""
         everything = self.sampler.everything()
+        self._most_boxes = _BOXES if search_steps else _BOXES // 10
         with suppress(_SettledError):
             if everything is None or (self.task.is_costly and len(everything) > count):
                 self._sample(count, search_steps, prove)
@@ -181,13 +185,29 @@ class Trial:
 
     def _prove(self, steps: int) -> bool:
         """Whether more steps might still give a proof."""
-        prover, is_proved = Prover(self._follow), False
+        if not steps:
+            return False
+        task, prover, is_proved = self._after_certificates, Prover(self._follow), False
         with at_most(steps) as allowance:
-            is_proved = bool(steps) and self.task.is_proved_by(prover)
+            is_proved = task.is_proved_by(prover)
         if is_proved:
+            prover.methods += [CERTIFICATE] if task is not self.task else []
             methods = [m for m in dict.fromkeys(prover.methods) if m != ALGEBRA] or [ALGEBRA]
             self._accept(prover.evidence, methods)
         return allowance.ran_out
+
+    @cached_property
+    def _after_certificates(self) -> Task:
+        """What is left to prove once minimaxity and its kin are settled over the region."""
+        task = self.task
+        if task.pair or not task.condition.has(Opaque):
+            return task
+        from .prove.minimaxity import Certifier
+
+        certifier = Certifier(task.region, self._most_boxes, self._follow)
+        condition = task.condition.mapped(certifier.certified)
+        needs = tuple(need.mapped(certifier.defined) for need in task.needs)
+        return replace(task, condition=condition, needs=needs) if certifier.is_used else task
 
     def _accept(self, evidence: Evidence, methods: list[str]) -> None:
         self._cross_examine(is_proof=True)

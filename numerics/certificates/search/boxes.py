@@ -2,24 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 import sympy as sy
+from flint import arb, fmpq
 
 from ....theory.errors import InputError, PrecisionError
-from ....theory.formulas.symbols import KAPPA, P
-from ...engines.ball.moments import proving
+from ....theory.formulas.symbols import KAPPA, KAPPA_BAR, P
+from ...enclosures.bisection import cuts_that_settle, halfway
+from ...enclosures.ranges import UNBOUNDED, hull
 from ..verifier.document import Document, Rejected
 from ..verifier.enclosures import Enclosures
-from ..verifier.families import range_of_H
+from ..verifier.families import range_of_H, tilted_range
 from ..verifier.question import Box, Question
 from ..verifier.sandwich import Maker, Sandwich, bounding_prior
 from . import exact_risk, stein
 from .corners import beyond, bounding_corner
-from .state import Budget, Search, Stuck
+from .state import Budget, Search, Stuck, text
 
 BITS = 64
 _POINTS = 2_000  # For one sandwich. A box that needs more is better cut in two.
 _SPARE_RISK_BITS = 8
+_PLACES = [fmpq(n * abs(n), 41) + fmpq(1, 97) for n in range(-40, 41)]  # In logit(kappa).
+_WIDEST_H, _MOST_PIECES = 10**4, 1_500
 
 
 def formula_drafts(question: Question, box: Box) -> Iterator[Document]:
@@ -28,15 +33,37 @@ def formula_drafts(question: Question, box: Box) -> Iterator[Document]:
     is_plain = all(isinstance(call, sy.log) for call in H.atoms(sy.Function))
     if is_plain:
         yield {"route": "closed-form"}
-    with proving(BITS + Enclosures.GUARD_BITS):
-        low, high = range_of_H(question, box)
-    if low.is_finite() and high.is_finite():
-        bounds = {"H": {"from": str(beyond(low, -1, 3)), "to": str(beyond(high, 1, 3))}}
-        yield {"route": "square-root"} | bounds
-        if not is_plain:
-            yield {"route": "closed-form"} | bounds
-    elif is_plain and H.free_symbols - {KAPPA}:
+    for tilt in (sy.S.Zero, sy.Rational(1, 8), sy.Rational(1, 64)):
+        cuts = _cuts_for(H, tilt) if H.free_symbols <= {KAPPA, KAPPA_BAR} else []
+        low, high = UNBOUNDED if cuts is None else range_of_H(question, box, tilt, cuts)
+        if low.is_finite() and high.is_finite():
+            ends = {"from": beyond(low, -1, 3), "to": beyond(high, 1, 3), "tilt": tilt}
+            bounds = {
+                "H": {name: str(value) for name, value in ends.items()}
+                | {"cuts": [*map(text, cuts or ())]}
+            }
+            yield {"route": "square-root"} | bounds
+            if tilt == 0:
+                yield from () if is_plain else [{"route": "closed-form"} | bounds]
+                return
+    if is_plain:
         yield {"route": "square-root"}
+
+
+@lru_cache(maxsize=64)
+def _cuts_for(H: sy.Expr, tilt: sy.Expr) -> list[fmpq] | None:
+    """Pieces on which H is shown to stay near the range that its values suggest."""
+    seen = hull(*(tilted_range(H, tilt, u, u) for u in _PLACES))
+    spread = seen.high - seen.low
+    for margin in ((spread + 1) / 64, spread / 2 + 1) if spread < _WIDEST_H else ():
+
+        def settles(left: fmpq | None, right: fmpq | None, margin: arb = margin) -> bool | None:
+            low, high = tilted_range(H, tilt, left, right)
+            return (low >= seen.low - margin and high <= seen.high + margin) or None
+
+        if (cuts := cuts_that_settle(settles, halfway, _MOST_PIECES, 10**6)) is not None:
+            return sorted([fmpq(0), *cuts])
+    return None
 
 
 def _corners(question: Question, box: Box, make: Maker) -> tuple[Document, Sandwich]:

@@ -23,6 +23,7 @@ Point = Mapping[sy.Symbol, sy.Expr]
 
 _KAPPAS = [arb(n) / 20 for n in (1, 6, 12, 17, 19)]
 _DIGITS = 9
+_SLACKS = [sy.Rational(n, 16) for n in (1, 4, 16, 32, 64)]
 
 
 def rounded(end: arb, side: int, digits: int = _DIGITS) -> sy.Expr:
@@ -118,21 +119,29 @@ def point_near(question: Question, box: Box, target: Point) -> Point | None:
     return None
 
 
+def _corner_of_h(
+    question: Question, box: Box, tight: Box, side: int
+) -> tuple[Point, sy.Expr] | None:
+    """Values for the parameters of h, and by how much H may go beyond its value there."""
+    names, H = [x for x in question.names if question.shape.h.has(x)], join(question.shape.split_H)
+    extreme = corner(question, tight, side, of_H=True) if names else {}
+    is_finite = all(extreme[x].is_finite for x in names)
+    values = {x: extreme[x] if extreme[x].is_finite else middle(tight[x]) for x in names}
+    lead = side * (substitute(H, values) - H)
+    for slack in [sy.S.Zero] if is_finite else _SLACKS:
+        if follows(Relation(">=", lead + slack), question, box, INSIDE):
+            return values, slack
+    values = {x: middle(tight[x]) for x in names}
+    most = variation(question, box, values)
+    return (values, beyond(most, 1, 3)) if most.is_finite() else None
+
+
 def bounding_corner(question: Question, box: Box, side: int) -> Document | None:
     """The choices for a prior above (side 1) or below all in a box; None if there is none."""
     shape, tight = question.shape, tightened(question, box)
-    names, H = [x for x in question.names if shape.h.has(x)], join(shape.split_H)
-    values, slack = {x: corner(question, tight, side, of_H=True)[x] for x in names}, sy.S.Zero
-    if not all(end.is_finite for end in values.values()):
+    if (found := _corner_of_h(question, box, tight, side)) is None:
         return None
-    lead = side * (substitute(H, values) - H)
-    if lead.has(sy.nan, sy.zoo) or not (
-        lead == 0 or follows(Relation(">=", lead), question, box, INSIDE)
-    ):
-        values = {x: middle(tight[x]) for x in names}
-        if not (most := variation(question, box, values)).is_finite():
-            return None
-        slack = beyond(most, 1, 3)
+    values, slack = found
     spans = question.within(box).box(question.names)
     a, b = (
         interval_of(substitute(f, pinned(tight)), spans)

@@ -22,7 +22,7 @@ from ...engines.ball.moments import proving
 from ..verifier.bounds import written
 from ..verifier.document import Document, Rejected
 from ..verifier.enclosures import Enclosures
-from ..verifier.question import Box, Question
+from ..verifier.question import Box, Question, Span
 from ..verifier.regions import AIMS, EMPTY, OPEN, verify_part
 from ..verifier.sandwich import Maker
 from . import boxes, corners
@@ -31,6 +31,7 @@ from .state import Stuck
 
 MOST_BOXES = 1_000
 _MOST_CUTS = 24  # Of each name but p.
+_FARTHEST = 300
 _MOST_PEELS = 6  # Runs of dimensions taken from a range that no formula closes.
 
 Path = tuple[int, ...]  # The halves taken on the way to a box; in order, they tile the whole.
@@ -57,6 +58,7 @@ class Partition:
         self._pending: list[tuple[int, int, Path]] = []
         self.reasons: list[str] = []
         self.attempts, self._obstacle = 0, ""
+        self._run = 1  # How many dimensions one sandwich is likely to cover.
 
     def __iter__(self) -> Iterator[int]:
         whole = {x: (sy.S.One if x == P else -sy.oo, sy.oo) for x in self._question.names}
@@ -64,11 +66,11 @@ class Partition:
             self._add((), corners.tightened(self._question, whole), 0)
         while self._pending and self.attempts < self._most:
             _, cuts, path = heapq.heappop(self._pending)
-            if not any(path[:n] in self._settled for n in range(len(path))):
+            if not any(path[:n] in self._settled for n in range(len(path) + 1)):
                 with proving(boxes.BITS + Enclosures.GUARD_BITS + 32):
                     self._visit(path, cuts)
                 yield self.attempts
-        if self._pending:
+        if self.attempts >= self._most and self._pending:
             self.reasons.append(f"the search ends after {self._most:,} boxes")
 
     @property
@@ -84,6 +86,13 @@ class Partition:
             return [self._verified(self._boxes[path], {"route": OPEN})]
 
         return below(())
+
+    @property
+    def counterexample(self) -> Document | None:
+        failing = (
+            p for p in self._settled.values() if "at" in p and p["verdict"] != self._aim.holds
+        )
+        return next(failing, None)
 
     def _add(self, path: Path, box: Box, cuts: int) -> None:
         self._boxes[path] = box
@@ -135,21 +144,32 @@ class Partition:
         part = self._first(box, [{"route": EMPTY}]) or self._without_sandwich(box)
         (lo, hi), tight = box[P], corners.tightened(self._question, box) if not part else box
         x = None if part else corners.widest(self._question, tight)
-        if not part and hi - lo > (lo - 6) // 5 and lo != hi:
+        if not part and hi - lo >= self._run:
             self._cut_dimensions(path, x, tight, cuts)
             return
         if lo == hi and x is None:
             part = part or self._first(box, filter(None, [self._at_corner(box, 1)]))
         elif not part:
             part = self._by_sandwich(path)
+        self._adapt_run(part, hi - lo + 1, path)
         if part:
             self._settled[path] = part
         elif lo != hi:
             self._cut(path, P, (lo + hi) // 2, cuts)
-        elif x is not None and cuts < self._depth:
+        elif x is not None and cuts < self._depth and not _is_far_out(tight[x]):
             self._cut(path, x, corners.middle(tight[x]), cuts + 1)
         else:
             self.reasons.append(self._obstacle)
+
+    def _adapt_run(self, part: Document | None, length: sy.Expr, path: Path) -> None:
+        """Try half as many dimensions again after Delta >= 0 covered a run, and fewer otherwise."""
+        is_whole_run = not path or self._boxes[path[:-1]][P] != self._boxes[path][P]
+        route = part and part.get("proof", part)["route"]
+        if is_whole_run and length.is_finite and route != EMPTY:
+            is_easy = route in ("stein", "closed-form", "baranchik")
+            self._run = (
+                max(self._run, int(length) * 3 // 2 + 1) if is_easy else max(int(length) // 2, 1)
+            )
 
     def _without_sandwich(self, box: Box) -> Document | None:
         """A single prior gets a certificate of its own, which says more."""
@@ -169,17 +189,17 @@ class Partition:
         is_fresh = not path or self._boxes[path[:-1]][P] == box[P] or hi == sy.oo
         if is_fresh and (start := self._formula_start(box)):
             self._cut(path, P, start - 1, cuts)
+            self._visit((*path, 1), cuts)
         elif hi != sy.oo:
-            self._cut(path, P, lo + max((lo - 6) // 5, 0), cuts)
-        elif len(path) >= _MOST_PEELS * len(box) or self._is_refuted() or 2 * lo > limits.DIMENSION:
+            self._cut(path, P, lo + self._run - 1, cuts)
+        elif (
+            len(path) >= _MOST_PEELS * len(box) or self.counterexample or 2 * lo > limits.DIMENSION
+        ):
             self.reasons.append("no bound in closed form covers all large p")
         elif x is not None and len(path) % len(box):
             self._cut(path, x, corners.middle(tight[x]), cuts + 1)
         else:
             self._cut(path, P, 2 * lo, cuts)
-
-    def _is_refuted(self) -> bool:
-        return any("at" in p and p["verdict"] != self._aim.holds for p in self._settled.values())
 
     def _formula_start(self, box: Box) -> sy.Expr | None:
         """The least p from which a formula covers the box."""
@@ -219,6 +239,12 @@ class Partition:
         if part := self._first(self._boxes[top], [worst]):
             self._settled[top] = part
         return part and self._first(box, [worst])
+
+
+def _is_far_out(span: Span) -> bool:
+    """Whether it is an unbounded end, which more cuts would only push further."""
+    near, far = sorted(map(abs, span))
+    return bool(far == sy.oo and _FARTHEST < near < sy.oo)
 
 
 def _shown(point: Point) -> dict[str, str]:

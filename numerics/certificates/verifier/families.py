@@ -22,13 +22,13 @@ from ....theory.priors.split import join
 from ...arithmetic.balls import INFINITY
 from ...arithmetic.closed_forms import ball_at
 from ...arithmetic.intervals import Interval, interval_of
+from ...enclosures.logit import with_jumps_allowed
 from ...enclosures.ranges import Range, hull
 from ...enclosures.refinement import plainly
-from .document import Document, field, fraction, require
+from .document import Document, ascending, field, fraction, require
 from .enclosures import Enclosures, FunctionBounds, pieces
 from .question import INSIDE, Box, Question, follows
 
-_CUTS = [*map(fmpq, (-200, -50, -20, -10)), *(fmpq(n, 4) for n in range(-24, 25)), fmpq(10)]
 _KAPPAS = [arb(0), *(1 / (1 + arb(2) ** (-n / 2)) for n in range(-16, 17)), arb(1)]
 _EARLIER, _Y, _B = (sy.Dummy(name, real=True) for name in ("earlier", "Y", "min(b, 1)"))
 
@@ -61,18 +61,28 @@ def _slices(spans: Mapping[sy.Symbol, Interval]) -> Iterator[dict[sy.Symbol, Int
         yield {**spans, KAPPA: ends[0].leaving_zero(), KAPPA_BAR: ends[1].leaving_zero()}
 
 
-def range_of_H(question: Question, box: Box) -> Range:
+def range_of_H(question: Question, box: Box, tilt: sy.Expr, cuts: list[fmpq]) -> Range:
+    """The least of H + tilt kappa/(1 - kappa), and the most of H less that term.
+
+    The `cuts` are for an H without parameters.
+    """
     H = question.shape.split_H
     if H.free_symbols <= {KAPPA, KAPPA_BAR}:
-        return _fixed_range(H)
-    spans = question.within(box).box(question.names)
-    return hull(*(Range(*interval_of(H, part)[:2]) for part in _slices(spans)))
+        return hull(*(tilted_range(H, tilt, *piece) for piece in pieces(cuts)))
+    spans, term = question.within(box).box(question.names), tilt * KAPPA / KAPPA_BAR
+    ranges = ((interval_of(H + term, at), interval_of(H - term, at)) for at in _slices(spans))
+    return hull(*(Range(below.lo, above.hi) for below, above in ranges))
 
 
-@lru_cache(maxsize=64)
-def _fixed_range(H: sy.Expr) -> Range:
-    bounds = FunctionBounds(H)
-    return hull(*(bounds(*piece) for piece in pieces(_CUTS)))
+@lru_cache(maxsize=8192)
+def tilted_range(H: sy.Expr, tilt: sy.Expr, left: fmpq | None, right: fmpq | None) -> Range:
+    """On one piece. H may jump inside it, as h is known to be continuous."""
+    H, term = H if None in (left, right) else with_jumps_allowed(H), tilt * KAPPA / KAPPA_BAR
+    below, above = (_bounds(H + side * term)(left, right) for side in (1, -1))
+    return Range(below.low, above.high)
+
+
+_bounds = lru_cache(maxsize=64)(FunctionBounds)
 
 
 def variation(question: Question, box: Box, centre: Mapping[sy.Symbol, sy.Expr]) -> arb:
@@ -94,6 +104,13 @@ def variation(question: Question, box: Box, centre: Mapping[sy.Symbol, sy.Expr])
     return most
 
 
+def _tilt(part: Document) -> sy.Expr:
+    """Where H is unbounded at 1, so much of b is lent to it."""
+    tilt = fraction(part["H"], "tilt") if "H" in part else sy.S.Zero
+    require(bool(tilt >= 0), "the tilt is negative")
+    return tilt
+
+
 def _extremes(question: Question, box: Box, part: Document) -> tuple[sy.Expr, sy.Expr, Condition]:
     """Numbers below and above H; or else H at any two places, the first not after the second.
 
@@ -102,7 +119,7 @@ def _extremes(question: Question, box: Box, part: Document) -> tuple[sy.Expr, sy
     require_regular(question, box)
     if "H" in part:
         low, high = (fraction(field(part, "H", dict), name) for name in ("from", "to"))
-        found = range_of_H(question, box)
+        found = range_of_H(question, box, _tilt(part), ascending(part["H"], "cuts"))
         is_within = found.low >= ball_at(low, {}) and found.high <= ball_at(high, {})
         require(is_within, "H is not shown to stay within its bounds")
         return low, high, AllOf()
@@ -110,9 +127,11 @@ def _extremes(question: Question, box: Box, part: Document) -> tuple[sy.Expr, sy
     return substitute(H, {KAPPA: _EARLIER}), H, AllOf(INSIDE, INSIDE.at({KAPPA: _EARLIER}))
 
 
-def _require_bound(question: Question, box: Box, goal: Condition, *more: Condition) -> None:
+def _require_bound(
+    question: Question, box: Box, b: sy.Expr, goal: Condition, *more: Condition
+) -> None:
     """A b above 1 only adds to Q a term that is negative and falls, so _B is min(b, 1)."""
-    b = question.shape.b
+    require(follows(Relation(">", b), question, box), "b is not shown to be positive")
     for least, case in ((b, Relation("<=", b, 1)), (sy.S.One, Relation(">", b, 1))):
         claim, *given = (condition.at({_B: least}) for condition in (goal, *more))
         is_proved = follows(claim, question, box, case, *given)
@@ -125,19 +144,22 @@ def verify_closed_form(question: Question, box: Box, part: Document) -> Document
     needed, allowed = solved_for_b(SHARPER_BOUND)
     a, rises = question.shape.a, (sy.S.Zero, high, high - low)
     goal = AllOf(*(Relation("<=", needed, allowed * _B).at({A: a, MAX_H2: M}) for M in rises))
-    _require_bound(question, box, goal, places, Relation("<=", _EARLIER, KAPPA))
+    require(_tilt(part) == 0, "the closed form takes no tilt")
+    _require_bound(question, box, question.shape.b, goal, places, Relation("<=", _EARLIER, KAPPA))
     return {"H": part["H"]} if "H" in part else {}
 
 
 def verify_square_root(question: Question, box: Box, part: Document) -> Document:
     """Step 13: L >= 2Y - p. Left of its smaller root, L's quadratic is positive."""
     low, high, places = _extremes(question, box, part)
-    s, b = P / 2 + question.shape.a, question.shape.b
+    s, b, tilt = P / 2 + question.shape.a, question.shape.b, _tilt(part)
     upper, lower, t = s + 1 + high, s + low, 2 * _Y - P
     root = Relation(">=", _Y, upper), Relation("==", _B * (_Y - upper) ** 2, (1 - _B) ** 2 * _Y)
     is_left = Relation("<=", t, lower), Relation("<=", t, _Y)
-    goal = AnyOf(Relation("<=", t), AllOf(*is_left, Relation(">=", (lower - t) * (_Y - t), b * t)))
-    _require_bound(question, box, goal, places, *root)
+    goal = AnyOf(
+        Relation("<=", t), AllOf(*is_left, Relation(">=", (lower - t) * (_Y - t), (b + tilt) * t))
+    )
+    _require_bound(question, box, b - tilt, goal, places, *root)
     return {"H": part["H"]} if "H" in part else {}
 
 

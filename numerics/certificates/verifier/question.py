@@ -14,6 +14,7 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA, P, named
 from ....theory.formulas.terms import Term
 from ....theory.minimax.existence import finite_marginal
+from ....theory.priors.ends import order_at
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import join, monomial_part
@@ -59,9 +60,10 @@ class Question:
 
     @cached_property
     def shape(self) -> Prior:
-        """The same density up to a constant, with every power of kappa and 1 - kappa out of h."""
+        """The same density up to a constant, with h's powers of kappa and 1 - kappa in a and b."""
         more_a, more_b, h = monomial_part(self.prior.split_h)
-        if more_a == more_b == 0:
+        orders = (order_at(h, end) for end in (0, 1))  # A power may only make up for the rest.
+        if more_a == more_b == 0 or not all(order and order.power == 0 for order in orders):
             return self.prior
         return u_shaped(self.prior.a + more_a, self.prior.b + more_b, join(h))
 
@@ -88,6 +90,8 @@ def pinned(box: Box) -> dict[sy.Symbol, sy.Expr]:
 
 def follows(goal: Condition, question: Question, box: Box, *more: Condition) -> bool:
     """Whether z3 proves the goal at each point of the region in the box, for every real p there."""
+    if isinstance(goal, Relation) and goal.gap == 0 and 0 in goal.signs:
+        return True
     conditions: Iterable[Condition] = (*question.within(box).conditions, *more, goal.negated())
     values = pinned(box)
     return solve((substitute(c, values) for c in conditions), frozenset()) == "none"

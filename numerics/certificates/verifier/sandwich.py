@@ -38,12 +38,9 @@ def bounding_prior(question: Question, box: Box, p: int, corner: Document, side:
     values = {x: fraction(field(corner, "h", dict), x.name) for x in names}
     slack, H = fraction(corner, "slack"), join(shape.split_H)
     lead = side * (substitute(H, values) - H)
-    if slack != 0:
-        require(variation(question, box, values) <= ball_at(slack, {}), "H varies too much")
-    elif lead != 0:
-        require(
-            follows(Relation(">=", lead), question, box, INSIDE), "H is not bounded by a corner"
-        )
+    is_near = slack > 0 and variation(question, box, values) <= ball_at(slack, {})
+    is_bounded = is_near or follows(Relation(">=", lead + slack), question, box, INSIDE)
+    require(bool(is_bounded), "H is not bounded by that of a corner")
     in_a = Relation(">=", side * (a - shape.a - (P - p) / 2), slack)
     in_b = Relation(">=", side * (shape.b - b))
     require(b > 0 and follows(AllOf(in_a, in_b), question, box), "a or b is not bounded")

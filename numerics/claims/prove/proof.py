@@ -26,6 +26,7 @@ from .boxes import cover
 from .calculus import closed_integral
 
 ALGEBRA, SOLVER, BOXES = "exact algebra", "the z3 solver", "interval enclosures"
+CERTIFICATE = "a certificate for the region"
 LEADING, PRIMITIVE = "leading terms", "integration in closed form"
 
 _MOST_SPLITS = 3
@@ -53,7 +54,7 @@ class Prover:
 
     @property
     def evidence(self) -> Evidence:
-        is_enclosed = BOXES in self.methods or self._enclosed_a_constant
+        is_enclosed = {BOXES, CERTIFICATE} & {*self.methods} or self._enclosed_a_constant
         return Evidence.ENCLOSED if is_enclosed else Evidence.EXACT
 
     def prove(self, goal: Condition, region: Region, depth: int = _MOST_SPLITS) -> bool:
