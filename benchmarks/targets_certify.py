@@ -55,6 +55,16 @@ def _warm_up():
     sp.certify("u_shaped(a=1/3, b=1/3, h=1+kappa)", 9)
 
 
+def _warm_up_regions():
+    sp.certify("u_shaped(a=1/3, b=1/3, h=1+kappa)", "9, 900..901")
+
+
+def _singles(prior):
+    for p in range(5, 13):
+        sp.certify(prior, p)
+
+
+_RESCALED, _QUARTER = "horseshoe(tau=1/2)", "u_shaped(a=1/2, b=1/4)"
 TARGETS = [
     Target(
         f"certify {family}, {route} route",
@@ -66,4 +76,27 @@ TARGETS = [
         peer_share=_SCANNED / _POINTS,
     )
     for route, family, p, values in _CASES
+]
+_BOX = ("0 <= a <= 1/2", "1/2 <= b <= 1", "p >= 6")
+TARGETS += [
+    Target(
+        name,
+        job,
+        f"{most} single certificates",
+        partial(_singles, prior),
+        1,
+        _warm_up_regions,
+        8 / most,
+    )
+    for name, job, prior, most in (
+        ("all p, half-Cauchy", partial(sp.certify, "half_cauchy"), "half_cauchy", 30),
+        ("all p, horseshoe(tau=1/2)", partial(sp.certify, _RESCALED), _RESCALED, 30),
+        ("all p, b = 1/4", partial(sp.certify, _QUARTER), _QUARTER, 30),
+        (
+            "a box in a and b, p >= 6",
+            partial(sp.certify, "u_shaped", given=_BOX),
+            "half_cauchy",
+            200,
+        ),
+    )
 ]

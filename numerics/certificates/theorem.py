@@ -17,11 +17,12 @@ from ...theory.formulas.symbols import P
 from ...theory.minimax.existence import admissibility
 from ...theory.precision import exclusive
 from ...theory.priors.parse import parse_prior
+from ..enclosures.solver import solve
 from ..engines.ball.moments import proving
 from .decision import ONE_SCALE, Verdict, Witness, admissibility_text
 from .verifier.document import Document, Rejected
 from .verifier.families import require_regular
-from .verifier.question import Question, Span, follows, read_condition
+from .verifier.question import Question, Span, edges, follows, read_condition
 from .verifier.regions import AIMS, COUNTEREXAMPLE, EMPTY, OPEN
 
 _MOST_LISTED = 5  # Dimensions in a row, or boxes that are left.
@@ -158,9 +159,12 @@ class Theorem:
             runs.append(run)
         return tuple(runs)
 
+    @cached_property
+    def _on_p(self) -> Condition:
+        return AllOf(*(c for c in self.question.region.conditions if c.free_symbols == {P}))
+
     def _stretches(self) -> Iterator[Run]:
         holds, fails, _ = AIMS[self.certificate["claim"]]
-        own = AllOf(*(c for c in self.question.region.conditions if c.free_symbols == {P}))
         starts = {end for part in self.parts for end in (part.box["p"][0], part.box["p"][1] + 1)}
         for first, stop in pairwise(sorted(starts)):
             parts = tuple(
@@ -169,7 +173,7 @@ class Theorem:
             verdicts = {part.verdict for part in parts}
             is_refuted = any(self._refutes(part, first, stop) for part in parts)
             verdict = fails if is_refuted else holds if verdicts == {holds} else OPEN
-            for lo, hi in _allowed(own, first, stop - 1) if parts else ():
+            for lo, hi in _allowed(self._on_p, first, stop - 1) if parts else ():
                 yield Run(lo, hi, verdict, parts)
 
     def _refutes(self, part: Part, first: sy.Expr, stop: sy.Expr) -> bool:
@@ -203,7 +207,10 @@ class Theorem:
             places = (f"every {run.where}" if run.last == sy.oo else run.where for run in runs)
             return f"{verdict} for {' and '.join(places)}"
 
-        return "; ".join(clause(key, [*runs]) for key, runs in groupby(self.dimensions, self.words))
+        text = "; ".join(clause(key, [*runs]) for key, runs in groupby(self.dimensions, self.words))
+        long = (run for run in self.dimensions if run.last - run.first > _MOST_SIFTED)
+        is_whole = all(_allows_all(self._on_p, run.first, run.last) for run in long)
+        return text if is_whole else f"{text}, as far as the conditions allow"
 
     def explanation(self, run: Run) -> str:
         if run.verdict == OPEN:
@@ -257,13 +264,17 @@ def _failure_text(part: Part) -> str:
     return f"at {point}, {part.witness or f'not minimax (route: {part.route})'}"
 
 
+def _allows_all(own: Condition, first: sy.Expr, last: sy.Expr) -> bool:
+    return solve([own.negated(), *edges({P: (first, last)})], frozenset({P})) == "none"
+
+
 def _allowed(own: Condition, first: sy.Expr, last: sy.Expr) -> Iterator[Span]:
     """The runs of dimensions that the conditions on p alone do not rule out."""
 
     def is_allowed(p: int) -> bool:
         return own.at({P: sy.Integer(p)}).decided(lambda r: constant_sign(r.gap)) is not False
 
-    if last - first > _MOST_SIFTED:
+    if last - first > _MOST_SIFTED or _allows_all(own, first, last):
         yield first, last
         return
     for allowed, group in groupby(range(first, last + 1), is_allowed):

@@ -7,7 +7,7 @@ from functools import cached_property
 import sympy as sy
 from flint import arb
 
-from ...theory.formulas.conditions import Condition, Relation, conjuncts
+from ...theory.formulas.conditions import AnyOf, Condition, Relation, conjuncts
 from ...theory.formulas.terms import Term
 from ...theory.precision import working_precision
 from ..arithmetic.closed_forms import LADDER, Point
@@ -57,6 +57,10 @@ class Region:
     def _box(self) -> dict[sy.Symbol, Interval]:
         box = dict.fromkeys(sorted(self.symbols, key=str), WHOLE)
         with working_precision(LADDER[0]):
+            for choice in (c for c in self.conditions if isinstance(c, AnyOf) and c.args):
+                ways = [Region((), self.integers).given(way).box(box) for way in choice.args]
+                for x in choice.free_symbols:
+                    box[x] &= Interval(min(w[x].lo for w in ways), max(w[x].hi for w in ways))
             for relation, x, c, rest in [*self.linear()] * _ROUNDS:
                 signs = {s * int(sy.sign(c)) for s in relation.signs}
                 box[x] &= _beyond(interval_of(-rest / c, box), signs, x in self.integers)

@@ -31,7 +31,7 @@ def rounded(end: arb, side: int, digits: int = _DIGITS) -> sy.Expr:
     if not end.is_finite():
         return side * sy.oo
     exact = rational(end)
-    if abs((simple := exact.limit_denominator(10**12)) - exact) < abs(exact) / 10**30:
+    if abs((simple := exact.limit_denominator(10**12)) - exact) < abs(exact) / 10**26:
         return simple
     return beyond(end, side, digits)
 

@@ -62,12 +62,12 @@ class Partition:
 
     def __iter__(self) -> Iterator[int]:
         whole = {x: (sy.S.One if x == P else -sy.oo, sy.oo) for x in self._question.names}
-        with proving(boxes.BITS + Enclosures.GUARD_BITS + 32):
+        with proving(boxes.BITS + Enclosures.GUARD_BITS):
             self._add((), corners.tightened(self._question, whole), 0)
         while self._pending and self.attempts < self._most:
             _, cuts, path = heapq.heappop(self._pending)
             if not any(path[:n] in self._settled for n in range(len(path) + 1)):
-                with proving(boxes.BITS + Enclosures.GUARD_BITS + 32):
+                with proving(boxes.BITS + Enclosures.GUARD_BITS):
                     self._visit(path, cuts)
                 yield self.attempts
         if self.attempts >= self._most and self._pending:
