@@ -41,6 +41,8 @@ def command(
 ) -> None:
     """Prove that the Bayes estimator is minimax, or that it is not.
 
+    As LaTeX, the result is a theorem with a short proof.
+
     Exit status: 0 minimax throughout; 1 not minimax somewhere; 2 bad input; 3 undecided.
     """
     from ...numerics.certificates.certify import DEFAULT_BUDGET, certify
@@ -53,7 +55,12 @@ def command(
     elif save:
         say(f"{save} was not written: an undecided case has no certificate")
     records = [decision.record()] if isinstance(decision, Decision) else decision.records()
-    emit_result(decision, records, format, out)
+    if Format.of(format, out) is Format.latex:
+        from ..render.theorem import latex
+
+        write_text(out, latex(decision))
+    else:
+        emit_result(decision, records, format, out)
     raise typer.Exit(_STATUS[decision.verdict])
 
 

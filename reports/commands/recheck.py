@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..output_files import write_text
+from ..render.records import Format
 from . import options
 from .certify import emit_result
 from .common import Status
@@ -22,5 +24,10 @@ def command(
     from ...numerics.certificates.recheck import recheck
 
     result = recheck(file)
-    emit_result(result, [result.record()], format, out)
+    if result.decision is not None and Format.of(format, out) is Format.latex:
+        from ..render.theorem import latex
+
+        write_text(out, latex(result.decision))
+    else:
+        emit_result(result, [result.record()], format, out)
     raise typer.Exit(Status.DONE if result.accepted else Status.REFUTED)

@@ -27,7 +27,7 @@ def tables():
         yield [(set(files(row[1])), int(row[3].replace(",", ""))) for row in rows]
 
 
-MINIMAX, NOT_MINIMAX = tables()
+MINIMAX, NOT_MINIMAX, REGION = tables()
 
 
 def imported(path):
@@ -50,12 +50,22 @@ def test_trusted_files_import_no_search_but_the_mesh():
     assert {other for _, other in imports_from_outside(MINIMAX + NOT_MINIMAX)} == {HAND_OVER}
 
 
+def test_a_region_adds_no_search():
+    outside = imports_from_outside(MINIMAX + NOT_MINIMAX + REGION)
+    assert {other for _, other in outside} == {HAND_OVER}
+
+
+def test_the_tables_list_the_whole_verifier():
+    listed = set().union(*(paths for paths, _ in MINIMAX + NOT_MINIMAX + REGION))
+    assert set(VERIFY.parent.glob("*.py")) - listed == {VERIFY.with_name("__init__.py")}
+
+
 def test_a_proof_of_minimaxity_meets_the_refutations_only_in_the_table_of_routes():
     moments = HAND_OVER.with_name("moments.py")
     assert imports_from_outside(MINIMAX) == {(moments, HAND_OVER), (VERIFY, REFUTATIONS)}
 
 
-@pytest.mark.parametrize(("paths", "stated"), MINIMAX + NOT_MINIMAX)
+@pytest.mark.parametrize(("paths", "stated"), MINIMAX + NOT_MINIMAX + REGION)
 def test_the_number_of_lines_is_about_as_stated(paths, stated):
     lines = sum(len(path.read_bytes().splitlines()) for path in paths)
     assert lines == pytest.approx(stated, rel=0.15)
