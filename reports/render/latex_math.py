@@ -38,8 +38,8 @@ class MathPrinter(LatexPrinter):  # type: ignore[misc]
             return "$0 = 0$" if isinstance(condition, AllOf) else "$0 = 1$"
         is_all, clauses = isinstance(condition, AllOf), list[str]()
         for before, part in zip((None, *condition.args), condition.args, strict=False):
-            is_pair = isinstance(before, Relation) and isinstance(part, Relation)
-            if is_all and is_pair and before.right == part.left:
+            end = before.right if is_all and isinstance(before, Relation) else None
+            if isinstance(part, Relation) and part.left == end:
                 clauses[-1] = f"{clauses[-1].removesuffix('$')} {self._rest(part)}$"
             else:
                 clauses.append(self.clause(part) if condition.args[1:] else self.condition(part))

@@ -24,7 +24,7 @@ from .latex_math import MathPrinter, number_latex
 from .records import latex_text, printable
 
 # The template's own letters, beside a and b.
-_NOTATION = frozenset([*"EGHILMNQRYfghkmrswxy", "beta", "phi", "pi", "sigma"])
+_NOTATION = frozenset([*"EGHILMNQRYfghkmrswxy", "beta", "phi", "pi", "sigma", "epsilon"])
 _MOST_LISTED = 5
 
 
@@ -83,6 +83,7 @@ def latex(result: Decision | Theorem) -> str:
     environment.filters.update(
         text=latex_text, number=number_latex, listed=_listed, point=page.point
     )
+    environment.filters["negated"] = lambda fraction: -sy.Rational(fraction)
     command = printable(shlex.join(["shrinkproof", "certify", *found.arguments]))
     template = environment.get_template("theorem.tex")
     return template.render(page=page, result=found, command=command, version=__version__)

@@ -30,6 +30,7 @@ RESULTS = {
     "tail": lambda: sp.certify("u_shaped(a=p/2, b=1)"),
     "names": lambda: sp.certify("u_shaped(a=b, b=my_scr)", 9, ["-1 <= b <= 0", "my_scr >= 1"]),
     "h": lambda: sp.certify("log_adjusted(a=0, b=(5*p+4)/(6*p), c1=1/3, c2=-2)", 10),
+    "tilt": lambda: sp.certify("u_shaped(a=0, b=1/2, h=1-log(1-kappa))", given="p >= 200"),
     "part": lambda: left_open(result("boxes"), 0),
     "no end": lambda: left_open(result("all p"), -1),
 }
@@ -58,6 +59,12 @@ def test_the_half_cauchy_theorem_and_the_steps_that_it_used():
     assert "Brown (1971)" in body("all p")
     assert "closed form" not in body("all p")
     assert not any(step in body("one") for step in ("square-root", "Comparison", "exact risk"))
+
+
+def test_an_unbounded_H_is_not_called_bounded():
+    assert r"(w - L) = (b + \epsilon) L$" in body("tilt")
+    assert r"$\epsilon = 1/8$" in body("tilt")
+    assert "epsilon" not in body("all p")
 
 
 def test_the_hypotheses_include_what_was_assumed():
