@@ -22,6 +22,7 @@ from .examination import Examiner
 from .finding import LABELS, VERDICTS, Extent, Finding
 from .prove.points import Points
 from .prove.proof import Prover
+from .refute.named import in_words
 from .refute.sampling import Sampler
 from .task import Task, tasks
 from .trial import Trial
@@ -128,6 +129,7 @@ def _for_case(finding: Finding, case: Case, goal: Goal) -> Finding:
     """Name the prior, and quote a lone relation as it was typed."""
     witness = finding.witness
     if witness:
+        witness = in_words(witness, case.problem, goal) if finding.verdict == "refuted" else witness
         typed = case.problem.as_typed(witness.relation) or ("" if case.prior else witness.relation)
         if witness.relation and isinstance(goal.condition, Relation):
             typed = finding.claim.text

@@ -81,7 +81,8 @@ def later_than(x: sy.Symbol) -> sy.Symbol:
 
 def tasks(condition: Condition, needs: tuple[Condition, ...], region: Region) -> Iterator[Task]:
     parts = conjuncts(condition)
-    if plain := [part for part in parts if not isinstance(part, Monotone)]:
+    plain = [part for part in parts if not isinstance(part, Monotone)]
+    if plain or not parts:  # A word such as `proper` may be true outright.
         yield Task(AllOf(*plain), needs, region)
     for part in (part for part in parts if isinstance(part, Monotone)):
         _, f, x = part.args

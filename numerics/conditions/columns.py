@@ -5,7 +5,7 @@ from sympy.logic.boolalg import Boolean
 
 from ...theory.minimax.profile import CONSTANT, FALLING, RISING, Bounds
 from ...theory.minimax.signs import Facts
-from ...theory.minimax.theorems import Condition, InvertedBeta, recognise
+from ...theory.minimax.theorems import Condition, Hypotheses, InvertedBeta, recognise
 from .derive import Case, Conclusions
 from .readings import Truth, cell, decimal, reading, text, truth
 
@@ -28,7 +28,8 @@ def number_cells(name: str, bounds: Bounds | None) -> dict[str, object]:
 
 def phi_cell(found: Conclusions) -> bool | str:
     """Whether phi is monotone, so far as that is established."""
-    if found.phi_monotone is not None:
+    is_conditional = truth(found.assumptions.finite_marginal) not in (True, None)
+    if found.phi_monotone is not None and not is_conditional:
         return found.phi_monotone
     parts = (f"{str(verdict).lower()} if {text(when)}" for verdict, when in phi_cases(found))
     return "; ".join(parts) or "undecided"
@@ -36,7 +37,8 @@ def phi_cell(found: Conclusions) -> bool | str:
 
 def phi_cases(found: Conclusions) -> list[tuple[bool, Truth]]:
     increases = found.in_any_case(lambda case: case.phi_increases)
-    cases = (False, truth(found.phi_overshoots)), (True, truth(increases))
+    exists = found.assumptions.finite_marginal
+    cases = (False, truth(found.phi_overshoots & exists)), (True, truth(increases & exists))
     return [(is_monotone, when) for is_monotone, when in cases if when not in (False, None)]
 
 
@@ -88,11 +90,17 @@ def _range_of(b: sy.Expr, holds: Truth) -> set[Boolean]:
 
 def obstacle(condition: Condition) -> str | None:
     """Why the condition gives no verdict, if that is not simply a matter of the parameters."""
-    answers = {name: truth(value) for name, value in condition.hypotheses.items()}
+    if reason := unmet(condition.hypotheses):
+        return reason
+    if condition.b_min is None or Facts().positive(1 - condition.b_min.low) == sy.false:
+        return "is not met by any b < 1"
+    return None
+
+
+def unmet(hypotheses: Hypotheses) -> str | None:
+    answers = {name: truth(value) for name, value in hypotheses.items()}
     if failed := [name for name, value in answers.items() if value is False]:
         return f"does not apply: it needs {', '.join(failed)}"
     if unknown := [name for name, value in answers.items() if value is None]:
         return f"is undecided: it needs {', '.join(unknown)}, which was not established"
-    if condition.b_min is None or Facts().positive(1 - condition.b_min.low) == sy.false:
-        return "is not met by any b < 1"
     return None

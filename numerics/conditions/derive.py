@@ -26,6 +26,9 @@ from ..quantities.admit import dimension, require_positive_h
 from .continuity import is_continuous
 from .profile import IN_SYMBOLS, NOTHING_KNOWN, fades_at_zero, pieces_of, profiles
 from .readings import Answer, Truth, reading, rounded_up, text, truth
+from .square_root import SquareRoot, square_root_form
+
+_NO_BOUND = Bounds(-sy.oo, -sy.oo)
 
 
 class Case(NamedTuple):
@@ -55,6 +58,7 @@ class Conclusions:
     overshoots: Boolean  # (3.39)
     cases: tuple[Case, ...]
     brown: Boolean  # The marginal is finite, and Brown's integral diverges.
+    follows_p: bool  # Whether the prior was typed in terms of p, and so differs at another p.
 
     @property
     def H(self) -> sy.Expr:
@@ -111,7 +115,40 @@ class Conclusions:
         """p/2 - 2 - 2 max H2. None if b < 1, or if another hypothesis of that form fails."""
         if all(case.large_b.a_max is None for case in self.cases):
             return None
-        return self._by_cases(lambda case: reading(case.large_b.a_max or Bounds(-sy.oo, -sy.oo)))
+        return self._by_cases(lambda case: reading(case.large_b.a_max or _NO_BOUND))
+
+    @cached_property
+    def square_roots(self) -> dict[Profile, SquareRoot]:
+        given = self.assumptions
+        facts = Facts().given(*self.standing, given.finite_marginal)
+        with exclusive():
+            return {
+                case.profile: square_root_form(
+                    self.prior, self.p, given, case.profile, facts.given(case.profile.when)
+                )
+                for case in self.cases
+            }
+
+    @property
+    def square_root(self) -> Truth:
+        """Whether our square-root bound, which is not in the paper, shows minimaxity."""
+        with exclusive():
+            return truth(self.in_any_case(lambda case: self.square_roots[case.profile].holds))
+
+    @property
+    def square_root_bound(self) -> Answer | None:
+        """That lower bound on Delta. None if b > 1, or if H was not bounded above."""
+        with exclusive():
+            bounds = {profile: form.bound for profile, form in self.square_roots.items()}
+            if not any(bounds.values()):
+                return None
+            return self._by_cases(lambda case: reading(bounds[case.profile] or _NO_BOUND))
+
+    @property
+    def square_root_from(self) -> int | None:
+        """The least p from which that bound is proven to show minimaxity in every dimension."""
+        with exclusive():
+            return None if self.follows_p else self.square_roots[self.cases[0].profile].least_p
 
     @property
     def admissible(self) -> Truth:
@@ -129,7 +166,12 @@ class Conclusions:
 
     @property
     def phi_monotone(self) -> bool | None:
-        """True by a monotone likelihood ratio; False by (3.39) or by `phi_fall`; or else None."""
+        """True by a monotone likelihood ratio; False by (3.39) or by `phi_fall`; or else None.
+
+        With free parameters, it speaks of those at which the marginal is finite.
+        """
+        if truth(self.assumptions.finite_marginal) is None:
+            return False if self.phi_fall else None
         if all(case.phi_increases == sy.true for case in self.cases):
             return True
         return False if self.phi_overshoots == sy.true or self.phi_fall else None
@@ -188,6 +230,7 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
     with exclusive():
         prior = as_prior(prior)
         size = P if p is None else sy.Integer(dimension(p))
+        follows_p = P.name in prior.parameters
         prior = prior if p is None else prior.bind(p=size)
         _require_room_for_positive_h(prior)
         standing = granted_conditions(prior)
@@ -219,8 +262,9 @@ def derive(prior: Prior | str, p: object = None) -> Conclusions:
             _case(prior, size, given, profile, facts.given(profile.when), may_increase)
             for profile in shapes
         )
-        brown = given.finite_marginal & assumptions.brown_condition(prior, size, facts)
-        return Conclusions(prior, size, standing, given, overshoots, cases, brown)
+        finite = given.finite_marginal
+        brown = finite & assumptions.brown_condition(prior, size, facts.given(finite))
+        return Conclusions(prior, size, standing, given, overshoots, cases, brown, follows_p)
 
 
 def _require_room_for_positive_h(prior: Prior) -> None:

@@ -21,7 +21,7 @@ from ..arithmetic.program import UnsupportedError
 from ..enclosures.ranges import Ranges
 from .cells import branched_H
 from .envelope import envelope
-from .readings import DIGITS
+from .readings import DIGITS, rounded_up
 from .survey import survey
 
 NOTHING_KNOWN = Profile(None, Bounds(sy.S.Zero, sy.oo), Bounds(-sy.oo, sy.oo))
@@ -57,6 +57,20 @@ def _surveyed(prior: Prior, facts: Facts) -> Profile:
     if len(runs) > 1:
         shape = shape_of(runs[0], len(runs) - 1) if found.is_complete else "not monotone"
     return Profile(shape, _bounds(*found.max_H2), _bounds(*found.H1_at_1))
+
+
+def range_of_H(prior: Prior, profile: Profile, facts: Facts) -> tuple[sy.Expr, sy.Expr]:
+    """Proven low <= H <= high on (0, 1): formulas, short decimals, or else names for the two."""
+    if profile.course:
+        return profile.H1_at_1.low, algebra.highest(profile.course, prior.split_H, facts)
+    if profile == IN_SYMBOLS:
+        return H1_AT_1, sy.Symbol("max H", real=True)
+    if profile == NOTHING_KNOWN:
+        return -sy.oo, sy.oo
+    with working_precision(256):
+        ends = -profile.H1_at_1.low, _at_least(survey(branched_H(prior)).above_H)
+    depth, high = (end if end.is_infinite else rounded_up(end) for end in ends)
+    return -depth, high
 
 
 def fades_at_zero(split_H: sy.Expr) -> bool:

@@ -36,6 +36,7 @@ class Survey(NamedTuple):
     H1_at_1: Range
     is_complete: bool
     runs: list[int]
+    above_H: arb
 
     @property
     def is_monotone(self) -> bool:
@@ -67,7 +68,7 @@ def survey(split_H: sy.Expr) -> Survey:
                 complete = not any(_cut(cells[i]) is not None for i in crowded)
                 moves = (move for cell in cells for move in _net_move(curve, cell))
                 runs = [direction for direction, _ in groupby(moves)]
-                return Survey(tuple(cells), sweep.max_H2, sweep.H1_at_1, complete, runs)
+                return Survey(tuple(cells), sweep.max_H2, sweep.H1_at_1, complete, runs, sweep.top)
             cells = _refined(curve, cells, cuts)
 
 
@@ -119,6 +120,7 @@ class _Sweep:
     def __init__(self, curve: Curve, cells: list[Arc]) -> None:
         self._cells = cells
         floor, ceiling = curve.at(-INFINITY)
+        at_zero = ceiling
         least_rise = most_rise = size = arb(0)
         self._floors, peaks = [], []
         for cell in cells:
@@ -135,6 +137,7 @@ class _Sweep:
             least_rise, ceiling = max(least_rise, -gap(ceiling, low)), min(ceiling, high)
             size = max(size, low, -high)
         self._peaks = [*accumulate(reversed(peaks), max)][::-1]  # The highest H from each cell on.
+        self.top = max(at_zero, self._peaks[0])
         self.max_H2, self.H1_at_1 = Range(least_rise, most_rise), Range(floor, ceiling)
         self._tolerance = (min(size, arb(1)) / 2**_TOLERANCE_BITS).upper()
 

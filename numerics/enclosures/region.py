@@ -7,7 +7,7 @@ from functools import cached_property
 import sympy as sy
 from flint import arb
 
-from ...theory.formulas.conditions import AnyOf, Condition, Relation, conjuncts
+from ...theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from ...theory.formulas.terms import Term
 from ...theory.precision import working_precision
 from ..arithmetic.closed_forms import LADDER, Point
@@ -36,8 +36,15 @@ class Region:
         return self.keeping(condition.at(values) for condition in self.conditions)
 
     def closed(self) -> "Region":
-        """Only the conditions in closed form. Dropping a hypothesis makes a proof more general."""
-        return self.keeping(c for c in self.conditions if not c.has(Term))
+        """Only what is in closed form. Weakening a hypothesis makes a proof more general."""
+
+        def is_kept(c: Condition) -> bool:
+            return not c.has(Term) or weakened(c).decided(lambda part: None) is None
+
+        def weakened(c: Condition) -> Condition:
+            return c.mapped(lambda part: AllOf() if part.has(Term) else part) if c.has(Term) else c
+
+        return self.keeping(map(weakened, filter(is_kept, self.conditions)))
 
     def around(self, symbols: set[sy.Symbol]) -> "Region":
         """Only the conditions that reach these names, directly or through one another."""

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import sympy as sy
+from sympy.logic.boolalg import Boolean
 
 from ...numerics.arithmetic.value import Value
 from ...numerics.conditions import columns
@@ -13,12 +14,14 @@ from ...numerics.conditions import derive as conditions
 from ...numerics.conditions.derive import Case, Conclusions
 from ...numerics.conditions.profile import pieces_of
 from ...numerics.conditions.readings import answer, cell, decimal, reading, text, truth
+from ...numerics.conditions.square_root import SquareRoot
 from ...theory.formulas.symbols import KAPPA
 from ...theory.minimax import choices
 from ...theory.minimax.assumptions import overshoot
+from ...theory.minimax.existence import BROWN
 from ...theory.minimax.factors import tidy, vanishes
 from ...theory.minimax.profile import Bounds, Piece, limit_at
-from ...theory.minimax.signs import Facts
+from ...theory.minimax.signs import Facts, sign_of_infinite
 from ...theory.minimax.theorems import Condition
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
@@ -60,6 +63,7 @@ class Derivation(Conclusions):
             "A2": cell(given.A2),
             "proper": cell(given.proper),
             "finite_marginal": cell(given.finite_marginal),
+            "admissible": cell(self.brown),
             "condition_3_39": cell(self.overshoots),
             "phi_monotone": columns.phi_cell(self),
         }
@@ -98,6 +102,7 @@ def _as_text(found: Derivation) -> str:
             sections += zip(("H, H1 and H2", "Minimaxity"), lines, strict=True)
         else:
             sections.append((f"Case {number}: {text(case.profile.when)}", lines[0] + lines[1]))
+    sections.append((f"Admissibility, by {BROWN}", [("admissible", answer(found.brown))]))
     sections += [("Shrinkage factor", [*_phi(found)]), ("Section 4", [*_printed_choices(found)])]
     width = max(len(label) for _, lines in sections for label, _ in lines)
     blocks = [
@@ -107,11 +112,13 @@ def _as_text(found: Derivation) -> str:
     ]
     if found.tail:
         blocks.append(_TAIL + "\n  " + repr(found.tail).replace("\n", "\n  "))
-    return "\n\n".join(blocks if found.sharper is True else [*blocks, _CAUTION])
+    is_minimax = any(x is True for x in (found.sharper, found.large_b, found.square_root))
+    return "\n\n".join(blocks if is_minimax else [*blocks, _CAUTION])
 
 
 def _case_record(found: Derivation, case: Case) -> dict[str, object]:
     profile, pieces = case.profile, pieces_of(found.prior, case.profile)
+    root = found.square_roots[profile]
     return {
         "case": text(profile.when) if len(found.cases) > 1 else None,
         "shape": profile.shape,
@@ -123,6 +130,11 @@ def _case_record(found: Derivation, case: Case) -> dict[str, object]:
         **columns.number_cells("b_min_sharper", case.sharper.b_min),
         "theorem": cell(case.theorem.holds),
         "sharper": cell(case.sharper.holds),
+        **columns.number_cells("a_max", case.large_b.a_max),
+        "large_b": cell(case.large_b.holds),
+        "square_root_bound": root.bound and reading(root.bound),
+        "square_root": cell(root.holds),
+        "square_root_from": found.square_root_from,
         "corollary": columns.corollary_cell(found, case),
         "region": columns.region_cell(found, case),
         "evidence": found.evidence,
@@ -217,19 +229,61 @@ def _conditions(found: Derivation, case: Case) -> Iterator[Line]:
     yield "corollaries", corollary or without
     if corollary and "4.2(1)" in corollary and case.corollaries.get("3.1(1)") != sy.true:
         yield "", "(4.20) does not follow from Corollary 3.1; the sharper form gives its conclusion"
+    yield from _large_b(found, case)
+    yield from _square_root(found.square_roots[case.profile], found.square_root_from)
+
+
+def _large_b(found: Derivation, case: Case) -> Iterator[Line]:
+    form = case.large_b
+    if found.assumptions.b_below_one == sy.true:
+        return
+    outcome = _verdict(form.holds, "a <= a_max = p/2 - 2 - 2 max H2")
+    yield "form for b >= 1 (ours)", columns.unmet(form.hypotheses) or outcome
+    if form.a_max is not None and found.is_continuous:
+        yield "  a_max", _with_decimal(form.a_max)
+        if found.H == 0:
+            yield "", "with h constant, this is Strawderman's result at b = 1, and Faith's beyond"
+
+
+def _square_root(form: SquareRoot, least_p: int | None) -> Iterator[Line]:
+    name = "square-root bound (ours)"
+    if (reason := columns.unmet(form.hypotheses)) or form.bound is None:
+        yield name, reason or "is undecided: it could not be evaluated"
+        return
+    if form.bound.low.is_number:
+        yield name, _verdict(form.holds, "p - 2*Y + L >= 0")
+        yield "  Delta >=", text(reading(form.bound))
+    else:
+        proviso = truth(sy.And(*form.hypotheses.values()))
+        rest = "" if proviso is True else f" and {text(proviso)}"
+        yield name, f"minimax if {text(form.p)} - 2*Y + L >= 0{rest}"
+        yield from zip(("  Y", "  L"), map(text, form.terms), strict=True)
+    yield "  using", f"{text(form.low)} <= H <= {text(form.high)}"
+    if least_p is not None:
+        yield "  least p", f"{least_p}: minimax for every p >= {least_p} (proven)"
+
+
+def _verdict(condition: Boolean, need: str) -> str:
+    holds = truth(condition)
+    if holds is None or isinstance(holds, bool):
+        words = {True: "minimax, since", False: "is not met: it needs", None: "undecided whether"}
+        return f"{words[holds]} {need}"
+    return f"minimax if {text(holds)}"
 
 
 def _outcome(condition: Condition, b: sy.Expr) -> str:
-    holds = truth(condition.holds)
-    if holds is None or isinstance(holds, bool):
-        words = {True: "minimax, since", False: "is not met: it needs", None: "undecided whether"}
-        return f"{words[holds]} b_min <= b < 1"
+    if truth(condition.holds) in (True, False, None):
+        return _verdict(condition.holds, "b_min <= b < 1")
     return f"minimax {columns.condition_cell(condition, b, 'b_min')}"
 
 
 def _phi(found: Derivation) -> Iterator[Line]:
     margin = overshoot(found.prior)
     value = "" if margin is None else f"; 1 - b + liminf h'/h = {text(tidy(margin))}"
+    if margin is not None and margin.has(sy.oo, -sy.oo) and margin.free_symbols:
+        infinite = (term for term in sy.Add.make_args(margin) if term.has(sy.oo, -sy.oo))
+        factors = (sign_of_infinite(term).as_coeff_Mul()[1] for term in infinite)
+        value += "".join(f", for {text(c)} != 0" for c in factors if c.free_symbols)
     yield "(3.39)", answer(found.overshoots) + value
     above = f"not monotone: it comes down to p + 2a = {text(found.p + 2 * found.prior.a)}"
     verdicts = []

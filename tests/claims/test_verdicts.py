@@ -378,7 +378,7 @@ def test_only_hypotheses_that_can_all_go_are_called_unneeded():
         ("G(1/2) <= density(1/2)", (), "horseshoe", "p >= 1"),
         ("sum(a, nu, -2, 2) == 0", (), "half_t(nu=nu)", "undefined"),
         ("tau > 0", "-1 < tau < 1", "horseshoe", "tau > 0"),
-        ("proper", "b >= 0", "u_shaped(a=1/2)", "b must be positive"),
+        ("proper", "b >= 0", "u_shaped(a=1/2)", "it needs b > 0"),
     ],
 )
 def test_a_familys_range_does_not_overrule_a_stated_one(statement, given, prior, need):

@@ -114,7 +114,7 @@ def test_a_theorem_applies_only_with_all_its_hypotheses(prior, p, theorem, sharp
     found = sp.derive(prior, p)
     assert (found.theorem, found.sharper) == (theorem, sharper)
     assert found.records()[0]["corollary"] == corollary
-    assert ("minimax, since" in str(found)) == (sharper is True)
+    assert ("minimax, since b_min" in str(found)) == (sharper is True)
     assert "not minimax" not in str(found)
 
 

@@ -223,7 +223,8 @@ class StatementBuilder(FormulaBuilder):
         arguments = [self.term(child) for child in node.children]
         self.scope.needs += map(condition_of, word.domain(*arguments))
         built = word.build(*arguments)
-        self.scope.needs += [*domain(built), *map(exists, terms_in(built))]
+        if not word.states_needs:
+            self.scope.needs += [*domain(built), *map(exists, terms_in(built))]
         return built if isinstance(built, sy.Expr) else condition_of(built)
 
     def require_short(self, node: Node, built: sy.Basic) -> None:

@@ -62,6 +62,7 @@ class Word(NamedTuple):
     build: Callable[..., sy.Basic]
     counts: range
     domain: Callable[..., Sequence[sy.Basic]] = lambda *arguments: ()
+    states_needs: bool = False  # `domain` has them all, so none is read off what was built.
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,10 @@ class Opaque(Term):
 
     def _sympystr(self, printer: Any) -> str:
         return f"{self.routine.name}({', '.join(map(printer._print, self.args[1:]))})"
+
+
+def holds_a_property(formula: sy.Basic) -> bool:
+    return any(opaque.routine.is_property for opaque in formula.atoms(Opaque))
 
 
 class Binder(Term):

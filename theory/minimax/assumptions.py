@@ -132,24 +132,24 @@ def _has_positive_limit(order: Order | None, facts: Facts) -> Boolean:
 
 
 def _integrable(order: Order | None, exponent: sy.Expr, facts: Facts) -> Boolean:
-    return UNKNOWN if order is None else _under(facts, integrable(order, exponent))
+    return UNKNOWN if order is None else left_open(facts, integrable(order, exponent))
 
 
 def brown_condition(prior: Prior, p: sy.Expr, facts: Facts) -> Boolean:
     """Whether the estimator is admissible, given that the marginal is finite."""
     if (criterion := admissibility(prior)) is None:
         return facts.nonnegative(2 - p) | UNKNOWN
-    return _under(facts, criterion.condition.at({P: p}))
+    return left_open(facts, criterion.condition.at({P: p}))
 
 
-def _under(facts: Facts, condition: Condition) -> Boolean:
+def left_open(facts: Facts, condition: Condition) -> Boolean:
     """What is left of a condition, once the facts have decided what they can."""
     if isinstance(condition, Relation):
         tests = {">": facts.positive, "<": facts.positive, "==": facts.zero}
         if condition.op == "!=":
             return ~facts.zero(condition.gap)
         return tests.get(condition.op, facts.nonnegative)(condition.gap)
-    parts = [_under(facts, part) for part in condition.args]
+    parts = [left_open(facts, part) for part in condition.args]
     if isinstance(condition, AllOf):
         return sy.And(*parts)
     first = condition.args[0] if len(parts) == 2 else None

@@ -48,7 +48,18 @@ def square_root_bound(a: sy.Expr, b: sy.Expr, low: sy.Expr, high: sy.Expr) -> sy
     >>> [bool(bound.subs(P, p) >= 0) for p in (16, 17)]
     [False, True]
     """
-    upper, lower, c = P / 2 + a + 1 + high, P / 2 + a + low, (1 - b) ** 2 / (2 * b)
-    Y = upper + c + sy.sqrt(c * (c + 2 * upper))
+    Y = square_root_ceiling(a, b, high)
+    return P - 2 * Y + square_root_floor(a, b, low, Y)
+
+
+def square_root_ceiling(a: sy.Expr, b: sy.Expr, high: sy.Expr) -> sy.Expr:
+    """Y, with upper = p/2 + a + 1 + high."""
+    upper, c = P / 2 + a + 1 + high, (1 - b) ** 2 / (2 * b)
+    return upper + c + sy.sqrt(c * (c + 2 * upper))
+
+
+def square_root_floor(a: sy.Expr, b: sy.Expr, low: sy.Expr, Y: sy.Expr) -> sy.Expr:
+    """L, with lower = p/2 + a + low. At lower = 0 it is 0, which bounds w r_0 for any H."""
+    lower = P / 2 + a + low
     middle = (lower + Y + b) / 2
-    return P - 2 * Y + middle - sy.sqrt(middle**2 - lower * Y)
+    return middle - sy.sqrt(middle**2 - lower * Y)

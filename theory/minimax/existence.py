@@ -27,12 +27,12 @@ class Criterion(NamedTuple):
     presumed: tuple[Condition, ...]
 
 
-def finite_marginal(prior: Prior) -> Criterion | None:
-    """None if the order of h at an end is not known."""
+def finite_marginal(prior: Prior, p: sy.Expr = P) -> Criterion | None:
+    """With p = 0 this is propriety. None if the order of h at an end is not known."""
     at_zero, at_one = order_at(prior.h, 0), order_at(prior.h, 1)
     if at_zero is None or at_one is None:
         return None
-    ends = (integrable(at_zero, P / 2 + prior.a), integrable(at_one, prior.b))
+    ends = (integrable(at_zero, p / 2 + prior.a), integrable(at_one, prior.b))
     return Criterion(AllOf(*ends), _presumed(at_zero, at_one))
 
 

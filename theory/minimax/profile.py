@@ -1,7 +1,7 @@
 """H = kappa h'/h, its running infimum H1 and the rest H2 = H - H1, in closed form."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -157,6 +157,15 @@ def along(course: Course, split_H: sy.Expr, facts: Facts) -> Profile | None:
     merged = [piece for piece, after in pairwise(pieces) if after.H1 != piece.H1] + pieces[-1:]
     shape = shape_of(course.direction, len(course.turns))
     return Profile(shape, Bounds(max_H2, max_H2), Bounds(level, level), tuple(merged), course)
+
+
+def highest(course: Course, split_H: sy.Expr, facts: Facts) -> sy.Expr:
+    """The supremum of an H whose course is known: it is at an end or at a turn."""
+    ends = [_end_value(split_H, side, facts) for side in (0, 1)]
+    if None in ends or sy.oo in ends:
+        return sy.oo
+    turns = (tidy(substitute(_plain(split_H), {KAPPA: turn})) for turn in course.turns)
+    return reduce(facts.greatest, (value for value in (*ends, *turns) if value != -sy.oo))
 
 
 def _descent(

@@ -14,7 +14,7 @@ from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.signs import constant_sign, is_zero
-from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, terms_in
+from ....theory.formulas.terms import Integral, Limit, Opaque, Sum, Term, holds_a_property, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point
@@ -71,6 +71,10 @@ class Prover:
             proved = False
         except NoGermError as obstacle:
             proved = bool(depth) and self._by_cases(goal, region, obstacle.constant, depth - 1)
+            # A property that is known only by its values may stand beside closed alternatives.
+            closed = goal.mapped(lambda part: AnyOf() if holds_a_property(part) else part)
+            if not proved and closed != goal and closed.decided(lambda part: None) is None:
+                proved = self.prove(closed, region, depth)
         if not proved:
             del self.methods[used:]
         return proved

@@ -9,7 +9,7 @@ from flint import arb
 
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.guard import SYMPY_FAILURES
-from ....theory.formulas.terms import Integral, Opaque, Sum
+from ....theory.formulas.terms import Integral, Sum, holds_a_property
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
 from ...enclosures.zeros import WHOLE_LINE, inward, located, roots
@@ -29,7 +29,7 @@ def probes(sampler: Sampler) -> Iterator[Point]:
         return
     if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
         yield from islice(filter(sampler.admits, _resonances(sampler)), _MOST_TIES)
-    if any(opaque.routine.is_property for opaque in task.condition.atoms(Opaque)):
+    if holds_a_property(task.condition):
         yield from islice(_corners(sampler), _MOST_TIES)
     if task.condition.has(Integral, Sum):
         yield from islice(filter(sampler.admits, _layers(sampler)), _MOST_TIES)

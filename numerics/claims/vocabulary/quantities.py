@@ -17,11 +17,13 @@ from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.numbers import whole_number
 from ....theory.formulas.special import hyp1f1
 from ....theory.formulas.terms import Opaque, Word
+from ....theory.minimax.existence import is_admissible
 from ....theory.priors.prior import Prior
 from ...arithmetic.value import Value
 from ...quantities.admit import admit, dimension, require_positive_h
 from ...quantities.evaluate import VARIABLES, Method, evaluate
 from ...quantities.tauberian import tauberian_index, tauberian_limit, tauberian_ratio
+from . import existence
 from .subject import PriorRoutine, Subject
 
 # Each word, and the library's name for it.
@@ -32,7 +34,7 @@ _QUANTITIES = {
     "Delta2": "delta2",
     **{name: name for name in ("phi", "marginal", "risk", "weight", "mean", "variance")},
 }
-_PROPERTIES = ("proper", "finite_marginal", "stein", "minimax")
+_PROPERTIES = ("stein", "minimax")
 _FIRST_BITS = 80  # The checker asks for more only to confirm a refutation.
 _DOUBLE_ERROR = 1e-11
 _LARGEST = 1e150
@@ -183,6 +185,8 @@ class Property(PriorRoutine):
         p = dimension(arguments[0]) if arguments else 0
         holds = prior.has_finite_marginal(p)
         reason = "its behaviour at an end was not found"
+        if holds and self.name == "admissible":
+            holds = is_admissible(prior, p)
         if holds is not False and self.name in ("minimax", "stein"):
             holds, reason = _certified(self.name, prior, p)
         if holds is None:
@@ -209,8 +213,7 @@ def words(subject: Subject) -> dict[str, Word]:
         return subject.term(Tauberian(name, subject.prior), *arguments, subject.p)
 
     def has(name: str) -> Relation:
-        p = [] if name == "proper" else [subject.p]
-        return Relation("==", subject.term(Property(name, subject.prior), *p), 1)
+        return Relation("==", subject.term(Property(name, subject.prior), subject.p), 1)
 
     def james_stein_risk(norm: sy.Expr) -> sy.Expr:
         # E[1/|Y|^2] = 1F1(1; p/2; -|beta|^2/2)/(p - 2).
@@ -225,6 +228,7 @@ def words(subject: Subject) -> dict[str, Word]:
             james_stein_risk, range(1, 2), lambda norm: [Relation(">=", subject.p, 3)]
         ),
         **{name: Word(partial(has, name), range(1)) for name in _PROPERTIES},
+        **{n: existence.word(subject, Property(n, subject.prior)) for n in existence.NAMES},
         "tauberian_ratio": Word(ratio, range(2, 3), lambda k, w: [Relation(">", w, 1)]),
         "tauberian_limit": Word(limit, range(1, 2)),
     }
