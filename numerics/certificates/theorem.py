@@ -244,7 +244,7 @@ class Theorem:
     def __repr__(self) -> str:
         lines = [f"{self.prior}: {self.summary}", f"  given: {', '.join(self.given)}"]
         if self.assuming:
-            lines.append(f"  assuming, for the estimator to exist: {AllOf(*self.assuming)}")
+            lines.append(f"  assuming: {AllOf(*self.assuming)}")
         for run in self.dimensions:
             for index, text in enumerate(self.explanation(run).split("; at ")):
                 lines.append(f"    at {text}" if index else f"  {run.where}: {text}")

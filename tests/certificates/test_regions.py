@@ -226,3 +226,12 @@ def test_a_tampered_certificate_is_rejected(make, tamper, reason):
 )
 def test_check_uses_the_same_proofs(statement, given, prior, verdict):
     assert sp.check(statement, given, prior=prior).verdict == verdict
+
+
+def test_the_square_root_bound_needs_a_positive_b():
+    """Its quadratic has no root for b <= 0, which must not pass for a proof."""
+    certificate = all_p() | {"prior": "u_shaped(a=5, h=(1 + kappa)/(1 - kappa))"}
+    box = {"p": ["3", "3"], "b": ["1/2", "2"]}
+    certificate |= {"given": ["1/2 <= b <= 2", "p == 3"], "verdict": "minimax"}
+    certificate["parts"] = [{"box": box, "verdict": "minimax", "route": "square-root"}]
+    assert "not shown" in sp.recheck(certificate).reason

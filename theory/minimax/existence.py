@@ -52,8 +52,8 @@ def is_admissible(prior: Prior, p: int) -> bool | None:
     >>> is_admissible(u_shaped(a=-1, b=1), 5), is_admissible(u_shaped(a=-2, b=1), 5)
     (True, False)
     """
-    if p <= 2 or (criterion := admissibility(prior)) is None:
-        return p <= 2 or None
+    if (criterion := admissibility(prior)) is None:
+        return None
     condition = criterion.condition.at({P: sy.Integer(p)})
     return condition.decided(lambda relation: constant_sign(relation.gap))
 

@@ -63,7 +63,8 @@ class Question:
         """The same density up to a constant, with h's powers of kappa and 1 - kappa in a and b."""
         more_a, more_b, h = monomial_part(self.prior.split_h)
         orders = (order_at(h, end) for end in (0, 1))  # A power may only make up for the rest.
-        if more_a == more_b == 0 or not all(order and order.power == 0 for order in orders):
+        is_movable = (self.prior.b + more_b).is_positive is not False
+        if more_a == more_b == 0 or not (is_movable and all(o and o.power == 0 for o in orders)):
             return self.prior
         return u_shaped(self.prior.a + more_a, self.prior.b + more_b, join(h))
 
