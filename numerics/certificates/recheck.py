@@ -21,6 +21,7 @@ from .verifier.document import (
     VERSION,
     Document,
     Rejected,
+    choice,
     count,
     field,
 )
@@ -88,6 +89,7 @@ def recheck(certificate: str | PathLike[str] | Document) -> Recheck:
         from . import theorem
         from .verifier.regions import verify_region
 
+        choice(claimed, "claim", "minimax")
         check, result = verify_region, theorem.Theorem
     try:
         if version == VERSION:

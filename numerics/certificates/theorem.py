@@ -1,5 +1,6 @@
 """What a certificate for a region says. All of it is read from the certificate."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import sympy as sy
 
 from ...theory.errors import PrecisionError
-from ...theory.formulas.conditions import AllOf, Condition, Relation
+from ...theory.formulas.conditions import AllOf, AnyOf, Condition, Relation
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.signs import constant_sign
 from ...theory.formulas.symbols import P
@@ -26,7 +27,7 @@ from .verifier.question import Question, Span, edges, follows, read_condition
 from .verifier.regions import AIMS, COUNTEREXAMPLE, EMPTY, OPEN
 
 _MOST_LISTED = 5  # Dimensions in a row, or boxes that are left.
-_MOST_SIFTED = 10_000
+_MOST_SIFTED, _FARTHEST = 10_000, 10**12
 
 
 class Part(NamedTuple):
@@ -132,7 +133,8 @@ class Theorem:
         question, criterion = self.question, admissibility(self.question.prior)
         if criterion is None or not follows(AllOf(*criterion.presumed), question, {}):
             return None
-        box = {P: (self.dimensions[0].first, self.dimensions[-1].last)}
+        runs = self.dimensions
+        box = {P: (runs[0].first, runs[-1].last)} if runs else {}
         try:
             with exclusive(), proving(96):
                 require_regular(question, box)
@@ -145,7 +147,7 @@ class Theorem:
             if follows(condition, question, box):
                 return answer
         beyond_two: Condition = criterion.condition.args[-1]
-        return (beyond_two if box[P][0] > 2 else criterion.condition).mapped(_tidy)
+        return (beyond_two if runs and runs[0].first > 2 else criterion.condition).mapped(_tidy)
 
     @cached_property
     def dimensions(self) -> tuple[Run, ...]:
@@ -173,8 +175,23 @@ class Theorem:
             verdicts = {part.verdict for part in parts}
             is_refuted = any(self._refutes(part, first, stop) for part in parts)
             verdict = fails if is_refuted else holds if verdicts == {holds} else OPEN
-            for lo, hi in _allowed(self._on_p, first, stop - 1) if parts else ():
-                yield Run(lo, hi, verdict, parts)
+            for span in _allowed(self._on_p, first, stop - 1) if parts else ():
+                yield from (Run(*ends, verdict, parts) for ends in self._inhabited(*span))
+
+    def _inhabited(self, first: sy.Expr, last: sy.Expr) -> Iterator[Span]:
+        """Without the dimensions at either end in which the region is shown to have no point."""
+
+        def is_empty(lo: sy.Expr, hi: sy.Expr) -> bool:
+            return follows(AnyOf(), self.question, {P: (sy.S(lo), sy.S(hi))})
+
+        if is_empty(first, last):
+            return
+        ps = range(first, min(last, first + _FARTHEST) + 1)
+        if is_empty(first, first):
+            first += bisect_left(ps, True, key=lambda p: not is_empty(ps[0], p))
+        if is_empty(ps[-1], last):
+            last = sy.Integer(ps[0] - 1 + bisect_left(ps, True, key=lambda p: is_empty(p, last)))
+        yield first, last
 
     def _refutes(self, part: Part, first: sy.Expr, stop: sy.Expr) -> bool:
         """Whether it shows a prior that fails in each of these dimensions."""
@@ -214,7 +231,11 @@ class Theorem:
 
     def explanation(self, run: Run) -> str:
         if run.verdict == OPEN:
-            left = [part.where for part in run.parts if part.verdict != AIMS["minimax"].holds]
+            left = [
+                part.where
+                for part in run.parts
+                if part.verdict != AIMS[self.certificate["claim"]].holds
+            ]
             more = f"; and {len(left) - _MOST_LISTED} more" if len(left) > _MOST_LISTED else ""
             reason = self.reason or "no proof was found"
             return f"{reason}. Left: {'; '.join(left[:_MOST_LISTED])}{more}"
@@ -261,7 +282,7 @@ def _tidy(relation: Relation) -> Relation:
 
 def _failure_text(part: Part) -> str:
     point = ", ".join(f"{name} = {formula_text(value)}" for name, value in part.at.items())
-    return f"at {point}, {part.witness or f'not minimax (route: {part.route})'}"
+    return f"at {point}, {part.witness or f'it fails (route: {part.route})'}"
 
 
 def _allows_all(own: Condition, first: sy.Expr, last: sy.Expr) -> bool:

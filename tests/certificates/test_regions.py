@@ -235,3 +235,33 @@ def test_the_square_root_bound_needs_a_positive_b():
     certificate |= {"given": ["1/2 <= b <= 2", "p == 3"], "verdict": "minimax"}
     certificate["parts"] = [{"box": box, "verdict": "minimax", "route": "square-root"}]
     assert "not shown" in sp.recheck(certificate).reason
+
+
+@pytest.mark.parametrize(
+    ("h", "p", "given"),
+    [("c + kappa^8", 10, "c == 0 or 100 <= c <= 200"), ("1/(1 + exp(-c/kappa))", 30, "c^2 == 1")],
+)
+def test_a_prior_of_another_order_is_part_of_the_region(h, p, given):
+    theorem = settle(f"u_shaped(a=0, b=1, h={h})", p, given, boxes=12)
+    assert theorem.verdict != "minimax"
+    assert not theorem.assuming
+
+
+@pytest.mark.parametrize(
+    ("prior", "given", "summary"),
+    [
+        ("u_shaped(a=1/2)", ["1/2 <= b <= 1", "p*b >= 20"], "minimax for every p >= 20"),
+        ("half_cauchy", ["400 <= p^2 <= 10000"], "minimax for 20 <= p <= 100"),
+        ("u_shaped(b=1)", ["a == 3", "p^2 >= 97 + a"], "minimax for every p >= 10"),
+    ],
+)
+def test_no_dimension_outside_the_region_is_claimed(prior, given, summary):
+    assert sp.certify(prior, given=given).summary == summary
+
+
+@pytest.mark.parametrize(
+    "change", [{"prior": "u_shaped(a=-100, b=1)", "given": ["20 <= p <= 30"]}, {"given": ["1 < 0"]}]
+)
+def test_an_empty_region_is_no_theorem(change):
+    certificate = certified("u_shaped(a=0, b=1)", "p >= 20").certificate | change
+    assert sp.recheck(certificate).reason == "the region is empty"

@@ -13,7 +13,7 @@ from ...enclosures.bisection import cuts_that_settle, halfway
 from ...enclosures.ranges import UNBOUNDED, hull
 from ..verifier.document import Document, Rejected
 from ..verifier.enclosures import Enclosures
-from ..verifier.families import range_of_H, tilted_range
+from ..verifier.families import range_of_H, require_regular, tilted_range
 from ..verifier.question import Box, Question
 from ..verifier.sandwich import Maker, Sandwich, bounding_prior
 from . import exact_risk, stein
@@ -68,6 +68,7 @@ def _cuts_for(H: sy.Expr, tilt: sy.Expr) -> list[fmpq] | None:
 
 def _corners(question: Question, box: Box, make: Maker) -> tuple[Document, Sandwich]:
     """A lower prior may be missing, or have no finite marginal."""
+    require_regular(question, box)
     choices: Document = {}
     known: dict[str, Enclosures] = {}
     for name, side in (("lower", -1), ("upper", 1)):

@@ -37,6 +37,8 @@ def require_regular(question: Question, box: Box) -> None:
     """Step 0 for a box: h is continuous and positive, and the region keeps the marginal finite."""
     shape = question.shape
     require(finite_marginal(question.prior) is not None, "the order of h at an end is not known")
+    is_generic = not question.presumed.args or follows(question.presumed, question, box)
+    require(is_generic, f"the order of h at an end is known only where {question.presumed}")
     if shape.h.free_symbols <= {KAPPA}:
         _enclose_a_moment(shape.h)
         return

@@ -9,7 +9,7 @@ import sympy as sy
 from ....theory.claims.claim import Claim
 from ....theory.claims.problem import read_problem
 from ....theory.errors import InputError
-from ....theory.formulas.conditions import AllOf, Condition, Relation, conjuncts
+from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA, P, named
 from ....theory.formulas.terms import Term
@@ -47,16 +47,33 @@ class Question:
         return [P, *(named(name) for name in self.prior.parameters if name != P.name)]
 
     @cached_property
+    def presumed(self) -> AllOf:
+        """What a, b and the orders of h take for granted, and the conditions do not imply.
+
+        A prior outside it may well exist, so a proof for a box must show it.
+        """
+        finite, known = finite_marginal(self.prior), (*self.conditions, *self._ranges)
+        needs = dict.fromkeys((*self.prior.presumed, *(finite.presumed if finite else ())))
+        return AllOf(*(n for n in needs if solve((*known, n.negated()), frozenset()) != "none"))
+
+    @property
+    def _ranges(self) -> list[Condition]:
+        read_off = Relation(">", self.prior.b) if self.prior.presumed else None
+        return [Relation(">=", P, 1), *(need for need in self.prior.ranges if need != read_off)]
+
+    @cached_property
     def existence(self) -> list[Condition]:
         """The family's ranges and a finite marginal. A result shows those that add anything."""
         finite = finite_marginal(self.prior)
-        marginal = (*finite.presumed, *conjuncts(finite.condition)) if finite else ()
-        return [*dict.fromkeys((*self.prior.ranges, *self.prior.presumed, *marginal))]
+        marginal = conjuncts(finite.condition) if finite else []
+        if self.presumed.args:
+            marginal = [AnyOf(need, *self.presumed.negated().args) for need in marginal]
+        return [*dict.fromkeys((*self._ranges, *marginal))]
 
     @cached_property
     def region(self) -> Region:
         whole = Region((), frozenset({P}))
-        return whole.given(Relation(">=", P, 1), *self.conditions, *self.existence)
+        return whole.given(*self.conditions, *self.existence)
 
     @cached_property
     def shape(self) -> Prior:

@@ -75,6 +75,11 @@ def verify_region(draft: Document) -> Document:
     with exclusive():
         question, proven = Question(parse_prior(text), tuple(map(read_condition, given))), []
         require(question.region.symbols <= {*question.names}, "a condition has a foreign name")
+        is_empty = solve(question.region.conditions, question.region.integers) == "none"
+        require(
+            not is_empty and any(field(p, "route", str) != EMPTY for p in parts),
+            "the region is empty",
+        )
         require_tiling(question, [box_of(question, part) for part in parts])
         enclosures = lru_cache(maxsize=16)(Enclosures)
         for index, part in enumerate(parts, 1):
