@@ -29,6 +29,10 @@ Progress = Callable[[Iterable[int]], Iterable[int]]
 _DRAFTS = {"minimax": routes.minimaxity_drafts, "stein": routes.stein_drafts}
 
 
+class EmptyRegion(InputError):
+    """No prior in it has an estimator."""
+
+
 def settle(
     prior: Prior | str,
     p: object = None,
@@ -102,4 +106,4 @@ def _question(typed: Prior, texts: list[str]) -> Question:
 def _emptiness(question: Question, texts: list[str]) -> InputError:
     is_clash = solve(question.conditions, question.region.integers) == "none"
     needs = "" if is_clash else f", and an estimator needs {AllOf(*question.unstated())}"
-    return InputError(f"the region is empty: it has {' and '.join(texts)}{needs}")
+    return EmptyRegion(f"the region is empty: it has {' and '.join(texts)}{needs}")

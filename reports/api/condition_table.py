@@ -19,6 +19,10 @@ _SCANNED = (
     "doubles and are not proven."
 )
 _ADMISSIBLE = f"The column admissible rests on {BROWN}."
+_PROVEN = (
+    "Each condition is proven throughout its `proven` ranges, and fails throughout its `refuted` "
+    "ones. The other sharp columns, but for the brackets, come from a scan in doubles."
+)
 _PHRASES = (
     "theorem", "sharper", "large_b", "phi_monotone", "stein_holds", "minimax_holds", "scanned",
     "note",
@@ -44,7 +48,9 @@ def caption(rows: Sequence[TableRow]) -> list[str]:
     first = rows[0] if len(rows) else {}
     lines = [f"prior: {first['prior']}"] if "prior" in first else []
     lines += [_ADMISSIBLE] if "admissible" in first else []
-    return [*lines, _SCANNED] if "scanned" in first else lines
+    if "scanned" in first:
+        lines.append(_PROVEN if "minimax_proven" in first else _SCANNED)
+    return lines
 
 
 def informative(rows: Sequence[TableRow]) -> list[TableRow]:
@@ -89,10 +95,10 @@ def table(
     """The closed-form conditions at every combination of the values in `vary`.
 
     `sharp` names a parameter in which to find the true boundaries of Delta >= 0 and of minimaxity,
-    and `certify` proves a verdict for each row. In place of a prior, "a-star", "choice-4.12",
-    "lemma-4.1" and "corollary-4.2" give the first paper's tables. Rows run on `executor`, or else
-    in `jobs` processes that may take `seconds` of processor time over each. A row that fails
-    says why in its note.
+    and `certify` proves a verdict for each row, and each side of a boundary. In place of a prior,
+    "a-star", "choice-4.12", "lemma-4.1" and "corollary-4.2" give the first paper's tables. Rows run
+    on `executor`, or else in `jobs` processes that may take `seconds` of processor time over each.
+    A row that fails says why in its note.
 
     >>> [row["b_min_formula"] for row in table("u_shaped(a=1/2)", {"p": [6, 7, 10]})]
     [18/19, 10/11, 26/31]

@@ -17,7 +17,7 @@ from .common import Status, emit, say, with_progress
 _PRIOR_HELP = "A prior, or a ready-made table: a-star, choice-4.12, lemma-4.1, corollary-4.2."
 _SHARP_HELP = "Find the true boundaries in this parameter; NAME=LIST sets the points scanned."
 _VARY_HELP = "p or a parameter; repeatable."
-_CERTIFY_HELP = "Prove each row's verdict, and bracket each boundary."
+_CERTIFY_HELP = "Prove each row's verdict; with --sharp, prove each side of each boundary."
 _OVERWRITE_HELP = "Replace --out's file instead of resuming it."
 _SECONDS_HELP = "Processor time for a row, on local workers."
 _SCHEDULER_HELP = "Run the rows on this Dask cluster."
@@ -40,7 +40,7 @@ def command(
     from ...numerics.conditions.tables.cluster import cluster
     from ...numerics.conditions.tables.ready_made import REGIONS
     from ...numerics.conditions.tables.row import FAILED, blank_row, closed_forms, run, workers
-    from ...numerics.conditions.tables.sweep import OPTIONAL_COLUMNS, plan
+    from ...numerics.conditions.tables.sweep import plan
     from ..api.condition_table import table
 
     chosen = Format.of(format, out)
@@ -55,7 +55,7 @@ def command(
     keys = [_as_typed(point) | {"prior": sweep.label} for point in points]
     file = TableFile(out, chosen, list(blank_row(sweep, points[0])), keys)
     if not overwrite:
-        file.resume({"prior": sweep.short_label}, OPTIONAL_COLUMNS)
+        file.resume({"prior": sweep.short_label}, sweep.optional)
     left = [i for i in range(len(points)) if i not in file.rows or file.rows[i]["status"] == FAILED]
     if file.rows:
         say(f"resuming {out}: {len(points) - len(left)} of {len(points)} rows are there already")
@@ -63,9 +63,8 @@ def command(
         with workers(sweep, len(stored), jobs, seconds) as pool:
             plain = closed_forms(sweep, [points[i] for i in stored], pool)
             for index, row in zip(stored, plain, strict=True):
-                cells = {
-                    n: "undecided" if row["status"] == FAILED else row[n] for n in file.lacking
-                }
+                added = (name for name in file.lacking if name in row)  # Not those of proofs.
+                cells = {n: "undecided" if row["status"] == FAILED else row[n] for n in added}
                 file.rows[index] = {**file.rows[index], **cells}
         file.save()
     if left:

@@ -30,10 +30,17 @@ Lists = Mapping[str, object]
 Grid = dict[str, list[sy.Expr]]
 
 
-def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = None) -> Figure:
+def plot(
+    kind: str,
+    *priors: Prior | str,
+    p: object = None,
+    at: Lists | None = None,
+    certify: bool = False,
+) -> Figure:
     """A matplotlib figure; `KINDS` lists them. With no prior, the first paper's two at p = 10.
 
-    `at` gives a curve's points, the two axes of "map", or c3 for "regions".
+    `at` gives a curve's points, the two axes of "map", or c3 for "regions". With `certify`,
+    "map" draws the areas in which each verdict is proven, and the strip that is left open.
 
     >>> figure = plot("risk", "half_cauchy", p=5, at={"norm": "0:8:9"})
     >>> [line.get_label() for line in figure.axes[0].lines][0]
@@ -44,11 +51,13 @@ def plot(kind: str, *priors: Prior | str, p: object = None, at: Lists | None = N
         raise InputError(f"unknown figure {kind[:40]!r}{hint}")
     if len(priors) > (most := _MOST_PRIORS if kind in curves.CURVES else 1):
         raise InputError(f"the figure {kind} takes at most {most} prior{'s' if most > 1 else ''}")
+    if certify and kind != "map":
+        raise InputError(f"only a map has areas to certify; got the figure {kind}")
     with exclusive():
         lists = {n: sorted(set(exact_list(x, n)), key=float) for n, x in (at or {}).items()}
         chosen = [as_prior(prior) for prior in priors]
         if kind == "map":
-            return _map(chosen, p, lists)
+            return _map(chosen, p, lists, certify)
         if kind == "regions":
             return regions.lemma_figure(_c3(chosen, lists))
         draw, _ = curves.CURVES[kind]
@@ -95,7 +104,7 @@ def _c3(priors: list[Prior], at: Grid) -> sy.Expr:
     return values[0]
 
 
-def _map(priors: list[Prior], p: object, grid: Grid) -> Figure:
+def _map(priors: list[Prior], p: object, grid: Grid, certify: bool) -> Figure:
     prior = priors[0] if priors else as_prior("u_shaped")
     if not priors and not grid:
         grid = {name: parse_list(text) for name, text in _USUAL_MAP.items()}
@@ -108,4 +117,5 @@ def _map(priors: list[Prior], p: object, grid: Grid) -> Figure:
         raise InputError("p is given twice")
     dimensions = [dimension(value) for value in grid.get("p", [p])]
     require_values(prior.bind(**{"p": dimensions[-1]} | {n: v[-1] for n, v in grid.items()}))
-    return regions.map_figure(prior, None if "p" in grid else dimensions[0], grid)
+    draw = regions.proven_figure if certify else regions.map_figure
+    return draw(prior, None if "p" in grid else dimensions[0], grid)

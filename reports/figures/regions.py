@@ -1,6 +1,6 @@
 """Regions in a plane of two parameters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import sympy as sy
@@ -8,6 +8,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from ...numerics.conditions.areas import Area, Axes, proven_areas
 from ...numerics.conditions.figure_data import holds_on_grid
 from ...numerics.conditions.tables.margins import Holds
 from ...theory.formulas.functions import substitute
@@ -26,6 +27,14 @@ _LEVELS = {
     "risk $> p$ somewhere": "#F5B183",
     "no estimator": "white",
     "undecided": "0.6",
+}
+_AREAS = {
+    Area.STEIN: (r"minimax, and $\Delta \geq 0$", "#1F69AD"),
+    Area.MINIMAX: (r"minimax; the sign of $\Delta$ is open", "#6FAAD6"),
+    Area.MINIMAX_WITHOUT_STEIN: (r"minimax, though $\Delta < 0$ somewhere", "#C3DDF1"),
+    Area.NOT_MINIMAX: ("not minimax", "#F5B183"),
+    Area.OPEN: ("left open", "0.72"),
+    Area.NO_ESTIMATOR: ("no estimator", "white"),
 }
 
 
@@ -65,20 +74,44 @@ def _level(outcome: object) -> int:
     return outcome.index(True) if True in outcome else names.index("risk $> p$ somewhere")
 
 
-def map_figure(prior: Prior, p: int | None, grid: Mapping[str, Sequence[sy.Expr]]) -> Figure:
-    (x_name, x), (y_name, y) = ((name, np.array(v, dtype=float)) for name, v in grid.items())
+def map_figure(prior: Prior, p: int | None, grid: Axes) -> Figure:
+    x, y = (np.array(values, dtype=float) for values in grid.values())
     levels = np.reshape([_level(o) for o in holds_on_grid(prior, p, grid)], (len(x), len(y)))
+    title = f"{_title(prior, p, grid)}; scanned in doubles"
+    return _coloured(grid, (_edges(x), _edges(y)), levels, _LEVELS, title)
+
+
+def proven_figure(prior: Prior, p: int | None, grid: Axes) -> Figure:
+    x, y, cells = proven_areas(prior, p, grid)
+    levels = np.array([[[*_AREAS].index(area) for area in column] for column in cells])
+    edges = np.array(x, dtype=float), np.array(y, dtype=float)
+    title = f"{_title(prior, p, grid)}; proven areas"
+    return _coloured(grid, edges, levels, dict(_AREAS.values()), title)
+
+
+def _title(prior: Prior, p: int | None, grid: Axes) -> str:
+    return plain(prior.in_full(*grid)) + ("" if p is None else f", $p$ = {p}")
+
+
+def _coloured(
+    grid: Axes,
+    edges: tuple[np.ndarray, np.ndarray],
+    levels: np.ndarray,
+    legend: Mapping[str, str],
+    title: str,
+) -> Figure:
+    """Each cell has the colour at its level in the legend, which lists only those in use."""
     with styled(6, 5) as figure:
         axes = figure.subplots()
-        colours = ListedColormap(list(_LEVELS.values()))
-        norm = Normalize(-0.5, len(_LEVELS) - 0.5)
-        axes.pcolormesh(_edges(x), _edges(y), levels.T, cmap=colours, norm=norm, rasterized=True)
-        for name, values, axis in ((x_name, x, "x"), (y_name, y, "y")):
-            scale = "log" if _is_geometric(values) else "linear"
+        colours, norm = ListedColormap([*legend.values()]), Normalize(-0.5, len(legend) - 0.5)
+        axes.pcolormesh(*edges, levels.T, cmap=colours, norm=norm, rasterized=True)
+        for (name, values), axis in zip(grid.items(), "xy", strict=True):
+            scale = "log" if _is_geometric(np.array(values, dtype=float)) else "linear"
             axes.set(**{f"{axis}label": f"${sy.latex(named(name))}$", f"{axis}scale": scale})
-        title = plain(prior.in_full(*grid)) + ("" if p is None else f", $p$ = {p}")
-        axes.set_title(f"{title}; scanned in doubles", wrap=True)
-        shown = [item for level, item in enumerate(_LEVELS.items()) if (levels == level).any()]
+            if name == "p" and scale == "linear":
+                axes.locator_params(axis="x" if axis == "x" else "y", integer=True)
+        axes.set_title(title, wrap=True)
+        shown = [item for level, item in enumerate(legend.items()) if (levels == level).any()]
         patches = [Patch(facecolor=c, edgecolor="0.4", linewidth=0.5, label=n) for n, c in shown]
         figure.legend(handles=patches, loc="outside lower center", ncols=2, handlelength=1.4)
     return figure

@@ -14,7 +14,7 @@ import pytest
 
 import shrinkproof as sp
 from shrinkproof.numerics.conditions.tables import cluster as dask
-from shrinkproof.numerics.conditions.tables import row
+from shrinkproof.numerics.conditions.tables import row, sides
 from shrinkproof.numerics.conditions.tables.boundary import Line
 from shrinkproof.numerics.conditions.tables.margins import holds
 
@@ -67,7 +67,8 @@ def test_ready_made_tables():
     ]
 
 
-def test_sharp_boundaries_are_bracketed_by_proofs(cli):
+def test_sharp_boundaries_are_bracketed_by_proofs(cli, monkeypatch):
+    monkeypatch.setattr(sides, "_MOST_BOXES", 1)  # The sides have tests of their own.
     arguments = ("u_shaped(a=1/2)", "-p", "4..6", "--sharp", "b", "--certify", "--format", "json")
     result = cli("table", *arguments)
     never, at_infinity, inside = result.records

@@ -1,5 +1,6 @@
 """Drafts that settle one box of a region. Each goes to the verifier before the next is made."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -9,6 +10,7 @@ from flint import arb, fmpq
 
 from ....theory.errors import InputError, PrecisionError
 from ....theory.formulas.symbols import KAPPA, KAPPA_BAR, P
+from ....theory.priors.parse import parse_prior
 from ...enclosures.bisection import cuts_that_settle, halfway
 from ...enclosures.ranges import UNBOUNDED, hull
 from ..verifier.document import Document, Rejected
@@ -18,11 +20,13 @@ from ..verifier.question import Box, Question
 from ..verifier.sandwich import Maker, Sandwich, bounding_prior
 from . import exact_risk, stein
 from .corners import beyond, bounding_corner
-from .state import Budget, Search, Stuck, text
+from .state import Budget, Search, Stuck, short, text
+from .witness import EXCESS_BITS, normal_rule
 
 BITS = 64
 _POINTS = 2_000  # For one sandwich. A box that needs more is better cut in two.
-_SPARE_RISK_BITS = 8
+_RULE_POINTS = 3_000  # More, for the finer rules that a box beside a boundary needs.
+_SPARE_RISK_BITS = 2  # Beyond those that show the sign of the expected excess.
 _PLACES = [fmpq(n * abs(n), 41) + fmpq(1, 97) for n in range(-40, 41)]  # In logit(kappa).
 _WIDEST_H, _MOST_PIECES = 10**4, 1_500
 
@@ -66,7 +70,9 @@ def _cuts_for(H: sy.Expr, tilt: sy.Expr) -> list[fmpq] | None:
     return None
 
 
-def _corners(question: Question, box: Box, make: Maker) -> tuple[Document, Sandwich]:
+def _corners(
+    question: Question, box: Box, make: Maker
+) -> tuple[Document, Enclosures | None, Enclosures]:
     """A lower prior may be missing, or have no finite marginal."""
     require_regular(question, box)
     choices: Document = {}
@@ -80,13 +86,13 @@ def _corners(question: Question, box: Box, make: Maker) -> tuple[Document, Sandw
                     choices[name], known[name] = corner, found
     if "upper" not in known:
         raise Stuck("no prior was found that bounds all in the box")
-    return choices | {"bits": BITS}, Sandwich(known.get("lower"), known["upper"])
+    return choices | {"bits": BITS}, known.get("lower"), known["upper"]
 
 
 def holding_drafts(question: Question, box: Box, make: Maker, by_risk: bool) -> Iterator[Document]:
     """Raises Stuck if the two priors are too far apart."""
-    choices, known = _corners(question, box, make)
-    search = Search(known, Budget(_POINTS))
+    choices, lower, upper = _corners(question, box, make)
+    search = Search(Sandwich(lower, upper), Budget(_POINTS))
     if (tail := stein.find_tail(search)) is None:
         raise Stuck("the sign of Delta for large w was not established")
     stein.scan(search, tail.start)
@@ -96,19 +102,40 @@ def holding_drafts(question: Question, box: Box, make: Maker, by_risk: bool) -> 
     if ends[0] == 0:
         yield choices | {"route": "stein", **stein.written(ends, tail)}
     elif by_risk:
-        for draft in exact_risk.drafts(search, ends, stein.written(ends, tail)):
-            if draft["route"] == "witness":
-                raise Stuck("the bound on the risk exceeds p")
+        search.budget.total += _RULE_POINTS
+        for draft in exact_risk.drafts(search, ends, stein.written(ends, tail), refutes=False):
             yield choices | draft
 
 
 def failing_drafts(
     question: Question, box: Box, make: Maker, proof: Document
 ) -> Iterator[Document]:
-    """From the `proof` at the corner that comes nearest to meeting the claim."""
+    """From the `proof` for a prior in or near the box. No draft is made that bodes ill."""
     if proof["route"] == "dip":
         yield _corners(question, box, make)[0] | {"route": "dip", "w": proof["w"]}
     elif proof["route"] == "witness":
-        bits = proof["risk_bits"] + _SPARE_RISK_BITS
-        draft = {"route": "witness", "norm": proof["norm"], "risk_bits": bits}
-        yield _corners(question, box, make)[0] | draft
+        choices, lower, upper = _corners(question, box, make)
+        if lower is None:
+            raise Stuck("no prior was found below all in the box")
+        near = make(parse_prior(proof["prior"]), proof["p"], BITS)
+        excess = float(proof["excess_at_least"])
+        expected = excess - _lost_excess(near, lower, upper, float(proof["norm"]))
+        if expected > 0:
+            bits = proof["risk_bits"] - EXCESS_BITS - math.floor(math.log2(expected / excess))
+            bits = max(bits, 2) + _SPARE_RISK_BITS
+            yield choices | {"route": "witness", "norm": proof["norm"], "risk_bits": bits}
+
+
+def _lost_excess(near: Enclosures, lower: Enclosures, upper: Enclosures, norm: float) -> float:
+    """Roughly how far the box's bound on the risk lies below one prior's risk.
+
+    The rule takes |Y| for normal. It errs by a small share of this difference, however small.
+    """
+    p, lost = near.p, 0.0
+    variance = (p / 2 + norm**2) / (p + norm**2)
+    for z, weight in normal_rule(0.9, 3):
+        w = short((math.sqrt(p + norm**2 - variance) + z * math.sqrt(variance)) ** 2 / 2, 4)
+        (low0, low1, _), high0 = lower.at(w).r, upper.at(w).r[0]
+        most_gain = 2 * high0 * (p + w * high0) - 4 * w * low0 * low1
+        lost += weight * float(most_gain - 2 * near.at(w).r[0] * near.at(w).delta)
+    return lost

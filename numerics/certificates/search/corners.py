@@ -22,7 +22,7 @@ from ..verifier.question import INSIDE, Box, Question, Span, edges, follows, pin
 Point = Mapping[sy.Symbol, sy.Expr]
 
 _KAPPAS = [arb(n) / 20 for n in (1, 6, 12, 17, 19)]
-_DIGITS = 9
+_DIGITS = 13  # Finer than the bracket of a boundary.
 _SLACKS = [sy.Rational(n, 16) for n in (1, 4, 16, 32, 64)]
 
 
@@ -62,6 +62,11 @@ def middle(span: Span) -> sy.Expr:
         root = rational(ball_at(lo * hi, {}).sqrt())
         return simplest_between(root * 3 / 4, root * 4 / 3)
     return simplest_between((3 * lo + 2 * hi) / 5, (2 * lo + 3 * hi) / 5)
+
+
+def is_narrow(box: Box) -> bool:
+    """Whether each name keeps its first digit or two."""
+    return all(30 * (hi - lo) <= abs(lo) < sy.oo for lo, hi in box.values())
 
 
 def halves(box: Box, x: sy.Symbol, cut: sy.Expr) -> tuple[Box, Box]:

@@ -15,11 +15,14 @@ from . import witness
 from .state import NeedsPrecision, Search, Stuck, between, short, shown, text
 
 _NODES = (10, 16, 24, 42)  # To a panel. Each gains about a digit.
+_LOST_DIGITS = 7  # A rule of n nodes errs by less than 10^(7 - n).
 _FARTHEST_BREAK = 2**199  # The verifier takes no longer number.
 
 
-def drafts(search: Search, ends: list[fmpq], cover: Document) -> Iterator[Document]:
-    """`ends` and `cover` describe the cells after the last dip."""
+def drafts(
+    search: Search, ends: list[fmpq], cover: Document, *, refutes: bool = True
+) -> Iterator[Document]:
+    """`ends` and `cover` describe the cells after the last dip. Only one prior `refutes`."""
     known, least = search.known, None
     cells = [DeltaCell(*span, cell_bound(known, *span)) for span in pairwise(ends)]
     for nodes in (n for n in _NODES if 2.5 * n <= known.bits <= 7 * n):
@@ -27,7 +30,10 @@ def drafts(search: Search, ends: list[fmpq], cover: Document) -> Iterator[Docume
         search.budget.spend(nodes * len(panel_ends), _doing(least))
         f = series.polynomial(series.coefficients(known, panel_ends, nodes, terms))
         least = _least_margin(f)
-        if least[0] < 0:
+        if least[0] < 0 and not refutes:
+            if least[0] < -(arb(10) ** (_LOST_DIGITS - nodes)):  # No finer rule will make this up.
+                raise Stuck("the bound on the risk exceeds p")
+        elif least[0] < 0:
             yield witness.at(search, _simplest_norm(f, *least), (-least[0]).max(arb(10) ** -nodes))
         elif (breaks := _breaks(f)) is not None:
             rule = {"panel_ends": [*map(text, panel_ends)], "nodes": nodes, "terms": terms}

@@ -32,6 +32,7 @@ from .state import Stuck
 MOST_BOXES = 1_000
 _MOST_CUTS = 24  # Of each name but p.
 _FARTHEST = 300
+_GUIDED_CUTS = 3
 _MOST_PEELS = 6  # Runs of dimensions taken from a range that no formula closes.
 
 Path = tuple[int, ...]  # The halves taken on the way to a box; in order, they tile the whole.
@@ -55,6 +56,7 @@ class Partition:
         self._at = cache(self._certificate_at)
         self._boxes: dict[Path, Box] = {}
         self._settled: dict[Path, Document] = {}
+        self._guides: dict[Path, Document] = {}
         self._pending: list[tuple[int, int, Path]] = []
         self.reasons: list[str] = []
         self.attempts, self._obstacle = 0, ""
@@ -128,10 +130,13 @@ class Partition:
             self._obstacle = str(obstacle)
             return None
 
+    def _corner(self, box: Box, side: int) -> Point | None:
+        tight = corners.tightened(self._question, box)
+        return corners.point_near(self._question, box, corners.corner(self._question, tight, side))
+
     def _at_corner(self, box: Box, side: int) -> Document | None:
         """A draft for a point of the box."""
-        tight = corners.tightened(self._question, box)
-        point = corners.point_near(self._question, box, corners.corner(self._question, tight, side))
+        point = self._corner(box, side)
         if point is None or (proof := self._at(tuple(point.values()))) is None:
             return None
         return {"route": "point", "at": _shown(point), "proof": proof}
@@ -215,17 +220,36 @@ class Partition:
             lo, good = (lo, middle) if covers(middle) else (middle, good)
         return good
 
+    def _guide(self, path: Path) -> Document | None:
+        """The certificate at the corner that is nearest the boundary, unless the box crosses that.
+
+        It only says what to try, so one serves for a few cuts, and for all once a box is narrow.
+        """
+        box, inherited = self._boxes[path], self._guides.get(path[:-1])
+        if inherited and (len(path) % _GUIDED_CUTS or corners.is_narrow(box)):
+            return inherited
+        likely = [(1, self._aim.holds), (-1, self._aim.fails)]
+        if inherited and inherited["verdict"] == self._aim.fails:
+            likely.reverse()
+        for side, verdict in likely:
+            corner = self._at_corner(box, side)
+            if corner and corner["proof"]["verdict"] == verdict:
+                return dict(corner["proof"])
+        return None
+
     def _by_sandwich(self, path: Path) -> Document | None:
         box, question, fails = self._boxes[path], self._question, self._aim.fails
         lo, hi = box[P]
         if self._is_map and lo == hi:
-            worst, best = self._at_corner(box, 1), self._at_corner(box, -1)
-            if worst and worst["proof"]["verdict"] == fails:
-                if not best or best["proof"]["verdict"] != fails:
-                    return None
+            if (guide := self._guide(path)) is None:
+                return None
+            self._guides[path] = guide
+            if guide["verdict"] == fails:
                 self.attempts += 1
-                drafts = boxes.failing_drafts(question, box, self._make, best["proof"])
-                return self._first(box, (draft | {"at": best["at"]} for draft in drafts))
+                point = self._corner(box, -1)
+                at = {"at": _shown(point)} if point else {}
+                drafts = boxes.failing_drafts(question, box, self._make, guide)
+                return self._first(box, (draft | at for draft in drafts))
         self.attempts += 1
         by_risk = self._by_risk and lo == hi
         part = self._first(box, boxes.holding_drafts(question, box, self._make, by_risk))

@@ -12,10 +12,10 @@ from .state import Search, between, short, text
 
 _RISK_POINTS = 200  # What one enclosure of the risk is charged.
 _GUESSES = 2
-_EXCESS_BITS = 20  # So that the saved excess does not depend on the width of its ball.
+EXCESS_BITS = 20  # So that the saved excess does not depend on the width of its ball.
 
 
-def _normal_rule(step: float, steps: int) -> list[tuple[float, float]]:
+def normal_rule(step: float, steps: int) -> list[tuple[float, float]]:
     nodes = [step * index for index in range(-steps, steps + 1)]
     total = sum(math.exp(-z * z / 2) for z in nodes)
     return [(z, math.exp(-z * z / 2) / total) for z in nodes]
@@ -48,7 +48,7 @@ def at(search: Search, norm: fmpq, excess: arb) -> Document:
     w = short((p + norm**2) / 2)
     r = search.known.at(w).r
     cancelled = float((2 * r[0] * (p + 3 * r[1] * w) / excess).log_base(2))
-    bits = min(max(math.ceil(cancelled), 0) + _EXCESS_BITS, MOST_RISK_BITS)
+    bits = min(max(math.ceil(cancelled), 0) + EXCESS_BITS, MOST_RISK_BITS)
     return {"route": "witness", "norm": text(norm), "risk_bits": bits}
 
 
@@ -69,10 +69,10 @@ def _mean_gain(search: Search) -> Callable[[float], float]:
     """p - risk, roughly: |Y|^2 = (norm + Z)^2 + chi-square, the last by Wilson and Hilferty."""
     points = sorted(search.samples)
     ws, gains = [float(w) for w in points], [search.gain(w) for w in points]
-    n, along = search.known.p - 1, _normal_rule(0.75, 6)
+    n, along = search.known.p - 1, normal_rule(0.75, 6)
     across = [
         (n * max(1 - 2 / (9 * n) + z * math.sqrt(2 / (9 * n)), 0) ** 3 if n else 0, weight)
-        for z, weight in _normal_rule(1, 3)
+        for z, weight in normal_rule(1, 3)
     ]
 
     def gain(w: float) -> float:

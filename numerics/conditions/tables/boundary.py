@@ -22,10 +22,12 @@ from ....theory.priors.prior import Prior
 from ...arithmetic.roots import root_between
 from ...arithmetic.value import Value
 from ...certificates.certify import certify, stein_condition
+from ...certificates.verifier.question import Span
 from ...quantities.admit import admit
 from ...quantities.functions import delta, risk
 from ..derive import derive
 from .margins import Margin, risk_margin, stein_margin
+from .sides import Side, Stretch, between, prove_side
 
 MarginAt = Callable[[float], float]  # A margin, as a function of the parameter.
 
@@ -86,6 +88,31 @@ class Boundary(NamedTuple):
     at: float
 
 
+class Proof(NamedTuple):
+    """A scan, with the brackets that were proven and the sides between and beyond them."""
+
+    boundaries: list[Boundary]
+    scan: Scan
+    brackets: list[Span]
+    sides: list[Side]
+
+    @property
+    def stretches(self) -> list[Stretch]:
+        return [stretch for side in self.sides for stretch in side.stretches]
+
+    @property
+    def unforeseen(self) -> list[float]:
+        """The middle of each stretch whose verdict is not the one that the boundaries imply."""
+        changes = [*(crossing.root for crossing in self.scan.crossings), *dict(self.scan.gaps)]
+        first = next(iter(self.scan.signs.values()))
+
+        def expected(x: float) -> bool:
+            return first if sum(1 for change in changes if change < x) % 2 == 0 else not first
+
+        middles = {float((low + high) / 2): holds for low, high, holds in self.stretches}
+        return [x for x, holds in middles.items() if holds != expected(x)]
+
+
 class Line(NamedTuple):
     """The priors that differ from `prior` only in the parameter `name`, at dimension p."""
 
@@ -130,6 +157,31 @@ class Line(NamedTuple):
             except InputError:  # This side lies outside the model.
                 return None
         return None
+
+    def prove(
+        self, criterion: Criterion, boundaries: list[Boundary], found: Scan, with_sides: bool
+    ) -> Proof:
+        """Where the sides show a crossing that the scan missed, scan again, with their points."""
+
+        @cache
+        def side(span: Span) -> Side:
+            if not with_sides:
+                return Side([], [span], "only the brackets were tried")
+            return prove_side(self.prior, self.p, self.name, criterion.name, span)
+
+        def proof(boundaries: list[Boundary], found: Scan) -> Proof:
+            brackets = [*filter(None, (self.bracket(criterion, b) for b in boundaries))]
+            whole = exact(min(found.signs)), exact(max(found.signs))
+            return Proof(boundaries, found, brackets, [*map(side, between(whole, brackets))])
+
+        first = proof(boundaries, found)
+        if not first.unforeseen:
+            return first
+        middles = (float((low + high) / 2) for low, high, _ in first.stretches)
+        try:
+            return proof(*self._replace(points=[*found.signs, *middles]).boundaries(criterion))
+        except PrecisionError:
+            return first
 
     def _scan(self, margin: MarginAt) -> Scan:
         if self.points is not None:

@@ -26,7 +26,7 @@ from ..readings import cell, decimal, text
 from .sweep import GridPoint, Sweep
 
 if TYPE_CHECKING:
-    from .boundary import Criterion, Line
+    from .boundary import Criterion, Line, Proof
 
 TableRow = dict[str, object]
 
@@ -118,11 +118,15 @@ class _Filling:
         return chosen
 
     def _boundary(self, line: "Line", criterion: "Criterion") -> sy.Expr | None:
+        name, column = criterion.name, f"{line.name}_{criterion.name}"
         boundaries, scan = line.boundaries(criterion)
-        name, points = criterion.name, list(scan.signs)
-        column = f"{line.name}_{name}"
-        if len(points) < 2:
+        if len(scan.signs) < 2:
             raise PrecisionError(f"{name}: too few values of {line.name} could be evaluated")
+        proof = None
+        if self.sweep.certify:
+            proof = line.prove(criterion, boundaries, scan, self.sweep.proves_sides)
+            boundaries, scan = proof.boundaries, proof.scan
+        points = list(scan.signs)
         self.row |= {
             column: _listed([boundary.value for boundary in boundaries]),
             f"{name}_holds": _where(list(scan.signs.values())),
@@ -133,18 +137,31 @@ class _Filling:
         for left, right in scan.gaps:
             where = f"between {left:g} and {right:g}"
             self._remark(f"{column} has a crossing {where} that was not located")
-        if not self.sweep.certify:
+        if proof is None:
             return None
+        self._sides(name, column, proof)
         if not boundaries:
             return exact(points[len(points) // 2])
-        brackets = [line.bracket(criterion, boundary) for boundary in boundaries]
-        proven = [bracket for bracket in brackets if bracket]
-        if len(proven) < len(brackets):
+        if len(proof.brackets) < len(boundaries):
             raise PrecisionError(f"no bracket was proven for {column}")
-        for side, ends in zip(("low", "high"), zip(*proven, strict=True), strict=True):
+        for side, ends in zip(("low", "high"), zip(*proof.brackets, strict=True), strict=True):
             self.row[f"{column}_{side}"] = _listed([decimal_text(end) for end in ends])
-        low, high = proven[0]
+        low, high = proof.brackets[0]
         return high if boundaries[0].holds_above else low
+
+    def _sides(self, name: str, column: str, proof: "Proof") -> None:
+        from .sides import spans_text
+
+        for ending, holds in (("proven", True), ("refuted", False)):
+            spans = [(s.low, s.high) for s in proof.stretches if s.holds == holds]
+            self.row[f"{name}_{ending}"] = spans_text(spans)
+        self.row[f"{name}_open"] = spans_text([span for side in proof.sides for span in side.open])
+        for reason in dict.fromkeys(side.reason for side in proof.sides if side.open):
+            self.notes.append(f"{name}_open: {reason}")
+        if proof.unforeseen:
+            self.row[f"{name}_holds"] = "not as scanned"
+            ranges = f"{name}_proven and {name}_refuted"
+            self._remark(f"{column} lacks a crossing that was not located; see {ranges}")
 
     def _verdict(self, prior: Prior, value: sy.Expr | None) -> None:
         """For the row's own prior, or at the bracket's safe end if the parameter has no value."""
@@ -192,6 +209,10 @@ def _in_batches(
             yield from outcome
         elif len(batch) > 1:  # Find the row at fault, and keep its neighbours.
             yield from _in_batches(sweep, batch, executor, 1)
+        elif sweep.sharp and sweep.certify and sweep.proves_sides:  # The brackets cost far less.
+            (row,) = _in_batches(replace(sweep, proves_sides=False), batch, executor, 1)
+            is_whole = row["status"] != FAILED
+            yield row | {"note": f"{outcome.reason}; {row['note']}"} if is_whole else row
         else:
             yield _salvaged(sweep, batch[0], executor) | {"status": FAILED, "note": outcome.reason}
 

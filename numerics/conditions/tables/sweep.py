@@ -24,7 +24,7 @@ CLOSED_FORM_COLUMNS = (
     "b_min", "b_min_formula", "b_min_sharper", "theorem", "sharper", "large_b", "corollary",
     "region", "proper", "admissible", "phi_monotone",
 )  # fmt: skip
-OPTIONAL_COLUMNS = ("large_b", "admissible")  # A stored table may lack these; it then gains them.
+_SIDE_COLUMNS = ("proven", "refuted", "open")
 _MOST_SCAN_POINTS = 1_000
 
 
@@ -38,6 +38,7 @@ class Sweep:
     certify: bool = False
     shown: tuple[tuple[str, sy.Expr], ...] = ()
     varied: tuple[str, ...] = ()
+    proves_sides: bool = True
 
     @property
     def results(self) -> list[str]:
@@ -49,11 +50,19 @@ class Sweep:
             for criterion, place in (("stein", "w"), ("minimax", "norm")):
                 boundary = f"{self.sharp}_{criterion}"
                 names += [boundary, f"{criterion}_holds", f"{criterion}_{place}"]
-                names += [f"{boundary}_low", f"{boundary}_high"] if self.certify else []
+                if self.certify:
+                    names += [f"{boundary}_low", f"{boundary}_high"]
+                    names += [f"{criterion}_{ending}" for ending in _SIDE_COLUMNS]
             names.append("scanned")
         if self.certify:
             names += ["verdict", *(["verdict_at"] if self.sharp else []), "route", "witness"]
         return [*names, "status", "note"]
+
+    @property
+    def optional(self) -> list[str]:
+        """A stored table may lack these columns; it then gains them."""
+        sides = (f"{aim}_{ending}" for aim in ("stein", "minimax") for ending in _SIDE_COLUMNS)
+        return [name for name in ("large_b", "admissible", *sides) if name in self.results]
 
     @property
     def label(self) -> str:
