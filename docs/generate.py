@@ -13,6 +13,6 @@ if __name__ == "__main__":
         page = findings_page(read_paper(name), sp.audit(name))
         (DOCS / f"findings-{name}.md").write_text(page, encoding="utf-8")
     sp.plot("map").savefig(DOCS / "images" / "map.png", dpi=130)
-    axes = {"a": "0:1:9", "b": "0.02:0.4:24:log"}
-    proven = sp.plot("map", "u_shaped", p=10, at=axes, certify=True)
+    axes = {"p": "6..10", "b": "0.03:1:48:log"}
+    proven = sp.plot("map", "u_shaped(a=1/2)", at=axes, certify=True)
     proven.savefig(DOCS / "images" / "proven-map.png", dpi=130)

@@ -7,6 +7,7 @@ import sympy as sy
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from ...numerics.conditions.areas import Area, Axes, proven_areas
 from ...numerics.conditions.figure_data import holds_on_grid
@@ -28,6 +29,7 @@ _LEVELS = {
     "no estimator": "white",
     "undecided": "0.6",
 }
+_PLAIN_RATIO = 1000  # A logarithmic axis of no more than this has its ticks in plain decimals.
 _AREAS = {
     Area.STEIN: (r"minimax, and $\Delta \geq 0$", "#1F69AD"),
     Area.MINIMAX: (r"minimax; the sign of $\Delta$ is open", "#6FAAD6"),
@@ -108,6 +110,11 @@ def _coloured(
         for (name, values), axis in zip(grid.items(), "xy", strict=True):
             scale = "log" if _is_geometric(np.array(values, dtype=float)) else "linear"
             axes.set(**{f"{axis}label": f"${sy.latex(named(name))}$", f"{axis}scale": scale})
+            if scale == "log" and 5 <= float(values[-1] / values[0]) <= _PLAIN_RATIO:
+                ticks = axes.xaxis if axis == "x" else axes.yaxis
+                ticks.set_major_locator(LogLocator(subs=(1, 2, 5)))
+                ticks.set_major_formatter("{x:g}")
+                ticks.set_minor_formatter(NullFormatter())
             if name == "p" and scale == "linear":
                 axes.locator_params(axis="x" if axis == "x" else "y", integer=True)
         axes.set_title(title, wrap=True)
