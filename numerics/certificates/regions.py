@@ -21,7 +21,7 @@ from .single import DEFAULT_BUDGET, first_accepted, points_allowed
 from .theorem import Theorem
 from .verifier.document import Document
 from .verifier.question import Question, read_condition
-from .verifier.regions import AIMS, EMPTY, MOST_CONDITIONS, assembled
+from .verifier.regions import AIMS, MOST_CONDITIONS, assembled, box_of
 from .verifier.sandwich import Maker
 
 Progress = Callable[[Iterable[int]], Iterable[int]]
@@ -59,8 +59,8 @@ def settle(
         for _ in progress(partition):
             pass
         certificate = assembled(question.prior.in_full(), texts, aim, partition.parts)
-    if all(part["verdict"] == EMPTY for part in certificate["parts"]):
-        raise _emptiness(question, texts)
+        if not question.has_a_point(box_of(question, part) for part in certificate["parts"]):
+            raise _emptiness(question, texts)
     return Theorem(certificate, "; ".join(dict.fromkeys(partition.reasons)))
 
 
@@ -98,12 +98,17 @@ def _question(typed: Prior, texts: list[str]) -> Question:
     stored = parse_prior(typed.in_full())
     examine(replace(stored, trees=typed.trees))
     question = Question(stored, conditions)
-    if solve(question.region.conditions, question.region.integers) == "none":
+    spans = question.region.box(question.names).values()
+    is_empty = any(span.lo > span.hi for span in spans)
+    if is_empty or solve(question.region.conditions, question.region.integers) == "none":
         raise _emptiness(question, texts)
     return question
 
 
 def _emptiness(question: Question, texts: list[str]) -> InputError:
     is_clash = solve(question.conditions, question.region.integers) == "none"
-    needs = "" if is_clash else f", and an estimator needs {AllOf(*question.unstated())}"
-    return EmptyRegion(f"the region is empty: it has {' and '.join(texts)}{needs}")
+    unstated = [] if is_clash else [*question.unstated()]
+    needs = f", and an estimator needs {AllOf(*unstated)}" if unstated else ""
+    return EmptyRegion(
+        f"no point of the region was found, so it seems empty: it has {' and '.join(texts)}{needs}"
+    )

@@ -56,6 +56,7 @@ def test_every_dimension_is_settled(prior, summary):
         ("inverted_beta(a=0, b=3/4, c3=1)", "-1 <= c4 <= 1/2", "-1 <= d <= 1/2", "p == 10"),
         ("horseshoe", "1/2 <= tau <= 1", "p == 9"),
         ("u_shaped(a=0, b=3/4, h=2 + sin(c*kappa))", "1 <= c <= 2", "p == 10"),
+        ("tpbn(tau=1.85)", "0.34 <= a <= 0.42", "0.49 <= b <= 0.9", "p >= 30"),
         ("u_shaped(b=1/2)", "a <= 0", "p == 7"),
     ],
     ids=" ".join,
@@ -114,6 +115,8 @@ def test_what_the_estimator_needs_is_shown():
     [
         (["a > 1", "a < 0"], "empty"),
         (["a < -5", "p == 4"], "an estimator needs"),
+        (["a >= exp(p)", "a <= 50", "p == 6"], "empty"),
+        (["0 <= a <= 1", "exp(a) >= 3", "p == 6"], "empty"),
         (["a <"], "given"),
         (["c > 0"], "no free parameter c"),
         (["p > 5"], "needs a value for a"),
@@ -264,4 +267,26 @@ def test_no_dimension_outside_the_region_is_claimed(prior, given, summary):
 )
 def test_an_empty_region_is_no_theorem(change):
     certificate = certified("u_shaped(a=0, b=1)", "p >= 20").certificate | change
-    assert sp.recheck(certificate).reason == "the region is empty"
+    assert sp.recheck(certificate).reason.startswith("the region is empty")
+
+
+def test_an_end_just_past_a_simple_fraction_is_kept():
+    given = ["p == 6", "0 <= a <= 1 + 10^-30"]
+    assert not settle("u_shaped(b=1)", None, given, boxes=8)
+    assert sp.check("minimax", given, prior="u_shaped(b=1)").verdict != "proved"
+
+
+def test_a_region_with_an_irrational_point_is_not_empty():
+    assert sp.certify("u_shaped(b=1)", 9, "a == exp(-1)")
+    assert sp.certify("u_shaped(b=1)", 9, ["0 <= a <= 1", "exp(a) >= 2"])
+
+
+def test_a_negative_density_is_refused():
+    with pytest.raises(sp.InputError, match="negative"):
+        sp.certify("density(c*kappa^(-1/2))", 8, "-2 <= c <= -1")
+
+
+def test_a_hypothesis_drops_no_prior_that_exists():
+    prior = "density((1-kappa)^(d-1)*(c + 1 - kappa))"
+    given = ["proper", "c == 0", "d == -1/2 or d == 1"]
+    assert sp.check("d > 0", given, prior=prior).verdict == "refuted"

@@ -73,7 +73,7 @@ def density(f: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     if constant.is_positive is False or (lead and lead.coefficient.is_negative):
         constant, h = -constant, -h
     tail = Tail(ONE, sy.powsimp(of_t * T ** (a + 1)), tau)
-    return Shape(a, b, join(h), constant, tail, presumed=_presumed(of_kappa, 0, 1))
+    return Shape(a, b, join(h), constant, tail, presumed=_with_b(b, _presumed(of_kappa, 0, 1)))
 
 
 @family(positive="a b tau")
@@ -141,7 +141,7 @@ def polynomial_tail(a: sy.Expr, L: sy.Expr, tau: sy.Expr = ONE) -> Shape:
         cause = f"t^(-a-1) L is not integrable at infinity for L = {formula_text(L)}"
         raise InputError(cause + _proviso(of_kappa, 0))
     shape = from_tail(a, b, Tail(ONE, L, tau))
-    return shape._replace(divide_by_mass=True, presumed=_presumed(of_kappa, 1))
+    return shape._replace(divide_by_mass=True, presumed=_with_b(b, _presumed(of_kappa, 1)))
 
 
 def from_tail(a: sy.Expr, b: sy.Expr, tail: Tail) -> Shape:
@@ -188,6 +188,11 @@ def _presumed(f: sy.Expr, *ends: int) -> tuple[Condition, ...]:
     orders = filter(None, (order_at(f, end) for end in ends))
     needs = (need for o in orders for need in (*o.presumed, Relation("!=", o.coefficient)))
     return tuple(need for need in dict.fromkeys(needs) if need.free_symbols)
+
+
+def _with_b(b: sy.Expr, presumed: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    """A b that was read off is no range of the family: at b = 0 a logarithm may save the prior."""
+    return presumed if b.is_positive else (*presumed, Relation(">", b))
 
 
 def _proviso(f: sy.Expr, end: int) -> str:

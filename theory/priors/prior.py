@@ -11,7 +11,7 @@ import sympy as sy
 from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
-from ..formulas.conditions import Condition, Relation, condition_of
+from ..formulas.conditions import Condition, condition_of
 from ..formulas.domains import domain
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import Typed, exact, typed
@@ -101,7 +101,6 @@ class Prior:
     def ranges(self) -> list[Condition]:
         """Where the free parameters give each argument a value, and one that the family allows."""
         needs = [need for _, value in self.arguments for need in domain(value)]
-        needs += [Relation(">", self.b)] if self.b.is_positive is None else []
         own = (need for need in needs if need.free_symbols and not need.free_symbols & VARIABLES)
         return [*dict.fromkeys((*own, *map(condition_of, self.assumptions)))]
 

@@ -19,7 +19,7 @@ from ..verifier.families import range_of_H, require_regular, tilted_range
 from ..verifier.question import Box, Question
 from ..verifier.sandwich import Maker, Sandwich, bounding_prior
 from . import exact_risk, stein
-from .corners import beyond, bounding_corner
+from .corners import beyond, bounding_corner, outer_values
 from .state import Budget, Search, Stuck, short, text
 from .witness import EXCESS_BITS, normal_rule
 
@@ -46,12 +46,12 @@ def formula_drafts(question: Question, box: Box) -> Iterator[Document]:
                 "H": {name: str(value) for name, value in ends.items()}
                 | {"cuts": [*map(text, cuts or ())]}
             }
-            yield {"route": "square-root"} | bounds
+            yield {"route": "square-root"} | bounds | outer_values(question, box)
             if tilt == 0:
                 yield from () if is_plain else [{"route": "closed-form"} | bounds]
                 return
     if is_plain:
-        yield {"route": "square-root"}
+        yield {"route": "square-root"} | outer_values(question, box)
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import cycle
 
 import sympy as sy
 from flint import arb
@@ -16,7 +17,7 @@ from ...arithmetic.intervals import interval_of
 from ...enclosures.solver import solve
 from ...enclosures.zeros import simplest_between
 from ..verifier.document import Document
-from ..verifier.families import variation
+from ..verifier.families import OUTER_VALUES, variation
 from ..verifier.question import INSIDE, Box, Question, Span, edges, follows, pinned
 
 Point = Mapping[sy.Symbol, sy.Expr]
@@ -43,10 +44,15 @@ def beyond(end: arb, side: int, digits: int) -> sy.Expr:
     return side * unit * (sy.floor(side * rational(end) / unit) + 1)
 
 
-def tightened(question: Question, box: Box) -> Box:
+def tightened(question: Question, box: Box, is_simple: bool = True) -> Box:
     """About the least box around the region's part in this one."""
     spans = question.within(box).box(question.names)
-    return {x: (rounded(spans[x].lo, -1), rounded(spans[x].hi, 1)) for x in question.names}
+
+    def end(x: sy.Symbol, place: arb, side: int) -> sy.Expr:
+        is_rounded = is_simple or x == P or not place.is_finite()
+        return rounded(place, side) if is_rounded else beyond(place, side, _DIGITS)
+
+    return {x: (end(x, spans[x].lo, -1), end(x, spans[x].hi, 1)) for x in question.names}
 
 
 def middle(span: Span) -> sy.Expr:
@@ -122,6 +128,19 @@ def point_near(question: Question, box: Box, target: Point) -> Point | None:
             if is_met and whole[P].is_Integer:
                 return whole
     return None
+
+
+def outer_values(question: Question, box: Box) -> Document:
+    """Numbers around a and b, where those vary, are bounded, and do not move with p."""
+    shape, spans = question.shape, question.within(box).box(question.names)
+    found = {}
+    for name, side in zip(OUTER_VALUES, cycle((-1, 1))):
+        f = getattr(shape, name[0])
+        span = interval_of(f, spans)
+        end = rounded(span.hi if side > 0 else span.lo, side)
+        if f.free_symbols and not f.has(P) and end.is_finite:
+            found[name] = str(end)
+    return found
 
 
 def _corner_of_h(

@@ -23,7 +23,7 @@ from ..verifier.bounds import written
 from ..verifier.document import Document, Rejected
 from ..verifier.enclosures import Enclosures
 from ..verifier.question import Box, Question, Span
-from ..verifier.regions import AIMS, EMPTY, OPEN, verify_part
+from ..verifier.regions import AIMS, EMPTY, OPEN, box_of, require_tiling, verify_part
 from ..verifier.sandwich import Maker
 from . import boxes, corners
 from .corners import Point
@@ -65,7 +65,7 @@ class Partition:
     def __iter__(self) -> Iterator[int]:
         whole = {x: (sy.S.One if x == P else -sy.oo, sy.oo) for x in self._question.names}
         with proving(boxes.BITS + Enclosures.GUARD_BITS):
-            self._add((), corners.tightened(self._question, whole), 0)
+            self._add((), self._root(whole), 0)
         while self._pending and self.attempts < self._most:
             _, cuts, path = heapq.heappop(self._pending)
             if not any(path[:n] in self._settled for n in range(len(path) + 1)):
@@ -87,7 +87,19 @@ class Partition:
                 return halves
             return [self._verified(self._boxes[path], {"route": OPEN})]
 
-        return below(())
+        parts = below(())
+        require_tiling(self._question, [box_of(self._question, part) for part in parts])
+        return parts
+
+    def _root(self, whole: Box) -> Box:
+        """A simple fraction may lie just inside an end of the region, and so may not do."""
+        for is_simple in (True, False):
+            box = corners.tightened(self._question, whole, is_simple)
+            if all(lo <= hi for lo, hi in box.values()):
+                with suppress(Rejected):
+                    require_tiling(self._question, [box])
+                    return box
+        return whole
 
     @property
     def counterexample(self) -> Document | None:

@@ -29,6 +29,7 @@ from .document import Document, ascending, field, fraction, require
 from .enclosures import Enclosures, FunctionBounds, pieces
 from .question import INSIDE, Box, Question, follows
 
+OUTER_VALUES = ("a_at_least", "a_at_most", "b_at_least", "b_at_most")
 _KAPPAS = [arb(0), *(1 / (1 + arb(2) ** (-n / 2)) for n in range(-16, 17)), arb(1)]
 _EARLIER, _Y, _B = (sy.Dummy(name, real=True) for name in ("earlier", "Y", "min(b, 1)"))
 
@@ -39,6 +40,9 @@ def require_regular(question: Question, box: Box) -> None:
     require(finite_marginal(question.prior) is not None, "the order of h at an end is not known")
     is_generic = not question.presumed.args or follows(question.presumed, question, box)
     require(is_generic, f"the order of h at an end is known only where {question.presumed}")
+    if question.prior.family.variables and (constant := question.prior.constant).free_symbols:
+        is_positive = follows(Relation(">", constant), question, box)
+        require(is_positive, "the density's constant is not shown to be positive")
     if shape.h.free_symbols <= {KAPPA}:
         _enclose_a_moment(shape.h)
         return
@@ -151,18 +155,30 @@ def verify_closed_form(question: Question, box: Box, part: Document) -> Document
     return {"H": part["H"]} if "H" in part else {}
 
 
+def _outer_value(question: Question, box: Box, part: Document, name: str) -> sy.Expr:
+    """For a name such as "a_at_most": that number, if the part gives one, or else a itself.
+
+    With numbers, z3 has only p and Y left to deal with.
+    """
+    own: sy.Expr = getattr(question.shape, name[0])
+    if name not in part:
+        return own
+    bound = Relation("<=" if name.endswith("most") else ">=", own, fraction(part, name))
+    require(follows(bound, question, box), f"{name} is no bound")
+    return bound.right
+
+
 def verify_square_root(question: Question, box: Box, part: Document) -> Document:
     """Step 13: L >= 2Y - p. Left of its smaller root, L's quadratic is positive."""
-    low, high, places = _extremes(question, box, part)
-    s, b, tilt = P / 2 + question.shape.a, question.shape.b, _tilt(part)
-    upper, lower, t = s + 1 + high, s + low, 2 * _Y - P
+    (low, high, places), tilt = _extremes(question, box, part), _tilt(part)
+    a_lo, a_hi, b_lo, b_hi = (_outer_value(question, box, part, name) for name in OUTER_VALUES)
+    upper, lower, t = P / 2 + a_hi + 1 + high, P / 2 + a_lo + low, 2 * _Y - P
     root = Relation(">=", _Y, upper), Relation("==", _B * (_Y - upper) ** 2, (1 - _B) ** 2 * _Y)
     is_left = Relation("<=", t, lower), Relation("<=", t, _Y)
-    goal = AnyOf(
-        Relation("<=", t), AllOf(*is_left, Relation(">=", (lower - t) * (_Y - t), (b + tilt) * t))
-    )
-    _require_bound(question, box, b - tilt, goal, places, *root)
-    return {"H": part["H"]} if "H" in part else {}
+    is_positive = Relation(">=", (lower - t) * (_Y - t), (b_hi + tilt) * t)
+    goal = AnyOf(Relation("<=", t), AllOf(*is_left, is_positive))
+    _require_bound(question, box, b_lo - tilt, goal, places, *root)
+    return {name: part[name] for name in ("H", *OUTER_VALUES) if name in part}
 
 
 def verify_negative_limit(question: Question, box: Box, part: Document) -> Document:

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice, product
 
 import sympy as sy
 
 from ....theory.claims.claim import Claim
 from ....theory.claims.problem import read_problem
 from ....theory.errors import InputError
-from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
+from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts, is_rational
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.symbols import KAPPA, P, named
 from ....theory.formulas.terms import Term
 from ....theory.minimax.existence import finite_marginal
@@ -24,6 +26,7 @@ from ...enclosures.solver import solve
 Span = tuple[sy.Expr, sy.Expr]  # Closed, where its ends are finite.
 Box = Mapping[sy.Symbol, Span]
 
+_MOST_TRIED = 2_000
 INSIDE = AllOf(Relation(">", KAPPA), Relation("<", KAPPA, 1))
 
 
@@ -58,8 +61,7 @@ class Question:
 
     @property
     def _ranges(self) -> list[Condition]:
-        read_off = Relation(">", self.prior.b) if self.prior.presumed else None
-        return [Relation(">=", P, 1), *(need for need in self.prior.ranges if need != read_off)]
+        return [Relation(">=", P, 1), *self.prior.ranges]
 
     @cached_property
     def existence(self) -> list[Condition]:
@@ -93,8 +95,42 @@ class Question:
                 known.append(need)
                 yield need
 
+    def has_a_point(self, boxes: Iterable[Box]) -> bool:
+        """z3 decides that for algebraic conditions. Others need a point that is checked."""
+        region, whole = self.region, AllOf(*self.region.conditions)
+        found = solve(region.conditions, region.integers)
+        if found != "unknown" and is_rational(whole.replace(_is_low_root, lambda root: root.base)):
+            return found != "none"
+        rows = (
+            zip(b, row, strict=True) for b in boxes for row in product(*map(_tried, b.values()))
+        )
+        for start in islice(
+            chain([] if isinstance(found, str) else [found.items()], rows), _MOST_TRIED
+        ):
+            point = dict(start)
+            for relation, x, c, rest in region.linear():
+                if relation.op == "==" and x != P:
+                    point[x] = substitute(-rest / c, point)
+            is_met = whole.at(point).decided(lambda relation: constant_sign(relation.gap))
+            if is_met and point.get(P, sy.S.One).is_Integer:
+                return True
+        return False
+
     def within(self, box: Box) -> Region:
         return self.region.given(*edges(box))
+
+
+def _is_low_root(part: sy.Basic) -> bool:
+    return bool(part.is_Pow and part.exp.is_Rational and 1 < part.exp.q <= 3)
+
+
+def _tried(span: Span) -> list[sy.Expr]:
+    """Its finite ends, and places inside."""
+    lo, hi = span
+    inner = (
+        [(lo + hi) / 2] if lo.is_finite and hi.is_finite else [lo + 1, lo + 100, hi - 1, sy.S.One]
+    )
+    return [x for x in dict.fromkeys((lo, hi, *inner)) if x.is_finite]
 
 
 def edges(box: Box) -> list[Condition]:

@@ -75,12 +75,9 @@ def verify_region(draft: Document) -> Document:
     with exclusive():
         question, proven = Question(parse_prior(text), tuple(map(read_condition, given))), []
         require(question.region.symbols <= {*question.names}, "a condition has a foreign name")
-        is_empty = solve(question.region.conditions, question.region.integers) == "none"
-        require(
-            not is_empty and any(field(p, "route", str) != EMPTY for p in parts),
-            "the region is empty",
-        )
-        require_tiling(question, [box_of(question, part) for part in parts])
+        boxes = [box_of(question, part) for part in parts]
+        require(question.has_a_point(boxes), "the region is empty, or no point of it was found")
+        require_tiling(question, boxes)
         enclosures = lru_cache(maxsize=16)(Enclosures)
         for index, part in enumerate(parts, 1):
             try:

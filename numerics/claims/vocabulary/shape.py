@@ -175,6 +175,7 @@ def words(subject: Subject) -> dict[str, Word]:
             found += [*domain(h), *(Relation("!=", kink) for kink in kinks(h, _X))]
         if prior.family.variables and prior.parameters:  # Nothing has checked this formula yet.
             found.append(Relation(">" if name == "H" else ">=", density(_X) if is_whole else h))
+            found.append(subject.own(Relation(">", prior.b)))
             found += (Relation("<", mass, sy.oo) for mass in masses if is_whole)
         found += [Relation(">=", subject.p, 1)] if name == "G" else []
         # The whole density does not depend on how a and b are split off.
