@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import groupby
 
+from ...theory.claims.typed_ranges import typed_ranges
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
 from ...theory.formulas.conditions import AllOf, Relation
@@ -97,6 +98,10 @@ def _question(typed: Prior, texts: list[str]) -> Question:
     # The verifier reads the text that is stored, which must mean what was typed.
     stored = parse_prior(typed.in_full())
     examine(replace(stored, trees=typed.trees))
+    kept = typed_ranges(stored)  # The stored text is simplified, and may have lost some.
+    for need in (need for need in typed_ranges(typed) if need not in kept):
+        if solve((*conditions, *kept, Relation(">=", P, 1), need.negated()), frozenset()) != "none":
+            raise InputError(f"as it is typed, the prior needs {need}; add that condition")
     question = Question(stored, conditions)
     spans = question.region.box(question.names).values()
     is_empty = any(span.lo > span.hi for span in spans)

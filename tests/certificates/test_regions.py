@@ -290,3 +290,11 @@ def test_a_hypothesis_drops_no_prior_that_exists():
     prior = "density((1-kappa)^(d-1)*(c + 1 - kappa))"
     given = ["proper", "c == 0", "d == -1/2 or d == 1"]
     assert sp.check("d > 0", given, prior=prior).verdict == "refuted"
+
+
+def test_a_hole_that_algebra_cancels_stays_in_the_prior():
+    with pytest.raises(sp.InputError, match="as it is typed"):
+        sp.certify("u_shaped(a=0, b=1, h=sqrt(c - 1)^2 + 2)", 9, "1/4 <= c <= 1/2")
+    prior = "u_shaped(a=0, b=(3*c - 1)/(3*c - 1) + c)"
+    assert sp.check("minimax", ["0 <= c <= 1", "p == 9"], prior=prior).verdict == "undecided"
+    assert sp.certify(prior, 9, "1/2 <= c <= 1")

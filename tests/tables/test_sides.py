@@ -5,6 +5,7 @@ from concurrent.futures import Executor, Future
 
 import numpy as np
 import pytest
+import sympy as sy
 
 import shrinkproof as sp
 from shrinkproof.numerics.conditions.tables import boundary, sides
@@ -116,3 +117,12 @@ def test_a_stored_table_without_the_sides_is_resumed_and_claims_none(cli, tmp_pa
     old, new = csv.DictReader(path.read_text().splitlines())
     assert old == whole | {"stein_proven": "", "minimax_proven": ""}
     assert new["minimax_proven"] == "0.9 to 1"
+
+
+def test_no_side_spans_values_without_an_estimator():
+    """p/2 + a = c^2 - 1/2."""
+    side = sides.prove_side(
+        sp.parse_prior("u_shaped(a=c^2 - 3, b=1)"), 5, "c", "stein", (-sy.S.One, sy.S.One)
+    )
+    (gap,) = side.open
+    assert [float(end) for end in gap] == pytest.approx([-(0.5**0.5), 0.5**0.5], abs=1e-7)

@@ -9,6 +9,7 @@ import sympy as sy
 
 from ....theory.claims.claim import Claim
 from ....theory.claims.problem import read_problem
+from ....theory.claims.typed_ranges import typed_ranges
 from ....theory.errors import InputError
 from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts, is_rational
 from ....theory.formulas.functions import substitute
@@ -59,9 +60,9 @@ class Question:
         needs = dict.fromkeys((*self.prior.presumed, *(finite.presumed if finite else ())))
         return AllOf(*(n for n in needs if solve((*known, n.negated()), frozenset()) != "none"))
 
-    @property
+    @cached_property
     def _ranges(self) -> list[Condition]:
-        return [Relation(">=", P, 1), *self.prior.ranges]
+        return [Relation(">=", P, 1), *typed_ranges(self.prior)]
 
     @cached_property
     def existence(self) -> list[Condition]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import sympy as sy
 
+from ....theory.claims.typed_ranges import typed_ranges
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Opaque, Vocabulary
@@ -24,7 +25,7 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
         require_positive_h(prior)
     subject = Subject(prior, lookup, sampled)
     words = shape.words(subject) | quantities.words(subject) | sparse.words(subject)
-    facts = [*map(subject.own, prior.ranges)]
+    facts = [*map(subject.own, typed_ranges(prior))]
 
     def integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> sy.Expr | None:
         is_over_kappa = x.name == "kappa" and not any(end.is_infinite for end in (lo, hi))

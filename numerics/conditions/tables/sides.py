@@ -7,15 +7,20 @@ from typing import NamedTuple
 import sympy as sy
 
 from ....theory.errors import InputError, PrecisionError
+from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.printing import decimal_text
-from ....theory.formulas.symbols import named
+from ....theory.formulas.symbols import P, named
 from ....theory.priors.prior import Prior
 from ...certificates.regions import settle
-from ...certificates.verifier.question import Span
+from ...certificates.theorem import Theorem
+from ...certificates.verifier.question import Span, edges
 from ...certificates.verifier.regions import AIMS
+from ...enclosures.bisection import Bisection
+from ...enclosures.solver import solve
 
 _MOST_CUTS = 64
 _MOST_BOXES = 600  # For one side. Reaching a bracket of ten digits takes about 100 to 300.
+_MOST_SPANS = 400
 _DIGITS = 12
 
 
@@ -55,14 +60,30 @@ def prove_side(prior: Prior, p: int, name: str, aim: str, span: Span) -> Side:
     holds, fails, _ = AIMS[aim]
     joined: list[Stretch] = []
     for part in theorem.parts:
-        if part.verdict in (holds, fails):
-            new = Stretch(*part.box[name], part.verdict == holds)
+        is_settled = part.verdict in (holds, fails)
+        for ends in _with_an_estimator(theorem, p, name, part.box[name]) if is_settled else ():
+            new = Stretch(*ends, part.verdict == holds)
             if joined and (joined[-1].high, joined[-1].holds) == (new.low, new.holds):
                 new = new._replace(low=joined.pop().low)
             joined.append(new)
     stretches = list(_in_decimals(joined, span))
     left = between(span, [(low, high) for low, high, _ in stretches])
     return Side(stretches, left, theorem.reason or "there is no estimator")
+
+
+def _with_an_estimator(theorem: Theorem, p: int, name: str, span: Span) -> Iterator[Span]:
+    """A box's verdict is only about the priors in it that exist. These spans hold no others."""
+    exists = AllOf(*theorem.question.existence).at({P: sy.Integer(p)})
+    spans = Bisection([span], _MOST_SPANS)
+    for lo, hi in spans:
+        inside = edges({named(name): (lo, hi)})
+        if solve([*inside, exists.negated()], frozenset()) == "none":
+            yield lo, hi
+        elif (
+            hi - lo > (span[1] - span[0]) / 2**30
+            and solve([*inside, exists], frozenset()) != "none"
+        ):
+            spans.divide(((lo + hi) / 2, hi), (lo, (lo + hi) / 2))
 
 
 def _in_decimals(stretches: list[Stretch], span: Span) -> Iterator[Stretch]:
