@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import groupby
 
-from ...theory.claims.typed_ranges import typed_ranges
 from ...theory.errors import InputError
 from ...theory.formulas.build import suggestion
 from ...theory.formulas.conditions import AllOf, Relation
@@ -15,6 +14,7 @@ from ...theory.priors.examination import examine
 from ...theory.priors.parse import as_prior, parse_prior
 from ...theory.priors.prior import Prior
 from ..enclosures.solver import solve
+from ..enclosures.typed_ranges import typed_ranges
 from ..quantities.admit import admit, dimension
 from .search import routes
 from .search.partition import MOST_BOXES, Partition

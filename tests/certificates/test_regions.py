@@ -298,3 +298,15 @@ def test_a_hole_that_algebra_cancels_stays_in_the_prior():
     prior = "u_shaped(a=0, b=(3*c - 1)/(3*c - 1) + c)"
     assert sp.check("minimax", ["0 <= c <= 1", "p == 9"], prior=prior).verdict == "undecided"
     assert sp.certify(prior, 9, "1/2 <= c <= 1")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["a=0, h=2 + exp(log(1 - c*kappa))", "a=0, h=1 + sqrt(kappa - c)^2", "a=c/c - 1"],
+)
+def test_a_hole_that_no_condition_can_state_is_refused(arguments):
+    prior = f"u_shaped(b=1, {arguments})"
+    with pytest.raises(sp.InputError, match="as it is typed"):
+        sp.check("minimax", ["0 <= c <= 2", "p == 9"], prior=prior)
+    with pytest.raises(sp.InputError, match=r"as it is typed|no free parameter c"):
+        sp.certify(prior, 9, "0 <= c <= 2")

@@ -9,7 +9,6 @@ import sympy as sy
 
 from ....theory.claims.claim import Claim
 from ....theory.claims.problem import read_problem
-from ....theory.claims.typed_ranges import typed_ranges
 from ....theory.errors import InputError
 from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts, is_rational
 from ....theory.formulas.functions import substitute
@@ -23,6 +22,7 @@ from ....theory.priors.prior import Prior
 from ....theory.priors.split import join, monomial_part
 from ...enclosures.region import Region
 from ...enclosures.solver import solve
+from ...enclosures.typed_ranges import typed_ranges
 
 Span = tuple[sy.Expr, sy.Expr]  # Closed, where its ends are finite.
 Box = Mapping[sy.Symbol, Span]

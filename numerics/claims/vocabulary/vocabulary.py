@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import sympy as sy
 
-from ....theory.claims.typed_ranges import typed_ranges
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Opaque, Vocabulary
 from ....theory.priors.prior import Prior
+from ...enclosures.typed_ranges import typed_ranges
 from ...quantities.admit import require_positive_h
 from . import quantities, shape, sparse
 from .integrals import shared_integral
