@@ -170,6 +170,16 @@ class Trial:
             for part in conjuncts(self.task.condition):
                 if (outcome := truth(part, point, lenient=True)).digits:
                     self._refute_by_proof(point, outcome, part)
+        elif self._only_ties:  # The gap may be exponentially small, and is widest nearest to 0.
+            point = min((point for point, _ in self.held), key=_distance_from_zero)
+            deeper = self._outcome(point, deep=True)
+            if isinstance(deeper, Truth) and deeper.value is False and self._is_firm(point, deeper):
+                self._refute(point, deeper)
+
+    @property
+    def _only_ties(self) -> bool:
+        """Whether an inequality has held only in that its sides could not be told apart."""
+        return bool(self.held) and all(o.digits and o.slack is not None for _, o in self.held)
 
     def _refute_by_proof(self, point: Point, outcome: Truth, part: Condition | None = None) -> None:
         """Try to prove the opposite at one point."""
@@ -382,13 +392,14 @@ class Trial:
     def _supported(self, reason: str) -> Finding:
         slacks = [(o.slack, point) for point, o in self.held if o.slack is not None]
         least = min((s for s in slacks if s[0] > 0), key=lambda s: s[0].mid(), default=None)
-        digits = (t.digits for _, t in self.held if t.digits and t.slack is None)
+        only_ties = self._only_ties
+        digits = (t.digits for _, t in self.held if t.digits and (t.slack is None or only_ties))
         return self._with(
             scanned=self.search.count,
             verdict="supported",
             evidence="sampled",
             reason=reason,
-            attained=any(not slack > 0 for slack, _ in slacks),
+            attained=not only_ties and any(not slack > 0 for slack, _ in slacks),
             closest=least and Slack(ball_text(least[0], 3), Witness(named(least[1]))),
             digits=min(digits, default=None),
         )
@@ -401,6 +412,10 @@ def _main_part(need: Condition) -> Condition:
 
 def _is_plain(point: Point) -> bool:
     return all(value.is_Rational for value in point.values())
+
+
+def _distance_from_zero(point: Point) -> sy.Expr:
+    return sum(map(abs, point.values()), sy.S.Zero) if _is_plain(point) else sy.oo
 
 
 def _ordinary_size(point: Point) -> sy.Expr:

@@ -140,3 +140,14 @@ def test_monotonicity_is_followed_as_far_as_a_bound_is():
 def test_a_property_is_tried_at_the_corners(given):
     point = searched("finite_marginal", *given, prior="u_shaped(b=1)").witness.point
     assert point["p"] / 2 + point["a"] <= 0
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("integral(exp(-t^2/2), t, 0, x) >= sqrt(pi/2)", "x >= 15"),
+        ("phi(w) >= 6", "w >= 100", "p == 5"),  # It rises to p + 2a = 6.
+    ],
+)
+def test_an_exponentially_small_gap_is_not_taken_for_a_tie(claim):
+    assert searched(*claim, prior="u_shaped(a=1/2, b=1)").verdict == "refuted"
