@@ -117,6 +117,10 @@ class Conclusions:
             return None
         return self._by_cases(lambda case: reading(case.large_b.a_max or _NO_BOUND))
 
+    def __getstate__(self) -> dict[str, object]:
+        """The square-root bounds hold balls, which do not pickle, and can be found again."""
+        return {name: value for name, value in vars(self).items() if name != "square_roots"}
+
     @cached_property
     def square_roots(self) -> dict[Profile, SquareRoot]:
         given = self.assumptions

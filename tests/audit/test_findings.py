@@ -27,7 +27,8 @@ ALGEBRA = (
 )
 ENCLOSED = (
     "half-cauchy-minimax half-cauchy-not-minimax figure-1-solid figure-1-dashed figure-2-solid "
-    "figure-2-dashed section-5.3-value"
+    "figure-2-dashed section-5.3-value half-cauchy-stein u-shaped-box harmonic a-star-all-p "
+    "log-adjusted-all-p"
 )
 
 

@@ -25,6 +25,7 @@ OPPOSITE = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "not ": "", "in": "de", 
 # Each kind: where it applies, and what it puts there. An integral's range and a limit's place stay.
 KINDS = {
     "direction": (r"[<>]=?|\bnot |\b(in|de)(?=creasing)", OPPOSITE.get),
+    "denial": (r"^(?=(minimax|stein|admissible)\b)", lambda _: "not "),
     "sign": (r" [-+] |== (?!0\b)", {" + ": " - ", " - ": " + ", "== ": "== -"}.get),
     "constant": (r"(?<![\w.])(?<!, )(?<!e-)\d+(?:\.\d+)?(?:e-?\d+)?", lambda n: f"({n} + 1)"),
 }

@@ -140,7 +140,7 @@ def test_no_value_of_the_wrong_kind_is_accepted(route):
         (b"[" * 10**5, "nested"),
         (b"9" * 10**5, "JSON"),
         (b'{"p": 3, "p": 7}', "twice"),
-        (b'{"format": "shrinkproof-certificate", "version": 2}', "version 1"),
+        (b'{"format": "shrinkproof-certificate", "version": 3}', "version is not 1 or 2"),
         (b'{"format": "shrinkproof-certificate", "version": 1}', '"prior"'),
         (b" " * (2**24 + 1), "limit"),
     ],
@@ -170,7 +170,7 @@ def test_an_undecided_case_saves_nothing(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["half_cauchy"], "p is missing"),
+        (["half_cauchy", "--given", "p < 0"], "empty"),
         (["half_cauchy", "-p", "2.5"], "whole number"),
         (["half_cauchy", "-p", "7", "--budget", "0"], "budget"),
         (["u_shaped(a=1/2)", "-p", "7"], "needs a value for b"),

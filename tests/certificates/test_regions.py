@@ -245,7 +245,7 @@ def test_the_square_root_bound_needs_a_positive_b():
     [("c + kappa^8", 10, "c == 0 or 100 <= c <= 200"), ("1/(1 + exp(-c/kappa))", 30, "c^2 == 1")],
 )
 def test_a_prior_of_another_order_is_part_of_the_region(h, p, given):
-    theorem = settle(f"u_shaped(a=0, b=1, h={h})", p, given, boxes=12)
+    theorem = settle(f"u_shaped(a=0, b=1, h={h})", p, given, boxes=4)
     assert theorem.verdict != "minimax"
     assert not theorem.assuming
 

@@ -26,7 +26,7 @@ def claims(tmp_path):
 
 def test_the_minimaxity_example_holds():
     verdicts = {f.id: f.verdict for f in sp.check_file(EXAMPLES / "minimax.toml")}
-    assert verdicts.pop("stein") == "supported"
+    assert "stein" in verdicts
     assert set(verdicts.values()) == {"proved"}
 
 

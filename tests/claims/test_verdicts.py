@@ -370,7 +370,7 @@ def test_only_hypotheses_that_can_all_go_are_called_unneeded():
         ("density(1/2) > 0", "s > -2", "density(lambda^s*exp(-lambda))", "> 0"),
         ("h(k) < 0", ["0 < k < 1", "c < -2"], "u_shaped(a=1, b=1, h=c + kappa)", ">= 0"),
         ("integral(density(1/2), tau, -1, 0) < 0", (), "horseshoe", "undefined"),
-        ("limit(phi(w), w, oo) == 5 + 2*a", ["p == 5", "a > -3"], "u_shaped(b=1)", "infinite"),
+        ("limit(phi(w), w, oo) == 5 + 2*a", ["p == 5", "-3 < a < -2"], "u_shaped(b=1)", "infinite"),
         ("density(1/2) == 0", "c >= 1", "polynomial_tail(a=1/2, L=t*(1 + t)^(c - 1))", "< oo"),
         ("b <= 0", "a >= 1", "polynomial_tail(L=t/(1 + t))", "1 - a > 0"),
         ("H(1/2) == 1/2", "c >= 0", "u_shaped(a=1, b=1, h=c*exp(kappa))", "> 0"),

@@ -33,6 +33,7 @@ def wide_brackets(monkeypatch):
     monkeypatch.setattr(boundary, "_BRACKET_DIGITS", (2,))
 
 
+@pytest.mark.slow
 def test_both_sides_reach_a_bracket_of_ten_digits():
     found = row("u_shaped(a=1/2)", 7, "b=0.2167324795,0.2167324810")
     assert found["minimax_refuted"] == "0.2167324795 to 0.2167324799"
