@@ -151,3 +151,16 @@ def test_a_property_is_tried_at_the_corners(given):
 )
 def test_an_exponentially_small_gap_is_not_taken_for_a_tie(claim):
     assert searched(*claim, prior="u_shaped(a=1/2, b=1)").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "weight(x) != 1/2",
+        "abs(mean(x) - 1) > 0",
+        "integral(t^x, t, 0, 1) != 0.37",
+        "(integral(exp(-x*t^2), t, 0, 1) - 1/2)^2 > 0",
+    ],
+)
+def test_sides_that_change_places_are_not_said_never_to_meet(statement):
+    assert not searched(statement, "x > 0", prior="horseshoe").holds

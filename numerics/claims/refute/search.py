@@ -74,7 +74,10 @@ class Search:
         if self.task.pair:
             return self._of_pairs(starts)
         needs = (need for need in self.task.needs if isinstance(need, Relation))
-        parts = [*conjuncts(self.task.condition), *(n for n in needs if not n.has(Term))]
+        parts = [
+            *map(_as_unequal, conjuncts(self.task.condition)),
+            *(n for n in needs if not n.has(Term)),
+        ]
         return self._of_conditions(parts, starts)
 
     def _of_conditions(self, parts: Sequence[Condition], starts: Sequence[Point]) -> Iterator[Lead]:
@@ -242,12 +245,26 @@ def _suspects(samples: list[Sample], is_closed: bool) -> Iterator[Suspect]:
 
 def _crossings(part: Condition, samples: list[Sample], stretch: Stretch) -> Iterator[Drift]:
     """Two sides that must differ, and change places, meet in between unless they jump."""
-    if isinstance(part, Relation) and part.op == "!=":
-        for one, other in () if stretch.is_integer or part.has(*STEPS) else pairwise(samples):
-            if one.slack.side * other.slack.side < 0:
-                way = formula_text(exact(other.place))
-                yield Drift(one.point, f"{part} seems to fail between there and {way}")
-                return
+    if not (isinstance(part, Relation) and part.op == "!=") or stretch.is_integer:
+        return
+    outside = part.xreplace(
+        {term: sy.Dummy() for term in terms_in(part)}
+    )  # Their needs hold floors.
+    apart = (sample for sample in samples if sample.slack.side and not outside.has(*STEPS))
+    for one, other in pairwise(apart):
+        if one.slack.side != other.slack.side:
+            way = formula_text(exact(other.place))
+            yield Drift(one.point, f"{part} seems to fail between there and {way}")
+            return
+
+
+def _as_unequal(part: Condition) -> Condition:
+    """|u| > 0 and u^2 > 0 say that u != 0, and only u shows a change of sign."""
+    if isinstance(part, Relation) and part.op in ("<", ">") and part.has(Term):
+        gap = part.gap
+        if isinstance(gap, sy.Abs) or (gap.is_Pow and gap.exp.is_even and gap.exp > 0):
+            return Relation("!=", gap.args[0])
+    return part
 
 
 def _walk(
