@@ -24,6 +24,7 @@ DEEP_BITS = 200
 
 _MOST_BITS = 10**6
 _FARTHEST = 10**4  # In octaves.
+WILD = 20_000  # The largest logarithm of a number that SymPy is given.
 
 
 def _cases(test: Any, value: Any, otherwise: Any) -> Any:
@@ -60,6 +61,16 @@ def ball_at(expr: sy.Expr, inputs: Mapping[sy.Expr, arb]) -> arb:
     program = _program(expr, tuple(inputs), ctx.prec)
     ball: arb = program(*inputs.values())[0] if program else arithmetic.NAN
     return ball
+
+
+def is_wild(formula: sy.Basic, inputs: Mapping[sy.Expr, arb]) -> bool:
+    """Whether some part is like exp(-1e30). SymPy's own numerics would run out of memory."""
+    for part in formula.atoms(sy.Function, sy.Pow):
+        exponents = part.args[1:] if part.is_Pow else part.args
+        grows = not isinstance(part, sy.log | sy.Abs | sy.Min | sy.Max | sy.floor | Cases)
+        if grows and any(abs(ball_at(e, inputs)) > WILD for e in exponents):
+            return True
+    return False
 
 
 def rational(ball: arb) -> sy.Rational:

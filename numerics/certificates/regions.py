@@ -21,9 +21,9 @@ from .search.partition import MOST_BOXES, Partition
 from .single import DEFAULT_BUDGET, first_accepted, points_allowed
 from .theorem import Theorem
 from .verifier.document import Document
+from .verifier.enclosures import Maker
 from .verifier.question import Question, read_condition
 from .verifier.regions import AIMS, MOST_CONDITIONS, assembled, box_of
-from .verifier.sandwich import Maker
 
 Progress = Callable[[Iterable[int]], Iterable[int]]
 

@@ -12,14 +12,13 @@ from ..engines.ball.moments import proving
 from .search.state import Budget, NeedsPrecision, Search, Stuck
 from .verifier.bounds import written
 from .verifier.document import MOST_POINTS, Document, Rejected
-from .verifier.enclosures import Enclosures
+from .verifier.enclosures import Enclosures, Maker
 from .verifier.verify import Routes, verify
 
 DEFAULT_BUDGET = 20_000
 _BITS = (64, 128, 256)
 
 Drafts = Callable[[Search], Iterator[Document]]
-Maker = Callable[[Prior, int, int], Enclosures]
 
 
 def points_allowed(budget: object) -> Budget:

@@ -13,7 +13,7 @@ import sympy as sy
 from ...theory.errors import PrecisionError
 from ...theory.formulas.conditions import AllOf, AnyOf, Condition, Relation
 from ...theory.formulas.printing import formula_text
-from ...theory.formulas.signs import constant_sign
+from ...theory.formulas.signs import constant_truth
 from ...theory.formulas.symbols import P
 from ...theory.minimax.existence import admissibility
 from ...theory.precision import exclusive
@@ -21,7 +21,7 @@ from ...theory.priors.parse import parse_prior
 from ..enclosures.solver import solve
 from ..engines.ball.moments import proving
 from .decision import ONE_SCALE, Verdict, Witness, admissibility_text
-from .verifier.document import Document, Rejected
+from .verifier.document import Document, Rejected, exact_fraction
 from .verifier.families import require_regular
 from .verifier.question import Question, Span, edges, follows, read_condition
 from .verifier.regions import AIMS, COUNTEREXAMPLE, EMPTY, OPEN
@@ -44,7 +44,7 @@ class Part(NamedTuple):
 
     @classmethod
     def of(cls, part: Document) -> "Part":
-        box = {name: (_end(lo), _end(hi)) for name, (lo, hi) in part["box"].items()}
+        box = {name: _span(name, ends) for name, ends in part["box"].items()}
         at = {name: sy.Rational(value) for name, value in part.get("at", {}).items()}
         proof, witness = part.get("proof", part), None
         if proof["route"] == "witness":
@@ -75,8 +75,9 @@ class Run(NamedTuple):
         return [*dict.fromkeys(part.route for part in self.parts)]
 
 
-def _end(text: str) -> sy.Expr:
-    return {"oo": sy.oo, "-oo": -sy.oo}.get(text) or sy.Rational(text)
+def _span(name: str, ends: list[str]) -> Span:
+    lo, hi = (exact_fraction(end, name, may_be_infinite=True) for end in ends)
+    return lo, hi
 
 
 def span_text(name: str, span: Span) -> str:
@@ -293,7 +294,7 @@ def _allowed(own: Condition, first: sy.Expr, last: sy.Expr) -> Iterator[Span]:
     """The runs of dimensions that the conditions on p alone do not rule out."""
 
     def is_allowed(p: int) -> bool:
-        return own.at({P: sy.Integer(p)}).decided(lambda r: constant_sign(r.gap)) is not False
+        return constant_truth(own.at({P: sy.Integer(p)})) is not False
 
     if last - first > _MOST_SIFTED or _allows_all(own, first, last):
         yield first, last

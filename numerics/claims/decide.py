@@ -20,7 +20,7 @@ from ..enclosures.refinement import plainly
 from ..enclosures.region import Region
 from .examination import Examiner
 from .finding import LABELS, VERDICTS, Extent, Finding
-from .prove.points import Points
+from .points import Points
 from .prove.proof import Prover
 from .refute.named import in_words
 from .refute.sampling import Sampler

@@ -212,7 +212,7 @@ class Trial:
         task = self.task
         if task.pair or not task.condition.has(Opaque):
             return task
-        from .prove.minimaxity import Certifier
+        from .minimaxity import Certifier
 
         certifier = Certifier(task.region, self._most_boxes, self._follow)
         condition = task.condition.mapped(certifier.certified)
@@ -279,7 +279,8 @@ class Trial:
     def _deserves_more_digits(self, outcome: Truth) -> bool:
         if outcome.value is None:
             return outcome.relation is not None and len(self.skipped) < _FIRST_POINTS
-        if outcome.value and outcome.digits and not self.task.is_costly:
+        is_inequality = outcome.slack is not None
+        if outcome.value and outcome.digits and (is_inequality or not self.task.is_costly):
             return sum(bool(earlier.digits) for _, earlier in self.held) < _DEEP_TIES
         return not outcome.value
 

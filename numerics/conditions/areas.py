@@ -13,7 +13,7 @@ import sympy as sy
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.conditions import AllOf, Condition
-from ...theory.formulas.signs import constant_sign
+from ...theory.formulas.signs import constant_truth
 from ...theory.formulas.symbols import P, named
 from ...theory.priors.prior import Prior
 from ..certificates.regions import EmptyRegion, settle
@@ -131,7 +131,7 @@ def _cells(
             return Area.OPEN
         # A box may reach beyond the priors that have an estimator.
         need = AllOf(*needs[point[P]])
-        if needs[point[P]] and need.at(point).decided(lambda r: constant_sign(r.gap)) is False:
+        if needs[point[P]] and constant_truth(need.at(point)) is False:
             return Area.NO_ESTIMATOR
         return _area(verdicts["stein"][i, j], verdicts["minimax"][i, j])
 

@@ -1,5 +1,6 @@
 """H1 and H2 as functions, with their break points at any precision."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -124,7 +125,23 @@ class Envelope:
         jumps = _merged([bracket for step in steps for bracket in self._crossings(step, points)])
         points = sorted({*points, *(x for bracket in jumps for x in bracket)})
         turns = self._crossings(self._function(smooth_slope(H)), points)
+        if not found.is_complete:
+            self._require_monotone(points, [*turns, *jumps])
         return [t for t in turns if not any(j[0] <= t[1] and t[0] <= j[1] for j in jumps)], jumps
+
+    def _require_monotone(self, points: list[Real], knots: list[Bracket]) -> None:
+        """H also jumps at a kink of h that no abs shows, as in acos(cos(kappa))."""
+        ends = sorted(right for _, right in knots)
+        points = sorted({*points, *(x for knot in knots for x in knot)})
+        for _, run in groupby(points, lambda x: bisect_right(ends, x)):
+            values = [(x, self._H(x)) for x in run]
+            noise = self._ctx.ldexp(1, -self._bits)
+            steps = [
+                (x, b - a) for (x, a), (_, b) in pairwise(values) if abs(b - a) > noise * abs(a)
+            ]
+            for (_, before), (x, after) in pairwise(steps):
+                if before * after < 0:
+                    raise PrecisionError(f"H may jump near kappa = {float(x):.3g}")
 
     def _require_settled(self, left: Real, right: Real) -> None:
         """At a cusp of h, H is unbounded, and its values beside the bracket would mean nothing."""

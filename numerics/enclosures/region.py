@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import sympy as sy
 from flint import arb
@@ -14,6 +15,11 @@ from ..arithmetic.closed_forms import LADDER, Point
 from ..arithmetic.intervals import WHOLE, Interval, interval_of
 
 _ROUNDS = 3
+
+
+class Edge(NamedTuple):
+    place: sy.Expr
+    is_closed: bool
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,20 @@ class Region:
                     rest, part = relation.gap.as_independent(x, as_Add=True)
                     if (c := part / x).is_Rational:
                         yield relation, x, c, rest
+
+    def edges(self, x: sy.Symbol) -> tuple[list[Edge], list[Edge]]:
+        """The lower and the upper bounds that linear hypotheses put on x."""
+        return self._edges.get(x, ([], []))
+
+    @cached_property
+    def _edges(self) -> dict[sy.Symbol, tuple[list[Edge], list[Edge]]]:
+        found: dict[sy.Symbol, tuple[list[Edge], list[Edge]]] = {}
+        for relation, x, c, rest in self.linear():
+            signs = {sign * int(sy.sign(c)) for sign in relation.signs}  # Of x less the place.
+            for edges, barred in zip(found.setdefault(x, ([], [])), (-1, 1), strict=True):
+                if barred not in signs:
+                    edges.append(Edge(-rest / c, 0 in signs))
+        return found
 
     @cached_property
     def _box(self) -> dict[sy.Symbol, Interval]:

@@ -8,7 +8,7 @@ import sympy as sy
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.evaluation.limits import with_moving_end
 from shrinkproof.numerics.claims.evaluation.values import value_of
-from shrinkproof.theory.asymptotics.germs import NearOne, Y
+from shrinkproof.theory.asymptotics.germs import Small, Y
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
 from shrinkproof.theory.formulas.evidence import Evidence, Number
@@ -92,7 +92,7 @@ def test_where_leading_terms_do_not_suffice_nothing_is_proven(text, truth):
 
 def test_a_geometric_tail_is_not_taken_for_its_integral():
     tail = parsed("sum(exp(-j), j, n, oo)")
-    tail, unit = substitute(tail, dict.fromkeys(tail.free_symbols, Y)), NearOne(0, Y)
+    tail, unit = substitute(tail, dict.fromkeys(tail.free_symbols, Y)), 1 + Small(0, Y)
     assert with_moving_end(tail, lambda whole: sy.Dummy(real=True), unit) == unit - 1
 
 

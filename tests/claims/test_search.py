@@ -32,6 +32,26 @@ def test_a_shallow_peak_of_the_risk_is_found():
     assert 4.5 < finding.witness.point["r"] < 5.3
 
 
+@pytest.mark.parametrize(
+    ("u", "first", "step"), [("0.95*(n + 1)", 100, 119), ("log10(n)", 10**5 + 1, 10**6)]
+)
+def test_a_floor_is_tried_at_its_steps(u, first, step):
+    finding = searched(f"ceil({u}) == floor({u}) + 1", f"n >= {first}", integer="n")
+    assert (finding.verdict, finding.witness.point) == ("refuted", {"n": step})
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("1.99", "undecided"), ("2", "supported")])
+def test_a_slow_rise_is_followed_where_doubles_cancel(bound, verdict):
+    # The left side is about 2 - 1/log(x).
+    finding = searched(f"x*(x - mean(x)) <= {bound}", "x > 1000", prior="horseshoe_plus")
+    assert (finding.verdict, finding.attained) == (verdict, False)
+
+
+def test_a_kink_that_no_abs_shows_gives_no_wrong_envelope():
+    # H = 6 kappa/(1 + 6 kappa) up to pi/6, so H2(1/4) = 3/5.
+    assert not searched("H2(1/4) == 0", prior="u_shaped(a=0, b=1, h=1 + acos(cos(6*kappa)))")
+
+
 def test_an_overshoot_in_a_thin_layer_is_found():
     point = searched("sum(sin(j*x)/j, j, 1, n) <= 1.84", "n >= 1", integer="n").witness.point
     x = float(point["x"])
@@ -56,6 +76,8 @@ def test_a_harmonic_sum_passes_any_bound(bound):
         ("1/log(1/x) > 1e-6", "0 < x < 1/2"),
         ("increasing(x - 1.01*atan(x - 700), x)",),
         ("integral(exp(-(t - c)^2), t, 412, 413) < 0.9",),
+        # The ratio of the sides is near sqrt(pi a/2)/100 where x is next to a.
+        ("integral(t^(a-1)*exp(-t), t, x, oo) <= 100*x^(a-1)*exp(-x)", "x > a > 1"),
     ],
     ids=lambda claim: claim[0],
 )

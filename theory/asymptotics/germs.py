@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sy
 
@@ -42,16 +42,38 @@ class Germ(NamedTuple):
     size: sy.Expr = sy.S.Zero
 
 
-class NearOne(sy.Function):  # type: ignore[misc]
-    """(label, Y): a function of which nothing is known but that it tends to 1."""
+class Unknown(sy.Function):  # type: ignore[misc]
+    """(label, Y): a function of which only the size is known. Equal labels are equal functions."""
 
     def fdiff(self, argindex: int = 1) -> sy.Expr:
         raise NoGermError
+
+    def _sympystr(self, printer: Any) -> str:
+        return self.__doc__ or ""
+
+
+class Bounded(Unknown):
+    """O(1)"""
+
+
+class Small(Unknown):
+    """o(1)"""
+
+
+class Large(Unknown):
+    """(a function that tends to oo)"""
+
+    nargs = 3  # The last counts the logarithms that were taken of it.
 
 
 def approach(place: sy.Expr, side: int) -> sy.Expr:
     """A function of Y that tends to `place`, from above (side 1) or below (-1)."""
     return -side * Y if place.is_infinite else place + side / Y
+
+
+def toward(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> sy.Expr:
+    """The integrand in Y, which tends to +oo as x tends to the end."""
+    return substitute(f, {x: approach(end, side)}) * (1 if end.is_infinite else Y**-2)
 
 
 def _constant_term(f: sy.Expr) -> sy.Expr | None:
@@ -75,6 +97,16 @@ def _multiples_of_logs(f: sy.Expr) -> list[sy.Expr] | None:
             return None
         multiples[log] += term / log
     return list(multiples.values())
+
+
+def _of_unknown(f: Unknown) -> Germ:
+    if isinstance(f, Large):
+        label, y, logs = f.args
+        if logs > len(LOGS) // 2:  # It is being held against a known function.
+            raise NoGermError
+        return Germ(sy.S.One, Large(label, y, logs + 1))
+    # Finitely many functions that tend to 0 have one bound that does.
+    return Germ(None, -Large(0, Y, 0) if isinstance(f, Small) else sy.S.Zero)
 
 
 class Asymptotics:
@@ -180,16 +212,18 @@ class Asymptotics:
     def _limit(self, f: sy.Expr) -> sy.Expr:
         if (value := _constant_term(f)) is not None:
             return value
+        if isinstance(f.as_coeff_Mul()[1], Large):
+            return f.as_coeff_Mul()[0] * sy.oo
         terms = sy.Add.make_args(f)
         constant = sy.Add(*(term for term in terms if not term.has(Y)))
         f = sy.Add(*(term for term in terms if term.has(Y)))
         if (multiples := _multiples_of_logs(f)) is not None:
             return next((sign * sy.oo for sign in map(self.sign, multiples) if sign), constant)
-        if f.is_Add:  # Finite limits add, however much cancels.
+        if f.is_Add:  # Limits add, however much cancels, but for oo - oo.
             with suppress(NoGermError):
                 parts = [self._limit(part) for part in f.args]
-                if not any(part.is_infinite for part in parts):
-                    return constant + sy.Add(*parts)
+                if len(infinite := {part for part in parts if part.is_infinite}) < 2:
+                    return infinite.pop() if infinite else constant + sy.Add(*parts)
         coefficient, size = self._germ(f)
         growth = -sy.oo if coefficient == 0 else self._limit(size)
         if growth == -sy.oo:
@@ -205,8 +239,8 @@ class Asymptotics:
             return Germ(f if self._is_nonzero(f) else sy.S.Zero)
         if f == Y or f in LOGS[:-1]:
             return Germ(sy.S.One, sy.log(f))
-        if isinstance(f, NearOne):
-            return Germ(sy.S.One)
+        if isinstance(f, Unknown):
+            return _of_unknown(f)
         if f.is_Add:
             return self._of_sum(f)
         if f.is_Mul:

@@ -56,6 +56,12 @@ class Order:
         return None if sign is None else sign > 0
 
 
+def provisos(*orders: Order) -> tuple[Condition, ...]:
+    """What the free parameters must meet for these to be the true orders."""
+    needs = (need for o in orders for need in (*o.presumed, Relation("!=", o.coefficient)))
+    return tuple(need for need in dict.fromkeys(needs) if need.free_symbols)
+
+
 def order_of(f: sy.Expr) -> Order:
     """Raises NoGermError if the rules do not reach it.
 

@@ -13,7 +13,7 @@ from ..precision import working_precision
 from ..work import MILLION, at_most
 from . import reals
 from .branches import Abs
-from .conditions import Cases
+from .conditions import Cases, Condition
 from .constants import InertConstant, ball_of, precisions, strict_sign
 from .functions import has_high_power, rebuild
 from .guard import SYMPY_FAILURES
@@ -43,6 +43,11 @@ def constant_sign(constant: sy.Expr) -> int | None:
             return sign
     # Algebra costs less than the most precise ball.
     return 0 if ball.is_finite() and is_zero(constant, strict_sign) else strict_sign(constant)
+
+
+def constant_truth(condition: Condition) -> bool | None:
+    """Of a condition without names. A relation between terms is left open."""
+    return condition.decided(lambda r: None if terms_in(r) else constant_sign(r.gap))
 
 
 def _evident_sign(expr: sy.Expr) -> int | None:

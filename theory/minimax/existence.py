@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import sympy as sy
 
-from ..asymptotics.orders import Order
+from ..asymptotics.orders import Order, provisos
 from ..formulas.conditions import AllOf, AnyOf, Condition, Relation
-from ..formulas.signs import constant_sign
+from ..formulas.signs import constant_truth
 from ..formulas.symbols import P
 from ..priors.ends import order_at
 from ..priors.prior import Prior
@@ -33,7 +33,7 @@ def finite_marginal(prior: Prior, p: sy.Expr = P) -> Criterion | None:
     if at_zero is None or at_one is None:
         return None
     ends = (integrable(at_zero, p / 2 + prior.a), integrable(at_one, prior.b))
-    return Criterion(AllOf(*ends), _presumed(at_zero, at_one))
+    return Criterion(AllOf(*ends), provisos(at_zero, at_one))
 
 
 def admissibility(prior: Prior) -> Criterion | None:
@@ -42,7 +42,7 @@ def admissibility(prior: Prior) -> Criterion | None:
         return None
     power, logarithm, loglog = order.decay
     diverges = _first_is_positive([prior.a + 1 + power, logarithm + 1, loglog + 1], tie=AllOf())
-    return Criterion(AnyOf(Relation("<=", P, 2), diverges), _presumed(order))
+    return Criterion(AnyOf(Relation("<=", P, 2), diverges), provisos(order))
 
 
 def is_admissible(prior: Prior, p: int) -> bool | None:
@@ -55,7 +55,7 @@ def is_admissible(prior: Prior, p: int) -> bool | None:
     if (criterion := admissibility(prior)) is None:
         return None
     condition = criterion.condition.at({P: sy.Integer(p)})
-    return condition.decided(lambda relation: constant_sign(relation.gap))
+    return constant_truth(condition)
 
 
 def integrable(order: Order, exponent: sy.Expr) -> Condition:
@@ -75,8 +75,3 @@ def _first_is_positive(leads: list[sy.Expr], tie: Condition) -> Condition:
         elif lead != 0:
             condition = AnyOf(Relation(">", lead), AllOf(Relation("==", lead), condition))
     return condition
-
-
-def _presumed(*orders: Order) -> tuple[Condition, ...]:
-    needs = (need for o in orders for need in (*o.presumed, Relation("!=", o.coefficient)))
-    return tuple(need for need in dict.fromkeys(needs) if need.free_symbols)

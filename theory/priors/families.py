@@ -5,6 +5,7 @@ The first paper's are unnormalised, as it prints them. The second paper's integr
 
 import sympy as sy
 
+from ..asymptotics.orders import provisos
 from ..errors import InputError
 from ..formulas.branches import gamma
 from ..formulas.conditions import Condition, Relation
@@ -184,10 +185,7 @@ def require_positive_b(b: sy.Expr, f: sy.Expr, typed: sy.Expr) -> None:
 
 
 def _presumed(f: sy.Expr, *ends: int) -> tuple[Condition, ...]:
-    """What the free parameters must meet for f to have the orders that were found."""
-    orders = filter(None, (order_at(f, end) for end in ends))
-    needs = (need for o in orders for need in (*o.presumed, Relation("!=", o.coefficient)))
-    return tuple(need for need in dict.fromkeys(needs) if need.free_symbols)
+    return provisos(*filter(None, (order_at(f, end) for end in ends)))
 
 
 def _with_b(b: sy.Expr, presumed: tuple[Condition, ...]) -> tuple[Condition, ...]:

@@ -14,10 +14,10 @@ from ....theory.priors.parse import parse_prior
 from ...enclosures.bisection import cuts_that_settle, halfway
 from ...enclosures.ranges import UNBOUNDED, hull
 from ..verifier.document import Document, Rejected
-from ..verifier.enclosures import Enclosures
+from ..verifier.enclosures import Enclosures, Maker
 from ..verifier.families import range_of_H, require_regular, tilted_range
 from ..verifier.question import Box, Question
-from ..verifier.sandwich import Maker, Sandwich, bounding_prior
+from ..verifier.sandwich import Sandwich, bounding_prior
 from . import exact_risk, stein
 from .corners import beyond, bounding_corner, outer_values
 from .state import Budget, Search, Stuck, short, text

@@ -1,7 +1,7 @@
 """The geometry of the search over a region: a box's corners, its points, and where to cut it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import cycle
 
 import sympy as sy
@@ -9,18 +9,16 @@ from flint import arb
 
 from ....theory.formulas.conditions import AllOf, Relation
 from ....theory.formulas.functions import substitute
-from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.signs import constant_truth
 from ....theory.formulas.symbols import KAPPA, KAPPA_BAR, P
 from ....theory.priors.split import join
-from ...arithmetic.closed_forms import ball_at, rational
+from ...arithmetic.closed_forms import Point, ball_at, rational
 from ...arithmetic.intervals import interval_of
 from ...enclosures.solver import solve
 from ...enclosures.zeros import simplest_between
 from ..verifier.document import Document
 from ..verifier.families import OUTER_VALUES, variation
 from ..verifier.question import INSIDE, Box, Question, Span, edges, follows, pinned
-
-Point = Mapping[sy.Symbol, sy.Expr]
 
 _KAPPAS = [arb(n) / 20 for n in (1, 6, 12, 17, 19)]
 _DIGITS = 13  # Finer than the bracket of a boundary.
@@ -58,10 +56,10 @@ def tightened(question: Question, box: Box, is_simple: bool = True) -> Box:
 def middle(span: Span) -> sy.Expr:
     """A simple number well inside: by ratio where the ends differ in scale."""
     lo, hi = span
-    if lo == hi or lo < 1 < hi or lo < 0 < hi:
-        is_central = hi - lo == sy.oo or lo + (hi - lo) / 8 < 1 < hi - (hi - lo) / 8
-        if lo == hi or (lo < 1 < hi and is_central):
-            return lo if lo == hi else sy.S.One
+    if lo == hi:
+        return lo
+    if lo < 1 < hi and (hi - lo == sy.oo or lo + (hi - lo) / 8 < 1 < hi - (hi - lo) / 8):
+        return sy.S.One
     if hi == sy.oo or lo == -sy.oo:
         return sy.S.Zero if lo < 0 < hi else 4 * lo + 1 if hi == sy.oo else 4 * hi - 1
     if lo > 0 and hi > 16 * lo:
@@ -124,7 +122,7 @@ def point_near(question: Question, box: Box, target: Point) -> Point | None:
         )
         if isinstance(found, dict):
             whole = {x: found.get(x, near[x]) for x in question.names}
-            is_met = AllOf(*region.conditions).at(whole).decided(lambda r: constant_sign(r.gap))
+            is_met = constant_truth(AllOf(*region.conditions).at(whole))
             if is_met and whole[P].is_Integer:
                 return whole
     return None

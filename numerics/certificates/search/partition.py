@@ -18,13 +18,13 @@ from ....theory import limits
 from ....theory.errors import InputError, PrecisionError
 from ....theory.formulas.symbols import P
 from ....theory.priors.prior import Prior
+from ...arithmetic.closed_forms import Point
 from ...engines.ball.moments import proving
 from ..verifier.bounds import written
 from ..verifier.document import Document, Rejected
-from ..verifier.enclosures import Enclosures
+from ..verifier.enclosures import Enclosures, Maker
 from ..verifier.question import Box, Question, Span
 from ..verifier.regions import AIMS, EMPTY, OPEN, box_of, require_tiling, verify_part
-from ..verifier.sandwich import Maker
 from . import boxes, corners
 from .corners import Point
 from .state import Stuck

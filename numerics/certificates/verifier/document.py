@@ -24,13 +24,17 @@ class Rejected(Exception):
     """A step of the argument does not go through."""
 
 
+class MalformedError(InputError):
+    """A part is missing, or is not of its kind."""
+
+
 def require(holds: object, otherwise: str) -> None:
     if holds is not True:
         raise Rejected(otherwise)
 
 
-def malformed(name: str, wanted: str) -> InputError:
-    return InputError(f'malformed certificate: "{name}" must be {wanted}')
+def malformed(name: str, wanted: str) -> MalformedError:
+    return MalformedError(f'malformed certificate: "{name}" must be {wanted}')
 
 
 def field(part: object, name: str, kind: type) -> Any:

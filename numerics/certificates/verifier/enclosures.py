@@ -1,6 +1,6 @@
 """All that the argument takes from the ball engine, for one prior, dimension and precision."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -120,3 +120,6 @@ class Enclosures:
     @cached_property
     def Q(self) -> FunctionBounds:
         return FunctionBounds(self._varying_H + (1 - self.prior.b) * KAPPA / KAPPA_BAR)
+
+
+Maker = Callable[[Prior, int, int], Enclosures]

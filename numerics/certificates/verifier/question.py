@@ -12,7 +12,7 @@ from ....theory.claims.problem import read_problem
 from ....theory.errors import InputError
 from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts, is_rational
 from ....theory.formulas.functions import substitute
-from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.signs import constant_truth
 from ....theory.formulas.symbols import KAPPA, P, named
 from ....theory.formulas.terms import Term
 from ....theory.minimax.existence import finite_marginal
@@ -112,7 +112,7 @@ class Question:
             for relation, x, c, rest in region.linear():
                 if relation.op == "==" and x != P:
                     point[x] = substitute(-rest / c, point)
-            is_met = whole.at(point).decided(lambda relation: constant_sign(relation.gap))
+            is_met = constant_truth(whole.at(point))
             if is_met and point.get(P, sy.S.One).is_Integer:
                 return True
         return False

@@ -9,7 +9,7 @@ import sympy as sy
 from ....theory import limits
 from ....theory.errors import InputError, PrecisionError
 from ....theory.formulas.conditions import AllOf, AnyOf, Relation
-from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.signs import constant_truth
 from ....theory.formulas.symbols import P
 from ....theory.precision import exclusive
 from ....theory.priors.parse import parse_prior
@@ -21,6 +21,7 @@ from .document import (
     MOST_BITS,
     REGION_VERSION,
     Document,
+    MalformedError,
     Rejected,
     choice,
     count,
@@ -30,7 +31,7 @@ from .document import (
     malformed,
     require,
 )
-from .enclosures import Enclosures
+from .enclosures import Enclosures, Maker
 from .exact_risk import verify_exact_risk
 from .question import Box, Question, edges, follows, read_condition
 from .stein import verify_stein
@@ -133,15 +134,15 @@ def _joined(first: Box, second: Box) -> Box | None:
     return {**first, x: (first[x][0], second[x][1])} if abuts else None
 
 
-def verify_part(question: Question, aim: Aim, part: Document, make: sandwich.Maker) -> Document:
+def verify_part(question: Question, aim: Aim, part: Document, make: Maker) -> Document:
     route, box = choice(part, "route", *_ROUTES), box_of(question, part)
     bits = count(part, "bits", 32, MOST_BITS) if "bits" in part else 64
     try:
         with proving(bits + Enclosures.GUARD_BITS):
             verdict, proof = _by_route(question, aim, box, part, make)
+    except MalformedError:
+        raise
     except (PrecisionError, InputError) as error:
-        if str(error).startswith("malformed"):
-            raise
         raise Rejected(str(error)) from None
     if verdict == aim.fails and "at" in part:
         _require_inside(question, box, part)
@@ -151,7 +152,7 @@ def verify_part(question: Question, aim: Aim, part: Document, make: sandwich.Mak
 
 
 def _by_route(
-    question: Question, aim: Aim, box: Box, part: Document, make: sandwich.Maker
+    question: Question, aim: Aim, box: Box, part: Document, make: Maker
 ) -> tuple[str, Document]:
     route = part["route"]
     if route in (OPEN, EMPTY):
@@ -182,13 +183,13 @@ def _by_route(
 def _require_inside(question: Question, box: Box, part: Document) -> dict[sy.Symbol, sy.Expr]:
     point = {x: fraction(field(part, "at", dict), x.name) for x in question.names}
     conditions = AllOf(*question.within(box).conditions).at(point)
-    is_inside = conditions.decided(lambda relation: constant_sign(relation.gap))
+    is_inside = constant_truth(conditions)
     require(is_inside and point[P].is_Integer, "the point is not shown to be in the region")
     return point
 
 
 def _at_a_point(
-    question: Question, aim: Aim, box: Box, part: Document, make: sandwich.Maker
+    question: Question, aim: Aim, box: Box, part: Document, make: Maker
 ) -> tuple[str, Document]:
     """A certificate for one prior. It settles the box if that holds no other point."""
     point, draft = _require_inside(question, box, part), field(part, "proof", dict)

@@ -1,6 +1,6 @@
 """Two priors that bound every prior in a box (step 10), and the routes that use them (step 11)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
@@ -24,8 +24,6 @@ from .enclosures import Enclosures, FunctionBounds, MomentRatios
 from .families import require_regular, variation
 from .question import INSIDE, Box, Question, follows
 from .refutations import MOST_RISK_BITS
-
-Maker = Callable[[Prior, int, int], Enclosures]
 
 
 def bounding_prior(question: Question, box: Box, p: int, corner: Document, side: int) -> Prior:

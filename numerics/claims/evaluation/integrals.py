@@ -13,13 +13,13 @@ from typing import NamedTuple
 import sympy as sy
 from flint import arb, fmpq
 
-from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y, approach
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, toward
 from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.conditions import Condition, Relation, conjuncts
 from ....theory.formulas.domains import domain, kinks
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
-from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.signs import constant_sign, constant_truth
 from ....theory.formulas.terms import Integral, Limit, Sum, Term, terms_in
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import DEEP_BITS, Evaluate, rational
@@ -45,11 +45,6 @@ class _Piece(NamedTuple):
     hi: sy.Expr
     needs: list[Condition]
     poles: list[Condition]
-
-
-def closed_truth(condition: Condition) -> bool | None:
-    """For closed forms; a condition on other terms is met by evaluating them."""
-    return condition.decided(lambda r: None if r.has(Term) else constant_sign(r.gap))
 
 
 def integral_value(term: Integral, bits: int, evaluate: Evaluate) -> Number:
@@ -101,7 +96,7 @@ def _pieces(f: sy.Expr, x: sy.Symbol, inside: Condition, lo: sy.Expr, hi: sy.Exp
         if False in verdicts:
             raise UndefinedError(f"an integrand is undefined at {x.name} = {middle}")
         unsettled = [n for n, verdict in zip(needs, verdicts, strict=True) if verdict is None]
-        poles = [n for n in unsettled if _is_analytic_pole(n) and closed_truth(n.at({x: middle}))]
+        poles = [n for n in unsettled if _is_analytic_pole(n) and constant_truth(n.at({x: middle}))]
         pieces.append(_Piece(a, b, [need for need in unsettled if need not in poles], poles))
     return pieces
 
@@ -210,8 +205,3 @@ def _infinite_part(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> sy.Expr
     with suppress(NoGermError), at_most(_STEPS):
         return sy.S.Zero if rules.converges(g) else rules.eventual_sign(g) * sy.oo
     return None
-
-
-def toward(f: sy.Expr, x: sy.Symbol, end: sy.Expr, side: int) -> sy.Expr:
-    """The integrand in Y, which tends to +oo as x tends to the end."""
-    return substitute(f, {x: approach(end, side)}) * (1 if end.is_infinite else Y**-2)

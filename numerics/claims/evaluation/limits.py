@@ -6,7 +6,7 @@ from itertools import count
 
 import sympy as sy
 
-from ....theory.asymptotics.germs import Asymptotics, NearOne, NoGermError, Y, approach
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, Small, Y, approach
 from ....theory.claims.grammar import exists, finite
 from ....theory.errors import PrecisionError, UndefinedError
 from ....theory.formulas.conditions import AllOf, conjuncts
@@ -136,7 +136,7 @@ def _by_leading_terms(term: Limit, side: int, bits: int, evaluate: Evaluate) -> 
         is_whole_sum = isinstance(inner, Sum) and _has_whole_ends(inner, x, whole)
         if not (is_whole_sum or isinstance(inner, Integral)):
             raise NoGermError
-        return with_moving_end(substitute(inner, path), constant, NearOne(next(labels), Y))
+        return with_moving_end(substitute(inner, path), constant, 1 + Small(next(labels), Y))
 
     forms = {inner: form(inner) for inner in terms_in(sy.Tuple(f, inside))}
     rules, limit = Asymptotics(sign), None

@@ -14,7 +14,7 @@ from ....theory.formulas.conditions import AllOf, Condition, conjuncts
 from ....theory.formulas.domains import at_integers
 from ....theory.formulas.evidence import Evidence, Number, resting_on, to_mpf
 from ....theory.formulas.functions import has_high_power, substitute
-from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.signs import constant_sign, constant_truth
 from ....theory.formulas.terms import Sum, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
@@ -23,7 +23,6 @@ from ...arithmetic.closed_forms import Evaluate, ball_at, sizes_in
 from ...arithmetic.intervals import Interval
 from ...enclosures.bisection import Bisection
 from ...enclosures.refinement import plainly
-from .integrals import closed_truth
 from .series_tails import holds_beyond
 from .summation import MOST_TERMS, STOPS, Summation, resolving, split
 
@@ -118,7 +117,7 @@ def _require_defined(term: Sum) -> None:
                 continue
         if a < b:
             spans.divide(*reversed(split(a, b)))
-        elif (verdict := closed_truth(substitute(needs, {x: sy.Integer(a)}))) is None:
+        elif (verdict := constant_truth(substitute(needs, {x: sy.Integer(a)}))) is None:
             break
         elif not verdict:
             raise UndefinedError(f"a term of {term} is undefined at {x.name} = {a}")

@@ -8,7 +8,7 @@ import sympy as sy
 from flint import arb
 
 from ....theory.errors import InputError, PrecisionError, UndefinedError
-from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation, is_rational
+from ....theory.formulas.conditions import AllOf, Condition, Relation, is_rational
 from ....theory.formulas.domains import STEPS
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import substitute
@@ -18,12 +18,11 @@ from ....theory.formulas.symbols import names_of
 from ....theory.formulas.terms import Root, Term, terms_in
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
-from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
+from ...arithmetic.closed_forms import LADDER, WILD, Point, ball_at, is_wild, sign_of
 from .values import sign_by_rank, term_value, value_of
 
 TERM_BITS = (80, 240)
 _SYMBOLIC_STEPS = 4 * MILLION
-_WILD = 20_000
 _TOO_EXTREME = "the values are too extreme to compare"
 
 
@@ -121,18 +120,10 @@ def _by_balls(relation: Relation, point: Point, lenient: bool, rungs: int = 1) -
 
 
 def _is_wild(relation: Relation, point: Point) -> bool:
-    """Whether some part is like exp(-1e30). SymPy's own numerics would run out of memory."""
     with working_precision(LADDER[0]):
         balls = _balls(relation, point, LADDER[0])
         logs = (abs(ball).log() for x, ball in balls.items() if point[x].has(sy.exp))
-        if not all(abs(log) < _WILD for log in logs):
-            return True
-        for part in relation.atoms(sy.Function, sy.Pow):
-            exponents = part.args[1:] if part.is_Pow else part.args
-            grows = not isinstance(part, sy.log | sy.Abs | sy.Min | sy.Max | sy.floor | Cases)
-            if grows and any(abs(ball_at(e, balls)) > _WILD for e in exponents):
-                return True
-    return False
+        return not all(abs(log) < WILD for log in logs) or is_wild(relation, balls)
 
 
 def sides_at(relation: Relation, point: Point, bits: int) -> list[Number]:

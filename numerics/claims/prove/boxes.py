@@ -5,16 +5,21 @@ succeed closes in on a violation, however narrow, and finds a simple witness the
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 import sympy as sy
 
+from ....theory.errors import InputError
 from ....theory.formulas.conditions import AnyOf, Condition, Relation
+from ....theory.formulas.functions import substitute
+from ....theory.formulas.guard import SYMPY_FAILURES
+from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
 from ....theory.work import at_most
-from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational
+from ...arithmetic.closed_forms import LADDER, Point, ball_at, is_wild, rational, sign_of
 from ...arithmetic.intervals import WHOLE, Interval
 from ...enclosures.bisection import Bisection
 from ...enclosures.refinement import Beside, Box, certainly, plainly, refined
@@ -27,7 +32,6 @@ from ...enclosures.zeros import (
     roots,
     simplest_between,
 )
-from ..evaluation.truth import holds
 
 _MOST_CELLS = 6_000
 _STEPS_A_CELL = 1_000
@@ -66,15 +70,27 @@ def cover(goal: Condition, region: Region, box: Box) -> Point | bool:
 
     def fails(point: Point) -> bool | None:
         """None if unknown."""
-        if any(holds(condition, point) is False for condition in region.conditions):
+        if any(_holds(condition, point) is False for condition in region.conditions):
             return False
-        value = holds(goal, point)
+        value = _holds(goal, point)
         return None if value is None else not value
 
     with working_precision(LADDER[0]):
         if len(box) == 1:
             return _along_line(claim, box, fails, bool(region.integers & box.keys()))
         return _over_box(claim, box, fails, region)
+
+
+def _holds(condition: Condition, point: Point) -> bool | None:
+    def sign(relation: Relation) -> int | None:
+        balls = {x: ball_at(point[x], {}) for x in sorted(relation.free_symbols, key=str)}
+        found = sign_of(ball_at(relation.gap, balls))
+        if found is None and not is_wild(relation, balls):
+            with suppress(InputError, *SYMPY_FAILURES):
+                return constant_sign(substitute(relation.gap, point))
+        return found
+
+    return condition.decided(sign)
 
 
 def _shown(claim: Condition, box: Box) -> bool:
@@ -167,7 +183,7 @@ def _settles(claim: Condition, x: sy.Symbol, cell: _OpenInterval, span: Interval
         found = roots(relation.gap, x, {})
         inner = {x: simplest_between(*inward(cell.lo, cell.hi))}
         is_cut = found.complete and not sy.Tuple(*found.places).has(Term)
-        return is_cut and holds(relation, inner) is True
+        return is_cut and _holds(relation, inner) is True
 
     if not cell.depth and certainly(claim, by_roots):
         return True

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import sympy as sy
 
-from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
+from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach, toward
 from ....theory.formulas.branches import gamma
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.constants import InertConstant
@@ -14,7 +14,6 @@ from ....theory.formulas.functions import beta, power, record_of, substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.special import elementary
 from ....theory.work import MILLION, at_most
-from ..evaluation.integrals import toward
 
 _STEPS = 3 * MILLION
 

@@ -95,11 +95,13 @@ def _is_heading_below_zero(gaps: list[arb]) -> bool:
         if not all(fall > 0 for fall in falls):
             return False
         ratios = [b / a for a, b in pairwise(falls)]
-        if len(ratios) < 2:  # The walk stopped early, so only a plainly fading fall will do.
-            return bool(ratios[0] > 0.5 if ratios else 4 * gaps[1] > gaps[0])
+        if not ratios:  # The walk stopped early, so only a plainly fading fall will do.
+            return bool(4 * gaps[1] > gaps[0])
         if not ratios[-1] < _LEVEL_RATIO:
             return True
-        new = gaps[3] - falls[2] * ratios[1] / (1 - ratios[1])
+        new = gaps[-1] - falls[-1] * ratios[-1] / (1 - ratios[-1])
+        if len(ratios) < 2:
+            return bool(ratios[0] > 0.5 or new < -gaps[-1] / 8)
         if not ratios[0] < _LEVEL_RATIO:  # The falls have only begun to fade.
             return bool(new < -gaps[3])
         old = gaps[2] - falls[1] * ratios[0] / (1 - ratios[0])

@@ -8,6 +8,7 @@ import sympy as sy
 from flint import arb
 
 from ....theory.formulas.conditions import Relation
+from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Integral, Sum, holds_a_property
 from ....theory.precision import working_precision
@@ -19,7 +20,11 @@ _MOST_SIMPLE = 250
 _MOST_TIES = 12
 _OFFSETS = [sign * sy.Rational(1, 10**n) for n in (2, 9) for sign in (1, -1)]
 _MOST_INTEGERS = 100_000
+_MOST_INTEGERS_AT_STEPS = 2_000
+_MOST_STEPS = 60
+_ROUND = sorted({base**n for base in (2, 3, 10) for n in range(31)})
 _MOST_SUSPECTS = 3
+_FAR_OUT = [sy.Integer(10) ** n for n in (2, 4, 6, 12)]
 _LARGE = sy.Integer(1000)
 
 
@@ -33,12 +38,13 @@ def probes(sampler: Sampler) -> Iterator[Point]:
         yield from islice(_corners(sampler), _MOST_TIES)
     if task.condition.has(Integral, Sum):
         yield from islice(filter(sampler.admits, _layers(sampler)), _MOST_TIES)
+    yield from islice(_along_edges(sampler), _MOST_TIES if task.is_costly else None)
     for start in sampler.found[:1] if task.edges_of_terms else ():
         yield from islice(sampler.across(start, inside=True), _MOST_TIES)
     for relation in () if task.is_costly else task.condition.relations():
         if relation.op != "==":
             yield from filter(sampler.admits, _beside_ties(relation, sampler))
-            yield from islice(_along_integers(relation, sampler), _MOST_SUSPECTS)
+        yield from islice(filter(sampler.admits, _along_integers(relation, sampler)), _MOST_STEPS)
         if 0 not in relation.signs:
             yield from islice(filter(sampler.admits, _at_zeros(relation, sampler)), _MOST_SUSPECTS)
 
@@ -81,6 +87,18 @@ def _layers(sampler: Sampler) -> Iterator[Point]:
             yield {**start, n: _LARGE, x: multiple / _LARGE}
 
 
+def _along_edges(sampler: Sampler) -> Iterator[Point]:
+    """Where one name bounds another, both can be large and close, which no single line reaches."""
+    region, names = sampler.region, sampler.task.symbols
+    for far, x in product(_FAR_OUT, sorted(names, key=str)):
+        for side, edges in zip((1, -1), region.edges(x), strict=True):
+            for edge, start in product(edges, sampler.found[:1]):
+                for y in sorted(edge.place.free_symbols & names, key=str):
+                    place = substitute(edge.place, {**start, y: far}) + side
+                    if place.is_Rational and sampler.admits(point := {**start, y: far, x: place}):
+                        yield point
+
+
 def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:
     """A strict relation may fail only on the thin set where its sides meet."""
     for point, x in product(sampler.found[:_MOST_TIES], sampler.symbols):
@@ -112,14 +130,20 @@ def _may_vanish(gap: sy.Expr, point: Point) -> bool:
 
 
 def _along_integers(relation: Relation, sampler: Sampler) -> Iterator[Point]:
-    """A wave comes near its crest only at scattered integers, so each is tried in turn."""
-    n, *others = sampler.symbols or [None]
-    if others or n not in sampler.region.integers or not relation.has(sy.sin, sy.cos, sy.tan):
+    """A wave nears its crest, and a floor meets its step, only at scattered integers."""
+    is_wave = relation.has(sy.sin, sy.cos, sy.tan) and relation.op != "=="
+    if not (is_wave or relation.has(sy.floor)):
         return
-    lo, hi = sampler.region.box([n])[n].ends()
-    first = int(max(lo, min(hi - _MOST_INTEGERS, 0)))
-    last = int(min(hi, first + _MOST_INTEGERS))
-    gap, failing = relation.gap, {-1, 0, 1} - relation.signs
-    with working_precision(LADDER[0]):
-        found = [k for k in range(first, last + 1) if sign_of(ball_at(gap, {n: arb(k)})) in failing]
-    yield from filter(sampler.admits, ({n: sy.Integer(k)} for k in found))
+    most = _MOST_INTEGERS if is_wave and len(sampler.symbols) == 1 else _MOST_INTEGERS_AT_STEPS
+    names = sorted(relation.free_symbols & sampler.region.integers, key=str)
+    for n, start in product(names, sampler.found[:1]):
+        lo, hi = sampler.region.box([n])[n].ends()
+        first = int(max(lo, min(hi - most, 0)))
+        tried = [*range(first, int(min(hi, first + most)) + 1), *(k for k in _ROUND if lo < k < hi)]
+        with working_precision(LADDER[0]):
+            others = {x: located(value) for x, value in start.items()}
+            gaps = {k: ball_at(relation.gap, {**others, n: arb(k)}) for k in tried}
+            failing = [k for k, gap in gaps.items() if sign_of(gap) not in (None, *relation.signs)]
+            # At a step, no ball tells which side the floor is on.
+            at_steps = [k for k, gap in gaps.items() if sign_of(gap) is None and gap.rad() > 1e-9]
+        yield from ({**start, n: sy.Integer(k)} for k in (*failing[:_MOST_SUSPECTS], *at_steps))

@@ -15,7 +15,7 @@ import sympy as sy
 from ....theory.formulas.lists import parse_list
 from ...arithmetic.closed_forms import Point
 from ...enclosures.zeros import inward, simplest_between
-from ..prove.points import Points
+from ..points import Points
 from ..task import Task
 
 SIMPLE = parse_list("0, 1, 2, -1, 1/2, 3, -2, -1/2, 4, 5, 1/4, 3/4, 3/2, 10, 1/10, -3, 9/10")

@@ -144,8 +144,8 @@ class Search:
             return [Stretch.of(lo, hi, is_integer) for lo, hi in spans[:_MOST_STRETCHES]]
         return []
 
-    def _read(self, gauge: Gauge, places: Sequence[Place]) -> list[Sample]:
-        found = zip(places, gauge(places), strict=True)
+    def _read(self, gauge: Gauge, places: Sequence[Place], closely: bool = False) -> list[Sample]:
+        found = zip(places, map(gauge.closely, places) if closely else gauge(places), strict=True)
         samples = [Sample(p, {**gauge.base, gauge.x: exact(p)}, s) for p, s in found]
         self.count += sum(sample.slack.gap >= 0 for sample in samples)
         return samples
@@ -178,18 +178,18 @@ class Search:
         gauge, is_single = Gauge(part, x, base), inner is None
         is_dense, reach = gauge.is_quick and is_single, _reach(part, is_single)
         read = partial(self._read, gauge) if inner is None else self._ridge(part, x, base, inner)
+        read_closely = partial(self._read, gauge, closely=True)
         is_inequality = _is_inequality(part)
         everything: list[Sample] = []
         for stretch in self._stretches(x, base):
             samples = read(self._places(gauge, stretch, is_dense))
             yield from _suspects(samples, not gauge.terms)
             for side in (-1, 1):
-                walked = yield from _walk(read, stretch, side, reach)
-                if is_dense and gauge.terms and is_inequality:
-                    yield from _beyond_doubles(read, stretch, side, reach)
+                walked = yield from _walk(read_closely if is_dense else read, stretch, side, reach)
                 slacks = [sample.slack for sample in walked if is_inequality]
                 if slacks and (why := drift(gauge, stretch, side, slacks, is_single)):
-                    yield Drift(walked[-1].point, why)
+                    clear = [sample for sample in walked if sample.slack.gap > 0] or walked
+                    yield Drift(clear[-1].point, why)
                 samples += (sample for sample in walked if _is_plain(sample.place))
             known = {r.place: r for r in samples if r.slack.is_known}
             samples = [known[place] for place in sorted(known)]
@@ -289,21 +289,14 @@ def _walk(
         for _ in range(2):
             middle = (last + stop) // 2
             last, stop = (middle, stop) if is_known(middle) else (last, middle)
-        good = list(filter(is_known, range(max(1, last - 3), last + 1)))
+        if not found[last].slack.gap.contains(0):
+            good = list(filter(is_known, range(max(1, last - 3), last + 1)))
     walked = [found[n] for n in good]
     if reach == math.inf and good == steps:
         walked += takewhile(lambda sample: sample.slack.is_known, read(stretch.tower(side)))
     failing = [sample for sample in (*found.values(), *walked) if sample.slack.gap < 0]
     yield from (Suspect(sample.point, True) for sample in failing[:1])
     return [] if failing else walked
-
-
-def _beyond_doubles(read: Read, stretch: Stretch, side: int, reach: float) -> Iterator[Suspect]:
-    """The first steps of a walk at which doubles cancel or give out, as balls may not."""
-    places = (stretch.towards(side, n) for n in WALK if n <= min(reach, _DECADES_IN_BALLS))
-    samples = read([place for place in places if place is not None])
-    blurred = [s for s in samples if not s.slack.is_known or s.slack.gap.contains(0)]
-    return (Suspect(sample.point, False) for sample in blurred[-2:])
 
 
 class _Bracket(NamedTuple):

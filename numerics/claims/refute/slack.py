@@ -23,7 +23,8 @@ from ..evaluation.values import value_of
 
 Place: TypeAlias = Any  # A fraction; or a SymPy constant, if it is too far out to be one.
 
-_TERM_BITS = 48
+_TERM_BITS, _CLOSE_BITS = 48, 180
+_BITS_IN_REACH = 56  # Of a place at which balls are asked for.
 _FINEST_EXPONENT = 10**10
 _LEAST_BITS = 30
 _STEPS_A_PLACE = 50
@@ -78,15 +79,31 @@ class Gauge:
         self.is_quick = is_quick(condition, x)
         self._names = tuple(sorted(self.base, key=str))
         # More bits do not help where the sides are equal, or where a term has only a few.
-        is_equation = any(relation.op == "==" for relation in condition.relations())
-        self._ladder = LADDER[: 1 if self.terms or is_equation else 3]
+        self._is_equation = any(relation.op == "==" for relation in condition.relations())
+        self._ladder = LADDER[: 1 if self.terms or self._is_equation else 3]
 
     def __call__(self, places: Sequence[Place]) -> list[Slack]:
         with working_precision(LADDER[0]):
-            columns = [self._term_along(term, places) for term in self.terms]
+            return self._slacks(places, [self._term_along(term, places) for term in self.terms])
+
+    def closely(self, place: Place) -> Slack:
+        """In balls, if an inequality's doubles cancel or give out there."""
+        (slack,) = self([place])
+        is_in_reach = isinstance(place, fmpq) and place.height_bits() < _BITS_IN_REACH
+        is_blurred = self.terms and slack.gap.rel_accuracy_bits() < _LEAST_BITS // 2
+        if self._is_equation or not (is_blurred and is_in_reach):
+            return slack
+        point = {**self.base, self.x: exact(place)}
+        columns = [[_value(term, point, _CLOSE_BITS)] for term in self.terms]
+        (closer,) = self._slacks([place], columns, LADDER[1:2])
+        return closer if closer.is_known else slack
+
+    def _slacks(
+        self, places: Sequence[Place], columns: list[list[arb]], ladder: Sequence[int] = ()
+    ) -> list[Slack]:
         rows = list(zip(places, *columns, strict=True))
         slacks, pending = [UNKNOWN] * len(rows), list(range(len(rows)))
-        for bits in self._ladder:
+        for bits in ladder or self._ladder:
             spend(_STEPS_A_PLACE * len(pending))
             with working_precision(bits), suppress(*NO_VALUE):
                 measure = _measure(self.condition, (*self._names, self.x, *self.terms), bits)
@@ -121,7 +138,7 @@ def _wants_more_bits(slack: Slack, place: Place, bits: int) -> bool:
     return slack.gap.rel_accuracy_bits() < _LEAST_BITS and (is_long or bits == LADDER[0])
 
 
-def _value(term: Term, point: Point) -> arb:
+def _value(term: Term, point: Point, bits: int = _TERM_BITS) -> arb:
     spend(_STEPS_A_TERM)
     with suppress(*NO_VALUE), at_most(_MOST_STEPS_A_TERM, traced=False):
         closed = substitute(term, point)
@@ -129,7 +146,7 @@ def _value(term: Term, point: Point) -> arb:
         fractions = (e for e in exponents if e.is_Rational)
         if any(abs(e) > limits.EXPONENT or e.q > _FINEST_EXPONENT for e in fractions):
             return NAN
-        number = value_of(closed, _TERM_BITS)
+        number = value_of(closed, bits)
         return arb(float(number.value)) if number.is_infinite else number.ball
     return NAN
 

@@ -6,20 +6,20 @@ from functools import cache
 
 import sympy as sy
 
-from ....theory.errors import InputError, PrecisionError
-from ....theory.formulas.conditions import AllOf, Condition, Relation
-from ....theory.formulas.functions import substitute
-from ....theory.formulas.symbols import P, named
-from ....theory.formulas.terms import Opaque, Term
-from ....theory.priors.prior import VARIABLES
-from ...arithmetic.closed_forms import Point
-from ...certificates.regions import search
-from ...certificates.single import DEFAULT_BUDGET
-from ...certificates.verifier.question import Question
-from ...certificates.verifier.regions import AIMS, EMPTY
-from ...enclosures.region import Region
-from ...enclosures.solver import solve
-from ..vocabulary.subject import PriorRoutine
+from ...theory.errors import InputError, PrecisionError
+from ...theory.formulas.conditions import AllOf, Condition, Relation
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.symbols import P, named
+from ...theory.formulas.terms import Opaque, Term
+from ...theory.priors.prior import VARIABLES
+from ..arithmetic.closed_forms import Point
+from ..certificates.regions import search
+from ..certificates.single import DEFAULT_BUDGET
+from ..certificates.verifier.question import Question
+from ..certificates.verifier.regions import AIMS, EMPTY
+from ..enclosures.region import Region
+from ..enclosures.solver import solve
+from .vocabulary.subject import PriorRoutine
 
 _AIMS = {"minimax": "minimax", "risk": "minimax", "stein": "stein", "Delta": "stein"}
 _PLACES = {"risk": "norm", "Delta": "w"}  # What a refutation calls the word's own argument.

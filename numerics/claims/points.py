@@ -7,15 +7,15 @@ from itertools import pairwise, product
 
 import sympy as sy
 
-from ....theory.errors import UndefinedError
-from ....theory.formulas.conditions import AllOf
-from ....theory.formulas.evidence import Evidence
-from ....theory.formulas.guard import SYMPY_FAILURES
-from ....theory.formulas.terms import Term
-from ....theory.precision import working_precision
-from ...arithmetic.closed_forms import LADDER, Point
-from ...enclosures.region import Region
-from ...enclosures.zeros import (
+from ...theory.errors import UndefinedError
+from ...theory.formulas.conditions import AllOf
+from ...theory.formulas.evidence import Evidence
+from ...theory.formulas.guard import SYMPY_FAILURES
+from ...theory.formulas.terms import Term
+from ...theory.precision import working_precision
+from ..arithmetic.closed_forms import LADDER, Point
+from ..enclosures.region import Region
+from ..enclosures.zeros import (
     WHOLE_LINE,
     in_order,
     integers_at,
@@ -25,7 +25,7 @@ from ...enclosures.zeros import (
     roots,
     simplest_between,
 )
-from ..evaluation.truth import Truth, defined_truth, truth
+from .evaluation.truth import Truth, defined_truth, truth
 
 _GRID_STEPS = 23
 _MOST_BITS = 10_000
