@@ -26,7 +26,6 @@ from ..verifier.enclosures import Enclosures, Maker
 from ..verifier.question import Box, Question, Span
 from ..verifier.regions import AIMS, EMPTY, OPEN, box_of, require_tiling, verify_part
 from . import boxes, corners
-from .corners import Point
 from .state import Stuck
 
 MOST_BOXES = 1_000
