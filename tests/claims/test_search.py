@@ -52,6 +52,36 @@ def test_a_kink_that_no_abs_shows_gives_no_wrong_envelope():
     assert not searched("H2(1/4) == 0", prior="u_shaped(a=0, b=1, h=1 + acos(cos(6*kappa)))")
 
 
+WILSON = "abs(j/20 - q) <= 1.96*sqrt(q*(1 - q)/20)"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        (f"sum(binomial(20,j)*q^j*(1-q)^(20-j)*cases({WILSON}, 1, 0), j, 0, 20) >= 0.85", "0<q<1"),
+        ("sum(exp(-l)*l^j/factorial(j), j, 0, floor(l)) > exp(-1) + 0.001", "0 < l < 5"),
+        ("sum(1/j, j, 1, floor(x)) >= log(x) + 0.31", "x >= 1"),
+    ],
+    ids=["coverage", "poisson", "harmonic"],
+)
+def test_a_sawtooth_is_tried_beside_its_jumps(claim):
+    assert searched(*claim).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ("x*y {} exp(x) + y*log(y) - y", "y > 1", "x > 1"),
+        ("t*q - log((1 + exp(t))/2) {} q*log(2*q) + (1-q)*log(2*(1-q))", "t > 0", "1/2 < q < 1"),
+    ],
+    ids=["fenchel", "chernoff"],
+)
+def test_sides_that_touch_along_a_curve_support_no_strict_relation(claim):
+    statement, *given = claim
+    assert not searched(statement.format("<"), *given)
+    assert searched(statement.format("<="), *given)
+
+
 def test_an_overshoot_in_a_thin_layer_is_found():
     point = searched("sum(sin(j*x)/j, j, 1, n) <= 1.84", "n >= 1", integer="n").witness.point
     x = float(point["x"])

@@ -7,13 +7,14 @@ from itertools import islice, permutations, product
 import sympy as sy
 from flint import arb
 
-from ....theory.formulas.conditions import Relation
+from ....theory.formulas.conditions import Cases, Condition, Relation
+from ....theory.formulas.domains import STEPS
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
-from ....theory.formulas.terms import Integral, Sum, holds_a_property
+from ....theory.formulas.terms import Integral, Sum, Term, holds_a_property
 from ....theory.precision import working_precision
-from ...arithmetic.closed_forms import LADDER, Point, ball_at, sign_of
-from ...enclosures.zeros import WHOLE_LINE, inward, located, roots
+from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
+from ...enclosures.zeros import WHOLE_LINE, inward, located, roots, simplest_between
 from .sampling import SIMPLE, Sampler
 
 _MOST_SIMPLE = 250
@@ -21,7 +22,8 @@ _MOST_TIES = 12
 _OFFSETS = [sign * sy.Rational(1, 10**n) for n in (2, 9) for sign in (1, -1)]
 _MOST_INTEGERS = 100_000
 _MOST_INTEGERS_AT_STEPS = 2_000
-_MOST_STEPS = 60
+_MOST_STEPS, _FIRST_STEPS = 60, 24
+_FINE_LINE = sorted({*WHOLE_LINE, *(1 - sy.Rational(1, 3**n) for n in range(2, 8))})
 _ROUND = sorted({base**n for base in (2, 3, 10) for n in range(31)})
 _MOST_SUSPECTS = 3
 _FAR_OUT = [sy.Integer(10) ** n for n in (2, 4, 6, 12)]
@@ -39,6 +41,8 @@ def probes(sampler: Sampler) -> Iterator[Point]:
     if task.condition.has(Integral, Sum):
         yield from islice(filter(sampler.admits, _layers(sampler)), _MOST_TIES)
     yield from islice(_along_edges(sampler), _MOST_TIES if task.is_costly else None)
+    if task.condition.has(*STEPS):
+        yield from islice(filter(sampler.admits, _beside_jumps(sampler)), _MOST_SIMPLE)
     for start in sampler.found[:1] if task.edges_of_terms else ():
         yield from islice(sampler.across(start, inside=True), _MOST_TIES)
     for relation in () if task.is_costly else task.condition.relations():
@@ -97,6 +101,39 @@ def _along_edges(sampler: Sampler) -> Iterator[Point]:
                     place = substitute(edge.place, {**start, y: far}) + side
                     if place.is_Rational and sampler.admits(point := {**start, y: far, x: place}):
                         yield point
+
+
+def _beside_jumps(sampler: Sampler) -> Iterator[Point]:
+    """A sawtooth, such as an interval's coverage, is lowest just to one side of a jump."""
+    for start, jump in product(sampler.found[:1], _jumps(sampler.task.condition)):
+        names = jump.free_symbols if jump.free_symbols <= start.keys() else set()
+        for x in sorted(names - sampler.region.integers, key=str):
+            others, places = {name: value for name, value in start.items() if name != x}, []
+            with suppress(*SYMPY_FAILURES), working_precision(LADDER[0]):
+                places = [rational(located(p)) for p in roots(jump, x, others, _FINE_LINE).places]
+            for place, side in product(places, (-1, 1)):
+                ends = (place + side * n * (abs(place) or 1) / sy.Integer(2**32) for n in (1, 2))
+                yield {**start, x: simplest_between(*sorted(ends))}
+
+
+def _jumps(formula: sy.Basic) -> list[sy.Expr]:
+    """What is 0 at a jump: at a floor's first steps, and in a sum's first terms."""
+    found = [jump for part in formula.args if not _is_need(formula, part) for jump in _jumps(part)]
+    if isinstance(formula, sy.floor):
+        found += [formula.args[0] - n for n in range(-_FIRST_STEPS // 4, _FIRST_STEPS)]
+    if isinstance(formula, sy.sign):
+        found.append(formula.args[0])
+    if isinstance(formula, Cases):
+        found += [relation.gap for relation in formula.args[0].relations()]
+    if isinstance(formula, Sum):
+        j, lo = formula.args[1], formula.args[3]
+        own = [jump for jump in found if jump.has(j)][:_MOST_SUSPECTS]
+        found += [substitute(jump, {j: lo + n}) for n in range(_FIRST_STEPS) for jump in own]
+    return list(dict.fromkeys(jump for jump in found if not jump.has(Term)))
+
+
+def _is_need(formula: sy.Basic, part: sy.Basic) -> bool:
+    return isinstance(formula, Term) and isinstance(part, Condition)
 
 
 def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:

@@ -35,6 +35,8 @@ _MOST_LANDMARKS = 40
 _MOST_NUMBERS = 3
 _THINNING = 5
 _MOST_MINIMA = 3
+_MOST_ROUNDS = 24
+_TOUCHING = 1e-9
 _DECADES_IN_BALLS = 16
 _MOST_SUSPECTS = 2  # Of one sample.
 
@@ -198,6 +200,10 @@ class Search:
             for bracket in _minima(samples, _MOST_MINIMA) if is_inequality else ():
                 closer = _descent(bracket, read, stretch, rounds, count)
                 yield Suspect(closer.point, closer.slack.gap < 0)
+                if _is_strict(part) and _seems_to_touch(bracket, closer):
+                    yield Drift(
+                        closer.point, "the sides seem to touch there, which < and > rule out"
+                    )
                 samples.append(closer)
             everything += samples
         return _most_promising(everything)
@@ -209,6 +215,19 @@ def _is_plain(place: Place) -> bool:
 
 def _is_inequality(part: Condition) -> bool:
     return any(relation.op != "==" for relation in part.relations())
+
+
+def _is_strict(part: Condition) -> bool:
+    return isinstance(part, Relation) and part.op in ("<", ">")
+
+
+def _seems_to_touch(bracket: "_Bracket", lowest: Sample) -> bool:
+    """Whether closing in on a minimum took nearly all of the slack, and of the ratio."""
+    first = bracket.samples[1].slack
+    return all(
+        not now > before * _TOUCHING
+        for now, before in zip(lowest.slack[:2], first[:2], strict=True)
+    )
 
 
 def _reach(part: Condition, is_single: bool) -> float:
@@ -322,7 +341,10 @@ def _minima(samples: list[Sample], most: int) -> list[_Bracket]:
 def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count: int) -> Sample:
     """Read more places on each side of the lowest, and keep its neighbours."""
     (left, best, right), measure = bracket
-    for _ in range(rounds):
+    for done in range(_MOST_ROUNDS):
+        # Go on for as long as the least value is not told from 0.
+        if done >= rounds and best.slack.gap > min(_gap(left), _gap(right)) / 2:
+            break
         sides = ((left.place, best.place), (best.place, right.place))
         places = stretch.inside(p for lo, hi in sides for p in between(lo, hi, count // 2))
         places = [p for p in places if left.place < p < right.place and p != best.place]
