@@ -52,6 +52,19 @@ def test_a_kink_that_no_abs_shows_gives_no_wrong_envelope():
     assert not searched("H2(1/4) == 0", prior="u_shaped(a=0, b=1, h=1 + acos(cos(6*kappa)))")
 
 
+def test_names_are_made_large_in_proportion():
+    # Hoeffding's constant is 2.
+    statement = "binomial(n, k)*q^k*(1 - q)^(n - k) <= exp(-2.1*n*(k/n - q)^2)"
+    finding = searched(statement, "0 <= k <= n", "n >= 1", "0 < q < 1", integer=["n", "k"])
+    assert finding.verdict == "refuted"
+
+
+def test_a_tight_bound_on_a_sum_that_is_lost_from_sight_is_not_supported():
+    # Dirichlet's constant is 0.15443, so this fails near n = 2e7.
+    statement = "sum(floor(n/j), j, 1, n) <= n*log(n) + 0.154*n + 2*sqrt(n)"
+    assert not searched(statement, "n >= 1", integer="n")
+
+
 WILSON = "abs(j/20 - q) <= 1.96*sqrt(q*(1 - q)/20)"
 
 

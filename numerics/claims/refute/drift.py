@@ -11,16 +11,17 @@ from ....theory.formulas.conditions import AllOf, Relation
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.reals import INFINITY, NAN
-from ....theory.formulas.terms import Limit
+from ....theory.formulas.terms import Limit, Sum
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, ball_text
 from ..evaluation.truth import TERM_BITS
 from ..evaluation.values import value_of
 from .places import Stretch
-from .slack import NO_VALUE, Gauge, Slack, exact
+from .slack import NO_VALUE, Gauge, Place, Slack, exact
 
 _LEAST_BITS = 16
+_FAR_ENOUGH, _CLOSE = 10**8, 0.01
 _LEVEL_RATIO = 0.97  # Of one fall to the one before, from which the falls have no sum.
 
 
@@ -52,6 +53,18 @@ def drift(gauge: Gauge, stretch: Stretch, side: int, slacks: list[Slack], is_sin
         now, limit = _now_and_in_the_limit(excess, gauge, stretch, side, 4)
         if now.sgn() * limit.sgn() < 0:
             return f"by the limit of the ratio of its sides, it fails {way}"
+    return ""
+
+
+def out_of_sight(
+    gauge: Gauge, stretch: Stretch, side: int, slacks: list[Slack], last: Place
+) -> str:
+    """Where the sides draw together, a small term may decide, beyond a walk that ended early."""
+    place, way = _end(gauge, stretch, side)
+    first, final = slacks[0].ratio, slacks[-1].ratio
+    is_early = place.is_infinite and gauge.condition.has(Sum) and abs(last) < _FAR_ENOUGH
+    if is_early and final < first / 4 and final < _CLOSE:
+        return f"the sides draw together {way}, and could be followed no further"
     return ""
 
 

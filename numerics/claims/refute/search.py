@@ -25,7 +25,7 @@ from ....theory.formulas.terms import Opaque, Routine, Term, terms_in
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, sizes_in
 from ...enclosures.zeros import located, roots
-from .drift import drift, late_turn
+from .drift import drift, late_turn, out_of_sight
 from .places import WALK, Stretch, around, between
 from .sampling import Sampler
 from .slack import NO_VALUE, UNKNOWN, Gauge, Place, Slack, exact, is_quick
@@ -189,7 +189,10 @@ class Search:
             for side in (-1, 1):
                 walked = yield from _walk(read_closely if is_dense else read, stretch, side, reach)
                 slacks = [sample.slack for sample in walked if is_inequality]
-                if slacks and (why := drift(gauge, stretch, side, slacks, is_single)):
+                why = drift(gauge, stretch, side, slacks, is_single) if slacks else ""
+                if slacks and is_single and not why:
+                    why = out_of_sight(gauge, stretch, side, slacks, walked[-1].place)
+                if why:
                     clear = [sample for sample in walked if sample.slack.gap > 0] or walked
                     yield Drift(clear[-1].point, why)
                 samples += (sample for sample in walked if _is_plain(sample.place))
