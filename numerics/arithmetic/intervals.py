@@ -5,15 +5,17 @@ all of them is shown separately.
 """
 
 from collections.abc import Callable, Mapping
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
 import sympy as sy
 from flint import arb, ctx
 
-from ...theory.formulas.conditions import Cases
+from ...theory.formulas.conditions import AllOf, Cases, Condition, Relation
+from ...theory.formulas.domains import stated_condition
 from ...theory.formulas.functions import NODE_RECORDS
-from ...theory.formulas.records.record import Function, Record
+from ...theory.formulas.reals import is_wide
+from ...theory.formulas.records.record import Function, Record, record_tree
 from ...theory.work import spend
 from .closed_forms import REAL, compiler, rational
 from .program import Arithmetic
@@ -143,6 +145,39 @@ def _by_ball(key: Any, bounds: Interval = WHOLE) -> Callable[..., Interval]:
     return lambda *xs: Interval.around(REAL.functions[key](*(x.ball for x in xs))) & bounds
 
 
+@cache
+def _condition(record: Record, text: str) -> tuple[list[sy.Symbol], Condition]:
+    names = {name: sy.Dummy(real=True) for name in record.arguments.split()}
+    return list(names.values()), stated_condition(record_tree(text), names)
+
+
+def _holds(condition: Condition, box: Mapping[sy.Symbol, Interval]) -> bool:
+    if isinstance(condition, Relation):
+        return interval_of(condition.gap, box).signs() <= condition.signs
+    return (all if isinstance(condition, AllOf) else any)(_holds(c, box) for c in condition.args)
+
+
+def _by_conditions(key: Any, record: Record, *xs: Interval) -> Interval:
+    """By what the record knows of its sign and its slope, which needs no bounded box."""
+    *parameters, z = xs
+    if record.lo == 0 and z.hi > 0:
+        z &= Interval(_ZERO, _INF, nonzero=not record.is_closed)
+
+    def holds(text: str) -> bool:
+        names, condition = _condition(record, text)
+        return _holds(condition, dict(zip(names, [*parameters, z], strict=True)))
+
+    found = _by_ball(key)(*parameters, z)
+    is_narrow = found.ball.is_finite() and not is_wide(found.ball)
+    for text, (least, most) in ((record.rises_if, z[:2]), (record.falls_if, z[1::-1])):
+        if text and not is_narrow and holds(text):
+            at = partial(REAL.functions[key], *(x.ball for x in parameters))
+            found &= Interval(max(_down(at(least)), _ZERO), _up(at(most)))
+    if not found.lo > 0 and holds(record.positive_if):
+        found &= Interval(_ZERO, _INF, nonzero=True)
+    return found
+
+
 def _wave(key: Any, slope: Any, x: Interval) -> Interval:
     """sin or cos, which is monotone where the other keeps its sign."""
     if REAL.functions[slope](x.ball).contains(0) or not x.ball.is_finite():
@@ -194,6 +229,7 @@ INTERVALS = Arithmetic(
     {
         **{key: _by_ball(key) for key in REAL.functions},
         **_MONOTONE,
+        **{k: partial(_by_conditions, k, r) for k, r in NODE_RECORDS.items() if r.positive_if},
         # The rest only sharpen what a ball would give.
         sy.Pow: _power,
         sy.sin: _sin,

@@ -66,8 +66,7 @@ def _singular(expr: sy.Expr, facts: Facts) -> Iterator[sy.Expr]:
             yield expr.base
     elif record.is_analytic:
         yield from () if record.is_closed else record.margins(expr.args[-1])
-        if record.poles:
-            yield stated(record.poles, expr)
+        yield from (stated(zeros, expr) for zeros in (record.poles, record.breaks) if zeros)
         if record.gamma_poles and (z := stated(record.gamma_poles, expr)).has(*ENDS):
             yield z if facts.signs(join(z)) == POSITIVE else sy.sin(sy.pi * z)
     elif not isinstance(expr, sy.Add | sy.Mul | sy.Min | sy.Max | sy.Abs):

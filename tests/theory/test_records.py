@@ -4,7 +4,7 @@ import operator
 import pickle
 import subprocess
 import sys
-from functools import reduce
+from functools import cache, reduce
 from itertools import pairwise, product
 
 import mpmath
@@ -26,8 +26,15 @@ from shrinkproof.theory.formulas.syntax import parse
 from shrinkproof.theory.precision import working_precision
 
 PLACES = [-7.25, -2, -1.375, -1, -0.625, -0.125, 0, 0.125, 0.625, 1, 1.375, 2, 7.25]
-PARAMETERS = {"n": [0, 1, 2], "at_zero": [0.5]}
+PARAMETERS = {"n": [-1, 0, 1, 2, 2.5], "at_zero": [0.5], "nu": [-2, -1.25, 0, 0.375, 1, 2.5]}
 OTHERWISE = [-0.25, 0.375, 1, 2.5]
+OWN_PARAMETERS = {
+    "uppergamma": [(-1.5,), (0,), (0.375,), (1,), (2.5,), (3,)],
+    "hyp2f1": [
+        (0.375, 1, 2.5), (1, 1, 2), (-2, 0.375, 1), (2.5, 0.375, -0.25), (1, 2.5, 0.375), (1, 1, 0),
+    ],
+    "zeta_derivative": [(-1,), (1,), (1.5,)],
+}  # fmt: skip
 OPERATIONS = {
     "sum": lambda *x: sum(x), "product": lambda *x: reduce(operator.mul, x), "power": operator.pow,
     "negate": operator.neg, "invert": lambda x: 1 / x, "and": lambda *x: all(x),
@@ -57,6 +64,9 @@ def call(record, *arguments):
     return getattr(mpmath, entry)(*arguments) if isinstance(entry, str) else entry(mp, *arguments)
 
 
+_remembered = cache(call)
+
+
 def read(tree, names):
     tree = parse(tree) if isinstance(tree, str) else tree
     if tree.kind in ("number", "name"):
@@ -73,7 +83,7 @@ def read(tree, names):
 def true_value(record, arguments):
     """None where there is no finite real one."""
     try:
-        value = call(record, *arguments)
+        value = _remembered(record, *arguments)
     except (ValueError, ZeroDivisionError):
         return None
     return value if isinstance(value, mpf) and abs(value) != mp.inf else None
@@ -82,7 +92,8 @@ def true_value(record, arguments):
 def points(record, places=PLACES):
     parameters = (PARAMETERS.get(name, OTHERWISE) for name in record.arguments.split()[:-1])
     last = PARAMETERS.get(record.arguments.split()[-1], places)
-    return [[*map(mpf, point)] for point in product(*parameters, last)]
+    settings = OWN_PARAMETERS.get(record.name) or product(*parameters)
+    return [[*map(mpf, (*fixed, z))] for fixed, z in product(settings, last)]
 
 
 def is_inside(record, z):
@@ -99,8 +110,10 @@ def cases(record, places=PLACES):
 def applying(rules, record, places):
     """The cases of each rule, each with its formula as a function of theta."""
     for formula, _, condition in (rule.partition(" if ") for rule in rules):
-        named = [(record.named(p) | {"s": mpmath.sign(p[-1])}, v) for p, v in cases(record, places)]
-        met = [(names, v) for names, v in named if not condition or read(condition, names)]
+        inside = [p for p in points(record, places) if is_inside(record, p[-1])]
+        chosen = [p for p in inside if not condition or read(condition, record.named(p))]
+        valued = [(p, v) for p in chosen if (v := true_value(record, p)) is not None]
+        met = [(record.named(p) | {"s": mpmath.sign(p[-1])}, v) for p, v in valued]
         assert met, formula
         for names, value in met:
             yield value, [read(formula, names | {"theta": theta}) for theta in (0, 1)]
@@ -179,6 +192,7 @@ def test_signs_laws_and_identities(record):
     for point, value in cases(record):
         names = record.named(point)
         assert not record.laws or read(record.laws, names | {"v": value}), point
+        assert value > 0 or not (record.positive_if and read(record.positive_if, names)), point
         assert value != 0 or not record.is_never_zero
         if record.positive and all(names[name] > 0 for name in record.positive.split()):
             assert value > 0
@@ -199,6 +213,47 @@ def test_it_is_monotone_between_its_limits(record):
         value = arb(call(record, side * mpf(1e6) if end is None else end - side * mpf(1e-40)))
         is_reached = abs(value - limit) < 1e-4
         assert is_reached if arb(limit).is_finite() else value * side * record.direction > 10
+
+
+@each(lambda record: record.rises_if or record.falls_if)
+def test_it_is_monotone_where_it_says_so(record):
+    way, met = (1 if record.rises_if else -1), 0
+    for (first, before), (second, after) in pairwise(cases(record)):
+        holds = (read(record.rises_if or record.falls_if, record.named(p)) for p in (first, second))
+        if first[:-1] == second[:-1] and all(holds):
+            assert way * (after - before) >= 0 <= min(before, after), first
+            met += 1
+    assert met
+
+
+@each(lambda record: record.positive_if)
+def test_a_wide_box_holds_the_values_in_it(record):
+    function, finite = intervals.INTERVALS.functions[node_of(record)], 0
+    for point, true in cases(record):
+        for widths in ((0, 0.5), (0.125, 0), (0.125, 0.5), (0, "inf")):
+            *parameters, z = map(arb, point)
+            box = [intervals.Interval(x - widths[0], x + widths[0]) for x in parameters]
+            span = function(*box, intervals.Interval(z, z + arb(widths[1])))
+            slack = arb(1e-40 * (1 + abs(true)))
+            assert span.lo - slack <= arb(true) <= span.hi + slack, point
+            finite += span.ball.is_finite()
+    assert finite > 8
+
+
+@pytest.mark.parametrize(
+    ("formula", "signs"),
+    [
+        ("besselk(b, x)", {1}), ("besseli(a, x)", {1}), ("besseli(b, x)", {-1, 0, 1}),
+        ("uppergamma(b, x)", {1}), ("lowergamma(a, x)", {1}), ("lowergamma(b, x)", {-1, 0, 1}),
+        ("1 - expint(2, 1 + x)", {1}), ("hyperu(a, b, x)", {1}), ("hyp1f1(a, a + 1, x)", {1}),
+        ("hyp1f1(a, 1, -x)", {-1, 0, 1}), ("2 - zeta(2 + x)", {1}), ("zeta(x)", {-1, 0, 1}),
+    ],
+)  # fmt: skip
+def test_signs_on_an_unbounded_box(formula, signs):
+    names = {name: sy.Symbol(name, real=True) for name in "abx"}
+    positive = intervals.Interval(arb(0), arb("inf"), nonzero=True)
+    box = dict(zip(names.values(), (positive, intervals.WHOLE, positive), strict=True))
+    assert intervals.interval_of(term_of(parse(formula), names), box).signs() == signs
 
 
 @each(lambda record: record.near_zero or record.far_out or record.envelope)
@@ -234,6 +289,9 @@ def test_the_literal_evaluator_loads_no_algebra():
     [
         ("hyp1f1(1, 2, kappa)", "expm1(kappa)/kappa"),
         ("digamma(2 + kappa) - digamma(1 + kappa)", "1/(1 + kappa)"),
+        ("besselk(1/2, 1 + kappa)", "exp(-kappa)/sqrt(1 + kappa)"),
+        ("lowergamma(1, kappa)", "1 - exp(-kappa)"),
+        ("hyp2f1(1, 1, 2, -kappa)", "log(1 + kappa)/kappa"),
         ("binomial(kappa + 2, 2)*factorial(floor(pi))", "3*(kappa + 2)*(kappa + 1)"),
     ],
 )

@@ -14,7 +14,7 @@ import sympy as sy
 
 from ..formulas.branches import floor
 from ..formulas.conditions import AllOf, Cases, Condition, Relation
-from ..formulas.domains import STEPS, by_rules, derivative, domain
+from ..formulas.domains import STEPS, by_rules, derivative, domain, further_needs
 from ..formulas.functions import exp, has_high_power, power, rebuild, record_of, substitute
 from ..formulas.signs import constant_sign
 from ..formulas.special import elementary, written_out
@@ -323,7 +323,9 @@ class Asymptotics:
 
     def _of_rules(self, rules: Sequence[str], f: sy.Expr, **more: sy.Expr) -> Germ:
         inside = AllOf(*(Relation(">", margin) for margin in record_of(f).margins(f.args[-1])))
-        if not self._is_met(inside) or (form := by_rules(rules, f, self._applies, **more)) is None:
+        if not all(map(self._is_met, (inside, *further_needs(f)))):
+            raise NoGermError
+        if (form := by_rules(rules, f, self._applies, **more)) is None:
             raise NoGermError
         return self._germ(form)
 
@@ -365,7 +367,9 @@ class Asymptotics:
     def _cancelled(self, f: sy.Expr, size: sy.Expr) -> Germ:
         """A sum that is o(exp(size)), as its largest terms cancel."""
         for call in f.atoms(sy.Function):
-            may_be_singular = len(call.args) > 1 and record_of(call).margins(0)
+            may_be_singular = len(call.args) > 1 and (
+                record_of(call).margins(0) or record_of(call).breaks
+            )
             if may_be_singular and self._limit(self._germ(call.args[-1]).size).is_infinite:
                 raise NoGermError  # A slope would only shift its parameters.
         if f not in self._tidy and not has_high_power(f) and self._spend():

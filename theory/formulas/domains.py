@@ -77,7 +77,30 @@ def own_domain(expr: sy.Expr) -> list[Condition]:
     if record.gamma_poles:
         z = stated(record.gamma_poles, expr)
         needs.append(AnyOf(Relation(">", z), is_whole(z).negated()))
-    return needs
+    return needs + further_needs(expr)
+
+
+def further_needs(call: sy.Expr) -> list[Condition]:
+    """Its record's `needs`, less what fractions among the arguments settle."""
+    if not (record := record_of(call)).needs:
+        return []
+    need = _pruned(stated_condition(record_tree(record.needs), record.named(call.args)))
+    return list(need.args) if isinstance(need, AllOf) else [need]
+
+
+def _pruned(condition: Condition) -> Condition:
+    truth = condition.decided(_fraction_sign)
+    if truth or isinstance(condition, Relation):
+        return AllOf() if truth else condition
+    if truth is False:  # The parts say why.
+        return condition
+    parts = [_pruned(part) for part in condition.args]
+    rest = [part for part in parts if part.decided(_fraction_sign) is None]
+    return rest[0] if len(rest) == 1 else type(condition)(*rest)
+
+
+def _fraction_sign(relation: Relation) -> int | None:
+    return int(sy.sign(relation.gap)) if relation.gap.is_Rational else None
 
 
 def domain(expr: sy.Expr) -> list[Condition]:
@@ -106,6 +129,8 @@ def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
             found.append(expr.args[0])
         case sy.Pow() if not (expr.exp.is_Integer or (expr.exp.is_Rational and expr.exp > 1)):
             found.append(expr.base)
+        case sy.Function() if record_of(expr).breaks:
+            found.append(stated(record_of(expr).breaks, expr))
         case sy.Function() if record_of(expr).is_closed:
             found += record_of(expr).margins(expr.args[-1])
         case sy.floor():

@@ -1,7 +1,7 @@
 """The records' functions in SymPy, guarded where it would compute a huge number."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import sympy as sy
@@ -15,7 +15,8 @@ from .branches import NODES, PLAIN_FACTORIAL, Abs, head
 from .constants import Enclosed, InertConstant, ball_of, guarded
 from .records import BY_NAME, RECORDS
 from .records.record import Record
-from .syntax import Node, parse
+from .records.record import record_tree as record_tree
+from .syntax import Node
 
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
 _PLAIN_ROOT = 12
@@ -79,9 +80,13 @@ def loggamma(z: sy.Expr) -> sy.Expr:
 
 def polygamma(order: sy.Expr, z: sy.Expr) -> sy.Expr:
     """At a long fraction, SymPy would write out a sum with as many terms."""
-    if z.is_Rational and max(abs(z.p), z.q) > _PLAIN_HARMONIC and not (z.is_Integer and z < 0):
+    if order.is_Rational and not (order.is_Integer and order.p >= 0):
+        return sy.nan
+    is_plain = order.is_Integer and order.p <= _PLAIN_HARMONIC
+    is_long = z.is_Rational and (max(abs(z.p), z.q) > _PLAIN_HARMONIC or not is_plain)
+    if is_long and not (z.is_Integer and z <= 0):
         z = sy.sign(z) * InertConstant(abs(z))
-    return sy.polygamma(order, z)
+    return sy.polygamma(order, z).replace(sy.zeta, partial(_call, BY_NAME["zeta"]))
 
 
 class RecordedFunction(Enclosed, sy.Function):  # type: ignore[misc]
@@ -103,7 +108,7 @@ class RecordedFunction(Enclosed, sy.Function):  # type: ignore[misc]
         return True if signs and all(signs) and all(part.is_real for part in self.args) else None
 
     def _eval_is_extended_real(self) -> bool | None:
-        is_unrestricted = not record_of(self).margins(0)
+        is_unrestricted = not (record_of(self).margins(0) or record_of(self).needs)
         return True if is_unrestricted and all(part.is_real for part in self.args) else None
 
 
@@ -117,7 +122,6 @@ _CLASSES = {r.node: getattr(sy, r.node) for r in RECORDS if r.is_sympys} | OWN_N
 # By the key that `head` gives.
 NODE_RECORDS: dict[Any, Record] = {node: BY_NAME[name] for name, node in _CLASSES.items()}
 _NOTHING_KNOWN = Record()
-record_tree = cache(parse)
 
 _AGAINST_HUGE = {sy.Pow: power, sy.exp: exp, sy.loggamma: loggamma, sy.polygamma: polygamma}
 _GUARDED: dict[type, Any] = {**_AGAINST_HUGE, **NODES}
@@ -146,6 +150,8 @@ def term_of(tree: Node, names: Mapping[str, sy.Expr]) -> sy.Expr:
 
 
 def _call(record: Record, *arguments: sy.Expr) -> sy.Expr:
+    if record.with_one_more and len(arguments) == record.counts[-1]:
+        record = BY_NAME[record.with_one_more]
     if record.means:
         return term_of(record_tree(record.means), record.named(arguments))
     node = _CLASSES[record.node]

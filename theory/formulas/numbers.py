@@ -16,7 +16,7 @@ from ..precision import working_precision
 from .branches import NODES, Abs
 from .build import FormulaBuilder, decimal, parse_formula
 from .constants import InertConstant, ball_of, guarded
-from .functions import FUNCTIONS, rebuild, substitute
+from .functions import FUNCTIONS, RecordedFunction, rebuild, substitute
 from .records import BY_NAME
 from .symbols import named
 from .syntax import Node, parse
@@ -57,7 +57,8 @@ def _with_our_nodes(expr: sy.Expr) -> sy.Expr:
         is_double = expr._prec == 53 and float(expr) == expr  # SymPy prints too few digits of one.
         return decimal(str(float(expr) if is_double else expr))
     parts = [_with_our_nodes(part) for part in expr.args]
-    if (record := BY_NAME.get(type(expr).__name__)) and not record.node:  # A formula in others.
+    record = None if isinstance(expr, RecordedFunction) else BY_NAME.get(type(expr).__name__)
+    if record and not record.is_sympys and len(parts) in record.counts:  # SymPy's namesake.
         return guarded(FUNCTIONS[record.name][0](*parts))
     return rebuild(expr, parts) if expr.func in NODES or parts != list(expr.args) else expr
 

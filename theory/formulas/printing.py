@@ -24,6 +24,13 @@ class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
         order, z = map(self._print, expr.args)
         return f"digamma({z})" if order == "0" else f"polygamma({order}, {z})"
 
+    def _print_uppergamma(self, expr: sy.Expr) -> str:
+        a, z = map(self._print, expr.args)
+        return f"E1({z})" if a == "0" else f"uppergamma({a}, {z})"
+
+    def _print_hurwitz_zeta(self, expr: sy.Expr) -> str:
+        return f"zeta({self.stringify(expr.args, ', ')})"
+
     def _print_cot(self, expr: sy.Expr) -> str:
         return f"(1/tan({self._print(expr.args[0])}))"
 

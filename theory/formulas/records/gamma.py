@@ -7,6 +7,7 @@ from typing import Any
 from flint import acb, arb, fmpq
 
 from ..reals import NAN, Real, monotone, on_balls, require_no_pole, whole
+from .ranges import is_whole
 from .record import Record, standard
 
 _FAR = 2**20
@@ -29,6 +30,8 @@ def _gamma(z: Real) -> Real:
 def _polygamma(n: Any, z: Any) -> Any:
     if n == 0:
         return z.digamma()
+    if not (is_whole(n) and n.real > 0):
+        return z + NAN
     value = acb(z).polygamma(acb(n))
     return value if isinstance(z, acb) else value.real if value.imag.contains(0) else NAN
 
@@ -36,6 +39,12 @@ def _polygamma(n: Any, z: Any) -> Any:
 def _wide_polygamma(n: arb, z: arb) -> arb:
     """On (0, oo) each is monotone."""
     return monotone(partial(_polygamma, n))(z) if z > 0 else arb(_polygamma(n, z))
+
+
+def _mpmath_polygamma(mp: Any, n: Any, z: Any) -> Any:
+    if n < 0 or not mp.isint(n):
+        raise ValueError("the order is not a whole number")
+    return mp.psi(int(n), z)
 
 
 RECORDS = [
@@ -62,9 +71,12 @@ RECORDS = [
         wide=lambda z: z.lgamma() if z > 0 else NAN, near_zero=("loggamma(1 + z) - log(z)",),
     ),
     Record(
-        node="polygamma", arguments="n z", is_sympys=True, gamma_poles="z", is_analytic=True,
+        "polygamma", node="polygamma", arguments="n z", is_sympys=True, gamma_poles="z",
+        needs="n >= 0 and n == floor(n)", is_analytic=True,
         real=_polygamma, wide=_wide_polygamma, complex=_polygamma,
-        mpmath=lambda ctx, n, z: ctx.psi(int(n), z),
+        mpmath=_mpmath_polygamma,
+        laws="z <= 0 or ((n != 1 or 2*z + 1 < 2*z^2*v < 2*z + 2) and (n != 2 or v < 0)"
+        " and (n != 3 or v > 0))",
         near_zero=("polygamma(n, 1 + z) + gamma(n + 1)/(-z)^(n + 1)",),
         leading_far_out=("log(z) if z > 0 and n == 0", "-gamma(n)/(-z)^n if z > 0 and n > 0"),
     ),

@@ -1,11 +1,12 @@
-"""The confluent hypergeometric functions: Kummer's 1F1 and Tricomi's U."""
+"""The hypergeometric functions: Kummer's 1F1, Tricomi's U and Gauss's 2F1."""
 
 from functools import partial
 from typing import Any
 
 from flint import acb, arb, ctx
 
-from ..reals import NAN, PLUS_MINUS, is_wide, monotone
+from ..reals import COMPLEX_NAN, NAN, PLUS_MINUS, is_wide, monotone, off_cut
+from .ranges import by_corners, is_whole, sharply
 from .record import Record
 
 
@@ -62,16 +63,54 @@ def _hyperu(a: Any, b: Any, z: Any) -> Any:
     return z.hypgeom_u(a, b)
 
 
+def _gauss(a: Any, b: Any, c: Any, z: Any) -> Any:
+    return z.hypgeom_2f1(a, b, c)
+
+
+def _terminates(*tops: Any) -> bool:
+    return any(is_whole(top) and top.real <= 0 for top in tops)
+
+
+def _hyp2f1(a: arb, b: arb, c: arb, z: arb) -> arb:
+    """Its series, or Euler's integral, shows where it is monotone in each argument."""
+    is_defined = z < 1 or (z <= 1 and c - a - b > 0) or _terminates(a, b)
+    if not (is_defined and (c > 0 or not c.contains_integer())):
+        return NAN
+    if (a > 0 and b > 0 and c > 0 and z >= 0) or (z <= 1 and (c > b > 0 or c > a > 0)):
+        return by_corners(_gauss, a, b, c, z)
+    is_exact = all(x.is_exact() for x in (a, b, c, z))
+    return sharply(_gauss, a, b, c, z) if is_exact else arb(_gauss(a, b, c, z))
+
+
+def _complex_hyp2f1(a: acb, b: acb, c: acb, z: acb) -> acb:
+    has_pole = c.contains_integer() and not c.real > 0
+    is_analytic = not has_pole and (off_cut(1 - z) or _terminates(a, b))
+    return acb(_gauss(a, b, c, z)) if is_analytic else COMPLEX_NAN
+
+
+def _mpmath_hyp2f1(mp: Any, a: Any, b: Any, c: Any, z: Any) -> Any:
+    terminates = any(mp.isint(top) and top <= 0 for top in (a, b))
+    if (mp.isint(c) and c <= 0) or not (terminates or z < 1 or (z == 1 and c > a + b)):
+        raise ValueError("an argument out of range")
+    return mp.hyp2f1(a, b, c, z, zeroprec=4 * mp.prec if terminates else None)
+
+
+_EULER = "(c > b > 0 or c > a > 0) and z < 1"  # It is a mean of (1 - z t)^-a or (1 - z t)^-b.
+
 RECORDS = [
     Record(
         "hyp1f1", node="hyp1f1", arguments="a b z", gamma_poles="b", is_analytic=True,
         derivative="a/b*hyp1f1(a + 1, b + 1, z)", real=lambda a, b, z: z.hypgeom_1f1(a, b),
         wide=_hyp1f1, complex=_hyp1f1, mpmath="hyp1f1", is_slow_far_out=True, point=(0, 1),
+        positive_if="b > 0 and ((a >= 0 and z >= 0) or (b >= a and (z <= 0 or a >= 0)))",
+        rises_if="b > 0 and a >= 0 and (z >= 0 or b >= a)",
+        laws="b <= 0 or a < 0 or ((z < 0 or v >= 1) and (b < a or (v > 0 and b*v >= b + a*z)))",
     ),
     Record(
         "hyperu", node="hyperu", arguments="a b z", lo=0, is_analytic=True,
         derivative="(-a)*hyperu(a + 1, b + 1, z)", real=_hyperu, wide=_wide_hyperu, complex=_hyperu,
         mpmath=_mpmath_hyperu, positive="a z", direction=-1,
+        positive_if="a >= 0 or a - b + 1 >= 0", falls_if="a >= 0", laws="a < 0 or v > 0",
         near_zero=(
             "z^(1 - b)*hyperu(a - b + 1, 2 - b, z) if b > 1",  # Kummer's relation.
             # Laplace's integral, cut at t = 1 and compared with E_1(z).
@@ -84,5 +123,16 @@ RECORDS = [
             "-log(z)/gamma(a) if b == 1 and (a > 0 or sin(pi*a) != 0)",
         ),
         leading_far_out=("z^(-a)",),
+    ),
+    Record(
+        "hyp2f1", node="hyp2f1", arguments="a b c z", gamma_poles="c", breaks="1 - z",
+        needs="z < 1 or (z == 1 and c > a + b) or (a <= 0 and a == floor(a))"
+        " or (b <= 0 and b == floor(b))",
+        is_analytic=True, derivative="a*b/c*hyp2f1(a + 1, b + 1, c + 1, z)", real=_hyp2f1,
+        complex=_complex_hyp2f1, mpmath=_mpmath_hyp2f1, point=(0, 1),
+        positive_if=f"(a >= 0 and b >= 0 and c > 0 and z >= 0) or ({_EULER})",
+        rises_if="a >= 0 and b >= 0 and c > 0 and (z >= 0 or c > a or c > b)",
+        laws="(a < 0 or b < 0 or c <= 0 or z < 0 or c*v >= c + a*b*z)"
+        " and (z >= 1 or v > 0 or ((c <= b or b <= 0) and (c <= a or a <= 0)))",
     ),
 ]  # fmt: skip

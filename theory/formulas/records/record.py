@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from flint import acb, arb
 
+from ...errors import UndefinedError
 from ..reals import NAN, Real, on_balls, require, require_no_pole
+from ..syntax import parse
 
 Function = Callable[..., Any]
 # Each is "FORMULA" or "FORMULA if CONDITION", in the arguments. `s` is the sign of z, and `theta`
 # is some number in [0, 1].
 Rules = tuple[str, ...]
+
+record_tree = cache(parse)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +26,7 @@ class Record:
     names: str = ""  # As typed, with spaces between.
     arguments: str = "z"
     most_arguments: int = 0  # If more may follow.
+    with_one_more: str = ""  # The record that a call with one more argument stands for.
     means: str = ""  # What a typed call is built as, if not as the node.
     node: str = ""  # The name of its class in an expression.
     is_sympys: bool = False  # Otherwise the class is made from this record.
@@ -30,6 +36,8 @@ class Record:
     is_closed: bool = False
     poles: str = ""  # They are this formula's zeros.
     gamma_poles: str = ""  # The argument that may not be 0, -1, -2, ...
+    needs: str = ""  # Any further condition on the arguments.
+    breaks: str = ""  # With `needs`: at this formula's zeros it may be singular, or its domain end.
     is_analytic: bool = False  # Inside that domain.
     derivative: str = ""  # In z. SymPy's classes have their own.
 
@@ -46,8 +54,12 @@ class Record:
     direction: int = 0  # 1 or -1 if strictly monotone on its domain, given `positive` parameters.
     limits: tuple[Any, Any] | None = None  # At the ends of its domain, if it is monotone.
     point: tuple[int, int] | None = None  # (z, its value there).
+    positive_if: str = ""  # A condition under which it is positive, if it is defined.
+    rises_if: str = ""  # On a box where this holds, it is not negative and does not fall in z.
+    falls_if: str = ""
     laws: str = ""  # What its value v obeys on the domain. No function may appear.
 
+    special: Rules = ()  # Its values in simpler functions, wherever it is defined.
     identity: str = ""  # The same function in simpler ones.
     near_zero: Rules = ()  # Identities that show a singularity at z = 0.
     far_out: Rules = ()  # Identities, for large |z|.
@@ -62,12 +74,14 @@ class Record:
     @property
     def counts(self) -> range:
         least = len(self.arguments.split())
-        return range(least, max(least, self.most_arguments) + 1)
+        most = least + 1 if self.with_one_more else max(least, self.most_arguments)
+        return range(least, most + 1)
 
     @property
     def is_entire(self) -> bool:
         """Analytic on the whole real line."""
-        return self.is_analytic and not (self.margins(0) or self.poles or self.gamma_poles)
+        is_restricted = self.margins(0) or self.poles or self.gamma_poles or self.needs
+        return self.is_analytic and not is_restricted
 
     @property
     def is_positive(self) -> bool:
@@ -85,6 +99,12 @@ class Record:
 
     def value(self, *arguments: Real) -> Real:
         """The literal reading. It raises UndefinedError where there is certainly no value."""
+        from ..literal import Literal  # It reads the records, and their text is read by it.
+        from . import BY_NAME
+
+        if self.with_one_more and len(arguments) == self.counts[-1]:
+            other: Record = BY_NAME[self.with_one_more]
+            return other.value(*arguments)
         if self.literal:
             return self.literal(*arguments)  # type: ignore[no-any-return]
         if self.gamma_poles:
@@ -92,6 +112,10 @@ class Record:
         signs = {0, 1} if self.is_closed else {1}
         margins = self.margins(arguments[-1])
         inside = [require(margin, signs, "an argument out of range") for margin in margins]
+        if self.poles:
+            Literal(self.named(arguments)).value(record_tree(f"1/({self.poles})"))
+        if self.needs and Literal(self.named(arguments)).truth(record_tree(self.needs)) is False:
+            raise UndefinedError("an argument out of range")
         return on_balls(self.real, *arguments) if self.real and all(inside) else NAN
 
 
