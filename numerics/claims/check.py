@@ -38,10 +38,13 @@ def check(
     let: Mapping[str, object] | None = None,
     seconds: float | None = None,
     proved: bool = False,
+    as_: str = "",
+    uniform: Texts = (),
 ) -> Finding:
     """Decide a statement, or a list of steps, for all real values that meet the hypotheses.
 
-    The finding is true if the statement is proved or, unless `proved` is set, supported.
+    The finding is true if the statement is proved or, unless `proved` is set, supported. With
+    `as_`, such as "n -> oo", the statement is to hold in the end, at once for all `uniform` names.
 
     >>> check("log(1 + x) <= x", given="x > -1").verdict
     'proved'
@@ -49,7 +52,7 @@ def check(
     refuted (exact): 2^n > n^2
       witness: n = 2: left = 4, right = 4
     """
-    claim = claim_of(statement, given, integer, prior, let)
+    claim = claim_of(statement, given, integer, prior, let, as_, uniform)
     (finding,) = check_claims([claim], seconds, proved=proved)
     return finding
 
@@ -74,6 +77,8 @@ def assert_holds(
     let: Mapping[str, object] | None = None,
     seconds: float | None = None,
     proved: bool = False,
+    as_: str = "",
+    uniform: Texts = (),
 ) -> Finding:
     """For a test: fail, with the witness, unless the statement is supported (or `proved`).
 
@@ -81,7 +86,7 @@ def assert_holds(
     'exact'
     """
     __tracebackhide__ = True
-    finding = check(statement, given, integer, prior, let, seconds, proved)
+    finding = check(statement, given, integer, prior, let, seconds, proved, as_, uniform)
     if not finding:
         raise AssertionError(repr(finding))
     return finding
@@ -93,6 +98,8 @@ def claim_of(
     integer: Texts = (),
     prior: Prior | str | Iterable[Prior | str] | None = None,
     let: Mapping[str, object] | None = None,
+    as_: str = "",
+    uniform: Texts = (),
 ) -> Claim:
     if not isinstance(statement, str | Iterable):
         raise InputError(f"a statement is text, such as 'x >= 0'; got {type(statement).__name__}")
@@ -102,6 +109,8 @@ def claim_of(
         "integer": listed(integer),
         "prior": listed(prior or ()),
         "let": let or {},
+        "as": as_,
+        "uniform": listed(uniform),
     }
     return with_setting(Claim(), table)
 

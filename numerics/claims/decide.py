@@ -13,7 +13,7 @@ from ...theory.claims.grammar import symbol
 from ...theory.claims.problem import Goal, Problem, names_in, read_problem
 from ...theory.errors import DisagreementError, InputError
 from ...theory.formulas.conditions import AllOf, Condition, Relation
-from ...theory.formulas.terms import Limit
+from ...theory.formulas.terms import Eventually, Limit
 from ...theory.precision import exclusive
 from ...theory.work import MILLION, backstop
 from ..enclosures.refinement import plainly
@@ -148,7 +148,8 @@ def _of_goal(claim: Claim, case: Case, goal: Goal, effort: _Effort) -> Finding:
     used = stated.symbols | AllOf(goal.condition, *goal.needs).free_symbols
     facts = Region().given(*problem.facts)
     constant = (fact for fact in facts.conditions if not fact.free_symbols)
-    limited = {symbol(limit.args[1].name) for limit in goal.condition.atoms(Limit)}
+    limits = goal.condition.atoms(Limit, Eventually)
+    limited = {symbol(x.name) for limit in limits for x in limit.bound_symbols}
     ranges = [*facts.around(used | limited).conditions, *constant]
     assumed = [fact for fact in ranges if _is_left_to_the_prior(fact, stated)]
     needs = (need for need in dict.fromkeys((*goal.needs, *ranges)) if need not in assumed)
@@ -253,6 +254,7 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
         weakest,
         evidence=min((f.evidence or "sampled" for f in alike), key=LABELS.index),
         methods=methods,
+        proof=tuple(dict.fromkeys(line for f in alike for line in f.proof)),
         reason=" and ".join(methods) or next((f.reason for f in alike if f.reason), ""),
         assumed=tuple(dict.fromkeys(fact for f in findings for fact in f.assumed)),
         points=sum(f.points for f in alike),

@@ -13,6 +13,7 @@ from flint import arb, fmpq
 
 from ...theory.claims.display import written
 from ...theory.claims.lets import BINDERS
+from ...theory.claims.orders import EVENTUALLY
 from ...theory.claims.problem import Goal, Problem
 from ...theory.errors import InputError, PrecisionError, UndefinedError
 from ...theory.formulas.conditions import Condition, Monotone, is_rational
@@ -98,9 +99,9 @@ class Examiner:
         for call in (node for tree in trees for node in tree.walk() if node.kind == "call"):
             parts = (self.problem.form_of(part) for child in call.children for part in child.walk())
             irrational = (p for p in parts if isinstance(p, sy.Expr) and not is_rational(p))
-            if call.text in BINDERS:
+            if call.text in (*BINDERS, EVENTUALLY):
                 irrational = (p for p in irrational if not (p.free_symbols or p.has(Term)))
-            if call.text in (*_BRANCHING, *BINDERS) and any(True for _ in irrational):
+            if call.text in (*_BRANCHING, *BINDERS, EVENTUALLY) and any(True for _ in irrational):
                 return Evidence.ENCLOSED
         return Evidence.EXACT
 
@@ -147,11 +148,14 @@ class _AtPoint:
         is_call = node.kind == "call" and node.text not in BY_NAME
         for index, child in enumerate(node.children):
             settings = [names]
-            if is_call and node.text in BINDERS[:3] and index == 0:
-                tried = _TRIED_INDICES if node.text == "sum" else _TRIED
-                is_nested = len(names) > len(self.point)
-                name, stride = node.children[1].text, 4 if is_nested else 1
-                settings = [{**names, name: x} for x in tried[::stride]]
+            if is_call and node.text in (*BINDERS[:-1], EVENTUALLY) and index == 0:
+                bound = [n.text for n in node.children[1 : None if node.text == EVENTUALLY else 2]]
+                is_whole = node.text == "sum" or self.problem.scope.integers.intersection(bound)
+                tried = _TRIED_INDICES if is_whole else _TRIED
+                places = range(0, len(tried), 4 if len(names) > len(self.point) else 1)
+                settings = [
+                    {**names, **{n: tried[k - i] for i, n in enumerate(bound)}} for k in places
+                ]
             for setting in settings:
                 if is_call or node.kind == "relation" or _is_integral(child):
                     yield child, setting

@@ -20,6 +20,9 @@ VERDICTS: tuple[Verdict, ...] = ("refuted", "undecided", "supported", "proved", 
 LABELS: tuple[Label, ...] = ("sampled", "enclosed", "exact")
 
 
+_MOST_LINES = 12
+
+
 class Extent(Enum):
     """What is known of the region that the hypotheses allow."""
 
@@ -81,6 +84,7 @@ class Finding:
     points: int = 0
     scanned: int = 0
     methods: tuple[str, ...] = ()
+    proof: tuple[str, ...] = ()
     priors: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     region: Extent = Extent.MET
@@ -165,12 +169,14 @@ class Finding:
             **{name: getattr(claim, name) or None for name in notes},
             "prior": "; ".join(self.priors) or None,
             "assuming": "; ".join(self.assumed) or None,
+            "as": claim.approach or None,
+            "proof": "\n".join(self.proof) or None,
         }
 
     def details(self) -> list[tuple[str, str]]:
         """Labelled lines that say what the verdict rests on."""
         is_named = self.witness and self.witness.prior
-        lines = [] if is_named else [("prior", "; ".join(self.priors))]
+        lines = [("as", self.claim.approach), ("prior", "" if is_named else "; ".join(self.priors))]
         lines.append(("assuming", ", ".join(self.assumed)))
         if self.step:
             lines.append((f"step {self.step}", self.steps[self.step - 1].claim.text))
@@ -179,6 +185,12 @@ class Finding:
             part = "" if self.witness.relation == whole.text else self.witness.relation
             lines += [("fails", part), ("witness", str(self.witness))]
         lines.append(("by" if self.verdict == "proved" else "reason", self.reason))
+        if self.verdict == "proved":
+            lines += ((f"({n})", line) for n, line in enumerate(self.proof[:_MOST_LINES], 1))
+            rest = len(self.proof) - _MOST_LINES
+            lines.append(
+                ("and", f"{rest} more lines, which --format json holds" if rest > 0 else "")
+            )
         if self.verdict == "supported":
             more = f", and at {self.scanned:,} more in a search" if self.scanned else ""
             tried = f"{self.points} point{'s' * (self.points != 1)}{more}; this is not a proof"

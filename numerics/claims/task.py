@@ -12,7 +12,9 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.terms import Sum, Term
 from ..arithmetic.closed_forms import Point
 from ..enclosures.region import Region
-from .prove.proof import BOXES, Prover
+from .prove.proof import Prover
+from .prove.reasoner import BOXES, Premises
+from .prove.slopes import monotone
 
 _CLOSENESS = (0, 1, 2, 3, 4, 6, 9, 12, 20, 40, 100)
 
@@ -58,8 +60,9 @@ class Task:
         if not prover.prove(AllOf(*self.needs), self.region):
             return False
         # How the needs were met matters only if it weakens the evidence.
-        prover.methods = [method for method in prover.methods if method == BOXES]
-        if self.pair and prover.monotone(self.condition.args[0].name, *self.pair, self.region):
+        prover.steps = [step for step in prover.steps if step.method == BOXES][:1]
+        at = Premises(prover, self.region.closed())
+        if self.pair and at.attempt(monotone, self.condition.args[0].name, *self.pair, at):
             return True
         return prover.prove(self.condition, self.region)
 

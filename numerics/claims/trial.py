@@ -1,6 +1,6 @@
 """One task: try a few points and a short proof, then search for a witness, then prove at length."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -13,15 +13,17 @@ from ...theory.errors import UndefinedError
 from ...theory.formulas.conditions import AllOf, Condition, conjuncts
 from ...theory.formulas.evidence import Evidence
 from ...theory.formulas.guard import SYMPY_FAILURES
-from ...theory.formulas.terms import Opaque, Root, Term
+from ...theory.formulas.terms import Eventually, Limit, Opaque, Root, Term
 from ...theory.work import MILLION, at_most
 from ..arithmetic.closed_forms import Point, ball_text
 from ..enclosures.region import Region
-from .evaluation.limits import NoLimitError
 from .evaluation.truth import Truth, truth
+from .evaluation.values import value_of
 from .examination import Examiner
 from .finding import Finding, Label, Slack, Witness, label
-from .prove.proof import ALGEBRA, BOXES, CERTIFICATE, Prover
+from .prove.analysis.limits import NoLimitError
+from .prove.proof import CASES, Prover
+from .prove.reasoner import ALGEBRA, BOXES, CERTIFICATE, Step
 from .refute.probes import probes
 from .refute.sampling import Sampler
 from .refute.search import Drift, Lead, Search, Suspect
@@ -38,7 +40,7 @@ _DEEP_TIES = 2
 _MOST_ESTIMATES = _MOST_EDGES = 3
 _MOST_EXAMINED = 40
 _MODERATE, _ORDINARY = 30, 2_000
-_SHORT_PROOF_STEPS = 2 * MILLION
+_SHORT_PROOF_STEPS = 6 * MILLION
 _PROOF_STEPS = 20 * MILLION
 _STEPS_AT_A_POINT = 4 * MILLION
 
@@ -102,6 +104,8 @@ class Trial:
         evidence = min([*links, *(outcome.evidence for _, outcome in self.held)])
         if self.held and evidence.is_proof and not self.skipped and self.doubt is None:
             each = f" at each of the {len(self.held)} points" if len(self.held) > 1 else ""
+            if self.task.condition.has(Limit, Eventually):  # The prover can say how.
+                self._prove(_PROOF_STEPS if prove else 0)
             self._accept(evidence, [(ALGEBRA if evidence is Evidence.EXACT else BOXES) + each])
         if self.is_met:
             self._prove(_PROOF_STEPS if prove else 0)
@@ -186,7 +190,7 @@ class Trial:
         opposite = AllOf(*self.task.needs, (part or self.task.condition).negated())
         if opposite.has(Opaque) or sy.Tuple(*point.values()).has(Root):
             return
-        prover, is_proved = Prover(), False
+        prover, is_proved = Prover(evaluate=value_of), False
         with suppress(*SYMPY_FAILURES), at_most(_STEPS_AT_A_POINT):
             is_proved = prover.prove(opposite.at(point), Region())
         if is_proved and self.is_firmly_allowed(point):
@@ -197,13 +201,13 @@ class Trial:
         """Whether more steps might still give a proof."""
         if not steps:
             return False
-        task, prover, is_proved = self._after_certificates, Prover(self._follow), False
+        task, prover, is_proved = self._after_certificates, Prover(self._follow, value_of), False
         with at_most(steps) as allowance:
             is_proved = task.is_proved_by(prover)
         if is_proved:
-            prover.methods += [CERTIFICATE] if task is not self.task else []
-            methods = [m for m in dict.fromkeys(prover.methods) if m != ALGEBRA] or [ALGEBRA]
-            self._accept(prover.evidence, methods)
+            prover.steps += [Step(CERTIFICATE)] if task is not self.task else []
+            methods = [m for m in dict.fromkeys(prover.methods) if m not in (ALGEBRA, CASES)]
+            self._accept(prover.evidence, methods or [ALGEBRA], prover.lines())
         return allowance.ran_out
 
     @cached_property
@@ -219,12 +223,18 @@ class Trial:
         needs = tuple(need.mapped(certifier.defined) for need in task.needs)
         return replace(task, condition=condition, needs=needs) if certifier.is_used else task
 
-    def _accept(self, evidence: Evidence, methods: list[str]) -> None:
+    def _accept(self, evidence: Evidence, methods: list[str], proof: Sequence[str] = ()) -> None:
         self._cross_examine(is_proof=True)
         if self.is_undefined:  # A point stands against any proof.
             raise _SettledError
         grade, reason = self._label(evidence), " and ".join(methods)
-        self._settle(verdict="proved", evidence=grade, methods=tuple(methods), reason=reason)
+        self._settle(
+            verdict="proved",
+            evidence=grade,
+            methods=tuple(methods),
+            reason=reason,
+            proof=tuple(proof),
+        )
 
     def _label(self, evidence: Evidence) -> Label:
         return label(min(evidence, self.examiner.most_evidence) if self.examiner else evidence)

@@ -29,6 +29,10 @@ def command(
     integer: Annotated[Repeated, options.text("NAME", "An integer name.")] = None,
     let: Annotated[Repeated, options.text("NAME=FORMULA", "Define a name.")] = None,
     prior: Annotated[Repeated, options.text("PRIOR", "Use its quantities.", "--prior")] = None,
+    as_: Annotated[
+        Repeated, options.text("'NAME -> LIMIT'", "It holds in the end.", "--as")
+    ] = None,
+    uniform: Annotated[Repeated, options.text("NAME", "For all its values at once.")] = None,
     seconds: Annotated[float | None, typer.Option(help="For each claim; 60 by default.")] = None,
     only: Annotated[Repeated, options.text("ID", "Only this claim of the file.")] = None,
     proved: Annotated[bool, typer.Option("--proved", help="Exit 3 unless proved.")] = False,
@@ -47,7 +51,14 @@ def command(
     from ...theory.claims.files import select
     from ..render.findings import render_findings
 
-    typed = {"given": given, "integer": integer, "prior": prior, "let": let}
+    typed = {
+        "given": given,
+        "integer": integer,
+        "prior": prior,
+        "let": let,
+        "as": as_,
+        "uniform": uniform,
+    }
     setting = {key: values or [] for key, values in typed.items()}
     claims = select(_claims(context, _single(what), setting), only or ())
     pending = check_claims(claims, seconds, jobs, proved=proved)
@@ -86,7 +97,7 @@ def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) ->
     from ...numerics.claims.check import claim_of
     from ...theory.claims.files import read_claims
 
-    is_statement = any(sign in what for sign in "<>=(")
+    is_statement = any(sign in what for sign in "<>=(~")
     if what.lower().endswith(".toml") or (not is_statement and os.path.exists(what)):  # noqa: PTH110
         for key in (key for key, values in setting.items() if values):
             raise InputError(f"--{key} goes with a statement; in {what}, use the key {key}")
@@ -94,4 +105,7 @@ def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) ->
     for text in (text for text in setting["let"] if "=" not in text):
         raise InputError(f"--let takes NAME=FORMULA; got {text!r}")
     names = {name.strip(): body for name, body in (text.split("=", 1) for text in setting["let"])}
-    return [claim_of(what, setting["given"], setting["integer"], setting["prior"], names)]
+    if len(setting["as"]) > 1:
+        raise InputError("only one name can tend to a limit; make the others --uniform")
+    limit = "".join(setting["as"]), setting["uniform"]
+    return [claim_of(what, setting["given"], setting["integer"], setting["prior"], names, *limit)]

@@ -10,7 +10,7 @@ from shrinkproof.numerics.arithmetic.closed_forms import ball_at
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import cases
 from shrinkproof.numerics.claims.evaluation.values import value_of
-from shrinkproof.numerics.claims.prove.calculus import _is_continuous
+from shrinkproof.numerics.claims.prove.analysis.primitives import _is_continuous
 from shrinkproof.theory.errors import PrecisionError, UndefinedError
 from shrinkproof.theory.formulas.conditions import AllOf
 from shrinkproof.theory.formulas.evidence import Evidence, Number

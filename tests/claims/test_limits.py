@@ -6,9 +6,7 @@ import pytest
 import sympy as sy
 
 from shrinkproof.numerics.claims.check import claim_of
-from shrinkproof.numerics.claims.evaluation.limits import with_moving_end
 from shrinkproof.numerics.claims.evaluation.values import value_of
-from shrinkproof.theory.asymptotics.germs import Small, Y
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
 from shrinkproof.theory.formulas.evidence import Evidence, Number
@@ -68,32 +66,15 @@ def assert_is(number, truth, digits):
         ("limit(n*sum(1/j^2, j, n, oo), n, oo)", "1"),
         ("limit(2^n*(2 - 2^(-n) - 2) + sum((-1)^j/j, j, 1, n), n, oo)", "-1 - log(2)"),
         ("limit(sum(j, j, 1, floor(x))/x^2, x, oo)", "1/2"),
+        ("limit(integral(1/t, t, x, 2*x), x, oo)", "log(2)"),  # Not the integral from oo to oo.
+        ("limit(sum(1/j, j, 1, n) - log(n), n, oo)", "-digamma(1)"),  # Leading terms cancel.
+        ("limit(n*exp(n)*sum(exp(-j)/j, j, n, oo), n, oo)", "1/(1 - exp(-1))"),  # Not its integral.
     ],
 )
 def test_a_moving_end_gives_a_proven_limit(text, truth):
     number = value(text)
     assert number.proven
     assert_is(number, truth, 15)
-
-
-@pytest.mark.parametrize(
-    ("text", "truth"),
-    [
-        ("limit(integral(1/t, t, x, 2*x), x, oo)", "log(2)"),  # Not the integral from oo to oo.
-        ("limit(sum(1/j, j, 1, n) - log(n), n, oo)", "-digamma(1)"),  # Leading terms cancel.
-    ],
-)
-def test_where_leading_terms_do_not_suffice_nothing_is_proven(text, truth):
-    number = value(text)
-    assert number.evidence == Evidence.ESTIMATED
-    assert "extrapolated" in number.note
-    assert_is(number, truth, 10)
-
-
-def test_a_geometric_tail_is_not_taken_for_its_integral():
-    tail = parsed("sum(exp(-j), j, n, oo)")
-    tail, unit = substitute(tail, dict.fromkeys(tail.free_symbols, Y)), 1 + Small(0, Y)
-    assert with_moving_end(tail, lambda whole: sy.Dummy(real=True), unit) == unit - 1
 
 
 @pytest.mark.parametrize(

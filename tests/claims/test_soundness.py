@@ -52,7 +52,7 @@ def test_a_near_miss_is_not_proved(statement, hypothesis):
     problem = read_problem(Claim(states=statement, given=(hypothesis,)))
     goal, region = problem.goals[0], Region().given(problem.hypotheses[0].condition)
     (task,) = tasks(goal.condition, goal.needs, region)
-    assert not task.is_proved_by(Prover())
+    assert not task.is_proved_by(Prover(glances=False))
 
 
 def test_a_root_that_is_an_integer_in_disguise_is_tested():

@@ -224,6 +224,9 @@ class Asymptotics:
                 parts = [self._limit(part) for part in f.args]
                 if len(infinite := {part for part in parts if part.is_infinite}) < 2:
                     return infinite.pop() if infinite else constant + sy.Add(*parts)
+        factor, varying = f.as_independent(Y, as_Add=False)
+        if factor.free_symbols and not (rest := self._limit(varying)).is_infinite:
+            return constant + factor * rest  # The factor's sign is not needed.
         coefficient, size = self._germ(f)
         growth = -sy.oo if coefficient == 0 else self._limit(size)
         if growth == -sy.oo:

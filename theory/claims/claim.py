@@ -8,7 +8,7 @@ REMARKS = ("notation", "missing hypothesis", "not sharp")
 PROVENANCES = ("as printed", "beyond the paper", "seen", "derived", "recalled", "own")
 RECONSTRUCTED = PROVENANCES[2:]
 # A step that starts with a relation sign continues the one before it.
-CONTINUES = re.compile(r"==|!=|[<>\u2264\u2265\u2260]")
+CONTINUES = re.compile(r"==|!=|[<>~\u223c\u2264\u2265\u2260]")
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Claim:
 
     `given` holds the claim's own hypotheses and `shared` those of its file. The claim is made for
     each of `priors`. A name in `at` is sampled only from its list.
+    With `tends`, such as "tau -> 0", it holds in the end, at once for all `uniform` names.
     Without `prove`, no proof is sought. With `proved`, nothing less than one will do.
     `source` is the file that it came from.
     """
@@ -30,6 +31,8 @@ class Claim:
     integer: tuple[str, ...] = ()
     priors: tuple[str, ...] = ()
     at: tuple[tuple[str, str], ...] = ()
+    tends: str = ""
+    uniform: tuple[str, ...] = ()
     title: str = ""
     note: str = ""
     not_checkable: str = ""
@@ -54,6 +57,12 @@ class Claim:
         parts = (self.states,) if self.whole_statement else filter(None, (*self.steps, self.states))
         chain = "".join(f" {part}" if CONTINUES.match(part) else f"; {part}" for part in parts)
         return " ".join(chain.removeprefix(";").split())
+
+    @property
+    def approach(self) -> str:
+        """The words that follow the statement, if it is about a limit."""
+        uniformly = f", uniformly in {', '.join(self.uniform)}" if self.uniform else ""
+        return self.tends and f"{' '.join(self.tends.split())}{uniformly}"
 
     @property
     def place(self) -> str:

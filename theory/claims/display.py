@@ -96,6 +96,13 @@ class _Or(_InOrder, sy.Or): ...  # type: ignore[misc]
 class _Equivalent(_InOrder, sy.Equivalent): ...  # type: ignore[misc]
 
 
+class _Asymptotic(sy.Rel):  # type: ignore[misc]
+    rel_op = "~"
+
+    def _latex(self, printer: Any) -> str:
+        return rf"{printer._print(self.lhs)} \sim {printer._print(self.rhs)}"
+
+
 class _Typesetter(FormulaBuilder):
     def term(self, node: Node) -> sy.Basic:
         if connective := {"and": _And, "or": _Or, "not": sy.Not}.get(node.kind):
@@ -107,7 +114,8 @@ class _Typesetter(FormulaBuilder):
 
     def build_relation(self, node: Node) -> sy.Basic:
         pairs = zip(node.text.split(), pairwise(map(self.term, node.children)), strict=True)
-        chain = [_raw(sy.Rel.ValidRelationOperator[op], *sides) for op, sides in pairs]
+        kinds = {**sy.Rel.ValidRelationOperator, "~": _Asymptotic}
+        chain = [_raw(kinds[op], *sides) for op, sides in pairs]
         return chain[0] if len(chain) == 1 else _raw(_And, *chain)
 
     def build_call(self, node: Node) -> sy.Basic:

@@ -24,7 +24,19 @@ MOST_CLAIMS = 5_000
 MOST_ENTRIES = 200
 
 _SWITCHES = ("prove", "proved")
-_SETTING = ("given", "let", "integer", "prior", "provenance", "seconds", "points", "at", *_SWITCHES)
+_SETTING = (
+    "given",
+    "let",
+    "integer",
+    "prior",
+    "provenance",
+    "seconds",
+    "points",
+    "at",
+    "as",
+    "uniform",
+    *_SWITCHES,
+)
 _FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
 _CORRECTION_KEYS = (*_SETTING, "states", "steps", "title", "note")
 _CLAIM_KEYS = (*_CORRECTION_KEYS, "id", "not_checkable", "remark", "remark_kind", "correction")
@@ -81,6 +93,10 @@ def with_setting(claim: Claim, table: Table) -> Claim:
     for key, field in (("steps", "steps"), ("given", "given"), ("prior", "priors")):
         if key in table:
             changes[field] = _texts(table[key], key)
+    if "as" in table:
+        changes["tends"] = _text(table["as"], "as")
+    if "uniform" in table:
+        changes["uniform"] = _names(table, "uniform")
     if "seconds" in table:
         changes["seconds"] = time_limit(table["seconds"])
     changes |= {key: _switch(table[key], key) for key in _SWITCHES if key in table}
@@ -91,9 +107,13 @@ def with_setting(claim: Claim, table: Table) -> Claim:
         changes["states"] = parts[0] if len(parts) == 1 else " and ".join(map(_conjunct, parts))
     for key in ("let", "at"):
         changes[key] = tuple((dict(getattr(claim, key)) | _named(table, key)).items())
-    integer = " ".join(_texts(table.get("integer", ()), "integer")).replace(",", " ").split()
-    _require_few(integer, "integer")
-    return replace(claim, integer=(*claim.integer, *integer), **changes)
+    return replace(claim, integer=(*claim.integer, *_names(table, "integer")), **changes)
+
+
+def _names(table: Table, key: str) -> tuple[str, ...]:
+    names = " ".join(_texts(table.get(key, ()), key)).replace(",", " ").split()
+    _require_few(names, key)
+    return tuple(names)
 
 
 def _conjunct(text: str) -> str:

@@ -10,13 +10,23 @@ import sympy as sy
 from sympy.core.symbol import Str
 
 from ..formulas.build import FormulaBuilder, suggestion
-from ..formulas.conditions import AllOf, AnyOf, Cases, Condition, Monotone, Relation, condition_of
+from ..formulas.conditions import (
+    AllOf,
+    AnyOf,
+    Cases,
+    Condition,
+    Dominated,
+    Monotone,
+    Relation,
+    condition_of,
+)
 from ..formulas.constants import strict_sign
 from ..formulas.domains import derivative, domain, kinks, power_domain
 from ..formulas.functions import power, substitute
 from ..formulas.syntax import Node, parse
-from ..formulas.terms import Integral, Limit, Slope, Sum, Term, Vocabulary, terms_in
+from ..formulas.terms import Integral, Limit, Slope, Sum, Supremum, Term, Vocabulary, terms_in
 from .lets import MONOTONE, MOST_PARTS, Lets, typed_name
+from .orders import ORDERS, Size, dominated, has_order
 
 _MOST_DERIVATIVES = 12
 _SHARES = (sy.Rational(1, 11), sy.Rational(10, 11))
@@ -24,7 +34,8 @@ _MOST_WRITTEN_OUT = 12  # Terms of a sum.
 _SIDES = {"left": "<", "right": ">"}
 # The numbers of arguments of the forms that have a method of their own.
 _FORMS = {
-    **dict.fromkeys(("integral", "sum"), (4,)),
+    **dict.fromkeys(("integral", "sum", "sup", "inf"), (4,)),
+    **dict.fromkeys(ORDERS, (1,)),
     **dict.fromkeys((*MONOTONE, "implies", "iff"), (2,)),
     "limit": (3, 4),
     "diff": (4,),
@@ -38,7 +49,7 @@ class Scope:
 
     `needs` gathers, as the text is read, the conditions under which it is defined. `built` keeps
     what each part of the tree became, by the part's id, so that the two can be compared.
-    `constants` are the numbers named by let.
+    `constants` are the numbers named by let. `sizes` has an unknown for each O(g) and o(g).
     """
 
     integers: set[str]
@@ -47,6 +58,7 @@ class Scope:
     ranges: list[Condition] = field(default_factory=list)
     needs: list[Condition] = field(default_factory=list)
     constants: dict[str, sy.Expr] = field(default_factory=dict)
+    sizes: dict[sy.Expr, Size] = field(default_factory=dict)
     typed: dict[Relation, Node] = field(default_factory=dict)
     built: dict[int, tuple[Node, sy.Basic]] = field(default_factory=dict)
 
@@ -104,6 +116,8 @@ class StatementBuilder(FormulaBuilder):
         return built
 
     def logical(self, node: Node) -> sy.Basic:
+        if node.kind == "relation" and ("~" in node.text or any(map(has_order, node.children))):
+            return self.order_relation(node)
         if node.kind == "relation":
             pairs = pairwise(map(self.term, node.children))
             chain = [Relation(op, *pair) for op, pair in zip(node.text.split(), pairs, strict=True)]
@@ -118,6 +132,34 @@ class StatementBuilder(FormulaBuilder):
         if node.kind == "not":
             return self.condition(node.children[0]).negated()
         return super().term(node)
+
+    def order_relation(self, node: Node) -> Condition:
+        if any(map(has_order, node.children[:-1])):
+            raise node.fault("O and o may stand only on the right of the last relation,")
+        with self.scope.gathering() as needs:
+            sides = [*map(self.term, node.children)]
+        unknowns = [e for e in self.scope.sizes if sides[-1].has(e)]
+        self.scope.needs += (need for need in needs if not need.has(*self.scope.sizes))
+        links: list[Condition] = []
+        for op, (left, right) in zip(node.text.split(), pairwise(sides), strict=True):
+            if right.has(*unknowns) and op in ("~", "!="):
+                raise node.fault(f"O and o cannot follow {op}")
+            if right.has(*unknowns):
+                link, more = dominated(op, left, right, self.scope.sizes)
+                self.scope.needs += more
+                links.append(link)
+            else:
+                links.append(
+                    Dominated(left, right, 0, right, 0) if op == "~" else Relation(op, left, right)
+                )
+        return AllOf(*links)
+
+    def form_order(self, node: Node) -> sy.Expr:
+        if self.bound or has_order(node.children[0]):
+            raise node.fault(f"{node.text} cannot stand inside another O, an integral or the like,")
+        unknown = sy.Dummy(node.text, real=True)
+        self.scope.sizes[unknown] = Size(node.text == "o", self.term(node.children[0]))
+        return unknown
 
     def term(self, node: Node) -> sy.Expr:
         built = self.anything(node)
@@ -135,6 +177,8 @@ class StatementBuilder(FormulaBuilder):
         built = self.statement(node)
         if built.has(Monotone):
             raise node.fault("monotonicity can only be claimed, alone or joined by and,")
+        if built.has(Dominated):
+            raise node.fault("an order can only be claimed, alone or joined by and,")
         return built
 
     def alternatives(self, nodes: Sequence[Node]) -> Condition:
@@ -197,13 +241,14 @@ class StatementBuilder(FormulaBuilder):
         name, scope = node.text, self.scope
         if name in _FORMS:
             node.require_count(_FORMS[name])
-            return getattr(self, "monotone" if name in MONOTONE else f"form_{name}")(node)
+            shared = {**dict.fromkeys(MONOTONE, "monotone"), **dict.fromkeys(ORDERS, "order")}
+            return getattr(self, f"form_{shared.get(name, name)}")(node)
         if name in scope.vocabulary.words:
             return self.word(node)
         if name not in self.functions:
             hint = suggestion(name, [*self.functions, *_FORMS, *scope.vocabulary.words])
             hint = hint or f" (a product is {name}*(...))"
-            hint += "" if scope.vocabulary.words else "; a prior's quantities need a prior"
+            hint += "" if scope.vocabulary.parameters else "; a prior's quantities need a prior"
             raise node.fault(f"unknown function {name}{hint},")
         return self.apply(node, *self.functions[name])
 
@@ -273,6 +318,17 @@ class StatementBuilder(FormulaBuilder):
         self.require_short(node, total := sy.Add(*parts))
         return total
 
+    def form_sup(self, node: Node, way: int = 1) -> sy.Expr:
+        f, x, needs = self.body(node)
+        if typed_name(x.name) in self.scope.integers:
+            raise node.fault(f"{node.text} is over all real values, but {x} is an integer,")
+        lo, hi = map(self.term, node.children[2:])
+        self.scope.needs.append(Relation("<=", lo, hi))
+        return way * self.recorded(Supremum.over(way * f, x, AllOf(*needs), lo, hi))
+
+    def form_inf(self, node: Node) -> sy.Expr:
+        return self.form_sup(node, -1)
+
     def form_limit(self, node: Node) -> sy.Expr:
         f, x, needs = self.body(node)
         place = self.term(node.children[2])
@@ -338,7 +394,7 @@ class StatementBuilder(FormulaBuilder):
         first, second = map(self.condition, node.children)
         return AllOf(AnyOf(first.negated(), second), AnyOf(second.negated(), first))
 
-    def monotone(self, node: Node) -> Condition:
+    def form_monotone(self, node: Node) -> Condition:
         f, x, needs = self.body(node)
         self.scope.needs += needs
         return Monotone(Str(node.text), f, x)

@@ -13,7 +13,7 @@ from ..formulas.syntax import Node, parse
 from ..formulas.terms import Vocabulary
 from .display import written
 
-BINDERS = ("integral", "sum", "limit", "diff")
+BINDERS = ("integral", "sum", "sup", "inf", "limit", "diff")
 MONOTONE = ("increasing", "decreasing", "strictly_increasing", "strictly_decreasing")
 MOST_PARTS = 20_000
 _MOST_DEPTH = 24

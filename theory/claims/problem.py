@@ -9,7 +9,7 @@ import sympy as sy
 
 from ..errors import InputError
 from ..formulas.branches import floor
-from ..formulas.conditions import AllOf, Condition, Relation, condition_of, conjuncts
+from ..formulas.conditions import AllOf, Condition, Dominated, Relation, condition_of, conjuncts
 from ..formulas.functions import substitute
 from ..formulas.guard import refusing_failures
 from ..formulas.lists import parse_list
@@ -18,8 +18,11 @@ from ..formulas.terms import Term, Vocabulary
 from ..work import MILLION
 from .claim import CONTINUES, Claim
 from .display import written
+from .eventually import eventually
 from .grammar import Scope, StatementBuilder, symbol
 from .lets import Lets
+from .orders import read_approach
+from .words import plain_vocabulary
 
 Subject = Callable[[Callable[[str], sy.Expr]], Vocabulary]
 
@@ -62,7 +65,7 @@ class Problem:
         return next((written(n) for r, n in self.scope.typed.items() if str(r) == relation), None)
 
 
-def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -> Problem:
+def read_problem(claim: Claim, subject: Subject = plain_vocabulary) -> Problem:
     """Parse a claim. A fault names its file, claim, part and position.
 
     >>> read_problem(Claim(states="x/x == 1")).goals[0][:3]
@@ -93,7 +96,11 @@ def read_problem(claim: Claim, subject: Subject = lambda lookup: Vocabulary()) -
     with _part(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text, _MOST_LISTED) for name, text in claim.at}
     integers = frozenset(map(symbol, scope.integers))
-    return Problem(tuple(_goals(claim, scope)), tuple(hypotheses), facts, integers, lists, scope)
+    if claim.uniform and not claim.tends:
+        hint = "without one, an O has one constant for all names"
+        raise InputError(f"{claim.place}uniform needs a limit, such as 'n -> oo'; {hint}")
+    goals = _goals(claim, scope, [*facts, *(hypothesis.condition for hypothesis in hypotheses)])
+    return Problem(tuple(goals), tuple(hypotheses), facts, integers, lists, scope)
 
 
 def _whole_lets(scope: Scope) -> Iterator[Condition]:
@@ -109,7 +116,9 @@ def names_in(claim: Claim) -> set[str]:
     lets, trees = _lets(claim), [tree for _, _, tree in _statements(claim)]
     with _part(claim, "given"):
         trees += map(parse, (*claim.shared, *claim.given))
-    used = set()
+    with _part(claim, "as"):
+        trees += read_approach(claim.tends)[:2] if claim.tends else ()
+    used = {*claim.uniform}
     for tree in trees:
         with _part(claim, "let"):
             used |= {node.text for node in lets.expanded(tree).walk() if node.kind == "name"}
@@ -124,11 +133,13 @@ def _lets(claim: Claim) -> Lets:
     return lets
 
 
-def _goals(claim: Claim, scope: Scope) -> Iterator[Goal]:
+def _goals(claim: Claim, scope: Scope, hypotheses: list[Condition]) -> Iterator[Goal]:
     for part, text, typed in _statements(claim):
         with _part(claim, part), scope.gathering() as needs:
             tree = scope.lets.expanded(typed)
             condition = StatementBuilder(scope).statement(tree)
+            if claim.tends or condition.has(Dominated):
+                tree, condition = eventually(claim, tree, condition, scope, hypotheses)
         yield Goal(text, condition, _pruned(needs), tree)
 
 

@@ -104,6 +104,48 @@ class Monotone(Condition):
         return ("<" if "increasing" in name else ">") + ("" if "strictly" in name else "=")
 
 
+class Dominated(Condition):
+    """(left, main, big, little, way): left - main is O(big) + o(little).
+
+    With the way 1 it need only be at most that, and with -1 at least.
+    """
+
+    def __new__(cls, *parts: Any) -> Self:
+        return cast("Self", super().__new__(cls, *(sy.sympify(p, strict=True) for p in parts)))
+
+    @property
+    def rest(self) -> sy.Expr:
+        return self.args[0] - self.args[1]
+
+    @property
+    def big(self) -> sy.Expr:
+        return self.args[2]
+
+    @property
+    def little(self) -> sy.Expr:
+        return self.args[3]
+
+    @property
+    def way(self) -> int:
+        return int(self.args[4])
+
+    @property
+    def shown(self) -> sy.Expr:
+        """The function whose order a reader wants to know."""
+        return self.args[0] if self.args[1] in (self.little, -self.little) else self.rest
+
+    def relations(self) -> Iterator["Relation"]:
+        yield from ()
+
+    def _sympystr(self, printer: Any) -> str:
+        sizes = (
+            f"{name}({formula_text(g)})"
+            for name, g in zip("Oo", self.args[2:], strict=False)
+            if g != 0
+        )
+        return f"{formula_text(self.rest)} {('==', '<=', '>=')[self.way]} {' + '.join(sizes) or 0}"
+
+
 def is_rational(formula: sy.Basic) -> bool:
     """Whether it uses nothing but fractions, the four operations and choices between them."""
     functions = formula.atoms(sy.Function, sy.NumberSymbol)

@@ -11,6 +11,9 @@ class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
     def _print_EulerGamma(self, expr: sy.Expr) -> str:
         return "(-digamma(1))"
 
+    def _print_Dummy(self, expr: sy.Expr) -> str:
+        return str(expr.name)
+
     def _print_Exp1(self, expr: sy.Expr) -> str:
         return "exp(1)"
 

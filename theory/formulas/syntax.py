@@ -15,11 +15,11 @@ Kind = Literal[
     "relation", "not", "and", "or", "let",
 ]  # fmt: skip
 
-_RELATIONS = dict.fromkeys(("==", "!=", "<=", ">=", "<", ">"))
+_RELATIONS = dict.fromkeys(("==", "!=", "<=", ">=", "<", ">", "~"))
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<name>[A-Za-z\u0391-\u03a9\u03b1-\u03c9][A-Za-z0-9_]*)"
-    r"|(?P<sign>\*\*|[=!<>]=|[-+*/^(),=<>])|(?P<space>\s+)|(?P<other>.)",
+    r"|(?P<sign>\*\*|[=!<>]=|[-+*/^(),=<>~])|(?P<space>\s+)|(?P<other>.)",
     re.DOTALL,
 )
 # Characters that arrive with text pasted from a paper.
@@ -32,6 +32,7 @@ _TYPESET = {
     "\N{LESS-THAN OR EQUAL TO}": ["<="],
     "\N{GREATER-THAN OR EQUAL TO}": [">="],
     "\N{NOT EQUAL TO}": ["!="],
+    "\N{TILDE OPERATOR}": ["~"],
     "\N{INFINITY}": ["oo"],
     "\N{SUPERSCRIPT TWO}": ["^", "2"],
     "\N{SUPERSCRIPT THREE}": ["^", "3"],

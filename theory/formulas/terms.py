@@ -11,6 +11,8 @@ from .functions import substitute
 from .symbols import Term as Term
 from .symbols import terms_in as terms_in
 
+IDLE = "s'"  # The name of the parameter along a path, where no name tends to a limit.
+
 
 class Routine:
     """A function known only by its values. Subclass it as a frozen dataclass, so that it pickles.
@@ -43,6 +45,10 @@ class Routine:
     def integrals(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
         """Written-out integrals that hold the formulas on which the value depends."""
         return []
+
+    def unfolded(self, arguments: Sequence[sy.Expr]) -> tuple[sy.Expr, sy.Basic] | None:
+        """Its definition by integrals, and the condition under which that gives its value."""
+        return None
 
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         """The value at exact constants, aiming at `bits`. Else Undefined- or PrecisionError."""
@@ -134,7 +140,7 @@ class Binder(Term):
         f, bound, _, *places = self.args
         x = sy.Symbol(bound.name, real=True)
         parts = f.xreplace({bound: x}), x, *(places[:1] if isinstance(self, Limit) else places)
-        word = "diff" if isinstance(self, Slope) else type(self).__name__.lower()
+        word = {Slope: "diff", Supremum: "sup"}.get(type(self), type(self).__name__.lower())
         return f"{word}({', '.join(map(printer._print, parts))})"
 
 
@@ -148,6 +154,46 @@ class Sum(Binder):
 
 class Limit(Binder):
     """At one place, from each side on which `inside` holds; the second is 1 for an integer x."""
+
+
+class Supremum(Binder):
+    """Over the reals between the two places, for an f that is continuous there."""
+
+
+class Eventually(Binder):
+    """1 if f, a condition, holds from some point on, and else 0. It starts as a `Limit` does.
+
+    That point, and any constant, serve all values of the `uniform` names that meet `ranges`.
+    """
+
+    @property
+    def uniform(self) -> tuple[sy.Symbol, ...]:
+        return tuple(self.args[5])
+
+    @property
+    def integers(self) -> tuple[sy.Symbol, ...]:
+        return tuple(self.args[6])
+
+    @property
+    def ranges(self) -> Any:
+        return self.args[7]
+
+    @property
+    def needs(self) -> Any:
+        """Those of the condition's needs that hold a uniform name."""
+        return self.args[8]
+
+    @property
+    def is_idle(self) -> bool:
+        """Nothing tends to a limit: one constant is to serve the whole region."""
+        return bool(self.args[1].name == IDLE)
+
+    @property
+    def bound_symbols(self) -> list[sy.Symbol]:
+        return [self.args[1], *self.uniform]
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"eventually {self.args[0]}"
 
 
 class Slope(Binder):

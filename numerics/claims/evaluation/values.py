@@ -15,12 +15,26 @@ from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.signs import constant_sign
-from ....theory.formulas.terms import Integral, Limit, Opaque, Root, Slope, Sum, Term, terms_in
+from ....theory.formulas.terms import (
+    Eventually,
+    Integral,
+    Limit,
+    Opaque,
+    Root,
+    Slope,
+    Sum,
+    Supremum,
+    Term,
+    terms_in,
+)
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import DEEP_BITS, ball_at, rational, sign_of
 from ...enclosures.zeros import integers_at, inward, located, simplest_between
+from ..prove.analysis.limits import NoLimitError
+from .exact import exact_value
+from .extrema import supremum_value
 from .integrals import integral_value
-from .limits import NoLimitError, limit_value
+from .limits import eventually_value, limit_value
 from .slopes import Slopes
 from .sums import sum_value
 
@@ -85,7 +99,12 @@ def _remembered(term: Term, bits: int) -> Number | Exception:
 
 
 def _where_defined(term: Term, bits: int) -> Number:
-    is_binder = isinstance(term, Integral | Sum | Limit)
+    # The prover sees to a term's needs itself.
+    if isinstance(term, Limit | Eventually | Supremum) and (
+        found := exact_value(term, bits, value_of)
+    ):
+        return found
+    is_binder = isinstance(term, Integral | Sum | Limit | Supremum)
     most = _evidence_of_needs(term, bits) if is_binder else Evidence.EXACT
     try:
         number = _computed(term, bits)
@@ -102,6 +121,10 @@ def _computed(term: Term, bits: int) -> Number:
             return integral_value(term, bits, value_of)
         case Limit():
             return limit_value(term, bits, value_of)
+        case Eventually():
+            return eventually_value(term, bits, value_of)
+        case Supremum():
+            return supremum_value(term, bits, value_of)
         case Root():
             return Number(located(term), Evidence.ENCLOSED)
         case Sum():

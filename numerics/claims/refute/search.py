@@ -226,11 +226,9 @@ def _is_strict(part: Condition) -> bool:
 
 def _seems_to_touch(bracket: "_Bracket", lowest: Sample) -> bool:
     """Whether closing in on a minimum took nearly all of the slack, and of the ratio."""
-    first = bracket.samples[1].slack
-    return all(
-        not now > before * _TOUCHING
-        for now, before in zip(lowest.slack[:2], first[:2], strict=True)
-    )
+    before, now = bracket.samples[1].slack, lowest.slack
+    has_closed = now.gap < before.gap * _TOUCHING and not now.ratio > before.ratio * _TOUCHING
+    return bool(has_closed and before.gap > 0)
 
 
 def _reach(part: Condition, is_single: bool) -> float:

@@ -11,7 +11,7 @@ from ....theory.formulas.conditions import Relation
 from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
-from ....theory.formulas.terms import Opaque, Term
+from ....theory.formulas.terms import Eventually, Opaque, Term
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, ball_text, rational
@@ -86,6 +86,10 @@ def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
     if isinstance(relation.left, Opaque) and relation.left.routine.is_property:
         is_true = value_of(substitute(relation.left, point), TERM_BITS[1]).ball > 0
         return Witness(names, left=f"{relation.left.routine.name} is {str(is_true).lower()}"), ""
+    if isinstance(relation.left, Eventually):
+        return Witness(
+            names, left=value_of(substitute(relation.left, point), TERM_BITS[0]).note
+        ), ""
     try:
         sides = sides_at(relation, point, TERM_BITS[1])
     except PrecisionError:

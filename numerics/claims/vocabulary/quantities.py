@@ -12,10 +12,9 @@ from flint import arb
 
 from ....theory import limits
 from ....theory.errors import DisagreementError, InputError, PrecisionError
-from ....theory.formulas.conditions import Relation
+from ....theory.formulas.conditions import Condition, Relation
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.numbers import whole_number
-from ....theory.formulas.special import hyp1f1
 from ....theory.formulas.terms import Opaque, Word
 from ....theory.minimax.existence import is_admissible
 from ....theory.priors.prior import Prior
@@ -25,6 +24,7 @@ from ...quantities.evaluate import VARIABLES, Method, evaluate
 from ...quantities.tauberian import tauberian_index, tauberian_limit, tauberian_ratio
 from . import existence
 from .subject import PriorRoutine, Subject
+from .unfolding import unfolded
 
 # Each word, and the library's name for it.
 _QUANTITIES = {
@@ -82,6 +82,9 @@ class Quantity(PriorRoutine):
         estimates = (values.get(x, math.nan) for x in places)
         return [(v, _DOUBLE_ERROR * (abs(v) + floor)) for v in estimates]
 
+    def unfolded(self, arguments: Sequence[sy.Expr]) -> tuple[sy.Expr, Condition] | None:
+        return unfolded(self.quantity, self.prior, arguments)
+
     def limit_of(self, f: sy.Expr, x: sy.Symbol, place: sy.Expr, side: int) -> Number | None:
         """That of phi or Delta at oo, from the Tauberian limits."""
         if self.quantity not in ("phi", "delta") or not isinstance(f, Opaque) or f.routine != self:
@@ -126,6 +129,9 @@ class Tauberian(PriorRoutine):
     def measure(self, prior: Prior, arguments: Sequence[sy.Expr], bits: int) -> Number:
         k, *w, p = arguments
         return _ratio(prior, p, k, w[0], int(0.3 * bits)) if w else _limit(prior, dimension(p), k)
+
+    def unfolded(self, arguments: Sequence[sy.Expr]) -> tuple[sy.Expr, Condition] | None:
+        return unfolded(self.name, self.prior, arguments)
 
 
 def _checked(compute: Callable[..., Value], name: str) -> Number:
@@ -215,18 +221,11 @@ def words(subject: Subject) -> dict[str, Word]:
     def has(name: str) -> Relation:
         return Relation("==", subject.term(Property(name, subject.prior), subject.p), 1)
 
-    def james_stein_risk(norm: sy.Expr) -> sy.Expr:
-        # E[1/|Y|^2] = 1F1(1; p/2; -|beta|^2/2)/(p - 2).
-        return subject.p - (subject.p - 2) * hyp1f1(1, subject.p / 2, -(norm**2) / 2)
-
     ratio, limit = partial(tauberian, "tauberian_ratio"), partial(tauberian, "tauberian_limit")
     return {
         **{w: Word(partial(quantity, w, name), range(1, 2)) for w, name in _QUANTITIES.items()},
         "M": Word(partial(quantity, "M", "moment"), range(2, 3)),
         "threshold": Word(partial(quantity, "threshold", "threshold"), range(1)),
-        "james_stein_risk": Word(
-            james_stein_risk, range(1, 2), lambda norm: [Relation(">=", subject.p, 3)]
-        ),
         **{name: Word(partial(has, name), range(1)) for name in _PROPERTIES},
         **{n: existence.word(subject, Property(n, subject.prior)) for n in existence.NAMES},
         "tauberian_ratio": Word(ratio, range(2, 3), lambda k, w: [Relation(">", w, 1)]),

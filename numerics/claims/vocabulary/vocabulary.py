@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import sympy as sy
 
+from ....theory.claims.words import plain_vocabulary
 from ....theory.formulas.conditions import Relation
 from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Opaque, Vocabulary
@@ -24,7 +25,12 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
     if not prior.h.free_symbols - {KAPPA}:
         require_positive_h(prior)
     subject = Subject(prior, lookup, sampled)
-    words = shape.words(subject) | quantities.words(subject) | sparse.words(subject)
+    words = (
+        {**plain_vocabulary(lookup).words}
+        | shape.words(subject)
+        | quantities.words(subject)
+        | sparse.words(subject)
+    )
     facts = [*map(subject.own, typed_ranges(prior))]
 
     def integral(f: sy.Expr, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> sy.Expr | None:

@@ -1,0 +1,127 @@
+"""O(g), o(g) and ~: from a relation that holds them to one remainder and its allowed size."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import sympy as sy
+
+from ..errors import InputError
+from ..formulas.branches import Abs
+from ..formulas.conditions import Condition, Dominated, Relation
+from ..formulas.functions import exp, power, substitute
+from ..formulas.syntax import Node, parse
+
+EVENTUALLY = "->"  # The name of the call that wraps such a statement. It cannot be typed.
+ORDERS = ("O", "o")
+_WAYS = {"==": 0, "<": 1, "<=": 1, ">": -1, ">=": -1}
+_TENDS = re.compile(
+    r"\s*(?P<x>.+?)\s*(?:->|\N{RIGHTWARDS ARROW})\s*(?P<place>.+?)(?:\^?(?P<side>[-+]))?\s*",
+    re.DOTALL,
+)
+_INFINITY = re.compile(r"(?i)^\+?(-?)inf(inity|ty)?$")
+
+
+class Approach(NamedTuple):
+    """`side` is "+" for from above, "-" for from below, or empty."""
+
+    x: Node
+    place: Node
+    side: str
+
+
+class Size(NamedTuple):
+    is_little: bool
+    g: sy.Expr
+
+
+def read_approach(text: str) -> Approach:
+    """
+    >>> found = read_approach("tau -> 0+")
+    >>> found.x.text, found.place.text, found.side
+    ('tau', '0', '+')
+    """
+    match = _TENDS.fullmatch(text)
+    if match is None or (x := parse(match["x"])).kind != "name" or x.text in ("pi", "oo"):
+        raise InputError(f"expected a name and its limit, such as 'tau -> 0'; got {text!r}")
+    return Approach(x, parse(_INFINITY.sub(r"\1oo", match["place"])), match["side"] or "")
+
+
+def has_order(tree: Node) -> bool:
+    return any(node.kind == "call" and node.text in ORDERS for node in tree.walk())
+
+
+def dominated(
+    op: str, left: sy.Expr, right: sy.Expr, sizes: Mapping[sy.Expr, Size]
+) -> tuple[Dominated, list[Condition]]:
+    """Each of the `sizes` stands once on the right. Also what the rewriting needs, in the end.
+
+    An exponential, a logarithm or a power around them is undone on both sides.
+    """
+    needs: list[Condition] = []
+    way, unknowns = _WAYS[op], [e for e in sizes if right.has(e)]
+    while (terms := _multilinear(right, unknowns)) is None:
+        left, right, rises, more = _undone(left, right, unknowns, way)
+        way, needs = way * rises, needs + more
+    main = terms.pop((), sy.S.Zero)
+    parts: dict[bool, list[sy.Expr]] = {False: [], True: []}
+    for factors, coefficient in terms.items():
+        own = [sizes[e] for e in factors]
+        parts[any(size.is_little for size in own)].append(coefficient * sy.Mul(*(s.g for s in own)))
+    big, little = (
+        found[0] if len(found) == 1 else sy.Add(*map(Abs, found)) for found in parts.values()
+    )
+    return Dominated(left, main, big, little, way), needs
+
+
+def _multilinear(f: sy.Expr, unknowns: list[sy.Expr]) -> dict[tuple[sy.Expr, ...], sy.Expr] | None:
+    if not f.has(*unknowns):
+        return {(): f}
+    if f in unknowns:
+        return {(f,): sy.S.One}
+    parts = [_multilinear(part, unknowns) for part in f.args] if f.is_Add or f.is_Mul else [None]
+    total: dict[tuple[sy.Expr, ...], sy.Expr] = {} if f.is_Add else {(): sy.S.One}
+    for part in parts:
+        if part is None:
+            return None
+        pairs = (
+            [*total.items(), *part.items()]
+            if f.is_Add
+            else [(a + b, c * d) for a, c in total.items() for b, d in part.items()]
+        )
+        total = {}
+        for factors, coefficient in pairs:
+            total[factors] = total.get(factors, sy.S.Zero) + coefficient
+    return total
+
+
+def _undone(
+    left: sy.Expr, right: sy.Expr, unknowns: list[sy.Expr], way: int
+) -> tuple[sy.Expr, sy.Expr, int, list[Condition]]:
+    """Both sides without the outermost operation; 1 if that keeps their order; and its needs."""
+    (inner, *others) = (part for part in right.args if part.has(*unknowns))
+    rest = [part for part in right.args if part != inner]
+    if right.is_Add and not others:
+        return left - sy.Add(*rest), inner, 1, []
+    if right.is_Mul and not others:
+        factor = sy.Mul(*rest)
+        sign = -1 if factor.could_extract_minus_sign() else 1
+        return left / factor, inner, sign, [Relation(">" if way else "!=", sign * factor)]
+    if isinstance(right, sy.log):
+        centre = substitute(inner, dict.fromkeys(unknowns, sy.S.Zero))
+        return exp(left), inner, 1, [Relation(">", centre)]
+    if isinstance(right, sy.exp):
+        return sy.log(left), inner, 1, [Relation(">", left)]
+    if right.is_Pow and inner == right.exp and not others:
+        log = sy.log(right.base)
+        return sy.log(left), inner * log, 1, [Relation(">", left), Relation(">", right.base)]
+    if right.is_Pow and not others:
+        n, centre = right.exp, substitute(inner, dict.fromkeys(unknowns, sy.S.Zero))
+        sign = -1 if n.could_extract_minus_sign() else 1
+        needs = [
+            Relation(">", left),
+            Relation(">", centre),
+            Relation(">" if way else "!=", sign * n),
+        ]
+        return power(left, 1 / n), inner, sign, needs
+    raise InputError("O and o may stand in sums and products, and in one exp, log or power")
