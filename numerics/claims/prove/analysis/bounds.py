@@ -46,13 +46,21 @@ def bounds(term: Term, way: int, at: Premises) -> Iterator[Bound]:
                     yield Bound(Sum.over(f, piece.x, AllOf(), piece.lo, piece.hi), reason)
     if isinstance(term, Integral):
         yield from _of_piece(piece, way, at)
+        if (piece.lo, piece.hi) == (0, 1):
+            change = f" for {piece.x.name} = 1/(1 + u)"
+            others = _of_piece(piece.on_other_range(at), way, at)
+            yield from (bound._replace(reason=bound.reason + change) for bound in others)
         for place in _knees(piece, at):
             halves = (
                 [*islice(_of_piece(half, way, at), _MOST_OF_A_HALF)] for half in piece.cut_at(place)
             )
             for lower, upper in product(*halves):
-                reason = f"{lower.reason} below {formula_text(place)}, and {upper.reason} above"
-                yield Bound(lower.value + upper.value, reason, lower.is_strict or upper.is_strict)
+                yield _joined(
+                    lower.value + upper.value,
+                    f" up to {formula_text(place)}, and then ",
+                    lower,
+                    upper,
+                )
 
 
 def _of_piece(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
@@ -85,13 +93,14 @@ def _integrands(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
     for count in range(1, _MOST_REPLACED + 1):
         for chosen in combinations(options, count):
             kept = sy.Mul(*(factor for factor in factors if factor not in chosen))
-            for values in product(*(options[factor] for factor in chosen)):
-                op = "<" if size_way > 0 else ">"
-                reason = " and ".join(
-                    f"{formula_text(f)} {op} {formula_text(v)}"
-                    for f, v in zip(chosen, values, strict=True)
-                )
-                yield Bound(constant * kept * sy.Mul(*values), reason, is_strict=True)
+            for found in product(*(options[factor] for factor in chosen)):
+                value = constant * kept * sy.Mul(*(bound.value for bound in found))
+                yield _joined(value, " and ", *found)
+
+
+def _joined(value: sy.Expr, word: str, *parts: Bound) -> Bound:
+    reason = word.join(part.reason for part in parts)
+    return Bound(value, reason, any(part.is_strict for part in parts))
 
 
 def each_factor(whole: Product) -> list[sy.Expr]:
@@ -99,33 +108,36 @@ def each_factor(whole: Product) -> list[sy.Expr]:
     return powers + [sy.exp(term) for term in sy.Add.make_args(whole.exponent) if term != 0]
 
 
-def factor_bounds(
-    piece: Piece, way: int, at: Premises, constant_only: bool = False
-) -> Iterator[sy.Expr]:
-    """Strict bounds on a positive factor: a constant, or a multiple of a power of the variable."""
+def factor_bounds(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
+    """On a positive factor: a constant, or a multiple of a power of the variable."""
     f, x, _, _ = piece
-    inside, (base, n) = piece.inside(at), f.as_base_exp()
-    degrees = [sy.S.Zero]
-    if not constant_only and not isinstance(f, sy.exp) and base != x and inside.known_sign(x) == 1:
+    (base, n), degrees = f.as_base_exp(), [sy.S.Zero]
+    if not isinstance(f, sy.exp) and base != x and piece.inside(at).known_sign(x) == 1:
         terms = monomials(base, x)
         degrees += [degree * n for degree in terms] if terms else [n]
     for degree in dict.fromkeys(degrees):
-        limit = at.attempt(lambda d=degree: _extreme(piece.with_f(f / x**d), way, at))
-        if limit is not None and not limit.is_infinite and limit != 0:
-            yield limit * x**degree
+        if bound := at.attempt(constant_bound, piece.with_f(f / x**degree), way, at):
+            value, op = (
+                bound.value * x**degree,
+                ("<" if way > 0 else ">") + ("" if bound.is_strict else "="),
+            )
+            yield Bound(value, str(Relation(op, f, value)), bound.is_strict)
 
 
-def _extreme(piece: Piece, way: int, at: Premises) -> sy.Expr | None:
-    """The supremum (way 1) or infimum of a positive function, if it is strictly monotone."""
+def constant_bound(piece: Piece, way: int, at: Premises) -> Bound | None:
+    """The supremum (way 1) or infimum of a positive monotone function, unless that is 0 or oo."""
     f, x, _, _ = piece
     inside = piece.inside(at)
     powers = [factor.as_base_exp() for factor in sy.Mul.make_args(f) if factor.has(x)]
-    growth = sy.Add(*(derivative(n * sy.log(base), x) for base, n in powers))
-    if not (rise := inside.known_sign(sy.factor_terms(sy.together(growth)))) or not inside.holds(
-        smoothness(f, x)
-    ):
+    growth = sy.factor_terms(
+        sy.together(sy.Add(*(derivative(n * sy.log(b), x) for b, n in powers)))
+    )
+    strict = inside.known_sign(growth)
+    rise = strict or next((s for s in (1, -1) if inside.holds(Relation(">=", s * growth))), 0)
+    if not (rise and inside.holds(smoothness(f, x))):
         return None
-    return at.germs().limit(substitute(f, {x: approach(*piece.ends[:: rise * way][1])}))
+    limit = at.germs().limit(substitute(f, {x: approach(*piece.ends[:: rise * way][1])}))
+    return None if limit.is_infinite or limit == 0 else Bound(limit, "", bool(strict))
 
 
 def _knees(piece: Piece, at: Premises) -> list[sy.Expr]:

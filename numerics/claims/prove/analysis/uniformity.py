@@ -6,7 +6,7 @@ they move with the limit, or a limit in them that is taken first.
 
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 import sympy as sy
 
@@ -24,7 +24,7 @@ from ..equations import solutions
 from ..plausible import samples
 from ..reasoner import Premises
 from .approach import Path, paths_of
-from .bounds import each_factor, factor_bounds
+from .bounds import Bound, constant_bound, each_factor
 from .limits import LEADING
 from .orders import holds_along
 from .pieces import ONE, ZERO, Piece
@@ -33,7 +33,7 @@ from .scales import bounded
 UNIFORM = "a uniform bound"
 _DEPTH = 3
 _STARTS = (100, 10**6)
-_MOST_PATHS = 80
+_MOST_PATHS, _MOST_COSTLY_PATHS = 80, 6
 _STEPS_A_PATH = MILLION
 
 
@@ -61,7 +61,7 @@ class _Uniform:
         self.integers = term.integers
 
     def holds(self) -> bool:
-        moves = self._moves()
+        moves = islice(self._moves(), _MOST_COSTLY_PATHS if self.body.has(Term) else None)
         if (first := next(moves, None)) is None:
             raise NoGermError  # The hypotheses may leave no values at all.
         if self._fails_along(first):
@@ -118,6 +118,8 @@ class _Uniform:
 
     def _by_a_constant(self, body: Dominated, y: sy.Symbol, far: Premises) -> bool:
         """Guess a constant from some values, and prove the inequality."""
+        if body.has(Term):
+            return False
         rest, rates = body.rest, [] if self.is_idle else [1 / y, 1 / sy.sqrt(y), 1 / sy.log(y)]
         for size in [body.big] if body.big != 0 else [body.little * rate for rate in rates]:
             ratio = Max(body.way * rest, 0) / Abs(size) if body.way else Abs(rest / size)
@@ -318,13 +320,12 @@ def _freed(factor: sy.Expr, names: tuple[sy.Symbol, ...], at: Premises) -> sy.Ex
     for own in each_factor(whole):
         if piece.inside(at).known_sign(own) != 1:
             raise NoGermError
+        moves = own.free_symbols & {*names}
         if (
-            own.free_symbols & {*names}
-            and (own := next(factor_bounds(piece.with_f(own), way, at, constant_only=True), None))
-            is None
-        ):
+            found := constant_bound(piece.with_f(own), way, at) if moves else Bound(own, "")
+        ) is None:
             raise NoGermError
-        bound *= own
+        bound *= found.value
     value = at.resolved(piece.with_f(whole.constant * bound).integral)
     if value.is_infinite or any(inner.free_symbols & {*names} for inner in terms_in(value)):
         raise NoGermError
