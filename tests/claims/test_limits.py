@@ -6,6 +6,7 @@ import pytest
 import sympy as sy
 
 from shrinkproof.numerics.claims.check import claim_of
+from shrinkproof.numerics.claims.evaluation.limits import limit_value
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
@@ -146,8 +147,8 @@ LOG = "integral(1/(t + 1/x), t, 0, 1)"  # It is log(1 + x), but has no leading t
     ],
 )
 def test_a_turn_beyond_the_last_value_is_foreseen(f):
-    with pytest.raises(PrecisionError, match=r"change places|too extreme"):
-        value(f"limit({f}, x, oo)")
+    with pytest.raises(PrecisionError, match=r"change places|too extreme"), working_precision(110):
+        limit_value(parsed(f"limit({f}, x, oo)"), 80, value_of)
 
 
 @pytest.mark.parametrize(

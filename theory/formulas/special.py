@@ -25,10 +25,6 @@ def written_out(call: sy.Expr) -> sy.Expr:
     return stated(identity, call) if identity else call
 
 
-def reduced(expr: sy.Expr, sign: Any) -> sy.Expr:
-    return expr
-
-
 def elementary(expr: sy.Expr) -> sy.Expr:
     """Write our own nodes out where they can be, for SymPy's limits and algebra."""
     return expr.replace(lambda part: isinstance(part, RecordedFunction), written_out)

@@ -12,13 +12,16 @@ from ..prove.analysis.vouched import unvouched
 from ..prove.proof import Prover
 from ..prove.reasoner import Premises, Reach
 
-_STEPS = 12 * MILLION
+_STEPS, _STEPS_FOR_AN_ORDER = 3 * MILLION, 8 * MILLION
 
 
 def exact_value(term: Term, bits: int, evaluate: Evaluate) -> Number | None:
     """None if they do not reach it. Any other terms in the value are evaluated."""
     at, value = Premises(prover := Prover(evaluate=evaluate), Region()), None
-    with suppress(NoGermError), at_most(_STEPS):
+    with (
+        suppress(NoGermError),
+        at_most(_STEPS_FOR_AN_ORDER if isinstance(term, Eventually) else _STEPS),
+    ):
         value = unvouched(at.closed(at.resolved(term), Reach.SPECIAL))
     if value is None or any(type(other) is type(term) for other in terms_in(value)):
         return None

@@ -47,7 +47,7 @@ def sampled_signs(f: sy.Expr, region: Region) -> set[int]:
 
 def samples(region: Region, symbols: set[sy.Symbol]) -> list[Balls]:
     """Seeded points of the region, if it is not too thin."""
-    near = region.around(symbols)
+    near = region.around(symbols) if symbols else region
     return _samples(near, tuple(sy.ordered(symbols | near.symbols)))
 
 

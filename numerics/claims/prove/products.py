@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import sympy as sy
 
+from ....theory.formulas.domains import derivative
 from ....theory.formulas.functions import exp, has_high_power, power, rebuild
 from ....theory.formulas.special import elementary
 from ....theory.formulas.terms import Term
@@ -48,6 +49,28 @@ class Product:
         for term in sy.Add.make_args(self.exponent):
             parts[1 if belongs(term) else 0].exponent += term
         return parts
+
+
+def each_factor(whole: Product) -> list[sy.Expr]:
+    """With an exponential for each term of the exponent."""
+    powers = [power(base, n) for base, n in whole.powers.items()]
+    return powers + [sy.exp(term) for term in sy.Add.make_args(whole.exponent) if term != 0]
+
+
+def log_slope(f: sy.Expr, x: sy.Symbol) -> sy.Expr:
+    """f'/f, one factor at a time, so that the powers cancel."""
+    powers = (factor.as_base_exp() for factor in sy.Mul.make_args(f) if factor.has(x))
+    parts = (
+        n * derivative(b, x) / b + (derivative(n, x) * sy.log(b) if n.has(x) else 0)
+        for b, n in powers
+    )
+    return sy.factor_terms(sy.together(sy.Add(*parts)))
+
+
+def unsigned_part(f: sy.Expr, x: sy.Symbol, at: Premises) -> sy.Expr:
+    """A function with the sign of f: it lacks the factors whose signs are known."""
+    whole = product_of(f, x, at)
+    return sy.Mul(*(at.known_sign(g) or g for g in (whole.constant, *whole.factors)))
 
 
 def product_of(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
@@ -188,6 +211,10 @@ def _of_sum(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
         return common.times(_product(rest, x, at))
     if rest != f and rest.is_polynomial(x) and rest.as_independent(x, as_Add=True)[0] == 0:
         return common.times(_of_sum(rest, x, at))
-    content, rest = rest.as_content_primitive()
+    content, shorter = sy.factor_terms(rest, clear=False, fraction=False).as_independent(
+        x, as_Add=False
+    )
+    is_signed = content != 1 and shorter.is_Add and at.known_sign(content)
+    content, rest = (content, shorter) if is_signed else (sy.S.One, rest)
     way = at.known_sign(rest) or (-1 if rest.could_extract_minus_sign() else 1)
     return common.times(Product(way * content, {way * rest: sy.S.One}))

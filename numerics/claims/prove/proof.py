@@ -17,7 +17,7 @@ from .analysis.leibniz import derivative_with_terms
 from .analysis.limits import LEADING, limits_along
 from .direct import at_a_glance, by_boxes, by_solver, closed_sign, quickly
 from .infinities import has_infinity, without_infinities
-from .plausible import counterexample
+from .plausible import counterexample, is_plausible
 from .reasoner import OBSTACLES, Premises, Reach, Reasoner
 from .slopes import by_further_goals
 
@@ -116,7 +116,13 @@ class Prover(Reasoner):
         if self.glances and (point := counterexample(goal, at.region)) is not None:
             self.suspect(point)
             return False
-        if quickly(goal, at):
+        # An alternative in fewer names is easier alone.
+        alone = (
+            p for p in goal.args if isinstance(goal, AnyOf) and p.free_symbols < goal.free_symbols
+        )
+        if any(
+            self._part(part, at, 0) for part in alone if is_plausible(part, at.region)
+        ) or quickly(goal, at):
             return True
         # Branch and bound is slow to find that the sides touch.
         is_proved = at.attempt(by_further_goals, goal, at, depth - 1) if depth else False
@@ -139,9 +145,12 @@ class Prover(Reasoner):
             return is_new and at.proves(other, depth)
 
         yield partial(comparison.by_facts, goal, at)
-        if len(terms_in(goal)) > 1 and all(r.op in ("==", "!=") for r in goal.relations()):
+        is_identity = len(terms_in(goal)) > 1 and all(r.op == "==" for r in goal.relations())
+        if is_identity:
             yield partial(after, lambda f, at: linearity.independent(linearity.aligned(f, at), at))
         yield partial(after, closed_forms.closed, Reach.PLAIN)
+        if depth and is_identity:
+            yield partial(after, linearity.identified)
         if depth and isinstance(goal, Relation):
             yield partial(comparison.by_integrands, goal, at, depth - 1)
             yield partial(comparison.by_every_value, goal, at, depth)
@@ -149,7 +158,6 @@ class Prover(Reasoner):
         yield partial(after, closed_forms.closed, Reach.SPECIAL)
         if depth:
             yield partial(by_further_goals, goal, at, depth - 1)
-            yield partial(after, linearity.identified)
             yield partial(after, closed_forms.closed, Reach.THOROUGH)
 
     def _by_cases(self, goal: Condition, region: Region, pivot: sy.Expr | None, depth: int) -> bool:

@@ -22,7 +22,7 @@ from ...enclosures.region import Region
 ALGEBRA, SOLVER, BOXES = "exact algebra", "the z3 solver", "interval enclosures"
 CERTIFICATE = "a certificate for the region"
 # With any of these, a rule does not apply.
-OBSTACLES = (KeyError, NoGermError, UndefinedError, *SYMPY_FAILURES)
+OBSTACLES = (NoGermError, UndefinedError, *SYMPY_FAILURES)
 
 Result = TypeVar("Result")
 
@@ -197,6 +197,7 @@ class Premises:
             if isinstance(condition, AllOf):
                 self.require(*condition.args, depth=depth)
             elif not self.holds(condition, depth=depth):
+                self.quietly(self.resolved, condition)  # A term's own obstacle comes first.
                 first = next(condition.relations(), None)
                 raise NoGermError(None if first is None else first.gap)
 

@@ -68,8 +68,7 @@ def answers(
     if not sy.Tuple(f, needs).has(Term):
         return [question(path.along(g), at.germs()) for g in _by_parity(f, path.x, path)]
     y, far = path.far_out(at, f, needs)
-    closed = AllOf(*(need for need in conjuncts(needs) if not need.has(Term)))
-    far, used = far.given(path.along(closed, y)), len(at.prover.steps)
+    far, used = far.given(path.along(steady_part(needs), y)), len(at.prover.steps)
     for _ in range(_MOST_PREMISES):
         try:
             far.require(*(path.along(need, y) for need in conjuncts(needs) if need.has(Term)))
@@ -84,6 +83,17 @@ def answers(
             at.prover.reword(used, lambda part: path.back(part, y))
             return found
     raise NoGermError
+
+
+def steady_part(needs: Condition) -> Condition:
+    """The closed needs that, if they hold at all large integers, hold in between too."""
+
+    def is_steady(need: Condition) -> bool:
+        return not need.has(Term, sy.floor, sy.sin, sy.cos, sy.tan, sy.cot) and not any(
+            p.base.is_negative for p in need.atoms(sy.Pow)
+        )
+
+    return AllOf(*filter(is_steady, conjuncts(needs)))
 
 
 def _answers(

@@ -8,11 +8,10 @@ import sympy as sy
 
 from .....theory.asymptotics.germs import approach
 from .....theory.formulas.conditions import AllOf, Relation
-from .....theory.formulas.domains import derivative
 from .....theory.formulas.functions import power, substitute
 from .....theory.formulas.printing import formula_text
 from .....theory.formulas.terms import Integral, Sum, Supremum, Term
-from ..products import Product
+from ..products import each_factor, log_slope
 from ..reasoner import Premises
 from .extrema import lower_bounds
 from .kernels import monomials
@@ -52,7 +51,8 @@ def bounds(term: Term, way: int, at: Premises) -> Iterator[Bound]:
             yield from (bound._replace(reason=bound.reason + change) for bound in others)
         for place in _knees(piece, at):
             halves = (
-                [*islice(_of_piece(half, way, at), _MOST_OF_A_HALF)] for half in piece.cut_at(place)
+                [*islice(_of_piece(half, way, at, crudest_first=True), _MOST_OF_A_HALF)]
+                for half in piece.cut_at(place)
             )
             for lower, upper in product(*halves):
                 yield _joined(
@@ -63,14 +63,16 @@ def bounds(term: Term, way: int, at: Premises) -> Iterator[Bound]:
                 )
 
 
-def _of_piece(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
+def _of_piece(piece: Piece, way: int, at: Premises, crudest_first: bool = False) -> Iterator[Bound]:
     return (
         bound._replace(value=piece.with_f(bound.value).integral)
-        for bound in _integrands(piece, way, at)
+        for bound in _integrands(piece, way, at, crudest_first)
     )
 
 
-def _integrands(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
+def _integrands(
+    piece: Piece, way: int, at: Premises, crudest_first: bool = False
+) -> Iterator[Bound]:
     inside, whole = piece.inside(at), piece.product(at)
     factors: list[sy.Expr] = []
     waves: list[sy.Expr] = []
@@ -90,7 +92,7 @@ def _integrands(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
         for f, s in zip(factors, signs[1:], strict=True)
         if s == 1
     }
-    for count in range(1, _MOST_REPLACED + 1):
+    for count in range(1, _MOST_REPLACED + 1)[:: -1 if crudest_first else 1]:
         for chosen in combinations(options, count):
             kept = sy.Mul(*(factor for factor in factors if factor not in chosen))
             for found in product(*(options[factor] for factor in chosen)):
@@ -101,11 +103,6 @@ def _integrands(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
 def _joined(value: sy.Expr, word: str, *parts: Bound) -> Bound:
     reason = word.join(part.reason for part in parts)
     return Bound(value, reason, any(part.is_strict for part in parts))
-
-
-def each_factor(whole: Product) -> list[sy.Expr]:
-    powers = [power(base, n) for base, n in whole.powers.items()]
-    return powers + [sy.exp(term) for term in sy.Add.make_args(whole.exponent) if term != 0]
 
 
 def factor_bounds(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
@@ -128,10 +125,7 @@ def constant_bound(piece: Piece, way: int, at: Premises) -> Bound | None:
     """The supremum (way 1) or infimum of a positive monotone function, unless that is 0 or oo."""
     f, x, _, _ = piece
     inside = piece.inside(at)
-    powers = [factor.as_base_exp() for factor in sy.Mul.make_args(f) if factor.has(x)]
-    growth = sy.factor_terms(
-        sy.together(sy.Add(*(derivative(n * sy.log(b), x) for b, n in powers)))
-    )
+    growth = log_slope(f, x)
     strict = inside.known_sign(growth)
     rise = strict or next((s for s in (1, -1) if inside.holds(Relation(">=", s * growth))), 0)
     if not (rise and inside.holds(smoothness(f, x))):

@@ -1,14 +1,15 @@
 """The closed form of an integral, a sum or a supremum that is known to be finite."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 import sympy as sy
 
-from .....theory.formulas.conditions import AllOf
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import record_of, substitute
 from .....theory.formulas.special import reduced
 from .....theory.formulas.terms import Integral, Sum, Supremum, Term, terms_in
+from ..infinities import has_infinity
 from ..products import coefficients
 from ..reasoner import Premises, Reach
 from .convergence import infinite_part
@@ -19,7 +20,7 @@ from .primitives import by_primitive
 from .series import closed_sum
 
 INTEGRATION, SUMMATION = "integration in closed form", "summation in closed form"
-_MOST_PARTS = 12
+_MOST_PARTS, _MOST_KERNELS = 12, 3
 
 
 Found = tuple[str, sy.Expr]  # How, and what.
@@ -56,52 +57,40 @@ def _closed_form(term: Term, at: Premises, asks_sympy: bool) -> Found | None:
 
 
 def _closed_integral(piece: Piece, at: Premises, asks_sympy: bool) -> Found | None:
-    def is_valid(found: Found | None) -> bool:
-        return (
-            found is not None
-            and not found[1].has(sy.oo, -sy.oo, sy.nan, sy.zoo)
-            and at.holds(AllOf(*domain(found[1])))
-        )
-
-    if (
-        is_valid(found := at.attempt(lambda: by_primitive(piece, at, asks_sympy), or_cases=True))
-        or asks_sympy
-    ):
-        return found if is_valid(found) else None
-    if (piece.lo, piece.hi) in ((-sy.oo, sy.oo), (0, sy.pi)):
-        centre = ZERO if piece.hi == sy.oo else sy.pi / 2
-        return _of_parts(
-            [
-                next(half.from_ends(at)) if centre == 0 else half
-                for half in _folded(piece, centre, at)
-            ],
-            at,
-        )
+    """The first value in plain functions, or else the first of any kind."""
     special = None
-    for how, value in filter(is_valid, islice(by_kernels(piece, at), 3)):
-        if is_plain(simpler := reduced(value, at.known_sign)):
-            return how, simpler
-        special = special or (how, value)
-    terms = coefficients(piece.f, piece.x)
-    if 1 < len(terms) <= _MOST_PARTS:
-        by_parts = at.attempt(
-            lambda: _of_parts([piece.with_f(g) for g in terms], at, [*terms.values()])
-        )
-        return by_parts if by_parts and (is_plain(by_parts[1]) or not special) else special
+    for how, value in _values(piece, at, asks_sympy):
+        if not has_infinity(value) and at.holds(*domain(value)):
+            if is_plain(simpler := reduced(value, at.known_sign)):
+                return how, simpler
+            special = special or (how, value)
     return special
 
 
-def _folded(piece: Piece, centre: sy.Expr, at: Premises) -> list[Piece]:
-    """The lower half, and the upper one reflected on to it."""
-    lower, upper = piece.cut_at(centre)
-    return [lower, upper.changed(lambda u: 2 * centre - u, (lower.lo, centre), at, -1)]
+def _values(piece: Piece, at: Premises, asks_sympy: bool) -> Iterator[Found]:
+    if found := at.attempt(by_primitive, piece, at, asks_sympy, or_cases=True):
+        yield found
+    if asks_sympy:
+        return
+    yield from islice(by_kernels(piece, at), _MOST_KERNELS)
+    terms = coefficients(piece.f, piece.x)
+    parts = [(c, piece.with_f(g)) for g, c in terms.items()]
+    if (piece.lo, piece.hi) in ((-sy.oo, sy.oo), (0, sy.pi)):
+        parts = [(sy.S.One, half) for half in _folded(piece, at)]
+    if 1 < len(parts) <= _MOST_PARTS and (found := at.attempt(_of_parts, parts, at)):
+        yield found
 
 
-def _of_parts(
-    parts: list[Piece], at: Premises, factors: list[sy.Expr] | None = None
-) -> Found | None:
+def _folded(piece: Piece, at: Premises) -> list[Piece]:
+    """One half, and the other reflected on to it."""
+    centre = ZERO if piece.hi == sy.oo else piece.hi / 2
+    kept, other = piece.cut_at(centre)[:: -1 if centre == 0 else 1]
+    return [kept, other.changed(lambda u: 2 * centre - u, (kept.lo, kept.hi), at, -1)]
+
+
+def _of_parts(parts: list[tuple[sy.Expr, Piece]], at: Premises) -> Found | None:
     ways, value = [], ZERO
-    for part, factor in zip(parts, factors or [1] * len(parts), strict=True):
+    for factor, part in parts:
         if infinite_part(part, at) or not (found := _closed_integral(part, at, False)):
             return None
         ways.append(found[0])

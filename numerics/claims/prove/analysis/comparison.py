@@ -13,6 +13,7 @@ from .....theory.precision import working_precision
 from ....arithmetic.closed_forms import LADDER, rational
 from ..infinities import has_infinity
 from ..plausible import is_plausible
+from ..products import unsigned_part
 from ..reasoner import Premises
 from .bounds import Bound, bounds
 from .linearity import aligned, by_range, linear_parts, masked
@@ -72,10 +73,10 @@ def by_integrands(goal: Relation, at: Premises, depth: int) -> bool:
     for piece, inside, integrands in by_range(tuple(factors), at):
         f = way * sy.Add(*(factors[term] * g for term, g in integrands.items()))
         is_sum = isinstance(next(iter(integrands)), Sum)
-        ranges.append((f, inside, piece.hi - piece.lo + (1 if is_sum else 0)))
+        ranges.append((f, piece.x, inside, piece.hi - piece.lo + (1 if is_sum else 0)))
     if not ranges:
         return False
-    (first, inside, length), *others = ranges
+    (first, x, inside, length), *others = ranges
     has_points = at.known_sign(length) == 1
     plans = [(first, way * rest)]
     if rest != 0 and not length.has(sy.oo) and has_points:
@@ -84,8 +85,8 @@ def by_integrands(goal: Relation, at: Premises, depth: int) -> bool:
         for own, op in ((">", weak), (weak, ">")) if is_strict else ((weak, weak),):
             goals = [
                 (Relation(op, left_over), at),
-                (Relation(own, f), inside),
-                *((Relation(weak, g), where) for g, where, _ in others),
+                (Relation(own, unsigned_part(f, x, inside)), inside),
+                *((Relation(weak, unsigned_part(g, t, where)), where) for g, t, where, _ in others),
             ]
             if (own == ">" and not has_points) or not all(
                 is_plausible(g, where.region) for g, where in goals

@@ -33,7 +33,8 @@ def _of_piece(piece: Piece, needs: Condition, at: Premises, cuts: int) -> sy.Exp
     inside, x = piece.inside(at), piece.x
     piece = piece.with_f(branchless(piece.f, inside))
     needs = AllOf(*dict.fromkeys((*needs.args, *domain(piece.f))))
-    gaps = [*kinks(piece.f, x), *(r.gap for r in needs.relations() if not r.has(Term, sy.floor))]
+    unmet = AllOf(*(need for need in needs.args if not need.has(Term) and not inside.holds(need)))
+    gaps = [*kinks(piece.f, x), *(r.gap for r in unmet.relations() if not r.has(sy.floor))]
     if cuts and (halves := piece.cut_by((gap for gap in gaps if gap.has(x)), at)):
         return total([_of_piece(half, needs, at, cuts - 1) for half in halves])
     inside.require(needs)
@@ -95,9 +96,23 @@ def total(parts: list[sy.Expr]) -> sy.Expr:
 
 def infinite_part(piece: Piece, at: Premises) -> sy.Expr:
     """0 if the integral converges absolutely, and else its value."""
-    germs = at.germs()
-    tails = (piece.toward(end, side) for end, side in piece.ends if not is_regular(piece, end, at))
-    return total([germs.eventual_sign(tail) * sy.oo for tail in tails if not germs.converges(tail)])
+    germs, parts = at.germs(), []
+    for end, side in piece.ends:
+        # A factor that is continuous at the end cannot spoil convergence.
+        factors = (each for f in sy.Mul.make_args(piece.f) for each in _apart(f))
+        rough = sy.Mul(*(f for f in factors if not is_regular(piece.with_f(f), end, at)))
+        if end.is_infinite or not (
+            rough == 1 or at.attempt(germs.converges, piece.with_f(rough).toward(end, side))
+        ):
+            tail = piece.toward(end, side)
+            parts += [] if germs.converges(tail) else [germs.eventual_sign(tail) * sy.oo]
+    return total(parts)
+
+
+def _apart(factor: sy.Expr) -> list[sy.Expr]:
+    return (
+        [*map(sy.exp, sy.Add.make_args(factor.args[0]))] if isinstance(factor, sy.exp) else [factor]
+    )
 
 
 def is_regular(piece: Piece, end: sy.Expr, at: Premises) -> bool:

@@ -4,14 +4,18 @@ Each factor of the integrand, divided by its own order in y, is bounded or monot
 below its limit, or below its value at any one large y.
 """
 
+from typing import NamedTuple
+
 import sympy as sy
 
 from .....theory.asymptotics.germs import NoGermError, Y
 from .....theory.formulas.conditions import Relation
-from .....theory.formulas.domains import derivative
-from .....theory.formulas.functions import exp, substitute
+from .....theory.formulas.functions import exp, power, substitute
+from ....enclosures.region import Region
+from ..infinities import has_infinity
+from ..products import log_slope
 from ..reasoner import Premises
-from .convergence import infinite_part
+from .convergence import infinite_part, is_bounded
 from .leibniz import is_wave, smoothness
 from .pieces import ONE, Piece
 from .scales import far, large, small
@@ -19,10 +23,17 @@ from .scales import far, large, small
 DOMINATED = "dominated convergence"
 
 
+class Settling(NamedTuple):
+    """A factor is its `order`, a function of y, times a `rest` that tends to a `limit`."""
+
+    order: sy.Expr
+    rest: sy.Expr
+    limit: sy.Expr
+
+
 def by_dominated_convergence(
     piece: Piece, y: sy.Symbol, at: Premises, count: int
 ) -> sy.Expr | None:
-    """`at` must allow each y beyond any that it allows."""
     return _form(piece, y, at, keeps_order=True)
 
 
@@ -34,48 +45,55 @@ def by_vanishing(piece: Piece, y: sy.Symbol, at: Premises, count: int) -> sy.Exp
 def _form(piece: Piece, y: sy.Symbol, at: Premises, keeps_order: bool) -> sy.Expr | None:
     inside = piece.inside(at)
     fixed, moving = piece.product(at).parted(lambda part: part.has(y))
-    order, limit, factors = ONE, sy.Mul(*fixed.factors), []
-    for factor in moving.factors:
-        germs = inside.germs()
-        coefficient, size = germs.germ(far(factor, y))
-        if size.has(piece.x) or coefficient is None:
-            if keeps_order or (coefficient := germs.limit(far(factor, y))).is_infinite:
-                return None
-            size = sy.S.Zero
-        own = substitute(exp(size), {Y: y})
-        order, limit = order * own, limit * coefficient
-        factors.append((factor / own, coefficient))
-    value = at.resolved(piece.with_f(limit).integral)
+    factors = [settling(piece.with_f(factor), y, at, keeps_order) for factor in moving.factors]
+    steady, order = sy.Mul(*fixed.factors), fixed.constant * sy.Mul(*(f.order for f in factors))
+    value = at.resolved(piece.with_f(steady * sy.Mul(*(f.limit for f in factors))).integral)
     if value.is_infinite:
-        keeps_sign = not keeps_order and inside.known_sign(piece.f / fixed.constant) == sy.sign(
-            value
-        )
-        return fixed.constant * order * sy.sign(value) * large(y) if keeps_sign else None
-    bound = sy.Mul(*fixed.factors, *(_bound(*pair, y, inside) for pair in factors))
-    if infinite_part(piece.with_f(bound), at):
+        is_fatous = not keeps_order and inside.known_sign(steady * moving.expr) == sy.sign(value)
+        return order * sy.sign(value) * large(y) if is_fatous else None
+    bounds = (_bound(piece, factor, y, at) for factor in factors)
+    if infinite_part(piece.with_f(steady * sy.Mul(*bounds)), at):
         return None
-    return fixed.constant * order * (value + small(y))
+    return order * (value + small(y))
 
 
-def _bound(factor: sy.Expr, limit: sy.Expr, y: sy.Symbol, at: Premises) -> sy.Expr:
-    base, n = factor.as_base_exp()
+def settling(piece: Piece, y: sy.Symbol, at: Premises, keeps_order: bool = True) -> Settling:
+    germs = piece.inside(at).germs()
+    limit, size = germs.germ(far(piece.f, y))
+    if size.has(piece.x) or limit is None:
+        if keeps_order or (limit := germs.limit(far(piece.f, y))).is_infinite:
+            raise NoGermError
+        size = sy.S.Zero
+    order = substitute(exp(size), {Y: y})
+    return Settling(order, piece.f / order, limit)
+
+
+def monotone_bound(factor: Settling, y: sy.Symbol, at: Premises) -> sy.Expr | None:
+    """If its size is monotone for all real y, and not only at the integers."""
+    at = Premises(at.prover, Region(at.region.conditions, at.region.integers - {y}))
+    if not (at.holds(smoothness(factor.rest, y)) and at.known_sign(factor.rest)):
+        return None
+    growth = log_slope(factor.rest, y)
+    ways = ((">=", factor.limit), ("<=", factor.rest))
+    return next((bound for op, bound in ways if at.holds(Relation(op, growth), depth=1)), None)
+
+
+def _bound(piece: Piece, factor: Settling, y: sy.Symbol, at: Premises) -> sy.Expr:
+    base, n = factor.rest.as_base_exp()
     if is_wave(base) and n.is_Integer and n > 0:
         return ONE
-    at.require(smoothness(factor, y))
-    if not at.known_sign(factor):
-        raise NoGermError
-    growth = sy.Add(*(_log_slope(part, y) for part in sy.Mul.make_args(factor)))
-    if at.holds(Relation(">=", growth), depth=1):
-        return limit
-    if at.holds(Relation("<=", growth), depth=1):
-        return factor
+    if (bound := monotone_bound(factor, y, piece.inside(at))) is not None:
+        return bound
+    if (piece.lo, piece.hi) == (-sy.oo, sy.oo) and _is_gentle_shift(piece, factor, y, at):
+        return exp(power(1 + piece.x**2, sy.Rational(3, 4)))
     raise NoGermError
 
 
-def _log_slope(f: sy.Expr, y: sy.Symbol) -> sy.Expr:
-    base, n = f.as_base_exp()
-    return (
-        derivative(n, y) * sy.log(base) + n * derivative(base, y) / base
-        if n.has(y)
-        else n * derivative(base, y) / base
-    )
+def _is_gentle_shift(piece: Piece, factor: Settling, y: sy.Symbol, at: Premises) -> bool:
+    """Whether it is g(x + y) or g(x - y) with g'/g bounded, and so within exp(c |x|) of g(y)."""
+    f, x = factor.rest * factor.order, piece.x
+    g = substitute(f, {y: sy.S.Zero})
+    shifts = (Relation("==", f, substitute(g, {x: x + side * y})) for side in (1, -1))
+    is_shift = not has_infinity(g) and any(map(at.holds, shifts))
+    is_smooth = is_shift and at.holds(smoothness(g, x), Relation("!=", g))
+    return is_smooth and is_bounded(piece.with_f(log_slope(g, x)), at)

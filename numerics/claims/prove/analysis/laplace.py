@@ -7,11 +7,13 @@ import sympy as sy
 
 from .....theory.asymptotics.germs import NoGermError, Y, approach
 from .....theory.formulas.branches import gamma
-from .....theory.formulas.domains import derivative
+from .....theory.formulas.conditions import Relation
+from .....theory.formulas.domains import STEPS, derivative, domain
 from .....theory.formulas.functions import exp, power, substitute
 from ..products import coefficients
 from ..reasoner import Premises
-from .convergence import is_regular
+from .convergence import infinite_part, is_regular
+from .dominated import monotone_bound, settling
 from .leibniz import smoothness
 from .pieces import ONE, ZERO, Piece
 from .scales import bounded, decay_index, far, leading, power_law, small
@@ -23,8 +25,7 @@ _MOST_CUTS = 2
 def by_laplace(piece: Piece, y: sy.Symbol, at: Premises, count: int) -> sy.Expr | None:
     """For an integral that converges absolutely when y is large."""
     fixed, moving = piece.product(at).parted(lambda part: part.has(y))
-    if any(base.has(y) for base in moving.powers):
-        return None
+    drifting = {base: moving.powers.pop(base) for base in [*moving.powers] if base.has(y)}
     logs = (n * sy.log(base) for base, n in moving.powers.items())
     parts = coefficients(sy.Add(moving.exponent, *logs), y)
     steady = exp(parts.pop(ONE, ZERO))
@@ -35,9 +36,30 @@ def by_laplace(piece: Piece, y: sy.Symbol, at: Premises, count: int) -> sy.Expr 
     if rate.has(piece.x) or not (limit := at.germs().limit(far(rate, y))).is_infinite:
         return None
     way, f = sy.sign(limit), sy.Mul(*fixed.factors) * steady
-    return fixed.constant * _form(
-        piece.with_f(f), way * rate, -way * shape, y, at, count, _MOST_CUTS
+    rate, h = way * rate, -way * shape
+    if not drifting:
+        return fixed.constant * _form(piece.with_f(f), rate, h, y, at, count, _MOST_CUTS)
+    # By Dini's theorem a monotone factor settles uniformly near a minimum of h inside the range.
+    factors = [settling(piece.with_f(power(*pair)), y, at) for pair in drifting.items()]
+    bounds = [monotone_bound(factor, y, piece.inside(at)) for factor in factors]
+    limit, halves = (
+        sy.Mul(*(factor.limit for factor in factors)),
+        piece.cut_by([derivative(h, piece.x)], at),
     )
+    slopes = [half.inside(at).known_sign(derivative(h, piece.x)) for half in halves]
+    if (
+        None in bounds
+        or slopes != [-1, 1]
+        or limit.has(*STEPS)
+        or not piece.inside(at).holds(*domain(limit), Relation("!=", limit))
+    ):
+        return None
+    if infinite_part(piece.with_f(f * sy.Mul(*bounds) * exp(-rate * h)), at) or not piece.inside(
+        at
+    ).known_sign(f):
+        return None
+    order = fixed.constant * sy.Mul(*(factor.order for factor in factors))
+    return order * _form(piece.with_f(f * limit), rate, h, y, at, 1, _MOST_CUTS)
 
 
 def _form(

@@ -33,7 +33,7 @@ _SERIES = {
         "a > 0 and b > 0 and c > 0 and -1 <= z < 1",
     ),
 }
-_BINOMIAL = Kernel("the binomial theorem", "(1 + z)^n/gamma(n + 1)", "n >= 0")
+_BINOMIAL = Kernel("the binomial theorem", "(w + z)^n/gamma(n + 1)", "n >= 0")
 
 Found = tuple[str, sy.Expr]
 
@@ -114,7 +114,7 @@ def _by_series(piece: Piece, at: Premises) -> Found | None:
 
 def _from_zero(piece: Piece, at: Premises) -> Found | None:
     f, j, _, hi = piece
-    constant, z, polynomial = ONE, ONE, ONE
+    constant, z, w, polynomial = ONE, ONE, ONE, ONE
     gammas: dict[sy.Expr, int] = {}
     for factor in sy.Mul.make_args(f):
         base, n = factor.as_base_exp()
@@ -123,6 +123,8 @@ def _from_zero(piece: Piece, at: Premises) -> Found | None:
             constant *= factor
         elif factor.is_polynomial(j):
             polynomial *= factor
+        elif not base.has(j) and n == hi - j:
+            w *= base
         elif not base.has(j) and steps.keys() <= {1, j}:
             rest = steps.get(ONE, ZERO)
             if not (steps[j].is_Integer and steps[j] > 0 and rest.is_Integer and rest >= 0):
@@ -143,7 +145,7 @@ def _from_zero(piece: Piece, at: Premises) -> Found | None:
         return None
     # A factor j is z d/dz.
     u = sy.Dummy(real=True)
-    whole = term_of(record_tree(kernel.value), names | {"z": u})
+    whole = term_of(record_tree(kernel.value), names | {"z": u, "w": w})
     moments = (
         c * reduce(lambda g, _: u * derivative(g, u), range(sy.degree(p, j)), whole)
         for p, c in coefficients(polynomial, j).items()

@@ -22,9 +22,10 @@ from .....theory.work import MILLION, at_most
 from ....arithmetic.closed_forms import LADDER, ball_at
 from ..equations import solutions
 from ..plausible import samples
+from ..products import each_factor
 from ..reasoner import Premises
 from .approach import Path, paths_of
-from .bounds import Bound, constant_bound, each_factor
+from .bounds import Bound, constant_bound
 from .limits import LEADING
 from .orders import holds_along
 from .pieces import ONE, ZERO, Piece
