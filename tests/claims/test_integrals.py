@@ -55,6 +55,12 @@ def rows(text):
     log(sin(t)), t, 0, pi; -pi*log(2)
     t/(exp(t) - 1), t, 0, oo; pi^2/6
     t^5000*exp(-1e6*t), t, 0, oo; Gamma(5001)/1e6^5001
+    t^300000*(1 - t)^700000, t, 0, 1; Beta(300001, 700001)
+    t^100000*exp(-t), t, 0, oo; Gamma(100001)
+    exp(3000*t)/(1 + exp(t))^10000, t, -oo, oo; Beta(3000, 7000)
+    (t - 3/10)*t^30000*(1 - t)^70000, t, 0, 1; Beta(30002, 70001) - 3/10*Beta(30001, 70001)
+    exp(-(t - 1e4)^2/2)*exp(-t^2/2), t, -oo, oo; sqrt(pi)*exp(-1e8/4)
+    (-t)^20001*(1 + t)^(-50000), t, 0, oo; -Beta(20002, 29998)
     exp(-(t - 1e300)^2), t, -oo, oo; sqrt(pi)
     t*exp(-1e8*(t^2 - 2)^2), t, 0, 5; sqrt(pi)/2e4
     exp(t)/(1 + exp(t))^2 + 1/cosh(t), t, -oo, oo; 1 + pi

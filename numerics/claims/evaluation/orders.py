@@ -3,6 +3,9 @@
 A value is kept as exp(size) times a factor. The size is a symbolic sum, such as -3 u + 2 log u, so
 powers cancel exactly, and only the factor is enclosed. A sum takes the size of its largest term.
 That choice affects the width of an enclosure, and never its truth.
+
+On a narrow cell, a product of steep factors is also enclosed through its logarithmic slope. Near
+the peak of x^k (1 - x)^(n - k) their slopes cancel, so a cell may be 1/sqrt(n) wide, and not 1/n.
 """
 
 from collections.abc import Mapping
@@ -38,6 +41,8 @@ _U, _LOG_U = sy.Dummy("u"), sy.Dummy("log_u")
 _MOST_DERIVATIVES = 6
 _INNER_PANELS = 4
 _UNIT = Interval(arb(0), arb(1))
+_NARROW = 0.3  # A radius in u.
+_HIGH_POWER = 8
 
 Size = dict[sy.Expr, Any]  # Each coefficient is a fraction or a ball.
 Known = Mapping[sy.Expr, arb]
@@ -46,6 +51,14 @@ Known = Mapping[sy.Expr, arb]
 class Order(NamedTuple):
     size: Size
     factor: Any
+
+
+class _Steep(NamedTuple):
+    """A function as product * rest. `slope` is that of the product's logarithm, in u."""
+
+    product: sy.Expr
+    rest: sy.Expr
+    slope: sy.Expr
 
 
 def _combined(size: Size, other: Size, times: Any = 1) -> Size:
@@ -69,7 +82,8 @@ class Orders:
     unknown: Any = COMPLEX_NAN
 
     def __init__(self, u: Any, known: Known) -> None:
-        self.u, self.one = u, self.lift(1)
+        self.u, self.one, self._known = u, self.lift(1), known
+        self._is_narrow = bool(self._box.rad() < _NARROW)
         self._given = {term: Order({}, self.lift(ball)) for term, ball in known.items()}
         self._given |= {T: Order({_U: fmpq(-1)}, self.one), _U: Order({}, u)}
         self._found = dict(self._given)
@@ -81,7 +95,7 @@ class Orders:
         """The same, with a symbol's values enclosed by the caller."""
         other = type(self)(self.u, {})
         other._given = self._given | {symbol: Order({}, value)}
-        other._found = dict(other._given)
+        other._found, other._is_narrow = dict(other._given), False
         return other
 
     def value(self, f: sy.Expr) -> Any:
@@ -90,8 +104,32 @@ class Orders:
     def of(self, f: sy.Expr) -> Order:
         if (order := self._found.get(f)) is None:
             spend(4 * self.numbers.steps)
-            order = self._found[f] = self._by_rules(f)
+            order = self._by_rules(f)
+            if self._is_narrow and (steep := _steep_part(f)):
+                order = self._centred(steep, order)
+            self._found[f] = order
         return order
+
+    @property
+    def _box(self) -> acb:
+        return acb(self.u)
+
+    def _centred(self, steep: _Steep, plain: Order) -> Order:
+        """An analytic S with S' = D S is S(c) exp((u - c) m), where m is a mean of D."""
+        box = self._box
+        wide, centre = (Orders(u, self._known) for u in (box, box.mid()))
+        wide._is_narrow = centre._is_narrow = False
+        change = wide.value(steep.slope) * (box - box.mid())
+        start = centre.value(steep.product)
+        if not all(z.is_finite() for z in (change, start, wide.value(steep.product))):
+            return plain
+        growth = self.numbers.functions[sy.exp](self._from_complex(change))
+        order = self._times(Order({}, self._from_complex(start) * growth), self.of(steep.rest))
+        is_worse = self._height(self._value(plain)) < self._height(self._value(order))
+        return plain if is_worse else order
+
+    def _from_complex(self, number: acb) -> Any:
+        return number
 
     def _by_rules(self, f: sy.Expr) -> Order:
         functions = self.numbers.functions
@@ -139,9 +177,11 @@ class Orders:
         size, factor = _combined({}, base.size, _coefficient(exponent)), base.factor
         if not exponent.is_Integer:
             return Order(size, self.numbers.functions[sy.Pow](factor, self.value(exponent)))
+        # The reciprocal comes first, since a high power of a ball soon holds 0.
+        factor = factor if exponent.p > 0 else self.one / factor
         if abs(exponent.p) > 1:
             factor = self.numbers.integer_power(factor, abs(exponent.p))
-        return Order(size, factor if exponent.p > 0 else self.one / factor)
+        return Order(size, factor)
 
     def _plus(self, a: Order, b: Order) -> Order:
         if not (difference := _combined(b.size, a.size, -1)):
@@ -189,6 +229,13 @@ class RealOrders(Orders):
 
     def lift(self, number: Any) -> Interval:
         return Interval.around(arb(number))
+
+    @property
+    def _box(self) -> acb:
+        return acb(self.u.ball)
+
+    def _from_complex(self, number: acb) -> Interval:
+        return Interval.around(number.real) if number.imag.contains(0) else WHOLE
 
     def signs(self, f: sy.Expr) -> set[int]:
         factor: Interval = self.of(f).factor
@@ -318,6 +365,28 @@ class RealOrders(Orders):
 
     def _height(self, value: Interval) -> arb:
         return max(abs(value.lo).upper(), abs(value.hi).upper())
+
+
+@lru_cache(maxsize=4096)
+def _steep_part(f: sy.Expr) -> _Steep | None:
+    """Its exponentials, gamma functions and high powers, if they have slopes that could cancel."""
+    if not (f.is_Mul or isinstance(f, sy.exp)):
+        return None
+    steep, rest = sy.sift(sy.Mul.make_args(f), _is_steep, binary=True)
+    powers = [factor.as_base_exp() for factor in steep]
+    logs = [part * sy.log(base) for base, power in powers for part in sy.Add.make_args(power)]
+    if sum(part.has(T) for part in logs) < 2:
+        return None
+    with suppress(*SYMPY_FAILURES):
+        slope = sy.Add(*(-T * slope_of(part, T) for part in logs))
+        return _Steep(sy.Mul(*steep), sy.Mul(*rest), slope)
+    return None
+
+
+def _is_steep(factor: sy.Expr) -> bool:
+    base, power = factor.as_base_exp()
+    is_low = power.is_Rational and abs(power) < _HIGH_POWER and not isinstance(base, sy.gamma)
+    return not is_low and factor.has(T) and not factor.has(Term, *KINKED)
 
 
 @lru_cache(maxsize=1024)
