@@ -17,6 +17,7 @@ from .numerics.claims.check import (
     check as check,
     check_file as check_file,
 )
+from .numerics.claims.compute import compute as compute
 from .numerics.claims.finding import Finding as Finding
 from .numerics.inference.normal_means import Fit as Fit, fit as fit
 from .numerics.inference.posterior import (

@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 import mpmath
+import sympy as sy
 from mpmath.libmp import to_str
 
 from ...theory.formulas.evidence import Evidence, Number
@@ -14,22 +15,27 @@ class Value(mpmath.mpf):  # type: ignore[misc]
 
     The printed number is within one unit of its last place. If `proven`, the true value lies
     within `error` of this one. Otherwise `error` is an estimate, and `note` may say why.
+    `exact` is its closed form, if `compute` found one.
     Arithmetic gives a plain mpf, at the caller's precision.
     """
 
     number: Number
     digits: int
     method: str
+    exact: sy.Expr | None
 
-    def __new__(cls, number: Number, digits: int, method: str) -> "Value":
+    def __new__(
+        cls, number: Number, digits: int, method: str, exact: sy.Expr | None = None
+    ) -> "Value":
         self = object.__new__(cls)
-        self._mpf_ = number.centre._mpf_
-        self.number, self.digits, self.method = number, digits, method
+        centre = mpmath.mpf(float(number.value)) if number.is_infinite else number.centre
+        self._mpf_ = centre._mpf_
+        self.number, self.digits, self.method, self.exact = number, digits, method, exact
         return self
 
     @property
     def error(self) -> mpmath.mpf:
-        return self.number.error
+        return mpmath.mpf(0) if self.number.is_infinite else self.number.error
 
     @property
     def note(self) -> str:
@@ -47,6 +53,8 @@ class Value(mpmath.mpf):  # type: ignore[misc]
     def __str__(self) -> str:
         if not self:
             return "0"
+        if self.number.is_infinite:
+            return str(self.number.value)
         text = to_str(self._mpf_, self.digits, strip_zeros=False, min_fixed=-5)
         return str(text).replace(".e", "e").removesuffix(".")
 
@@ -54,13 +62,13 @@ class Value(mpmath.mpf):  # type: ignore[misc]
         return f"{self} ({'proven' if self.proven else 'not proven'}, {self.digits} digits)"
 
     def __format__(self, spec: str) -> str:
-        return format(Decimal(str(self)), spec) if spec else str(self)
+        return format(Decimal(str(self).replace("oo", "inf")), spec) if spec else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         near = self.value, self.error, self.number.evidence
-        return _unpickled, (near, self.note, self.digits, self.method)
+        return _unpickled, (near, self.note, self.digits, self.method, self.exact)
 
 
-def _unpickled(near: tuple[Any, Any, Evidence], note: str, digits: int, method: str) -> Value:
+def _unpickled(near: tuple[Any, Any, Evidence], note: str, *rest: Any) -> Value:
     """A ball does not pickle."""
-    return Value(Number.near(*near)._replace(note=note), digits, method)
+    return Value(Number.near(*near)._replace(note=note), *rest)

@@ -17,7 +17,7 @@ from ...theory.claims.orders import EVENTUALLY
 from ...theory.claims.problem import Goal, Problem
 from ...theory.errors import InputError, PrecisionError, UndefinedError
 from ...theory.formulas.conditions import Condition, Monotone, is_rational
-from ...theory.formulas.evidence import Evidence
+from ...theory.formulas.evidence import Evidence, Number
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.literal import Literal, Names, compared
 from ...theory.formulas.reals import INFINITY, NAN, Real
@@ -25,7 +25,7 @@ from ...theory.formulas.records import BY_NAME
 from ...theory.formulas.symbols import names_of
 from ...theory.formulas.syntax import Node
 from ...theory.formulas.terms import Term
-from ...theory.precision import working_precision
+from ...theory.precision import bits_for, working_precision
 from ..arithmetic.closed_forms import LADDER, Point, ball_at
 from .evaluation.truth import TERM_BITS, truth
 from .evaluation.values import value_of
@@ -80,6 +80,29 @@ class Examiner:
         trees = [self.goal.tree, *(hypothesis.tree for hypothesis in self.problem.hypotheses)]
         with working_precision(2 * LADDER[0]):
             return next(filter(None, map(at.difference, trees)), "")
+
+    def against_value(self, point: Point, number: Number, digits: int) -> str:
+        """For a goal whose tree is a term."""
+        at, tree = _AtPoint(self.problem, point, deep=False), self.goal.tree
+        with working_precision(2 * LADDER[0] + bits_for(digits)):
+            try:
+                typed = arb(at.literal().value(tree))
+            except UndefinedError:
+                return "the formula has no value"
+            ours = arb(_real(number.value)) if number.is_infinite else number.ball
+            if typed.is_finite() and not ours.is_nan() and not typed.overlaps(ours):
+                return f"{written(tree)} has another value"
+        with working_precision(LADDER[0]):
+            return at.difference(Node("relation", 0, "", (tree,)))
+
+    def undefined_part(self, point: Point) -> str:
+        """Why the typed term has no value, if the literal evaluator can say."""
+        with working_precision(LADDER[0]):
+            try:
+                _AtPoint(self.problem, point, deep=False).literal().value(self.goal.tree)
+            except UndefinedError as error:
+                return str(error)
+        return ""
 
     @property
     def is_plain_relation(self) -> bool:

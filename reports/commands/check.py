@@ -15,8 +15,7 @@ from .common import Status, say, with_progress
 if TYPE_CHECKING:
     from ...theory.claims.claim import Claim
 
-# A statement may start with a minus sign, and none of its letters is then an option.
-SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+SETTINGS = options.FOR_A_FORMULA
 
 _REPORT = "Write a report here."
 Repeated = list[str] | None
@@ -60,6 +59,7 @@ def command(
         "uniform": uniform,
     }
     setting = {key: values or [] for key, values in typed.items()}
+    options.refuse_unknown(context, what)
     claims = select(_claims(context, _single(what), setting), only or ())
     pending = check_claims(claims, seconds, jobs, proved=proved)
     findings = list(with_progress("Checking", pending, len(claims)))
@@ -84,9 +84,6 @@ def command(
 
 
 def _single(what: list[str]) -> str:
-    for word in what:
-        if word.startswith("--") and word[2:].partition("=")[0].replace("-", "").isalpha():
-            raise InputError(f"no such option: {word}; see shrinkproof check --help")
     if len(what) > 1:
         hint = "each hypothesis needs its own --given"
         raise InputError(f"give one statement, in quotes, or one file; {hint}")
@@ -102,9 +99,7 @@ def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) ->
         for key in (key for key, values in setting.items() if values):
             raise InputError(f"--{key} goes with a statement; in {what}, use the key {key}")
         return read_claims(options.source(context, Path(what)))
-    for text in (text for text in setting["let"] if "=" not in text):
-        raise InputError(f"--let takes NAME=FORMULA; got {text!r}")
-    names = {name.strip(): body for name, body in (text.split("=", 1) for text in setting["let"])}
+    names = options.definitions(setting["let"])
     if len(setting["as"]) > 1:
         raise InputError("only one name can tend to a limit; make the others --uniform")
     limit = "".join(setting["as"]), setting["uniform"]

@@ -20,6 +20,24 @@ _FOREIGN = re.compile(
 )
 
 
+# A formula may start with a minus sign, and none of its letters is then an option.
+FOR_A_FORMULA = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def refuse_unknown(context: typer.Context, words: list[str]) -> None:
+    """Under `FOR_A_FORMULA`, a misspelt option arrives among the arguments."""
+    for word in words:
+        if word.startswith("--") and word[2:].partition("=")[0].replace("-", "").isalpha():
+            raise InputError(f"no such option: {word}; see shrinkproof {context.info_name} --help")
+
+
+def definitions(texts: list[str]) -> dict[str, str]:
+    """Read several `--let NAME=FORMULA` options."""
+    for text in (text for text in texts if "=" not in text):
+        raise InputError(f"--let takes NAME=FORMULA; got {text!r}")
+    return {name.strip(): body for name, body in (text.split("=", 1) for text in texts)}
+
+
 def text(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help)
 
