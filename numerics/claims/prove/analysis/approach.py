@@ -12,6 +12,7 @@ from .....theory.formulas.domains import at_integers
 from .....theory.formulas.functions import substitute
 from .....theory.formulas.printing import formula_text
 from .....theory.formulas.terms import Term, terms_in
+from .....theory.work import MILLION, at_most
 from ..reasoner import Premises, Reach
 from .forms import with_forms
 from .linearity import masked, merged
@@ -21,6 +22,7 @@ Answer = TypeVar("Answer")
 Question = Callable[[sy.Basic, Asymptotics], Answer]
 
 _START = 100
+_STEPS_A_FORM = 2 * MILLION
 _MOST_PREMISES = 5
 _OPS = {1: ">", 0: "==", -1: "<"}
 
@@ -123,8 +125,9 @@ def _answers(
             seen.add(key)
             return ask(with_forms(g, y, far, count))
 
-        if (found := far.attempt(attempt, or_cases=True)) is not None:
-            return found
+        with at_most(_STEPS_A_FORM):
+            if (found := far.attempt(attempt, or_cases=True)) is not None:
+                return found
     raise NoGermError
 
 

@@ -171,9 +171,13 @@ def _usable(
     facts = AllOf(*(fact for fact in known.region.conditions if fact.free_symbols == {name}))
     seen = set()
     for bound in islice(bounds(term, way, at), _MOST_BOUNDS):
-        value = at.quietly(lambda b=bound: at.attempt(lambda: at.closed(at.resolved(b.value))))
+        value = at.attempt(at.quietly, _closed, bound.value, at, or_cases=isinstance(term, Sum))
         if value is None or value in seen or not set(terms_in(value)) <= {*terms.values()} - {term}:
             continue
         seen.add(value)
         if not has_infinity(value) and at.holds(facts.at({name: value})):
             yield bound._replace(value=value)
+
+
+def _closed(f: sy.Expr, at: Premises) -> sy.Expr:
+    return at.closed(at.resolved(f))

@@ -24,17 +24,17 @@ KARAMATA = "Karamata's theorem"
 
 
 def by_karamata(piece: Piece, y: sy.Symbol, at: Premises, count: int) -> sy.Expr | None:
-    if (
-        piece.lo == -sy.oo
-        or at.known_sign(piece.lo) not in (0, 1)
-        or (piece.lo != 0 and piece.hi != sy.oo)
-    ):
+    """A rate that tends to 0 grows in the variable 1/x."""
+    if piece.lo != 0 and not (piece.hi == sy.oo and at.known_sign(piece.lo) == 1):
         return None
+    form = _with_a_growing_rate(piece, y, at)
+    return _with_a_growing_rate(piece.inverted(at), y, at) if form is None else form
+
+
+def _with_a_growing_rate(piece: Piece, y: sy.Symbol, at: Premises) -> sy.Expr | None:
     fixed, moving = piece.product(at).parted(lambda part: part.has(y))
     for rate in rates_in(moving.expr, piece.x, y, at):
         limit = at.germs().limit(far(rate, y))
-        if limit == 0:
-            return by_karamata(piece.inverted(at), y, at, count)
         whole = Piece(moving.expr, piece.x, ZERO, sy.oo)
         if limit != sy.oo or not whole.inside(at).holds(*domain(whole.f)):
             continue

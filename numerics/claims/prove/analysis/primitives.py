@@ -17,7 +17,8 @@ from .convergence import is_regular
 from .kernels import monomials
 from .pieces import Piece
 
-_STEPS = 3 * MILLION
+_STEPS = 3 * MILLION // 2
+_MOST_OPERATIONS = 10  # Beyond that SymPy rarely succeeds, unless f is rational.
 
 
 def by_primitive(piece: Piece, at: Premises, asks_sympy: bool) -> tuple[str, sy.Expr] | None:
@@ -77,6 +78,8 @@ def _gaussian(piece: Piece, at: Premises) -> sy.Expr | None:
 
 
 def _proposed(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
+    if sy.count_ops(f) > _MOST_OPERATIONS and not f.is_rational_function(x):
+        return None
     with suppress(LookupError, *SYMPY_FAILURES), at_most(_STEPS):
         F = sy.integrate(elementary(f), x, conds="none", meijerg=False)
         return F if _is_continuous(F) else None
