@@ -19,7 +19,7 @@ from ...theory.work import MILLION, backstop
 from ..enclosures.refinement import plainly
 from ..enclosures.region import Region
 from .examination import Examiner
-from .finding import LABELS, VERDICTS, Extent, Finding
+from .finding import LABELS, VERDICTS, Extent, Finding, listed_in_words
 from .points import Points
 from .prove.proof import Prover
 from .refute.named import in_words
@@ -255,7 +255,7 @@ def _weakest(findings: Sequence[Finding]) -> Finding:
         evidence=min((f.evidence or "sampled" for f in alike), key=LABELS.index),
         methods=methods,
         proof=tuple(dict.fromkeys(line for f in alike for line in f.proof)),
-        reason=" and ".join(methods) or next((f.reason for f in alike if f.reason), ""),
+        reason=listed_in_words(methods) or next((f.reason for f in alike if f.reason), ""),
         assumed=tuple(dict.fromkeys(fact for f in findings for fact in f.assumed)),
         points=sum(f.points for f in alike),
         scanned=sum(f.scanned for f in alike),

@@ -1,6 +1,6 @@
 """What the checker established about a claim."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal, NamedTuple
@@ -59,6 +59,10 @@ class Slack(NamedTuple):
 
     margin: str
     at: Witness
+
+
+def listed_in_words(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def label(evidence: Evidence) -> Label:
@@ -186,7 +190,7 @@ class Finding:
             lines += [("fails", part), ("witness", str(self.witness))]
         lines.append(("by" if self.verdict == "proved" else "reason", self.reason))
         if self.verdict == "proved":
-            lines += ((f"({n})", line) for n, line in enumerate(self.proof[:_MOST_LINES], 1))
+            lines += ((f"{n}", line) for n, line in enumerate(self.proof[:_MOST_LINES], 1))
             rest = len(self.proof) - _MOST_LINES
             lines.append(
                 ("and", f"{rest} more lines, which --format json holds" if rest > 0 else "")

@@ -7,9 +7,9 @@ from functools import cached_property
 import sympy as sy
 
 from ...theory.formulas.conditions import AllOf, Condition, Monotone, Relation, conjuncts
-from ...theory.formulas.domains import kinks
+from ...theory.formulas.domains import STEPS, kinks
 from ...theory.formulas.functions import substitute
-from ...theory.formulas.terms import Sum, Term
+from ...theory.formulas.terms import Eventually, Limit, Sum, Supremum, Term
 from ..arithmetic.closed_forms import Point
 from ..enclosures.region import Region
 from .prove.proof import Prover
@@ -37,6 +37,11 @@ class Task:
     @cached_property
     def is_costly(self) -> bool:
         return bool(AllOf(self.condition, *self.needs, *self.region.conditions).has(Term))
+
+    @property
+    def has_slow_limit(self) -> bool:
+        """Then a value at one point costs as much as a proof for all."""
+        return any(term.args[0].has(Term) for term in self.condition.atoms(Limit, Eventually))
 
     def marks(self) -> list[sy.Expr]:
         """Expressions at whose zeros the statement may be undefined, or change its form."""
@@ -82,9 +87,36 @@ def later_than(x: sy.Symbol) -> sy.Symbol:
     return sy.Symbol(f"{x.name}'", real=True)
 
 
+def _for_every_value(part: Condition, needs: tuple[Condition, ...], region: Region) -> Task | None:
+    """A bound on a supremum is a bound on each value, which the search can then look at."""
+    if not isinstance(part, Relation) or part.op in ("==", "!="):
+        return None
+    small, large = (part.left, part.right)[:: 1 if "<" in part.op else -1]
+    term, other = (small, large) if isinstance(small, Supremum) else (-large, small)
+    if not isinstance(term, Supremum) or other.has(term) or term.args[0].has(*STEPS):
+        return None
+    f, bound, inside, lo, hi = term.args
+    if not (hi - lo).is_extended_positive or any(
+        p.exp.has(bound) for p in f.atoms(sy.Pow) if p.base == 0
+    ):
+        return None
+    x = sy.Symbol(bound.name, real=True)
+    while x in AllOf(part, *needs, *region.conditions).free_symbols | region.integers:
+        x = sy.Symbol(f"{x.name}_", real=True)
+    ends = (Relation("<", *pair) for pair in ((lo, x), (x, hi)))
+    own = (*(need for need in needs if not need.has(term)), *inside.at({bound: x}).args)
+    between = region.given(*(end for end in ends if not end.has(sy.oo, -sy.oo)))
+    return Task(part.at({term: substitute(f, {bound: x})}), own, between)
+
+
 def tasks(condition: Condition, needs: tuple[Condition, ...], region: Region) -> Iterator[Task]:
     parts = conjuncts(condition)
     plain = [part for part in parts if not isinstance(part, Monotone)]
+    for part in [*plain]:
+        if task := _for_every_value(part, needs, region):
+            yield task
+            if 0 in part.signs:
+                plain.remove(part)
     if plain or not parts:  # A word such as `proper` may be true outright.
         yield Task(AllOf(*plain), needs, region)
     for part in (part for part in parts if isinstance(part, Monotone)):

@@ -20,10 +20,11 @@ from ..enclosures.region import Region
 from .evaluation.truth import Truth, truth
 from .evaluation.values import value_of
 from .examination import Examiner
-from .finding import Finding, Label, Slack, Witness, label
+from .finding import Finding, Label, Slack, Witness, label, listed_in_words
 from .prove.analysis.limits import NoLimitError
 from .prove.proof import CASES, Prover
-from .prove.reasoner import ALGEBRA, BOXES, CERTIFICATE, Step
+from .prove.reasoner import ALGEBRA, BOXES, CERTIFICATE
+from .prove.steps import Step
 from .refute.probes import probes
 from .refute.sampling import Sampler
 from .refute.search import Drift, Lead, Search, Suspect
@@ -114,7 +115,7 @@ class Trial:
     def _sample(self, count: int, search_steps: int, prove: bool) -> None:
         points = self.sampler.points(count)
         first = _FIRST_COSTLY_POINTS if self.task.is_costly else _FIRST_POINTS
-        self._examine(islice(points, first))
+        self._examine(islice(points, 1 if self.task.has_slow_limit else first))
         if not self.is_met:  # A failed proof that there is no point may find one.
             with at_most(_PROOF_STEPS):
                 Prover(self._follow).is_empty(self.task.region)
@@ -227,7 +228,7 @@ class Trial:
         self._cross_examine(is_proof=True)
         if self.is_undefined:  # A point stands against any proof.
             raise _SettledError
-        grade, reason = self._label(evidence), " and ".join(methods)
+        grade, reason = self._label(evidence), listed_in_words(methods)
         self._settle(
             verdict="proved",
             evidence=grade,

@@ -9,9 +9,15 @@ from ....theory.formulas.terms import Term
 from .reasoner import Premises
 
 
+def has_power_of_zero(f: sy.Basic) -> bool:
+    return any(power.base == 0 for power in f.atoms(sy.Pow))
+
+
 def branchless(f: sy.Expr, at: Premises) -> sy.Expr:
-    if isinstance(f, Term) or not f.has(sy.Abs, sy.Min, sy.Max, *STEPS):
+    if isinstance(f, Term) or not (f.has(sy.Abs, sy.Min, sy.Max, *STEPS) or has_power_of_zero(f)):
         return f
+    if f.is_Pow and f.base == 0 and at.known_sign(f.exp) == 1:
+        return sy.S.Zero
     if isinstance(f, Cases):
         for holds, where in ((True, f.args[0]), (False, f.args[0].negated())):
             if at.holds(where):

@@ -1,5 +1,7 @@
 """Goals and signs in closed form, settled in one step: by algebra, z3, or branch and bound."""
 
+from collections.abc import Iterator
+
 import sympy as sy
 
 from ....theory.formulas.conditions import Condition, Relation, is_rational
@@ -33,12 +35,28 @@ def at_a_glance(goal: Condition, at: Premises) -> bool:
 
 def quickly(goal: Condition, at: Premises) -> bool:
     may_vanish = isinstance(goal, Relation) and 0 in goal.signs & sampled_signs(goal.gap, at.region)
-    if may_vanish and is_zero(goal.gap, at.known_sign):
+    if may_vanish and any(is_zero(f, at.known_sign) for f in _with_least_powers(goal.gap)):
         return at.by(ALGEBRA)
     ways = [by_solver, _by_few_boxes]
     # On a line, a little branch and bound is the quickest unless the goal is algebraic.
     is_on_a_line = len(goal.free_symbols) == 1 and not is_rational(goal)
     return any(way(goal, at) for way in (reversed(ways) if is_on_a_line else ways))
+
+
+def _with_least_powers(f: sy.Expr) -> Iterator[sy.Expr]:
+    """f; and f with x^(n + 1) as x times a name for x^n, which holds for any sign of x."""
+    yield f
+    powers, values = [*sy.ordered(p for p in f.atoms(sy.Pow) if not p.exp.is_number)], {}
+    names = {p: sy.Dummy(real=True) for p in powers}
+    for p in powers:
+        steps = {
+            q: p.exp - q.exp for q in powers if q.base == p.base and (p.exp - q.exp).is_Integer
+        }
+        least = max(steps, key=steps.__getitem__)
+        if len(steps) > 1:
+            values[p] = names[least] * p.base ** steps[least]
+    if values:
+        yield f.xreplace(values)
 
 
 def _by_few_boxes(goal: Condition, at: Premises) -> bool:

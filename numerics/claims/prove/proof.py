@@ -15,6 +15,7 @@ from .analysis import closed_forms, comparison, linearity, resolution
 from .analysis.approach import Path
 from .analysis.leibniz import derivative_with_terms
 from .analysis.limits import LEADING, limits_along
+from .branchless import branchless, has_power_of_zero
 from .direct import at_a_glance, by_boxes, by_solver, closed_sign, quickly
 from .infinities import has_infinity, without_infinities
 from .plausible import counterexample, is_plausible
@@ -111,6 +112,7 @@ class Prover(Reasoner):
             return self._with_terms(goal, at, depth)
         goal = at_integers(goal, at.region.integers & goal.free_symbols)
         at = at.around(goal) if goal.free_symbols else at
+        goal = branchless(goal, at) if has_power_of_zero(goal) else goal
         if at_a_glance(goal, at):
             return True
         if self.glances and (point := counterexample(goal, at.region)) is not None:

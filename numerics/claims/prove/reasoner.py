@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import sympy as sy
 
@@ -14,10 +14,10 @@ from ....theory.errors import UndefinedError
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.evidence import Evidence
 from ....theory.formulas.guard import SYMPY_FAILURES
-from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Term
 from ...arithmetic.closed_forms import Evaluate, Point
 from ...enclosures.region import Region
+from .steps import Step, lines_of
 
 ALGEBRA, SOLVER, BOXES = "exact algebra", "the z3 solver", "interval enclosures"
 CERTIFICATE = "a certificate for the region"
@@ -33,19 +33,6 @@ class Reach(IntEnum):
     PLAIN = 0  # None with a function that has parameters, as 1F1 has.
     SPECIAL = 1
     THOROUGH = 2  # SymPy is asked too, which is slow.
-
-
-class Step(NamedTuple):
-    """A method that was used, and what it gave: a sentence with a {} for each of the `parts`."""
-
-    method: str
-    sentence: str = ""
-    parts: tuple[object, ...] = ()
-
-    @property
-    def text(self) -> str:
-        shown = (formula_text(p) if isinstance(p, sy.Basic) else p for p in self.parts)
-        return self.sentence.format(*shown)
 
 
 class Reasoner(ABC):
@@ -105,14 +92,7 @@ class Reasoner(ABC):
         """Each term in f is shown to be differentiable. The caller sees to the closed parts."""
 
     def lines(self) -> list[str]:
-        """The proof, for a reader. A case that needs no words is left out."""
-        lines: list[str] = []
-        for text in (step.text for step in self.steps if step.sentence):
-            if lines and lines[-1].endswith(":"):
-                text = text if text.endswith(":") else f"{lines[-1]} {text}"
-                del lines[-1]
-            lines += [] if text in lines else [text]
-        return [line for line in lines if not line.endswith(":")]
+        return lines_of(self.steps)
 
     def by(self, method: str, sentence: str = "", *parts: object) -> bool:
         self.steps.append(Step(method, sentence, parts))

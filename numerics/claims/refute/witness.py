@@ -87,8 +87,10 @@ def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
         is_true = value_of(substitute(relation.left, point), TERM_BITS[1]).ball > 0
         return Witness(names, left=f"{relation.left.routine.name} is {str(is_true).lower()}"), ""
     if isinstance(relation.left, Eventually):
+        bound = {x.name for x in relation.left.bound_symbols}
         return Witness(
-            names, left=value_of(substitute(relation.left, point), TERM_BITS[0]).note
+            {name: value for name, value in names.items() if name not in bound},
+            left=value_of(substitute(relation.left, point), TERM_BITS[0]).note,
         ), ""
     try:
         sides = sides_at(relation, point, TERM_BITS[1])

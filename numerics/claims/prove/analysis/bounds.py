@@ -8,9 +8,11 @@ import sympy as sy
 
 from .....theory.asymptotics.germs import approach
 from .....theory.formulas.conditions import AllOf, Relation
+from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import power, substitute
 from .....theory.formulas.printing import formula_text
 from .....theory.formulas.terms import Integral, Sum, Supremum, Term
+from ..branchless import branchless
 from ..products import each_factor, log_slope
 from ..reasoner import Premises
 from .extrema import lower_bounds
@@ -45,6 +47,7 @@ def bounds(term: Term, way: int, at: Premises) -> Iterator[Bound]:
                     yield Bound(Sum.over(f, piece.x, AllOf(), piece.lo, piece.hi), reason)
     if isinstance(term, Integral):
         yield from _of_piece(piece, way, at)
+        yield from _extended(piece, way, at)
         if (piece.lo, piece.hi) == (0, 1):
             change = f" for {piece.x.name} = 1/(1 + u)"
             others = _of_piece(piece.on_other_range(at), way, at)
@@ -61,6 +64,25 @@ def bounds(term: Term, way: int, at: Premises) -> Iterator[Bound]:
                     lower,
                     upper,
                 )
+
+
+def _extended(piece: Piece, way: int, at: Premises) -> Iterator[Bound]:
+    """An integrand that keeps its sign beyond the range gains from the rest of the half-line."""
+    wider = piece._replace(hi=sy.oo)
+    own = [
+        Bound(piece.f, "the integrand keeps its sign"),
+        *_integrands(piece, way, at, crudest_first=True),
+    ]
+    for bound in own if piece.lo == 0 and piece.hi != sy.oo else ():
+        inside = wider.inside(at)
+        if (
+            bound.value.has(sy.exp)
+            and inside.holds(*domain(bound.value))
+            and inside.known_sign(bound.value) == way
+        ):
+            yield Bound(
+                wider.with_f(bound.value).integral, f"{bound.reason}, over a longer range", True
+            )
 
 
 def _of_piece(piece: Piece, way: int, at: Premises, crudest_first: bool = False) -> Iterator[Bound]:
@@ -141,7 +163,7 @@ def _knees(piece: Piece, at: Premises) -> list[sy.Expr]:
         if len(terms := monomials(base, piece.x) or {}) == 2:
             (i, c), (j, d) = terms.items()
             places += (
-                [power(c / d, 1 / (j - i))]
+                [branchless(power(c / d, 1 / (j - i)), at)]
                 if at.known_sign(c / d) == 1 and (j - i).is_Rational
                 else []
             )

@@ -9,6 +9,7 @@ from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import record_of, substitute
 from .....theory.formulas.special import reduced
 from .....theory.formulas.terms import Integral, Sum, Supremum, Term, terms_in
+from ..branchless import branchless
 from ..infinities import has_infinity
 from ..products import coefficients
 from ..reasoner import Premises, Reach
@@ -53,7 +54,7 @@ def _closed_form(term: Term, at: Premises, asks_sympy: bool) -> Found | None:
         return None
     rule = _closed_integral if isinstance(term, Integral) else closed_sum
     found = at.quietly(lambda: rule(Piece.of(term, at), at, asks_sympy))
-    return found and (found[0], reduced(found[1], at.known_sign))
+    return found and (found[0], branchless(reduced(found[1], at.known_sign), at))
 
 
 def _closed_integral(piece: Piece, at: Premises, asks_sympy: bool) -> Found | None:

@@ -42,12 +42,14 @@ def _by_signs(body: Condition, needs: Condition, path: Path, at: Premises) -> li
         ) and germs.eventually(condition)
         return sy.Tuple(
             int(holds),
-            _leading(condition.gap, germs) if isinstance(condition, Relation) else sy.nan,
+            _leading(condition.left - condition.right, germs)
+            if isinstance(condition, Relation)
+            else sy.nan,
         )
 
     holds, lead = min(answers(question, body, needs, path, at), key=lambda answer: answer[0])
     if isinstance(body, Relation):
-        _explain(body.gap, lead, path, at)
+        _explain("left - right", lead, path, at)
     return [bool(holds)]
 
 
@@ -59,7 +61,7 @@ def _is_dominated(body: Dominated, needs: Condition, path: Path, at: Premises) -
         return sy.Tuple(int(holds), _leading(own.shown, germs))
 
     holds, lead = min(answers(question, body, needs, path, at), key=lambda answer: answer[0])
-    _explain(body.shown, lead, path, at)
+    _explain("the left side" if body.shown == body.args[0] else "the remainder", lead, path, at)
     return bool(holds)
 
 
@@ -123,9 +125,9 @@ def _leading(f: sy.Expr, germs: Asymptotics) -> sy.Expr:
     return sy.nan
 
 
-def _explain(f: sy.Expr, lead: sy.Expr, path: Path, at: Premises) -> None:
+def _explain(subject: str, lead: sy.Expr, path: Path, at: Premises) -> None:
     if lead is sy.nan:
         at.by(LEADING, "The leading terms of the sides were compared")
     else:
         op = "=" if lead == 0 or lead.has(Bounded) else "~"
-        at.by(LEADING, "{} {} {}", f, op, path.back(lead))
+        at.by(LEADING, "{} {} {}", subject, op, path.back(lead))

@@ -34,7 +34,7 @@ from .scales import bounded
 UNIFORM = "a uniform bound"
 _DEPTH = 3
 _STARTS = (100, 10**6)
-_MOST_PATHS, _MOST_COSTLY_PATHS = 80, 6
+_MOST_PATHS, _MOST_FIRST_PATHS, _MOST_COSTLY_PATHS = 40, 12, 6
 _STEPS_A_PATH = MILLION
 
 
@@ -62,14 +62,16 @@ class _Uniform:
         self.integers = term.integers
 
     def holds(self) -> bool:
-        moves = islice(self._moves(), _MOST_COSTLY_PATHS if self.body.has(Term) else None)
-        if (first := next(moves, None)) is None:
+        is_costly = self.body.has(Term)
+        moves = [*islice(self._moves(), _MOST_COSTLY_PATHS if is_costly else None)]
+        if not moves:
             raise NoGermError  # The hypotheses may leave no values at all.
-        if self._fails_along(first):
+        first = 1 if is_costly else _MOST_FIRST_PATHS
+        if any(map(self._fails_along, moves[:first])):
             return False
-        if self.at.attempt(lambda: self._is_proved(_STARTS[0]), or_cases=True):
+        if self.at.attempt(self._is_proved, _STARTS[0], or_cases=True):
             return True
-        if self.at.attempt(self._fails_in_a_limit) or any(map(self._fails_along, moves)):
+        if self.at.attempt(self._fails_in_a_limit) or any(map(self._fails_along, moves[first:])):
             return False
         if not self.is_idle and self.at.attempt(lambda: self._is_proved(_STARTS[1])):
             return True
@@ -257,9 +259,10 @@ class _Uniform:
             if fails:
                 return self.at.by(
                     LEADING,
-                    "As {} -> {} first, {} tends to {}",
+                    "As {} -> {}{}, {} tends to {}",
                     name,
                     end,
+                    "" if self.is_idle else " first",
                     self.body.rest / (self.body.big + self.body.little),
                     self.path.back(limit, y),
                 )
