@@ -18,28 +18,28 @@ from flint import fmpq
 from ...theory.formulas.conditions import AllOf, Cases, Condition, Relation
 from ...theory.formulas.constants import InertConstant
 from ...theory.formulas.domains import stated_condition
-from ...theory.formulas.functions import record_of, record_tree
+from ...theory.formulas.functions import has_high_power, record_of, record_tree
 from ...theory.formulas.records.record import Record
 from ...theory.precision import working_precision
 from ...theory.work import spend
 from ..arithmetic.closed_forms import Point, ball_at, rational
+from .laws import inside, of_power, same_sign, ties
 
 _MOST_ROOT = 12
 _MOST_POWER = 200
+_LOW_POWER = 24
+_MOST_TIED = 12  # Unknowns.
 _MOST_BITS = 4_000
 # z3's own count of its work, which keeps a verdict independent of the machine's load.
 _WORK = 2_000_000
 _MOST_SECONDS = 20  # Of processor time, as a backstop: a unit of work on huge numbers can be slow.
 _STEPS_A_CALL = 10_000
 _SHARE_WITH_UNKNOWNS = 10
+_NOT_FINITE = (sy.oo, -sy.oo, sy.zoo, sy.nan)
 _COMPARE = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
 }  # fmt: skip
-
-
-def _same_sign(a: Any, b: Any) -> Any:
-    return z3.And((a > 0) == (b > 0), (a < 0) == (b < 0))
 
 
 @cache
@@ -47,10 +47,6 @@ def _laws(record: Record) -> tuple[dict[str, sy.Symbol], Condition]:
     """With its value v and each argument as an unknown."""
     names = {name: sy.Dummy(real=True) for name in ("v", *record.arguments.split())}
     return names, stated_condition(record_tree(record.laws), names) if record.laws else AllOf()
-
-
-def _inside(record: Record, z: Any) -> list[Any]:
-    return [margin >= 0 if record.is_closed else margin > 0 for margin in record.margins(z)]
 
 
 def _given(conditions: list[Any], law: Any) -> Any:
@@ -63,6 +59,10 @@ def solve(
     """A suspect point, or "none" if there provably is no point."""
     conditions = list(conditions)
     whole = integers & AllOf(*conditions).free_symbols
+    # A high power is first left unknown: its laws often do, and multiplied out it stalls z3.
+    is_high = has_high_power(AllOf(*conditions), _LOW_POWER)
+    if is_high and _Translation(frozenset(), _LOW_POWER).solve(conditions) == "none":
+        return "none"
     answer = _Translation(frozenset()).solve(conditions)
     if whole and answer != "none" and not _is_whole(answer, whole):
         return _Translation(whole).solve(conditions)
@@ -91,17 +91,27 @@ def _is_whole(answer: Point | str, names: frozenset[sy.Symbol]) -> bool:
 
 
 class _Translation:
-    def __init__(self, integers: frozenset[sy.Symbol]) -> None:
-        self.integers = integers
+    def __init__(self, integers: frozenset[sy.Symbol], most_power: int = _MOST_POWER) -> None:
+        self.integers, self.most_power = integers, most_power
+        self.unknowns: list[sy.Expr] = []
         self.known: dict[sy.Expr, Any] = {}
         self.laws: list[Any] = []
-        self.is_exact = True
 
     def solve(self, conditions: list[Condition]) -> Point | Literal["none", "unknown"]:
+        """The costlier laws come in only if the others leave a point."""
+        stated = [*map(self.condition, conditions)]
+        answer = self.check(stated)
+        if isinstance(answer, str) or not 0 < len(self.unknowns) <= _MOST_TIED:
+            return answer
+        relations = AllOf(*conditions).relations()
+        gaps = (r.gap for r in relations if not r.has(*_NOT_FINITE))
+        more = [*ties([*self.unknowns], gaps, self.term)]
+        return "none" if more and self.check(stated + more) == "none" else answer
+
+    def check(self, stated: list[Any]) -> Point | Literal["none", "unknown"]:
         solver = z3.Solver() if self.integers else z3.Tactic("qfnra-nlsat").solver()
-        solver.add(*map(self.condition, conditions))
-        solver.add(*self.laws)
-        share = 1 if self.is_exact else _SHARE_WITH_UNKNOWNS
+        solver.add(*stated, *self.laws)
+        share = _SHARE_WITH_UNKNOWNS if any(u.free_symbols for u in self.unknowns) else 1
         solver.set(rlimit=_WORK // share)
         outcome = _checked(solver)
         spend(_WORK // share if outcome == z3.unknown else _STEPS_A_CALL)
@@ -114,7 +124,7 @@ class _Translation:
         if not isinstance(condition, Relation):
             join = z3.And if isinstance(condition, AllOf) else z3.Or
             return join(*map(self.condition, condition.args))
-        if condition.has(sy.oo, -sy.oo, sy.zoo, sy.nan):
+        if condition.has(*_NOT_FINITE):
             return z3.FreshBool()
         return _COMPARE[condition.op](self.term(condition.left), self.term(condition.right))
 
@@ -143,7 +153,9 @@ class _Translation:
             case sy.Min() | sy.Max():
                 beats = operator.lt if isinstance(expr, sy.Min) else operator.gt
                 return reduce(lambda a, b: z3.If(beats(a, b), a, b), parts)
-            case sy.Pow(exp=sy.Rational(p=p, q=q)) if q <= _MOST_ROOT and abs(p) * q <= _MOST_POWER:
+            case sy.Pow(exp=sy.Rational(p=p, q=q)) if (
+                q <= _MOST_ROOT and abs(p) * q <= self.most_power
+            ):
                 return self.root(expr.base, p, q)
         return self.unknown(expr, parts)
 
@@ -160,15 +172,13 @@ class _Translation:
         return z3.Product([u if p > 0 else v] * abs(p))
 
     def unknown(self, expr: sy.Expr, parts: list[Any]) -> Any:
-        self.is_exact &= not expr.free_symbols
+        self.unknowns.append(expr)
         is_whole = self.integers and isinstance(expr, sy.floor)
         v = z3.ToReal(z3.FreshInt()) if is_whole else z3.FreshReal()
         if expr.is_Pow:
-            u, e = parts
-            self.laws.append(z3.Implies(u > 0, z3.And(v > 0, _same_sign(v - 1, e * (u - 1)))))
-            self.laws.append(z3.Implies(z3.And(u == 0, e > 0), v == 0))
+            self.laws += of_power(expr, v, self.term)
         elif record_of(expr).node:
-            self.obey(record_of(expr), v, parts)
+            self.obey(expr, v, parts)
         for other, w in list(self.known.items()):
             self.laws += self.between(expr, v, other, w)
         if not expr.free_symbols:
@@ -179,17 +189,18 @@ class _Translation:
                     self.laws += [lo <= v, v <= hi]
         return v
 
-    def obey(self, record: Record, v: Any, parts: list[Any]) -> None:
+    def obey(self, call: sy.Expr, v: Any, parts: list[Any]) -> None:
         """State what the record says of the value v at these arguments."""
+        record = record_of(call)
         names, laws = _laws(record)
-        inner, inside = _Translation(frozenset()), _inside(record, parts[-1])
+        inner, defined = _Translation(frozenset()), inside(call, parts[-1])
         inner.known = dict(zip(names.values(), [v, *parts], strict=False))
         if record.laws:
-            self.laws += [_given(inside, inner.condition(laws)), *inner.laws]
+            self.laws += [_given(defined, inner.condition(laws)), *inner.laws]
         if record.direction and record.point and len(parts) == 1:
             z, value = record.point
-            ordered = _same_sign(v - value, record.direction * (parts[0] - z))
-            self.laws.append(_given(inside, ordered))
+            ordered = same_sign(v - value, record.direction * (parts[0] - z))
+            self.laws.append(_given(defined, ordered))
 
     def between(self, expr: sy.Expr, v: Any, other: sy.Expr, w: Any) -> list[Any]:
         """Laws that tie two unknowns together."""
@@ -199,15 +210,15 @@ class _Translation:
             return self.between(other, w, expr, v)
         if isinstance(expr, sy.exp) and isinstance(other, sy.log):
             a, b = self.term(expr.args[0]), self.term(other.args[0])
-            return [z3.Implies(b > 0, _same_sign(v - b, a - w))]
+            return [z3.Implies(b > 0, same_sign(v - b, a - w))]
         record = record_of(expr)
         if expr.func != other.func or not record.direction or len(expr.args) > 1:
             return []
         a, b = self.term(expr.args[0]), self.term(other.args[0])
-        law = _same_sign(v - w, a - b if record.direction > 0 else b - a)
+        law = same_sign(v - w, a - b if record.direction > 0 else b - a)
         if isinstance(expr, sy.exp):
             return [law, z3.Implies(a + b == 0, v * w == 1)]
-        return [_given(_inside(record, a) + _inside(record, b), law)]
+        return [_given(inside(expr, a) + inside(expr, b), law)]
 
 
 def _number(value: Any) -> sy.Rational:
