@@ -35,5 +35,16 @@ def working_precision(bits: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def series_length(terms: int) -> Iterator[None]:
+    """python-flint cuts every power series to this many terms."""
+    with exclusive():
+        before, flint.ctx.cap = flint.ctx.cap, terms
+        try:
+            yield
+        finally:
+            flint.ctx.cap = before
+
+
 def bits_for(digits: int) -> int:
     return math.ceil(digits * math.log2(10))

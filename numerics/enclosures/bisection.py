@@ -35,6 +35,10 @@ class Bisection(Generic[Cell]):
             yield self._next()
         self.is_complete = not self._pending
 
+    def go_deep(self) -> None:
+        """From here on, take the newest cell first."""
+        self._next = self._pending.pop
+
     def divide(self, *parts: Cell) -> None:
         """Put these in place of the cell in hand."""
         self._pending += parts

@@ -1,6 +1,6 @@
 """The range and signs of an expression on a box, or beside a point where it touches zero."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache, partial
 
 import sympy as sy
@@ -13,6 +13,8 @@ from ...theory.formulas.functions import has_high_power, substitute
 from ...theory.formulas.signs import constant_sign
 from ..arithmetic.closed_forms import ball_at, sign_of
 from ..arithmetic.intervals import WHOLE, Interval, interval_of
+from .choices import certainly as certainly
+from .choices import signs_by_branch
 
 _T = sy.Dummy("t", positive=True)
 _MOST_DERIVATIVES = 12
@@ -20,13 +22,6 @@ _MOST_OPERATIONS = 200
 
 Box = Mapping[sy.Symbol, Interval]
 slope_of = lru_cache(maxsize=1024)(derivative)
-
-
-def certainly(condition: Condition, test: Callable[[Relation], bool]) -> bool:
-    if isinstance(condition, Relation):
-        return test(condition)
-    combine = all if isinstance(condition, AllOf) else any
-    return combine(certainly(part, test) for part in condition.args)
 
 
 def plainly(condition: Condition, box: Box) -> bool:
@@ -59,6 +54,30 @@ def refined(f: sy.Expr, box: Box, order: int = 2) -> Interval:
     return plain & by_slopes(partial(interval_of, f), closed, slopes)
 
 
+def refined_signs(f: sy.Expr, box: Box) -> set[int]:
+    """From `refined`, of f and then of its branches, which have no kink to spoil the slopes."""
+    known = refined(f, box).signs()
+    found = signs_by_branch(f, partial(refined_signs, box=box)) if len(known) > 1 else None
+    return known if found is None else known & found
+
+
+def lowest_face(f: sy.Expr, box: Box) -> tuple[Box, Box] | None:
+    """A face of the closed box on which f is least, and its slopes there; None unless f is smooth.
+
+    A slope that has both signs on the box may have one on a face, which leads to a smaller face.
+    """
+    face: Box = {x: side.leaving_zero(False) for x, side in box.items()}
+    needs = _smoothness(f, tuple(box))
+    if needs is None or not plainly(needs, face):
+        return None
+    while True:
+        slopes = {x: interval_of(slope_of(f, x), face) for x in box}
+        smaller = {x: _extreme_part(face[x], slopes[x], -1) for x in box}
+        if all(smaller[x].lo == face[x].lo and smaller[x].hi == face[x].hi for x in box):
+            return face, slopes
+        face = smaller
+
+
 def by_slopes(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> Interval:
     """The range of a function that is continuous on the closed box, given those of its slopes.
 
@@ -66,8 +85,8 @@ def by_slopes(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> Inte
     at the centre.
     """
     lowest, highest = ({x: _extreme_part(box[x], slopes[x], side) for x in box} for side in (-1, 1))
-    least = _mean_value(enclose, lowest, slopes)
-    most = least if highest == lowest else _mean_value(enclose, highest, slopes)
+    least = mean_value(enclose, lowest, slopes)
+    most = least if highest == lowest else mean_value(enclose, highest, slopes)
     return Interval(least.lo, most.hi)
 
 
@@ -80,7 +99,8 @@ def _extreme_part(span: Interval, slope: Interval, side: int) -> Interval:
     return Interval(end, end) if end.is_finite() else span
 
 
-def _mean_value(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> Interval:
+def mean_value(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> Interval:
+    """The value at the centre, give or take slope times distance."""
     plain = enclose(box)
     is_point = all(span.lo == span.hi for span in box.values())
     if is_point or not all(span.ball.is_finite() for span in box.values()):
@@ -90,6 +110,20 @@ def _mean_value(enclose: Callable[[Box], Interval], box: Box, slopes: Box) -> In
     for x, span in box.items():
         total += slopes[x] * Interval.around(span.lo - centre[x].hi, span.hi - centre[x].lo)
     return plain & total
+
+
+def signs_of_product(
+    factors: Iterable[sy.Expr], signs_of: Callable[[sy.Expr], set[int]]
+) -> set[int]:
+    """Wherever it is defined, from the signs of each factor's base."""
+    signs = {1}
+    for factor in factors:
+        is_power = factor.is_Pow and factor.exp.is_Rational
+        base, n = factor.args if is_power else (factor, sy.S.One)
+        own = signs_of(base) - ({0} if n < 0 else set())
+        own = own if n.is_odd else {abs(sign) for sign in own}
+        signs = {a * b for a in signs for b in own}
+    return signs
 
 
 class Beside:
@@ -117,6 +151,8 @@ class Beside:
         known = interval_of(f, self.box).signs()
         if len(known) == 1 or not depth:
             return known
+        if (found := signs_by_branch(f, lambda g: self.signs(g, depth))) and len(found) < 3:
+            return known & found
         if f.is_Mul or (f.is_Pow and f.exp.is_Rational):
             return known & self._of_product(sy.Mul.make_args(f), depth)
         if f.is_Add and sum(factor.has(_T) for factor in _factors(f)) > 1:
@@ -124,14 +160,7 @@ class Beside:
         return known if len(known) == 1 else known & self._by_slope(f, depth)
 
     def _of_product(self, factors: tuple[sy.Expr, ...], depth: int) -> set[int]:
-        signs = {1}
-        for factor in factors:
-            is_power = factor.is_Pow and factor.exp.is_Rational
-            base, n = factor.args if is_power else (factor, sy.S.One)
-            own = self.signs(base, depth) - ({0} if n < 0 else set())
-            own = own if n.is_odd else {abs(sign) for sign in own}
-            signs = {a * b for a in signs for b in own}
-        return signs
+        return signs_of_product(factors, lambda base: self.signs(base, depth))
 
     def _by_slope(self, f: sy.Expr, depth: int) -> set[int]:
         needs, shallow = _smoothness(f, (_T,)), min(depth - 1, 3)

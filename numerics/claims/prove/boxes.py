@@ -6,7 +6,9 @@ succeed closes in on a violation, however narrow, and finds a simple witness the
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 import sympy as sy
@@ -20,10 +22,19 @@ from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
 from ....theory.work import at_most
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, is_wild, rational, sign_of
-from ...arithmetic.intervals import WHOLE, Interval
+from ...arithmetic.intervals import WHOLE, Interval, interval_of
 from ...enclosures.bisection import Bisection
-from ...enclosures.refinement import Beside, Box, certainly, plainly, refined
+from ...enclosures.refinement import (
+    Beside,
+    Box,
+    certainly,
+    lowest_face,
+    mean_value,
+    plainly,
+    refined_signs,
+)
 from ...enclosures.region import Region
+from ...enclosures.taylor import Between, shows_beyond
 from ...enclosures.zeros import (
     in_order,
     integers_at,
@@ -36,7 +47,14 @@ from ...enclosures.zeros import (
 _MOST_CELLS = 6_000
 _STEPS_A_CELL = 1_000
 _MOST_DEPTH = 90
+_LEAST_DEPTH_BESIDE = 4  # Until then Taylor models have their chance, for they cost less.
+_EARLY_STEPS_BESIDE = 200_000
 _MOST_DEPTH_BESIDE = 12
+_PROBE = 1000  # A claim that fails this much nearer to a special end is not argued from that end.
+_CELLS_IN_BREADTH = 100
+_MOST_CUTS = 26  # Of one side of a box.
+_MOST_LEAD = 8  # Of one side's cuts over another's.
+_MOST_NAMES_FOR_CURVATURE = 3
 _MOST_BITS = 2000  # Of a cut's numerator or denominator.
 
 Fails = Callable[[Point], bool | None]
@@ -78,7 +96,7 @@ def cover(goal: Condition, region: Region, box: Box) -> Point | bool:
     with working_precision(LADDER[0]):
         if len(box) == 1:
             return _along_line(claim, box, fails, bool(region.integers & box.keys()))
-        return _over_box(claim, box, fails, region)
+        return _over_box(claim, goal, box, fails, region)
 
 
 def _holds(condition: Condition, point: Point) -> bool | None:
@@ -93,8 +111,8 @@ def _holds(condition: Condition, point: Point) -> bool | None:
     return condition.decided(sign)
 
 
-def _shown(claim: Condition, box: Box) -> bool:
-    return plainly(claim, box) or certainly(claim, lambda r: refined(r.gap, box).signs() <= r.signs)
+def _by_slopes(claim: Condition, box: Box) -> bool:
+    return certainly(claim, lambda r: refined_signs(r.gap, box) <= r.signs)
 
 
 def _split_point(lo: sy.Expr, hi: sy.Expr) -> sy.Expr:
@@ -155,8 +173,7 @@ def _along_line(claim: Condition, box: Box, fails: Fails, is_integer: bool) -> P
         if outcome := _may_hold(span, middle) and fails({x: middle}):
             return {x: middle}
         settled &= outcome is False
-        touches = not plainly(claim.mapped(_strict), {x: _span(middle, middle).leaving_zero(False)})
-        cells.divide(*cell.halves(middle, touches))
+        cells.divide(*cell.halves(middle, not _is_clear(claim, x, middle)))
     return settled and cells.is_complete
 
 
@@ -173,9 +190,21 @@ def _strict(relation: Relation) -> Relation:
     return Relation({"<=": "<", ">=": ">"}.get(relation.op, relation.op), *relation.args[1:])
 
 
+def _is_clear(claim: Condition, x: sy.Symbol, place: sy.Expr) -> bool:
+    """Whether it holds there with room to spare."""
+    return plainly(claim.mapped(_strict), {x: _span(place, place).leaving_zero(False)})
+
+
+def _by_models(claim: Condition, x: sy.Symbol, lo: sy.Expr, hi: sy.Expr) -> bool:
+    if lo.is_infinite or hi.is_infinite:
+        point, side = (hi, -1) if lo.is_infinite else (lo, 1)
+        return certainly(claim, partial(shows_beyond, x, point, side))
+    return certainly(claim, Between(x, lo, hi).shows)
+
+
 def _settles(claim: Condition, x: sy.Symbol, cell: _OpenInterval, span: Interval) -> bool:
     own = _span(cell.lo, cell.hi)
-    if own.lo >= span.hi or own.hi <= span.lo or _shown(claim, {x: own}):
+    if own.lo >= span.hi or own.hi <= span.lo or plainly(claim, {x: own}):
         return True
 
     def by_roots(relation: Relation) -> bool:
@@ -187,30 +216,97 @@ def _settles(claim: Condition, x: sy.Symbol, cell: _OpenInterval, span: Interval
 
     if not cell.depth and certainly(claim, by_roots):
         return True
+    if _by_models(claim, x, cell.lo, cell.hi) or _by_slopes(claim, {x: own}):
+        return True
     if not cell.has_one_special_end or cell.depth_beside > _MOST_DEPTH_BESIDE:
         return False
     end, point = (cell.lo, cell.hi) if cell.is_lo_special else (cell.hi, cell.lo)
-    with at_most():
+    is_early = cell.depth_beside < _LEAST_DEPTH_BESIDE
+    if not end.is_infinite and (is_early or _is_clear(claim, x, end)):
+        return False
+    probe = point * _PROBE if end.is_infinite else end + (point - end) / _PROBE
+    if claim.decided(lambda r: sign_of(ball_at(r.gap, {x: ball_at(probe, {})}))) is False:
+        return False
+    with at_most(_EARLY_STEPS_BESIDE if is_early else inf):
         return certainly(claim, Beside(x, end, point).shows)
+    return False
 
 
-def _over_box(claim: Condition, box: Box, fails: Fails, region: Region) -> Point | bool:
-    whole, settled = {x: span.ends() for x, span in box.items()}, True
-    cells = Bisection([(whole, 0)], _MOST_CELLS, steps=_STEPS_A_CELL, widest_first=True)
-    for cell, depth in cells:
-        spans = {x: _span(*ends).leaving_zero(box[x].nonzero) for x, ends in cell.items()}
-        if _shown(claim, spans):
+class _Side(NamedTuple):
+    lo: sy.Expr
+    hi: sy.Expr
+    cuts: int = 0
+
+
+def _over_box(
+    claim: Condition, goal: Condition, box: Box, fails: Fails, region: Region
+) -> Point | bool:
+    """Wide cells first, for a simple witness. Then deep, so as to learn soon that it is hopeless.
+
+    Where the sides touch along a curve or at a corner, some cell is never settled, however small.
+    """
+    whole, settled = {x: _Side(*span.ends()) for x, span in box.items()}, True
+    is_box = all(len(condition.free_symbols) <= 1 for condition in region.conditions)
+    cells = Bisection([whole], _MOST_CELLS, steps=_STEPS_A_CELL, widest_first=True)
+    for count, cell in enumerate(cells):
+        if count == _CELLS_IN_BREADTH:
+            cells.go_deep()
+        spans = {x: _span(lo, hi).leaving_zero(box[x].nonzero) for x, (lo, hi, _) in cell.items()}
+        if plainly(claim, spans):
             continue
-        free = [x for x, (lo, hi) in cell.items() if lo != hi]
-        centre = {x: _split_point(*cell[x]) if x in free else cell[x][0] for x in cell}
+        is_shown, doubts = _on_lowest_face(goal, spans)
+        uses_curvature = len(box) <= _MOST_NAMES_FOR_CURVATURE or not doubts
+        if is_shown or (uses_curvature and _by_slopes(claim, spans)):
+            continue
+        free = [x for x, side in cell.items() if side.lo != side.hi]
+        centre = {x: _split_point(lo, hi) if x in free else lo for x, (lo, hi, _) in cell.items()}
         centre |= {x: sy.floor(centre[x]) for x in region.integers & centre.keys()}
         if outcome := fails(centre):
             return centre
-        if not free or depth > _MOST_DEPTH or any(map(_is_long, centre.values())):
-            settled &= not free and outcome is False
+        if not free:
+            settled &= outcome is False
             continue
-        x = free[depth % len(free)]
-        (lo, hi), following = cell[x], centre[x] + 1 if x in region.integers else centre[x]
-        halves = (lo, centre[x]), (following, hi)
-        cells.divide(*((cell | {x: half}, depth + 1) for half in halves))
+        x = _name_to_cut({x: cell[x].cuts for x in free}, doubts if is_box else {})
+        lo, hi, cuts = cell[x]
+        if cuts >= _MOST_CUTS or _is_long(centre[x]):
+            return False
+        following = centre[x] + 1 if x in region.integers else centre[x]
+        halves = _Side(lo, centre[x], cuts + 1), _Side(following, hi, cuts + 1)
+        # Going deep, the half toward which the goal gets tighter comes first.
+        ordered = halves[::-1] if _is_tighter_below(goal, centre, x) else halves
+        cells.divide(*(cell | {x: half} for half in ordered))
     return settled and cells.is_complete
+
+
+def _on_lowest_face(goal: Condition, box: Box) -> tuple[bool, dict[sy.Symbol, float]]:
+    """Whether an inequality is shown where its gap is least, and how much doubt each name adds."""
+    is_inequality = isinstance(goal, Relation) and goal.op not in ("==", "!=")
+    if not is_inequality or not all(span.ball.is_finite() for span in box.values()):
+        return False, {}
+    (relation,) = goal.relations()
+    if not (found := lowest_face(relation.gap, box)):
+        return False, {}
+    face, slopes = found
+    least = mean_value(partial(interval_of, relation.gap), face, slopes).lo
+    doubts = {x: slopes[x].ball.abs_upper() * (span.hi - span.lo) for x, span in face.items()}
+    is_shown = least >= 0 if 0 in relation.signs else least > 0
+    return is_shown, {x: float(doubt) for x, doubt in doubts.items() if doubt > 0}
+
+
+def _is_tighter_below(goal: Condition, point: Point, x: sy.Symbol) -> bool:
+    if not isinstance(goal, Relation):
+        return False
+    here = {y: ball_at(value, {}) for y, value in point.items()}
+    below = here | {x: here[x] - (abs(here[x]) + 1) / 2**64}
+    return ball_at(goal.gap, below) < ball_at(goal.gap, here)
+
+
+def _name_to_cut(cuts: dict[sy.Symbol, int], doubts: dict[sy.Symbol, float]) -> sy.Symbol:
+    """The one that adds most doubt, unless another has been left far behind."""
+    least_cut = min(cuts, key=cuts.__getitem__)
+    doubtful = max(cuts, key=lambda x: doubts.get(x, 0))
+    return (
+        doubtful
+        if doubtful in doubts and cuts[doubtful] < cuts[least_cut] + _MOST_LEAD
+        else least_cut
+    )

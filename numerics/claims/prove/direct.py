@@ -17,7 +17,7 @@ from .infinities import without_infinities
 from .plausible import sampled_signs
 from .reasoner import ALGEBRA, BOXES, SOLVER, Premises
 
-_MOST_DIMENSIONS = 4
+_MOST_DIMENSIONS = 8
 _FIRST_BOX_STEPS = MILLION // 2
 _BOX_STEPS = 5 * MILLION
 
