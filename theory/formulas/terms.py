@@ -11,7 +11,7 @@ from .functions import substitute
 from .symbols import Term as Term
 from .symbols import terms_in as terms_in
 
-IDLE = "s'"  # The name of the parameter along a path, where no name tends to a limit.
+IDLE = "n'"  # The name of the parameter along a path, where no name tends to a limit.
 
 
 class Routine:

@@ -202,11 +202,17 @@ def over_common_factor(
     return common, [term.times(inverse).expr for term in products]
 
 
+def _factored(c: sy.Expr) -> sy.Expr:
+    """So that what a substitution has multiplied and divided by cancels."""
+    is_small = c.has(sy.Add) and not has_high_power(c, 6) and not c.has(Term)
+    return sy.factor(c) if is_small and c.free_symbols and c.is_rational_function() else c
+
+
 def _of_sum(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
     if not f.is_Add:
         return _product(f, x, at)
     common, rests = over_common_factor(f.args, x, at)
-    rest = spread(sy.Add(*rests), x)
+    rest = sy.Add(*(_factored(c) * g for g, c in coefficients(sy.Add(*rests), x).items()))
     if not rest.is_Add or x not in rest.free_symbols:
         return common.times(_product(rest, x, at))
     if rest != f and rest.is_polynomial(x) and rest.as_independent(x, as_Add=True)[0] == 0:

@@ -60,7 +60,8 @@ def lines_of(steps: Sequence[Step]) -> list[str]:
 def _with_names(lines: list[str], steps: Sequence[Step]) -> list[str]:
     formulas = (part for step in steps for part in step.parts if isinstance(part, sy.Basic))
     terms = dict.fromkeys(_text(t) for f in formulas for t in sy.ordered(f.atoms(Integral, Sum)))
-    whole, named = "\n".join(lines), []
+    whole = "\n".join(lines)
+    named: list[str] = []
     for term in (term for term in terms if len(term) > _LONG and whole.count(term) > 1):
         name = f"[{len(named) + 1}]"
         lines = [line.replace(term, f"I{name}") for line in lines]

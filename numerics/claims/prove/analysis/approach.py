@@ -1,5 +1,6 @@
 """Answer a question about formulas as a name tends to its limit, from their asymptotic forms."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
@@ -38,25 +39,23 @@ class Path(NamedTuple):
     def along(self, f: sy.Basic, y: sy.Symbol = Y) -> sy.Basic:
         return substitute(f, {self.x: substitute(approach(self.place, self.side), {Y: y})})
 
+    @property
+    def distance(self) -> sy.Expr:
+        """The function of x that tends to +oo."""
+        return -self.side * self.x if self.place.is_infinite else self.side / (self.x - self.place)
+
     def back(self, f: sy.Basic, y: sy.Symbol = Y) -> sy.Basic:
-        """For a reader."""
-        x = sy.Dummy(
-            self.x.name,
-            **{
-                "positive"
-                if (self.place == 0 and self.side > 0) or self.place == sy.oo
-                else "real": True
-            },
-        )
-        distance = -self.side * x if self.place.is_infinite else self.side / (x - self.place)
-        return substitute(f, {y: distance})
+        """In x again, for a reader."""
+        is_positive = self.place == sy.oo or (self.place == 0 and self.side > 0)
+        x = sy.Dummy(self.x.name, dummy_index=0, **{"positive" if is_positive else "real": True})
+        return substitute(f, {y: self._replace(x=x).distance})
 
     def far_out(
         self, at: Premises, *formulas: sy.Basic, start: int = _START
     ) -> tuple[sy.Symbol, Premises]:
         """A name for the distance out, and what holds when it is large."""
         y = fresh("y", at, *formulas, self.place, positive=True)
-        far = at.given(Relation(">", y, start))
+        far = at.given(Relation(">", y, start), Relation(">", sy.log(y), int(math.log(start))))
         return y, far.whole(y) if self.is_whole else far
 
 

@@ -49,7 +49,7 @@ def is_plain(f: sy.Expr) -> bool:
 
 def _closed_form(term: Term, at: Premises, asks_sympy: bool) -> Found | None:
     if isinstance(term, Supremum):
-        return None if asks_sympy else closed_supremum(Piece.of(term, at), at)
+        return None if asks_sympy else at.quietly(closed_supremum, Piece.of(term, at), at)
     if not isinstance(term, Integral | Sum):
         return None
     rule = _closed_integral if isinstance(term, Integral) else closed_sum

@@ -5,12 +5,13 @@ import sympy as sy
 from .....theory.asymptotics.germs import NoGermError, approach
 from .....theory.formulas.branches import Max
 from .....theory.formulas.conditions import AllOf, Relation
-from .....theory.formulas.domains import STEPS, domain, kinks
+from .....theory.formulas.domains import STEPS, derivative, domain, kinks
 from .....theory.formulas.functions import substitute
 from .....theory.formulas.printing import formula_text
 from .....theory.formulas.terms import Supremum, Term
 from ..branchless import branchless
 from ..equations import solutions
+from ..products import log_slope
 from ..reasoner import Premises
 from .convergence import stays_bounded
 from .pieces import Piece
@@ -58,11 +59,27 @@ def is_bounded_above(piece: Piece, end: sy.Expr, side: int, at: Premises) -> boo
 def closed_supremum(piece: Piece, at: Premises) -> tuple[str, sy.Expr] | None:
     """A limit at an end, or the value at a stationary point or a kink, that bounds all values."""
     inside = piece.inside(at)
+    if not piece.f.has(Term) and (way := _direction(piece, at)):
+        end, side = piece.ends[::way][1]
+        return f"its limit at {piece.x.name} = {formula_text(end)}, as it is monotone", at.limit(
+            piece.f, piece.x, end, side
+        )
     values = lower_bounds(piece, at)
     for value in (*values, *([Max(*values)] if len(values) > 1 else [])):
         if inside.holds(Relation("<=", piece.f, value), depth=_DEPTH):
             return values.get(value, "its values at the ends and the stationary points"), value
     return None
+
+
+def _direction(piece: Piece, at: Premises) -> int:
+    """1 or -1 if it is shown to be monotone, and else 0."""
+    f, x, _, _ = piece
+    inside = piece.inside(at)
+    if not inside.holds(*(Relation("!=", kink) for kink in kinks(f, x))):
+        return 0
+    sign = inside.known_sign(f)
+    slope = sign * log_slope(f, x) if sign else derivative(f, x)
+    return next((way for way in (1, -1) if inside.holds(Relation(">=", way * slope))), 0)
 
 
 def lower_bounds(piece: Piece, at: Premises) -> dict[sy.Expr, str]:

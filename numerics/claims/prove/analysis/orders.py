@@ -21,10 +21,12 @@ _STARTS = (100, 10**6, 10**30)
 _PHASES = [*map(sy.S, ((1, 0), (-1, 0), (0, 1), (0, -1)))]
 
 
-def holds_along(body: Condition, needs: Condition, path: Path, at: Premises) -> bool:
+def holds_along(
+    body: Condition, needs: Condition, path: Path, at: Premises, subject: str = ""
+) -> bool:
     """For one value of the other names at a time. The step that it leaves says why."""
     if isinstance(body, Dominated):
-        return _is_dominated(body, needs, path, at)
+        return _is_dominated(body, needs, path, at, subject)
     if (found := at.attempt(lambda: _by_signs(body, needs, path, at), or_cases=True)) is not None:
         return bool(found[0])
     for start in _STARTS:
@@ -53,7 +55,9 @@ def _by_signs(body: Condition, needs: Condition, path: Path, at: Premises) -> li
     return [bool(holds)]
 
 
-def _is_dominated(body: Dominated, needs: Condition, path: Path, at: Premises) -> bool:
+def _is_dominated(
+    body: Dominated, needs: Condition, path: Path, at: Premises, subject: str
+) -> bool:
     def question(own: Dominated, germs: Asymptotics) -> sy.Tuple:
         holds = not _fails_at_a_phase(
             own, lambda c: _compared(c, germs), path, germs
@@ -61,7 +65,8 @@ def _is_dominated(body: Dominated, needs: Condition, path: Path, at: Premises) -
         return sy.Tuple(int(holds), _leading(own.shown, germs))
 
     holds, lead = min(answers(question, body, needs, path, at), key=lambda answer: answer[0])
-    _explain("the left side" if body.shown == body.args[0] else "the remainder", lead, path, at)
+    own = "the left side" if body.shown == body.args[0] else "the remainder"
+    _explain(subject or own, lead, path, at)
     return bool(holds)
 
 
