@@ -5,7 +5,19 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from . import integers, jumps, kinks, long_ranges, peaks, priors, shadows, slow_limits, smooth
+from . import (
+    analysis,
+    integers,
+    jumps,
+    kinks,
+    long_ranges,
+    orders,
+    peaks,
+    priors,
+    shadows,
+    slow_limits,
+    smooth,
+)
 from .priors import Question
 from .statement import Statement
 
@@ -20,6 +32,8 @@ KINDS: dict[str, dict[Recipe, int]] = {
     "slow-limits": slow_limits.RECIPES,
     "narrow-peaks": peaks.RECIPES,
     "smooth": smooth.RECIPES,
+    "integrals-and-sums": analysis.RECIPES,
+    "orders": orders.RECIPES,
     "priors": priors.RECIPES,
 }
 _WEIGHTS = {(kind, r): weight for kind, recipes in KINDS.items() for r, weight in recipes.items()}

@@ -6,7 +6,7 @@ from random import Random
 from .statement import Statement, linear, ratio, signed, slip, typed
 
 
-def _scale(rng: Random, x: str) -> list[str]:
+def scale_of(rng: Random, x: str) -> list[str]:
     """Terms that tend to infinity with x, each infinitely faster than the one before."""
     tiny = f"(1/{rng.randint(2, 9) * 10 ** rng.randint(1, 6)})"
     return [
@@ -27,7 +27,7 @@ def _approach(rng: Random) -> tuple[str, str]:
 
 def leading_terms(rng: Random, true: bool) -> Statement:
     x, where = _approach(rng)
-    scale = _scale(rng, x)
+    scale = scale_of(rng, x)
     slow, fast = (scale[k] for k in sorted(rng.sample(range(len(scale)), 2)))
     a, b, c, d = signed(rng, 9), signed(rng, 900), ratio(rng, 0, 9), ratio(rng, 0, 900)
     mixed, positive = linear((a, fast), (b, slow)), linear((c, fast), (d, ""))
@@ -43,7 +43,7 @@ def leading_terms(rng: Random, true: bool) -> Statement:
 
 def indeterminate_form(rng: Random, true: bool) -> Statement:
     x, where = _approach(rng)
-    u, a, b = f"({rng.choice(_scale(rng, x))})", ratio(rng, 0, 6), ratio(rng, 0, 6)
+    u, a, b = f"({rng.choice(scale_of(rng, x))})", ratio(rng, 0, 6), ratio(rng, 0, 6)
     term, template, value = rng.choice((
         (f"(1 + {a}/{u})^({b}*{u})", "exp({})", a * b),
         (f"sqrt({u}^2 + {a}*{u} + {b}) - {u}", "{}", a / 2),

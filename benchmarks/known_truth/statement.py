@@ -25,6 +25,8 @@ class Statement:
     let: Mapping[str, str] = field(default_factory=dict)
     prior: str | None = None
     witness: Point = field(default_factory=dict)
+    tends: str = ""
+    uniform: Sequence[str] = ()
 
     @property
     def command(self) -> str:
@@ -33,6 +35,8 @@ class Statement:
             *(f"--integer={name}" for name in self.integer),
             *(f"--let={name}={text}" for name, text in self.let.items()),
             *([f"--prior={self.prior}"] if self.prior else []),
+            *([f"--as={self.tends}"] if self.tends else []),
+            *(f"--uniform={name}" for name in self.uniform),
         ]
         return shlex.join(["shrinkproof", "check", *options, "--", self.text])
 

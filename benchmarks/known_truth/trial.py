@@ -52,7 +52,9 @@ class Trial(NamedTuple):
 
 def _check(statement: Statement, true: bool) -> Answer:
     s = statement
-    finding = decide(claim_of(s.text, s.given, s.integer, s.prior, s.let), seconds=SECONDS)
+    finding = decide(
+        claim_of(s.text, s.given, s.integer, s.prior, s.let, s.tends, s.uniform), SECONDS
+    )
     # A search that was cut short is no pass; but a false statement that it supports stays wrong.
     is_open = finding.verdict == "undecided" or (finding.verdict == "supported" and true)
     if is_open and _OUT_OF_TIME in finding.reason:

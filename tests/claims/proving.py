@@ -24,7 +24,9 @@ def proof(row, glances=True):
     problem = cases(claim_of(**setting(row)))[0].problem
     (goal,), known = problem.goals, [hypothesis.condition for hypothesis in problem.hypotheses]
     methods = []
-    for task in tasks(goal.condition, goal.needs, Region((), problem.integers).given(*known, *problem.facts)):
+    for task in tasks(
+        goal.condition, goal.needs, Region((), problem.integers).given(*known, *problem.facts)
+    ):
         prover = Prover(evaluate=value_of, glances=glances)
         if not task.is_proved_by(prover):
             return None

@@ -5,7 +5,6 @@ from itertools import islice
 import pytest
 
 from benchmarks.known_truth.cases import KINDS, cases
-from benchmarks.known_truth.slow_limits import limit_of_an_integral_or_sum
 from benchmarks.known_truth.trial import trials
 
 
@@ -16,5 +15,4 @@ def test_no_verdict_is_wrong_and_false_cases_are_refuted(kind, true):
     for trial in list(trials(chosen, jobs=1)):
         assert not trial.is_wrong, str(trial)
         assert not trial.has_failed, str(trial)
-        if trial.case.recipe is not limit_of_an_integral_or_sum:  # An extrapolation never refutes.
-            assert not trial.is_missed, str(trial)
+        assert not trial.is_missed, str(trial)

@@ -20,6 +20,7 @@ from .....theory.formulas.terms import (
     Term,
     terms_in,
 )
+from ..infinities import has_infinity
 from ..reasoner import Premises
 from .convergence import resolved_integral
 from .extrema import resolved_supremum
@@ -31,6 +32,7 @@ from .sums import resolved_sum
 from .uniformity import resolved_eventually
 from .vouched import Vouched, proven_value
 
+_NEAR = 1000
 UNFOLDING = "the prior's integrals"
 
 
@@ -83,14 +85,37 @@ def _slope(term: Slope, at: Premises) -> sy.Expr:
     f, bound, _, place = term.args
     if place.has(Term):
         raise NoGermError
-    x = place if place.is_Symbol and place not in f.free_symbols else fresh(bound.name, at, term)
-    there = at if x == place else at.given(Relation("==", x, place))
-    f = there.resolved(substitute(f, {bound: x}))
+    x = fresh(bound.name, at, term)
+    try:
+        slope = _slope_near(substitute(f, {bound: x}), x, _around(x, place, at))
+    except NoGermError as obstacle:
+        pivot = obstacle.constant
+        raise NoGermError(None if pivot is None else substitute(pivot, {x: place})) from None
+    return at.resolved(substitute(slope, {x: place}))
+
+
+def _slope_near(f: sy.Expr, x: sy.Symbol, there: Premises) -> sy.Expr:
+    f = there.resolved(f)
     hidden, names = masked(f, there)
-    if hidden.has(sy.oo, -sy.oo):
+    if has_infinity(f):
         raise NoGermError
     there.require(smoothness(hidden, x, *names).at(names))
-    return at.resolved(substitute(there.derivative(f, x), {x: place}))
+    return there.derivative(f, x)
+
+
+def _around(x: sy.Symbol, place: sy.Expr, at: Premises) -> Premises:
+    """An open set of x that holds the place: a slope needs f's form on both sides of it."""
+    sign = at.known_sign(place)
+    reach = (sign * place if sign else sy.S.One) / _NEAR
+    strict = (c for c in at.region.conditions if isinstance(c, Relation) and 0 not in c.signs)
+    kept = [
+        c.at({place: x})
+        for c in strict
+        if place.is_Symbol and c.has(place) and c.gap.is_rational_function(place)
+    ]
+    return at.between(x, place - reach, place + reach).given(
+        *kept, *[Relation(">", sign * x)] if sign else ()
+    )
 
 
 _RULES: dict[type, Callable[[Any, Premises], sy.Expr]] = {
