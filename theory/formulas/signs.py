@@ -3,7 +3,7 @@
 Only rewritings that hold for real values are used.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,17 +12,18 @@ import sympy as sy
 from ..precision import working_precision
 from ..work import MILLION, at_most
 from . import reals
-from .branches import Abs
+from .branches import Abs, gamma
 from .conditions import Cases, Condition
 from .constants import InertConstant, ball_of, precisions, strict_sign
-from .functions import has_high_power, rebuild
+from .families import is_thin, normal_form
+from .functions import has_high_power, rebuild, record_of
 from .guard import SYMPY_FAILURES
-from .special import elementary
+from .records.identities import IDENTITIES
+from .special import SignOf as SignOf
+from .special import elementary, reduced
 from .symbols import terms_in
 
 _STEPS = 2 * MILLION
-
-SignOf = Callable[[sy.Expr], int | None]
 
 
 @lru_cache(maxsize=8192)
@@ -67,7 +68,16 @@ def is_zero(expr: sy.Expr, sign: SignOf = _evident_sign) -> bool:
     with suppress(*SYMPY_FAILURES), at_most(_STEPS):
         expr = expr.xreplace({term: sy.Dummy(real=True) for term in terms_in(expr)})
         expr = elementary(_opened(expr))
-        return any(_vanishes(form) for form in _forms(expr, sign))
+        if not any(record_of(call).node in IDENTITIES for call in expr.atoms(sy.Function)):
+            return any(map(_vanishes, _forms(expr, sign)))
+        if _vanishes(expr):
+            return True
+        expr = elementary(reduced(expr, sign))
+        if expr.has(sy.loggamma) and expr.has(sy.gamma):
+            expr = expr.replace(sy.loggamma, lambda z: sy.log(gamma(z)))
+        normal = normal_form(expr, sign)
+        starts = dict.fromkeys(start for start in (normal, expr) if start is not None)
+        return any(_vanishes(form) for start in starts for form in _forms(start, sign))
     return False
 
 
@@ -89,7 +99,9 @@ def _forms(expr: sy.Expr, sign: SignOf) -> Iterator[sy.Expr]:
     yield expr
     if expr.is_rational_function() and expr.free_symbols:
         return
-    if expr.has(sy.gamma, sy.polygamma):
+    # Gamma(z + 1) = z Gamma(z) fails at z = 0, where an argument like floor(x) may stay.
+    places = [call.args[-1] for call in expr.atoms(sy.gamma, sy.polygamma)]
+    if places and all(z.is_number or is_thin(z) for z in places):
         yield (expr := sy.expand_func(expr))
     if expr.has(sy.erfc):
         yield (expr := expr.replace(sy.erfc, lambda z: 1 - sy.erf(z)))
@@ -98,8 +110,6 @@ def _forms(expr: sy.Expr, sign: SignOf) -> Iterator[sy.Expr]:
     waves = (sy.sin, sy.cos, sy.tan, sy.cot, sy.sinh, sy.cosh, sy.tanh)
     if expr.has(*waves):
         yield expr.rewrite(waves, sy.exp)
-    if expr.has(sy.gamma):
-        yield sy.gammasimp(expr)
     if not expr.free_symbols and expr.is_algebraic and not expr.has(InertConstant):
         yield sy.minimal_polynomial(expr, sy.Dummy(), polys=True).eval(0)
 

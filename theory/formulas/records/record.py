@@ -59,7 +59,6 @@ class Record:
     falls_if: str = ""
     laws: str = ""  # What its value v obeys on the domain. No function may appear.
 
-    special: Rules = ()  # Its values in simpler functions, wherever it is defined.
     identity: str = ""  # The same function in simpler ones.
     near_zero: Rules = ()  # Identities that show a singularity at z = 0.
     far_out: Rules = ()  # Identities, for large |z|.

@@ -46,7 +46,11 @@ def _hurwitz(p: arb, z: arb) -> arb:
 
 
 def _mpmath_hurwitz(mp: Any, p: Any, z: Any) -> Any:
-    """mpmath stops its sum at an absolute error."""
+    """mpmath stops its sum at an absolute error, and for p < 0 takes z steps."""
+    if z > mp.prec + abs(p):  # Euler-Maclaurin, in which each term gains five bits.
+        orders = range(2, mp.prec // 2, 2)
+        terms = (mp.bernoulli(k) / mp.factorial(k) * mp.rf(p, k - 1) / z**k for k in orders)
+        return z ** (1 - p) * (1 / (p - 1) + 1 / (2 * z) + mp.fsum(terms))
     with mp.extraprec(int(min(max(0, p * mp.mag(z)), 20 * mp.prec))):
         value = mp.zeta(p, z)
     return +value
