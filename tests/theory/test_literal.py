@@ -26,10 +26,15 @@ def built(text):
 @pytest.mark.parametrize("name", sorted(FUNCTIONS))
 def test_each_function_agrees_with_mpmath_and_with_what_is_built(name):
     count = StatementBuilder.functions[name][1][0]
-    arguments = ["1.7"] if name.endswith("cosh") else ["0.3", "1.2", "0.7"][:count]
+    arguments = ["1.7"] if name.endswith("cosh") else ["0.3", "1.2", "0.7", "0.4"][:count]
+    if name in ("polygamma", "zeta_derivative"):
+        arguments[0] = "2"
     others = {
         "log2": lambda x: mpmath.log(x, 2), "log_ratio": lambda x: mpmath.log(x) / (x - 1),
         "Phi": mpmath.ncdf, "ceiling": mpmath.ceil, "abs": abs, "min": min, "max": max,
+        "betainc": lambda a, b, x: mpmath.betainc(a, b, 0, x), "hurwitz_zeta": mpmath.zeta,
+        "uppergamma": mpmath.gammainc, "lowergamma": lambda a, x: mpmath.gammainc(a, 0, x),
+        "zeta_derivative": lambda n, s: mpmath.zeta(s, 1, int(n)),
     }  # fmt: skip
     plain = name.replace("arc", "a") if name == "Phi" else name.replace("arc", "a").lower()
     text = f"{name}({', '.join(arguments)})"

@@ -7,8 +7,7 @@ are never taken to be generic. Where no rule applies the answer is NoGermError, 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, TypeVar, cast
 
 import sympy as sy
 
@@ -19,51 +18,22 @@ from ..formulas.functions import exp, has_high_power, power, rebuild, record_of,
 from ..formulas.signs import constant_sign
 from ..formulas.special import elementary, written_out
 from ..formulas.symbols import Term
+from .scale import LOGS as LOGS
+from .scale import Bounded as Bounded
+from .scale import Germ as Germ
+from .scale import Large as Large
+from .scale import NoGermError as NoGermError
+from .scale import Small as Small
+from .scale import Unknown as Unknown
+from .scale import Y as Y
+from .series import germ_by_series, limit_by_series
 
-Y = sy.Dummy("y", positive=True)
-LOGS = tuple(accumulate(range(7), lambda inner, _: sy.log(inner), initial=sy.log(Y)))
 _MOST_CANCELLATIONS = 60
+_MOST_SERIES = 400
+_DEEPEST_SERIES = 12
 
-
-class NoGermError(Exception):
-    """The rules do not reach this expression. `constant` is one whose sign was not known."""
-
-    def __init__(self, constant: sy.Expr | None = None) -> None:
-        self.constant = constant
-
-
-class Germ(NamedTuple):
-    """f ~ coefficient exp(size); or f = O(exp(size)) if the coefficient is None.
-
-    The coefficient is 0 only if f is 0 from some point on.
-    """
-
-    coefficient: sy.Expr | None
-    size: sy.Expr = sy.S.Zero
-
-
-class Unknown(sy.Function):  # type: ignore[misc]
-    """(label, Y): a function of which only the size is known. Equal labels are equal functions."""
-
-    def fdiff(self, argindex: int = 1) -> sy.Expr:
-        raise NoGermError
-
-    def _sympystr(self, printer: Any) -> str:
-        return self.__doc__ or ""
-
-
-class Bounded(Unknown):
-    """O(1)"""
-
-
-class Small(Unknown):
-    """o(1)"""
-
-
-class Large(Unknown):
-    """(a function that tends to oo)"""
-
-    nargs = 3  # The last counts the logarithms that were taken of it.
+Answer = TypeVar("Answer")
+Method = Callable[["Asymptotics", sy.Expr], Answer]
 
 
 def approach(place: sy.Expr, side: int) -> sy.Expr:
@@ -122,7 +92,9 @@ class Asymptotics:
     def __init__(self, sign: Callable[[sy.Expr], int | None] = constant_sign) -> None:
         self._sign = cache(sign)
         self._germ = cache(self._germ_by_rules)
-        self._cancellations = 0
+        self._cancellations = self._expansions = 0
+        self._expanding: list[tuple[Any, sy.Expr]] = []
+        self._by_series: dict[tuple[Any, sy.Expr], Any] = {}
         self._tidy: set[sy.Expr] = set()
 
     def germ(self, f: sy.Expr) -> Germ:
@@ -171,10 +143,46 @@ class Asymptotics:
             raise NoGermError(constant)
         return sign
 
+    def known_sign(self, constant: sy.Expr) -> int | None:
+        """None if it is not known, or if this is no constant."""
+        with suppress(NoGermError):
+            return None if constant.has(Y) else self.sign(constant)
+        return None
+
+    def _or_by_series(
+        self, rule: Callable[[sy.Expr], Answer], method: Method[Answer], f: sy.Expr
+    ) -> Answer:
+        try:
+            return rule(f)
+        except NoGermError as error:
+            try:
+                return self._expanded(method, f)
+            except NoGermError as later:
+                raise (later if error.constant is None else error) from None
+
+    def _expanded(self, method: Method[Answer], f: sy.Expr) -> Answer:
+        """By series, once for each question. One that leads back to itself has no answer."""
+        key = method, f
+        if key not in self._by_series:
+            self._expansions += 1
+            is_spent = self._expansions > _MOST_SERIES or len(self._expanding) > _DEEPEST_SERIES
+            if is_spent or key in self._expanding:
+                raise NoGermError
+            self._expanding.append(key)
+            try:
+                self._by_series[key] = method(self, f)
+            except NoGermError as error:
+                self._by_series[key] = error
+            finally:
+                self._expanding.pop()
+        if isinstance(answer := self._by_series[key], NoGermError):
+            raise NoGermError(answer.constant)
+        return cast("Answer", answer)
+
     def _is_nonzero(self, constant: sy.Expr) -> bool:
         return self.sign(constant) != 0
 
-    def _is_met(self, need: Condition) -> bool:
+    def is_met(self, need: Condition) -> bool:
         """For a condition without which the expression has no value."""
         return self.eventually(need)
 
@@ -210,6 +218,10 @@ class Asymptotics:
         return None
 
     def _limit(self, f: sy.Expr) -> sy.Expr:
+        """A leading term needs a coefficient that is not 0, and a series does not."""
+        return self._or_by_series(self._limit_by_germs, limit_by_series, f)
+
+    def _limit_by_germs(self, f: sy.Expr) -> sy.Expr:
         if (value := _constant_term(f)) is not None:
             return value
         if isinstance(f.as_coeff_Mul()[1], Large):
@@ -245,19 +257,21 @@ class Asymptotics:
         if isinstance(f, Unknown):
             return _of_unknown(f)
         if f.is_Add:
-            return self._of_sum(f)
+            return self._or_by_series(self._of_sum, germ_by_series, f)
         if f.is_Mul:
             return self._of_product(f.args)
         if f.is_Pow and not f.exp.has(Y):
-            return self._of_power(self._germ(f.base), f.exp)
+            return self.power_of(self._germ(f.base), f.exp)
         if f.is_Pow or isinstance(f, sy.exp):
             return self._of_exponential(f)
-        return self._of_log(f.args[0]) if isinstance(f, sy.log) else self._of_function(f)
+        if isinstance(f, sy.log):
+            return self._of_log(f.args[0])
+        return self._or_by_series(self._of_function, germ_by_series, f)
 
     def _of_exponential(self, f: sy.Expr) -> Germ:
-        if f.is_Pow and not self._is_met(Relation(">", f.base)):
+        if f.is_Pow and not self.is_met(Relation(">", f.base)):
             if self.eventual_sign(f.base) == 0:
-                return self._of_power(Germ(sy.S.Zero), sy.Integer(self.eventual_sign(f.exp)))
+                return self.power_of(Germ(sy.S.Zero), sy.Integer(self.eventual_sign(f.exp)))
             return Germ(None, self._germ((-f.base) ** f.exp).size)
         exponent = f.exp * sy.log(f.base) if f.is_Pow else f.args[0]
         try:
@@ -274,17 +288,17 @@ class Asymptotics:
         product = sy.Mul(*(c for c in coefficients if c is not None))
         return Germ(product if known else None, sy.Add(*sizes))
 
-    def _of_power(self, base: Germ, exponent: sy.Expr) -> Germ:
+    def power_of(self, base: Germ, exponent: sy.Expr) -> Germ:
         if base.coefficient is None or base.coefficient == 0:
             if self.sign(exponent) <= 0:
                 raise NoGermError
             return Germ(base.coefficient, sy.expand_mul(exponent * base.size))
-        if not exponent.is_Integer and not self._is_met(Relation(">", base.coefficient)):
+        if not exponent.is_Integer and not self.is_met(Relation(">", base.coefficient)):
             raise NoGermError
         return Germ(power(base.coefficient, exponent), sy.expand_mul(exponent * base.size))
 
     def _of_log(self, u: sy.Expr) -> Germ:
-        if not self._is_met(Relation(">", u)):
+        if not self.is_met(Relation(">", u)):
             raise NoGermError
         size = self._germ(u).size
         if self._limit(size).is_infinite:
@@ -315,7 +329,7 @@ class Asymptotics:
             return self._of_rules(rules, f)
         needs = domain(f.func(*fixed, Y))
         at_place = AllOf(*(substitute(need, {Y: place}) for need in needs))
-        if isinstance(f, STEPS) or not self._is_met(at_place):
+        if isinstance(f, STEPS) or not self.is_met(at_place):
             raise NoGermError
         value = elementary(rebuild(f, [*fixed, place]))
         if self._is_nonzero(value):
@@ -326,7 +340,7 @@ class Asymptotics:
 
     def _of_rules(self, rules: Sequence[str], f: sy.Expr, **more: sy.Expr) -> Germ:
         inside = AllOf(*(Relation(">", margin) for margin in record_of(f).margins(f.args[-1])))
-        if not all(map(self._is_met, (inside, *further_needs(f)))):
+        if not all(map(self.is_met, (inside, *further_needs(f)))):
             raise NoGermError
         if (form := by_rules(rules, f, self._applies, **more)) is None:
             raise NoGermError
@@ -369,6 +383,11 @@ class Asymptotics:
 
     def _cancelled(self, f: sy.Expr, size: sy.Expr) -> Germ:
         """A sum that is o(exp(size)), as its largest terms cancel."""
+        try:
+            return self._expanded(germ_by_series, f)
+        except NoGermError as error:
+            if error.constant is not None:
+                raise
         for call in f.atoms(sy.Function):
             may_be_singular = len(call.args) > 1 and (
                 record_of(call).margins(0) or record_of(call).breaks

@@ -164,6 +164,7 @@ class _Generic(Asymptotics):
             if sign := _sign(at_one):
                 self.signs[rate] = sign
                 self._sign.cache_clear()
+                self._by_series.clear()
 
     def _presumed_sign(self, constant: sy.Expr) -> int | None:
         if (sign := _sign(constant)) is not None or not self.signs:
@@ -183,7 +184,7 @@ class _Generic(Asymptotics):
         sums = (factor for factor in sy.Mul.make_args(constant) if factor.is_Add)
         return not any(sy.Tuple(*f.args).has(sy.Add, sy.Function) and is_zero(f) for f in sums)
 
-    def _is_met(self, need: Condition) -> bool:
+    def is_met(self, need: Condition) -> bool:
         try:
             return self.eventually(need)
         except NoGermError as error:
@@ -206,10 +207,10 @@ class _Generic(Asymptotics):
         if self._is_generic and constant is not None and constant.free_symbols:
             self._presumed.append(Relation("!=", constant))
 
-    def _of_power(self, base: Germ, exponent: sy.Expr) -> Germ:
+    def power_of(self, base: Germ, exponent: sy.Expr) -> Germ:
         if exponent.is_Integer and exponent < 0:
             self._presume_nonzero(base.coefficient)
-        return super()._of_power(base, exponent)
+        return super().power_of(base, exponent)
 
     def _by_record(self, f: sy.Expr) -> Germ:
         if self._is_unbounded(f.args[-1]):

@@ -2,25 +2,35 @@
 
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from ..reals import COMPLEX_NAN, NAN, is_wide, off_cut
-from .ranges import by_corners, is_whole, within
+from .hypergeometric import tricomi
+from .ranges import beside_poles, by_corners, by_series, is_whole, within
 from .record import Record
+
+_QUADRATURE_BITS = 400
 
 
 def _k(nu: Any, z: Any) -> Any:
-    return z.bessel_k(nu)
+    is_fine = isinstance(z, arb) and ctx.prec > _QUADRATURE_BITS
+    return by_series(_k_through_u if is_fine and abs(nu) < 32 else acb.bessel_k, z, nu)
+
+
+def _k_through_u(z: acb, nu: arb) -> acb:
+    """DLMF 10.39.6. Where Arb's own series cancels it turns to a quadrature, which is slow."""
+    x = z.real
+    return acb(arb.pi().sqrt() * (2 * x) ** nu * (-x).exp() * tricomi(nu + 0.5, 2 * nu + 1, 2 * x))
 
 
 def _i(nu: Any, z: Any) -> Any:
-    return z.bessel_i(nu)
+    return by_series(acb.bessel_i, z, nu)
 
 
 def _besselk(nu: arb, z: arb) -> arb:
     """The integral of exp(-z cosh t) cosh(nu t) falls in z, and rises in |nu|."""
     size = nu.abs_lower().union(nu.abs_upper()).nonnegative_part() if nu.contains(0) else nu
-    return by_corners(_k, size, z) if z > 0 else NAN
+    return beside_poles([nu], _k, size, z) if z > 0 else NAN
 
 
 def _complex_besselk(nu: acb, z: acb) -> acb:

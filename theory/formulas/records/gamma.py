@@ -7,7 +7,7 @@ from typing import Any
 from flint import acb, arb, fmpq
 
 from ..reals import NAN, Real, monotone, on_balls, require_no_pole, whole
-from .ranges import is_whole
+from .ranges import by_series, is_whole
 from .record import Record, standard
 
 _FAR = 2**20
@@ -32,8 +32,7 @@ def _polygamma(n: Any, z: Any) -> Any:
         return z.digamma()
     if not (is_whole(n) and n.real > 0):
         return z + NAN
-    value = acb(z).polygamma(acb(n))
-    return value if isinstance(z, acb) else value.real if value.imag.contains(0) else NAN
+    return by_series(acb.polygamma, z, acb(n))
 
 
 def _wide_polygamma(n: arb, z: arb) -> arb:

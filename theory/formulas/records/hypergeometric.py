@@ -6,7 +6,7 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from ..reals import COMPLEX_NAN, NAN, PLUS_MINUS, is_wide, monotone, off_cut
-from .ranges import by_corners, is_whole, sharply
+from .ranges import beside_poles, by_series, is_whole, sharply
 from .record import Record
 
 
@@ -23,7 +23,7 @@ def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
     return acb(at(centre) + change, change)
 
 
-def _tricomi(a: arb, b: arb, z: arb) -> arb:
+def tricomi(a: arb, b: arb, z: arb) -> arb:
     """U at an exact z. Its convergent series cancels 1.44 z bits; its asymptotic one gives them."""
     lost = int(1.5 * float(z.min(arb(ctx.prec))))
     with ctx.workprec(ctx.prec + 16 + (lost if z < ctx.prec else 0)):
@@ -39,10 +39,10 @@ def _wide_hyperu(a: arb, b: arb, z: arb) -> arb:
     if not z > 0:
         return NAN
     if not a > 0:
-        return _tricomi(a, b, z)
+        return tricomi(a, b, z)
     if is_wide(z):
-        return _tricomi(a, b, z.lower()).union(_tricomi(a, b, z.upper()))
-    return _tricomi(a, b, z.mid()) * (a.max(b - 1) * z.rad() / z * PLUS_MINUS).exp()
+        return tricomi(a, b, z.lower()).union(tricomi(a, b, z.upper()))
+    return tricomi(a, b, z.mid()) * (a.max(b - 1) * z.rad() / z * PLUS_MINUS).exp()
 
 
 def _mpmath_hyperu(mp: Any, a: Any, b: Any, z: Any) -> Any:
@@ -64,7 +64,7 @@ def _hyperu(a: Any, b: Any, z: Any) -> Any:
 
 
 def _gauss(a: Any, b: Any, c: Any, z: Any) -> Any:
-    return z.hypgeom_2f1(a, b, c)
+    return by_series(acb.hypgeom_2f1, z, a, b, c)
 
 
 def _terminates(*tops: Any) -> bool:
@@ -77,7 +77,17 @@ def _hyp2f1(a: arb, b: arb, c: arb, z: arb) -> arb:
     if not (is_defined and (c > 0 or not c.contains_integer())):
         return NAN
     if (a > 0 and b > 0 and c > 0 and z >= 0) or (z <= 1 and (c > b > 0 or c > a > 0)):
-        return by_corners(_gauss, a, b, c, z)
+        return beside_poles([] if abs(z) < 0.75 else [c - a - b, a - b], _gauss, a, b, c, z)
+    is_degenerate = (c - a - b).contains_integer() and not (a + b).is_exact()
+    if (
+        is_degenerate
+        and 0.75 < z < 1
+        and c > 0
+        and c - a > 0
+        and c - b > 0
+        and not _terminates(a, b)
+    ):
+        return (1 - z) ** (c - a - b) * _hyp2f1(c - a, c - b, c, z)  # Euler's transformation.
     is_exact = all(x.is_exact() for x in (a, b, c, z))
     return sharply(_gauss, a, b, c, z) if is_exact else arb(_gauss(a, b, c, z))
 

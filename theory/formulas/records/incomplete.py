@@ -1,27 +1,36 @@
 """The incomplete gamma and beta functions, none regularised, and the exponential integrals."""
 
+import math
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from ..reals import COMPLEX_NAN, NAN, is_wide, off_cut
-from .ranges import by_corners, is_whole, within
+from .ranges import by_corners, by_series, is_whole, within
 from .record import Function, Record
 
+_LARGE = 32
+_MOST_TERMS = 10**5
 # Left of 0, t^(a - 1) is real and integrable only for a = 1, 2, ...
 _NEEDS = "z > 0 or (a > 0 and (z == 0 or a == floor(a)))"
 
 
 def _upper(a: Any, z: Any) -> Any:
-    return z.gamma_upper(a)
+    return by_series(acb.gamma_upper, z, a)
 
 
 def _lower(a: Any, z: Any) -> Any:
-    return z.gamma_lower(a)
+    """For a large a and z, Arb would choose an asymptotic series that does not serve."""
+    if isinstance(z, arb) and a > 0 and z > _LARGE:
+        if z > a:
+            return a.gamma() - _upper(a, z)
+        count = int(min(2 * math.sqrt(float(z) * ctx.prec), _MOST_TERMS)) + ctx.prec
+        return z**a / a * (-z).exp() * acb(z).hypgeom([1], [a + 1], n=count).real
+    return by_series(acb.gamma_lower, z, a)
 
 
 def _e(n: Any, z: Any) -> Any:
-    return 1 / (n - 1) if z.is_zero() else z.expint(n)
+    return 1 / (n - 1) if z.is_zero() else by_series(acb.expint, z, n)
 
 
 def _is_entire(a: Any) -> bool:
@@ -49,7 +58,7 @@ def _lowergamma(a: arb, z: arb) -> arb:
         return arb(_lower(a, z)) if z > 0 or _is_entire(a) else NAN
     if z <= 1 or a.is_exact():
         return by_corners(_lower, a, z)
-    return a.gamma() * by_corners(lambda b, t: t.gamma_lower(b, regularized=1), a, z)
+    return a.gamma() * by_corners(lambda b, t: _lower(b, t) * b.rgamma(), a, z)
 
 
 def _expint(n: arb, z: arb) -> arb:
@@ -78,7 +87,11 @@ def _complex_uppergamma(a: acb, z: acb) -> acb:
 
 
 def _beta(a: Any, b: Any, z: Any) -> Any:
-    return a.gamma() * b.gamma() * (a + b).rgamma() if z == 1 else z.beta_lower(a, b)
+    if z == 1:
+        return a.gamma() * b.gamma() * (a + b).rgamma()
+    if isinstance(z, arb) and b > 0 and z * (a + b) > a and z > 0.5:  # The shorter series.
+        return _beta(a, b, arb(1)) - by_series(acb.beta_lower, 1 - z, b, a)
+    return by_series(acb.beta_lower, z, a, b)
 
 
 def _betainc(a: arb, b: arb, z: arb) -> arb:

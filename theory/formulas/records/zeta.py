@@ -1,18 +1,36 @@
 """Riemann's zeta function, its derivatives, and Hurwitz's."""
 
+from functools import partial, reduce
 from typing import Any
 
 from flint import acb, acb_series, arb, ctx
 
-from ..reals import COMPLEX_NAN, NAN, whole
-from .ranges import by_corners, is_whole
+from ..reals import COMPLEX_NAN, NAN, is_wide, whole
+from .ranges import by_corners, by_series, is_whole
 from .record import Record
 
 _MOST_ORDER = 200
+_CELLS = 4
 
 
 def _zeta(z: arb) -> arb:
-    return by_corners(arb.zeta, z) if z > 1 or -2 < z < 1 else z.zeta()
+    at = partial(by_series, acb.zeta)
+    return by_corners(at, z) if z > 1 or -2 < z < 1 else arb(at(z))
+
+
+def _complex_zeta(z: acb) -> acb:
+    """Arb's bound on a wide box is poor, so take the hull over a grid of smaller ones."""
+    if not is_wide(z):
+        return acb(by_series(acb.zeta, z))
+    offsets = [arb(2 * k + 1 - _CELLS, 1) / _CELLS for k in range(_CELLS)]
+    xs, ys = ([part.mid() + part.rad() * t for t in offsets] for part in (z.real, z.imag))
+    return reduce(
+        acb.union, (acb(x, y).zeta() for x in xs for y in (ys if z.imag.rad() > 0 else ys[:1]))
+    )
+
+
+def _at(p: Any, z: Any) -> Any:
+    return by_series(lambda a, s: acb(s).zeta(a), z, p)
 
 
 def _complex_derivative(n: acb, z: acb) -> acb:
@@ -21,7 +39,7 @@ def _complex_derivative(n: acb, z: acb) -> acb:
     order, cap = whole(n.real) or 0, ctx.cap
     ctx.cap = order + 1
     try:
-        series: Any = acb_series([z, 1], prec=order + 1).zeta()
+        series: Any = by_series(lambda s: acb_series([s, 1], prec=order + 1).zeta(), z)
     finally:
         ctx.cap = cap
     return acb(series[order] * arb.fac_ui(order))
@@ -41,8 +59,8 @@ def _hurwitz(p: arb, z: arb) -> arb:
     if not z > 0:
         return NAN
     if p > 1 and (z >= 1 or p.is_exact()):
-        return by_corners(arb.zeta, p, z)
-    return z**-p + by_corners(arb.zeta, p, z + 1) if p > 1 and z + 1 >= 1 else p.zeta(z)
+        return by_corners(_at, p, z)
+    return z**-p + by_corners(_at, p, z + 1) if p > 1 and z + 1 >= 1 else arb(_at(p, z))
 
 
 def _mpmath_hurwitz(mp: Any, p: Any, z: Any) -> Any:
@@ -69,7 +87,7 @@ def _mpmath_derivative(mp: Any, n: Any, z: Any) -> Any:
 RECORDS = [
     Record(
         "zeta", node="zeta", with_one_more="hurwitz_zeta", poles="z - 1", is_analytic=True,
-        derivative="zeta_derivative(1, z)", real=_zeta, complex=acb.zeta, mpmath="zeta",
+        derivative="zeta_derivative(1, z)", real=_zeta, complex=_complex_zeta, mpmath="zeta",
         is_slow_far_out=True, positive_if="z > 1", falls_if="z > 1",
         laws="(z <= 1 or (v > 1 and 1 < (z - 1)*v < z)) and (z <= -2 or z >= 1 or v < 0)",
         far_out=("1 + 2^(-z)*(1 + 2*theta/(z - 1)) if z > 1",), leading_far_out=("1 if z > 0",),
