@@ -50,6 +50,7 @@ LIMITS = [
     ("x*(exp(-x^2/2)/sqrt(2*pi)/Phi(-x) - x)", "1"),
     ("(erf(x - exp(-exp(x))) - erf(x))*exp(exp(x))*exp(x^2)", "-2/sqrt(pi)"),
     ("x*(uppergamma(a, x)*exp(x)*x^(1 - a) - 1)", "a - 1"),
+    ("x*(erfc(x + a)*exp((x + a)^2)*x*sqrt(pi) - 1)", "-a"),
     ("E1(t) + log(t)", "digamma(1)"),
     ("(expint(2, t) - 1)/(t*log(t))", "1"),
     ("x*(besselk(a + 1, x)/besselk(a, x) - 1)", "a + 1/2"),

@@ -198,6 +198,8 @@ class _Scale:
             return self._power(self.of(f.base), f.exp)
         if isinstance(f, sy.exp):
             return self._exp(self.of(f.args[0]))
+        if isinstance(f, sy.Abs):  # From the root of a square.
+            return self._times(self.of(f.args[0]), sy.Integer(self.rules.eventual_sign(f.args[0])))
         if isinstance(f, sy.log):
             return self._logarithm(self.of(f.args[0]))
         return self._function(f)
