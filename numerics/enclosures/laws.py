@@ -65,6 +65,12 @@ def ties(unknowns: Sequence[sy.Expr], gaps: Iterable[sy.Expr], term: TermOf) -> 
     exps = [e for e in unknowns if isinstance(e, sy.exp)]
     logs = [log for log in unknowns if isinstance(log, sy.log)]
     every_power = list(sy.ordered(sy.Tuple(*gaps).atoms(sy.Pow)))
+    for product in sy.ordered(sy.Tuple(*gaps).atoms(sy.Mul)):
+        for p, q in combinations((f for f in product.args if f in powers), 2):
+            if p.exp == q.exp and not p.exp.is_Rational:
+                powers.append(both := sy.Pow(p.base * q.base, p.exp, evaluate=False))
+                a, b, ab = (term(power.base) for power in (p, q, both))
+                yield z3.Implies(z3.And(a > 0, b > 0, ab == a * b), term(both) == term(p) * term(q))
     for p in powers:
         yield from _against_its_base(p, term)
         for q in every_power:

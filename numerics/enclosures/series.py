@@ -27,6 +27,19 @@ _IN_ARB: dict[Any, Callable[[arb_series], arb_series]] = {
 }  # fmt: skip
 
 
+class Quotient(sy.Function):  # type: ignore[misc]
+    """(f, k): f over (x - c)^k, where f has a zero of order k or more at c, and no Quotient in it.
+
+    Its coefficients at c are f's later ones. Elsewhere they are means of those on the way from c,
+    so it may be expanded only at c, or on a ball that holds c.
+    """
+
+
+@lru_cache(maxsize=1024)
+def _terms_lost(f: sy.Expr) -> int:
+    return max((int(quotient.args[1]) for quotient in f.atoms(Quotient)), default=0)
+
+
 @cache
 def _unknowns(count: int) -> tuple[sy.Symbol, ...]:
     return tuple(sy.Dummy(real=True) for _ in range(count))
@@ -92,14 +105,15 @@ _program = compiler(
     Arithmetic(
         lambda p, q: arb_series([REAL.rational(p, q)]),
         _whole_power,
-        {key: partial(_of_function, key) for key in REAL.functions},
+        {key: partial(_of_function, key) for key in REAL.functions}
+        | {Quotient: lambda f, k: arb_series(f.coeffs()[int(k[0].unique_fmpz()) :])},
         steps=40,
     )
 )
 
 
 def ball_coefficients(f: sy.Expr, x: sy.Symbol, at: arb) -> list[arb] | None:
-    """The first LENGTH, at every point of the ball. If the ball has width, f is analytic on it.
+    """The first ones, at every point of the ball. If the ball has width, f is analytic on it.
 
     >>> x = sy.Symbol("x", real=True)
     >>> ball_coefficients(1 / (1 - 2 * x), x, arb(0))[3]
@@ -113,7 +127,7 @@ def ball_coefficients(f: sy.Expr, x: sy.Symbol, at: arb) -> list[arb] | None:
             series = _finite(program(arb_series([at, 1]))[0])
         except (UnsupportedError, ValueError, ZeroDivisionError):  # Arb's, for a divisor around 0.
             return None
-    return [series[k] for k in range(LENGTH)]
+    return [series[k] for k in range(LENGTH - _terms_lost(f))]
 
 
 @dataclass(frozen=True)
@@ -152,6 +166,10 @@ class _ExactSeries:
             rest_power *= rest
         return total
 
+    def shifted(self, by: "_ExactSeries") -> "_ExactSeries":
+        k = int(by.terms[0])
+        return _ExactSeries([*self.terms[k:], *[sy.S.Zero] * k])
+
     def raised(self, exponent: sy.Expr) -> "_ExactSeries":
         def outer(k: int) -> sy.Expr:
             binomial = sy.Mul(*((exponent - j) / (j + 1) for j in range(k)))
@@ -179,12 +197,14 @@ def exact_coefficients(f: sy.Expr, x: sy.Symbol, at: sy.Expr, count: int) -> Seq
     >>> exact_coefficients(x * sy.cos(x), x, sy.pi / 2, 3)
     [0, -pi/2, -1]
     """
-    name = _ExactSeries([at, sy.S.One, *[sy.S.Zero] * count][:count])
+    length = count + _terms_lost(f)
+    name = _ExactSeries([at, sy.S.One, *[sy.S.Zero] * length][:length])
     arithmetic = Arithmetic(
         lambda p, q: name.constant(sy.Rational(p, q)),
         lambda base, n: base.raised(sy.Integer(n)),
         {node: partial(_exact_function, node) for node in (sy.Pow, *_ANALYTIC)}
-        | {number: partial(name.constant, number) for number in (sy.pi, sy.EulerGamma)},
+        | {number: partial(name.constant, number) for number in (sy.pi, sy.EulerGamma)}
+        | {Quotient: _ExactSeries.shifted},
     )
     series: _ExactSeries = Program([f], [x], arithmetic)(name)[0]
-    return series.terms
+    return series.terms[:count]

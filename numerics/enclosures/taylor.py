@@ -23,10 +23,11 @@ from ..arithmetic.program import UnsupportedError
 from .bisection import Bisection
 from .choices import signs_by_branch
 from .refinement import signs_of_product
-from .series import LENGTH, ball_coefficients, exact_coefficients
+from .series import Quotient, ball_coefficients, exact_coefficients
 
 _T = sy.Dummy("t", positive=True)
 _MOST_PIECES = 64
+_MOST_REMOVED = 6  # The order of a removable pole.
 _STEPS_A_PIECE = 150
 _EXACT_STEPS = MILLION
 _FAILURES: tuple[type[BaseException], ...] = (InputError, UnsupportedError, *SYMPY_FAILURES)
@@ -57,21 +58,23 @@ class Between:
 
     def _of_factor(self, f: sy.Expr) -> set[int]:
         known = interval_of(f, {self.x: self.span}).signs()
-        if len(known) == 1 or not (over_all := ball_coefficients(f, self.x, self.span.ball)):
+        if len(known) == 1:
             return known
         for end, side in zip(self.ends, (1, -1), strict=True):
-            if order := _order_of_zero(f, self.x, end, ctx.prec):
-                # f is (x - end)^order times a function whose coefficients are the later ones.
-                sign = self._sign_around(f, ball_at(end, {}), over_all[-1], order)
+            g = _continued(f, self.x, end, ctx.prec)
+            if (order := _order_of_zero(g, self.x, end, ctx.prec)) or g != f:
+                # g is (x - end)^order times a function whose coefficients are the later ones.
+                sign = self._sign_around(g, ball_at(end, {}), order)
                 return {sign * side**order} if sign else known
-        sign = self._sign_around(f, self.span.ball.mid(), over_all[-1], 0)
+        sign = self._sign_around(f, self.span.ball.mid(), 0)
         return {sign} if sign else known
 
-    def _sign_around(self, f: sy.Expr, centre: arb, last: arb, order: int) -> int | None:
-        if not (coefficients := ball_coefficients(f, self.x, centre)):
+    def _sign_around(self, f: sy.Expr, centre: arb, order: int) -> int | None:
+        over_all = ball_coefficients(f, self.x, self.span.ball)
+        if not over_all or not (coefficients := ball_coefficients(f, self.x, centre)):
             return None
         offsets = Interval.around(self.span.lo - centre, self.span.hi - centre)
-        return _sign_on(model(coefficients[order:], last, offsets), offsets)
+        return _sign_on(model(coefficients[order:], over_all[-1], offsets), offsets)
 
 
 def model(coefficients: Sequence[arb], last: arb, offsets: Interval) -> arb_poly:
@@ -102,13 +105,35 @@ def _sign_on(polynomial: arb_poly, span: Interval) -> int | None:
 def _order_of_zero(f: sy.Expr, x: sy.Symbol, place: sy.Expr, bits: int) -> int:
     """How many of the first coefficients there are exactly 0. Balls tell how many to try."""
     balls = ball_coefficients(f, x, ball_at(place, {})) or []
-    count = next((k for k, ball in enumerate(balls[: LENGTH - 1]) if not ball.contains(0)), 0)
+    count = next((k for k, ball in enumerate(balls[:-1]) if not ball.contains(0)), 0)
     if all(ball.is_zero() for ball in balls[:count]):
         return count
     with suppress(*_FAILURES), at_most(_EXACT_STEPS):
         if all(constant_sign(c) == 0 for c in exact_coefficients(f, x, place, count)):
             return count
     return 0
+
+
+@lru_cache(maxsize=4096)
+def _continued(f: sy.Expr, x: sy.Symbol, place: sy.Expr, bits: int) -> sy.Expr:
+    """The same function, with each removable pole at the place, as in log(sin(x)/x), removed."""
+    poles = {p for p in f.atoms(sy.Pow) if p.base == x - place and p.exp.is_Integer and p.exp < 0}
+
+    def continued(g: sy.Expr) -> sy.Expr:
+        if g in poles or not g.has(*poles):
+            return g
+        if g.is_Pow and g.exp.has(*poles):
+            exponent = continued(g.exp * sy.log(g.base, evaluate=False))
+            return sy.exp(exponent, evaluate=False) if exponent.has(Quotient) else g
+        for pole in poles.intersection(sy.Mul.make_args(g)):
+            top, k = sy.Mul(*(part for part in g.args if part != pole)), -int(pole.exp)
+            if k <= min(_MOST_REMOVED, _order_of_zero(top, x, place, bits)):
+                return Quotient(top, k)
+        parts = tuple(map(continued, g.args))
+        is_analytic = g.is_Add or g.is_Mul or g.is_Pow or record_of(g).is_analytic
+        return g.func(*parts, evaluate=False) if is_analytic and parts != g.args else g
+
+    return continued(f) if poles else f
 
 
 @lru_cache(maxsize=1024)

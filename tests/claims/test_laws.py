@@ -29,6 +29,7 @@ def conditions(*texts):
         ("x^(2*a) + 1 >= 2*x^a + c", "x > 0 and c <= 0", "x > 0 and c <= 0.001"),
         ("x^a*x^(-a/2) <= x^a", "x >= 1 and a > 0", "x >= 0.999 and a > 0"),
         ("x^a <= 1 + a*(x - 1)", "x > 0 and 0 <= a <= 1", "x > 0 and 0 <= a <= 1.001"),
+        ("x^a*y^a < c^(2*a)", "a > 0 and 0 < x < y < c", "a > 0 and 0 < x <= y <= c"),
         ("x^a < exp(b)", "x > 0 and a*log(x) < b", "x > 0 and a*log(x) <= b"),
         ("exp(a - b) + exp(b) >= c*exp(a/2)", "c <= 2", "c <= 2.001"),
         ("exp(2*a + b) < y^2*exp(b)", "exp(a) < y", "exp(a) <= y"),
