@@ -51,6 +51,7 @@ LIMITS = [
     ("(erf(x - exp(-exp(x))) - erf(x))*exp(exp(x))*exp(x^2)", "-2/sqrt(pi)"),
     ("x*(uppergamma(a, x)*exp(x)*x^(1 - a) - 1)", "a - 1"),
     ("x*(erfc(x + a)*exp((x + a)^2)*x*sqrt(pi) - 1)", "-a"),
+    ("x^2*(hyp1f1(p + 1, p, -x)*exp(x)/x + 1/p)/x", "1"),
     ("E1(t) + log(t)", "digamma(1)"),
     ("(expint(2, t) - 1)/(t*log(t))", "1"),
     ("x*(besselk(a + 1, x)/besselk(a, x) - 1)", "a + 1/2"),

@@ -123,6 +123,7 @@ def _prepared_call(rules: "Asymptotics", f: sy.Expr, parts: list[sy.Expr]) -> sy
         raise NoGermError
     # A polynomial's general formulas would have gamma functions at their poles.
     tops = fixed[:-1] if f.func in (hyp1f1, hyperu, hyp2f1) else []
+    tops += [fixed[-1] - top for top in tops if f.func is not hyperu]  # After Kummer or Euler.
     is_polynomial = any(top.is_Integer and top <= 0 for top in tops)
     if is_polynomial and (simpler := reduced(f, rules.known_sign)).func != f.func:
         return _prepared(rules, simpler)
