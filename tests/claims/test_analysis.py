@@ -67,8 +67,8 @@ INTEGRALS = [
     ),
     (
         "change of variable",
-        "integral(atan(w*k), k, 0, 1) == integral(atan(w/(1 + t))/(1 + t)^2, t, 0, oo)",
-        "integral(atan(w*k), k, 0, 1) == integral(atan(w/(1 + t))/(1 + t)^3, t, 0, oo)",
+        "integral(atan(exp(w*k)), k, 0, 1) == integral(atan(exp(w/(1 + t)))/(1 + t)^2, t, 0, oo)",
+        "integral(atan(exp(w*k)), k, 0, 1) == integral(atan(exp(w/(1 + t)))/(1 + t)^3, t, 0, oo)",
     ),
     (
         "The slope of",
@@ -92,8 +92,8 @@ ORDERS = [
     ),
     (
         "Laplace",
-        "integral(exp(-x*t)/(1 + t), t, 0, oo) == 1/x - 1/x^2 + O(1/x^3) # x -> oo",
-        "integral(exp(-x*t)/(1 + t), t, 0, oo) == 1/x - 1/x^2 + o(1/x^3) # x -> oo",
+        "integral(exp(-x*t)/(1 + sin(t)), t, 0, 1) == 1/x - 1/x^2 + O(1/x^3) # x -> oo",
+        "integral(exp(-x*t)/(1 + sin(t)), t, 0, 1) == 1/x - 1/x^2 + o(1/x^3) # x -> oo",
     ),
     (
         "Laplace",
@@ -118,7 +118,7 @@ ORDERS = [
     ),
     (
         "dominated convergence",
-        "limit(integral(t^n*log(2 + t), t, 0, 1), n, oo) == 0",
+        "limit(integral(exp(-t)/(1 + t^n), t, 1, oo), n, oo) == 0",
         "limit(integral(atan(1 + t^2)/(1 + (t - n)^2), t, -oo, oo), n, oo) == 0",
     ),
     (
@@ -133,7 +133,7 @@ ORDERS = [
     ),
     (
         "Riemann",
-        "limit(sum(sqrt(j/n), j, 1, n)/n, n, oo) == 2/3 | n",
+        "limit(sum(sqrt(1 + j/n), j, 1, n)/n, n, oo) == 2*(sqrt(8) - 1)/3 | n",
         # The terms are 1, but the function that they sample has the integral 0.
         "limit(sum(cos(2*pi*j), j, 1, n)/n, n, oo) == 0 | n",
     ),

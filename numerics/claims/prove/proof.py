@@ -146,10 +146,12 @@ class Prover(Reasoner):
             tried.add(other)
             return is_new and at.proves(other, depth)
 
-        yield partial(comparison.by_facts, goal, at)
-        is_identity = len(terms_in(goal)) > 1 and all(r.op == "==" for r in goal.relations())
+        is_equation = all(relation.op == "==" for relation in goal.relations())
+        is_identity = is_equation and len(terms_in(goal)) > 1
+        if is_identity or not is_equation:
+            yield partial(comparison.by_facts, goal, at)
         if is_identity:
-            yield partial(after, lambda f, at: linearity.independent(linearity.aligned(f, at), at))
+            yield partial(after, linearity.related)
         yield partial(after, closed_forms.closed, Reach.PLAIN)
         if depth and is_identity:
             yield partial(after, linearity.identified)
@@ -158,6 +160,8 @@ class Prover(Reasoner):
             yield partial(comparison.by_every_value, goal, at, depth)
             yield partial(comparison.by_bounds, goal, at, depth - 1)
         yield partial(after, closed_forms.closed, Reach.SPECIAL)
+        if is_equation and not is_identity:
+            yield partial(comparison.by_facts, goal, at)
         if depth:
             yield partial(by_further_goals, goal, at, depth - 1)
             yield partial(after, closed_forms.closed, Reach.THOROUGH)

@@ -31,6 +31,9 @@ class Bound(NamedTuple):
     is_strict: bool = False
 
 
+_WAVES = Bound(sy.S.One, "a wave is at most 1 in size")
+
+
 def bounds(term: Term, way: int, at: Premises) -> Iterator[Bound]:
     """Upper bounds (way 1) or lower ones. Each is still to be resolved, and may be infinite."""
     piece = Piece.of(term, at)
@@ -106,7 +109,7 @@ def _integrands(
         return
     sign = sy.Mul(*signs)
     if waves:
-        yield Bound(way * sign * whole.constant * sy.Mul(*factors), "a wave is at most 1 in size")
+        yield _WAVES._replace(value=way * sign * whole.constant * sy.Mul(*factors))
     # The size of the integrand is bounded from above if this is 1.
     size_way, constant = (1, way * sign * whole.constant) if waves else (way * sign, whole.constant)
     options = {
@@ -119,7 +122,7 @@ def _integrands(
             kept = sy.Mul(*(factor for factor in factors if factor not in chosen))
             for found in product(*(options[factor] for factor in chosen)):
                 value = constant * kept * sy.Mul(*(bound.value for bound in found))
-                yield _joined(value, " and ", *found)
+                yield _joined(value, " and ", *[_WAVES] * bool(waves), *found)
 
 
 def _joined(value: sy.Expr, word: str, *parts: Bound) -> Bound:

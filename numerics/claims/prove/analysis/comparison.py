@@ -22,7 +22,7 @@ from .sums import indices
 from .vouched import enclosure
 
 COMPARISON = "comparison of integrands"
-_MOST_BOUNDS, _MOST_CHOICES = 40, 60
+_MOST_TERMS, _MOST_BOUNDS, _MOST_CHOICES = 3, 30, 40
 
 
 def with_facts(f: sy.Basic, at: Premises) -> tuple[sy.Basic, Premises, dict[sy.Expr, sy.Expr]]:
@@ -116,7 +116,7 @@ def by_every_value(goal: Relation, at: Premises, depth: int) -> bool:
 
 def by_bounds(goal: Relation, at: Premises, depth: int) -> bool:
     """Where the gap is monotone in a term, a bound may take the term's place."""
-    if goal.op in ("==", "!="):
+    if goal.op in ("==", "!=") or len(terms_in(goal)) > _MOST_TERMS:
         return False
     for kink in goal.gap.atoms(sy.Abs):
         if kink.has(Term):
@@ -156,7 +156,7 @@ def _is_enough(
     for term, way, bound in used:
         op = (">" if way > 0 else "<") + ("" if bound.is_strict else "=")
         at.by(COMPARISON, "{} {} {}, as {}", term, op, bound.value, bound.reason)
-    return at.proves(goal, 0 if goal.has(Term) else depth)
+    return by_facts(goal, at) if goal.has(Term) else at.proves(goal, depth)
 
 
 def _usable(

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 
 import sympy as sy
 
-from .....theory.formulas.conditions import AllOf, Relation
+from .....theory.formulas.conditions import AllOf, Condition, Relation
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import power, substitute
 from .....theory.formulas.terms import Binder, Integral, Sum, Term, terms_in
@@ -41,7 +41,14 @@ def by_range(
         yield piece, inside, {term: substitute(term.args[0], {term.args[1]: x}) for term in group}
 
 
-def independent(f: sy.Basic, at: Premises) -> sy.Basic:
+def related(goal: Condition, at: Premises) -> sy.Basic:
+    """The goal in fewer terms, if linearity gives that."""
+    other = _independent(cut := aligned(goal, at), at)
+    left = terms_in(sy.Tuple(*(relation.gap for relation in other.relations())))
+    return other if other != cut or len(left) < len(terms_in(goal)) else goal
+
+
+def _independent(f: sy.Basic, at: Premises) -> sy.Basic:
     """Without the terms whose integrands are combinations of the others'."""
     values = {}
     for piece, inside, integrands in by_range(terms_in(f), at):

@@ -78,12 +78,20 @@ def _gaussian(piece: Piece, at: Premises) -> sy.Expr | None:
 
 
 def _proposed(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
-    if sy.count_ops(f) > _MOST_OPERATIONS and not f.is_rational_function(x):
+    if not _is_worth_asking(f, x):
         return None
     with suppress(LookupError, *SYMPY_FAILURES), at_most(_STEPS):
         F = sy.integrate(elementary(f), x, conds="none", meijerg=False)
         return F if _is_continuous(F) else None
     return None
+
+
+def _is_worth_asking(f: sy.Expr, x: sy.Symbol) -> bool:
+    """SymPy takes long to fail, as it does where an exponential or a wave meets a denominator."""
+    inner = [call.args[0] for call in f.atoms(sy.exp, sy.sin, sy.cos) if call.has(x)]
+    has_pole = any(p.base.has(x) and not (p.exp.is_Integer and p.exp > 0) for p in f.atoms(sy.Pow))
+    is_hard = bool(inner) and (has_pole or any(derivative(g, x).has(x) for g in inner))
+    return bool(f.is_rational_function(x) or (sy.count_ops(f) <= _MOST_OPERATIONS and not is_hard))
 
 
 def _is_continuous(F: sy.Expr) -> bool:

@@ -71,7 +71,7 @@ def _unfolded(term: Opaque, at: Premises) -> sy.Expr:
         raise NoGermError
     formula, needs = found
     at.require(needs)
-    values = {own: at.quietly(lambda own=own: at.resolved(own)) for own in terms_in(formula)}
+    values = {own: at.resolved(own) for own in terms_in(formula)}
     if any(value.is_infinite for value in values.values()):
         raise NoGermError
     hidden, names = masked(formula, at)
