@@ -274,6 +274,13 @@ def test_the_leading_terms(record):
             assert abs(value / form - 1) < 0.01
 
 
+@each(lambda record: record.node in OWN_NODES)
+def test_a_node_is_typeset_with_its_arguments(record):
+    arguments = [sy.Integer(70 + k) for k in range(record.counts[0])]
+    text = sy.latex(node_of(record)(*arguments) ** 2)
+    assert all(str(argument) in text for argument in arguments)
+
+
 def test_our_nodes_pass_between_processes():
     assert all(pickle.loads(pickle.dumps(node)) is node for node in OWN_NODES.values())
 

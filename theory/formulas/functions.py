@@ -102,6 +102,14 @@ class RecordedFunction(Enclosed, sy.Function):  # type: ignore[misc]
         is_known = slope and argindex == len(self.args)
         return stated(slope, self) if is_known else super().fdiff(argindex)
 
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        """SymPy's printer would take it for its own function of the same name."""
+        record = record_of(self)
+        if not record.latex:
+            return str(printer._print_Function(self, exp))
+        text = record.latex.format(**record.named(map(printer._print, self.args)))
+        return rf"\left({text}\right)^{{{exp}}}" if exp else text
+
     def _eval_is_positive(self) -> bool | None:
         record = record_of(self)
         signs = [record.named(self.args)[name].is_positive for name in record.positive.split()]

@@ -65,7 +65,8 @@ def _mpmath_besseli(mp: Any, nu: Any, z: Any) -> Any:
 
 RECORDS = [
     Record(
-        "besselk", node="besselk", arguments="nu z", lo=0, is_analytic=True,
+        "besselk", node="besselk", latex=r"K_{{{nu}}}\left({z}\right)",
+        arguments="nu z", lo=0, is_analytic=True,
         derivative="-(besselk(nu - 1, z) + besselk(nu + 1, z))/2", real=_besselk,
         complex=_complex_besselk, mpmath="besselk", is_slow_far_out=True, positive="z",
         is_never_zero=True, direction=-1, positive_if="z > 0", falls_if="z > 0", laws="v > 0",
@@ -87,7 +88,8 @@ RECORDS = [
         leading_far_out=("sqrt(pi/(2*z))*exp(-z)",),
     ),
     Record(
-        "besseli", node="besseli", arguments="nu z", is_analytic=True, breaks="z",
+        "besseli", node="besseli", latex=r"I_{{{nu}}}\left({z}\right)",
+        arguments="nu z", is_analytic=True, breaks="z",
         needs="z > 0 or nu == floor(nu) or (z == 0 and nu > 0)",
         derivative="(besseli(nu - 1, z) + besseli(nu + 1, z))/2", real=_besseli,
         complex=_complex_besseli, mpmath=_mpmath_besseli, is_slow_far_out=True, positive="nu z",

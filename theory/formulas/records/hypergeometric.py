@@ -77,6 +77,8 @@ def _hyp2f1(a: arb, b: arb, c: arb, z: arb) -> arb:
     if not (is_defined and (c > 0 or not c.contains_integer())):
         return NAN
     if (a > 0 and b > 0 and c > 0 and z >= 0) or (z <= 1 and (c > b > 0 or c > a > 0)):
+        if z > 0.75 and not z.is_exact():  # Else 1 - z has few bits, and Arb turns to quadrature.
+            return _hyp2f1(a, b, c, z.lower()).union(_hyp2f1(a, b, c, z.upper()))
         return beside_poles([] if abs(z) < 0.75 else [c - a - b, a - b], _gauss, a, b, c, z)
     is_degenerate = (c - a - b).contains_integer() and not (a + b).is_exact()
     if (
@@ -139,7 +141,8 @@ RECORDS = [
         needs="z < 1 or (z == 1 and c > a + b) or (a <= 0 and a == floor(a))"
         " or (b <= 0 and b == floor(b))",
         is_analytic=True, derivative="a*b/c*hyp2f1(a + 1, b + 1, c + 1, z)", real=_hyp2f1,
-        complex=_complex_hyp2f1, mpmath=_mpmath_hyp2f1, point=(0, 1),
+        complex=_complex_hyp2f1, mpmath=_mpmath_hyp2f1, point=(0, 1), positive="a b c z",
+        latex=r"{{}}_2F_1\left({a}, {b}; {c}; {z}\right)",
         positive_if=f"(a >= 0 and b >= 0 and c > 0 and z >= 0) or ({_EULER})",
         rises_if="a >= 0 and b >= 0 and c > 0 and (z >= 0 or c > a or c > b)",
         laws="(a < 0 or b < 0 or c <= 0 or z < 0 or c*v >= c + a*b*z)"

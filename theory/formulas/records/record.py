@@ -29,6 +29,7 @@ class Record:
     with_one_more: str = ""  # The record that a call with one more argument stands for.
     means: str = ""  # What a typed call is built as, if not as the node.
     node: str = ""  # The name of its class in an expression.
+    latex: str = ""  # A format in the arguments' names, for a class of our own.
     is_sympys: bool = False  # Otherwise the class is made from this record.
 
     lo: int | None = None  # The domain of z, which is open unless `is_closed`.
