@@ -17,7 +17,8 @@ INTEGRALS = [
     ),
     (
         "beta integral",
-        "integral(log(t)*t^(a-1)*(1-t)^(b-1), t, 0, 1) == Beta(a,b)*(digamma(a) - digamma(a+b)); a>0; b>0",
+        "integral(log(t)*t^(a-1)*(1-t)^(b-1), t, 0, 1) "
+        "== Beta(a, b)*(digamma(a) - digamma(a + b)); a > 0; b > 0",
         "integral(log(1-t)*t^(a-1), t, 0, 1) == -1/a^2; a > 0",
     ),
     (
@@ -80,7 +81,8 @@ INTEGRALS = [
         "The slope of",
         "diff(M(0, w), w) == -M(1, w); w > 0 @ half_cauchy",
         # At 0 the left side is 1, and the right is 0.
-        "diff(integral(x^3*exp(-x^2*t), t, 0, oo), x) == integral((3*x^2-2*x^4*t)*exp(-x^2*t), t, 0, oo)",
+        "diff(integral(x^3*exp(-x^2*t), t, 0, oo), x) "
+        "== integral((3*x^2-2*x^4*t)*exp(-x^2*t), t, 0, oo)",
     ),
 ]
 ORDERS = [
@@ -112,7 +114,8 @@ ORDERS = [
     ),
     (
         "dominated convergence",
-        "limit(integral((1 + t/n)^(-n)*atan(t), t, 0, oo), n, oo) == integral(exp(-t)*atan(t), t, 0, oo)",
+        "limit(integral((1 + t/n)^(-n)*atan(t), t, 0, oo), n, oo) "
+        "== integral(exp(-t)*atan(t), t, 0, oo)",
         # The mass escapes to infinity.
         "limit(integral(exp(-t/n)/n*atan(t), t, 0, oo), n, oo) == 0",
     ),

@@ -163,7 +163,7 @@ def test_a_search_that_the_time_limit_cuts_short_supports_nothing():
 
 
 def test_no_hypothesis_is_called_unneeded_without_a_proof():
-    claim = claim_of("weight(x) > 0", "x > 1", prior="horseshoe(tau=1/2)")
+    claim = claim_of("weight(x) < weight(x + 1)", "x > 1", prior="horseshoe(tau=1/2)")
     finding = decide(claim, unneeded=True)
     assert (finding.verdict, finding.unneeded) == ("supported", ())
 

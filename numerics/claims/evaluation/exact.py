@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from ....theory.asymptotics.germs import NoGermError
 from ....theory.formulas.evidence import Evidence, Number
+from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Eventually, Term, terms_in
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import Evaluate
@@ -19,7 +20,7 @@ def exact_value(term: Term, bits: int, evaluate: Evaluate) -> Number | None:
     """None if they do not reach it. Any other terms in the value are evaluated."""
     at, value = Premises(prover := Prover(evaluate=evaluate), Region()), None
     with (
-        suppress(NoGermError),
+        suppress(NoGermError, *SYMPY_FAILURES),
         at_most(_STEPS_FOR_AN_ORDER if isinstance(term, Eventually) else _STEPS),
     ):
         value = unvouched(at.closed(at.resolved(term), Reach.SPECIAL))

@@ -99,17 +99,16 @@ def _remembered(term: Term, bits: int) -> Number | Exception:
 
 
 def _where_defined(term: Term, bits: int) -> Number:
-    # The prover sees to a term's needs itself.
-    if isinstance(term, Limit | Eventually | Supremum) and (
-        found := exact_value(term, bits, value_of)
-    ):
-        return found
-    is_binder = isinstance(term, Integral | Sum | Limit | Supremum)
-    most = _evidence_of_needs(term, bits) if is_binder else Evidence.EXACT
     try:
+        # The prover sees to a term's needs itself.
+        is_for_the_prover = isinstance(term, Limit | Eventually | Supremum)
+        if is_for_the_prover and (found := exact_value(term, bits, value_of)):
+            return found
+        is_binder = isinstance(term, Integral | Sum | Limit | Supremum)
+        most = _evidence_of_needs(term, bits) if is_binder else Evidence.EXACT
         number = _computed(term, bits)
     except NoLimitError as error:
-        if isinstance(term, Limit) and not term.args[0].has(Term):
+        if isinstance(term, Limit) and not sy.Tuple(*term.args).has(Limit):
             raise
         raise PrecisionError(f"inside {term}, at one point, there is {error}") from None
     return number._replace(evidence=min(number.evidence, most))

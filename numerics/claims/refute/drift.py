@@ -8,13 +8,16 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, approach
 from ....theory.formulas.conditions import AllOf, Relation
+from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.reals import INFINITY, NAN
-from ....theory.formulas.terms import Limit, Sum
+from ....theory.formulas.terms import Limit, Opaque, Sum
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, ball_text
+from ..evaluation.exact import exact_value
+from ..evaluation.limits import limit_value
 from ..evaluation.truth import TERM_BITS
 from ..evaluation.values import value_of
 from .places import Stretch
@@ -92,12 +95,22 @@ def _now_and_in_the_limit(
         if near is not None:
             f = substitute(f, gauge.base)
             limit = Limit.over(f, x, inside, place, sy.Integer(int(stretch.is_integer)))
-            return _ball(substitute(f, {x: exact(near)})), _ball(limit)
+            return _ball(value_of(substitute(f, {x: exact(near)}), TERM_BITS[0])), _ball(
+                _limit(limit)
+            )
     return NAN, NAN
 
 
-def _ball(f: sy.Expr) -> arb:
-    number = value_of(f, TERM_BITS[0])
+def _limit(term: Limit) -> Number:
+    """The prover gets little of the search's allowance, and none for a prior's quantities."""
+    with at_most(MILLION // 2), working_precision(LADDER[0]):
+        if not term.has(Opaque) and (found := exact_value(term, TERM_BITS[0], value_of)):
+            return found
+    with working_precision(LADDER[0]):
+        return limit_value(term, TERM_BITS[0], value_of)
+
+
+def _ball(number: Number) -> arb:
     return int(sy.sign(number.value)) * INFINITY if number.is_infinite else number.ball
 
 
