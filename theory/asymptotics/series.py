@@ -8,19 +8,16 @@ with a slower scale. A term is kept without asking whether its c is 0, until it 
 
 from collections.abc import Callable, Iterable
 from functools import cache, reduce
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import sympy as sy
 
-from ..formulas.conditions import Relation
+from ..formulas.conditions import Condition, Relation
 from ..formulas.domains import STEPS, derivative, kinks, own_domain
 from ..formulas.functions import exp, power, rebuild, record_of, stated, substitute
 from ..formulas.special import hyp1f1, hyp2f1, hyperu, reduced
 from .expansions import TAME_FAR_OUT, Truncated, UnknownCaseError, at_edge, far_out, tamed
 from .scale import LOGS, Germ, Large, NoGermError, Unknown, Y
-
-if TYPE_CHECKING:
-    from .germs import Asymptotics
 
 _LENGTHS = (2, 3, 5, 8, 13)
 _MOST_SCALES = 8
@@ -30,6 +27,18 @@ _ZERO, _ONE = sy.S.Zero, sy.S.One
 _T = sy.Dummy(real=True)
 
 Answer = TypeVar("Answer")
+
+
+class Rules(Protocol):
+    """What is asked of the germ engine."""
+
+    def germ(self, f: sy.Expr) -> Germ: ...
+    def limit(self, f: sy.Expr) -> sy.Expr: ...
+    def eventual_sign(self, f: sy.Expr) -> int: ...
+    def sign(self, constant: sy.Expr) -> int: ...
+    def known_sign(self, constant: sy.Expr) -> int | None: ...
+    def is_met(self, need: Condition) -> bool: ...
+    def power_of(self, base: Germ, exponent: sy.Expr) -> Germ: ...
 
 
 class Series(NamedTuple):
@@ -56,15 +65,15 @@ class _FasterError(Exception):
         self.rate = rate
 
 
-def germ_by_series(rules: "Asymptotics", f: sy.Expr) -> Germ:
+def germ_by_series(rules: Rules, f: sy.Expr) -> Germ:
     return _solved(rules, f, _Scale.germ)
 
 
-def limit_by_series(rules: "Asymptotics", f: sy.Expr) -> sy.Expr:
+def limit_by_series(rules: Rules, f: sy.Expr) -> sy.Expr:
     return _solved(rules, f, _Scale.limit)
 
 
-def _solved(rules: "Asymptotics", f: sy.Expr, read: Callable[["_Scale", Series], Answer]) -> Answer:
+def _solved(rules: Rules, f: sy.Expr, read: Callable[["_Scale", Series], Answer]) -> Answer:
     if f.has(Large, sy.AccumBounds) or any(step.has(Y) for step in f.atoms(*STEPS)):
         raise NoGermError
     try:
@@ -92,7 +101,7 @@ def _shows(f: sy.Expr, level: sy.Expr) -> bool:
     return f == level or (f not in LOGS and any(_shows(part, level) for part in f.args))
 
 
-def _prepared(rules: "Asymptotics", f: sy.Expr) -> sy.Expr:
+def _prepared(rules: Rules, f: sy.Expr) -> sy.Expr:
     """The same function, in which only exp varies faster than a power of its argument."""
     if f.is_Atom or not f.has(Y) or f in LOGS or isinstance(f, Unknown):
         return f
@@ -114,7 +123,7 @@ def _prepared(rules: "Asymptotics", f: sy.Expr) -> sy.Expr:
     return _prepared_call(rules, f, parts)
 
 
-def _prepared_call(rules: "Asymptotics", f: sy.Expr, parts: list[sy.Expr]) -> sy.Expr:
+def _prepared_call(rules: Rules, f: sy.Expr, parts: list[sy.Expr]) -> sy.Expr:
     record, (*fixed, u) = record_of(f), f.args
     if not record.is_analytic or sy.Tuple(*fixed).has(Y):
         raise NoGermError
@@ -163,7 +172,7 @@ def _tidy(c: sy.Expr) -> sy.Expr:
 class _Scale:
     """Arithmetic in powers of w = exp(-rate), in which each expansion keeps `length` terms."""
 
-    def __init__(self, rules: "Asymptotics", rate: sy.Expr, length: int) -> None:
+    def __init__(self, rules: Rules, rate: sy.Expr, length: int) -> None:
         self.rules, self.rate, self.length = rules, rate, length
         self.of = cache(self._of)
 

@@ -159,7 +159,7 @@ def term_of(tree: Node, names: Mapping[str, sy.Expr]) -> sy.Expr:
 
 def _call(record: Record, *arguments: sy.Expr) -> sy.Expr:
     if record.with_one_more and len(arguments) == record.counts[-1]:
-        record = BY_NAME[record.with_one_more]
+        record = record.with_one_more
     if record.means:
         return term_of(record_tree(record.means), record.named(arguments))
     node = _CLASSES[record.node]

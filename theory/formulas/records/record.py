@@ -1,15 +1,16 @@
 """What may be known of a function. Whatever a record omits is not used: nothing is guessed."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, arb, fmpq
 
 from ...errors import UndefinedError
 from ..reals import NAN, Real, on_balls, require, require_no_pole
-from ..syntax import parse
+from ..syntax import Node, parse
 
 Function = Callable[..., Any]
 # Each is "FORMULA" or "FORMULA if CONDITION", in the arguments. `s` is the sign of z, and `theta`
@@ -26,7 +27,7 @@ class Record:
     names: str = ""  # As typed, with spaces between.
     arguments: str = "z"
     most_arguments: int = 0  # If more may follow.
-    with_one_more: str = ""  # The record that a call with one more argument stands for.
+    with_one_more: "Record | None" = None  # What a call with one more argument stands for.
     means: str = ""  # What a typed call is built as, if not as the node.
     node: str = ""  # The name of its class in an expression.
     latex: str = ""  # A format in the arguments' names, for a class of our own.
@@ -99,12 +100,8 @@ class Record:
 
     def value(self, *arguments: Real) -> Real:
         """The literal reading. It raises UndefinedError where there is certainly no value."""
-        from ..literal import Literal  # It reads the records, and their text is read by it.
-        from . import BY_NAME
-
         if self.with_one_more and len(arguments) == self.counts[-1]:
-            other: Record = BY_NAME[self.with_one_more]
-            return other.value(*arguments)
+            return self.with_one_more.value(*arguments)
         if self.literal:
             return self.literal(*arguments)  # type: ignore[no-any-return]
         if self.gamma_poles:
@@ -112,11 +109,37 @@ class Record:
         signs = {0, 1} if self.is_closed else {1}
         margins = self.margins(arguments[-1])
         inside = [require(margin, signs, "an argument out of range") for margin in margins]
-        if self.poles:
-            Literal(self.named(arguments)).value(record_tree(f"1/({self.poles})"))
-        if self.needs and Literal(self.named(arguments)).truth(record_tree(self.needs)) is False:
+        if self.poles and _term(record_tree(self.poles), self.named(arguments)) == 0:
+            raise UndefinedError("a pole")
+        if self.needs and _fails(record_tree(self.needs), self.named(arguments)):
             raise UndefinedError("an argument out of range")
         return on_balls(self.real, *arguments) if self.real and all(inside) else NAN
+
+
+_OPPOSITES = {
+    "<": operator.ge,
+    "<=": operator.gt,
+    ">": operator.le,
+    ">=": operator.lt,
+    "==": operator.ne,
+}
+
+
+def _term(tree: Node, names: dict[str, Real]) -> Any:
+    """A domain is stated in sums and floors; anything else is NaN."""
+    parts = [_term(child, names) for child in tree.children]
+    if tree.kind in ("name", "number"):
+        return names[tree.text] if tree.kind == "name" else fmpq(int(tree.text))
+    if tree.kind in ("sum", "negate"):
+        return sum(parts) if tree.kind == "sum" else -parts[0]
+    return parts[0].floor() if tree.text == "floor" else NAN
+
+
+def _fails(tree: Node, names: dict[str, Real]) -> bool:
+    """Whether the condition is certainly false."""
+    if tree.kind == "relation":
+        return bool(_OPPOSITES[tree.text](*(_term(side, names) for side in tree.children)))
+    return (any if tree.kind == "and" else all)(_fails(part, names) for part in tree.children)
 
 
 def standard(names: str, **entries: Any) -> Record:

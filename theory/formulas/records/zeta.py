@@ -84,9 +84,19 @@ def _mpmath_derivative(mp: Any, n: Any, z: Any) -> Any:
     return +mp.re(value)
 
 
+_HURWITZ = Record(
+    "hurwitz_zeta", node="hurwitz_zeta", arguments="p z", lo=0, poles="p - 1",
+    is_analytic=True, derivative="-p*hurwitz_zeta(p + 1, z)", real=_hurwitz,
+    complex=lambda p, z: p.zeta(z) if z.real > 0 else COMPLEX_NAN, mpmath=_mpmath_hurwitz,
+    latex=r"\zeta\left({p}, {z}\right)",
+    positive_if="p > 1", falls_if="p > 1", laws="p <= 1 or v > 0",
+    near_zero=("z^(-p) + hurwitz_zeta(p, 1 + z)",),
+    far_out=("z^(1 - p)/(p - 1) + z^(-p)*(1/2 + theta*p/(12*z)) if p > 0",),
+    leading_far_out=("z^(1 - p)/(p - 1)",),
+)  # fmt: skip
 RECORDS = [
     Record(
-        "zeta", node="zeta", with_one_more="hurwitz_zeta", poles="z - 1", is_analytic=True,
+        "zeta", node="zeta", with_one_more=_HURWITZ, poles="z - 1", is_analytic=True,
         derivative="zeta_derivative(1, z)", real=_zeta, complex=_complex_zeta, mpmath="zeta",
         is_slow_far_out=True, positive_if="z > 1", falls_if="z > 1",
         latex=r"\zeta\left({z}\right)",
@@ -100,14 +110,5 @@ RECORDS = [
         is_slow_far_out=True, laws="z <= 1 or ((n != 1 or v < 0) and (n != 2 or v > 0))",
         leading_far_out=("(-log(2))^n*2^(-z) if z > 0 and n > 0",),
     ),
-    Record(
-        "hurwitz_zeta", node="hurwitz_zeta", arguments="p z", lo=0, poles="p - 1",
-        is_analytic=True, derivative="-p*hurwitz_zeta(p + 1, z)", real=_hurwitz,
-        complex=lambda p, z: p.zeta(z) if z.real > 0 else COMPLEX_NAN, mpmath=_mpmath_hurwitz,
-        latex=r"\zeta\left({p}, {z}\right)",
-        positive_if="p > 1", falls_if="p > 1", laws="p <= 1 or v > 0",
-        near_zero=("z^(-p) + hurwitz_zeta(p, 1 + z)",),
-        far_out=("z^(1 - p)/(p - 1) + z^(-p)*(1/2 + theta*p/(12*z)) if p > 0",),
-        leading_far_out=("z^(1 - p)/(p - 1)",),
-    ),
+    _HURWITZ,
 ]  # fmt: skip
