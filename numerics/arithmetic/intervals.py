@@ -194,7 +194,7 @@ def _gamma(x: Interval) -> Interval:
     least = arb(0.8856)
     if x.lo < 1.4617 and x.hi > 1.4616:
         ends.append(least)
-    return Interval.around(*ends) & Interval(least, _INF)
+    return Interval.around(*ends) & _by_ball(sy.gamma, Interval(least, _INF))(x)
 
 
 def _polygamma(order: Interval, x: Interval) -> Interval:

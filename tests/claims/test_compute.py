@@ -112,22 +112,14 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
 
 
 def test_a_value_that_falls_short_shows_only_its_digits(cli):
-    outcome = cli(
-        "compute",
-        "tauberian_limit(0)",
-        "--prior",
-        "half_cauchy",
-        "--at",
-        "p=4",
-        "--digits",
-        "40",
-        "--format",
-        "json",
-    )
+    formula = "sum((-1)^k/log(k)^3, k, 2, oo)"
+    outcome = cli("compute", formula, "--digits", "40", "--format", "json")
     (record,) = outcome.records
-    assert (outcome.status, record["proven"]) == (3, False)
+    true = mp.nsum(lambda k: (-1) ** k / mp.log(k) ** 3, [2, mp.inf])
+    assert outcome.status == 3
     assert f"{record['digits']} of 40 digits" in record["note"]
-    assert len(record["value"].replace(".", "").lstrip("0")) == record["digits"] < 40
+    assert len(record["value"]) - 1 == record["digits"] > 5
+    assert abs(float(record["value"]) - true) < 10 ** (1 - record["digits"])
 
 
 def test_a_ball_around_zero_gives_no_digit():
@@ -147,3 +139,34 @@ def test_a_variable_does_not_displace_a_column(cli, tmp_path):
     header, row = (tmp_path / "a.csv").read_text().splitlines()
     assert header.startswith("formula,prior,at value,value,")
     assert row.startswith("'-value,,2,-2.0,")
+
+
+@pytest.mark.parametrize(
+    ("formula", "true"),
+    [
+        ("integral(integral(1/(1 - x*y), y, 0, 1), x, 0, 1)", lambda: mp.zeta(2)),
+        ("integral(integral(exp(-x*y - x)/sqrt(y), y, 0, oo), x, 0, oo)", lambda: mp.pi),
+        (
+            "integral(integral(exp(-x^2 - y^2 - x*y), y, -oo, oo), x, -oo, oo)",
+            lambda: 2 * mp.pi / mp.sqrt(3),
+        ),
+        (
+            "integral(integral(y*exp(-(y - 3*x)^2), y, -oo, oo), x, 0, 1)",
+            lambda: 3 * mp.sqrt(mp.pi) / 2,
+        ),
+    ],
+)
+def test_a_double_integral_is_proven_through_its_inner_closed_form(formula, true):
+    assert_digits(sp.compute(formula, digits=40), true, 40)
+
+
+def test_a_double_integral_without_one_is_estimated_to_its_digits():
+    # The integrand is the derivative in y of exp(sin(x*y))*sqrt(y)/sqrt(x).
+    inner = "integral(exp(sin(x*y))*(x*y*cos(x*y) + 1/2)/sqrt(x*y), y, 0, 1)"
+    with mp.workdps(30):
+        true = 2 * mp.quad(lambda u: mp.exp(mp.sin(u * u)), [0, 1])
+    assert_digits(sp.compute(f"integral({inner}, x, 0, 1)", digits=20), lambda: true, 20, False)
+
+
+def test_a_closed_form_shows_a_zero_to_be_exact():
+    assert sp.compute("integral(sin(x), x, 0, 2*pi)").exact == 0

@@ -132,7 +132,6 @@ def test_an_integral_with_no_value_gets_none(arguments, error):
 
 @rows("""
     hyp1f1(2, 3, -t), t, 0, oo; 2
-    integral(exp(-s*t), s, 0, oo), t, 1, 2; log(2)
 """)
 def test_what_could_hide_mass_stays_an_estimate(row):
     arguments, true = row.split(";")

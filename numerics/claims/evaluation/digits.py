@@ -8,10 +8,14 @@ from flint import arb
 
 from ....theory.errors import PrecisionError
 from ....theory.formulas.evidence import Evidence, Number
+from ....theory.formulas.functions import substitute
 from ....theory.formulas.signs import constant_sign
+from ....theory.formulas.terms import Limit, Supremum, terms_in
 from ....theory.precision import bits_for, working_precision
 from ...arithmetic.closed_forms import DEEP_BITS, LADDER, ball_text
 from ...arithmetic.value import Value
+from ..prove.reasoner import Reach
+from .exact import closed_form
 from .truth import TERM_BITS
 from .values import value_of
 
@@ -24,6 +28,13 @@ def approximations(expr: sy.Expr, digits: int) -> Iterator[Number]:
     first = bits = max(TERM_BITS[0], bits_for(digits + _GUARD_DIGITS))
     best, has_stalled = value_of(expr, bits), False
     yield best
+    if not best.is_exact and not (best.proven and _established(best.ball)):
+        # Closed forms may prove what was estimated, or show a zero to be exact.
+        reach = Reach.THOROUGH if best.ball.contains(0) else Reach.SPECIAL
+        untried = (term for term in terms_in(expr) if not isinstance(term, Limit | Supremum))
+        found = {term: closed_form(term, reach) for term in untried}
+        if forms := {term: form for term, form in found.items() if form is not None}:
+            yield (best := value_of(expr := substitute(expr, forms), bits))
     while not best.is_exact and _established(best.ball) < digits:
         lacking = bits_for(digits + _GUARD_DIGITS - _established(best.ball))
         bits += 2 * bits if best.ball.contains(0) else lacking  # A ball around 0 gives no hint.

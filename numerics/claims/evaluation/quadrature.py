@@ -58,7 +58,8 @@ class Stretch:
         end, side, length, needs = self.half = half
         self.is_infinite = bool(end.is_infinite)
         place = {x: length + side - side / T if self.is_infinite else end + side * T}
-        self.g = substitute(f, place) * (1 / T if self.is_infinite else T)
+        self.x, self.f = place[x], substitute(f, place)
+        self.g = self.f * (1 / T if self.is_infinite else T)
         self.needs = [need.at(place) for need in needs]
         self.evaluate, self.known = evaluate, known
         self.terms = [term for term in terms_in(self.g) if term not in known]

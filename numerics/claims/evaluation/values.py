@@ -1,6 +1,7 @@
 """The value of an expression that has numbers for all its names, whatever terms it holds."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 
 import sympy as sy
@@ -31,7 +32,7 @@ from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import DEEP_BITS, ball_at, rational, sign_of
 from ...enclosures.zeros import integers_at, inward, located, simplest_between
 from ..prove.analysis.limits import NoLimitError
-from .exact import exact_value
+from .exact import closed_form, exact_value, with_closed_body
 from .extrema import supremum_value
 from .integrals import integral_value
 from .limits import eventually_value, limit_value
@@ -104,6 +105,10 @@ def _where_defined(term: Term, bits: int) -> Number:
         is_for_the_prover = isinstance(term, Limit | Eventually | Supremum)
         if is_for_the_prover and (found := exact_value(term, bits, value_of)):
             return found
+        if isinstance(term, Integral | Supremum) and (simpler := with_closed_body(term)):
+            with suppress(PrecisionError):
+                if (found := term_value(simpler, bits)).proven:
+                    return found
         is_binder = isinstance(term, Integral | Sum | Limit | Supremum)
         most = _evidence_of_needs(term, bits) if is_binder else Evidence.EXACT
         number = _computed(term, bits)
@@ -111,6 +116,10 @@ def _where_defined(term: Term, bits: int) -> Number:
         if isinstance(term, Limit) and not sy.Tuple(*term.args).has(Limit):
             raise
         raise PrecisionError(f"inside {term}, at one point, there is {error}") from None
+    except PrecisionError:
+        if not isinstance(term, Integral | Sum) or (form := closed_form(term)) is None:
+            raise
+        return value_of(form, bits)
     return number._replace(evidence=min(number.evidence, most))
 
 
