@@ -201,6 +201,8 @@ def _read(claim: Claim, lists: Mapping[sy.Symbol, list[sy.Expr]]) -> _Formula:
         expr = StatementBuilder(scope).anything(tree)
     if isinstance(expr, Condition):
         raise InputError(f"{written(typed)} is true or false, and not a number; use check")
+    if scope.sizes:
+        raise InputError("O and o have no value; they belong in a statement for check")
     leaves = tuple(dict.fromkeys(leaf for need in needs for leaf in conjuncts(need)))
     free = AllOf(*leaves).free_symbols | expr.free_symbols
     _require_values(free, lists, problem, names_in(claim) - {*claim.integer})

@@ -100,6 +100,7 @@ def test_exact_values_survive_pickling(formula, text, exact):
         (["weight(1)", "--prior", "horseshoe", "--at", "tau=-1"], "the prior needs tau > 0"),
         (["n", "--integer", "n", "--at", "n=1/2"], "n must be an integer"),
         (["1 < 2"], "use check"),
+        (["1 + O(x)", "--at", "x=1"], "O and o have no value"),
         (["1 +"], "of '1 +'"),
         (["pi", "--digits", "2001"], "2,000"),
         (["pi", "--digit", "3"], "no such option: --digit"),
