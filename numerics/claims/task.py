@@ -12,9 +12,9 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.terms import Eventually, Limit, Sum, Supremum, Term
 from ..arithmetic.closed_forms import Point
 from ..enclosures.region import Region
+from .prove.inequalities.monotone import monotone
 from .prove.proof import Prover
 from .prove.reasoner import BOXES, Premises
-from .prove.slopes import monotone
 
 _CLOSENESS = (0, 1, 2, 3, 4, 6, 9, 12, 20, 40, 100)
 

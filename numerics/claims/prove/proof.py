@@ -17,10 +17,10 @@ from .analysis.leibniz import derivative_with_terms
 from .analysis.limits import LEADING, limits_along
 from .branchless import branchless, has_power_of_zero
 from .direct import at_a_glance, by_boxes, by_solver, closed_sign, quickly
+from .inequalities.rules import by_further_goals
 from .infinities import has_infinity, without_infinities
 from .plausible import counterexample, is_plausible
 from .reasoner import OBSTACLES, Premises, Reach, Reasoner
-from .slopes import by_further_goals
 
 CASES = "cases"
 DEPTH = 3

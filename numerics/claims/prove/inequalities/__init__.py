@@ -1,0 +1,1 @@
+"""Rules that lead from a relation to further goals, one in each file, and the search among them."""
