@@ -41,7 +41,8 @@ class Task:
     @property
     def has_slow_limit(self) -> bool:
         """Then a value at one point costs as much as a proof for all."""
-        return any(term.args[0].has(Term) for term in self.condition.atoms(Limit, Eventually))
+        limits = self.condition.atoms(Limit, Eventually)
+        return any(term.args[0].has(Term) or len(term.bound_symbols) > 1 for term in limits)
 
     def marks(self) -> list[sy.Expr]:
         """Expressions at whose zeros the statement may be undefined, or change its form."""

@@ -63,6 +63,7 @@ class Trial:
         self.doubted: list[Point] = []
         self.confirmed: list[Point] = []
         self.followed: list[Point] = []
+        self.unread: list[Point] = []  # Allowed, but a value there costs as much as a proof.
         self.edges = 0  # That were visited.
         self.estimates = 0  # That seemed to refute it.
         self.skipped: list[str] = []
@@ -71,7 +72,11 @@ class Trial:
     @property
     def is_met(self) -> bool:
         """Whether any point was found to meet the hypotheses."""
-        return bool(self.held or self.skipped) or self.doubt is not None or self.decided is not None
+        return (
+            bool(self.held or self.skipped or self.unread)
+            or self.doubt is not None
+            or self.decided is not None
+        )
 
     def run(self, count: int, search_steps: int, prove: bool) -> None:
         """`count` points are drawn. Without `search_steps`, nothing follows a failed proof."""
@@ -115,14 +120,18 @@ class Trial:
     def _sample(self, count: int, search_steps: int, prove: bool) -> None:
         points = self.sampler.points(count)
         first = _FIRST_COSTLY_POINTS if self.task.is_costly else _FIRST_POINTS
-        self._examine(islice(points, 1 if self.task.has_slow_limit else first))
+        start = [*islice(points, first)]
+        self.unread = start[:1] if self.task.has_slow_limit else []
+        was_cut_short = prove and bool(self.unread) and self._prove(_SHORT_PROOF_STEPS)
+        self._examine(start)
         if not self.is_met:  # A failed proof that there is no point may find one.
             with at_most(_PROOF_STEPS):
                 Prover(self._follow).is_empty(self.task.region)
             points = self.sampler.points(count)
         if not self.is_met:
             return
-        was_cut_short = prove and self._prove(_SHORT_PROOF_STEPS)
+        if prove and not self.unread:
+            was_cut_short = self._prove(_SHORT_PROOF_STEPS)
         if not search_steps:
             return
         self._examine(points)
@@ -246,7 +255,7 @@ class Trial:
             return
         tried = [*self.doubted, *(point for point, _ in self.held)]
         tried = tried[: _MOST_EXAMINED if is_proof or not self.task.is_costly else 1]
-        for point in tried[: _FIRST_COSTLY_POINTS if is_proof else 1]:
+        for point in tried[: _FIRST_COSTLY_POINTS if is_proof else 1] or self.unread:
             self._require_agreement(point, self.examiner.against_forms(point))
         for point in (*tried, *self._on_each_piece(tried[:1] if is_proof else [])):
             self._require_agreement(point, self.examiner.against_truth(point))

@@ -5,7 +5,7 @@ import sympy as sy
 from ..errors import InputError
 from ..formulas.conditions import AllOf, Condition, Dominated, Monotone, Relation, conjuncts
 from ..formulas.syntax import Node, parse
-from ..formulas.terms import IDLE, Binder, Eventually, Term
+from ..formulas.terms import IDLE, Binder, Eventually, Term, terms_in
 from .claim import Claim
 from .grammar import Scope, StatementBuilder, symbol
 from .orders import EVENTUALLY, read_approach
@@ -39,13 +39,17 @@ def eventually(
     ranges = [c for c in known if c.free_symbols & {x, *names}]
     if any(c.has(Term) for c in ranges):
         raise InputError("a hypothesis on a name that moves must be in closed form")
-    inside = AllOf(*sides, *(c for c in (*ranges, *own) if not c.free_symbols & {*names}))
     bound = {name: sy.Dummy(name.name, dummy_index=0, real=True) for name in names}
     integers = [bound[name] for name in names if name.name in scope.integers]
-    uniform = [AllOf(*(c for c in kind if c.free_symbols & {*names})) for kind in (ranges, own)]
     whole = sy.Integer(x.name in scope.integers)
 
     def term(part: Condition) -> Eventually:
+        others = {*terms_in(AllOf(*parts))} - {*terms_in(part)}
+        kinds = ranges, [need for need in own if not set() < {*terms_in(need)} <= others]
+        inside = AllOf(
+            *sides, *(c for kind in kinds for c in kind if not c.free_symbols & {*names})
+        )
+        uniform = [AllOf(*(c for c in kind if c.free_symbols & {*names})) for kind in kinds]
         # All go through `over` together, so that x is bound in each.
         held = Binder.over(sy.Tuple(part, *uniform).xreplace(bound), x, inside)
         (body, *more), y, within = held.args

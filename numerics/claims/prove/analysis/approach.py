@@ -48,7 +48,7 @@ class Path(NamedTuple):
         """In x again, for a reader."""
         is_positive = self.place == sy.oo or (self.place == 0 and self.side > 0)
         x = sy.Dummy(self.x.name, dummy_index=0, **{"positive" if is_positive else "real": True})
-        return substitute(f, {y: self._replace(x=x).distance})
+        return substitute(f, {y: (self if self.x.is_positive else self._replace(x=x)).distance})
 
     def far_out(
         self, at: Premises, *formulas: sy.Basic, start: int = _START
