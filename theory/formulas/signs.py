@@ -107,11 +107,20 @@ def _forms(expr: sy.Expr, sign: SignOf) -> Iterator[sy.Expr]:
         yield (expr := expr.replace(sy.erfc, lambda z: 1 - sy.erf(z)))
     factored = _Factored(sign)
     yield factored.rewritten(expr).replace(sy.exp, factored.restored)
+    if any(call.args[0].as_numer_denom()[1].free_symbols for call in expr.atoms(sy.exp)):
+        joined = _with_joined_exponents(expr)
+        yield factored.rewritten(joined).replace(sy.exp, factored.restored)
     waves = (sy.sin, sy.cos, sy.tan, sy.cot, sy.sinh, sy.cosh, sy.tanh)
     if expr.has(*waves):
         yield expr.rewrite(waves, sy.exp)
     if not expr.free_symbols and expr.is_algebraic and not expr.has(InertConstant):
         yield sy.minimal_polynomial(expr, sy.Dummy(), polys=True).eval(0)
+
+
+def _with_joined_exponents(expr: sy.Expr) -> sy.Expr:
+    """One exponential in each term, its exponent in lowest terms, as in a completed square."""
+    joined = sy.powsimp(sy.expand_mul(expr, deep=False), combine="exp")
+    return joined.replace(sy.exp, lambda exponent: sy.exp(sy.cancel(exponent)))
 
 
 class _Factored:

@@ -22,7 +22,7 @@ from .sums import indices
 from .vouched import enclosure
 
 COMPARISON = "comparison of integrands"
-_MOST_TERMS, _MOST_BOUNDS, _MOST_CHOICES = 3, 30, 40
+_MOST_TERMS, _MOST_BOUNDS, _MOST_CHOICES = 3, 60, 40
 
 
 def with_facts(f: sy.Basic, at: Premises) -> tuple[sy.Basic, Premises, dict[sy.Expr, sy.Expr]]:

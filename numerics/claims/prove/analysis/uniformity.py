@@ -94,10 +94,8 @@ class _Uniform:
         else:
             is_proved = far.proves(body, _DEPTH)
         if is_proved and not self.term.is_idle:
-            far.by(
-                UNIFORM,
-                *("This holds wherever {} > {}", y, start) * (not isinstance(body, Dominated)),
-            )
+            where = "" if isinstance(body, Dominated) else "This holds wherever {} > {}"
+            far.by(UNIFORM, where, y, start)
         far.prover.reword(used, lambda part: self.path.back(part, y))
         return bool(is_proved)
 
