@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sympy as sy
 
+from ....theory.formulas.conditions import Relation
 from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Integral, Sum
 
@@ -20,6 +21,13 @@ class Step(NamedTuple):
     method: str
     sentence: str = ""
     parts: tuple[object, ...] = ()
+
+    @property
+    def is_worth_saying(self) -> bool:
+        """Not "it is enough that 0 >= 0"."""
+        (only, *others) = self.parts or (None,)
+        is_trivial = isinstance(only, Relation) and only.gap.is_Rational and not others
+        return bool(self.sentence) and not is_trivial
 
     @property
     def text(self) -> str:
@@ -46,7 +54,7 @@ def _text(f: sy.Basic) -> str:
 def lines_of(steps: Sequence[Step]) -> list[str]:
     """Each thing is said once, and a case that needs no words of its own is left out."""
     said: list[str] = []
-    for text in (step.text for step in steps if step.sentence):
+    for text in (step.text for step in steps if step.is_worth_saying):
         said += [text] if text.endswith(":") or text not in said else []
     lines: list[str] = []
     for text, following in zip(said, [*said[1:], ":"], strict=False):

@@ -60,7 +60,10 @@ def beside_poles(orders: list[arb], function: Function, *balls: arb) -> arb:
     Arb would notice the loss, and turn to a quadrature whose time grows steeply with the precision.
     """
     if not any(x.contains_integer() and not x.is_exact() for x in orders):
-        return by_corners(function, *balls)
+        margin = arb(2) ** -(min(ctx.prec, _MOST_BITS) // 4) * PLUS_MINUS
+        is_near = any((x + margin).contains_integer() and not x.is_integer() for x in orders)
+        with ctx.workprec(min(ctx.prec, _BITS_NEAR_POLE) if is_near else ctx.prec):
+            return by_corners(function, *balls)
     with ctx.workprec(min(ctx.prec, _BITS_NEAR_POLE)):
         corners = _corners(balls)
         with ctx.workprec(2 * ctx.prec + 64):
