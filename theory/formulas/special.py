@@ -30,9 +30,19 @@ def written_out(call: sy.Expr) -> sy.Expr:
     return stated(identity, call) if identity else call
 
 
-def elementary(expr: sy.Expr) -> sy.Expr:
-    """Write our own nodes out where they can be, for SymPy's limits and algebra."""
-    return expr.replace(lambda part: isinstance(part, RecordedFunction), written_out)
+def elementary(expr: sy.Expr, sign: SignOf | None = None) -> sy.Expr:
+    """Write our own nodes out where they can be, for SymPy's limits and algebra.
+
+    That may lose a point, as log_ratio(z) does at 1. With `sign`, such a node stays unless the
+    hypotheses keep away from the point, so the result is defined wherever `expr` is.
+    """
+
+    def plain(call: sy.Expr) -> sy.Expr:
+        formula = written_out(call)
+        divisors = (p.base for p in sy.Mul.make_args(formula) if p.is_Pow and p.exp.is_negative)
+        return formula if sign is None or all(map(sign, divisors)) else call
+
+    return expr.replace(lambda part: isinstance(part, RecordedFunction), plain)
 
 
 def identities_of(call: sy.Expr) -> Identities:

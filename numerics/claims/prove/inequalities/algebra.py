@@ -123,7 +123,7 @@ def compared(goal: Relation, gap: sy.Expr) -> Relation:
 def _quotient(f: sy.Expr, at: Premises) -> Quotient:
     if has_infinity(f):
         raise NoGermError
-    f = _split(reduced(elementary(branchless(f, at)), at.known_sign), at)
+    f = _split(reduced(elementary(branchless(f, at), at.known_sign), at.known_sign), at)
     found = Quotient(f if (lower := _lowered(f)) == f else _split(lower, at), at)
     has_roots = any(g.is_Pow and g.exp.is_Rational for g in found.generators)
     return Quotient(found.expr, at) if has_roots else found  # Their powers are multiplied out.
