@@ -8,16 +8,19 @@ from itertools import product
 
 import sympy as sy
 
+from .....theory.asymptotics.germs import NoGermError
 from .....theory.formulas.conditions import Relation
 from .....theory.formulas.domains import derivative
 from .....theory.formulas.functions import substitute
 from ..reasoner import Premises
-from .algebra import by_powers, core, hardest, shifted, tidy
+from .algebra import core, hardest, quotient, shifted, tidy
 from .search import Search, seems
 
 STIRLING = "Stirling's series"
 _SHIFTS = (0, -1, 1, 2)
 _LENGTHS = (0, 1, 2, 3)
+
+Signs = dict[sy.Expr, int]
 
 
 def by_stirling(goal: Relation, at: Premises, search: Search) -> bool:
@@ -43,25 +46,42 @@ def _weaker(goal: Relation, at: Premises) -> list[tuple[list[Relation], Relation
     calls = [g for g in generators if isinstance(g, sy.loggamma | sy.polygamma)]
     if not calls or any(part.has(*calls) for g in generators for part in g.args):
         return []
-    ways = {}
     for call in calls:
-        powers = by_powers(f, call, at)
-        is_plain = all(n.is_Integer for n in call.args[:-1]) and at.known_sign(call.args[-1]) == 1
-        if not is_plain or powers.keys() - {1} != {call} or powers[call].has(*calls):
+        if not all(n.is_Integer for n in call.args[:-1]) or at.known_sign(call.args[-1]) != 1:
             return []
-        ways[call] = at.sign(powers[call])
-    if 0 in ways.values():
-        return []
+    ways, sides = _directions(f, calls, at)
     logs = {g.args[0] for g in generators if isinstance(g, sy.log)}
-    for extra, length in product((0, 2), _LENGTHS):
+    # Further out the series is sharper, but in several names it is too long to be of use.
+    for extra, length in product((0, 2) if len(f.free_symbols) == 1 else (0,), _LENGTHS):
         bounds = [
             _bound(call, way, length, _cancelling(call.args[-1], logs) + extra)
             for call, way in ways.items()
         ]
-        enough = Relation(">=", tidy(substitute(f, {b.left: b.right for b in bounds}), at))
-        if seems(enough, at):
+        weaker = substitute(quotient(f, at).expr, {b.left: b.right for b in bounds})
+        enough = Relation(">=", tidy(weaker, at))
+        kept = (Relation(">=", sides[b.left] * b.right) for b in bounds if b.left in sides)
+        if seems(enough, at) and at.holds(*kept):
             return [(bounds, enough)]
     return []
+
+
+def _directions(f: sy.Expr, calls: list[sy.Expr], at: Premises) -> tuple[Signs, Signs]:
+    """Whether f rises or falls with each call, so long as those in products keep these signs."""
+    ways: Signs = {}
+    sides: Signs = {}
+    for monomial, c in quotient(f, at).collected(lambda g: g in calls).items():
+        if c.has(*calls):
+            raise NoGermError
+        own = [call for call in calls if monomial.has(call)]
+        if monomial not in calls:
+            sides |= {call: at.sign(call) for call in own}
+        for call in own:
+            way = int(at.sign(c) * (monomial / call).xreplace(sides))
+            if not way or ways.setdefault(call, way) != way:
+                raise NoGermError
+    if not ways:  # Then no bound would make the claim strict.
+        raise NoGermError
+    return ways, sides
 
 
 def _cancelling(z: sy.Expr, logs: set[sy.Expr]) -> int:
