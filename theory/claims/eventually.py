@@ -8,7 +8,7 @@ from ..formulas.syntax import Node, parse
 from ..formulas.terms import IDLE, Binder, Eventually, Term, terms_in
 from .claim import Claim
 from .grammar import Scope, StatementBuilder, symbol
-from .orders import EVENTUALLY, read_approach
+from .orders import EVENTUALLY, Presumed, read_approach
 
 
 def eventually(
@@ -21,7 +21,9 @@ def eventually(
     if condition.has(Monotone) and claim.tends:
         raise InputError("monotonicity cannot be claimed in the end; claim the sign of a diff")
     known = [leaf for hypothesis in hypotheses for leaf in conjuncts(hypothesis)]
-    parts, needs = conjuncts(condition), list(dict.fromkeys(scope.needs))
+    presumed = [need.args[0] for need in scope.needs if isinstance(need, Presumed)]
+    typed = [need for need in scope.needs if not isinstance(need, Presumed)]
+    parts, needs = conjuncts(condition), list(dict.fromkeys((*typed, *presumed)))
     if claim.tends:
         x, place, sides, names = _approach(claim, scope, AllOf(condition, *needs, *known))
         outside = []
@@ -57,11 +59,30 @@ def eventually(
             body, y, within, place, whole, sy.Tuple(*bound.values()), sy.Tuple(*integers), *more
         )
 
+    if not (sides or place.is_infinite):
+        scope.needs += _on_each_side(presumed, [*ranges, *typed], x, place, names)
     built = AllOf(*outside, *(Relation("==", term(part), 1) for part in parts))
     variables = (Node("name", 0, name.name) for name in (*[x] * bool(claim.tends), *names))
     call = Node("call", 0, EVENTUALLY, (tree, *variables))
     scope.built[id(call)] = call, built
     return call, built
+
+
+def _on_each_side(
+    presumed: list[Condition],
+    ranges: list[Condition],
+    x: sy.Symbol,
+    place: sy.Expr,
+    names: list[sy.Symbol],
+) -> list[Condition]:
+    """A need that what is presumed holds in the end. The rules for uniform `names` see to theirs."""
+    body, inside = (
+        AllOf(*(c for c in kind if c.free_symbols & {x, *names} == {x}))
+        for kind in (presumed, ranges)
+    )
+    not_uniform = sy.Tuple(), sy.Tuple(), AllOf(), AllOf()
+    term = Eventually.over(body, x, inside, place, sy.S.Zero, *not_uniform)
+    return [Relation("==", term, 1)] if body.args else []
 
 
 def _approach(

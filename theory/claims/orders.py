@@ -8,7 +8,7 @@ import sympy as sy
 
 from ..errors import InputError
 from ..formulas.branches import Abs
-from ..formulas.conditions import Condition, Dominated, Relation
+from ..formulas.conditions import AllOf, Condition, Dominated, Relation
 from ..formulas.functions import exp, power, substitute
 from ..formulas.syntax import Node, parse
 
@@ -33,6 +33,10 @@ class Approach(NamedTuple):
 class Size(NamedTuple):
     is_little: bool
     g: sy.Expr
+
+
+class Presumed(AllOf):
+    """What a rewriting needs. The statement has a meaning where it fails, so it picks no side."""
 
 
 def read_approach(text: str) -> Approach:
@@ -71,7 +75,7 @@ def dominated(
     big, little = (
         found[0] if len(found) == 1 else sy.Add(*map(Abs, found)) for found in parts.values()
     )
-    return Dominated(left, main, big, little, way), needs
+    return Dominated(left, main, big, little, way), [Presumed(need) for need in needs]
 
 
 def _multilinear(f: sy.Expr, unknowns: list[sy.Expr]) -> dict[tuple[sy.Expr, ...], sy.Expr] | None:

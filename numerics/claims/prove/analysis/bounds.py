@@ -46,7 +46,8 @@ def bounds(term: Term, way: int, at: Premises) -> Iterator[Bound]:
         if at.holds(Relation("<=", piece.lo, piece.hi)):
             # What holds between the indices holds at them, unless a factor jumps.
             for f, reason, _ in _integrands(piece, way, at):
-                if indices(piece, at).holds(Relation("<=" if way > 0 else ">=", piece.f, f)):
+                is_bound = Relation("<=" if way > 0 else ">=", piece.f, f)
+                if indices(piece, at).holds(*domain(f), is_bound):
                     yield Bound(Sum.over(f, piece.x, AllOf(), piece.lo, piece.hi), reason)
     if isinstance(term, Integral):
         yield from _of_piece(piece, way, at)

@@ -9,7 +9,7 @@ from .....theory.formulas.domains import STEPS, derivative, domain, kinks
 from .....theory.formulas.functions import substitute
 from .....theory.formulas.printing import formula_text
 from .....theory.formulas.terms import Supremum, Term
-from ..branchless import branchless
+from ..branchless import branchless, has_power_of_zero
 from ..equations import solutions
 from ..products import log_slope
 from ..reasoner import Premises
@@ -30,7 +30,9 @@ def resolved_supremum(term: Supremum, at: Premises) -> sy.Expr:
         return at.resolved(substitute(f, {x: lo}))
     inside = piece.inside(at)
     inside.require(needs)
-    f = inside.closed(inside.resolved(branchless(f, inside)))
+    may_jump = f.has(*STEPS) or has_power_of_zero(f)  # Then also at an end.
+    f = branchless(f, piece.with_ends(at) if may_jump else inside)
+    f = inside.closed(inside.resolved(f))
     require_continuous(piece.with_f(f), at)
     if not all(is_bounded_above(piece.with_f(f), end, side, at) for end, side in piece.ends):
         return sy.oo

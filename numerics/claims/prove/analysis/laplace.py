@@ -83,6 +83,7 @@ def _form(
     for done in range(1, count + 1):
         germs = at.germs()
         if germs.germ(density := Y * piece.toward(*lowest)).coefficient == 0:
+            inside.require(Relation("==", piece.f))  # It may be 0 only up to a kink.
             break
         alpha = decay_index(density, germs)
         if alpha.is_infinite or germs.sign(alpha) <= 0:

@@ -28,14 +28,17 @@ def masked(f: sy.Basic, at: Premises) -> tuple[sy.Basic, dict[sy.Expr, sy.Expr]]
 
 
 def by_range(
-    terms: tuple[Term, ...], at: Premises
+    terms: tuple[Term, ...], at: Premises, *beside: sy.Basic
 ) -> Iterator[tuple[Piece, Premises, dict[Term, sy.Expr]]]:
-    """For each range: a piece on it, what holds inside it, and the integrands in its variable."""
+    """For each range: a piece on it, what holds inside it, and the integrands in its variable.
+
+    That variable is new to the formulas `beside` the terms too.
+    """
     groups: dict[tuple[object, ...], list[Binder]] = {}
     for term in (term for term in terms if isinstance(term, Integral | Sum)):
         groups.setdefault((term.func, *term.args[3:]), []).append(term)
     for group in groups.values():
-        x = fresh(group[0].args[1].name, at, *terms)
+        x = fresh(group[0].args[1].name, at, *terms, *beside)
         piece = Piece(ZERO, x, *group[0].args[3:])
         inside = indices(piece, at) if isinstance(group[0], Sum) else piece.inside(at)
         yield piece, inside, {term: substitute(term.args[0], {term.args[1]: x}) for term in group}
@@ -114,7 +117,7 @@ def merged(f: sy.Expr, at: Premises) -> sy.Expr:
     if (parts := linear_parts(f, at)) is None:
         return f
     factors, total, bottom = parts
-    for piece, _, integrands in by_range(tuple(factors), at):
+    for piece, _, integrands in by_range(tuple(factors), at, f):
         g = sy.Add(*(factors.pop(term) * integrand for term, integrand in integrands.items()))
         total += at.resolved(
             next(iter(integrands)).func.over(g, piece.x, AllOf(), piece.lo, piece.hi)

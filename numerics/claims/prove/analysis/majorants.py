@@ -75,6 +75,7 @@ class Majorants:
     def _supremum(self, f: sy.Expr) -> sy.Expr | None:
         """Over one name at a time. A closed form that is defined at an end is continuous there."""
         *_, name = (name for name in self.names if name in f.free_symbols)
+        f = branchless(f, self.at)
         (lo, hi), outer = range_of(name, self.at), self.at.without(name)
         ways = [sign] if (sign := self.at.known_sign(f)) else [1, -1]
         needs = AllOf(*domain(f))

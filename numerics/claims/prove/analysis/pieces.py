@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sympy as sy
 
 from .....theory.asymptotics.germs import toward
-from .....theory.formulas.conditions import AllOf
+from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import derivative
 from .....theory.formulas.functions import power, substitute
 from .....theory.formulas.terms import Binder, Integral, Term
@@ -70,6 +70,10 @@ class Piece(NamedTuple):
 
     def inside(self, at: Premises) -> Premises:
         return at.between(self.x, self.lo, self.hi)
+
+    def with_ends(self, at: Premises) -> Premises:
+        ends = (Relation("<=", *pair) for pair in ((self.lo, self.x), (self.x, self.hi)))
+        return at.given(*(end for end in ends if not end.has(sy.oo, -sy.oo)))
 
     def product(self, at: Premises) -> Product:
         return at.once(product_of, self.f, self.x, self.inside(at)).times(Product())

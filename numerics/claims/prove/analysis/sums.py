@@ -15,8 +15,7 @@ from .pieces import Piece
 
 def indices(piece: Piece, at: Premises) -> Premises:
     """With the index as a new name."""
-    ends = (Relation("<=", *pair) for pair in ((piece.lo, piece.x), (piece.x, piece.hi)))
-    return at.whole(piece.x).given(*(end for end in ends if not end.has(sy.oo)))
+    return piece.with_ends(at.whole(piece.x))
 
 
 def resolved_sum(term: Sum, at: Premises) -> sy.Expr:
@@ -26,23 +25,22 @@ def resolved_sum(term: Sum, at: Premises) -> sy.Expr:
         raise NoGermError
     if not at.holds(*(is_whole(end) for end in (lo, hi) if end != sy.oo)):
         raise NoGermError
-    if hi != sy.oo and not at.holds(Relation(">=", hi, lo - 1)):
-        return _empty(hi - lo + 1, at)
+    length = hi - lo + 1
+    may_be_reversed = hi != sy.oo and not at.holds(Relation(">=", hi, lo - 1))
+    if length == 0 or (may_be_reversed and at.sign(length) <= 0):
+        return sy.S.Zero
     inside = indices(piece, at)
     inside.require(substitute(term.args[2], {term.args[1]: j}))
     constant, f = inside.closed(inside.resolved(f)).as_independent(j, as_Add=False)
     if f.has(Term, sy.oo, -sy.oo) or constant.is_infinite:
         raise NoGermError
+    if hi != sy.oo and (constant.has(Term) or not at.holds(*domain(constant))):
+        at.require(Relation(">", length))  # The factor need not exist if the sum is empty.
     if hi == sy.oo and (sign := _divergence(at_integers(f, at.region.integers | {j}), j, at)):
         return sign * at.sign(constant) * sy.oo if at.sign(constant) else sy.S.Zero
     if (hi - lo).is_Integer and hi - lo < 2:
         return constant * sy.Add(*(substitute(f, {j: lo + n}) for n in range(hi - lo + 1)))
     return constant * Sum.over(f, j, AllOf(), lo, hi)
-
-
-def _empty(length: sy.Expr, at: Premises) -> sy.Expr:
-    at.sign(length)
-    return sy.S.Zero
 
 
 def _divergence(f: sy.Expr, j: sy.Symbol, at: Premises) -> int:
@@ -85,9 +83,7 @@ def by_integral_test(piece: Piece, way: int, at: Premises) -> Iterator[sy.Expr]:
         return
     for shift in (-1, 0, 1):
         a, b = min(shift, 0) + lo, max(shift, 0) + hi
-        closed = at.given(
-            *(r for r in (Relation("<=", a, j), Relation("<=", j, b)) if not r.has(sy.oo))
-        )
+        closed = Piece(f, j, a, b).with_ends(at)
         slope = derivative(f, j)
         inside = at.between(j, a, b)
         if not (closed.holds(*domain(f)) and inside.holds(*domain(slope))):
