@@ -58,6 +58,11 @@ INTEGRALS = [
     ),
     (
         "It is enough",
+        "integral(t^n*exp(t^2), t, 0, 1) >= integral(t^m*exp(t^2), t, 0, 1); m >= n >= 0",
+        "integral(t^n*exp(t^2), t, 0, 1) > integral(t^m*exp(t^2), t, 0, 1); m >= n >= 0",
+    ),
+    (
+        "comparison of integrands",
         "integral(t^n*exp(t^2), t, 0, 1) > integral(t^(n+1)*exp(t^2), t, 0, 1); n >= 0",
         "integral(t^n*exp(t^2), t, 0, 2) > integral(t^(n+1)*exp(t^2), t, 0, 2); n >= 0",
     ),
@@ -83,6 +88,45 @@ INTEGRALS = [
         # At 0 the left side is 1, and the right is 0.
         "diff(integral(x^3*exp(-x^2*t), t, 0, oo), x) "
         "== integral((3*x^2-2*x^4*t)*exp(-x^2*t), t, 0, oo)",
+    ),
+    (
+        "The slope of",
+        "diff(integral(exp(t^2), t, 0, abs(x)), x) > 0; x > 0",
+        "diff(integral(exp(t^2), t, 0, abs(x)), x) >= 0; x >= 0",
+    ),
+    (
+        "Euler",
+        "integral(t^(s-1)/sqrt(1 + z*t), t, 0, 1) == hyp2f1(1/2, s, s + 1, -z)/s; s > 0; z > 0",
+        "integral(sqrt(t*(1 - t))/(1 + z*t)^2, t, 0, 1) < oo; z >= -1",
+    ),
+    (
+        "Tonelli",
+        "integral(integral(exp(-x*(1 + y^2))*atan(y), y, 0, oo), x, 0, oo) < oo",
+        "integral(integral((x - y)/(x + y)^3, y, 0, 1), x, 0, 1) == -1/2",
+    ),
+    (
+        "linearity",
+        "integral(t^2*atan(a + t), t, 0, 2) "
+        "== integral(t^2*atan(a + t), t, 0, 1) + integral(t^2*atan(a + t), t, 1, 2) "
+        "and integral((1 + t)*exp(a*t^3), t, 0, 1)^2 "
+        "== (integral(exp(a*t^3), t, 0, 1) + integral(t*exp(a*t^3), t, 0, 1))^2",
+        "integral(exp(-t)/(1 + t), t, 0, oo) "
+        "== integral(1/(1 + t), t, 0, oo) - integral((1 - exp(-t))/(1 + t), t, 0, oo)",
+    ),
+    (
+        "comparison",
+        "integral(exp(t^2), t, 0, x) > 0; x > 0",
+        "integral(exp(t^2), t, 0, x) > 0; x >= 0",
+    ),
+    (
+        "a longer range",
+        "integral(exp(-x*t)*t^a, t, 0, 1) < Gamma(a + 1)/x^(a + 1); x > 0; a > 0",
+        "integral(exp(-x*t)*(1 - t)/(1 + t^3), t, 0, 1) <= 1/x - 1/x^2; x > 0",
+    ),
+    (
+        "interval enclosures",
+        "integral(floor(t)*exp(-t^3), t, 0, 2) < 1/10 and sin(1) < 1",
+        "integral(floor(t)*exp(-t^3), t, 0, 2) < 2/25",
     ),
 ]
 ORDERS = [
@@ -150,6 +194,42 @@ ORDERS = [
         "integral(exp(-x*t)/(t + tau), t, 0, 1) == O(log(1/tau)); x > 0; tau > 0 # tau -> 0 : x",
         "integral(exp(-x*t)/(t + tau), t, 0, 1) == O(log(1/tau)); tau > 0 # tau -> 0 : x",
     ),
+    (
+        "a uniform bound",
+        "integral(exp(-x*t)*t/(1 + t^3), t, 0, 1) == O(1/x^2); x > 1",
+        "integral(exp(-x*t)*t/(1 + t^3), t, 0, 1) == O(1/x^3); x > 1",
+    ),
+    (
+        "a uniform bound",
+        "1/integral(exp(-x*t)/(1 + t^3), t, 0, 1) == O(x); x > 2",
+        "1/integral(exp(-x*t)/(1 + t^3), t, 0, 1) == O(x); x > 0",
+    ),
+    (
+        "a uniform bound",
+        "integral(1/sqrt(t), t, 0, x) == O(1); 0 < x < 1",
+        "integral(1/t, t, 0, x) == O(1); 0 < x < 1",
+    ),
+    (
+        "a uniform bound",
+        "0^x*sum(1/j, j, 1, n) == O(1); 0 < x <= 1 | n # n -> oo : x",
+        "0^x*sum(1/j, j, 1, n) == O(1); 0 <= x <= 1 | n # n -> oo : x",
+    ),
+    (
+        "Laplace",
+        "integral(t*exp(-x*t)/(1 + t^3), t, 0, oo) ~ 1/x^2 # x -> oo",
+        # The integrand is 0 only up to a kink that has no closed form.
+        "integral(max(0, t^5 + t - 1)*exp(-x*t), t, 0, oo) == o(exp(-x)) # x -> oo",
+    ),
+    (
+        "dominated convergence",
+        "limit(integral(1/((t + 1/n)*(1 + t^n)), t, 0, 1), n, oo) == oo",
+        "limit(integral((t - 1/2)/(t*(1 - t) + 1/n), t, 0, 1), n, oo) == oo",
+    ),
+    ("leading terms", "limit(abs(x), x, 0) == 0", "limit(abs(x)/x, x, 0) == 1"),
+    ("leading terms", "limit(sin(pi*n), n, oo) == 0 | n", "limit(sin(pi*n), n, oo) == 0"),
+    ("leading terms", "sign(x)^2 == exp(o(1)) # x -> 0", "sign(x) == exp(o(1)) # x -> 0"),
+    ("leading terms", "2*x >= x*exp(o(1)) # x -> 0+", "2*x >= x*exp(o(1)) # x -> 0"),
+    ("a uniform bound", "x < O(x); x > 0", "x < O(x); x >= 0"),
     ("a uniform bound", "1 - cos(x) == O(x^2)", "1 - cos(x) == O(x^3)"),
     ("leading terms", "2 + sin(x) > 1/x # x -> oo", "1/2 + sin(x) > 0 # x -> oo"),
     (
@@ -201,6 +281,46 @@ SUMS = [
         "sup(t*x - t^2/2, t, 0, oo) == x^2/2",
     ),
     ("a maximum", "sup(x/(1 + x), x, 0, oo) == 1", "sup(x/(1 + x), x, 0, oo) < 1"),
+    ("a maximum", "sup(x*sign(x), x, 1, 2) == 2", "sup(1 - sign(x), x, 0, 1) == 0"),
+    (
+        "zeta series",
+        "sum(j^(-s), j, 1, oo) == zeta(s); s > 1",
+        "sum(j^(-s), j, 1, oo) == zeta(s); s > 0; s != 1",
+    ),
+    (
+        "Bessel's series",
+        "sum(z^j/factorial(j)^2, j, 0, oo) == besseli(0, 2*sqrt(z)); z > 0",
+        "sum(z^j/factorial(j)^2, j, 0, oo) == besseli(0, 2*sqrt(abs(z)))",
+    ),
+    (
+        "Kummer's series",
+        "sum(z^j/(factorial(j)*(j + a)), j, 0, oo) == hyp1f1(a, a + 1, z)/a; a > 0",
+        "sum(z^j/(factorial(j)*(j + a)), j, 0, oo) < oo; a > -2; a != 0",
+    ),
+    (
+        "Gauss's series",
+        "sum(z^j/(j + a), j, 0, oo) == hyp2f1(1, a, a + 1, z)/a; a > 0; 0 < z < 1",
+        "sum(z^j/(j + a), j, 0, oo) < oo; a > 0; 0 < z <= 1",
+    ),
+    (
+        "summation",
+        "sum(integral(t^(n - 1), t, 0, 1), j, 1, n) == 1; n >= 1 | n",
+        # The empty sum is 0, whatever its terms would be.
+        "sum(integral(t^(n - 1), t, 0, 1), j, 1, n) == 1; n >= 0 | n",
+    ),
+    (
+        "comparison",
+        "2*sup(exp(-t^2)*integral(exp(-t^4 - a^2), t, 0, 1), t, -oo, oo) <= 2",
+        # The variable of the supremum is not that of the integral.
+        "2*sup(integral(exp(-t^4 - a^2), t, -1, 1) - 2*exp(-t^4 - a^2), t, -oo, oo) <= 0",
+    ),
+    (
+        "comparison",
+        "sup(1 - x^2, x, -1, 1) + integral(exp(a*t^3)/(1 + t^2), t, 0, 1) >= 1; a > 0",
+        # The integral stands inside the supremum too.
+        "sup(1 - x^2 - 2*integral(exp(a*t^3)/(1 + t^2), t, 0, 1), x, -1, 1) "
+        "+ integral(exp(a*t^3)/(1 + t^2), t, 0, 1) >= 0; a > 0",
+    ),
 ]
 ROWS = [*INTEGRALS, *ORDERS, *SUMS]
 

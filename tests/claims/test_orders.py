@@ -55,6 +55,27 @@ def test_a_lack_of_uniformity_shows_its_path():
     assert str(witness) == "Along x = 1/n, the left side ~ exp(-1)/n"
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "sin(pi*sqrt(n^2 + 1)) == o(1) | n # n -> oo",  # Whole n pass no other phase.
+        "sin(x) > -1/2; sin(x) > 0 # x -> oo",
+        "1/m == O(1); m > 0 | m",  # No path may leave the integers.
+        "x*n == O(1); 0 < x < exp(-n) # n -> oo : x",
+        "1/x == O(1); x > 0; x^2 > 1",  # The limit at 0 is out of range.
+        "-x <= O(1); x > 0",
+    ],
+)
+def test_a_true_order_is_not_refuted_outside_its_range(row):
+    assert decided(row).verdict != "refuted"
+
+
+def test_undoing_an_exponential_drops_no_side():
+    finding = decided("x == exp(O(log(abs(x)))) # x -> 0")
+    assert finding.verdict == "undecided"
+    assert "x > 0 on each side from which x may tend to 0" in finding.reason
+
+
 def test_a_bound_on_a_supremum_is_searched_like_any_other():
     finding = decided("sup(variance(x), x, 0, oo) <= 2 @ horseshoe(tau=1/100)")
     assert finding.verdict == "refuted"

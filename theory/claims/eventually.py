@@ -4,11 +4,18 @@ import sympy as sy
 
 from ..errors import InputError
 from ..formulas.conditions import AllOf, Condition, Dominated, Monotone, Relation, conjuncts
+from ..formulas.printing import formula_text
 from ..formulas.syntax import Node, parse
 from ..formulas.terms import IDLE, Binder, Eventually, Term, terms_in
 from .claim import Claim
 from .grammar import Scope, StatementBuilder, symbol
 from .orders import EVENTUALLY, Presumed, read_approach
+
+
+class _OnEachSide(Relation):
+    def _sympystr(self, printer: object) -> str:
+        body, x, _, place = self.left.args[:4]
+        return f"{body} on each side from which {x.name} may tend to {formula_text(place)}"
 
 
 def eventually(
@@ -82,7 +89,7 @@ def _on_each_side(
     )
     not_uniform = sy.Tuple(), sy.Tuple(), AllOf(), AllOf()
     term = Eventually.over(body, x, inside, place, sy.S.Zero, *not_uniform)
-    return [Relation("==", term, 1)] if body.args else []
+    return [_OnEachSide("==", term, 1)] if body.args else []
 
 
 def _approach(

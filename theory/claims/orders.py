@@ -8,7 +8,7 @@ import sympy as sy
 
 from ..errors import InputError
 from ..formulas.branches import Abs
-from ..formulas.conditions import AllOf, Condition, Dominated, Relation
+from ..formulas.conditions import AllOf, AnyOf, Condition, Dominated, Relation
 from ..formulas.functions import exp, power, substitute
 from ..formulas.syntax import Node, parse
 
@@ -75,6 +75,9 @@ def dominated(
     big, little = (
         found[0] if len(found) == 1 else sy.Add(*map(Abs, found)) for found in parts.values()
     )
+    if op in ("<", ">"):  # Where the sizes are 0, they leave no room.
+        room = (Relation("!=", size) for size in (big, little) if size != 0)
+        needs.append(AnyOf(*room, Relation(">" if way < 0 else "<", left, main)))
     return Dominated(left, main, big, little, way), [Presumed(need) for need in needs]
 
 

@@ -70,7 +70,7 @@ def by_integrands(goal: Relation, at: Premises, depth: int) -> bool:
         return False
     weak, is_strict = "==" if goal.op == "==" else ">=", 0 not in goal.signs
     ranges = []
-    for piece, inside, integrands in by_range(tuple(factors), at):
+    for piece, inside, integrands in by_range(tuple(factors), at, goal):
         f = way * sy.Add(*(factors[term] * g for term, g in integrands.items()))
         is_sum = isinstance(next(iter(integrands)), Sum)
         ranges.append((f, piece.x, inside, piece.hi - piece.lo + (1 if is_sum else 0)))
@@ -110,8 +110,14 @@ def by_every_value(goal: Relation, at: Premises, depth: int) -> bool:
     for term, factor in parts[0].items():
         if isinstance(term, Supremum) and at.holds(Relation("<=", factor)):
             piece = Piece.of(term, at, goal)
-            return piece.inside(at).proves(goal.at({term: piece.f}), depth)
+            return piece.inside(at).proves(_replaced(goal, {term: piece.f}, at), depth)
     return False
+
+
+def _replaced(f: sy.Basic, values: dict[Term, sy.Expr], at: Premises) -> sy.Basic:
+    """Not inside another term, which may vary with them in any way."""
+    hidden, terms = masked(f, at)
+    return substitute(hidden, {name: values.get(term, term) for name, term in terms.items()})
 
 
 def by_bounds(goal: Relation, at: Premises, depth: int) -> bool:
@@ -138,7 +144,7 @@ def by_bounds(goal: Relation, at: Premises, depth: int) -> bool:
         options.append([*((term, way, bound) for bound in found), None])
     for choice in islice(product(*options), _MOST_CHOICES):
         used = [entry for entry in choice if entry]
-        weaker = substitute(goal.gap, {term: bound.value for term, _, bound in used})
+        weaker = _replaced(goal.gap, {term: bound.value for term, _, bound in used}, at)
         is_strict = 0 not in goal.signs and not any(bound.is_strict for _, _, bound in used)
         enough = Relation(">" if is_strict else ">=", weaker)
         if (

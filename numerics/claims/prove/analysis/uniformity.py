@@ -20,6 +20,7 @@ from .....theory.formulas.terms import Eventually, Term
 from .....theory.precision import working_precision
 from .....theory.work import MILLION, at_most
 from ....arithmetic.closed_forms import LADDER, ball_at
+from ..infinities import has_infinity
 from ..plausible import samples
 from ..reasoner import Premises
 from .approach import Path, paths_of
@@ -107,9 +108,10 @@ class _Uniform:
 
     def _by_majorant(self, body: Dominated, y: sy.Symbol, far: Premises) -> bool:
         typed = body.big if body.big != 0 else body.little
-        if not far.known_sign(size := far.resolved(typed)):
+        rest, size = far.resolved(body.rest), far.resolved(typed)
+        if has_infinity(rest) or has_infinity(size) or not far.known_sign(size):
             return False
-        ratio = sy.factor_terms(far.closed(far.resolved(body.rest)) / size)
+        ratio = sy.factor_terms(far.closed(rest) / size)
 
         def is_enough(bound: sy.Expr) -> bool:
             names = ", ".join(name.name for name in self.names)
