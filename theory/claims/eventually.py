@@ -82,7 +82,7 @@ def _on_each_side(
     place: sy.Expr,
     names: list[sy.Symbol],
 ) -> list[Condition]:
-    """A need that what is presumed holds in the end. The rules for uniform `names` see to theirs."""
+    """The need that these hold in the end. The rules for uniform `names` prove those on them."""
     body, inside = (
         AllOf(*(c for c in kind if c.free_symbols & {x, *names} == {x}))
         for kind in (presumed, ranges)
