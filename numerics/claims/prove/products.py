@@ -78,7 +78,7 @@ def product_of(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
 
     Sums go over a common denominator, and a power of a product is split where the signs are known.
     """
-    product = _product(elementary(f), x, at)
+    product = _product(elementary(f, at.known_sign), x, at)
     constant, product.exponent = spread(product.exponent, x).as_independent(x, as_Add=True)
     product.constant *= exp(constant)
     return product

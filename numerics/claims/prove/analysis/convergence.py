@@ -98,15 +98,19 @@ def infinite_part(piece: Piece, at: Premises) -> sy.Expr:
     """0 if the integral converges absolutely, and else its value."""
     germs, parts = at.germs(), []
     for end, side in piece.ends:
-        # A factor that is continuous at the end cannot spoil convergence.
-        factors = (each for f in sy.Mul.make_args(piece.f) for each in _apart(f))
-        rough = sy.Mul(*(f for f in factors if not is_regular(piece.with_f(f), end, at)))
+        rough = rough_part(piece, end, at)
         if end.is_infinite or not (
             rough == 1 or at.attempt(germs.converges, piece.with_f(rough).toward(end, side))
         ):
             tail = piece.toward(end, side)
             parts += [] if germs.converges(tail) else [germs.eventual_sign(tail) * sy.oo]
     return total(parts)
+
+
+def rough_part(piece: Piece, end: sy.Expr, at: Premises) -> sy.Expr:
+    """Without the factors that are continuous at the end, which cannot spoil convergence."""
+    factors = (each for f in sy.Mul.make_args(piece.f) for each in _apart(f))
+    return sy.Mul(*(f for f in factors if not is_regular(piece.with_f(f), end, at)))
 
 
 def _apart(factor: sy.Expr) -> list[sy.Expr]:

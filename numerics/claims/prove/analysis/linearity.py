@@ -46,15 +46,16 @@ def by_range(
 
 def related(goal: Condition, at: Premises) -> sy.Basic:
     """The goal in fewer terms, if linearity gives that."""
-    other = _independent(cut := aligned(goal, at), at)
+    cut = aligned(goal, at)
+    other = substitute(cut, dependent(terms_in(cut), at))
     left = terms_in(sy.Tuple(*(relation.gap for relation in other.relations())))
     return other if other != cut or len(left) < len(terms_in(goal)) else goal
 
 
-def _independent(f: sy.Basic, at: Premises) -> sy.Basic:
-    """Without the terms whose integrands are combinations of the others'."""
+def dependent(terms: tuple[Term, ...], at: Premises) -> dict[sy.Expr, sy.Expr]:
+    """Each term whose integrand is a combination of earlier ones', as that combination."""
     values = {}
-    for piece, inside, integrands in by_range(terms_in(f), at):
+    for piece, inside, integrands in by_range(terms, at):
         if len(integrands) < 2:
             continue
         _, rests = over_common_factor([*integrands.values()], piece.x, inside)
@@ -74,7 +75,7 @@ def _independent(f: sy.Basic, at: Premises) -> sy.Basic:
             ):
                 values[last] = -sy.Add(*(c * term for term, c in others))
                 at.by(LINEARITY, "{} = {}, as the same holds of the integrands", last, values[last])
-    return substitute(f, values)
+    return values
 
 
 def aligned(f: sy.Basic, at: Premises) -> sy.Basic:

@@ -81,7 +81,7 @@ def _unfolded(term: Opaque, at: Premises) -> sy.Expr:
     return value
 
 
-def _slope(term: Slope, at: Premises) -> sy.Expr:
+def resolved_slope(term: Slope, at: Premises) -> sy.Expr:
     f, bound, _, place = term.args
     if place.has(Term):
         raise NoGermError
@@ -125,5 +125,5 @@ _RULES: dict[type, Callable[[Any, Premises], sy.Expr]] = {
     Limit: resolved_limit,
     Eventually: resolved_eventually,
     Opaque: _unfolded,
-    Slope: _slope,
+    Slope: resolved_slope,
 }
