@@ -1,11 +1,15 @@
 """The prover alone: no point is tried first, so nothing hides a wrong proof."""
 
+from shrinkproof.numerics.claims.cases import cases, general_case
 from shrinkproof.numerics.claims.check import claim_of
-from shrinkproof.numerics.claims.decide import cases
 from shrinkproof.numerics.claims.evaluation.values import value_of
+from shrinkproof.numerics.claims.finding import Finding
+from shrinkproof.numerics.claims.helps import Advocate
+from shrinkproof.numerics.claims.posing import posed
 from shrinkproof.numerics.claims.prove.proof import Prover
 from shrinkproof.numerics.claims.task import tasks
 from shrinkproof.numerics.enclosures.region import Region
+from shrinkproof.theory.claims.unknowns import with_its_prior
 
 
 def setting(row):
@@ -32,3 +36,16 @@ def proof(row, glances=True):
             return None
         methods += [*prover.methods, *prover.lines()]
     return "\n".join(methods)
+
+
+def is_argued(claim, glances=False):
+    """For each goal of a claim with unknown functions or hints. Its lemmas count as proved."""
+    claim = with_its_prior(claim)
+    general = general_case(claim)
+    earlier = {name: Finding(claim, "proved") for name, _ in claim.lemmas}
+    advocate, proved = Advocate(claim, general, "", earlier, glances), []
+    for index, goal in enumerate(general.problem.goals):
+        own = posed(goal, general.problem, claim).tasks
+        proved.append(all(advocate.proof(index, task) for task in own))
+        advocate.closing(index, Finding(claim, "proved" if proved[-1] else "undecided"))
+    return proved

@@ -13,7 +13,7 @@ from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ...theory.work import backstop
 from ..workers.pool import Failure, process_pool, processors, run_in_order
-from .decide import SECONDS, cases, decide
+from .decide import SECONDS, decide, require_readable
 from .finding import Finding
 
 Texts = str | Iterable[str]
@@ -40,11 +40,14 @@ def check(
     proved: bool = False,
     as_: str = "",
     uniform: Texts = (),
+    function: Texts = (),
+    by: Texts = (),
 ) -> Finding:
     """Decide a statement, or a list of steps, for all real values that meet the hypotheses.
 
     The finding is true if the statement is proved or, unless `proved` is set, supported. With
     `as_`, such as "n -> oo", the statement is to hold in the end, at once for all `uniform` names.
+    It is claimed for each `function` that meets the hypotheses, and `by` gives hints for its proof.
 
     >>> check("log(1 + x) <= x", given="x > -1").verdict
     'proved'
@@ -52,7 +55,7 @@ def check(
     refuted (exact): 2^n > n^2
       witness: n = 2: left = 4, right = 4
     """
-    claim = claim_of(statement, given, integer, prior, let, as_, uniform)
+    claim = claim_of(statement, given, integer, prior, let, as_, uniform, function, by)
     (finding,) = check_claims([claim], seconds, proved=proved)
     return finding
 
@@ -79,6 +82,8 @@ def assert_holds(
     proved: bool = False,
     as_: str = "",
     uniform: Texts = (),
+    function: Texts = (),
+    by: Texts = (),
 ) -> Finding:
     """For a test: fail, with the witness, unless the statement is supported (or `proved`).
 
@@ -86,7 +91,9 @@ def assert_holds(
     'exact'
     """
     __tracebackhide__ = True
-    finding = check(statement, given, integer, prior, let, seconds, proved, as_, uniform)
+    finding = check(
+        statement, given, integer, prior, let, seconds, proved, as_, uniform, function, by
+    )
     if not finding:
         raise AssertionError(repr(finding))
     return finding
@@ -100,6 +107,8 @@ def claim_of(
     let: Mapping[str, object] | None = None,
     as_: str = "",
     uniform: Texts = (),
+    function: Texts = (),
+    by: Texts = (),
 ) -> Claim:
     if not isinstance(statement, str | Iterable):
         raise InputError(f"a statement is text, such as 'x >= 0'; got {type(statement).__name__}")
@@ -111,8 +120,13 @@ def claim_of(
         "let": let or {},
         "as": as_,
         "uniform": listed(uniform),
+        "function": listed(function),
+        "by": listed(by),
     }
-    return with_setting(Claim(), table)
+    claim = with_setting(Claim(), table)
+    if claim.uses:
+        raise InputError("only the claims of a file can cite each other")
+    return claim
 
 
 def check_claims(
@@ -130,8 +144,9 @@ def check_claims(
         for claim in everything:
             if not claim.not_checkable:
                 with backstop(_SECONDS_TO_PARSE):  # What is slower is left to the worker's limit.
-                    cases(claim, members_wanted=1)
+                    require_readable(claim)
     longest = seconds or max((claim.seconds or SECONDS for claim in everything), default=SECONDS)
+    longest *= 1 + max((len(claim.lemmas) for claim in everything), default=0)
 
     def in_order() -> Iterator[Finding]:
         with process_pool(min(jobs or processors(), len(everything)), longest + _GRACE) as pool:

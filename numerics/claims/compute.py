@@ -31,8 +31,9 @@ from ...theory.priors.prior import Prior
 from ...theory.work import backstop
 from ..arithmetic.closed_forms import Point
 from ..arithmetic.value import Value
+from .cases import cases
 from .check import Texts, claim_of
-from .decide import SECONDS, cases
+from .decide import SECONDS
 from .evaluation.digits import approximations, as_value
 from .evaluation.truth import truth
 from .examination import Examiner

@@ -1,11 +1,12 @@
 """What the checker established about a claim."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 import sympy as sy
+from flint import arb
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.display import Definition, definitions, typeset
@@ -20,7 +21,7 @@ VERDICTS: tuple[Verdict, ...] = ("refuted", "undecided", "supported", "proved", 
 LABELS: tuple[Label, ...] = ("sampled", "enclosed", "exact")
 
 
-_MOST_LINES = 12
+_MOST_LINES, _MOST_METHODS = 12, 5
 
 
 class Extent(Enum):
@@ -77,7 +78,8 @@ class Finding:
     equation's sides agreed to `digits` or more. `step` counts from 1: it is the first of `steps`
     that was refuted, or else undecided. An undecided claim has a witness if it is undefined, or
     too close to call, at one point. The search for a witness `scanned` further points. `priors`
-    have their defaults filled in, and `assumed` is what they add to the hypotheses.
+    have their defaults filled in, and `assumed` is what they add to the hypotheses. A proof
+    `rests_on` other claims and quoted results; `open` says where an argument from hints stopped.
     """
 
     claim: Claim
@@ -91,6 +93,8 @@ class Finding:
     proof: tuple[str, ...] = ()
     priors: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    open: tuple[str, ...] = ()
     region: Extent = Extent.MET
     attained: bool = False
     closest: Slack | None = None
@@ -175,13 +179,15 @@ class Finding:
             "assuming": "; ".join(self.assumed) or None,
             "as": claim.approach or None,
             "proof": "\n".join(self.proof) or None,
+            "rests_on": "; ".join(self.rests_on) or None,
+            "open": "; ".join(self.open) or None,
         }
 
     def details(self) -> list[tuple[str, str]]:
         """Labelled lines that say what the verdict rests on."""
         is_named = self.witness and self.witness.prior
         lines = [("as", self.claim.approach), ("prior", "" if is_named else "; ".join(self.priors))]
-        lines.append(("assuming", ", ".join(self.assumed)))
+        lines.append(("assuming", ("; " if self.claim.functions else ", ").join(self.assumed)))
         if self.step:
             lines.append((f"step {self.step}", self.steps[self.step - 1].claim.text))
         if self.witness:
@@ -189,7 +195,9 @@ class Finding:
             part = "" if self.witness.relation == whole.text else self.witness.relation
             lines += [("fails", part), ("witness", str(self.witness))]
         lines.append(("by" if self.verdict == "proved" else "reason", self.reason))
+        lines += (("open", words) for words in self.open if self.verdict != "refuted")
         if self.verdict == "proved":
+            lines.append(("rests on", ", ".join(self.rests_on)))
             lines += ((f"{n}", line) for n, line in enumerate(self.proof[:_MOST_LINES], 1))
             rest = len(self.proof) - _MOST_LINES
             lines.append(
@@ -216,3 +224,36 @@ class Finding:
         evidence = f" ({self.evidence})" if self.evidence else ""
         head = f"{self.verdict}{evidence}: {self.claim.text or self.id}"
         return "\n  ".join([head, *(f"{name}: {text}" for name, text in self.details())])
+
+
+def weakest(findings: Sequence[Finding]) -> Finding:
+    """The first finding with the weakest verdict; if all hold, with their figures pooled."""
+    first = min(findings, key=lambda finding: VERDICTS.index(finding.verdict))
+    if not first.holds:
+        return first
+    alike = [f for f in findings if f.verdict == first.verdict]
+    methods = tuple(dict.fromkeys(method for f in alike for method in f.methods))[:_MOST_METHODS]
+    slacks = (f.closest for f in alike if f.closest)
+    return replace(
+        first,
+        evidence=min((f.evidence or "sampled" for f in alike), key=LABELS.index),
+        methods=methods,
+        proof=tuple(dict.fromkeys(line for f in alike for line in f.proof)),
+        reason=listed_in_words(methods) or next((f.reason for f in alike if f.reason), ""),
+        assumed=tuple(dict.fromkeys(fact for f in findings for fact in f.assumed)),
+        rests_on=tuple(dict.fromkeys(name for f in alike for name in f.rests_on)),
+        points=sum(f.points for f in alike),
+        scanned=sum(f.scanned for f in alike),
+        attained=any(f.attained for f in alike),
+        closest=min(slacks, key=lambda slack: arb(slack.margin).mid(), default=None),
+        digits=min(filter(None, (f.digits for f in alike)), default=None),
+    )
+
+
+def of_steps(claim: Claim, findings: Sequence[Finding]) -> Finding:
+    """From one for each of its steps, and for its statement."""
+    whole = replace(weakest(findings), claim=claim)
+    if not claim.steps:
+        return whole
+    broken = (n for n, step in enumerate(findings, 1) if step.verdict == whole.verdict)
+    return replace(whole, steps=tuple(findings), step=None if whole.holds else next(broken))

@@ -13,7 +13,7 @@ from ...theory.precision import exclusive, working_precision
 from ...theory.work import MILLION, at_most
 from ..arithmetic.closed_forms import LADDER, Point
 from ..enclosures.region import Region
-from .decide import cases
+from .cases import cases
 from .evaluation.truth import TERM_BITS, holds, sides_at, truth
 from .finding import Finding
 

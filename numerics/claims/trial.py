@@ -1,6 +1,6 @@
 """One task: try a few points and a short proof, then search for a witness, then prove at length."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -22,7 +22,7 @@ from .evaluation.values import value_of
 from .examination import Examiner
 from .finding import Finding, Label, Slack, Witness, label, listed_in_words
 from .prove.analysis.limits import NoLimitError
-from .prove.proof import CASES, Prover
+from .prove.proof import Prover
 from .prove.reasoner import ALGEBRA, BOXES, CERTIFICATE
 from .prove.steps import Step
 from .refute.probes import probes
@@ -56,6 +56,7 @@ class Trial:
     def __init__(self, sampler: Sampler, blank: Finding) -> None:
         self.task, self.sampler, self.blank = sampler.task, sampler, blank
         self.examiner: Examiner | None = None
+        self.argue: Callable[[], Prover | None] | None = None  # From hints and earlier claims.
         self.search = Search(sampler)
         self.decided: Finding | None = None
         self.doubt: Finding | None = None
@@ -211,13 +212,15 @@ class Trial:
         """Whether more steps might still give a proof."""
         if not steps:
             return False
+        argue, self.argue = self.argue, None
+        if argue and (argued := argue()):
+            self._accept(argued.evidence, argued.main_methods, argued.lines())
         task, prover, is_proved = self._after_certificates, Prover(self._follow, value_of), False
         with at_most(steps) as allowance:
             is_proved = task.is_proved_by(prover)
         if is_proved:
             prover.steps += [Step(CERTIFICATE)] if task is not self.task else []
-            methods = [m for m in dict.fromkeys(prover.methods) if m not in (ALGEBRA, CASES)]
-            self._accept(prover.evidence, methods or [ALGEBRA], prover.lines())
+            self._accept(prover.evidence, prover.main_methods, prover.lines())
         return allowance.ran_out
 
     @cached_property

@@ -32,6 +32,8 @@ def command(
         Repeated, options.text("'NAME -> LIMIT'", "It holds in the end.", "--as")
     ] = None,
     uniform: Annotated[Repeated, options.text("NAME", "For all its values at once.")] = None,
+    function: Annotated[Repeated, options.text("NAME", "Claim it for every such function.")] = None,
+    by: Annotated[Repeated, options.text("HINT", "A hint for the proof.")] = None,
     seconds: Annotated[float | None, typer.Option(help="For each claim; 60 by default.")] = None,
     only: Annotated[Repeated, options.text("ID", "Only this claim of the file.")] = None,
     proved: Annotated[bool, typer.Option("--proved", help="Exit 3 unless proved.")] = False,
@@ -57,6 +59,8 @@ def command(
         "let": let,
         "as": as_,
         "uniform": uniform,
+        "function": function,
+        "by": by,
     }
     setting = {key: values or [] for key, values in typed.items()}
     options.refuse_unknown(context, what)
@@ -102,5 +106,5 @@ def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) ->
     names = options.definitions(setting["let"])
     if len(setting["as"]) > 1:
         raise InputError("only one name can tend to a limit; make the others --uniform")
-    limit = "".join(setting["as"]), setting["uniform"]
-    return [claim_of(what, setting["given"], setting["integer"], setting["prior"], names, *limit)]
+    rest = "".join(setting["as"]), setting["uniform"], setting["function"], setting["by"]
+    return [claim_of(what, setting["given"], setting["integer"], setting["prior"], names, *rest)]

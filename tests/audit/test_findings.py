@@ -125,9 +125,19 @@ def test_numbers_and_the_half_cauchy_result_are_enclosed(found):
     assert found["half-cauchy-minimax"].claim.provenance == "beyond the paper"
 
 
-@pytest.mark.parametrize("number", [*range(17, 26), *range(27, 31), 32])
-def test_each_bound_is_tried_on_many_priors_and_never_called_proved(found, number):
-    finding = found[f"3.{number}"]
-    assert finding.verdict == "supported"
-    assert finding.points >= 39
-    assert finding.least_slack is not None
+def test_the_theorem_and_its_steps_are_proved_for_every_h(found):
+    steps = [f"3.{number}" for number in (10, 13, *range(17, 33))]
+    for id in [*steps, "theorem-3.1", "sharper", *COROLLARIES[:2]]:
+        assert (found[id].verdict, found[id].claim.functions) == ("proved", ("h",)), id
+        assert found[id].points >= 2
+    assert {found[id].verdict for id in COROLLARIES} == {"proved"}
+    assert {"3.32", "3.10", "Stein's identity (quoted)"} <= {*found["theorem-3.1"].rests_on}
+
+
+def test_what_is_only_sampled_says_why(found):
+    def is_sampled(finding):
+        return "supported" in (finding.verdict, outcome(finding))
+
+    assert len(having(found, is_sampled)) <= 15
+    for id in having(found, is_sampled):
+        assert "only sample" in found[id].claim.note.lower(), id

@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shrinkproof as sp
+from shrinkproof.numerics.claims.cases import cases
 from shrinkproof.numerics.claims.check import claim_of
-from shrinkproof.numerics.claims.decide import cases, decide
+from shrinkproof.numerics.claims.decide import decide
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.numerics.claims.vocabulary.integrals import SharedIntegral
 from shrinkproof.numerics.claims.vocabulary.stock import SETS, members

@@ -7,8 +7,8 @@ import pytest
 import sympy as sy
 
 from shrinkproof.numerics.arithmetic.closed_forms import ball_at
+from shrinkproof.numerics.claims.cases import cases
 from shrinkproof.numerics.claims.check import claim_of
-from shrinkproof.numerics.claims.decide import cases
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.numerics.claims.prove.analysis.primitives import _is_continuous
 from shrinkproof.theory.errors import PrecisionError, UndefinedError

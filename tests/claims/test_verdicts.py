@@ -393,9 +393,17 @@ def test_what_a_prior_adds_to_the_hypotheses_is_shown():
     assert sp.check("b*p >= b", ["0 < b < 1", "p == 3"], prior="u_shaped(a=1/2)").assumed == ()
 
 
-@pytest.mark.parametrize("statement", ["diff(y, x) == 0", "integral(y, x, 0, 1) == 1/3"])
+@pytest.mark.parametrize(
+    "statement",
+    ["diff(y, x) == 0", "integral(y, x, 0, 1) == 1/3", "sup(y, x, 0, 1) <= y", "increasing(y, x)"],
+)
 def test_a_name_that_an_equation_ties_to_the_variable_is_not_silently_held_fixed(statement):
     finding = sp.check(statement, ["y == z", "z == x^2"])
     assert finding.verdict == "undecided"
     assert "holds y fixed" in finding.reason
     assert sp.check("diff(x*y, x) == y", "y == z^2").verdict == "proved"
+
+
+@pytest.mark.parametrize("given", ["(x > 0 and y == x) or (x < 0 and y == -x)", "x^2 <= y <= x^2"])
+def test_a_tie_may_stand_in_an_alternative_or_in_two_inequalities(given):
+    assert "holds y fixed" in sp.check("diff(y, x) == 1", given).reason

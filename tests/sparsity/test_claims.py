@@ -4,7 +4,8 @@ import pytest
 import sympy as sy
 
 import shrinkproof as sp
-from shrinkproof.numerics.claims.decide import cases, decide
+from shrinkproof.numerics.claims.cases import cases
+from shrinkproof.numerics.claims.decide import decide
 from shrinkproof.numerics.claims.evaluation.values import value_of
 from shrinkproof.numerics.sparsity import asymptotics
 from shrinkproof.numerics.sparsity.second_method import is_confirmed

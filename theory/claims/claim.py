@@ -1,7 +1,10 @@
-"""A claim, as text. Nothing here is parsed or decided."""
+"""A claim, as text. Nothing here is decided."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ..formulas.syntax import Node, parse
 
 NOT_CHECKABLE = ("definition", "quoted result")
 REMARKS = ("notation", "missing hypothesis", "not sharp")
@@ -9,6 +12,27 @@ PROVENANCES = ("as printed", "beyond the paper", "seen", "derived", "recalled", 
 RECONSTRUCTED = PROVENANCES[2:]
 # A step that starts with a relation sign continues the one before it.
 CONTINUES = re.compile(r"==|!=|[<>~\u223c\u2264\u2265\u2260]")
+
+
+class Citation(NamedTuple):
+    """Another claim, and `values` for its names, as in "x = 2*y, f(t) = t^2"."""
+
+    id: str
+    values: str = ""
+
+    @property
+    def assignments(self) -> list[tuple[Node, Node]]:
+        equations = parse(f"with({re.sub('(?<![=<>!])=(?!=)', '==', self.values)})")
+        for part in equations.children:
+            if not (part.kind == "relation" and part.text == "==" and is_head(part.children[0])):
+                raise part.fault("expected a value such as x = 1 or f(t) = t^2")
+        return [(part.children[0], part.children[1]) for part in equations.children]
+
+
+def is_head(node: Node) -> bool:
+    """Whether it is a name, or a function of one name."""
+    is_call = node.kind == "call" and [child.kind for child in node.children] == ["name"]
+    return is_call or node.kind == "name"
 
 
 @dataclass(frozen=True)
@@ -19,6 +43,8 @@ class Claim:
     each of `priors`. A name in `at` is sampled only from its list.
     With `tends`, such as "tau -> 0", it holds in the end, at once for all `uniform` names.
     Without `prove`, no proof is sought. With `proved`, nothing less than one will do.
+    It is made for all `functions`. Each of `hints` and `uses` has its step's number, or 0 for all.
+    `lemmas` are all the claims that it rests on, by their ids, each after its own.
     `source` is the file that it came from.
     """
 
@@ -33,6 +59,10 @@ class Claim:
     at: tuple[tuple[str, str], ...] = ()
     tends: str = ""
     uniform: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
+    hints: tuple[tuple[int, str], ...] = ()
+    uses: tuple[tuple[int, Citation], ...] = ()
+    lemmas: tuple[tuple[str, "Claim"], ...] = ()
     title: str = ""
     note: str = ""
     not_checkable: str = ""
@@ -45,6 +75,13 @@ class Claim:
     prove: bool = True
     proved: bool = False
     source: str = ""
+
+    def as_step(self, text: str) -> "Claim":
+        return replace(self, states=text, steps=(), correction=None)
+
+    @property
+    def function_names(self) -> list[str]:
+        return [head.partition("(")[0].strip() for head in self.functions]
 
     @property
     def whole_statement(self) -> str:

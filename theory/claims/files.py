@@ -14,7 +14,9 @@ from ..errors import InputError
 from ..formulas.build import suggestion
 from ..formulas.syntax import parse
 from ..text import read_text
-from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Claim
+from .citations import linked
+from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Citation, Claim, is_head
+from .display import written
 
 FORMAT = 1
 MOST_SECONDS = 86_400
@@ -35,28 +37,35 @@ _SETTING = (
     "at",
     "as",
     "uniform",
+    "function",
     *_SWITCHES,
 )
+_STEP_KEYS = ("states", "by", "using")
 _FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
-_CORRECTION_KEYS = (*_SETTING, "states", "steps", "title", "note")
+_CORRECTION_KEYS = (*_SETTING, *_STEP_KEYS, "steps", "title", "note")
 _CLAIM_KEYS = (*_CORRECTION_KEYS, "id", "not_checkable", "remark", "remark_kind", "correction")
 _CHOICES = {"not_checkable": NOT_CHECKABLE, "remark_kind": REMARKS, "provenance": PROVENANCES}
 
 Table = Mapping[str, Any]
 
 
-def read_claims(path: Path | str, prefix: str = "") -> list[Claim]:
-    """The claims in a file, each id preceded by `prefix`."""
-    return parse_claims(read_text(path, MOST_BYTES), str(path), prefix)
+def read_claims(*paths: Path | str, prefix: str = "") -> list[Claim]:
+    """The claims in some files, which may cite each other. Each id is preceded by `prefix`."""
+    files = (_parsed(read_text(path, MOST_BYTES), str(path), prefix) for path in paths)
+    return linked([claim for claims in files for claim in claims], prefix)
 
 
-def parse_claims(text: str, source: str = "claims", prefix: str = "") -> list[Claim]:
+def parse_claims(text: str, source: str = "claims") -> list[Claim]:
     """The claims in a TOML text. Its top-level names and hypotheses are shared by all.
 
     >>> text = 'given = "x > 0"\\n[[claim]]\\nid = "am-gm"\\nstates = "x + 1/x >= 2"'
     >>> [(claim.id, claim.shared) for claim in parse_claims(text)]
     [('am-gm', ('x > 0',))]
     """
+    return linked(_parsed(text, source, ""))
+
+
+def _parsed(text: str, source: str, prefix: str) -> list[Claim]:
     plain = text.replace("\N{NO-BREAK SPACE}", " ")  # As in text copied from a web page.
     plain = re.sub("\r\n?", "\n", plain)
     try:
@@ -90,9 +99,11 @@ def with_setting(claim: Claim, table: Table) -> Claim:
     """Add a table's names and integers to the claim's; its other keys replace the claim's."""
     plain = ("title", "note", "remark", *_CHOICES)
     changes: dict[str, Any] = {key: _text(table[key], key) for key in plain if key in table}
-    for key, field in (("steps", "steps"), ("given", "given"), ("prior", "priors")):
+    for key, field in (("given", "given"), ("prior", "priors")):
         if key in table:
             changes[field] = _texts(table[key], key)
+    if "function" in table:
+        changes["functions"] = _functions(table["function"])
     if "as" in table:
         changes["tends"] = _text(table["as"], "as")
     if "uniform" in table:
@@ -107,7 +118,45 @@ def with_setting(claim: Claim, table: Table) -> Claim:
         changes["states"] = parts[0] if len(parts) == 1 else " and ".join(map(_conjunct, parts))
     for key in ("let", "at"):
         changes[key] = tuple((dict(getattr(claim, key)) | _named(table, key)).items())
-    return replace(claim, integer=(*claim.integer, *_names(table, "integer")), **changes)
+    claim = replace(claim, integer=(*claim.integer, *_names(table, "integer")), **changes)
+    return _with_steps(claim, table)
+
+
+def _with_steps(claim: Claim, table: Table) -> Claim:
+    """A step is a text, or a table with hints of its own. Hints go with what they were for."""
+    if table.keys() & {*_STEP_KEYS, "steps"}:
+        claim = replace(claim, hints=(), uses=())
+    entries = table.get("steps", claim.steps)
+    entries = entries if isinstance(entries, list | tuple) else [entries]
+    _require_few(entries, "steps")
+    steps = [entry if isinstance(entry, Mapping) else {"states": entry} for entry in entries]
+    for step in steps:
+        _require_known(step, _STEP_KEYS)
+
+    def listed(key: str) -> list[tuple[int, str]]:
+        owners = enumerate((table, *steps))
+        return [(n, text) for n, owner in owners for text in _texts(owner.get(key, ()), key)]
+
+    cited = (
+        (n, Citation(*re.split(r"\s+with\s+", text, maxsplit=1))) for n, text in listed("using")
+    )
+    return replace(
+        claim,
+        steps=tuple(_text(step.get("states", ""), "steps") for step in steps),
+        hints=(*claim.hints, *listed("by")),
+        uses=(*claim.uses, *cited),
+    )
+
+
+def _functions(value: object) -> tuple[str, ...]:
+    texts = _texts(value, "function")
+    heads = [head for text in texts if text for head in parse(f"all({text})").children]
+    for head in heads:
+        if not is_head(head) or head.text in ("pi", "oo"):
+            raise InputError(f"a function is a name such as f, or f(x); got {written(head)!r}")
+    if len({head.text for head in heads}) < len(heads):
+        raise InputError("a function is declared twice")
+    return tuple(map(written, heads))
 
 
 def _names(table: Table, key: str) -> tuple[str, ...]:

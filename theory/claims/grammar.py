@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 import sympy as sy
 from sympy.core.symbol import Str
 
+from ..formulas.arbitrary import Arbitrary
 from ..formulas.build import FormulaBuilder, suggestion
 from ..formulas.conditions import (
     AllOf,
@@ -49,12 +50,14 @@ class Scope:
 
     `needs` gathers, as the text is read, the conditions under which it is defined. `built` keeps
     what each part of the tree became, by the part's id, so that the two can be compared.
-    `constants` are the numbers named by let. `sizes` has an unknown for each O(g) and o(g).
+    `unknowns` are functions. `constants` are the numbers named by let.
+    `sizes` has an unknown for each O(g) and o(g).
     """
 
     integers: set[str]
     lets: Lets = field(default_factory=Lets)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    unknowns: set[str] = field(default_factory=set)
     ranges: list[Condition] = field(default_factory=list)
     needs: list[Condition] = field(default_factory=list)
     constants: dict[str, sy.Expr] = field(default_factory=dict)
@@ -234,6 +237,8 @@ class StatementBuilder(FormulaBuilder):
         return built
 
     def build_name(self, node: Node) -> sy.Basic:
+        if node.text in self.scope.unknowns:
+            raise node.fault(f"{node.text} is a function, so it needs an argument,")
         word = None if node.text in self.bound else self.scope.vocabulary.words.get(node.text)
         return self.word(node) if word and 0 in word.counts else super().build_name(node)
 
@@ -243,8 +248,11 @@ class StatementBuilder(FormulaBuilder):
             node.require_count(_FORMS[name])
             shared = {**dict.fromkeys(MONOTONE, "monotone"), **dict.fromkeys(ORDERS, "order")}
             return getattr(self, f"form_{shared.get(name, name)}")(node)
-        if name in scope.vocabulary.words:
+        if name in scope.vocabulary.words and (name == "h" or name not in scope.unknowns):
             return self.word(node)
+        if name in scope.unknowns:
+            node.require_count([1])
+            return Arbitrary.of(name, self.term(node.children[0]))
         if name not in self.functions:
             hint = suggestion(name, [*self.functions, *_FORMS, *scope.vocabulary.words])
             hint = hint or f" (a product is {name}*(...))"

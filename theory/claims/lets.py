@@ -92,6 +92,9 @@ class Lets:
             return self._use(node, context)
         if is_name:
             return replace(node, text=context.renamed.get(node.text, node.text))
+        if node.kind == "call" and node.text == "differentiable":  # Its derivative has a value.
+            slope = self._expand(replace(node, text="diff"), context)
+            return replace(node, kind="relation", text="==", children=(slope, slope))
         if node.kind == "call" and node.text in (*BINDERS, *MONOTONE) and len(node.children) > 1:
             self._require_variable(node, context)
             if node.text in BINDERS:

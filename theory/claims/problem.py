@@ -71,29 +71,30 @@ def read_problem(claim: Claim, subject: Subject = plain_vocabulary) -> Problem:
     >>> read_problem(Claim(states="x/x == 1")).goals[0][:3]
     ('x/x == 1', 1 == 1, (x != 0,))
     """
-    with _part(claim, "integer"):
-        scope = Scope({_name(text) for text in claim.integer}, _lets(claim))
-    with _part(claim, "prior"):
+    with reading(claim, "integer"):
+        scope = Scope({_name(text) for text in claim.integer}, lets_of(claim))
+    scope.unknowns.update(claim.function_names)
+    with reading(claim, "prior"):
         scope.vocabulary = subject(scope.lookup)
-    with _part(claim, "let"):
+    with reading(claim, "let"):
         own = (*scope.vocabulary.parameters, *scope.vocabulary.fixed)
         linked = scope.lets.variables_of(own)  # As m is, after `let p = 2*m`.
         parameters = (*scope.vocabulary.parameters, *linked)
         scope.vocabulary = replace(scope.vocabulary, parameters=parameters)
         scope.lets.require_unambiguous(scope.vocabulary)
     facts = (*_pruned(scope.needs), *map(condition_of, scope.vocabulary.facts))
-    with _part(claim, "integer"):
+    with reading(claim, "integer"):
         facts += tuple(_whole_lets(scope))
     scope.ranges += (leaf for fact in facts for leaf in conjuncts(fact))
     scope.integers.update(scope.vocabulary.integers)
     hypotheses = []
     for text in (*claim.shared, *claim.given):
-        with _part(claim, "given"), scope.gathering() as needs:
+        with reading(claim, "given"), scope.gathering() as needs:
             tree = scope.lets.expanded(parse(text))
             condition = StatementBuilder(scope).condition(tree)
         hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition), tree))
         scope.ranges += conjuncts(condition)
-    with _part(claim, "at"):
+    with reading(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text, _MOST_LISTED) for name, text in claim.at}
     integers = frozenset(map(symbol, scope.integers))
     if claim.uniform and not claim.tends:
@@ -113,29 +114,29 @@ def _whole_lets(scope: Scope) -> Iterator[Condition]:
 
 def names_in(claim: Claim) -> set[str]:
     """The names that a claim uses, as variables or through `let`."""
-    lets, trees = _lets(claim), [tree for _, _, tree in _statements(claim)]
-    with _part(claim, "given"):
+    lets, trees = lets_of(claim), [tree for _, _, tree in statements(claim)]
+    with reading(claim, "given"):
         trees += map(parse, (*claim.shared, *claim.given))
-    with _part(claim, "as"):
+    with reading(claim, "as"):
         trees += read_approach(claim.tends)[:2] if claim.tends else ()
     used = {*claim.uniform}
     for tree in trees:
-        with _part(claim, "let"):
+        with reading(claim, "let"):
             used |= {node.text for node in lets.expanded(tree).walk() if node.kind == "name"}
     return used | lets.definitions.keys() | {*claim.integer, *dict(claim.at)}
 
 
-def _lets(claim: Claim) -> Lets:
+def lets_of(claim: Claim) -> Lets:
     lets = Lets()
     for head, body in claim.let:
-        with _part(claim, f"let {head}"):
+        with reading(claim, f"let {head}"):
             lets.define(head, body)
     return lets
 
 
 def _goals(claim: Claim, scope: Scope, hypotheses: list[Condition]) -> Iterator[Goal]:
-    for part, text, typed in _statements(claim):
-        with _part(claim, part), scope.gathering() as needs:
+    for part, text, typed in statements(claim):
+        with reading(claim, part), scope.gathering() as needs:
             tree = scope.lets.expanded(typed)
             condition = StatementBuilder(scope).statement(tree)
             if claim.tends or condition.has(Dominated):
@@ -143,7 +144,7 @@ def _goals(claim: Claim, scope: Scope, hypotheses: list[Condition]) -> Iterator[
         yield Goal(text, condition, _pruned(needs), tree)
 
 
-def _statements(claim: Claim) -> Iterator[tuple[str, str, Node]]:
+def statements(claim: Claim) -> Iterator[tuple[str, str, Node]]:
     """Each step's label, text and tree. One that starts with a relation sign gets its left side."""
     parts = {f"step {number}": text for number, text in enumerate(claim.steps, 1)}
     if claim.states or not parts:
@@ -151,7 +152,7 @@ def _statements(claim: Claim) -> Iterator[tuple[str, str, Node]]:
     last = None
     for part, typed in parts.items():
         left = last if CONTINUES.match(typed) else None
-        with _part(claim, part):
+        with reading(claim, part):
             tree = parse(typed, left)
         yield part, f"{written(left)} {typed}" if left else typed, tree
         last = tree.children[-1] if tree.kind == "relation" else None
@@ -177,7 +178,7 @@ def _name(text: str) -> str:
 
 
 @contextmanager
-def _part(claim: Claim, part: str) -> Iterator[None]:
+def reading(claim: Claim, part: str) -> Iterator[None]:
     try:
         with refusing_failures("the formula", _STEPS):
             yield

@@ -37,5 +37,5 @@ def read_paper(name: str) -> Paper:
         raise InputError(f"unknown paper {name[:60]!r}{hint}")
     title, _, notice = (_FOLDER / name / "about.txt").read_text(encoding="utf-8").partition("\n")
     files = sorted((_FOLDER / name).glob("*.toml"))
-    claims = tuple(claim for file in files for claim in read_claims(file, f"{name}/"))
+    claims = tuple(read_claims(*files, prefix=f"{name}/"))
     return Paper(name, title, " ".join(notice.split()), claims)

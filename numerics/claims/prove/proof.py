@@ -20,7 +20,7 @@ from .direct import at_a_glance, by_boxes, by_solver, closed_sign, quickly
 from .inequalities.rules import by_further_goals
 from .infinities import has_infinity, without_infinities
 from .plausible import counterexample, is_plausible
-from .reasoner import OBSTACLES, Premises, Reach, Reasoner
+from .reasoner import ALGEBRA, OBSTACLES, Premises, Reach, Reasoner
 
 CASES = "cases"
 DEPTH = 3
@@ -50,6 +50,10 @@ class Prover(Reasoner):
             if not is_proved:
                 del self.steps[used:]
         return is_proved
+
+    @property
+    def main_methods(self) -> list[str]:
+        return [m for m in dict.fromkeys(self.methods) if m not in (ALGEBRA, CASES)] or [ALGEBRA]
 
     def is_empty(self, region: Region) -> bool:
         return self.prove(AnyOf(), region, 0)

@@ -27,7 +27,7 @@ from .subject import PriorRoutine, Subject
 from .unfolding import unfolded
 
 # Each word, and the library's name for it.
-_QUANTITIES = {
+QUANTITIES = {
     "Delta": "delta",
     "mpmath_Delta": "delta",
     "Delta1": "delta1",
@@ -223,7 +223,7 @@ def words(subject: Subject) -> dict[str, Word]:
 
     ratio, limit = partial(tauberian, "tauberian_ratio"), partial(tauberian, "tauberian_limit")
     return {
-        **{w: Word(partial(quantity, w, name), range(1, 2)) for w, name in _QUANTITIES.items()},
+        **{w: Word(partial(quantity, w, name), range(1, 2)) for w, name in QUANTITIES.items()},
         "M": Word(partial(quantity, "M", "moment"), range(2, 3)),
         "threshold": Word(partial(quantity, "threshold", "threshold"), range(1)),
         **{name: Word(partial(has, name), range(1)) for name in _PROPERTIES},

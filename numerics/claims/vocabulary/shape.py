@@ -141,10 +141,10 @@ def words(subject: Subject) -> dict[str, Word]:
     masses = []
     if prior.divide_by_mass:
         x = sy.Dummy("kappa", real=True)
-        masses = [Integral.over(subject.own(prior.density, x), x, AllOf(), sy.S.Zero, sy.S.One)]
+        masses = [Integral.over(subject.density(x), x, AllOf(), sy.S.Zero, sy.S.One)]
 
     def density(kappa: sy.Expr) -> sy.Expr:
-        return subject.own(prior.density, kappa) / sy.Mul(*masses)
+        return subject.density(kappa) / sy.Mul(*masses)
 
     def of_h(routine: type[PriorRoutine], name: str, *kappa: sy.Expr) -> sy.Expr:
         return subject.term(routine(name, only_h(prior)), *kappa)
@@ -158,8 +158,8 @@ def words(subject: Subject) -> dict[str, Word]:
         return of_h(Split, "max_H2") if exact is None else exact
 
     functions: dict[str, Callable[..., sy.Expr]] = {
-        "h": partial(subject.own, prior.h),
-        "H": lambda kappa: subject.own(join(prior.split_H), kappa),
+        "h": subject.h,
+        "H": subject.H,
         "H1": H1,
         "H2": partial(of_h, Split, "H2"),
         "density": density,

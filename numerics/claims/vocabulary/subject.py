@@ -13,6 +13,7 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Integral, Routine
 from ....theory.priors.prior import VARIABLES, Prior
+from ....theory.priors.split import join
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,16 @@ class Subject:
         """One of the prior's formulas in the claim's symbols, at `kappa` if that is given."""
         values = {symbol: self.lookup(symbol.name) for symbol in formula.free_symbols - VARIABLES}
         return substitute(formula, values if kappa is None else values | {KAPPA: kappa})
+
+    def h(self, kappa: sy.Expr) -> sy.Expr:
+        return self.own(self.prior.h, kappa)
+
+    def H(self, kappa: sy.Expr) -> sy.Expr:
+        return self.own(join(self.prior.split_H), kappa)
+
+    def density(self, kappa: sy.Expr) -> sy.Expr:
+        """Before any division by its mass."""
+        return self.own(self.prior.density, kappa)
 
     def needs(self, is_split: bool = True) -> list[Condition]:
         """What the parameters must meet for the prior to exist, and for its a and b to be right."""

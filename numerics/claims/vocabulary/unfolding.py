@@ -10,7 +10,6 @@ from ....theory.formulas.functions import exp, power, substitute
 from ....theory.formulas.symbols import KAPPA, P, W, named
 from ....theory.formulas.terms import Integral, Limit
 from ....theory.priors.prior import Prior
-from ....theory.priors.split import join
 from ....theory.quantities import Moment, Quantity
 from ...quantities.evaluate import FORMULAS
 from .subject import Subject
@@ -23,10 +22,11 @@ Unfolded = tuple[sy.Expr, Condition]
 def unfolded(name: str, prior: Prior, arguments: Sequence[sy.Expr]) -> Unfolded | None:
     """The arguments are a routine's: its own, p if it has one, and the prior's parameters."""
     count = len(arguments) - len(prior.parameters)
-    own = [*arguments[:count]]
-    subject = Subject(
-        prior, dict(zip(prior.parameters, arguments[count:], strict=True)).__getitem__
-    )
+    values = dict(zip(prior.parameters, arguments[count:], strict=True))
+    return definition(name, Subject(prior, values.__getitem__), arguments[:count])
+
+
+def definition(name: str, subject: Subject, own: Sequence[sy.Expr]) -> Unfolded | None:
     if name in ("moment", "tauberian_ratio", "tauberian_limit"):
         k, *place, p = own
         formula, needs = _of_order(name, subject, k, place, p), [Relation(">=", k), is_whole(k)]
@@ -56,7 +56,7 @@ def _of_order(name: str, subject: Subject, k: sy.Expr, place: list[sy.Expr], p: 
     moment = _moment(Moment(0), subject, w, p + 2 * k)
     if name == "moment":
         return moment / _mass(subject)
-    scale = subject.own(prior.constant * prior.h, 1 / w)
+    scale = subject.own(prior.constant) * subject.h(1 / w)
     ratio = moment * power(w, p / 2 + subject.own(prior.a) + k) / scale
     return ratio if place else Limit.over(ratio, w, AllOf(Relation(">", w, 1)), sy.oo, sy.S.Zero)
 
@@ -65,7 +65,7 @@ def _moment(moment: Moment, subject: Subject, w: sy.Expr, p: sy.Expr) -> sy.Expr
     prior = subject.prior
     kernels = {"plain": exp(-w * _KAPPA), "end": exp(-w), "excess": exp(-w * _KAPPA) - exp(-w)}
     f = power(_KAPPA, p / 2 + moment.k) * (1 - _KAPPA) ** moment.j * kernels[moment.kernel]
-    f *= subject.own(prior.density * (join(prior.split_H) if moment.times_H else 1), _KAPPA)
+    f *= subject.density(_KAPPA) * (subject.H(_KAPPA) if moment.times_H else 1)
     h = subject.own(prior.h, _KAPPA)
     # An h with no parameter was shown to be positive when the prior was named.
     needs = [*domain(h), Relation(">", h)] if prior.h.free_symbols - {KAPPA} else []

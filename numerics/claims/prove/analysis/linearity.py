@@ -9,7 +9,7 @@ from .....theory.formulas.conditions import AllOf, Condition, Relation
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import power, substitute
 from .....theory.formulas.terms import Binder, Integral, Sum, Term, terms_in
-from ..products import coefficients, over_common_factor
+from ..products import coefficients, over_common_factor, spread
 from ..reasoner import Premises
 from .kernels import changes, monomials
 from .pieces import ZERO, Piece, fresh
@@ -59,7 +59,7 @@ def dependent(terms: tuple[Term, ...], at: Premises) -> dict[sy.Expr, sy.Expr]:
         if len(integrands) < 2:
             continue
         _, rests = over_common_factor([*integrands.values()], piece.x, inside)
-        columns = [coefficients(rest, piece.x) for rest in rests]
+        columns = [coefficients(_split_exponentials(rest, piece.x), piece.x) for rest in rests]
         rows = [
             [c.get(g, ZERO) for c in columns] for g in dict.fromkeys(g for c in columns for g in c)
         ]
@@ -76,6 +76,15 @@ def dependent(terms: tuple[Term, ...], at: Premises) -> dict[sy.Expr, sy.Expr]:
                 values[last] = -sy.Add(*(c * term for term, c in others))
                 at.by(LINEARITY, "{} = {}, as the same holds of the integrands", last, values[last])
     return values
+
+
+def _split_exponentials(f: sy.Expr, x: sy.Symbol) -> sy.Expr:
+    """exp(c + g(x)) is a multiple of exp(g(x))."""
+
+    def split(exponent: sy.Expr) -> sy.Expr:
+        return sy.Mul(*map(sy.exp, spread(exponent, x).as_independent(x, as_Add=True)))
+
+    return f.replace(sy.exp, split)
 
 
 def aligned(f: sy.Basic, at: Premises) -> sy.Basic:

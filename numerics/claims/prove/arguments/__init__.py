@@ -1,0 +1,1 @@
+"""Proofs from hints and earlier claims, and for every function that meets some hypotheses."""

@@ -1,0 +1,100 @@
+"""Prove a condition from facts; and that given functions meet a claim's hypotheses on its own."""
+
+from collections.abc import Mapping, Sequence
+
+import sympy as sy
+
+from .....theory.asymptotics.germs import NoGermError
+from .....theory.claims.unknowns import General, Slow
+from .....theory.errors import UndefinedError
+from .....theory.formulas.arbitrary import Arbitrary, instance
+from .....theory.formulas.conditions import AnyOf, Condition, Monotone, Relation, conjuncts
+from .....theory.formulas.terms import Term
+from ....enclosures.region import Edge
+from ..analysis.pieces import fresh
+from ..infinities import without_infinities
+from ..proof import DEPTH
+from ..reasoner import Premises
+from .combination import follows
+from .ends import Approach
+from .forms import require_continuous, slope
+from .knowledge import Law, OpenError, Stretch, Trend, knowledge
+from .stretches import laws_of, smooth_on
+from .trends import is_monotone
+
+Values = Mapping[sy.Expr, sy.Expr]
+
+
+def establish(goal: Condition, facts: Sequence[Condition], at: Premises) -> None:
+    """Wherever it has a value. A relation whose terms are out of reach counts as false."""
+    obstacles: list[NoGermError] = []
+
+    def settled(relation: Relation) -> Condition:
+        try:
+            return without_infinities(at.resolved(relation))
+        except NoGermError as obstacle:
+            obstacles.append(obstacle)
+        except UndefinedError:
+            pass
+        return AnyOf()
+
+    for part in (part for part in conjuncts(goal) if part not in knowledge(at).granted):
+        is_plain = not part.has(Arbitrary)
+        if is_plain and not part.has(Term) and at.proves(part, DEPTH):
+            continue
+        obstacles.clear()
+        if at.attempt(lambda part=part: follows(part.mapped(settled), facts, at)):
+            continue
+        if not (is_plain and part.has(Term) and at.proves(part, DEPTH)):
+            for obstacle in (own for own in obstacles if isinstance(own, OpenError)):
+                raise obstacle
+            pivots = [own.constant for own in obstacles] + [r.gap for r in part.relations()]
+            raise OpenError("{}", part, pivot=next(iter(pivots), None))
+
+
+def placed(stretch: Stretch, values: Values) -> Stretch:
+    return Stretch(*(Edge(instance(place, values), is_closed) for place, is_closed in stretch))
+
+
+def require_functions(
+    general: General, values: Values, bodies: Values, facts: Sequence[Condition], at: Premises
+) -> None:
+    """That these bodies are as smooth as the claim's functions, and obey its laws."""
+    x = fresh("x", at, *values.values(), *bodies.values())
+    for unknown in general.unknowns:
+        stretch, order = smooth_on(unknown, general)
+        whole = at.given(placed(stretch, values).holding(x))
+        f = whole.resolved(instance(Arbitrary(unknown.name, 0, x), {}, bodies))
+        for _ in range(order):
+            f = slope(f, x, whole)
+        require_continuous(f, x, whole)
+    for states, own, stretch in laws_of(general):
+        law = Law(instance(states, {**values, own: x}, bodies), x, placed(stretch, values))
+        _require_law(law, facts, at)
+
+
+def _require_law(law: Law, facts: Sequence[Condition], at: Premises) -> None:
+    states, x, stretch = law
+    inside = at.given(stretch.holding(x))
+    for part in conjuncts(states):
+        if isinstance(part, Slow):
+            if not at.attempt(_is_slow, *part.args, at):
+                raise OpenError("{} varies slowly", part.args[0])
+        elif isinstance(part, Monotone):
+            f = inside.resolved(part.args[1])
+            if x in sy.Tuple(*f.atoms(Term)).free_symbols or not is_monotone(
+                Trend(part.op, f, x, stretch), at
+            ):
+                raise OpenError(f"{{}} is {part.args[0].name.replace('_', ' ')}", part.args[1])
+        else:
+            establish(part, facts, inside)
+
+
+def _is_slow(f: sy.Expr, x: sy.Symbol, place: sy.Expr, at: Premises) -> bool:
+    way = Approach(x, place, -1 if place.is_infinite else 1, at)
+    if isinstance(f, Arbitrary):
+        return f.place == x and way.is_slow(f)
+    near = way.near(f).given(Relation(">", x))
+    f = near.resolved(f)
+    is_positive = way.eventually(Relation(">", f)) or near.known_sign(f) == 1
+    return is_positive and way.limit(x * slope(f, x, near) / f) == 0

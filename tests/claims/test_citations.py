@@ -1,0 +1,96 @@
+"""Claims that build on each other."""
+
+import pytest
+from proving import is_argued
+
+import shrinkproof as sp
+from shrinkproof.numerics.claims.decide import decide
+from shrinkproof.theory.claims.files import parse_claims
+
+MEAN = """
+[[claim]]
+id = "lemma"
+function = "f"
+given = ["0 <= x <= 1", "increasing(f(x), x)"]
+states = "integral(x*f(x), x, 0, 1) >= integral(f(x), x, 0, 1)/2"
+by = "correlation(x, f(x), 1)"
+"""
+
+
+def last(text):
+    return parse_claims(text)[-1]
+
+
+def with_mean(body, given="", function='"g"'):
+    return last(f"""{MEAN}
+        [[claim]]
+        function = {function}
+        given = ["0 <= x <= 1", {given}]
+        states = "integral(x*({body}), x, 0, 1) >= integral({body}, x, 0, 1)/2"
+        using = "lemma with f(x) = {body}"
+    """)
+
+
+def test_a_lemma_applies_to_any_function_that_meets_its_hypotheses():
+    finding = decide(with_mean("exp(g(x))", '"increasing(g(x), x)"'))
+    assert (finding.verdict, finding.rests_on) == ("proved", ("lemma",))
+    assert decide(with_mean("exp(a*x^5)", '"a > 0"', "[]")).rests_on == ("lemma",)
+
+
+@pytest.mark.parametrize(
+    ("body", "given"),
+    [("g(x)^2", '"increasing(g(x), x)"'), ("g(x)", ""), ("g(2*x)", '"increasing(g(x), x)"')],
+)
+def test_and_to_no_other(body, given):
+    assert is_argued(with_mean(body, given)) == [False]
+
+
+@pytest.mark.parametrize(
+    ("lemma", "statement", "using"),
+    [
+        ('given = "x > 0"\nstates = "exp(x) > 1"', "exp(y) > 1", "lemma with x = y"),
+        ('integer = "n"\nstates = "n^2 >= n"', "m^2 >= m", "lemma with n = m"),
+        ('given = "x > 0"\nstates = "x + 1 > 1"', "1/y^2 + 1 > 1", "lemma with x = 1/y^2"),
+        ('given = "x > 1"\nstates = "increasing(x*log(x), x)"', "x*log(x) >= 0", "lemma"),
+    ],
+)
+def test_a_lemmas_hypotheses_must_be_met(lemma, statement, using):
+    text = f'[[claim]]\nid = "lemma"\n{lemma}\n[[claim]]\nstates = "{statement}"\nusing = "{using}"'
+    assert is_argued(last(text), glances=True) == [False]
+
+
+def repeating(lemma):
+    """Chebyshev's inequality without its hint, and the same again by citing it."""
+    bare = MEAN.partition("by =")[0]
+    return f'{bare}{lemma}\n{bare.replace("lemma", "again")}using = "lemma"\n'
+
+
+def test_a_claim_is_proved_only_if_what_it_rests_on_is():
+    finding = decide(last(repeating("")))
+    assert (finding.verdict, finding.open) == ("undecided", ("lemma is not proved",))
+
+
+def test_a_quoted_result_is_listed_and_must_not_be_false():
+    text = repeating('not_checkable = "quoted result"')
+    assert decide(last(text)).rests_on == ("lemma (quoted)",)
+    assert decide(last(text.replace("increasing", "decreasing"))).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ('"b"', '"a"', "a circle: . uses . uses ."),
+        ('"a"', "[]", "a circle: a uses a"),
+        ('"c"', "[]", "no claim has the id 'c'"),
+        ('"b with y = 1"', "[]", "b has no y"),
+        ('"b with 3"', "[]", "expected a value such as"),
+    ],
+)
+def test_bad_citations_are_refused(tmp_path, first, second, message):
+    rows = (
+        f'[[claim]]\nid = "{n}"\nstates = "x^2 >= 0"\nusing = {u}\n'
+        for n, u in zip("ab", (first, second), strict=True)
+    )
+    (path := tmp_path / "claims.toml").write_text("".join(rows))
+    with pytest.raises(sp.InputError, match=message):
+        sp.check_file(path)

@@ -1,0 +1,96 @@
+"""Claims about every function. A row is "statement; hypotheses | functions | hints"."""
+
+from pathlib import Path
+
+import pytest
+from proving import is_argued
+
+import shrinkproof as sp
+from shrinkproof.numerics.claims.check import claim_of
+from shrinkproof.numerics.claims.decide import decide
+
+UNIT = "0 <= x <= 1"
+# Each true row is followed by a false one, just outside what its rule needs.
+ROWS = Path(__file__).with_name("functions.txt").read_text()
+PAIRS = [pair.splitlines() for pair in ROWS.split("\n\n")]
+
+
+def over(f, lo=0, hi=1):
+    return f"integral({f}, x, {lo}, {hi})"
+
+
+def claim(row):
+    said, functions, *hints = row.split(" | ")
+    statement, *given = said.split("; ")
+    return claim_of(statement, given, function=functions.split(), by=hints)
+
+
+@pytest.mark.parametrize("index", range(len(PAIRS)))
+def test_a_rule_proves_what_it_covers_and_no_more(index):
+    true, false = map(claim, PAIRS[index])
+    assert is_argued(true, glances=True) == [True]
+    assert is_argued(false) == [False]
+
+
+@pytest.mark.parametrize("index", [5, 13, 15])
+def test_a_witness_names_functions_that_meet_the_hypotheses(index):
+    true, false = (decide(claim(row)) for row in PAIRS[index])
+    assert (true.verdict, false.verdict) == ("proved", "refuted")
+    assert true.points > 0
+    named = {head: str(body) for head, body in false.witness.point.items() if "(" in head}
+    assert sp.check(false.claim.states, UNIT if index > 5 else (), let=named).verdict == "refuted"
+
+
+def test_a_function_is_fitted_to_equations():
+    given = [UNIT, "f(0) == 0", "f(1) == 0"]
+    poincare = f"{over('f(x)^2')} <= {over('diff(f(x), x)^2')}/10.5"
+    assert sp.check(poincare, given, function="f").verdict == "refuted"
+
+
+def test_a_claim_for_every_function_is_never_supported():
+    given = [UNIT, "f(0) == 0"]
+    finding = sp.check(f"{over('f(x)^2')} <= {over('diff(f(x), x)^2')}", given, function="f")
+    assert finding.verdict == "undecided"
+    assert finding.reason.startswith("no proof was found; it held for")
+
+
+def test_hypotheses_that_no_function_meets_prove_nothing():
+    finding = sp.check("f(0) > 1", ["f(x) > 2", "f(x) < 0"], function="f(x)")
+    assert finding.verdict == "undecided"
+    assert finding.reason == "no function was found that meets the hypotheses"
+
+
+def test_a_failed_hint_says_what_is_open():
+    statement = f"{over('f(x)^2')}*{over('g(x)^2')} >= {over('f(x)*g(x)')}^2"
+    finding = sp.check(statement, UNIT, function="f, g", by="correlation(f(x), g(x), 1)")
+    assert finding.open == ("correlation(f(x), g(x), 1) needs that f(x) is monotone in x",)
+
+
+def test_a_hint_serves_a_claim_without_unknown_functions():
+    g = "exp(-x^4)/(1 + a*x^2)"
+    statement = f"{over(f'x*{g}')}^2 <= {over(f'x^2*{g}')}*{over(g)}"
+    assert sp.check(statement, "a > 0", by=f"cauchy_schwarz(x, 1, {g})").verdict == "proved"
+
+
+def test_the_reading_of_the_hypotheses_is_shown():
+    finding = sp.check(f"{over('f(x)')} >= 0", [UNIT, "f(x) >= 0"], function="f")
+    assert finding.assumed == ("f is continuous for 0 <= x <= 1", "f(x) >= 0 for 0 <= x <= 1")
+
+
+@pytest.mark.parametrize(
+    ("statement", "options", "message"),
+    [
+        ("f(1) >= 0", {"given": "f(c) >= 0"}, "may be for every c, or for one"),
+        ("f >= 0", {}, "f is a function, so it needs an argument"),
+        ("f(1, 2) >= 0", {}, "1 argument"),
+        ("f(x) >= 0", {"let": {"f(x)": "x"}}, "let cannot define it"),
+        (f"{over('f(x)')} >= 0", {"given": ["f(x) > 0", "x != 2"]}, "one lower and one upper"),
+        ("f(x) >= 0", {"by": "part(f(x))"}, "unknown hint"),
+        ("f(x) >= 0", {"by": "correlation(f(x), x)"}, "3 or 6 arguments"),
+        ("f(x) >= 0", {"function": "f + 1"}, "a function is a name"),
+        ("h(1/2) >= 0", {"function": "h", "prior": "horseshoe"}, "the prior has its own h"),
+    ],
+)
+def test_bad_input_is_refused(statement, options, message):
+    with pytest.raises(sp.InputError, match=message):
+        sp.check(statement, **{"function": "f", **options})
