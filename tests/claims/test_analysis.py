@@ -260,6 +260,11 @@ SUMS = [
         "sum(exp(-l)*l^j/factorial(j), j, 1, oo) == 1; l > 0",
     ),
     (
+        "exponential series",
+        "sum((j + 1)^2/factorial(j), j, 0, oo) == 5*exp(1)",
+        "sum((j + 1)^13/factorial(j), j, 0, oo) == 27644437*exp(1)",  # That of j^13.
+    ),
+    (
         "binomial theorem",
         "sum(j*binomial(n, j)*q^j*(1 - q)^(n - j), j, 0, n) == n*q; 0 <= q <= 1; n >= 1 | n",
         "sum(binomial(n, j)*q^j*(1 - q)^(n - j), j, 0, n - 1) == 1; 0 < q < 1; n >= 1 | n",

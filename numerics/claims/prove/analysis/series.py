@@ -14,7 +14,7 @@ from .....theory.work import MILLION, at_most
 from ..infinities import has_infinity
 from ..products import coefficients
 from ..reasoner import Premises
-from .kernels import Kernel
+from .kernels import Kernel, monomials
 from .pieces import ONE, ZERO, Piece
 from .sums import indices
 
@@ -141,14 +141,15 @@ def _from_zero(piece: Piece, at: Premises) -> Found | None:
         return None
     kernel, names = found
     needs = stated_condition(record_tree(kernel.needs), names | {"z": z})
-    if not at.holds(needs) or (polynomial != 1 and hi == sy.oo and z == -1):
+    terms = monomials(polynomial, j)  # A high power of a sum is not multiplied out.
+    if terms is None or not at.holds(needs) or (polynomial != 1 and hi == sy.oo and z == -1):
         return None
     # A factor j is z d/dz.
     u = sy.Dummy(real=True)
     whole = term_of(record_tree(kernel.value), names | {"z": u, "w": w})
     moments = (
-        c * reduce(lambda g, _: u * derivative(g, u), range(sy.degree(p, j)), whole)
-        for p, c in coefficients(polynomial, j).items()
+        c * reduce(lambda g, _: u * derivative(g, u), range(degree), whole)
+        for degree, c in terms.items()
     )
     value = sy.Add(*moments)
     at.require(AllOf(*domain(value)).at({u: z}))
