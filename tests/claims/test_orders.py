@@ -25,6 +25,7 @@ def decided(row):
         ("n^(1/n) == exp(O(log(n)/n)) # n -> inf", "n^(1/n) == exp(O(1/n)) # n -> inf"),
         ("n*log(n) == n^(1 + o(1)) # n -> oo", "n*log(n) == n^(1 + O(1/log(n))) # n -> oo"),
         ("1/(1 + x) == 1/(1 + O(x)) # x -> 0", "1/(1 + x) == 1/(1 + o(x)) # x -> 0"),
+        ("1/(n + 9) >= 1/(n + O(1)) # n -> oo", "1/(2*n) >= 1/(n + O(1)) # n -> oo"),
         ("-n^2 <= n*(1 + o(1)) # n -> oo", "-n^2 >= n*(1 + o(1)) # n -> oo"),
         ("n + 1 == o(n^2) + O(1) # n -> oo", "n + 1 == o(n) + O(1) # n -> oo"),
         ("exp(1/x) == o(x) # x -> 0-", "exp(1/x) == o(x) # x -> 0"),
@@ -64,6 +65,9 @@ def test_a_lack_of_uniformity_shows_its_path():
         "x*n == O(1); 0 < x < exp(-n) # n -> oo : x",
         "1/x == O(1); x > 0; x^2 > 1",  # The limit at 0 is out of range.
         "-x <= O(1); x > 0",
+        "1/n^2 >= 1/(1 + O(n)) # n -> oo",  # The divisor may be negative.
+        "1/n >= 1/log(3 + O(1)) # n -> oo",
+        "n^2 == (1 + log(1 + O(1)))^2 # n -> oo",
     ],
 )
 def test_a_true_order_is_not_refuted_outside_its_range(row):
@@ -74,6 +78,17 @@ def test_undoing_an_exponential_drops_no_side():
     finding = decided("x == exp(O(log(abs(x)))) # x -> 0")
     assert finding.verdict == "undecided"
     assert "x > 0 on each side from which x may tend to 0" in finding.reason
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("n == O(1); 0 < n < 5 # n -> oo", "n < 5, which fails as n tends to oo"),
+        ("log(x) == O(1) # x -> -oo", "x > 0, which fails as x tends to -oo"),
+    ],
+)
+def test_a_limit_out_of_reach_names_the_condition_in_its_way(row, cause):
+    assert cause in decided(row).reason
 
 
 def test_a_bound_on_a_supremum_is_searched_like_any_other():
@@ -98,6 +113,8 @@ def test_the_names_of_the_new_forms_are_still_variables():
         ("O(x) == x # x -> 0", "only on the right"),
         ("x != O(x) # x -> 0", "cannot follow"),
         ("x == sin(O(x)) # x -> 0", "may stand in sums and products"),
+        ("-n == exp(log(1 + O(n))) # n -> oo", "that cancels"),
+        ("-n == sqrt(1 + O(n))^2 # n -> oo", "that cancels"),
         ("x == integral(O(t), t, 0, x) # x -> 0", "cannot stand inside"),
         ("x > 0; x == O(1)", "can only be claimed"),
         ("x == O(1) or x > 0 # x -> 0", "can only be claimed"),

@@ -9,13 +9,18 @@ from ..formulas.syntax import Node, parse
 from ..formulas.terms import IDLE, Binder, Eventually, Term, terms_in
 from .claim import Claim
 from .grammar import Scope, StatementBuilder, symbol
-from .orders import EVENTUALLY, Presumed, read_approach
+from .orders import EVENTUALLY, OneBranch, Presumed, read_approach
 
 
 class _OnEachSide(Relation):
     def _sympystr(self, printer: object) -> str:
         body, x, _, place = self.left.args[:4]
         return f"{body} on each side from which {x.name} may tend to {formula_text(place)}"
+
+
+class _OnOneBranch(Relation):
+    def _sympystr(self, printer: object) -> str:
+        return "O and o to leave a divisor, or the base of a power, positive"
 
 
 def eventually(
@@ -28,6 +33,8 @@ def eventually(
     if condition.has(Monotone) and claim.tends:
         raise InputError("monotonicity cannot be claimed in the end; claim the sign of a diff")
     known = [leaf for hypothesis in hypotheses for leaf in conjuncts(hypothesis)]
+    branches = [need.args for need in scope.needs if isinstance(need, OneBranch)]
+    scope.needs[:] = [need for need in scope.needs if not isinstance(need, OneBranch)]
     presumed = [need.args[0] for need in scope.needs if isinstance(need, Presumed)]
     typed = [need for need in scope.needs if not isinstance(need, Presumed)]
     parts, needs = conjuncts(condition), list(dict.fromkeys((*typed, *presumed)))
@@ -68,6 +75,9 @@ def eventually(
 
     if not (sides or place.is_infinite):
         scope.needs += _on_each_side(presumed, [*ranges, *typed], x, place, names)
+    for enough, necessary in branches:
+        most = term(necessary) if necessary.args else sy.S.One
+        scope.needs.append(_OnOneBranch("==", term(enough), most))
     built = AllOf(*outside, *(Relation("==", term(part), 1) for part in parts))
     variables = (Node("name", 0, name.name) for name in (*[x] * bool(claim.tends), *names))
     call = Node("call", 0, EVENTUALLY, (tree, *variables))

@@ -27,7 +27,7 @@ from ..formulas.functions import power, substitute
 from ..formulas.syntax import Node, parse
 from ..formulas.terms import Integral, Limit, Slope, Sum, Supremum, Term, Vocabulary, terms_in
 from .lets import MONOTONE, MOST_PARTS, Lets, typed_name
-from .orders import ORDERS, Size, dominated, has_order
+from .orders import ORDERS, Size, dominated, has_order, loses_a_sign
 
 _MOST_DERIVATIVES = 12
 _SHARES = (sy.Rational(1, 11), sy.Rational(10, 11))
@@ -142,6 +142,8 @@ class StatementBuilder(FormulaBuilder):
         with self.scope.gathering() as needs:
             sides = [*map(self.term, node.children)]
         unknowns = [e for e in self.scope.sizes if sides[-1].has(e)]
+        if any(loses_a_sign(sides[-1], unknown, AllOf(*needs)) for unknown in unknowns):
+            raise node.fault("O and o cannot stand in a log or a root that cancels,")
         self.scope.needs += (need for need in needs if not need.has(*self.scope.sizes))
         links: list[Condition] = []
         for op, (left, right) in zip(node.text.split(), pairwise(sides), strict=True):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import sympy as sy
 
 from ..errors import InputError
-from ..formulas.branches import Abs
-from ..formulas.conditions import AllOf, AnyOf, Condition, Dominated, Relation
+from ..formulas.branches import Abs, Min
+from ..formulas.conditions import AllOf, AnyOf, Condition, Dominated, Relation, conjuncts
 from ..formulas.functions import exp, power, substitute
 from ..formulas.syntax import Node, parse
 
@@ -39,6 +39,10 @@ class Presumed(AllOf):
     """What a rewriting needs. The statement has a meaning where it fails, so it picks no side."""
 
 
+class OneBranch(AllOf):
+    """(enough, necessary): two rewritings of one relation, which is settled only if they agree."""
+
+
 def read_approach(text: str) -> Approach:
     """
     >>> found = read_approach("tau -> 0+")
@@ -55,16 +59,26 @@ def has_order(tree: Node) -> bool:
     return any(node.kind == "call" and node.text in ORDERS for node in tree.walk())
 
 
+def loses_a_sign(f: sy.Expr, unknown: sy.Expr, needs: Condition) -> bool:
+    """As exp(log(1 + O(1))) is positive, and the 1 + O(1) that SymPy makes of it is not."""
+    signs = (need for need in conjuncts(needs) if isinstance(need, Relation) and need.op != "!=")
+    is_limited = any(need.has(unknown) and not need.gap.is_positive for need in signs)
+    return is_limited and not any(part.args[0].has(unknown) for part in f.atoms(sy.log, sy.Pow))
+
+
 def dominated(
     op: str, left: sy.Expr, right: sy.Expr, sizes: Mapping[sy.Expr, Size]
 ) -> tuple[Dominated, list[Condition]]:
     """Each of the `sizes` stands once on the right. Also what the rewriting needs, in the end.
 
-    An exponential, a logarithm or a power around them is undone on both sides.
+    An exponential, a logarithm or a power around them is undone on both sides. That takes the base
+    of a power to be positive, so a relation that fails may yet hold with a negative one.
     """
     needs: list[Condition] = []
+    bases: list[sy.Expr] = []
     way, unknowns = _WAYS[op], [e for e in sizes if right.has(e)]
     while (terms := _multilinear(right, unknowns)) is None:
+        bases += [right.base] if _gains_from_a_negative_base(right, unknowns, way) else []
         left, right, rises, more = _undone(left, right, unknowns, way)
         way, needs = way * rises, needs + more
     main = terms.pop((), sy.S.Zero)
@@ -78,7 +92,21 @@ def dominated(
     if op in ("<", ">"):  # Where the sizes are 0, they leave no room.
         room = (Relation("!=", size) for size in (big, little) if size != 0)
         needs.append(AnyOf(*room, Relation(">" if way < 0 else "<", left, main)))
-    return Dominated(left, main, big, little, way), [Presumed(need) for need in needs]
+    enough, needs = Dominated(left, main, big, little, way), [*map(Presumed, needs)]
+    if bases == [right]:  # The base reaches the left side, or else -main.
+        needs.append(OneBranch(enough, Dominated(Min(left, 2 * main), main, big, little, way)))
+    elif bases:
+        needs.append(OneBranch(enough, AllOf()))
+    return enough, needs
+
+
+def _gains_from_a_negative_base(f: sy.Expr, unknowns: list[sy.Expr], way: int) -> bool:
+    """Whether f is a power that may meet a positive left side in no other way."""
+    if not f.is_Pow or f.exp.has(*unknowns) or f.exp.is_integer is False or f.base.is_nonnegative:
+        return False
+    if not f.exp.is_odd and _multilinear(f.base, unknowns) is None:
+        return True  # Unlike a sum of orders, it may reach further below its centre than above.
+    return way < 0 and not f.exp.is_even and f.exp.could_extract_minus_sign()
 
 
 def _multilinear(f: sy.Expr, unknowns: list[sy.Expr]) -> dict[tuple[sy.Expr, ...], sy.Expr] | None:

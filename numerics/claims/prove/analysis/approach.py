@@ -168,6 +168,13 @@ def paths_of(term: Term, at: Premises) -> list[Path]:
         for side in ([-int(sy.sign(place))] if place.is_infinite else [-1, 1])
     )
     germs = at.germs()
-    if found := [path for path in paths if all(germs.eventually(path.along(n)) for n in needs)]:
+    unmet = {
+        path: next((need for need in needs if not germs.eventually(path.along(need))), None)
+        for path in paths
+    }
+    if found := [path for path, need in unmet.items() if need is None]:
         return found
-    raise UndefinedError(f"{x.name} cannot tend to {formula_text(place)} within its range")
+    wanted = AllOf(*dict.fromkeys(unmet.values()))
+    raise UndefinedError(
+        f"it needs {wanted}, which fails as {x.name} tends to {formula_text(place)}"
+    )
