@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 import sympy as sy
@@ -42,7 +42,10 @@ class Specimen(NamedTuple):
 
 
 def specimens(general: General) -> Iterator[Specimen]:
-    """A parameter that the laws hold stays free, if they are met for all its values."""
+    """A parameter that the laws hold stays free, if they are met for all its values.
+
+    No function depends on a name that the claim varies: there, a number takes that name's place.
+    """
     problem = general.problem
     said = Region((), problem.integers).given(*(h.condition for h in problem.hypotheses))
     plain = said.given(*problem.facts).closed()
@@ -52,9 +55,12 @@ def specimens(general: General) -> Iterator[Specimen]:
 
     def met() -> Iterator[Specimen]:
         for bodies in islice(_choices(general, at), _MOST_TRIED):
-            values = next((own for own in settings if _meets(general, bodies, own, at)), None)
-            if values is not None:
-                yield _specimen(general, bodies, values)
+            varied = general.varied & sy.Tuple(*bodies.values()).free_symbols
+            for numbers, values in product(_points(plain, varied, 1) if varied else [{}], settings):
+                fixed = {name: instance(body, numbers | values) for name, body in bodies.items()}
+                if _meets(general, fixed, values, at):
+                    yield _specimen(general, fixed, values)
+                    break
 
     return islice(met(), _MOST)
 
@@ -63,15 +69,18 @@ def _settings(general: General, region: Region) -> list[Bodies]:
     laws = laws_of(general)
     names = set[sy.Symbol]().union(*(law.states.free_symbols - {law.x} for law in laws))
     names -= {unknown.name for unknown in general.unknowns}
-    points = ({x: rational(point[x]) for x in names} for point in samples(region, names))
-    return [*islice(points, _SETTINGS if names else 0)]
+    return _points(region, frozenset(names), _SETTINGS if names else 0)
+
+
+def _points(region: Region, names: frozenset[sy.Symbol], most: int) -> list[Bodies]:
+    points = ({x: rational(point[x]) for x in names} for point in samples(region, {*names}))
+    return [*islice(points, most)]
 
 
 def _meets(general: General, bodies: Bodies, values: Bodies, at: Premises) -> bool:
     there = Premises(at.prover, at.region.at(values))
-    fixed = {name: instance(body, values) for name, body in bodies.items()}
     with suppress(*OBSTACLES), at_most(_STEPS):
-        there.quietly(require_functions, general, values, fixed, (), there)
+        there.quietly(require_functions, general, values, bodies, (), there)
         return True
     return False
 
@@ -153,14 +162,16 @@ def _fitted(
 
 def _specimen(general: General, bodies: Bodies, values: Bodies) -> Specimen:
     claim, shown = general.plain, {}
-    lets, priors = {x.name: formula_text(value) for x, value in values.items()}, claim.priors
+    lets = {x.name: formula_text(value) for x, value in values.items()}
+    equations = [f"{x} == {lets.pop(x.name)}" for x in sy.ordered(general.varied & {*values})]
+    claim, priors = replace(claim, given=(*claim.given, *equations)), claim.priors
     for name, x, _ in general.unknowns:
         if general.has_unknown_prior and name.name == "h":
             h = formula_text(instance(bodies[name], {Z: KAPPA}))
             priors = tuple(UNKNOWN_H.sub(f"h={h}", prior) for prior in priors)
             continue
         own = x if x.name.isidentifier() else _unused(bodies[name])
-        shown[f"{name}({own})"] = body = instance(bodies[name], {**values, Z: own})
+        shown[f"{name}({own})"] = body = instance(bodies[name], {Z: own})
         lets[f"{name}({own})"] = formula_text(body)
     let = (*claim.let, *lets.items())
     alone = replace(claim, functions=(), hints=(), uses=(), lemmas=(), let=let, priors=priors)

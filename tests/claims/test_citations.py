@@ -59,6 +59,28 @@ def test_a_lemmas_hypotheses_must_be_met(lemma, statement, using):
     assert is_argued(last(text), glances=True) == [False]
 
 
+@pytest.mark.parametrize(
+    ("lemma", "statement", "using"),
+    [
+        ("increasing(c + f(x), c)", "f(0) <= f(1)", "lemma with c = 0"),
+        ("f(y)^2 >= 0", "y >= 0", "lemma with f(x) = sqrt(x)"),
+        ("f(x + y)^2 >= 0", "y + f(1/2)^2 >= -1", "lemma with f(x) = sqrt(x), x = 1"),
+    ],
+)
+def test_a_lemma_gives_no_more_than_it_says(lemma, statement, using):
+    text = f"""
+        function = "f(x)"
+        given = "0 <= x <= 1"
+        [[claim]]
+        id = "lemma"
+        states = "{lemma}"
+        [[claim]]
+        states = "{statement}"
+        using = "{using}"
+    """
+    assert is_argued(last(text)) == [False]
+
+
 def repeating(lemma):
     """Chebyshev's inequality without its hint, and the same again by citing it."""
     bare = MEAN.partition("by =")[0]

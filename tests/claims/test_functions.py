@@ -47,6 +47,18 @@ def test_a_function_is_fitted_to_equations():
     assert sp.check(poincare, given, function="f").verdict == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("statement", "given", "let"),
+    [
+        (f"diff({over('f(x)', 0, 'b')}, b) == f(b)", ["0 <= x <= 2*b", "b > 0"], {}),
+        ("sum(f(j), j, 1, 2) >= 2*j", ["f(x) >= j"], {}),
+        ("F(-5) >= c", ["f(x) >= c"], {"F(c)": "f(0)"}),
+    ],
+)
+def test_a_function_stays_as_it_is_while_a_name_varies(statement, given, let):
+    assert sp.check(statement, given, function="f(x)", let=let).verdict == "proved"
+
+
 def test_a_claim_for_every_function_is_never_supported():
     given = [UNIT, "f(0) == 0"]
     finding = sp.check(f"{over('f(x)^2')} <= {over('diff(f(x), x)^2')}", given, function="f")
@@ -81,6 +93,7 @@ def test_the_reading_of_the_hypotheses_is_shown():
     ("statement", "options", "message"),
     [
         ("f(1) >= 0", {"given": "f(c) >= 0"}, "may be for every c, or for one"),
+        ("f(1) >= 0", {"given": "increasing(t*f(x), t)", "function": "f(x)"}, "one variable"),
         ("f >= 0", {}, "f is a function, so it needs an argument"),
         ("f(1, 2) >= 0", {}, "1 argument"),
         ("f(x) >= 0", {"let": {"f(x)": "x"}}, "let cannot define it"),

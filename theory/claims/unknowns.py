@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..formulas.arbitrary import Arbitrary, calls_in, function_name
 from ..formulas.conditions import AllOf, Condition, Monotone
 from ..formulas.syntax import Node, parse
+from ..formulas.terms import Eventually
 from .claim import Claim
 from .display import written
 from .grammar import Scope, StatementBuilder, symbol
@@ -50,12 +51,16 @@ class Unknown(NamedTuple):
 
 @dataclass(frozen=True)
 class General:
-    """`plain` is the claim without its `standing` hypotheses, and `problem` is that, parsed."""
+    """`plain` is the claim without its `standing` hypotheses, and `problem` is that, parsed.
+
+    The claim moves or binds the `varied` names while its functions stay as they are.
+    """
 
     plain: Claim
     problem: Problem
     unknowns: tuple[Unknown, ...]
     standing: tuple[Standing, ...]
+    varied: frozenset[sy.Symbol] = frozenset()
 
     @property
     def names(self) -> set[sy.Symbol]:
@@ -111,7 +116,29 @@ def read_general(claim: Claim, subject: Subject) -> General:
         Unknown(f, symbol(x), max((call.order for call in calls if call.function == f), default=0))
         for f, x in ((function_name(name), x) for name, x in variables.items())
     )
-    return General(plain, problem, tuple(unknowns), standing)
+    varied = _varied(claim, [*goals, *given.values()], problem, lets)
+    return General(plain, problem, tuple(unknowns), standing, varied)
+
+
+def _varied(claim: Claim, trees: list[Node], problem: Problem, lets: Lets) -> frozenset[sy.Symbol]:
+    """The variables of the forms, orders and let functions that hold an unknown function."""
+
+    def holds_one(tree: Node) -> bool:
+        return any(_uses(name, claim, tree) for name in claim.function_names)
+
+    names: list[str] = []
+    for node in (node for tree in trees for node in tree.walk()):
+        if _binds(node) and holds_one(node.children[0]):
+            names.append(node.children[1].text)
+        elif node.kind == "let" and holds_one(node):
+            names += lets.definitions[node.text.partition("(")[0]][0]
+    for order in _everything(problem, ()).atoms(Eventually):
+        names += (x.name for x in order.bound_symbols)
+    return frozenset(symbol(typed_name(name)) for name in names)
+
+
+def _binds(node: Node) -> bool:
+    return node.kind == "call" and node.text in (*BINDERS, *MONOTONE) and len(node.children) > 1
 
 
 def _everything(problem: Problem, standing: tuple[Standing, ...]) -> Condition:
@@ -149,7 +176,7 @@ def _free(tree: Node) -> set[str]:
     """The variable of `increasing` and its kin counts as bound."""
     if tree.kind == "name":
         return {typed_name(tree.text)}
-    if tree.kind == "call" and tree.text in (*BINDERS, *MONOTONE) and len(tree.children) > 1:
+    if _binds(tree):
         body, x, *others = tree.children
         return (_free(body) - _free(x)).union(*map(_free, others))
     return set[str]().union(*map(_free, tree.children))
@@ -201,9 +228,9 @@ def _variable(head: Node, claim: Claim, goals: list[Node], given: list[Node]) ->
 def _for_every(tree: Node, variables: dict[str, str], claim: Claim) -> str:
     """The name over which a hypothesis ranges, if any."""
     used = [x for name, x in variables.items() if _uses(name, claim, tree)]
-    names = sorted({*used} & _free(tree))
+    names = {*used} & _free(tree)
     if used and (own := _own_variable(tree)):
-        return own
+        names.add(own)
     if len(names) > 1:
         raise InputError(f"{claim.place}give the functions in {written(tree)} one variable")
     return "".join(names)

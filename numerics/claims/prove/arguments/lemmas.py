@@ -18,7 +18,7 @@ from ..analysis.pieces import fresh
 from ..reasoner import Premises
 from .assumptions import assume
 from .knowledge import Law, OpenError, Stretch, knowledge
-from .obligations import Values, establish, placed, require_functions
+from .obligations import Values, establish, has_values, placed, require_functions
 from .stein import by_stein
 from .stretches import laws_of, stretch_of
 
@@ -52,16 +52,22 @@ def facts_from(
         given = [condition for condition in given if x not in condition.free_symbols]
         given.append(Relation("<", stretch.lo.place, stretch.hi.place))
     at.quietly(require_functions, general, values, bodies, facts, at)
+    at.quietly(establish, has_values(AllOf(*given), values, bodies), facts, at)
     at.quietly(establish, instance(AllOf(*given), values, bodies), facts, at)
 
     plain, universal = [], []
     for part in said:
         ranging = [x for x in stretches if x in part.free_symbols]
-        if len(ranging) == 1:
+        if len(ranging) > 1 or (isinstance(part, Monotone) and ranging != [part.args[2]]):
+            continue
+        if ranging:
             x = fresh(ranging[0].name, at, *values.values(), *bodies.values())
-            states = instance(part, {**values, ranging[0]: x}, bodies)
-            universal.append(Law(states, x, placed(stretches[ranging[0]], values)))
-        elif not ranging and not isinstance(part, Monotone):
+            there, stretch = {**values, ranging[0]: x}, placed(stretches[ranging[0]], values)
+            inside = at.given(stretch.holding(x))
+            at.quietly(establish, has_values(part, there, bodies), facts, inside)
+            universal.append(Law(instance(part, there, bodies), x, stretch))
+        else:
+            at.quietly(establish, has_values(part, values, bodies), facts, at)
             plain.append(instance(part, values, bodies))
     fixed = (need for need in needs if need.free_symbols.isdisjoint(stretches))
     knowledge(at).granted.update(instance(need, values, bodies) for need in fixed)

@@ -7,8 +7,9 @@ import sympy as sy
 from .....theory.asymptotics.germs import NoGermError
 from .....theory.claims.unknowns import General, Slow
 from .....theory.errors import UndefinedError
-from .....theory.formulas.arbitrary import Arbitrary, instance
-from .....theory.formulas.conditions import AnyOf, Condition, Monotone, Relation, conjuncts
+from .....theory.formulas.arbitrary import Arbitrary, Z, calls_in, instance
+from .....theory.formulas.conditions import AllOf, AnyOf, Condition, Monotone, Relation, conjuncts
+from .....theory.formulas.domains import domain
 from .....theory.formulas.terms import Term
 from ....enclosures.region import Edge
 from ..analysis.pieces import fresh
@@ -56,6 +57,18 @@ def placed(stretch: Stretch, values: Values) -> Stretch:
     return Stretch(*(Edge(instance(place, values), is_closed) for place, is_closed in stretch))
 
 
+def has_values(condition: Condition, values: Values, bodies: Values) -> Condition:
+    """That each body is defined where it is called, as an unknown function is beyond its range."""
+    return AllOf(
+        *(
+            instance(need, {Z: instance(call.place, values, bodies)})
+            for call in calls_in(condition)
+            if call.function in bodies and call.place.free_symbols <= condition.free_symbols
+            for need in domain(bodies[call.function])
+        )
+    )
+
+
 def require_functions(
     general: General, values: Values, bodies: Values, facts: Sequence[Condition], at: Premises
 ) -> None:
@@ -69,8 +82,9 @@ def require_functions(
             f = slope(f, x, whole)
         require_continuous(f, x, whole)
     for states, own, stretch in laws_of(general):
-        law = Law(instance(states, {**values, own: x}, bodies), x, placed(stretch, values))
-        _require_law(law, facts, at)
+        there = {**values, own: x}
+        states = AllOf(has_values(states, there, bodies), instance(states, there, bodies))
+        _require_law(Law(states, x, placed(stretch, values)), facts, at)
 
 
 def _require_law(law: Law, facts: Sequence[Condition], at: Premises) -> None:
