@@ -81,6 +81,21 @@ def test_a_lemma_gives_no_more_than_it_says(lemma, statement, using):
     assert is_argued(last(text)) == [False]
 
 
+def test_minimax_gives_steins_condition_only_if_it_was_proved_from_it():
+    text = """
+        function = "h"
+        given = ["minimax", "a > -p/2", "limit(H(t), t, 0, right) == 0"]
+        [[claim]]
+        id = "lemma"
+        states = "minimax and 0*log(2 + sin(w)) == 0"
+        [[claim]]
+        given = "w > 0"
+        states = "Delta(w) >= 0"
+        using = "lemma"
+    """
+    assert is_argued(last(text)) == [False]
+
+
 def repeating(lemma):
     """Chebyshev's inequality without its hint, and the same again by citing it."""
     bare = MEAN.partition("by =")[0]

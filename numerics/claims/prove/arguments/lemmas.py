@@ -82,7 +82,8 @@ def _content(lemma: Lemma) -> tuple[list[Condition], list[Condition], list[Condi
     needs = [need for goal in problem.goals for need in goal.needs]
     given = [part for h in problem.hypotheses for part in conjuncts(h.condition)]
     if general.has_unknown_prior and not lemma.is_quoted:  # It can be proved in no other way.
-        said, given = by_stein(said, given, general) or (said, given)
+        if symbol("w") not in AllOf(*needs).free_symbols:  # Else the prover did not restate it.
+            said, given = by_stein(said, given, general) or (said, given)
         needs = [need for need in needs if not need.has(Opaque)]
     used = general.names | AllOf(*needs, *said).free_symbols
     used |= {symbol(x.name) for term in AllOf(*said).atoms(Binder) for x in term.bound_symbols}
