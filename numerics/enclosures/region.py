@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import sympy as sy
@@ -29,7 +29,7 @@ class Region:
 
     @property
     def symbols(self) -> set[sy.Symbol]:
-        return set().union(*(condition.free_symbols for condition in self.conditions))
+        return set().union(*(condition.names for condition in self.conditions))
 
     def given(self, *more: Condition) -> "Region":
         leaves = (leaf for condition in more for leaf in conjuncts(condition))
@@ -54,17 +54,13 @@ class Region:
 
     def around(self, symbols: set[sy.Symbol]) -> "Region":
         """Only the conditions that reach these names, directly or through one another."""
-        linked = self.keeping(c for c in self.conditions if c.free_symbols & symbols)
+        linked = self.keeping(c for c in self.conditions if c.names & symbols)
         return linked if linked.symbols <= symbols else self.around(symbols | linked.symbols)
 
     def linear(self) -> Iterator[tuple[Relation, sy.Symbol, sy.Rational, sy.Expr]]:
         """(relation, x, c, rest) wherever a relation's gap is c x + rest, for a rational c."""
         for relation in self.conditions:
-            if isinstance(relation, Relation) and not relation.has(Term, sy.oo, -sy.oo):
-                for x in sorted(relation.gap.free_symbols, key=str):
-                    rest, part = relation.gap.as_independent(x, as_Add=True)
-                    if (c := part / x).is_Rational:
-                        yield relation, x, c, rest
+            yield from _linear(relation)
 
     def edges(self, x: sy.Symbol) -> tuple[list[Edge], list[Edge]]:
         """The lower and the upper bounds that linear hypotheses put on x."""
@@ -80,22 +76,35 @@ class Region:
                     edges.append(Edge(-rest / c, 0 in signs))
         return found
 
-    @cached_property
-    def _box(self) -> dict[sy.Symbol, Interval]:
-        box = dict.fromkeys(sorted(self.symbols, key=str), WHOLE)
-        with working_precision(LADDER[0]):
-            for choice in (c for c in self.conditions if isinstance(c, AnyOf) and c.args):
-                ways = [Region((), self.integers).given(way).box(box) for way in choice.args]
-                for x in choice.free_symbols:
-                    box[x] &= Interval(min(w[x].lo for w in ways), max(w[x].hi for w in ways))
-            for relation, x, c, rest in [*self.linear()] * _ROUNDS:
-                signs = {s * int(sy.sign(c)) for s in relation.signs}
-                box[x] &= _beyond(interval_of(-rest / c, box), signs, x in self.integers)
-        return box
-
     def box(self, symbols: Iterable[sy.Symbol]) -> dict[sy.Symbol, Interval]:
         """Intervals that enclose the region."""
-        return {x: self._box.get(x, WHOLE) for x in sorted(symbols, key=str)}
+        whole = _box(self)
+        return {x: whole.get(x, WHOLE) for x in sorted(symbols, key=str)}
+
+
+@lru_cache(maxsize=4096)
+def _linear(relation: Condition) -> list[tuple[Relation, sy.Symbol, sy.Rational, sy.Expr]]:
+    found = []
+    if isinstance(relation, Relation) and not relation.has(Term, sy.oo, -sy.oo):
+        for x in sorted(relation.gap.free_symbols, key=str):
+            rest, part = relation.gap.as_independent(x, as_Add=True)
+            if (c := part / x).is_Rational:
+                found.append((relation, x, c, rest))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _box(region: Region) -> dict[sy.Symbol, Interval]:
+    box = dict.fromkeys(sorted(region.symbols, key=str), WHOLE)
+    with working_precision(LADDER[0]):
+        for choice in (c for c in region.conditions if isinstance(c, AnyOf) and c.args):
+            ways = [Region((), region.integers).given(way).box(box) for way in choice.args]
+            for x in choice.free_symbols:
+                box[x] &= Interval(min(w[x].lo for w in ways), max(w[x].hi for w in ways))
+        for relation, x, c, rest in [*region.linear()] * _ROUNDS:
+            signs = {s * int(sy.sign(c)) for s in relation.signs}
+            box[x] &= _beyond(interval_of(-rest / c, box), signs, x in region.integers)
+    return box
 
 
 def _beyond(edge: Interval, signs: set[int], is_integer: bool) -> Interval:

@@ -1,6 +1,7 @@
 """Conditions, and values by cases. Unlike SymPy's relations, these never decide themselves."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
 from typing import Any, Self, cast
 
 import sympy as sy
@@ -20,7 +21,11 @@ _SIGNS = {"==": {0}, "!=": {-1, 1}, "<": {1}, ">": {1}, "<=": {0, 1}, ">=": {0, 
 class Condition(sy.Basic):  # type: ignore[misc]
     @property
     def free_symbols(self) -> set[sy.Symbol]:
-        return set(names_of(self))
+        return set(self.names)
+
+    @cached_property
+    def names(self) -> frozenset[sy.Symbol]:
+        return names_of(self)
 
     def negated(self) -> "Condition":
         dual = AnyOf if isinstance(self, AllOf) else AllOf
@@ -51,7 +56,7 @@ class Condition(sy.Basic):  # type: ignore[misc]
 class Relation(Condition):
     def __new__(cls, op: str | Str, left: Any, right: Any = 0) -> Self:
         sides = (sy.sympify(side, strict=True) for side in (left, right))
-        return cast("Self", super().__new__(cls, Str(str(op)), *sides))
+        return cast("Self", _relation(cls, op if isinstance(op, str) else op.name, *sides))
 
     @property
     def op(self) -> str:
@@ -65,7 +70,7 @@ class Relation(Condition):
     def right(self) -> sy.Expr:
         return self.args[2]
 
-    @property
+    @cached_property
     def gap(self) -> sy.Expr:
         """The side said to be larger, less the other."""
         return self.right - self.left if "<" in self.op else self.left - self.right
@@ -82,6 +87,12 @@ class Relation(Condition):
 
     def _sympystr(self, printer: Any) -> str:
         return f"{formula_text(self.left)} {self.op} {formula_text(self.right)}"
+
+
+@lru_cache(maxsize=8192)
+def _relation(cls: type, op: str, left: sy.Expr, right: sy.Expr) -> sy.Basic:
+    """Equal relations are one object, which is quick to compare and keeps what it has derived."""
+    return sy.Basic.__new__(cls, Str(op), left, right)
 
 
 class AllOf(Condition):

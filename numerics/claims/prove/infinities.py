@@ -6,11 +6,13 @@ from ....theory.errors import UndefinedError
 from ....theory.formulas.conditions import Condition, Relation
 from ....theory.formulas.terms import Term
 
+_NOT_FINITE = {sy.oo, -sy.oo, sy.nan, sy.zoo}
+
 
 def has_infinity(f: sy.Basic) -> bool:
     """Outside its terms, whose ranges may be infinite."""
     if f.is_Atom:
-        return f in (sy.oo, -sy.oo, sy.nan, sy.zoo)
+        return f in _NOT_FINITE
     return not isinstance(f, Term) and any(map(has_infinity, f.args))
 
 

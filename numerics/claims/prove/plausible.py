@@ -7,6 +7,7 @@ import sympy as sy
 from flint import arb
 
 from ....theory.formulas.conditions import AllOf, Condition
+from ....theory.formulas.symbols import names_of
 from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
@@ -73,8 +74,8 @@ def _ends(region: Region, x: sy.Symbol, point: Balls) -> tuple[arb, arb]:
     ends = [*region.box([x])[x][:2]]
     for index, tighter in enumerate((max, min)):
         for edge in region.edges(x)[index]:
-            if edge.place.free_symbols and edge.place.free_symbols <= point.keys():
-                inputs = {y: point[y] for y in sy.ordered(edge.place.free_symbols)}
+            if (names := names_of(edge.place)) and names <= point.keys():
+                inputs = {y: ball for y, ball in point.items() if y in names}
                 ends[index] = tighter(ends[index], ball_at(edge.place, inputs).mid())
     return ends[0], ends[1]
 

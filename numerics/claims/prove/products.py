@@ -79,9 +79,8 @@ def product_of(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
     Sums go over a common denominator, and a power of a product is split where the signs are known.
     """
     product = _product(elementary(f, at.known_sign), x, at)
-    constant, product.exponent = spread(product.exponent, x).as_independent(x, as_Add=True)
-    product.constant *= exp(constant)
-    return product
+    constant, exponent = spread(product.exponent, x).as_independent(x, as_Add=True)
+    return Product(product.constant * exp(constant), dict(product.powers), exponent)
 
 
 def spread(f: sy.Expr, x: sy.Symbol) -> sy.Expr:
@@ -93,8 +92,8 @@ def coefficients(f: sy.Expr, x: sy.Symbol) -> dict[sy.Expr, sy.Expr]:
     """f as a sum of c g(x): the c of each g.
 
     >>> x, a = sy.symbols("x a", real=True)
-    >>> coefficients((x + a) ** 2 / (1 + x) + 3, x)
-    {1: 3, x**2/(x + 1): 1, x/(x + 1): 2*a, 1/(x + 1): a**2}
+    >>> sorted(coefficients((x + a) ** 2 / (1 + x) + 3, x).items(), key=str)
+    [(1, 3), (1/(x + 1), a**2), (x**2/(x + 1), 1), (x/(x + 1), 2*a)]
     """
     if x not in f.free_symbols:
         return {} if f == 0 else {sy.S.One: f}
@@ -127,7 +126,7 @@ def _product(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
     if f.is_Pow:
         return _of_power(f, x, at)
     if f.is_Add:
-        return _of_sum(f, x, at)
+        return at.once(_of_sum, f, x, at)
     if isinstance(f, sy.Abs) and (sign := at.known_sign(f.args[0])):
         return _product(sign * f.args[0], x, at)
     f = _tidy(f, x, at)

@@ -15,6 +15,7 @@ from ....theory.formulas.terms import Integral, Sum, Term, holds_a_property
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
 from ...enclosures.zeros import WHOLE_LINE, inward, located, roots, simplest_between
+from .rates import where_exponents_cross
 from .sampling import SIMPLE, Sampler
 
 _MOST_SIMPLE = 250
@@ -41,7 +42,8 @@ def probes(sampler: Sampler) -> Iterator[Point]:
     if task.condition.has(Integral, Sum):
         yield from islice(filter(sampler.admits, _layers(sampler)), _MOST_TIES)
     yield from islice(_along_edges(sampler), _MOST_TIES if task.is_costly else None)
-    yield from islice(_along_rays(sampler), _MOST_SUSPECTS if task.is_costly else None)
+    for relation in task.condition.relations():
+        yield from where_exponents_cross(relation, sampler)
     if task.condition.has(*STEPS):
         yield from islice(filter(sampler.admits, _beside_jumps(sampler)), _MOST_SIMPLE)
     for start in sampler.found[:1] if task.edges_of_terms else ():
@@ -102,16 +104,6 @@ def _along_edges(sampler: Sampler) -> Iterator[Point]:
                     place = substitute(edge.place, {**start, y: far}) + side
                     if place.is_Rational and sampler.admits(point := {**start, y: far, x: place}):
                         yield point
-
-
-def _along_rays(sampler: Sampler) -> Iterator[Point]:
-    """An exponent such as n f(k/n) shows itself only when the names grow in proportion."""
-    box = sampler.region.box(sampler.task.symbols)
-    free = [x for x, span in box.items() if not span.ball.is_finite()]
-    for start in sampler.found[:_MOST_SIMPLE] if len(free) > 1 else ():
-        if all(start[x].is_Rational and abs(start[x]) < _LARGE for x in free):
-            far = ({**start, **{x: scale * start[x] for x in free}} for scale in _FAR_OUT[:2])
-            yield from filter(sampler.admits, far)
 
 
 def _beside_jumps(sampler: Sampler) -> Iterator[Point]:
