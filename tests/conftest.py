@@ -1,5 +1,6 @@
 import gc
 import json
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -18,6 +19,14 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # A long session's caches make each full collection slow.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    slow = set(Path(__file__).with_name("slow.txt").read_text(encoding="utf-8").splitlines())
+    for item in items:
+        if item.nodeid in slow:
+            item.add_marker(pytest.mark.slow)
 
 
 class Outcome(NamedTuple):

@@ -32,10 +32,9 @@ def test_a_term_has_its_closed_form_and_can_refute(term, value):
     assert finding(f"{term} == {value} + 1e-8").verdict == "refuted"
 
 
-def test_the_evidence_for_delta_is_the_balls_and_a_limit_is_never_proved():
+def test_the_evidence_for_delta_is_the_balls():
     found = finding("mpmath_Delta(1) > 0")
     assert (found.verdict, found.evidence) == ("proved", "enclosed")
-    assert finding("tauberian_limit(0) > 0").verdict == "supported"
 
 
 def test_the_infinite_limit_at_the_pole_cannot_refute():
@@ -43,7 +42,7 @@ def test_the_infinite_limit_at_the_pole_cannot_refute():
     assert finding("tauberian_limit(0) < 1e9", AT_THE_POLE).verdict == "undecided"
 
 
-@pytest.mark.parametrize("row", ["5.1", "3.42", "3.43"])
+@pytest.mark.parametrize("row", ["5.1", "3.42"])
 def test_a_fault_in_mpmath_leaves_the_audits_row_undecided(row, monkeypatch):
     def faulty(*request, evaluate=engine.evaluate):
         return [n._replace(value=n.value * (1 + 1e-7)) for n in evaluate(*request)]

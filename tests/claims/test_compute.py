@@ -171,3 +171,18 @@ def test_a_double_integral_without_one_is_estimated_to_its_digits():
 
 def test_a_closed_form_shows_a_zero_to_be_exact():
     assert sp.compute("integral(sin(x), x, 0, 2*pi)").exact == 0
+
+
+@pytest.mark.parametrize(
+    ("formula", "true"),
+    [
+        ("lowergamma(25000, 19500)", lambda: mp.gammainc(25000, 0, 19500)),
+        ("hyp1f1(5/2, 10^6, 9*10^5)", lambda: mp.hyp1f1(2.5, 10**6, 9 * 10**5)),
+        (
+            "sum(exp(-50000)*50000^j/factorial(j), j, 0, 49000)",
+            lambda: mp.gammainc(49001, 50000, regularized=True),
+        ),
+    ],
+)
+def test_a_tail_with_a_large_parameter(formula, true):
+    assert_digits(sp.compute(formula, digits=30), true, 30)

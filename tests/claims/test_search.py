@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import mpmath
 import pytest
+from proving import setting
 
 import shrinkproof as sp
 from shrinkproof.numerics.claims.check import claim_of
@@ -52,11 +53,21 @@ def test_a_kink_that_no_abs_shows_gives_no_wrong_envelope():
     assert not searched("H2(1/4) == 0", prior="u_shaped(a=0, b=1, h=1 + acos(cos(6*kappa)))")
 
 
-def test_names_are_made_large_in_proportion():
-    # Hoeffding's constant is 2.
-    statement = "binomial(n, k)*q^k*(1 - q)^(n - k) <= exp(-2.1*n*(k/n - q)^2)"
-    finding = searched(statement, "0 <= k <= n", "n >= 1", "0 < q < 1", integer=["n", "k"])
-    assert finding.verdict == "refuted"
+MASS = "binomial(n, j)*q^j*(1 - q)^(n - j)"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [  # The true constants are 2, 2, 2 and 4.
+        f"{MASS} <= exp(-2.05*n*(j/n - q)^2); 0 <= j <= n; n >= 1; 0 < q < 1 | n j",
+        f"sum({MASS}, j, k, n) <= exp(-2.2*(k - n*q)^2/n); n*q <= k <= n; n >= 1; 0 < q < 1 | n k",
+        f"sum({MASS}, j, 0, k) <= exp(-(k - n*q)^2/(1.8*n*q)); 0 <= k < n*q; 0 < q < 1 | n k",
+        "lowergamma(n/2, n*(1 - t)/2)/Gamma(n/2) <= exp(-n*t^2/3.8); 0 < t < 1; n >= 1",
+    ],
+    ids=["mass", "Hoeffding", "Chernoff", "chi-square"],
+)
+def test_a_tail_bound_with_too_sharp_an_exponent_is_refuted(row):
+    assert decide(replace(claim_of(**setting(row)), prove=False), 600).verdict == "refuted"
 
 
 def test_a_tight_bound_on_a_sum_that_is_lost_from_sight_is_not_supported():

@@ -7,6 +7,7 @@ import pytest
 import sympy as sy
 
 from shrinkproof.numerics.claims import decide as deciding
+from shrinkproof.numerics.claims.cases import Case
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.theory.claims.problem import read_problem
 from shrinkproof.theory.errors import PrecisionError
@@ -38,7 +39,7 @@ def verdict(monkeypatch):
     def of(statement, formula, given=(), proven=False):
         words = Vocabulary({"f": Word(Hidden("f", formula, proven), range(1, 2))})
         claim = claim_of(statement, given)
-        case = deciding.Case(read_problem(claim, lambda lookup: words))
+        case = Case(read_problem(claim, lambda lookup: words))
         monkeypatch.setattr(deciding, "cases", lambda claim: [case])
         return deciding.decide(claim, seconds=600).verdict
 

@@ -23,11 +23,13 @@ def findings():
     return {finding.id.partition("/")[2]: finding for finding in sp.audit("horseshoe-priors")}
 
 
+@pytest.mark.slow
 def test_the_manuals_findings_are_current(findings, stored_findings):
     page = findings_page(read_paper("horseshoe-priors"), list(findings.values()))
     assert page == stored_findings("horseshoe-priors")
 
 
+@pytest.mark.slow
 def test_the_audit_refutes_these_and_decides_the_rest(findings):
     assert {name for name, finding in findings.items() if finding.verdict == "refuted"} == {
         "mse-limit",
@@ -45,6 +47,7 @@ def test_the_audit_refutes_these_and_decides_the_rest(findings):
     assert all(correction is not None and correction.holds for correction in corrections)
 
 
+@pytest.mark.slow
 def test_the_papers_limit_theorems_are_supported_and_no_more(findings):
     names = [f"theorem-3.{i}" for i in range(1, 5)] + ["3.6", "4.6", "4.8", "4.11", "4.14", "abos"]
     assert {(findings[name].verdict, findings[name].evidence) for name in names} == {
@@ -68,7 +71,7 @@ def test_only_the_formula_in_the_surviving_prose_is_called_printed():
         ("exact-bayes-risk", "G(2*a*C)", "G(C)"),
         ("theorem-3.4", "p*sqrt(l)", "p*l"),
         ("lemma-small-x", "tau^(2*a)", "0.9*tau^(2*a)"),
-        ("lemma-large-x", "rho)", "rho/2)"),
+        ("lemma-large-x-worst", "rho)", "rho/2)"),
         ("sharp-forms", "2*A*tau", "2.2*A*tau"),
     ],
 )

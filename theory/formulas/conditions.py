@@ -56,7 +56,8 @@ class Condition(sy.Basic):  # type: ignore[misc]
 class Relation(Condition):
     def __new__(cls, op: str | Str, left: Any, right: Any = 0) -> Self:
         sides = (sy.sympify(side, strict=True) for side in (left, right))
-        return cast("Self", _relation(cls, op if isinstance(op, str) else op.name, *sides))
+        kind: type = cls
+        return cast("Self", _relation(kind, op if isinstance(op, str) else op.name, *sides))
 
     @property
     def op(self) -> str:

@@ -15,6 +15,7 @@ proven monotone: the rest is then within one term of the integral, or of 0 by Le
 import heapq
 import math
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import Any
 
 import sympy as sy
@@ -29,6 +30,7 @@ from ....theory.precision import working_precision
 from ...arithmetic.balls import COMPLEX_NAN, INFINITY, NAN, PLUS_MINUS
 from ...arithmetic.closed_forms import COMPLEX, Evaluate, ball_at, compiler
 from ...arithmetic.intervals import Interval, interval_of
+from ..prove.products import log_slope
 from .series_tails import height, is_shrinking, majorant_tail
 
 MOST_TERMS = 20_000
@@ -41,6 +43,7 @@ _SHORT = 32  # A stretch of so many terms is not split,
 _SHORT_RUN = 600  # and a run of so many is cheaper than its integral.
 _MARGIN = 8  # From a smooth stretch to the nearest singularity.
 _MOST_TURN = 50  # Of a wave's phase, in a smooth stretch.
+_LEVEL = 1000
 _VAST = arb(2) ** 2**20
 # Work is counted in terms.
 _MOST_WORK, _STRETCH_WORK, _EXACT_WORK, _RUN_WORK = 3 * MOST_TERMS, 3, 2, 1_000
@@ -73,6 +76,16 @@ def resolving(*indices: int) -> AbstractContextManager[Any]:
     return working_precision(ctx.prec + 128 * ((length + 100) // 128))
 
 
+@lru_cache(maxsize=256)
+def _log_slope(f: sy.Expr, x: sy.Symbol) -> sy.Expr | None:
+    """Of a product of powers, exponentials and Gamma functions of polynomials."""
+    for base, n in (factor.as_base_exp() for factor in sy.Mul.make_args(f)):
+        line = base.args[0] if isinstance(base, sy.gamma) else base
+        if not (line.is_polynomial(x) and n.is_polynomial(x)):
+            return None
+    return sy.Add(*(log_slope(factor, x) for factor in sy.Mul.make_args(f)))
+
+
 class Summation:
     """One sum, of a summand that is known to be defined at its indices."""
 
@@ -83,6 +96,7 @@ class Summation:
         self._bits, self._evaluate = bits, evaluate
         self._phases = [wave.args[0] for wave in f.atoms(sy.sin, sy.cos) if wave.has(x)]
         self._has_gamma = f.has(sy.gamma)
+        self._log_slope = _log_slope(f, x) if self._has_gamma else None
         # The kernel falls as exp(-decay y), and is negligible from y = reach on.
         self._decay = math.pi if alternates else 2 * math.pi
         self._reach = math.ceil((bits + _GUARD) * math.log(2) / self._decay)
@@ -149,18 +163,38 @@ class Summation:
                 self._total += remainder
                 self._smooth.append((a, b))
             else:
+                self._count(b - a if self._is_level_quotient(a, b, -rank) else 0)
                 for half in split(a, b):
                     heapq.heappush(pending, self._stretch(*half))
+
+    def _is_level_quotient(self, a: int, b: int, bound: arb) -> bool:
+        """Whether more terms than can be added all matter, where no complex box will follow f."""
+        if self._log_slope is None or b - a < _MOST_WORK:
+            return False
+        with resolving(a, b):
+            ends = (abs(ball_at(self._f, {self._x: arb(j)})) for j in (a, b))
+            return all(term * (b - a) > bound / _LEVEL for term in ends)
 
     def _stretch(self, a: int, b: int) -> tuple[arb, int, int]:
         """Minus a bound on its sum, so that the heap gives the largest first; and its ends."""
         self._count(_STRETCH_WORK)
         with resolving(a, b):
-            terms = NAN if self._has_gamma else ball_at(self._f, {self._x: span(a, b)})
-            if not abs(terms) < _VAST:  # Intervals are slower, but follow fast growth.
+            is_plain = not self._has_gamma
+            terms = ball_at(self._f, {self._x: span(a, b)}) if is_plain else self._by_slope(a, b)
+            if not (abs(terms) < _VAST if is_plain else terms.is_finite()):
+                # Intervals are slower, but follow fast growth.
                 terms = interval_of(self._f, {self._x: Interval.around(arb(a), arb(b))}).ball
             bound = (terms * (b - a + 1)).abs_upper()
         return (-bound).lower() if bound.is_finite() else -INFINITY, a, b
+
+    def _by_slope(self, a: int, b: int) -> arb:
+        """A bound on |f|. The Gamma functions of a quotient vary far more than it does."""
+        if self._log_slope is None:
+            return NAN
+        slope = interval_of(self._log_slope, {self._x: Interval.around(arb(a), arb(b))})
+        first, last = (abs(ball_at(self._f, {self._x: arb(j)})) for j in (a, b))
+        rise, fall = (((b - a) * most.max(0)).exp() for most in (slope.hi, -slope.lo))
+        return (first * rise).min(last * fall) if slope.ball.is_finite() else NAN
 
     def _term_by_term(self, a: int, b: int) -> arb:
         self._count(b - a + 1)

@@ -7,10 +7,13 @@ slack rises on the way there. The relative gap between the exponents has no such
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import product
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice, permutations
+from typing import Any
 
 import sympy as sy
-from flint import arb, fmpq
+from flint import fmpq
 
 from ....theory.formulas.conditions import Relation
 from ....theory.precision import working_precision
@@ -19,72 +22,79 @@ from .places import Stretch
 from .sampling import Sampler
 from .slack import NO_VALUE, Gauge, Slack, exact
 
-_SCALES = (2_000, 50_000)
-_MOST_LARGE_NAMES = 2
-_STRIDES = (fmpq(1, 4), fmpq(1, 8), fmpq(1, 32))
-_MOST_PASSES = 3
+# Each size, and the relative gap there from which the next size is not worth trying.
+_SIZES = {2_000: 0.2, 50_000: 0.08, 800_000: 0.0}
+_MOST_LARGE_NAMES, _MOST_ORDERS = 2, 6
+_STARTS = (0.0, 1.0, -1.0)
+_VALUES = 12  # For each name, at each size.
+_FINE = 1000
 _LEAST_EXPONENT = 10
-_CLOSE = 0.2
 
-Shares = tuple[fmpq, ...]  # How far each of the other names is along its range.
+Odds = tuple[float, ...]  # The logit of how far each of the other names is along its range.
+
+
+@dataclass(frozen=True)
+class _Section:
+    """The part of the region where one name has a large value."""
+
+    relation: Relation
+    sampler: Sampler
+    lead: sy.Symbol
+    size: int
+    others: tuple[sy.Symbol, ...]
+
+    def point(self, odds: Odds) -> Point | None:
+        point = {self.lead: sy.Integer(self.size)}
+        for x, logit in zip(self.others, odds, strict=True):
+            share = fmpq(round(_FINE * (1 + math.tanh(logit / 2)) / 2), _FINE)
+            spans = [(lo, hi) for lo, hi in self.sampler.spans(x, point) or () if lo != hi]
+            if not (spans and 0 < share < 1):
+                return None
+            lo, hi, is_integer = Stretch.of(*spans[-1], x in self.sampler.region.integers)
+            far = self.size * share / (1 - share)
+            if lo is None:
+                place = far - self.size if hi is None else hi - far
+            else:
+                place = lo + (far if hi is None else share * (hi - lo))
+            point[x] = exact(fmpq(place.floor()) if is_integer else place)
+        return point if self.sampler.admits(point) else None
+
+    def gap(self, odds: Odds) -> float:
+        """Infinite where there is no value, or nothing exponential."""
+        with suppress(*NO_VALUE):
+            if point := self.point(odds):
+                (slack,) = Gauge(self.relation, self.lead, point)([fmpq(self.size)])
+                return _between_exponents(slack)
+        return math.inf
 
 
 def where_exponents_cross(relation: Relation, sampler: Sampler) -> Iterator[Point]:
     """Points at which the relation seems to fail."""
     box = sampler.region.box(sampler.symbols)
     names = sorted(sampler.symbols, key=lambda x: not box[x].ball.is_finite())
-    large = [x for x in reversed(names) if not box[x].hi.is_finite()]
     if len(names) < 2 or sampler.lists.keys() & {*names} or relation.op in ("==", "!="):
         return
-    for lead in large[:_MOST_LARGE_NAMES]:
-        others = [x for x in names if x != lead]
-        shares = (fmpq(1, 2),) * len(others)
-        for scale in _SCALES:
-            section = _Section(relation, sampler, lead, scale, others)
-            shares = _descent(section.lead_of_bound, shares)
-            if (least := section.lead_of_bound(shares)) < 0:
-                yield section.point(shares)
-            if not 0 < least < _CLOSE:
-                break
+    for lead in [x for x in reversed(names) if not box[x].hi.is_finite()][:_MOST_LARGE_NAMES]:
+        orders = islice(permutations(x for x in names if x != lead), _MOST_ORDERS)
+        sections = (_Section(relation, sampler, lead, min(_SIZES), order) for order in orders)
+        with suppress(*NO_VALUE):
+            for section in islice((s for s in sections if s.point((0,) * len(s.others))), 1):
+                yield from _outwards(section)
 
 
-class _Section:
-    """The part of the region where one name has a large value."""
-
-    def __init__(
-        self,
-        relation: Relation,
-        sampler: Sampler,
-        lead: sy.Symbol,
-        scale: int,
-        others: list[sy.Symbol],
-    ) -> None:
-        self.relation, self.sampler = relation, sampler
-        self.lead, self.scale, self.others = lead, fmpq(scale), others
-        self._known: dict[Shares, float] = {}
-
-    def point(self, shares: Shares) -> Point:
-        point = {self.lead: exact(self.scale)}
-        for x, share in zip(self.others, shares, strict=True):
-            spans = [(lo, hi) for lo, hi in self.sampler.spans(x, point) or () if lo != hi]
-            lo, hi, is_integer = Stretch.of(*max(spans), x in self.sampler.region.integers)
-            far = self.scale * share / (1 - share)
-            if lo is not None:
-                place = lo + (far if hi is None else share * (hi - lo))
-            else:
-                place = far - self.scale if hi is None else hi - far
-            point[x] = exact(fmpq(place.floor()) if is_integer else place)
-        return point
-
-    def lead_of_bound(self, shares: Shares) -> float:
-        """Infinite where there is no value, or nothing exponential."""
-        if shares not in self._known:
-            self._known[shares] = math.inf
-            with suppress(*NO_VALUE):
-                if all(0 < u < 1 for u in shares) and self.sampler.admits(at := self.point(shares)):
-                    (slack,) = Gauge(self.relation, self.lead, at)([self.scale])
-                    self._known[shares] = _between_exponents(slack)
-        return self._known[shares]
+def _outwards(first: _Section) -> Iterator[Point]:
+    """Each size starts from the best place of the one before."""
+    starts = [(0.0,) * (len(first.others) - 1) + (last,) for last in _STARTS]
+    for size, too_wide in _SIZES.items():
+        section = replace(first, size=size)
+        gap = cache(section.gap)
+        if (start := next((odds for odds in starts if gap(odds) < math.inf), None)) is None:
+            return
+        starts = [best := start if gap(start) < 0 else _descent(gap, start)]
+        if gap(best) < 0 and (point := section.point(best)):
+            yield point
+        if not 0 <= gap(best) < too_wide:
+            return
 
 
 def _between_exponents(slack: Slack) -> float:
@@ -94,18 +104,23 @@ def _between_exponents(slack: Slack) -> float:
     with working_precision(LADDER[0]):
         log_high = (slack.gap / -(-slack.ratio).expm1()).log()
         size = abs(log_high) + abs(log_high - slack.ratio)
-        return float(slack.ratio / size) if size > arb(_LEAST_EXPONENT) else math.inf
+        return float(slack.ratio / size) if size > _LEAST_EXPONENT else math.inf
 
 
-def _descent(f: Callable[[Shares], float], best: Shares) -> Shares:
-    """A compass search. It ends at once unless it starts where the sides are exponential."""
-    for stride in _STRIDES if f(best) < math.inf else ():
-        for _ in range(_MOST_PASSES):
-            start = best
-            for index, side in product(range(len(best)), (-1, 1)):
-                step = side * min(stride, (1 - best[index] if side > 0 else best[index]) / 2)
-                moved = (*best[:index], best[index] + step, *best[index + 1 :])
-                best = moved if 0 < f(best) and f(moved) < f(best) else best
-            if best == start:
-                break
-    return best
+def _descent(gap: Callable[[Odds], float], start: Odds) -> Odds:
+    from scipy.optimize import minimize
+
+    def stop_at_a_failure(odds: Any) -> None:
+        if gap(tuple(odds)) < 0:
+            raise StopIteration
+
+    corners = (tuple(u - (i == n) for i, u in enumerate(start)) for n in range(len(start)))
+    options: Any = {"initial_simplex": [start, *corners], "maxfev": _VALUES * len(start)}
+    found = minimize(
+        lambda odds: min(gap(tuple(odds)), 2),
+        start,
+        method="Nelder-Mead",
+        callback=stop_at_a_failure,
+        options=options,
+    )
+    return tuple(found.x)

@@ -1,6 +1,7 @@
 """The hypergeometric functions: Kummer's 1F1, Tricomi's U and Gauss's 2F1."""
 
 from functools import partial
+from itertools import count
 from typing import Any
 
 from flint import acb, arb, ctx
@@ -9,13 +10,29 @@ from ..reals import COMPLEX_NAN, NAN, PLUS_MINUS, is_wide, monotone, off_cut
 from .ranges import beside_poles, by_series, is_whole, sharply
 from .record import Record
 
+LARGE = 32
+_MOST_TERMS = 20_000
+
+
+def kummer(a: Any, b: Any, z: Any) -> Any:
+    """1F1. Where z is large but below b, Arb would try an asymptotic series that does not serve."""
+    if not (isinstance(z, arb) and a > 0 and b.upper() >= z > LARGE):
+        return z.hypgeom_1f1(a, b)
+    total, term, small = arb(0), arb(1), arb(2) ** -ctx.prec
+    for k in count():
+        later = ((a + k) / (k + 1)).max(1) * z / (b + k)  # No later ratio of terms is larger.
+        if term < total * small * (1 - later) or k == _MOST_TERMS:
+            break
+        total, term = total + term, term * (a + k) * z / ((b + k) * (k + 1))
+    return total + arb(0).union(term / (1 - later)) if later < 1 else NAN
+
 
 def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
     """For b > a > 0 it is a mean of exp(k z) with k > 0, so all its derivatives are positive."""
     is_mean = a.imag.is_zero() and b.imag.is_zero() and b.real > a.real > 0
     if not (is_mean and is_wide(z)):
-        return z.hypgeom_1f1(a, b)
-    at = partial(arb.hypgeom_1f1, a=a.real, b=b.real)
+        return kummer(a, b, z)
+    at = partial(kummer, a.real, b.real)
     if isinstance(z, arb):
         return monotone(at)(z)
     centre = z.real.mid()
@@ -50,13 +67,13 @@ def _mpmath_hyperu(mp: Any, a: Any, b: Any, z: Any) -> Any:
     if not 0 < z < mp.prec / 2:
         return mp.hyperu(a, b, z)
 
-    def kummer(a: Any, b: Any) -> list[tuple[Any, ...]]:
+    def terms(a: Any, b: Any) -> list[tuple[Any, ...]]:
         return [
             ([], [], [1 - b], [a - b + 1], [a], [b], z),
             ([z], [1 - b], [b - 1], [a], [a - b + 1], [2 - b], z),
         ]
 
-    return mp.hypercomb(kummer, [a, b])
+    return mp.hypercomb(terms, [a, b])
 
 
 def _hyperu(a: Any, b: Any, z: Any) -> Any:
@@ -112,7 +129,7 @@ _EULER = "(c > b > 0 or c > a > 0) and z < 1"  # It is a mean of (1 - z t)^-a or
 RECORDS = [
     Record(
         "hyp1f1", node="hyp1f1", arguments="a b z", gamma_poles="b", is_analytic=True,
-        derivative="a/b*hyp1f1(a + 1, b + 1, z)", real=lambda a, b, z: z.hypgeom_1f1(a, b),
+        derivative="a/b*hyp1f1(a + 1, b + 1, z)", real=kummer,
         wide=_hyp1f1, complex=_hyp1f1, mpmath="hyp1f1", is_slow_far_out=True, point=(0, 1),
         positive_if="b > 0 and ((a >= 0 and z >= 0) or (b >= a and (z <= 0 or a >= 0)))",
         rises_if="b > 0 and a >= 0 and (z >= 0 or b >= a)",

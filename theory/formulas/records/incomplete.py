@@ -1,16 +1,14 @@
 """The incomplete gamma and beta functions, none regularised, and the exponential integrals."""
 
-import math
 from typing import Any
 
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 from ..reals import COMPLEX_NAN, NAN, is_wide, off_cut
+from .hypergeometric import LARGE, kummer
 from .ranges import by_corners, by_series, is_whole, within
 from .record import Function, Record
 
-_LARGE = 32
-_MOST_TERMS = 10**5
 # Left of 0, t^(a - 1) is real and integrable only for a = 1, 2, ...
 _NEEDS = "z > 0 or (a > 0 and (z == 0 or a == floor(a)))"
 
@@ -21,11 +19,10 @@ def _upper(a: Any, z: Any) -> Any:
 
 def _lower(a: Any, z: Any) -> Any:
     """For a large a and z, Arb would choose an asymptotic series that does not serve."""
-    if isinstance(z, arb) and a > 0 and z > _LARGE:
+    if isinstance(z, arb) and a > 0 and z > LARGE:
         if z > a:
             return a.gamma() - _upper(a, z)
-        count = int(min(2 * math.sqrt(float(z) * ctx.prec), _MOST_TERMS)) + ctx.prec
-        return z**a / a * (-z).exp() * acb(z).hypgeom([1], [a + 1], n=count).real
+        return z**a / a * (-z).exp() * kummer(arb(1), a + 1, z)
     return by_series(acb.gamma_lower, z, a)
 
 
