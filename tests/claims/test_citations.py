@@ -65,6 +65,7 @@ def test_a_lemmas_hypotheses_must_be_met(lemma, statement, using):
         ("increasing(c + f(x), c)", "f(0) <= f(1)", "lemma with c = 0"),
         ("f(y)^2 >= 0", "y >= 0", "lemma with f(x) = sqrt(x)"),
         ("f(x + y)^2 >= 0", "y + f(1/2)^2 >= -1", "lemma with f(x) = sqrt(x), x = 1"),
+        ("0*log(1 + f(y)^2) == 0", "y + 1 > 0", "lemma with f(x) = sqrt(x)"),
     ],
 )
 def test_a_lemma_gives_no_more_than_it_says(lemma, statement, using):
@@ -79,6 +80,44 @@ def test_a_lemma_gives_no_more_than_it_says(lemma, statement, using):
         using = "{using}"
     """
     assert is_argued(last(text)) == [False]
+
+
+@pytest.mark.parametrize(
+    ("statement", "inside"),
+    [("limit(exp(-({0}))/t, t, oo) == 0", "t"), ("integral({0}, t, 0, 3) >= 0", "3 - t")],
+)
+def test_a_function_must_be_defined_wherever_a_bound_name_goes(statement, inside):
+    def citing(square):
+        text = f"""
+            [[claim]]
+            id = "lemma"
+            function = "f(x)"
+            given = "0 <= x <= 1"
+            states = "{statement.format("f(t)^2")}"
+            [[claim]]
+            states = "{statement.format(square)}"
+            using = "lemma with f(t) = sqrt({square})"
+        """
+        return last(text)
+
+    assert is_argued(citing(inside)) == [True]
+    assert is_argued(citing("1 - t")) == [False]
+
+
+@pytest.mark.parametrize(("given", "verdict"), [("f(t) > 0", "proved"), ("t > 0", "undecided")])
+def test_a_quoted_result_applies_only_where_it_has_a_value(given, verdict):
+    text = f"""
+        [[claim]]
+        id = "lemma"
+        states = "log(x) <= x - 1"
+        not_checkable = "quoted result"
+        [[claim]]
+        function = "f(t)"
+        given = "{given}"
+        states = "log(f(1) + 1000) <= f(1) + 999"
+        using = "lemma with x = f(1) + 1000"
+    """
+    assert decide(last(text)).verdict == verdict
 
 
 def test_minimax_gives_steins_condition_only_if_it_was_proved_from_it():

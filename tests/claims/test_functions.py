@@ -6,8 +6,11 @@ import pytest
 from proving import is_argued
 
 import shrinkproof as sp
+from shrinkproof.numerics.claims.cases import general_case
 from shrinkproof.numerics.claims.check import claim_of
 from shrinkproof.numerics.claims.decide import decide
+from shrinkproof.numerics.claims.specimens import specimens
+from shrinkproof.theory.claims.grammar import symbol
 
 UNIT = "0 <= x <= 1"
 # Each true row is followed by a false one, just outside what its rule needs.
@@ -57,6 +60,11 @@ def test_a_function_is_fitted_to_equations():
 )
 def test_a_function_stays_as_it_is_while_a_name_varies(statement, given, let):
     assert sp.check(statement, given, function="f(x)", let=let).verdict == "proved"
+
+
+def test_a_function_stays_as_it_is_under_a_constant_for_all_names():
+    general = general_case(claim("f(0) == O(1); f(x) >= c | f(x)"))
+    assert not next(specimens(general)).shown["f(x)"].has(symbol("c"))
 
 
 def test_a_claim_for_every_function_is_never_supported():

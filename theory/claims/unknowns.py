@@ -116,11 +116,11 @@ def read_general(claim: Claim, subject: Subject) -> General:
         Unknown(f, symbol(x), max((call.order for call in calls if call.function == f), default=0))
         for f, x in ((function_name(name), x) for name, x in variables.items())
     )
-    varied = _varied(claim, [*goals, *given.values()], problem, lets)
+    varied = _varied(claim, [*goals, *given.values()], _everything(problem, standing), lets)
     return General(plain, problem, tuple(unknowns), standing, varied)
 
 
-def _varied(claim: Claim, trees: list[Node], problem: Problem, lets: Lets) -> frozenset[sy.Symbol]:
+def _varied(claim: Claim, trees: list[Node], whole: Condition, lets: Lets) -> frozenset[sy.Symbol]:
     """The variables of the forms, orders and let functions that hold an unknown function."""
 
     def holds_one(tree: Node) -> bool:
@@ -132,8 +132,10 @@ def _varied(claim: Claim, trees: list[Node], problem: Problem, lets: Lets) -> fr
             names.append(node.children[1].text)
         elif node.kind == "let" and holds_one(node):
             names += lets.definitions[node.text.partition("(")[0]][0]
-    for order in _everything(problem, ()).atoms(Eventually):
-        names += (x.name for x in order.bound_symbols)
+    for order in whole.atoms(Eventually):
+        names += (*(x.name for x in order.bound_symbols), *claim.uniform)
+        if order.is_idle:  # Its constant serves all names, even those that only a law holds.
+            names += (x.name for x in whole.free_symbols if x.is_real)
     return frozenset(symbol(typed_name(name)) for name in names)
 
 

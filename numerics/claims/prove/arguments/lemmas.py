@@ -52,9 +52,18 @@ def facts_from(
         given = [condition for condition in given if x not in condition.free_symbols]
         given.append(Relation("<", stretch.lo.place, stretch.hi.place))
     at.quietly(require_functions, general, values, bodies, facts, at)
-    at.quietly(establish, has_values(AllOf(*given), values, bodies), facts, at)
+    at.quietly(establish, has_values(AllOf(*given), values, bodies, at), facts, at)
     at.quietly(establish, instance(AllOf(*given), values, bodies), facts, at)
 
+    def require_meaning(part: Condition, there: Values, at: Premises) -> None:
+        """Nobody has shown that a quoted result has a value wherever its hypotheses hold."""
+        own = [need for need in needs if need.free_symbols.isdisjoint(stretches.keys() - there)]
+        at.quietly(establish, has_values(AllOf(part, *own), there, bodies, at), facts, at)
+        unproved = AllOf(*(need for need in own if lemma.is_quoted and not need.has(Term)))
+        at.quietly(establish, instance(unproved, there, bodies), facts, at)
+
+    fixed = [part for part in said if part.free_symbols.isdisjoint(stretches)]
+    require_meaning(AllOf(*fixed), values, at)
     plain, universal = [], []
     for part in said:
         ranging = [x for x in stretches if x in part.free_symbols]
@@ -63,14 +72,12 @@ def facts_from(
         if ranging:
             x = fresh(ranging[0].name, at, *values.values(), *bodies.values())
             there, stretch = {**values, ranging[0]: x}, placed(stretches[ranging[0]], values)
-            inside = at.given(stretch.holding(x))
-            at.quietly(establish, has_values(part, there, bodies), facts, inside)
+            require_meaning(part, there, at.given(stretch.holding(x)))
             universal.append(Law(instance(part, there, bodies), x, stretch))
         else:
-            at.quietly(establish, has_values(part, values, bodies), facts, at)
             plain.append(instance(part, values, bodies))
-    fixed = (need for need in needs if need.free_symbols.isdisjoint(stretches))
-    knowledge(at).granted.update(instance(need, values, bodies) for need in fixed)
+    met = (need for need in needs if need.free_symbols.isdisjoint(stretches))
+    knowledge(at).granted.update(instance(need, values, bodies) for need in met)
     at.by(LEMMA, "The hypotheses of {} are met", lemma.id)
     return assume(universal, plain, at)
 

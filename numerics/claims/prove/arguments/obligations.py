@@ -7,10 +7,10 @@ import sympy as sy
 from .....theory.asymptotics.germs import NoGermError
 from .....theory.claims.unknowns import General, Slow
 from .....theory.errors import UndefinedError
-from .....theory.formulas.arbitrary import Arbitrary, Z, calls_in, instance
+from .....theory.formulas.arbitrary import Arbitrary, Z, instance
 from .....theory.formulas.conditions import AllOf, AnyOf, Condition, Monotone, Relation, conjuncts
 from .....theory.formulas.domains import domain
-from .....theory.formulas.terms import Term
+from .....theory.formulas.terms import Binder, Eventually, Limit, Slope, Sum, Term
 from ....enclosures.region import Edge
 from ..analysis.pieces import fresh
 from ..infinities import without_infinities
@@ -22,6 +22,7 @@ from .forms import require_continuous, slope
 from .knowledge import Law, OpenError, Stretch, Trend, knowledge
 from .stretches import laws_of, smooth_on
 from .trends import is_monotone
+from .values import approaches
 
 Values = Mapping[sy.Expr, sy.Expr]
 
@@ -57,16 +58,38 @@ def placed(stretch: Stretch, values: Values) -> Stretch:
     return Stretch(*(Edge(instance(place, values), is_closed) for place, is_closed in stretch))
 
 
-def has_values(condition: Condition, values: Values, bodies: Values) -> Condition:
+def has_values(f: sy.Basic, values: Values, bodies: Values, at: Premises) -> Condition:
     """That each body is defined where it is called, as an unknown function is beyond its range."""
-    return AllOf(
-        *(
-            instance(need, {Z: instance(call.place, values, bodies)})
-            for call in calls_in(condition)
-            if call.function in bodies and call.place.free_symbols <= condition.free_symbols
-            for need in domain(bodies[call.function])
-        )
-    )
+    if not any(domain(bodies[own]) for own in f.free_symbols & bodies.keys()):
+        return AllOf()
+    outer = f.args[3:5] if isinstance(f, Binder) else f.args
+    needs = [has_values(part, values, bodies, at) for part in outer]
+    if isinstance(f, Binder):
+        needs.append(_has_values_inside(f, values, bodies, at))
+    elif isinstance(f, Arbitrary) and f.function in bodies:
+        place = instance(f.place, values, bodies)
+        needs += (instance(need, {Z: place}) for need in domain(bodies[f.function]))
+    return AllOf(*dict.fromkeys(conjuncts(AllOf(*needs))))
+
+
+def _has_values_inside(term: Binder, values: Values, bodies: Values, at: Premises) -> Condition:
+    """A new name stands for each value that the bound one takes."""
+    body, bound, inside = term.args[:3]
+    places = [instance(place, values, bodies) for place in term.args[3:5]]
+    x = places[0] if isinstance(term, Slope) else sy.Dummy(bound.name, real=True)
+    needs = has_values(sy.Tuple(body, inside), {**values, bound: x}, bodies, at)
+    if isinstance(term, Slope) or not needs.args:
+        return needs
+    if isinstance(term, Limit | Eventually):
+        limit = Limit(sy.S.Zero, bound, instance(inside, values, bodies), *places)
+        tried = [*needs.args, *(Relation(op, x, end) for op in "<>" for end in (0, 1))]
+        ranges = [AllOf(*filter(way.eventually, tried)) for way in approaches(limit, at, x)]
+    else:
+        is_closed = isinstance(term, Sum)
+        ends = [Edge(place, is_closed) for place in places]
+        orders = (own for own in (ends, ends[::-1]) if sy.oo not in (own[0].place, -own[1].place))
+        ranges = [Stretch(*own).holding(x) for own in orders]
+    return AllOf(*(AnyOf(own.negated(), needs) for own in ranges))
 
 
 def require_functions(
@@ -83,7 +106,7 @@ def require_functions(
         require_continuous(f, x, whole)
     for states, own, stretch in laws_of(general):
         there = {**values, own: x}
-        states = AllOf(has_values(states, there, bodies), instance(states, there, bodies))
+        states = AllOf(has_values(states, there, bodies, at), instance(states, there, bodies))
         _require_law(Law(states, x, placed(stretch, values)), facts, at)
 
 
