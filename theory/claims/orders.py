@@ -62,8 +62,9 @@ def has_order(tree: Node) -> bool:
 def loses_a_sign(f: sy.Expr, unknown: sy.Expr, needs: Condition) -> bool:
     """As exp(log(1 + O(1))) is positive, and the 1 + O(1) that SymPy makes of it is not."""
     signs = (need for need in conjuncts(needs) if isinstance(need, Relation) and need.op != "!=")
-    is_limited = any(need.has(unknown) and not need.gap.is_positive for need in signs)
-    return is_limited and not any(part.args[0].has(unknown) for part in f.atoms(sy.log, sy.Pow))
+    gaps = (need.gap for need in signs if need.has(unknown) and not need.gap.is_positive)
+    kept = [part.args[0] for part in f.atoms(sy.log, sy.Pow)]
+    return any(all(sy.factor_terms(gap / base).has(unknown) for base in kept) for gap in gaps)
 
 
 def dominated(
