@@ -12,6 +12,7 @@ from ...theory.formulas.functions import substitute
 from ...theory.formulas.terms import Eventually, Limit, Sum, Supremum, Term
 from ..arithmetic.closed_forms import Point
 from ..enclosures.region import Region
+from .prove.analysis.extrema import has_a_moving_body
 from .prove.inequalities.monotone import monotone
 from .prove.proof import Prover
 from .prove.reasoner import BOXES, Premises
@@ -97,9 +98,11 @@ def _for_every_value(part: Condition, needs: tuple[Condition, ...], region: Regi
     if not isinstance(term, Supremum) or other.has(term) or term.args[0].has(*STEPS):
         return None
     f, bound, inside, lo, hi = term.args
-    if not (hi - lo).is_extended_positive or any(
-        p.exp.has(bound) for p in f.atoms(sy.Pow) if p.base == 0
-    ):
+    bases = (p.base for p in f.atoms(sy.Pow) if p.exp.has(bound) and not p.base.has(bound))
+    may_jump_at_an_end = (has_a_moving_body(f, bound) and (lo, hi) != (-sy.oo, sy.oo)) or not all(
+        Premises(Prover(), region.closed()).known_sign(base) for base in bases
+    )
+    if may_jump_at_an_end or not (hi - lo).is_extended_positive:
         return None
     x = sy.Symbol(bound.name, real=True)
     while x in AllOf(part, *needs, *region.conditions).free_symbols | region.integers:

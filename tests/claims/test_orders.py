@@ -42,6 +42,18 @@ def test_the_meaning_of_each_form(true, false):
     assert (decided(true).verdict, decided(false).verdict) == ("proved", "refuted")
 
 
+@pytest.mark.parametrize(
+    ("true", "open_"),
+    [
+        ("sup(limit(-x^n, n, oo), x, 0, 1) == 0", "sup(limit(x^n, n, oo), x, 0, 1) == 0"),
+        ("sup(limit(-x^n, n, oo), x, 0, 1) <= 0", "sup(limit(x^n, n, oo), x, 0, 1) <= 0"),
+        ("sup(a^x, x, 0, 1) <= sign(a); 0 < a < 1", "sup(a^x, x, 0, 1) <= sign(a); a == 0"),
+    ],
+)
+def test_a_jump_at_an_end_leaves_a_supremum_open_if_it_matters(true, open_):
+    assert (decided(true).verdict, decided(open_).verdict) == ("proved", "undecided")
+
+
 def test_an_order_that_holds_shows_its_leading_term():
     assert decided("tan(x) == x + O(x^3) # x -> 0+").proof == ("the remainder ~ x^3/3",)
 
@@ -115,6 +127,7 @@ def test_the_names_of_the_new_forms_are_still_variables():
         ("x == sin(O(x)) # x -> 0", "may stand in sums and products"),
         ("-n == exp(log(1 + O(n))) # n -> oo", "that cancels"),
         ("-n == sqrt(1 + O(n))^2 # n -> oo", "that cancels"),
+        ("-n == log(sqrt(O(1))^2 + 1) # n -> oo", "that cancels"),
         ("x == integral(O(t), t, 0, x) # x -> 0", "cannot stand inside"),
         ("x > 0; x == O(1)", "can only be claimed"),
         ("x == O(1) or x > 0 # x -> 0", "can only be claimed"),

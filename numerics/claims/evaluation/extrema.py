@@ -13,7 +13,7 @@ import sympy as sy
 from flint import arb, fmpq
 
 from ....theory.asymptotics.germs import Asymptotics
-from ....theory.errors import PrecisionError, UndefinedError
+from ....theory.errors import InputError, PrecisionError, UndefinedError
 from ....theory.formulas.conditions import AllOf, Condition, Relation, conjuncts
 from ....theory.formulas.domains import STEPS, domain
 from ....theory.formulas.evidence import Evidence, Number, resting_on
@@ -27,6 +27,7 @@ from ...arithmetic.closed_forms import Evaluate, rational
 from ...arithmetic.intervals import WHOLE, Interval
 from ...enclosures.bisection import Bisection, halfway
 from ...enclosures.refinement import Box, by_slopes, slope_of
+from ..prove.analysis.extrema import has_a_moving_body
 from .cuts import halves_of, pieces_of
 from .exact import closed_form
 from .orders import RealOrders, T
@@ -69,16 +70,23 @@ def supremum_value(term: Supremum, bits: int, evaluate: Evaluate) -> Number:
     if set(terms_in(f)) <= known.keys():
         stretches = {stretch(f, x, half): _limit(f, x, half) for half in halves}
         number = _enclosed(stretches, at_cuts, bits)
-        for end in (end for end in (lo, hi) if end.is_finite and f.has(*STEPS)):
-            with suppress(UndefinedError):
-                if _span(_value_at(f, x, inside, end, bits, evaluate)).lo > _span(number).hi:
-                    raise PrecisionError(f"the function in {term} jumps at {x.name} = {end}")
     else:
         # Bounding 0 shows the needs that are in closed form. Evaluation tests the others.
         plain = (h._replace(needs=[n for n in h.needs if not n.has(Term)]) for h in halves)
         _enclosed({stretch(sy.S.Zero, x, half): None for half in plain}, [], bits)
         number = scanned_supremum(f, x, [stretch(f, x, half) for half in halves], bits, evaluate)
+    refuse_a_jump(term, number, bits, evaluate)
     return resting_on([number, *fixed.values()], number.value)
+
+
+def refuse_a_jump(term: Supremum, inner: Number, bits: int, evaluate: Evaluate) -> None:
+    """A value at an end may not exceed the supremum between the ends."""
+    f, x, inside, *ends = term.args
+    for end in ends if f.has(*STEPS) or has_a_moving_body(f, x) else ():
+        with suppress(InputError, UndefinedError):
+            value = _value_at(f, x, inside, end, bits, evaluate) if end.is_finite else None
+            if value is not None and _span(value).lo > _span(inner).hi:
+                raise PrecisionError(f"the function in {term} jumps at {x.name} = {end}")
 
 
 def _between_balls(term: Supremum, bits: int, evaluate: Evaluate) -> Number:

@@ -21,6 +21,7 @@ from ....theory.formulas.printing import formula_text
 from ....theory.formulas.terms import Limit, Opaque
 from ...arithmetic.closed_forms import Evaluate, ball_at, rational, sizes_in
 from ...arithmetic.roots import root_between
+from ..prove.analysis.extrema import has_a_moving_body
 from .orders import T
 from .quadrature import Half, Stretch
 
@@ -53,7 +54,8 @@ def scanned_supremum(
         half = next(h for h, own in zip(halves, ends, strict=True) if own is end)
         is_highest = heights[last].mid() >= max(height.mid() for height in heights)
         if is_highest or not heights[last] < heights[before]:
-            found.append(_at_end(f, x, half, bits, evaluate))
+            change = abs(heights[last] - heights[before]).upper()
+            found.append(_at_end(f, x, half, heights[last] + arb(0, change), bits, evaluate))
     if infinite := [number for number in found if number.is_infinite and number.value > 0]:
         return infinite[0]._replace(evidence=Evidence.ESTIMATED)
     inner = range(1, len(places) - 1)
@@ -86,12 +88,17 @@ def _landmarks(f: sy.Expr, x: sy.Symbol) -> Iterator[float | fmpq]:
         yield from (factor * scale for scale in scales for factor in (-4, -1, 1, 4))
 
 
-def _at_end(f: sy.Expr, x: sy.Symbol, half: Half, bits: int, evaluate: Evaluate) -> Number:
-    """The value there, which is the limit of a continuous function; or else the limit."""
+def _at_end(
+    f: sy.Expr, x: sy.Symbol, half: Half, expected: arb, bits: int, evaluate: Evaluate
+) -> Number:
+    """The value there, which is the limit unless f jumps; or else the limit."""
     end = half.end
     with suppress(InputError, PrecisionError, UndefinedError):
-        if end.is_finite and (value := evaluate(substitute(f, {x: end}), bits)).ball.is_finite():
-            return value
+        if end.is_finite:
+            value = evaluate(substitute(f, {x: end}), bits)
+            is_limit = not has_a_moving_body(f, x) or value.ball.overlaps(expected)
+            if is_limit and value.ball.is_finite():
+                return value
     near = AllOf() if end.is_infinite else Relation(">", half.side * (x - end))
     try:
         return evaluate(Limit.over(f, x, near, end, sy.S.Zero), bits)

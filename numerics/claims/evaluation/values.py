@@ -33,7 +33,7 @@ from ...arithmetic.closed_forms import DEEP_BITS, ball_at, rational, sign_of
 from ...enclosures.zeros import integers_at, inward, located, simplest_between
 from ..prove.analysis.limits import NoLimitError
 from .exact import closed_form, exact_value, with_closed_body
-from .extrema import supremum_value
+from .extrema import refuse_a_jump, supremum_value
 from .integrals import integral_value
 from .limits import eventually_value, limit_value
 from .slopes import Slopes
@@ -108,6 +108,8 @@ def _where_defined(term: Term, bits: int) -> Number:
         if isinstance(term, Integral | Supremum) and (simpler := with_closed_body(term)):
             with suppress(PrecisionError):
                 if (found := term_value(simpler, bits)).proven:
+                    if isinstance(term, Supremum):
+                        refuse_a_jump(term, found, bits, value_of)
                     return found
         is_binder = isinstance(term, Integral | Sum | Limit | Supremum)
         most = _evidence_of_needs(term, bits) if is_binder else Evidence.EXACT

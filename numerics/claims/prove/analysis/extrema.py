@@ -1,14 +1,17 @@
 """The supremum of a continuous function on an interval."""
 
+from contextlib import suppress
+
 import sympy as sy
 
 from .....theory.asymptotics.germs import NoGermError, approach
+from .....theory.errors import UndefinedError
 from .....theory.formulas.branches import Max
 from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import STEPS, derivative, domain, kinks
 from .....theory.formulas.functions import substitute
 from .....theory.formulas.printing import formula_text
-from .....theory.formulas.terms import Supremum, Term
+from .....theory.formulas.terms import Binder, Supremum, Term
 from ..branchless import branchless, has_power_of_zero
 from ..equations import solutions
 from ..products import log_slope
@@ -19,7 +22,28 @@ from .pieces import Piece
 _DEPTH = 2
 
 
+def has_a_moving_body(f: sy.Expr, x: sy.Symbol) -> bool:
+    """Whether x is inside an integral, sum or limit, which may jump where its body does not."""
+    return any(x in term.args[0].free_symbols for term in f.atoms(Binder))
+
+
 def resolved_supremum(term: Supremum, at: Premises) -> sy.Expr:
+    """One that is the same whether or not the ends count."""
+    found = inner_supremum(term, at)
+    f, x, needs = term.args[:3]
+    if isinstance(found, Supremum) and found.args[3:] == term.args[3:] and has_a_moving_body(f, x):
+        piece = Piece.of(found, at)
+        for end, side in piece.ends:
+            if not (end.is_infinite or at.holds(needs.at({x: end}).negated())):
+                with suppress(UndefinedError):
+                    value = at.quietly(at.resolved, substitute(f, {x: end}))
+                    if value not in (-sy.oo, sy.nan):
+                        limit = at.quietly(at.limit, piece.f, piece.x, end, side)
+                        at.require(Relation("<=", value, limit))
+    return found
+
+
+def inner_supremum(term: Supremum, at: Premises) -> sy.Expr:
     """oo, or the supremum of a function that is shown to be continuous and bounded above."""
     f, x, lo, hi = piece = Piece.of(term, at)
     needs = substitute(term.args[2], {term.args[1]: x})

@@ -16,6 +16,7 @@ from ..branchless import branchless
 from ..products import each_factor
 from ..reasoner import Premises
 from .bounds import constant_bound
+from .extrema import inner_supremum
 from .kernels import monomials
 from .pieces import Piece
 from .scales import bounded
@@ -79,7 +80,8 @@ class Majorants:
         (lo, hi), outer = range_of(name, self.at), self.at.without(name)
         ways = [sign] if (sign := self.at.known_sign(f)) else [1, -1]
         needs = AllOf(*domain(f))
-        sups = [outer.resolved(Supremum.over(way * f, name, needs, lo, hi)) for way in ways]
+        terms = (Supremum.over(way * f, name, needs, lo, hi) for way in ways)
+        sups = [outer.once(inner_supremum, term, outer.around(term)) for term in terms]
         if sy.oo in sups:
             return None
         rest = tuple(other for other in self.names if other != name)
