@@ -12,7 +12,7 @@ from ...theory.claims.hints import read_hint, read_values
 from ...theory.claims.problem import Goal, reading
 from ...theory.claims.unknowns import General, with_its_prior
 from ...theory.errors import InputError
-from ...theory.formulas.conditions import AllOf
+from ...theory.formulas.conditions import AllOf, conjuncts
 from ...theory.formulas.terms import Supremum
 from ...theory.work import MILLION, at_most
 from .cases import cases, general_case
@@ -50,7 +50,7 @@ class Advocate:
         cited = [self._lemmas[c] for step, c in self.claim.uses if step in (0, self._step(index))]
         lemmas = [own for own in cited if isinstance(own, Lemma)]
         steps = [goals[n].condition for n in self._proved]
-        apart = self._apart(goals[index])
+        apart = {} if task.pair else self._apart(goals[index])
         parts = tuple(part.at(apart) for part in (*task.needs, task.condition))
         aim = Aim(parts, task.region.at(apart) if apart else task.region, task.pair)
         for earlier in ([], steps)[: 1 + bool(steps)]:
@@ -76,10 +76,15 @@ class Advocate:
         return replace(finding, open=tuple(dict.fromkeys(open_)))
 
     def _apart(self, goal: Goal) -> dict[sy.Expr, sy.Expr]:
-        """A task frees a supremum's variable, under a name that a law alone may already hold."""
+        """A task frees a supremum's variable, under a name that a law may already hold.
+
+        It avoids only the names of the needs, the plain hypotheses and its own part of the goal.
+        """
         general = self.general
         stated = (hypothesis.condition for hypothesis in general.problem.hypotheses)
-        seen = AllOf(goal.condition, *goal.needs, *stated).free_symbols
+        seen = AllOf(*goal.needs, *stated).free_symbols
+        parts = [part for part in conjuncts(goal.condition) if part.has(Supremum)]
+        seen |= {x for x in goal.condition.free_symbols if all(x in p.free_symbols for p in parts)}
         bound = {term.args[1].name.rstrip("_") for term in goal.condition.atoms(Supremum)}
         held = (x for law in general.standing for x in law.condition.free_symbols - {law.x} - seen)
         return {x: symbol(f"{x}'") for x in held if x.is_real and x.name.rstrip("_") in bound}

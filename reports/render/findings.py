@@ -41,7 +41,8 @@ def _block(finding: Finding) -> str:
     verdict = finding.verdict + (f" ({finding.evidence})" if finding.evidence else "")
     if claim.source:
         head = f"{claim.id}: {verdict}" + (f": {claim.title}" if claim.title else "")
-        rows = [("claim", "" if finding.step else claim.text), ("given", "; ".join(claim.given))]
+        given = "; ".join((*claim.shared, *claim.given))
+        rows = [("claim", "" if finding.step else claim.text), ("given", given)]
     else:
         head, rows = f"{verdict}: {claim.text}", []
     if finding.verdict in ("refuted", "undecided"):

@@ -5,6 +5,8 @@ from proving import is_argued
 
 import shrinkproof as sp
 from shrinkproof.numerics.claims.decide import decide
+from shrinkproof.reports.render.findings import render_findings
+from shrinkproof.reports.render.records import Format
 from shrinkproof.theory.claims.files import parse_claims
 
 MEAN = """
@@ -66,6 +68,10 @@ def test_a_lemmas_hypotheses_must_be_met(lemma, statement, using):
         ("f(y)^2 >= 0", "y >= 0", "lemma with f(x) = sqrt(x)"),
         ("f(x + y)^2 >= 0", "y + f(1/2)^2 >= -1", "lemma with f(x) = sqrt(x), x = 1"),
         ("0*log(1 + f(y)^2) == 0", "y + 1 > 0", "lemma with f(x) = sqrt(x)"),
+        ("c^2 >= 0", "y >= 0", "lemma with c = limit(sqrt(y) + t, t, 0)"),
+        ("f(y)^2 >= 0", "y >= 0", "lemma with f(x) = limit(sqrt(x) + t, t, 0)"),
+        ("f(1) < oo", "integral(1/t, t, 0, 1) < oo", "lemma with f(x) = oo"),
+        ("f(1) < oo", "integral(1/t, t, 0, 1) < oo", "lemma with f(x) = integral(1/t, t, 0, 1)"),
     ],
 )
 def test_a_lemma_gives_no_more_than_it_says(lemma, statement, using):
@@ -102,6 +108,16 @@ def test_a_function_must_be_defined_wherever_a_bound_name_goes(statement, inside
 
     assert is_argued(citing(inside)) == [True]
     assert is_argued(citing("1 - t")) == [False]
+
+
+def test_a_function_may_be_given_a_term_that_has_a_value():
+    body = "g(x) + integral(g(t), t, 0, 1)"
+    assert is_argued(with_mean(body, '"increasing(g(x), x)"')) == [True]
+
+
+def test_a_finding_shows_the_hypotheses_of_its_file():
+    finding = decide(last('given = "x > 0"\n[[claim]]\ngiven = "y > 0"\nstates = "x*y > 0"'))
+    assert "  given: x > 0; y > 0\n" in render_findings([finding], Format.text)
 
 
 @pytest.mark.parametrize(("given", "verdict"), [("f(t) > 0", "proved"), ("t > 0", "undecided")])

@@ -14,7 +14,7 @@ from ..formulas.functions import substitute
 from ..formulas.guard import refusing_failures
 from ..formulas.lists import parse_list
 from ..formulas.syntax import Node, parse
-from ..formulas.terms import Term, Vocabulary
+from ..formulas.terms import Limit, Term, Vocabulary
 from ..work import MILLION
 from .claim import CONTINUES, Claim
 from .display import written
@@ -87,13 +87,7 @@ def read_problem(claim: Claim, subject: Subject = plain_vocabulary) -> Problem:
         facts += tuple(_whole_lets(scope))
     scope.ranges += (leaf for fact in facts for leaf in conjuncts(fact))
     scope.integers.update(scope.vocabulary.integers)
-    hypotheses = []
-    for text in (*claim.shared, *claim.given):
-        with reading(claim, "given"), scope.gathering() as needs:
-            tree = scope.lets.expanded(parse(text))
-            condition = StatementBuilder(scope).condition(tree)
-        hypotheses.append(Hypothesis(text, AllOf(*_pruned(needs), condition), tree))
-        scope.ranges += conjuncts(condition)
+    hypotheses = _hypotheses(claim, scope)
     with reading(claim, "at"):
         lists = {symbol(_name(name)): parse_list(text, _MOST_LISTED) for name, text in claim.at}
     integers = frozenset(map(symbol, scope.integers))
@@ -102,6 +96,27 @@ def read_problem(claim: Claim, subject: Subject = plain_vocabulary) -> Problem:
         raise InputError(f"{claim.place}uniform needs a limit, such as 'n -> oo'; {hint}")
     goals = _goals(claim, scope, [*facts, *(hypothesis.condition for hypothesis in hypotheses)])
     return Problem(tuple(goals), tuple(hypotheses), facts, integers, lists, scope)
+
+
+def _hypotheses(claim: Claim, scope: Scope) -> list[Hypothesis]:
+    """They join the scope's ranges. A limit in one sees the others, in whatever order they come."""
+
+    def read(text: str, tree: Node) -> tuple[Hypothesis, list[Condition]]:
+        with reading(claim, "given"), scope.gathering() as needs:
+            condition = StatementBuilder(scope).condition(tree)
+        return Hypothesis(text, AllOf(*_pruned(needs), condition), tree), [*conjuncts(condition)]
+
+    with reading(claim, "given"):
+        trees = [(text, scope.lets.expanded(parse(text))) for text in (*claim.shared, *claim.given)]
+    facts, found = scope.ranges, [read(*pair) for pair in trees]
+    drafts = [leaf for _, leaves in found for leaf in leaves]
+    for index, (text, tree) in enumerate(trees):
+        if any(node.kind == "call" and node.text == "limit" for node in tree.walk()):
+            own = [leaf for leaf in found[index][1] if leaf.has(Limit)]
+            scope.ranges = [*facts, *(leaf for leaf in drafts if leaf not in own)]
+            found[index] = read(text, tree)
+    scope.ranges = [*facts, *(leaf for _, leaves in found for leaf in leaves)]
+    return [hypothesis for hypothesis, _ in found]
 
 
 def _whole_lets(scope: Scope) -> Iterator[Condition]:

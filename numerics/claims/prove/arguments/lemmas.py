@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import sympy as sy
 
-from .....theory.claims.grammar import Scope, symbol
+from .....theory.claims.grammar import Scope, finite, symbol
 from .....theory.claims.unknowns import General
 from .....theory.errors import InputError
 from .....theory.formulas.arbitrary import Arbitrary, Z, instance
 from .....theory.formulas.conditions import AllOf, Condition, Monotone, Relation, conjuncts
-from .....theory.formulas.domains import domain, is_whole
+from .....theory.formulas.domains import is_whole
 from .....theory.formulas.terms import Binder, Opaque, Term
 from ....enclosures.region import Region
 from ..analysis.pieces import fresh
 from ..reasoner import Premises
 from .assumptions import assume
 from .knowledge import Law, OpenError, Stretch, knowledge
-from .obligations import Values, establish, has_values, placed, require_functions
+from .obligations import Values, being_real, establish, has_values, placed, require_functions
 from .stein import by_stein
 from .stretches import laws_of, stretch_of
 
@@ -129,9 +129,8 @@ def _ranging(
 
 
 def _require_real(value: sy.Expr, facts: Sequence[Condition], at: Premises) -> None:
-    finite = [Relation("<", value, sy.oo), Relation(">", value, -sy.oo)]
-    is_plain = not value.has(Term, Arbitrary, sy.oo, -sy.oo)
-    at.quietly(establish, AllOf(*domain(value), *([] if is_plain else finite)), facts, at)
+    exists = finite(value).args if value.has(Arbitrary) else ()  # As a derivative may not.
+    at.quietly(establish, AllOf(*being_real(value), *exists), facts, at)
 
 
 def _namesake(name: str, lemma: Lemma, scope: Scope) -> sy.Expr:

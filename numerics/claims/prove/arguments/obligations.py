@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 import sympy as sy
 
 from .....theory.asymptotics.germs import NoGermError
+from .....theory.claims.grammar import finite
 from .....theory.claims.unknowns import General, Slow
 from .....theory.errors import UndefinedError
 from .....theory.formulas.arbitrary import Arbitrary, Z, instance
 from .....theory.formulas.conditions import AllOf, AnyOf, Condition, Monotone, Relation, conjuncts
 from .....theory.formulas.domains import domain
-from .....theory.formulas.terms import Binder, Eventually, Limit, Slope, Sum, Term
+from .....theory.formulas.terms import Binder, Eventually, Limit, Slope, Sum, Term, terms_in
 from ....enclosures.region import Edge
 from ..analysis.pieces import fresh
 from ..infinities import without_infinities
@@ -58,9 +59,27 @@ def placed(stretch: Stretch, values: Values) -> Stretch:
     return Stretch(*(Edge(instance(place, values), is_closed) for place, is_closed in stretch))
 
 
+def being_real(f: sy.Expr) -> list[Condition]:
+    """What a formula needs to be a real number. A term keeps only the needs of its own variable."""
+    needs = _domain_throughout(f)
+    return [*needs, *finite(f).args] if f.has(Term, sy.oo, -sy.oo) else needs
+
+
+def _domain_throughout(f: sy.Basic) -> list[Condition]:
+    inner = (
+        need
+        for term in terms_in(f)
+        for part in term.args
+        if isinstance(part, sy.Expr)
+        for need in _domain_throughout(part)
+        if not (isinstance(term, Binder) and term.args[1] in need.free_symbols)
+    )
+    return [*inner, *domain(f)]
+
+
 def has_values(f: sy.Basic, values: Values, bodies: Values, at: Premises) -> Condition:
     """That each body is defined where it is called, as an unknown function is beyond its range."""
-    if not any(domain(bodies[own]) for own in f.free_symbols & bodies.keys()):
+    if not any(being_real(bodies[own]) for own in f.free_symbols & bodies.keys()):
         return AllOf()
     outer = f.args[3:5] if isinstance(f, Binder) else f.args
     needs = [has_values(part, values, bodies, at) for part in outer]
@@ -68,7 +87,7 @@ def has_values(f: sy.Basic, values: Values, bodies: Values, at: Premises) -> Con
         needs.append(_has_values_inside(f, values, bodies, at))
     elif isinstance(f, Arbitrary) and f.function in bodies:
         place = instance(f.place, values, bodies)
-        needs += (instance(need, {Z: place}) for need in domain(bodies[f.function]))
+        needs += (instance(need, {Z: place}) for need in being_real(bodies[f.function]))
     return AllOf(*dict.fromkeys(conjuncts(AllOf(*needs))))
 
 
@@ -100,7 +119,10 @@ def require_functions(
     for unknown in general.unknowns:
         stretch, order = smooth_on(unknown, general)
         whole = at.given(placed(stretch, values).holding(x))
-        f = whole.resolved(instance(Arbitrary(unknown.name, 0, x), {}, bodies))
+        body = instance(Arbitrary(unknown.name, 0, x), {}, bodies)
+        if body.has(Term, sy.oo, -sy.oo):
+            establish(AllOf(*being_real(body)), facts, whole)
+        f = whole.resolved(body)
         for _ in range(order):
             f = slope(f, x, whole)
         require_continuous(f, x, whole)
