@@ -76,9 +76,10 @@ class Advocate:
         return replace(finding, open=tuple(dict.fromkeys(open_)))
 
     def _apart(self, goal: Goal) -> dict[sy.Expr, sy.Expr]:
-        """A task frees a supremum's variable, under a name that a law may already hold.
+        """A task frees a supremum's variable, under a name that may already be taken.
 
         It avoids only the names of the needs, the plain hypotheses and its own part of the goal.
+        A law may hold another, and an earlier step may rest on the prior's range for another.
         """
         general = self.general
         stated = (hypothesis.condition for hypothesis in general.problem.hypotheses)
@@ -86,7 +87,8 @@ class Advocate:
         parts = [part for part in conjuncts(goal.condition) if part.has(Supremum)]
         seen |= {x for x in goal.condition.free_symbols if all(x in p.free_symbols for p in parts)}
         bound = {term.args[1].name.rstrip("_") for term in goal.condition.atoms(Supremum)}
-        held = (x for law in general.standing for x in law.condition.free_symbols - {law.x} - seen)
+        laws = (law.condition.free_symbols - {law.x} for law in general.standing)
+        held = AllOf(*general.problem.facts).free_symbols.union(*laws) - seen
         return {x: symbol(f"{x}'") for x in held if x.is_real and x.name.rstrip("_") in bound}
 
     def _shown(self, name: str) -> str:

@@ -115,6 +115,16 @@ def test_a_function_may_be_given_a_term_that_has_a_value():
     assert is_argued(with_mean(body, '"increasing(g(x), x)"')) == [True]
 
 
+def test_a_step_says_nothing_of_a_bound_name_beyond_the_priors_range():
+    text = """
+        [[claim]]
+        function = "h"
+        steps = ["b > 0"]
+        states = "sup(b*H(1), b, -2, -1) <= 10^9"
+    """
+    assert is_argued(last(text)) == [True, False]
+
+
 def test_a_finding_shows_the_hypotheses_of_its_file():
     finding = decide(last('given = "x > 0"\n[[claim]]\ngiven = "y > 0"\nstates = "x*y > 0"'))
     assert "  given: x > 0; y > 0\n" in render_findings([finding], Format.text)
