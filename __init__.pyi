@@ -44,6 +44,7 @@ from .reports.api.grades import grade as grade
 from .reports.api.sparse_table import SparseTable as SparseTable, sparse as sparse
 from .reports.figures.plot import plot as plot
 from .reports.render.theorem import latex as latex
+from .reports.readers.dialect import Dialect as Dialect
 from .theory.errors import (
     InputError as InputError,
     PrecisionError as PrecisionError,

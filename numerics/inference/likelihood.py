@@ -1,6 +1,7 @@
 """The marginal likelihood of the global scale tau, for observations with unit noise."""
 
 import math
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, Literal, NamedTuple
 
@@ -21,16 +22,51 @@ from ..quantities.admit import admit
 from ..quantities.doubles import as_array, observations, plain
 
 # d log m/d log tau, from d kappa/d log tau = -2 kappa (1 - kappa).
-_SCORE = Quantity("the score", (2 * W * M(Moment(1, 1)) - M(Moment(0, 1))) / M0)
+SCORE = Quantity("the score", (2 * W * M(Moment(1, 1)) - M(Moment(0, 1))) / M0)
 _SCAN_STEP = 0.4
 _CANDIDATES = 4
 _CHUNK = 16384
+
+OfLogTau = Callable[[float], float]
 
 
 class Maximum(NamedTuple):
     tau: float
     log_likelihood: float
     bound: Literal["lower", "upper"] | None
+
+
+def at_unit_scale(prior: Prior) -> Prior:
+    if "tau" in (arguments := prior.typed_arguments):
+        prior = prior.family(**arguments | {"tau": 1})
+    return admit(prior, 1)
+
+
+def highest(height: OfLogTau, score: OfLogTau, lo: float, hi: float, rough: OfLogTau) -> Maximum:
+    """Scan the `rough` heights, then find the score's root at each of the highest local maxima."""
+    first, last = math.log(lo), math.log(hi)
+    grid = np.linspace(first, last, 2 + int((last - first) / _SCAN_STEP))
+    heights = np.array([*map(rough, grid)])
+    sides = np.pad(heights, 1, mode="reflect")
+    drops = heights - np.stack([sides[:-2], sides[2:]])
+    may_win = (drops >= 0).all(axis=0) & (heights + drops.max(axis=0) >= heights.max())
+    starts = sorted(np.flatnonzero(may_win), key=lambda i: -heights[i])[:_CANDIDATES]
+    slope = cache(score)
+    peaks = sorted({_climb(slope, grid, int(start)) for start in starts})
+    top, best = max((height(peak), peak) for peak in peaks)
+    if best == first:
+        return Maximum(lo, top, "lower")
+    return Maximum(hi, top, "upper") if best == last else Maximum(math.exp(best), top, None)
+
+
+def _climb(score: OfLogTau, grid: Array, index: int) -> float:
+    """Follow the score to a root or a bound. It sees slopes too slight to show in the sums."""
+    step = 1 if score(grid[index]) > 0 else -1
+    while (following := min(max(index + step, 0), len(grid) - 1)) != index:
+        if (score(grid[following]) > 0) != (score(grid[index]) > 0):
+            return float(root_between(score, grid[index], grid[following], 1e-10))
+        index, step = following, 2 * step
+    return float(grid[index])
 
 
 class _Group:
@@ -71,11 +107,8 @@ class Likelihood:
         data = np.sort(abs(observations(x)), axis=None)
         if not len(data):
             raise InputError("there are no observations")
-        prior = as_prior(prior)
         with exclusive():
-            if "tau" in (arguments := prior.typed_arguments):
-                prior = prior.family(**arguments | {"tau": 1})
-            self._scales = Scales(admit(prior, 1))
+            self._scales = Scales(at_unit_scale(as_prior(prior)))
         self.lo, self.hi = float(lo), float(hi)
         doublings = 6 * 2.0 ** np.arange(np.log2(1 + data[-1]))
         self._groups = _groups(data, np.r_[1.5, 3, 4.5, doublings])
@@ -89,32 +122,9 @@ class Likelihood:
         return plain(np.reshape(totals, taus.shape))
 
     def maximum(self) -> Maximum:
-        """Scan log tau, then find the score's root at each of the highest local maxima."""
-        lo, hi = math.log(self.lo), math.log(self.hi)
-        grid = np.linspace(lo, hi, 2 + int((hi - lo) / _SCAN_STEP))
+        height, score = (partial(self._total, quantity) for quantity in (LOG_MARGINAL, SCORE))
         with exclusive(), quiet():
-            heights = np.array([self._total(LOG_MARGINAL, point) for point in grid])
-            sides = np.pad(heights, 1, mode="reflect")
-            drops = heights - np.stack([sides[:-2], sides[2:]])
-            may_win = (drops >= 0).all(axis=0) & (heights + drops.max(axis=0) >= heights.max())
-            starts = sorted(np.flatnonzero(may_win), key=lambda i: -heights[i])[:_CANDIDATES]
-            peaks = sorted({self._climb(grid, int(start)) for start in starts})
-            height, best = max((self._total(LOG_MARGINAL, peak), peak) for peak in peaks)
-        if best == lo:
-            return Maximum(self.lo, height, "lower")
-        if best == hi:
-            return Maximum(self.hi, height, "upper")
-        return Maximum(math.exp(best), height, None)
-
-    def _climb(self, grid: Array, index: int) -> float:
-        """Follow the score to a root or a bound. It sees slopes too slight to show in the sums."""
-        score = cache(partial(self._total, _SCORE))
-        step = 1 if score(grid[index]) > 0 else -1
-        while (following := min(max(index + step, 0), len(grid) - 1)) != index:
-            if (score(grid[following]) > 0) != (score(grid[index]) > 0):
-                return float(root_between(score, grid[index], grid[following], 1e-10))
-            index, step = following, 2 * step
-        return float(grid[index])
+            return highest(height, score, self.lo, self.hi, height)
 
     def _total(self, quantity: Quantity, log_tau: float) -> float:
         """The sum over the data. A group on which the quantity is no polynomial is halved."""

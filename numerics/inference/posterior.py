@@ -5,7 +5,7 @@ Given kappa, theta is N((1-kappa) x, 1-kappa), so each is one more integral over
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri
@@ -15,10 +15,11 @@ from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
 from ..arithmetic.doubles import EPS, TINY, Array, quiet
 from ..engines.floats.chebyshev import WEIGHTS
-from ..engines.floats.integrand import Integrand, Sample, log_sigmoid
-from ..engines.floats.moments import MASS, batches, edges_for, integrand_of, marginal_kernel
+from ..engines.floats.integrand import Integrand, Sample
+from ..engines.floats.moments import MASS, batches, integrand_of
 from ..engines.floats.quadrature import KernelValues, Panels, densities, integrate
 from ..engines.floats.roots import solve
+from ..engines.floats.scales import scaled_batches, scaled_edges, scaled_kernel, scaled_logs
 from ..engines.floats.table import FEW, tabulated
 from ..quantities.admit import admit
 from ..quantities.doubles import LARGEST_X, as_array, broadcast, by_group, observations, plain
@@ -30,6 +31,9 @@ _LOG_NOTHING = -800.0
 _LOG_LEAST = -708.0
 _LEAST_Q = 1e-300  # The normal tails that add up to q must not underflow.
 _MOST_PASSES = 12
+_TABLE_TOLERANCE = 1e-7
+_NUDGE = 1e-6
+_AS_GIVEN = np.zeros(1)  # The logarithm of a factor on the prior's own scale.
 
 
 def posterior_tail(prior: Prior | str, x: object, theta: object = 0) -> Any:
@@ -44,7 +48,7 @@ def posterior_tail(prior: Prior | str, x: object, theta: object = 0) -> Any:
     """
     theta, x = broadcast(as_array(theta, "theta"), "theta", observations(x))
     with exclusive(), quiet():
-        tail = partial(_tail, integrand_of(admit(prior, 1), 1, MASS))
+        tail = partial(_tail, _integrand(prior))
         return plain(np.clip(_on_pairs(tail, x, theta, _TOLERANCE, 0.0), 0.0, 1.0))
 
 
@@ -63,11 +67,36 @@ def posterior_quantile(prior: Prior | str, x: object, q: object) -> Any:
     if q.min(initial=1) < _LEAST_Q:
         raise PrecisionError(f"doubles cannot confirm a quantile at q below {_LEAST_Q:g}")
     with exclusive(), quiet():
-        upper = partial(_upper_quantile, integrand_of(admit(prior, 1), 1, MASS))
+        upper = partial(_upper_quantile, _integrand(prior))
         floor = upper(np.zeros(1), np.full(1, 0.25))[0] if x.size > FEW else 0.0
         side = np.where(q < 0.5, -1.0, 1.0)  # By symmetry, work in the smaller tail.
         found = _on_pairs(upper, side * x, np.minimum(q, 1 - q), 10 * _TOLERANCE, floor)
         return plain(np.where((x == 0) & (q == 0.5), 0.0, side * found))
+
+
+def upper_quantiles(prior: Prior, x: Array, log_tau: Array, tail: float) -> Array:
+    """For the prior at tau = 1, moved to a global scale of each x's own."""
+    result = np.empty(len(x))
+    for batch, own in scaled_batches(x, log_tau, 48):
+        tails = np.full(len(batch), tail)
+        result[batch] = _upper_quantile(_integrand(prior), x[batch], tails, own, _TABLE_TOLERANCE)
+    return result
+
+
+def where_quantile_is_zero(prior: Prior, log_tau: Array, tail: float) -> Array:
+    """The x at which theta > 0 has this probability, for each scale."""
+    integrand, zeros = _integrand(prior), np.zeros(len(log_tau))
+
+    def excess(x: Array, rows: Any) -> tuple[Array, Array]:
+        both = (_tail(integrand, at, zeros[rows], log_tau[rows]) for at in (x, x + _NUDGE))
+        here, beside = (ndtri(np.maximum(tails, _LEAST_Q)) - ndtri(tail) for tails in both)
+        return here, (beside - here) / _NUDGE
+
+    return solve(excess, zeros - 64, zeros, zeros - 3, _NUDGE)
+
+
+def _integrand(prior: Prior | str) -> Integrand:
+    return integrand_of(admit(prior, 1), 0, MASS)
 
 
 def _on_pairs(function: Pairwise, x: Array, keys: Array, tolerance: float, floor: float) -> Array:
@@ -94,69 +123,93 @@ def _on_pairs(function: Pairwise, x: Array, keys: Array, tolerance: float, floor
     return in_batches(x.ravel(), keys.ravel()).reshape(x.shape)
 
 
-def _standardised(u: Array, x: Array, theta: Array) -> tuple[Array, Array]:
-    """((1-kappa) x - theta)/sqrt(1-kappa), and that root."""
-    root = np.exp(np.maximum(log_sigmoid(-u) / 2, -744.0))
-    near_zero = (x - theta - x * np.exp(log_sigmoid(u))) / root
-    return np.clip(np.where(u < 0, near_zero, x * root - theta / root), -1e9, 1e9), root
+class _Spread(NamedTuple):
+    """kappa and sqrt(1 - kappa) at some nodes."""
+
+    kappa: Array
+    root: Array
+
+    @classmethod
+    def at(cls, u: Array, log_tau: Array) -> "_Spread":
+        log_kappa, log_bar = scaled_logs(u, log_tau)
+        return cls(np.exp(log_kappa), np.exp(np.maximum(log_bar / 2, -744.0)))
+
+    def standardised(self, x: Array, theta: Array) -> Array:
+        """((1-kappa) x - theta)/sqrt(1-kappa)."""
+        kappa, root = self
+        z = np.where(kappa < 0.5, (x - theta - x * kappa) / root, x * root - theta / root)
+        return np.clip(z, -1e9, 1e9)
 
 
 def _integrated_tail(
-    integrand: Integrand, x: Array, theta: Array, edges: Array
+    integrand: Integrand,
+    x: Array,
+    theta: Array,
+    log_tau: Array,
+    edges: Array,
+    tolerance: float = _TOLERANCE,
 ) -> tuple[Array, Panels]:
-    marginal = marginal_kernel(x)
+    marginal = scaled_kernel(MASS, x, log_tau)
 
     def kernel(sample: Sample) -> KernelValues:
         """Two rows: the marginal, and its part above theta."""
         exact, rest, error, _ = marginal(sample)
-        z, _ = _standardised(sample.u, x[:, None], theta[:, None])
+        z = _Spread.at(sample.u, log_tau).standardised(x[:, None], theta[:, None])
         log_tail = np.logaddexp(log_ndtr(z), _LOG_NOTHING)
-        both = np.concatenate([rest, rest + log_tail], axis=1)
+        both = np.concatenate(np.broadcast_arrays(rest, rest + log_tail), axis=1)
         return KernelValues(exact, both, error - 8 * EPS * log_tail)
 
-    found, panels = integrate(integrand, kernel, edges, _TOLERANCE / 20)
+    found, panels = integrate(integrand, kernel, edges, tolerance / 20)
     tail = (found[1] / found[0]).plain()
-    if not (tail.error <= _TOLERANCE * tail.value + 8 * TINY).all():
+    if not (tail.error <= tolerance * tail.value + 8 * TINY).all():
         raise PrecisionError(f"doubles cannot confirm the posterior of {integrand.prior} at x")
     return tail.value, panels
 
 
-def _tail(integrand: Integrand, x: Array, theta: Array) -> Array:
-    edges = edges_for(integrand, np.r_[x * x, np.minimum(abs(theta), LARGEST_X) ** 2] / 2)
-    return _integrated_tail(integrand, x, theta, edges)[0]
+def _tail(integrand: Integrand, x: Array, theta: Array, log_tau: Array = _AS_GIVEN) -> Array:
+    sizes = np.stack([x, np.minimum(abs(theta), LARGEST_X)])
+    return _integrated_tail(integrand, x, theta, log_tau, scaled_edges(integrand, sizes, log_tau))[
+        0
+    ]
 
 
-def _upper_quantile(integrand: Integrand, x: Array, tail: Array) -> Array:
+def _upper_quantile(
+    integrand: Integrand,
+    x: Array,
+    tail: Array,
+    log_tau: Array = _AS_GIVEN,
+    tolerance: float = _TOLERANCE,
+) -> Array:
     """Solve on a fixed rule, then let the rule adapt to the solution, until the two agree."""
-    theta, edges = np.zeros(len(x)), edges_for(integrand, x * x / 2)
-    at_zero, panels = _integrated_tail(integrand, x, theta, edges)
+    theta, edges = np.zeros(len(x)), scaled_edges(integrand, x, log_tau)
+    at_zero, panels = _integrated_tail(integrand, x, theta, log_tau, edges, tolerance)
     sign = np.where(abs(at_zero - tail) < 4 * EPS * tail, 0.0, np.sign(at_zero - tail))
     for _ in range(_MOST_PASSES):
-        theta = _quantile_on(integrand, panels, x, tail, sign, theta)
+        u, density = densities(integrand, scaled_kernel(MASS, x, log_tau), panels)
+        theta = _quantile_on(_Spread.at(u.ravel(), log_tau), density, x, tail, sign, theta)
         edges = panels.edges
-        _, panels = _integrated_tail(integrand, x, theta, edges)
+        _, panels = _integrated_tail(integrand, x, theta, log_tau, edges, tolerance)
         if len(panels.edges) == len(edges):
             return theta
     raise PrecisionError(f"a posterior quantile of {integrand.prior} did not settle in doubles")
 
 
 def _quantile_on(
-    integrand: Integrand, panels: Panels, x: Array, tail: Array, sign: Array, guess: Array
+    nodes: _Spread, density: Array, x: Array, tail: Array, sign: Array, guess: Array
 ) -> Array:
     """Newton's method in log|theta|, since a quantile may be as small as tau."""
-    u, density = densities(integrand, marginal_kernel(x), panels)
     mass = (density * WEIGHTS[:, None, None]).transpose(1, 0, 2).reshape(len(x), -1)
     matters = (mass > 1e-20 * tail[:, None]).any(axis=0)
-    mass, u = mass[:, matters], u.ravel()[matters]
+    mass, spread = mass[:, matters], _Spread(*(part[:, matters] for part in nodes))
 
     def excess(log_size: Array, rows: Any) -> tuple[Array, Array]:
-        size = np.exp(log_size)
-        z, root = _standardised(u, x[rows, None], (sign[rows] * size)[:, None])
+        size, own = np.exp(log_size), _Spread(*(p[rows] if len(p) > 1 else p for p in spread))
+        z = own.standardised(x[rows, None], (sign[rows] * size)[:, None])
         above = (mass[rows] * ndtr(z)).sum(axis=1)
-        density = (mass[rows] * np.exp(-z * z / 2) / root).sum(axis=1) / np.sqrt(2 * np.pi)
+        density = (mass[rows] * np.exp(-z * z / 2) / own.root).sum(axis=1) / np.sqrt(2 * np.pi)
         return sign[rows] * np.log(tail[rows] / above), size * density / above
 
-    weight = mass @ np.exp(log_sigmoid(-u))
+    weight = (mass * spread.root**2).sum(axis=1)
     normal = weight * x - np.sqrt(weight) * ndtri(tail)
     start = np.log(abs(np.where(guess == 0, normal, guess)))
     log_size = solve(excess, np.full(len(x), _LOG_LEAST - 1), np.log(abs(x) + 40), start, 1e-12)

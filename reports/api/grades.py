@@ -15,6 +15,7 @@ from ...theory.formulas.numbers import exact_number
 from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
 from ..readers.datafile import DataFile, read_table
+from ..readers.dialect import Dialect
 
 _WORDS = ("quantity", "prior", "at")
 _DESCRIPTIVE = {"id", "quantity", "prior", "p", "k", "at", "digits", "method", "proven", "version"}
@@ -29,13 +30,14 @@ def grade(
     p: object = None,
     column: str | None = None,
     least_digits: float = 8,
+    dialect: Dialect | None = None,
 ) -> Grades:
     """Compare a file of results with values computed afresh; no reference in it is trusted."""
     if not 0 <= least_digits <= limits.DIGITS - SPARE_DIGITS:
         raise InputError(f"the digits required must lie from 0 to {limits.DIGITS - SPARE_DIGITS}")
-    file = read_table(path)
-    if file.cells.height > limits.POINTS:
-        raise InputError(f"{path} has more than the limit of {limits.POINTS:,} results")
+    file = read_table(path, dialect)
+    if max(map(len, file.cells.values())) > limits.POINTS:
+        raise InputError(f"{file.name} has more than the limit of {limits.POINTS:,} results")
     reader = ResultsReader(file, {"quantity": quantity, "prior": prior, "p": p}, column)
     return Grades(reader.column, least_digits, grade_rows(reader, least_digits, file.fault))
 
@@ -48,7 +50,7 @@ class ResultsReader:
         self.given = {name: str(value) for name, value in given.items() if value is not None}
         for name in self.given:
             if file.find(name):
-                raise InputError(f"{file.path} has a column for {name}, so do not give it as well")
+                raise InputError(f"{file.name} has a column for {name}, so do not give it as well")
         self.texts: dict[str, list[str]] = {}
         for name in (*POINT_NAMES, "p", "k", *_WORDS):
             if found := file.find(name):
@@ -56,12 +58,12 @@ class ResultsReader:
                 self.texts[name] = cells.str.strip_chars().to_list()
         self.parse = lru_cache(maxsize=1024)(self._parse)
         if "prior" not in self.texts | self.given:
-            raise InputError(f"{file.path} has no prior column; name the prior with --prior")
+            raise InputError(f"{file.name} has no prior column; name the prior with --prior")
         self.parameters = self._parameter_columns()
         self.column = file.require(column) if column else self._result_column()
         if "quantity" not in self.texts | self.given:
             if self.column.lower() not in VARIABLES:
-                raise InputError(f"{file.path} has no quantity column; name it with --quantity")
+                raise InputError(f"{file.name} has no quantity column; name it with --quantity")
             self.given["quantity"] = self.column.lower()
 
     def __iter__(self) -> Iterator[Result]:
@@ -97,7 +99,7 @@ class ResultsReader:
             return value
         if len(others) != 1:
             choices = file.listing(others)
-            raise InputError(f"{file.path}: say with --column which of {choices} holds the results")
+            raise InputError(f"{file.name}: say with --column which of {choices} holds the results")
         return others[0]
 
     def _cell(self, name: str, row: int) -> str:
@@ -121,6 +123,8 @@ class ResultsReader:
         cells = ((name, column[row]) for name, column in self.parameters.items())
         columns = tuple((name, cell) for name, cell in cells if not _MISSING.fullmatch(cell))
         prior = self.parse(self._cell("prior", row), columns)
+        for name in sorted(self.parameters.keys() & prior.defaulted - dict(columns).keys()):
+            raise InputError(f"{name} is empty; write it, even if it is the default")
         quantity = self._cell("quantity", row).lower()
         points = {name: self._cell(name, row) for name in point_names(quantity)}
         if at := self._cell("at", row):
@@ -132,6 +136,8 @@ class ResultsReader:
         variable = next(iter(points), None)
         p = exact_number(self._cell("p", row), "p") if self._cell("p", row) else None
         point = exact_number(points[variable], variable) if variable else None
+        if quantity in TAKE_K and "k" in self.texts and not self._cell("k", row):
+            raise InputError("k is empty; write it, even if it is 0")
         k = exact_number((self._cell("k", row) or 0) if quantity in TAKE_K else 0, "k")
         request = Request(quantity, prior, p, variable, k)
         return Result(row, request, point, _number(got, self.column))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..readers.dialect import Dialect
 from ..render.records import Format, printable
 from . import options
 from .common import Status, emit, say
@@ -16,7 +17,7 @@ _MOST_LISTED = 20
 
 
 def command(
-    file: Annotated[Path, options.read("CSV, other delimited text, or JSON.")],
+    file: Annotated[Path, options.read("One result a row; - for standard input.")],
     quantity: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
     prior: Annotated[str | None, typer.Option(help="If the file has no such column.")] = None,
     p: options.Dimension = None,
@@ -25,6 +26,12 @@ def command(
     by_region: Annotated[bool, typer.Option("--by-region", help="One record a region.")] = False,
     format: options.OutFormat = None,
     out: options.Out = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    skip_comments: options.SkipComments = False,
+    all_rows: options.AllRows = False,
 ) -> None:
     """Count the correct digits in another program's results.
 
@@ -32,7 +39,16 @@ def command(
     """
     from ..api.grades import grade
 
-    grades = grade(file, quantity=quantity, prior=prior, p=p, column=column, least_digits=digits)
+    dialect = Dialect(encoding, sheet, header, decimal, skip_comments, all_rows)
+    grades = grade(
+        file,
+        quantity=quantity,
+        prior=prior,
+        p=p,
+        column=column,
+        least_digits=digits,
+        dialect=dialect,
+    )
     if out is None and not by_region and Format.of(format, out) is Format.text:
         _show(grades)
     else:

@@ -11,12 +11,13 @@ import typer
 
 from ...theory.errors import InputError
 from ..output_files import is_one_file, report_paths, require_folder, require_writable
+from ..readers.dialect import Mark
 from ..render.records import ENDINGS, Format
 
 # No choice of --format makes a file that such a name's program could open.
 _FOREIGN = re.compile(
     r"\.(gz|bz2|xz|zst|zip|7z|tar|tgz|xls[xmb]?|ods|docx?|odt|parquet|feather|arrow|rds|rda(ta)?"
-    r"|np[yz]|pkl|pickle|h5|hdf5|mat|dta|sav|sqlite|pdf|png|svg|jpe?g|html?)"
+    r"|jsonl|ndjson|np[yz]|pkl|pickle|h5|hdf5|mat|dta|sav|sqlite|pdf|png|svg|jpe?g|html?)"
 )
 
 
@@ -64,8 +65,10 @@ def output(context: typer.Context, path: Path) -> None:
     """The file for a command's result. Unless --format is given, its ending picks the format."""
     ending = path.suffix.lower()
     is_unknown = ending[1:2].isalpha() and ending not in ENDINGS  # tau-0.5 has no ending.
-    is_chosen = context.params.get("format") is not None
-    if _FOREIGN.fullmatch(ending) or (is_unknown and not is_chosen):
+    chosen, named = context.params.get("format"), ENDINGS.get(ending, Format.text)
+    if chosen is not None and named not in (chosen, Format.text):
+        raise InputError(f"cannot write {path} as {chosen}: its name says that it is {named}")
+    if _FOREIGN.fullmatch(ending) or (is_unknown and chosen is None):
         way_out = "" if _FOREIGN.fullmatch(ending) else ", or give --format"
         raise InputError(
             f"cannot write {path}: {ending} is not a format that shrinkproof writes; "
@@ -123,3 +126,35 @@ OutFormat = Annotated[Format | None, typer.Option("--format", help=_FORMAT, is_e
 Out = Annotated[Path | None, written("FILE", "Write here.", output)]
 Plot = Annotated[Path | None, written("FILE", "Also draw it: PNG, SVG or PDF.", figure)]
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, max=256, help=_JOBS)]
+
+# How to read a table, where the file leaves that open.
+_FILES = "How to read the file"
+Encoding = Annotated[
+    str | None,
+    typer.Option(help="Such as cp1252 or shift_jis, if not Unicode.", rich_help_panel=_FILES),
+]
+Sheet = Annotated[str | None, typer.Option(help="Of a workbook.", rich_help_panel=_FILES)]
+Header = Annotated[
+    bool | None,
+    typer.Option(
+        "--header/--no-header",
+        help="Whether the first row is a heading.",
+        rich_help_panel=_FILES,
+        show_default=False,
+    ),
+]
+Decimal = Annotated[Mark | None, typer.Option(help="The decimal mark.", rich_help_panel=_FILES)]
+SkipComments = Annotated[
+    bool,
+    typer.Option(
+        "--skip-comments", help="Leave out rows that start with #.", rich_help_panel=_FILES
+    ),
+]
+AllRows = Annotated[
+    bool,
+    typer.Option(
+        "--all-rows",
+        help="Rows that look like comments or totals are data.",
+        rich_help_panel=_FILES,
+    ),
+]

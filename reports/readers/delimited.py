@@ -1,31 +1,19 @@
-"""Where a delimited file's table starts, what separates its cells, and what its columns are."""
+"""What separates the cells of a text file."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
+
+from .dialect import Dialect, LineError
+from .layout import LONGEST_PREAMBLE, SAMPLE_ROWS, NumberedRow, is_comment, is_number_like
 
 _SEPARATORS = "\t;,| "
-_SAMPLE_ROWS = 200
 _LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
-_NUMBER_LIKE = re.compile(
-    r"(?i)[-+\N{MINUS SIGN}]?(?:[.,]?\d[\d.,]*(?:e[-+]?\d+)?|inf(?:inity)?|nan?|#?n/a|null)"
-)
+_PREAMBLE = re.compile(r"(?:#.*\n)*+")
 DECIMAL_COMMA = re.compile(r"^[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?$")
-
-NumberedRow = tuple[int, list[str]]
-
-
-@dataclass(frozen=True)
-class Layout:
-    """`names` has one entry a column; the data start after line `header_line` (0 for no header)."""
-
-    separator: str
-    names: list[str]
-    header_line: int
 
 
 def rows_of(text: str, separator: str) -> Iterator[NumberedRow]:
@@ -33,79 +21,61 @@ def rows_of(text: str, separator: str) -> Iterator[NumberedRow]:
     lines = (match.group() for match in _LINE.finditer(text))
     if separator == " ":
         lines = (line.strip() for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    for cells in reader:
-        yield reader.line_num, cells
+    # A space after a separator belongs to the label, unless the table is typed with such spaces.
+    is_spaced = separator == " " or 2 * text.count(separator + " ", 0, 10_000) > text.count(
+        separator, 0, 10_000
+    )
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True)
+    line = 0
+    try:
+        for cells in reader:
+            yield (line := reader.line_num), cells
+    except csv.Error as error:
+        raise LineError(line + 1, f"not readable as a table ({error})") from None
 
 
-def is_number_like(cell: str) -> bool:
-    return bool(_NUMBER_LIKE.fullmatch(cell.strip()))
-
-
-def find_layout(text: str) -> Layout | None:
-    """None if the file holds no cell at all."""
-    separator, rows, width = _choose_separator(text)
-    while len(rows) > 1 and _is_title(rows[0][1], rows[1][1], width):
-        rows = rows[1:]
-    if not rows:
-        return None
-    line, first = rows[0][0], [cell.strip() for cell in rows[0][1]]
-    unnamed = 1 if len(first) == width - 1 else 0  # R's write.table gives row names no heading.
-    if not _is_header(first, rows[1][1][unnamed:] if len(rows) > 1 else first):
-        return Layout(separator, _unique([""] * width), line - 1)
-    return Layout(separator, _unique([""] * unnamed + first), line)
+def separator_of(text: str, dialect: Dialect) -> str:
+    """The first that splits most rows. A single column has none, which a tab stands for."""
+    for separator in _SEPARATORS:
+        rows = [row for row in _sample(text, separator) if not is_comment(row[1])]
+        widths = Counter(len(cells) for _, cells in reversed(rows or _sample(text, separator)))
+        is_split = bool(widths) and widths.most_common(1)[0][0] > 1
+        if is_split and not (separator == "," and rows and _is_decimal_mark(text, rows, dialect)):
+            return separator
+    return "\t"
 
 
 def _sample(text: str, separator: str) -> list[NumberedRow]:
     rows = []
-    with suppress(csv.Error):  # The wrong separator, or a fault that the full reading reports.
-        for line, cells in islice(rows_of(text, separator), _SAMPLE_ROWS):
+    with suppress(LineError):  # The wrong separator, or a fault that the full reading reports.
+        preamble = _PREAMBLE.match(text)
+        count = SAMPLE_ROWS + text.count("\n", 0, preamble.end() if preamble else 0)
+        for line, cells in islice(rows_of(text, separator), min(count, LONGEST_PREAMBLE)):
             if any(cell.strip() for cell in cells):
                 rows.append((line, cells))
     return rows
 
 
-def _choose_separator(text: str) -> tuple[str, list[NumberedRow], int]:
-    """The first separator that splits most rows, and the number of cells that it gives."""
-    for separator in _SEPARATORS:
-        rows = _sample(text, separator)
-        widths = Counter(len(cells) for _, cells in reversed(rows) if not cells[0].startswith("#"))
-        width = widths.most_common(1)[0][0] if widths else 1
-        if width > 1 and not (separator == "," and _has_decimal_commas(text, rows)):
-            return separator, rows, width
-    return "\t", _sample(text, "\t"), 1
-
-
-def _has_decimal_commas(text: str, rows: list[NumberedRow]) -> bool:
-    """A lone heading over 1,47 and 3,55 is one column, unless R's quoted row names lead."""
-    heading, *body = (cells for _, cells in rows)
-    is_quoted = '"' in text[:10_000].partition("\n")[2]
-    pairs = [",".join(cells) for cells in body if len(cells) > 1]
-    return len(heading) == 1 and not is_quoted and all(map(DECIMAL_COMMA.fullmatch, pairs))
-
-
-def _is_title(cells: list[str], below: list[str], width: int) -> bool:
-    """A comment, or one cell of text above a heading."""
-    if any(map(is_number_like, below)) and len(cells) >= width - 1:
+def _is_decimal_mark(text: str, rows: list[NumberedRow], dialect: Dialect) -> bool:
+    """Whether 1,47 and 3,55 are one column. They may be two, or R's row names and a column."""
+    (_, first), width = rows[0], max(len(cells) for _, cells in rows)
+    has_heading = not all(map(is_number_like, first))
+    body = [cells for _, cells in rows[has_heading:]]
+    pairs = [cells for cells in body if len(cells) > 1]
+    columns = len(first) if has_heading else 1
+    is_quoted = '"' in text[:10_000].partition("\n")[2]  # As R's row names are.
+    has_marks = all(any(map(DECIMAL_COMMA.match, map(",".join, pairwise(c)))) for c in pairs)
+    if dialect.decimal == "point" or is_quoted or width != columns + 1 or not has_marks:
         return False
-    is_lone_text = not is_number_like(cells[0]) and not any(cell.strip() for cell in cells[1:])
-    is_short = len(cells) < width - 1 or (len(cells) < len(below) and not is_number_like(cells[-1]))
-    return cells[0].startswith(("#", "sep=")) or (width > 1 and is_lone_text) or is_short
-
-
-def _is_header(first: list[str], second: list[str]) -> bool:
-    """A heading has a word above a number. A gap above a number is a missing observation."""
-    above_numbers = [a for a, b in zip(first, second, strict=False) if is_number_like(b)]
-    if not first[0] or any(cell and not is_number_like(cell) for cell in above_numbers):
+    line, cells = next(row for row in rows[has_heading:] if len(row[1]) == width)
+    names = [cells[0] for cells in pairs]
+    may_be_names = len(set(names)) == len(names) and not any(n.startswith("-") for n in names)
+    is_settled = len(pairs) < len(body) or (has_heading and not may_be_names)
+    if columns == 1 and (dialect.decimal == "comma" or is_settled):
         return True
-    return not above_numbers and not any(map(is_number_like, first))
-
-
-def _unique(names: list[str]) -> list[str]:
-    seen: dict[str, None] = {}
-    for position, name in enumerate(names, start=1):
-        unique = name or f"column_{position}"
-        while unique in seen:
-            unique += f"_{position}"
-        seen[unique] = None
-    return list(seen)
+    way_out = "--decimal comma" if columns == 1 else "semicolons between the cells"
+    raise LineError(
+        line,
+        f"{','.join(cells)[:60]!r} may hold a decimal comma, which needs {way_out}; "
+        "if every comma separates cells, give --decimal point",
+    )

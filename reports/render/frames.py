@@ -13,10 +13,11 @@ _CHUNK = 100_000
 _READABLE_DIGITS = 7
 
 
-def fit_frame(result: Fit, labels: pl.DataFrame) -> pl.DataFrame:
+def fit_frame(result: Fit, labels: pl.DataFrame, with_centre: bool = False) -> pl.DataFrame:
     names = ("x", "mean", "variance", "lower", "upper", "weight", "selected")
     fitted = pl.DataFrame({name: getattr(result, name) for name in names})
     fitted = fitted.with_columns(tau=pl.lit(result.tau))
+    fitted = fitted.with_columns(centre=pl.lit(result.centre)) if with_centre else fitted
     for clash in sorted(set(labels.columns) & set(fitted.columns)):
         name = clash + "_label"
         while name in labels.columns:

@@ -120,3 +120,20 @@ def test_each_family_has_hard_points_on_which_two_engines_agree(name):
     assert all(record["proven"] for record in proven)
     expected = [float(record["value"]) for record in proven]
     assert [record["value"] for record in doubles] == pytest.approx(expected, rel=1e-12, abs=1e-307)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("tau,x,mean\n0.1,3,1.1147707\n,2,0.2462\n", "row 2.*tau is empty"),
+        ("tau;x;mean\n0,1;3;1,1147707\n0,5;1.500;1.499,99866667\n", "row 2.*--decimal"),
+    ],
+)
+def test_an_input_is_not_guessed_at(tmp_path, text, cause):
+    (path := tmp_path / "results.csv").write_text(text)
+    with pytest.raises(sp.InputError, match=cause):
+        sp.grade(path, prior="horseshoe")
+    if "decimal" in cause:
+        assert sp.grade(
+            path, prior="horseshoe", least_digits=7, dialect=sp.Dialect(decimal="comma")
+        )

@@ -110,14 +110,17 @@ def _between_exponents(slack: Slack) -> float:
 def _descent(gap: Callable[[Odds], float], start: Odds) -> Odds:
     from scipy.optimize import minimize
 
-    def stop_at_a_failure(odds: Any) -> None:
-        if gap(tuple(odds)) < 0:
+    def bounded(odds: Any) -> float:
+        return min(gap(tuple(odds)), 2)
+
+    def stop_at_a_failure(xk: Any) -> None:
+        if gap(tuple(xk)) < 0:
             raise StopIteration
 
     corners = (tuple(u - (i == n) for i, u in enumerate(start)) for n in range(len(start)))
     options: Any = {"initial_simplex": [start, *corners], "maxfev": _VALUES * len(start)}
     found = minimize(
-        lambda odds: min(gap(tuple(odds)), 2),
+        bounded,
         start,
         method="Nelder-Mead",
         callback=stop_at_a_failure,

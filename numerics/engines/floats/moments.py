@@ -67,10 +67,6 @@ def gaussian_kernel(moments: tuple[Moment, ...], w: Array, w_rest: Any = 0.0) ->
     return kernel
 
 
-def marginal_kernel(x: Array) -> Kernel:
-    return gaussian_kernel(MASS, *half_square(x))
-
-
 def edges_for(integrand: Integrand, w: Array) -> Array:
     """The posterior's peak is near kappa = s/w, unless h moves it."""
     s = max(integrand.p / 2 + float(integrand.prior.a), 1.0)
