@@ -29,7 +29,7 @@ from ...theory.precision import bits_for, working_precision
 from ..arithmetic.closed_forms import LADDER, Point, ball_at
 from .evaluation.truth import TERM_BITS, truth
 from .evaluation.values import value_of
-from .task import later_than
+from .task import primed
 
 # Of a bound variable. No kink is likely to lie at one.
 _TRIED = [fmpq(n, 1009) for n in (-7321, -1693, -311, 53, 379, 821, 1721, 3301, 11003, 130003)]
@@ -143,7 +143,7 @@ class _AtPoint:
     def is_allowed(self) -> bool | None:
         """A hypothesis that is undefined does not hold. Both points of a pair must meet them."""
         answers: set[bool | None] = set()
-        for at in (self, *(self._later(x) for x in self.point if later_than(x) in self.point)):
+        for at in (self, *(self._later(x) for x in self.point if primed(x) in self.point)):
             try:
                 answers |= {at.literal().truth(h.tree) for h in self.problem.hypotheses}
             except UndefinedError:
@@ -185,7 +185,7 @@ class _AtPoint:
                 yield from self._parts(child, setting)
 
     def _later(self, x: sy.Symbol) -> "_AtPoint":
-        return replace(self, point={**self.point, x: self.point[later_than(x)]})
+        return replace(self, point={**self.point, x: self.point[primed(x)]})
 
     def _supplied(self, node: Node, names: Names) -> Real:
         built = self.problem.form_of(node)
@@ -214,7 +214,7 @@ class _AtPoint:
 
     def _monotone(self, node: Node, built: Monotone) -> Real:
         x = built.args[2]
-        if later_than(x) not in self.point:
+        if primed(x) not in self.point:
             return NAN
         first, second = self, self._later(x)
         if compared("<", (_real(first.point[x]), _real(second.point[x]))) is False:

@@ -3,17 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import sympy as sy
-
 from ...theory.claims.citations import lemma
 from ...theory.claims.claim import Citation, Claim
-from ...theory.claims.grammar import symbol
 from ...theory.claims.hints import read_hint, read_values
-from ...theory.claims.problem import Goal, reading
+from ...theory.claims.problem import reading
 from ...theory.claims.unknowns import General, with_its_prior
 from ...theory.errors import InputError
-from ...theory.formulas.conditions import AllOf, conjuncts
-from ...theory.formulas.terms import Supremum
 from ...theory.work import MILLION, at_most
 from .cases import cases, general_case
 from .evaluation.values import value_of
@@ -50,9 +45,7 @@ class Advocate:
         cited = [self._lemmas[c] for step, c in self.claim.uses if step in (0, self._step(index))]
         lemmas = [own for own in cited if isinstance(own, Lemma)]
         steps = [goals[n].condition for n in self._proved]
-        apart = {} if task.pair else self._apart(goals[index])
-        parts = tuple(part.at(apart) for part in (*task.needs, task.condition))
-        aim = Aim(parts, task.region.at(apart) if apart else task.region, task.pair)
+        aim = Aim((*task.needs, task.condition), task.region, task.pair)
         for earlier in ([], steps)[: 1 + bool(steps)]:
             with at_most(_STEPS, traced=False) as allowance:
                 found = self._argument.proof(aim, [*self._hints[index], *earlier, *lemmas])
@@ -74,22 +67,6 @@ class Advocate:
             rests_on = [*map(self._shown, names), *(name for own in below for name in own)]
             return replace(finding, rests_on=tuple(dict.fromkeys(rests_on)))
         return replace(finding, open=tuple(dict.fromkeys(open_)))
-
-    def _apart(self, goal: Goal) -> dict[sy.Expr, sy.Expr]:
-        """A task frees a supremum's variable, under a name that may already be taken.
-
-        It avoids only the names of the needs, the plain hypotheses and its own part of the goal.
-        A law may hold another, and an earlier step may rest on the prior's range for another.
-        """
-        general = self.general
-        stated = (hypothesis.condition for hypothesis in general.problem.hypotheses)
-        seen = AllOf(*goal.needs, *stated).free_symbols
-        parts = [part for part in conjuncts(goal.condition) if part.has(Supremum)]
-        seen |= {x for x in goal.condition.free_symbols if all(x in p.free_symbols for p in parts)}
-        bound = {term.args[1].name.rstrip("_") for term in goal.condition.atoms(Supremum)}
-        laws = (law.condition.free_symbols - {law.x} for law in general.standing)
-        held = AllOf(*general.problem.facts).free_symbols.union(*laws) - seen
-        return {x: symbol(f"{x}'") for x in held if x.is_real and x.name.rstrip("_") in bound}
 
     def _shown(self, name: str) -> str:
         is_quoted = name in self.earlier and self.earlier[name].verdict != "proved"

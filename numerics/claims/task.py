@@ -85,7 +85,8 @@ class Task:
         return [{**suspect, x: centre + a, later: centre + b} for a, b in offsets]
 
 
-def later_than(x: sy.Symbol) -> sy.Symbol:
+def primed(x: sy.Symbol) -> sy.Symbol:
+    """No claim can use such a name for anything else."""
     return sy.Symbol(f"{x.name}'", real=True)
 
 
@@ -104,9 +105,7 @@ def _for_every_value(part: Condition, needs: tuple[Condition, ...], region: Regi
     )
     if may_jump_at_an_end or not (hi - lo).is_extended_positive:
         return None
-    x = sy.Symbol(bound.name, real=True)
-    while x in AllOf(part, *needs, *region.conditions).free_symbols | region.integers:
-        x = sy.Symbol(f"{x.name}_", real=True)
+    x = primed(primed(bound))  # One prime marks the later point of a pair.
     ends = (Relation("<", *pair) for pair in ((lo, x), (x, hi)))
     own = (*(need for need in needs if not need.has(term)), *inside.at({bound: x}).args)
     between = region.given(*(end for end in ends if not end.has(sy.oo, -sy.oo)))
@@ -125,7 +124,7 @@ def tasks(condition: Condition, needs: tuple[Condition, ...], region: Region) ->
         yield Task(AllOf(*plain), needs, region)
     for part in (part for part in parts if isinstance(part, Monotone)):
         _, f, x = part.args
-        later = later_than(x)
+        later = primed(x)
         moved = {x: later}
         integers = region.integers | ({later} if x in region.integers else set())
         both = (*region.conditions, *region.at(moved).conditions, Relation("<", x, later))

@@ -25,9 +25,9 @@ from .prove.analysis.limits import NoLimitError
 from .prove.proof import Prover
 from .prove.reasoner import ALGEBRA, BOXES, CERTIFICATE
 from .prove.steps import Step
-from .refute.probes import probes
+from .refute.probes import fails_between, probes
 from .refute.sampling import Sampler
-from .refute.search import Drift, Lead, Search, Suspect
+from .refute.search import TOUCHING, Drift, Lead, Search, Suspect
 from .refute.witness import describe, named, simplified
 from .task import Task
 
@@ -176,7 +176,10 @@ class Trial:
         """The search does not know where a hypothesis with numerical terms ends the region."""
         if any(condition.has(Term) for condition in self.task.region.conditions):
             self.edges += 1
-            self._examine(self.sampler.last_before(outside, [point for point, _ in self.held]))
+            for last, beyond in self.sampler.edge(outside, [point for point, _ in self.held]):
+                self._examine([last])
+                if fails_between(self.task, last, beyond):
+                    self._suspect(Witness(named(last)), TOUCHING)
 
     def _challenge_a_tie(self) -> None:
         """No number of digits parts tanh(x) from 1 at x = 1e9, but a law of tanh does."""

@@ -240,3 +240,18 @@ def test_an_exponentially_small_gap_is_not_taken_for_a_tie(claim):
 )
 def test_sides_that_change_places_are_not_said_never_to_meet(statement):
     assert not searched(statement, "x > 0", prior="horseshoe").holds
+
+
+@pytest.mark.parametrize(
+    ("row", "strict", "weak"),
+    [
+        ("weight(x) > 1/2; x >= threshold @ horseshoe(tau=1/10)", "(x) >", "(x) >="),
+        ("x > threshold; weight(x) >= 1/2; x > 0 @ horseshoe(tau=1/10)", "x > t", "x >= t"),
+        ("iff(weight(x) > 1/2, abs(x) >= threshold) @ horseshoe(tau=1/10)", ") > 1", ") >= 1"),
+        ("abs(Phi(x) - y) + abs(y^2 - 1/2) > 0", ">", ">="),
+    ],
+    ids=["an edge", "an edge in the hypothesis", "iff", "a point in the plane"],
+)
+def test_a_strict_relation_is_not_supported_where_it_is_met(row, strict, weak):
+    for text, holds in ((row, False), (row.replace(strict, weak), True)):
+        assert decide(replace(claim_of(**setting(text)), prove=False), 600).holds is holds

@@ -219,3 +219,9 @@ def test_sympys_names_and_floats_are_read_as_if_typed():
 def test_any_other_sympy_expression_is_refused_with_its_cause(h, cause):
     with pytest.raises(sp.InputError, match=f"cannot hold .*{cause}"):
         sp.delta(sp.u_shaped(1, 1, h), 5, 1.0)
+
+
+def test_a_single_undefined_point_may_be_one_that_is_examined():
+    typed = "density(abs(log(lambda))/abs(lambda^2 - 1), tau=1/2)"
+    expected = sp.posterior_mean("horseshoe_plus(tau=1/2)", 2)
+    assert sp.posterior_mean(typed, 2) == pytest.approx(expected, rel=1e-11)

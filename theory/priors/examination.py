@@ -131,9 +131,18 @@ def _first_fault(
             if all(_disagree(meant, forms, setting, kappa_at(u), bits) for bits in tries):
                 return u, None
         except UndefinedError as problem:
-            if not setting:  # Otherwise it may lie with the values that we chose.
+            # With a setting, the fault may lie with the values that we chose.
+            if not (setting or _is_defined_beside(meant, u)):
                 return u, str(problem)
     return None
+
+
+def _is_defined_beside(meant: Node, u: float) -> bool:
+    """A density needs no value at a single point."""
+    with suppress(UndefinedError):
+        nudge = min(kappa := kappa_at(u), 1 - kappa) / 2**40
+        return not any(_disagree(meant, (), (), kappa + d, bits_at(u)) for d in (-nudge, nudge))
+    return False
 
 
 def _disagree(meant: Node, forms: Forms, setting: Setting, kappa: fmpq, bits: int) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice, permutations, product
 import sympy as sy
 from flint import arb
 
-from ....theory.formulas.conditions import Cases, Condition, Relation
+from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation
 from ....theory.formulas.domains import STEPS
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
@@ -15,6 +15,8 @@ from ....theory.formulas.terms import Integral, Sum, Term, holds_a_property
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
 from ...enclosures.zeros import WHOLE_LINE, inward, located, roots, simplest_between
+from ..evaluation.truth import holds
+from ..task import Task
 from .rates import where_exponents_cross
 from .sampling import SIMPLE, Sampler
 
@@ -54,6 +56,22 @@ def probes(sampler: Sampler) -> Iterator[Point]:
         yield from islice(filter(sampler.admits, _along_integers(relation, sampler)), _MOST_STEPS)
         if 0 not in relation.signs:
             yield from islice(filter(sampler.admits, _at_zeros(relation, sampler)), _MOST_SUSPECTS)
+
+
+def fails_between(task: Task, one: Point, other: Point) -> bool:
+    """Whether it would fail if the relations that change between two close points met at once.
+
+    A hypothesis with >= and a conclusion with > may share an edge that no fraction hits.
+    """
+
+    def sign(relation: Relation) -> int | None:
+        first, second = (holds(Relation(">", relation.gap), point) for point in (one, other))
+        return None if None in (first, second) else 0 if first != second else 1 if first else -1
+
+    is_real = all(one[x] == other[x] for x in task.region.integers & one.keys())
+    hypotheses = AllOf(*task.region.conditions)
+    is_met = is_real and hypotheses.decided(lambda r: 0 if r.op == "==" else sign(r))
+    return bool(is_met) and task.condition.decided(sign) is False
 
 
 def _resonances(sampler: Sampler) -> Iterator[Point]:

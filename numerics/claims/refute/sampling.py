@@ -89,8 +89,8 @@ class Sampler(Points):
             points = ({**start, x: value} for value in dict.fromkeys(values))
             yield from filter(self.admits, points) if inside else points
 
-    def last_before(self, outside: Point, known: Sequence[Point]) -> Iterator[Point]:
-        """The region's last point on the way out from the nearest known one, by bisection."""
+    def edge(self, outside: Point, known: Sequence[Point]) -> Iterator[tuple[Point, Point]]:
+        """The last point inside and the first outside, on the way from the nearest known one."""
         plain = [p for p in known if all(v.is_Rational for v in (*p.values(), *outside.values()))]
         if not plain:
             return
@@ -99,7 +99,7 @@ class Sampler(Points):
             middle = {x: (inside[x] + outside[x]) / 2 for x in inside}
             middle |= {x: sy.floor(middle[x]) for x in self.region.integers & middle.keys()}
             inside, outside = (middle, outside) if self.admits(middle) else (inside, middle)
-        yield inside
+        yield inside, outside
 
     def _draw(self, x: sy.Symbol, point: Point, simple: bool) -> sy.Expr | None:
         choose = self.random.choice

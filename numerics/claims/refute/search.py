@@ -30,13 +30,15 @@ from .places import WALK, Stretch, around, between
 from .sampling import Sampler
 from .slack import NO_VALUE, UNKNOWN, Gauge, Place, Slack, exact, is_quick
 
+TOUCHING = "the sides seem to touch there, which < and > rule out"
+
 _MOST_STRETCHES = 6
 _MOST_LANDMARKS = 40
 _MOST_NUMBERS = 3
 _THINNING = 5
 _MOST_MINIMA = 3
 _MOST_ROUNDS = 24
-_TOUCHING = 1e-9
+_NEARLY_NONE = {True: 1e-9, False: 1e-4}  # By whether the descent can go far.
 _DECADES_IN_BALLS = 16
 _MOST_SUSPECTS = 2  # Of one sample.
 
@@ -200,14 +202,14 @@ class Search:
             samples = [known[place] for place in sorted(known)]
             yield from _crossings(part, samples, stretch)
             rounds, count = (6 if gauge.terms else 20), (8 if is_dense else 2)
+            lows = sorted(samples, key=_ratio)[:1]  # Rounding may hide its dip.
             for bracket in _minima(samples, _MOST_MINIMA) if is_inequality else ():
-                closer = _descent(bracket, read, stretch, rounds, count)
+                lows.append(closer := _descent(bracket, read, stretch, rounds, count))
                 yield Suspect(closer.point, closer.slack.gap < 0)
-                if _is_strict(part) and _seems_to_touch(bracket, closer):
-                    yield Drift(
-                        closer.point, "the sides seem to touch there, which < and > rule out"
-                    )
-                samples.append(closer)
+            for low in reversed(lows) if _is_strict(part) else ():
+                if _seems_to_touch(low, samples, is_dense and not gauge.terms):
+                    yield Drift(low.point, TOUCHING)
+            samples += lows
             everything += samples
         return _most_promising(everything)
 
@@ -221,14 +223,28 @@ def _is_inequality(part: Condition) -> bool:
 
 
 def _is_strict(part: Condition) -> bool:
-    return isinstance(part, Relation) and part.op in ("<", ">")
+    """Whether it fails where the sides of each relation meet."""
+    return part.decided(lambda relation: 0) is False
 
 
-def _seems_to_touch(bracket: "_Bracket", lowest: Sample) -> bool:
-    """Whether closing in on a minimum took nearly all of the slack, and of the ratio."""
-    before, now = bracket.samples[1].slack, lowest.slack
-    has_closed = now.gap < before.gap * _TOUCHING and not now.ratio > before.ratio * _TOUCHING
-    return bool(has_closed and before.gap > 0)
+def _seems_to_touch(lowest: Sample, samples: list[Sample], is_fine: bool) -> bool:
+    """Whether a minimum has nearly none of the slack, or of the ratio, on each side of it.
+
+    A landmark may lie at the very place, so the samples that count are a little way off.
+    """
+    place, now, share = lowest.place, lowest.slack, _NEARLY_NONE[is_fine]
+    apart = [sample for sample in samples if abs(sample.place - place) > abs(place) / 1000]
+    below = max((s for s in apart if s.place < place), key=_place, default=None)
+    above = min((s for s in apart if s.place > place), key=_place, default=None)
+    beside = [sample.slack for sample in (below, above) if sample]
+    return len(beside) == 2 and all(
+        near.gap > 0 and now.gap.mid() < near.gap * share and not now.ratio > near.ratio * share
+        for near in beside
+    )
+
+
+def _place(sample: Sample) -> Place:
+    return sample.place
 
 
 def _reach(part: Condition, is_single: bool) -> float:
@@ -344,7 +360,7 @@ def _descent(bracket: _Bracket, read: Read, stretch: Stretch, rounds: int, count
     (left, best, right), measure = bracket
     for done in range(_MOST_ROUNDS):
         # Go on for as long as the least value is not told from 0.
-        if done >= rounds and best.slack.gap > min(_gap(left), _gap(right)) / 2:
+        if done >= rounds and best.slack.gap > max(_gap(left), _gap(right)) / 2:
             break
         sides = ((left.place, best.place), (best.place, right.place))
         places = stretch.inside(p for lo, hi in sides for p in between(lo, hi, count // 2))
