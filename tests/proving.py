@@ -45,7 +45,7 @@ def is_argued(claim, glances=False):
     earlier = {name: Finding(claim, "proved") for name, _ in claim.lemmas}
     advocate, proved = Advocate(claim, general, "", earlier, glances), []
     for index, goal in enumerate(general.problem.goals):
-        own = posed(goal, general.problem, claim).tasks
+        own = posed(goal, general.problem, claim, general.standing).tasks
         proved.append(all(advocate.proof(index, task) for task in own))
         advocate.closing(index, Finding(claim, "proved" if proved[-1] else "undecided"))
     return proved

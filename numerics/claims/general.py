@@ -48,7 +48,7 @@ def _argued(claim: Claim, general: General, index: int, advocate: Advocate) -> F
     goal = general.problem.goals[index]
     if doubt := tied_names(goal, general.problem):
         return Finding(claim, "undecided", reason=doubt)
-    tasks, _, assumed = posed(goal, general.problem, claim)
+    tasks, _, assumed = posed(goal, general.problem, claim, general.standing)
     finding = Finding(claim, "undecided", assumed=assumed)
     provers = []
     for task in tasks:

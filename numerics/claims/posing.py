@@ -1,11 +1,13 @@
 """From a goal and the hypotheses to its tasks: what is assumed, and what must be shown."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.grammar import symbol
 from ...theory.claims.lets import BINDERS, MONOTONE
 from ...theory.claims.problem import Goal, Problem
+from ...theory.claims.unknowns import Standing
 from ...theory.formulas.arbitrary import Arbitrary
 from ...theory.formulas.conditions import AllOf, Condition, Relation
 from ...theory.formulas.terms import Eventually, Limit
@@ -22,7 +24,7 @@ class Posed(NamedTuple):
     assumed: tuple[str, ...]
 
 
-def posed(goal: Goal, problem: Problem, claim: Claim) -> Posed:
+def posed(goal: Goal, problem: Problem, claim: Claim, laws: Sequence[Standing] = ()) -> Posed:
     stated = _stated(problem)
     used = stated.symbols | AllOf(goal.condition, *goal.needs).free_symbols
     facts = Region().given(*problem.facts)
@@ -33,7 +35,10 @@ def posed(goal: Goal, problem: Problem, claim: Claim) -> Posed:
     assumed = [fact for fact in ranges if _is_left_to_the_prior(fact, stated)]
     needs = (need for need in dict.fromkeys((*goal.needs, *ranges)) if need not in assumed)
     region = stated.given(*assumed)
-    parts = [*tasks(goal.condition, tuple(needs), region)]
+    # A fact, an earlier step or a hypothesis on a function may say something about these names.
+    taken = AllOf(*problem.facts, *(own.condition for own in problem.goals)).free_symbols
+    taken = taken.union(*(law.condition.free_symbols - {law.x} for law in laws))
+    parts = [*tasks(goal.condition, tuple(needs), region, taken)]
     box = Region(stated.conditions).box(used | region.symbols)
     shown = [str(fact) for fact in assumed if fact.free_symbols and not plainly(fact, box)]
     whole = (n for n in used & problem.integers if n.name not in claim.integer)

@@ -1,6 +1,6 @@
 """A goal as conditions to hold at each point of a region. Monotonicity is about pairs of points."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,8 @@ from .prove.reasoner import BOXES, Premises
 _CLOSENESS = (0, 1, 2, 3, 4, 6, 9, 12, 20, 40, 100)
 
 _FIRST_TERMS = 13
+
+Names = Collection[sy.Symbol]
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,9 @@ def primed(x: sy.Symbol) -> sy.Symbol:
     return sy.Symbol(f"{x.name}'", real=True)
 
 
-def _for_every_value(part: Condition, needs: tuple[Condition, ...], region: Region) -> Task | None:
+def _for_every_value(
+    part: Condition, needs: tuple[Condition, ...], region: Region, taken: Names
+) -> Task | None:
     """A bound on a supremum is a bound on each value, which the search can then look at."""
     if not isinstance(part, Relation) or part.op in ("==", "!="):
         return None
@@ -105,18 +109,23 @@ def _for_every_value(part: Condition, needs: tuple[Condition, ...], region: Regi
     )
     if may_jump_at_an_end or not (hi - lo).is_extended_positive:
         return None
-    x = primed(primed(bound))  # One prime marks the later point of a pair.
+    x = sy.Symbol(bound.name, real=True)
+    while x in {*taken, *AllOf(part, *needs, *region.conditions).free_symbols, *region.integers}:
+        x = sy.Symbol(f"{x.name}_", real=True)
     ends = (Relation("<", *pair) for pair in ((lo, x), (x, hi)))
     own = (*(need for need in needs if not need.has(term)), *inside.at({bound: x}).args)
     between = region.given(*(end for end in ends if not end.has(sy.oo, -sy.oo)))
     return Task(part.at({term: substitute(f, {bound: x})}), own, between)
 
 
-def tasks(condition: Condition, needs: tuple[Condition, ...], region: Region) -> Iterator[Task]:
+def tasks(
+    condition: Condition, needs: tuple[Condition, ...], region: Region, taken: Names = ()
+) -> Iterator[Task]:
+    """A supremum's variable is freed under a name that is not `taken`."""
     parts = conjuncts(condition)
     plain = [part for part in parts if not isinstance(part, Monotone)]
     for part in [*plain]:
-        if task := _for_every_value(part, needs, region):
+        if task := _for_every_value(part, needs, region, taken):
             yield task
             if 0 in part.signs:
                 plain.remove(part)

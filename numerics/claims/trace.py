@@ -34,7 +34,8 @@ class Trace(NamedTuple):
 @exclusive()
 def trace(finding: Finding, count: int = 60) -> Trace | None:
     """Through the witness, or over the range of a claim's only name; None if it would be slow."""
-    if finding.claim.tends or (finding.verdict != "refuted" and not finding.holds):
+    is_general = finding.claim.functions or finding.claim.tends
+    if is_general or (finding.verdict != "refuted" and not finding.holds):
         return None
     witness = finding.witness
     case = next(c for c in cases(finding.claim) if not witness or c.prior == witness.prior)

@@ -48,7 +48,7 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
         name = type(e).__name__
         if isinstance(e, sy.core.function.AppliedUndef):
             return _FUNCTION_NAMES.get(name, name)
-        return {"<": "&lt;", ">": "&gt;"}.get(tag, tag)
+        return {"<": "&lt;", ">": "&gt;", "~": "&#x223C;"}.get(getattr(e, "rel_op", tag), tag)
 
     def emptyPrinter(self, expr: object) -> Any:
         return self._element("mtext", str(expr).replace("&", "&amp;").replace("<", "&lt;"))
@@ -59,6 +59,16 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
         if tail and len(head) > 1 and head not in greek_unicode:
             return self._element("mi", symbol.name)
         return super()._print_Symbol(symbol, style)
+
+    def _print_Function(self, call: sy.Function) -> Any:
+        """The range goes under sup and inf."""
+        if type(call).__name__ not in ("sup", "inf") or len(call.args) != 4:
+            return super()._print_Function(call)
+        f, x, lo, hi = call.args
+        ends = (self._print(lo), self._element("mo", "&lt;"), self._print(x))
+        below = self._element("mrow", *ends, self._element("mo", "&lt;"), self._print(hi))
+        head = self._element("munder", self._element("mi", type(call).__name__), below)
+        return self._element("mrow", head, self.parenthesize(f, PRECEDENCE["Mul"], True))
 
     def _print_InertConstant(self, expr: sy.Basic) -> Any:
         return self._bracketed(expr.args[0])

@@ -59,3 +59,17 @@ def test_in_a_browser_the_formulas_are_mathml_and_a_users_text_is_text(report, t
     assert page.select("script, [onerror], b") == []
     assert NASTY in page.select_one("article h3").text
     assert page.select_one("article math msup").text == "ex"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "typeset"),
+    [
+        (["H1(1) <= H(1)", "--function", "h", "--given", "limit(H(t), t, 0, right) == 0"], "H₁"),
+        (["x + 1 ~ x", "--as", "x -> oo"], "\N{TILDE OPERATOR}"),
+        (["sup(-x, x, 0, 1) <= 0"], "sup0<x<1"),
+    ],
+)
+def test_each_form_of_claim_gets_its_page(cli, tmp_path, arguments, typeset):
+    assert cli("check", *arguments, "--out", tmp_path).status == 0
+    page = BeautifulSoup((tmp_path / "check.html").read_text(), "html.parser")
+    assert typeset in page.select_one("math").text
