@@ -1,6 +1,7 @@
 """Functions that are built to meet a claim's hypotheses, and then proved to meet them."""
 
 import random
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +31,7 @@ from .refute.shapes import candidates
 
 _MOST, _MOST_TRIED, _SETTINGS, _STOCK = 40, 400, 3, 26
 _STEPS = 2 * MILLION
+_CALL = re.compile(r"(\w+)\(")
 
 Bodies = dict[sy.Symbol, sy.Expr]
 
@@ -58,7 +60,7 @@ def specimens(general: General) -> Iterator[Specimen]:
             varied = general.varied & sy.Tuple(*bodies.values()).free_symbols
             for numbers, values in product(_points(plain, varied, 1) if varied else [{}], settings):
                 fixed = {name: instance(body, numbers | values) for name, body in bodies.items()}
-                if _meets(general, fixed, values, at):
+                if _reads_back(general, fixed) and _meets(general, fixed, values, at):
                     yield _specimen(general, fixed, values)
                     break
 
@@ -75,6 +77,18 @@ def _settings(general: General, region: Region) -> list[Bodies]:
 def _points(region: Region, names: frozenset[sy.Symbol], most: int) -> list[Bodies]:
     points = ({x: rational(point[x]) for x in names} for point in samples(region, {*names}))
     return [*islice(points, most)]
+
+
+def _reads_back(general: General, bodies: Bodies) -> bool:
+    """A body is typed into the claim, where a function of the claim's own hides a built-in one."""
+    lets = general.problem.scope.lets.definitions
+    own = {*general.plain.function_names, *(name for name in lets if lets[name][0])}
+    typed = (body for name, body in bodies.items() if not _is_of_the_prior(name, general))
+    return not any(own.intersection(_CALL.findall(formula_text(body))) for body in typed)
+
+
+def _is_of_the_prior(name: sy.Symbol, general: General) -> bool:
+    return general.has_unknown_prior and name.name == "h"
 
 
 def _meets(general: General, bodies: Bodies, values: Bodies, at: Premises) -> bool:
@@ -108,7 +122,7 @@ def _choices(general: General, at: Premises) -> Iterator[Bodies]:
 
 
 def _bodies(unknown: Unknown, general: General, at: Premises) -> Iterator[sy.Expr]:
-    if general.has_unknown_prior and unknown.name.name == "h":
+    if _is_of_the_prior(unknown.name, general):
         from ...theory.priors.parse import parse_prior
         from .vocabulary.stock import members
 
@@ -166,7 +180,7 @@ def _specimen(general: General, bodies: Bodies, values: Bodies) -> Specimen:
     equations = [f"{x} == {lets.pop(x.name)}" for x in sy.ordered(general.varied & {*values})]
     claim, priors = replace(claim, given=(*claim.given, *equations)), claim.priors
     for name, x, _ in general.unknowns:
-        if general.has_unknown_prior and name.name == "h":
+        if _is_of_the_prior(name, general):
             h = formula_text(instance(bodies[name], {Z: KAPPA}))
             priors = tuple(UNKNOWN_H.sub(f"h={h}", prior) for prior in priors)
             continue

@@ -67,6 +67,12 @@ def test_a_function_stays_as_it_is_under_a_constant_for_all_names():
     assert not next(specimens(general)).shown["f(x)"].has(symbol("c"))
 
 
+@pytest.mark.parametrize(("functions", "let"), [("f(x)", {"exp(u)": "-1/2"}), ("f(x), exp(x)", {})])
+def test_no_specimen_calls_a_function_that_the_claim_redefines(functions, let):
+    general = general_case(claim_of("f(y) <= 1", "0 <= f(x) <= 1", function=functions, let=let))
+    assert "exp" not in str([*next(specimens(general)).shown.values()])
+
+
 def test_a_claim_for_every_function_is_never_supported():
     given = [UNIT, "f(0) == 0"]
     finding = sp.check(f"{over('f(x)^2')} <= {over('diff(f(x), x)^2')}", given, function="f")
