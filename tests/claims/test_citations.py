@@ -161,6 +161,23 @@ def test_minimax_gives_steins_condition_only_if_it_was_proved_from_it():
     assert is_argued(last(text)) == [False]
 
 
+def test_nor_if_a_whole_number_ties_w_to_the_dimension():
+    text = """
+        function = "h"
+        given = "minimax"
+        integer = ["n", "w"]
+        let = { n = "p*w*(w + 1)/2" }
+        [[claim]]
+        id = "lemma"
+        states = "minimax"
+        [[claim]]
+        given = "w == 2"
+        states = "Delta(w) >= 0"
+        using = "lemma"
+    """
+    assert is_argued(last(text)) == [False]
+
+
 def repeating(lemma):
     """Chebyshev's inequality without its hint, and the same again by citing it."""
     bare = MEAN.partition("by =")[0]

@@ -14,12 +14,16 @@ STEIN = "Stein's identity"
 def by_stein(
     parts: Sequence[Condition], given: Sequence[Condition], general: General
 ) -> tuple[list[Condition], list[Condition]] | None:
-    """What is enough for `stein`, `minimax` or risk(norm) <= p, and the hypotheses for that."""
+    """What is enough for `stein`, `minimax` or risk(norm) <= p, and the hypotheses for that.
+
+    All of the claim's facts count, so its proof and its citations agree on whether w is taken.
+    """
     parts, scope = conjuncts(AllOf(*parts)), general.problem.scope
     laws = (standing.condition for standing in general.standing)
     w, words = symbol("w"), scope.vocabulary.words
     claimed = {part: term for part in parts if (term := _subject(part, scope)) is not None}
-    if not claimed or w in AllOf(*parts, *given, *laws).free_symbols or "Delta" not in words:
+    taken = AllOf(*parts, *given, *laws, *general.problem.facts).free_symbols
+    if not claimed or w in taken or "Delta" not in words:
         return None
     settled = {*claimed, *map(exists, claimed.values())}
     norms = [Relation(">=", t.args[1]) for t in claimed.values() if t.routine.name == "risk"]
