@@ -312,3 +312,9 @@ def test_a_prior_knows_the_functions_of_a_claim(h, same):
 def test_a_prior_with_steps_is_refused(h):
     with pytest.raises(sp.InputError, match="jumps"):
         sp.u_shaped(h=h)
+
+
+def test_a_kummer_series_that_is_too_long_to_add_keeps_its_digits():
+    with working_precision(128):
+        value = BY_NAME["hyp1f1"].real(arb(1), arb(10**7), arb(10**7))
+        assert arb("3964.66066397003492728 +/- 1e-17").contains(value)

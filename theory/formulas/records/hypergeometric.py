@@ -1,7 +1,6 @@
 """The hypergeometric functions: Kummer's 1F1, Tricomi's U and Gauss's 2F1."""
 
 from functools import partial
-from itertools import count
 from typing import Any
 
 from flint import acb, arb, ctx
@@ -12,6 +11,7 @@ from .record import Record
 
 LARGE = 32
 _MOST_TERMS = 20_000
+_QUADRATURE_BITS = 192  # Arb's quadrature serves where the series is longer, but is slow with more.
 
 
 def kummer(a: Any, b: Any, z: Any) -> Any:
@@ -19,12 +19,15 @@ def kummer(a: Any, b: Any, z: Any) -> Any:
     if not (isinstance(z, arb) and a > 0 and b.upper() >= z > LARGE):
         return z.hypgeom_1f1(a, b)
     total, term, small = arb(0), arb(1), arb(2) ** -ctx.prec
-    for k in count():
+    for k in range(_MOST_TERMS):
         later = ((a + k) / (k + 1)).max(1) * z / (b + k)  # No later ratio of terms is larger.
-        if term < total * small * (1 - later) or k == _MOST_TERMS:
-            break
+        if term < total * small * (1 - later):
+            return total + arb(0).union(term / (1 - later))
         total, term = total + term, term * (a + k) * z / ((b + k) * (k + 1))
-    return total + arb(0).union(term / (1 - later)) if later < 1 else NAN
+    rest = arb(0).union(term / (1 - later)) if later < 1 else NAN
+    with ctx.workprec(min(ctx.prec, _QUADRATURE_BITS)):
+        other = z.hypgeom_1f1(a, b)
+    return max(total + rest, other, key=arb.rel_accuracy_bits)
 
 
 def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
