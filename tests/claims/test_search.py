@@ -255,3 +255,10 @@ def test_sides_that_change_places_are_not_said_never_to_meet(statement):
 def test_a_strict_relation_is_not_supported_where_it_is_met(row, strict, weak):
     for text, holds in ((row, False), (row.replace(strict, weak), True)):
         assert decide(replace(claim_of(**setting(text)), prove=False), 600).holds is holds
+
+
+@pytest.mark.parametrize("bound", ["<= 0.99*sqrt(n*q*(1 - q))", "< sqrt(n*q*(1 - q))"])
+def test_a_bound_is_tried_at_the_smallest_count(bound):
+    mean_deviation = f"sum({MASS}*abs(j - n*q), j, 0, n)"
+    finding = searched(f"{mean_deviation} {bound}", "n >= 1", "0 < q < 1", integer="n")
+    assert finding.witness.point["n"] == 1

@@ -37,6 +37,7 @@ def probes(sampler: Sampler) -> Iterator[Point]:
     task = sampler.task
     if task.pair or sampler.lists.keys() & task.symbols:
         return
+    yield from sampler.smallest()
     if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
         yield from islice(filter(sampler.admits, _resonances(sampler)), _MOST_TIES)
     if holds_a_property(task.condition):

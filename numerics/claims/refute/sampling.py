@@ -24,6 +24,7 @@ _DECADES = (2, 3, 4, 6, 9, 12, 20, 30)
 _DECADES_WITH_TERMS = _DECADES[:4]
 _MOST_MISSES = 60
 _HALVINGS = 20
+_MOST_SMALL = 8
 
 
 @lru_cache(maxsize=256)
@@ -78,6 +79,23 @@ class Sampler(Points):
                 return None
             point[x] = value
         return point if self.admits(point) else None
+
+    def smallest(self) -> list[Point]:
+        """Each integer at its two values nearest to 0, where a bound is often at its tightest."""
+        points: list[Point] = [{}]
+        for x in self.symbols if self.region.integers & {*self.symbols} else ():
+            points = [{**p, x: v} for p in points for v in self._first(x, p)][:_MOST_SMALL]
+        return [point for point in points if point and self.admits(point)]
+
+    def _first(self, x: sy.Symbol, point: Point) -> list[sy.Expr]:
+        if x in self.lists:
+            return self.lists[x][:1]
+        spans = self.spans(x, point) or []
+        if x not in self.region.integers:
+            return [lo if lo == hi else simplest_between(*inward(lo, hi)) for lo, hi in spans[:1]]
+        nearest = ((max(lo, min(hi, sy.S.Zero)), lo, hi) for lo, hi in spans)
+        values = {n + d for n, lo, hi in nearest for d in (0, 1, -1) if lo <= n + d <= hi}
+        return sorted(values, key=lambda n: (abs(n), -n))[:2]
 
     def across(self, start: Point, inside: bool) -> Iterator[Point]:
         """Move each name to each piece of its range; unless `inside`, also to simple values."""

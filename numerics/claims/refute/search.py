@@ -86,6 +86,9 @@ class Search:
 
     def _of_conditions(self, parts: Sequence[Condition], starts: Sequence[Point]) -> Iterator[Lead]:
         seen: set[object] = set()
+        for start, part in product(self.sampler.smallest()[:2], parts):
+            for x in (x for x in self._names(part) if x not in self.task.region.integers):
+                yield from self._line(part, x, start) if not self.task.pair else ()
         lowest = dict.fromkeys(parts, starts[0])
         for start in starts:
             for part in parts:
