@@ -136,6 +136,11 @@ DENSITIES = {
     "gdp(3, 2, 1/7)": "8*sqrt(2)*Gamma(5/2)/sqrt(pi)*t^(-5/2)*hyperu(5/2, 1/2, 2/t)",
     "inverse_gamma(3/4, 2, 1/7)": "2^(3/4)/Gamma(3/4)*t^(-7/4)*exp(-2/t)",
     "half_t(3, 1/7)": "4/(pi*sqrt(3))*(1 + lambda^2/3)^(-2)",
+    "student_t(3, 1/7)": "(3/2)^(3/2)/Gamma(3/2)*t^(-5/2)*exp(-3/(2*t))",
+    "cauchy(1/7)": "t^(-3/2)*exp(-1/(2*t))/sqrt(2*pi)",
+    "normal_gamma(1/3, 1/7)": "t^(-2/3)*exp(-t/2)/(2^(1/3)*Gamma(1/3))",
+    "lasso(1/7)": "lambda*exp(-lambda^2/2)",
+    "r2d2(1/3, 3/4, 1/7)": "Gamma(7/4)/Beta(1/3, 3/4)*t^(-2/3)*hyperu(13/12, 1/3, t)",
     "horseshoe_plus(1/7)": "4/pi^2*log(lambda)/(lambda^2 - 1)",
 }
 

@@ -199,3 +199,39 @@ def test_sympys_word_that_h_is_positive_is_not_taken(monkeypatch):
     monkeypatch.setattr(sy.Add, "is_positive", True)
     with pytest.raises(sp.InputError, match="h must be positive"):
         require_positive_h(prior)
+
+
+def r2d2_mean(x):
+    """Laplace priors, whose marginal is in erfc, mixed over xi = s^2."""
+
+    def part(s, side):
+        rate = mpmath.sqrt(2) / s
+        tail = mpmath.exp(rate**2 / 2 - side * rate * x) * mpmath.ncdf(side * x - rate)
+        return rate * tail / (1 + s**2), rate
+
+    def integral(f):
+        return mpmath.quad(
+            lambda s: sum(f(*part(s, side), side) for side in (1, -1)), [1e-9, 1, 9, mpmath.inf]
+        )
+
+    return x - integral(lambda m, rate, side: side * rate * m) / integral(lambda m, *_: m)
+
+
+@pytest.mark.parametrize(
+    ("prior", "x", "mean"),
+    [
+        ("cauchy", 3, "2.28513942905471788117"),
+        ("normal_gamma(shape=1/10)", 5, "3.72398148560526749297"),
+        ("lasso", 40, "39.0000000000000000000"),
+    ],
+)
+def test_a_posterior_mean_that_two_other_routes_gave(prior, x, mean):
+    value = sp.posterior_mean(prior, x, digits=21)
+    assert (str(value), value.proven) == (mean, True)
+
+
+def test_r2d2_is_a_mixture_of_laplace_priors():
+    with mpmath.workdps(50):
+        assert sp.posterior_mean("r2d2(1/2, 1/2)", 3) == pytest.approx(
+            float(r2d2_mean(3)), rel=1e-7
+        )

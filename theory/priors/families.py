@@ -7,7 +7,7 @@ import sympy as sy
 
 from ..asymptotics.orders import provisos
 from ..errors import InputError
-from ..formulas.branches import gamma
+from ..formulas.branches import Min, gamma
 from ..formulas.conditions import Condition, Relation
 from ..formulas.functions import beta as beta_function
 from ..formulas.functions import power, substitute
@@ -128,6 +128,40 @@ def half_t(nu: sy.Expr, tau: sy.Expr = ONE) -> Shape:
 def horseshoe_plus(tau: sy.Expr = ONE) -> Shape:
     """lambda is a product of two half-Cauchy variables: L = t log(t)/(t - 1)."""
     return from_tail(HALF, HALF, Tail(1 / sy.pi**2, T * log_ratio(T), tau))
+
+
+@family(positive="nu tau")
+def student_t(nu: sy.Expr, tau: sy.Expr = ONE) -> Shape:
+    """theta/tau is Student's t: inverse_gamma(nu/2, nu/2)."""
+    return inverse_gamma.formula(nu / 2, nu / 2, tau)
+
+
+@family(positive="tau")
+def cauchy(tau: sy.Expr = ONE) -> Shape:
+    """student_t(1)."""
+    return student_t.formula(ONE, tau)
+
+
+@family(positive="shape tau")
+def normal_gamma(shape: sy.Expr, tau: sy.Expr = ONE) -> Shape:
+    """t is gamma with scale 2. Its tail is lighter than any power; a = 1 by convention."""
+    K = 1 / (power(sy.Integer(2), shape) * gamma(shape))
+    return from_tail(ONE, shape, Tail(K, power(T, shape + 1) * sy.exp(-T / 2), tau))
+
+
+@family(positive="tau")
+def lasso(tau: sy.Expr = ONE) -> Shape:
+    """theta/tau is Laplace with scale 1: normal_gamma(1)."""
+    return normal_gamma.formula(ONE, tau)
+
+
+@family(positive="alpha beta tau")
+def r2d2(alpha: sy.Expr, beta: sy.Expr, tau: sy.Expr = ONE) -> Shape:
+    """t is exponential with a mean xi that is beta-prime(alpha, beta), which integrates to a U."""
+    L = power(T, beta + 1) * hyperu(beta + 1, 2 - alpha, T)
+    return from_tail(
+        beta, Min(alpha, 1), Tail(gamma(beta + 1) / beta_function(alpha, beta), L, tau)
+    )
 
 
 @family(positive="a tau", L={T})
