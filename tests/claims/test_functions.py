@@ -121,3 +121,9 @@ def test_the_reading_of_the_hypotheses_is_shown():
 def test_bad_input_is_refused(statement, options, message):
     with pytest.raises(sp.InputError, match=message):
         sp.check(statement, **{"function": "f", **options})
+
+
+@pytest.mark.parametrize(("end", "goal"), [("sqrt(c)", "c >= 0"), ("log(c)", "c > 0")])
+def test_a_hint_does_not_assume_that_its_own_range_is_real(end, goal):
+    row = f"{goal} or {over('f(x)')} > 1; {UNIT} | f(x) | parts(exp(-t^2), t, {end}, oo)"
+    assert is_argued(claim(row)) == [False]

@@ -1,13 +1,13 @@
 """What each hint gives, once its side conditions are proved: a relation between integrals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import sympy as sy
 
 from .....theory.asymptotics.germs import NoGermError
 from .....theory.claims.hints import Hint
 from .....theory.formulas.arbitrary import Arbitrary, instance
-from .....theory.formulas.conditions import Relation
+from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import derivative
 from .....theory.formulas.terms import Term
 from ..analysis.leibniz import smoothness
@@ -18,6 +18,7 @@ from ..reasoner import Premises
 from .ends import Approach
 from .forms import require_continuous, slope
 from .knowledge import OpenError, Stretch, need
+from .obligations import being_real, establish
 from .trends import way_of
 from .values import finite_integral
 
@@ -26,6 +27,7 @@ CAUCHY_SCHWARZ, JENSEN = "the Cauchy-Schwarz inequality", "Jensen's inequality"
 
 
 def fact_from(hint: Hint, at: Premises) -> Relation:
+    _require_real((hint.lo, hint.hi), at)
     lo, hi = at.resolved(hint.lo), at.resolved(hint.hi)
     if at.known_sign(hi - lo) != 1:
         raise OpenError("{}", Relation("<", lo, hi))
@@ -35,7 +37,9 @@ def fact_from(hint: Hint, at: Premises) -> Relation:
     inside = piece.inside(at)
     formulas = [*hint.formulas]
     own = 2 if hint.rule == "jensen" else 0  # Those are not functions of x.
-    formulas[own:] = (inside.resolved(instance(f, {hint.x: x})) for f in formulas[own:])
+    typed = [instance(f, {hint.x: x}) for f in formulas[own:]]
+    _require_real((f for f in typed if f.has(Term)), inside)
+    formulas[own:] = map(inside.resolved, typed)
     for f in formulas[own:]:
         if has_infinity(f):
             raise OpenError("{} is finite", f)
@@ -47,6 +51,12 @@ def fact_from(hint: Hint, at: Premises) -> Relation:
         "jensen": _by_jensen,
     }
     return rules[hint.rule](piece, at, *formulas)
+
+
+def _require_real(formulas: Iterable[sy.Expr], at: Premises) -> None:
+    """Or outright infinite. Else the goal might follow from the mere value of a hint's fact."""
+    needs = (own for f in formulas if f not in (sy.oo, -sy.oo) for own in being_real(f))
+    at.quietly(establish, AllOf(*needs), (), at)
 
 
 def _by_parts(piece: Piece, at: Premises, F: sy.Expr) -> Relation:
