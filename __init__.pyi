@@ -20,14 +20,12 @@ from .numerics.claims.check import (
 from .numerics.claims.compute import compute as compute
 from .numerics.claims.finding import Finding as Finding
 from .numerics.inference.normal_means import Fit as Fit, fit as fit
-from .numerics.inference.posterior import (
-    posterior_quantile as posterior_quantile,
-    posterior_tail as posterior_tail,
-)
+from .numerics.quantities.posterior import posterior_tail as posterior_tail
 from .numerics.inference.sample import Draws as Draws, sample as sample
 from .numerics.quantities.fixtures import reference_values as reference_values
 from .numerics.quantities.functions import (
-    james_stein_risk as james_stein_risk,
+    james_stein_risk as james_stein_risk, posterior_quantile as posterior_quantile,
+    prior_density as prior_density, prior_log_density as prior_log_density,
     delta as delta, delta1 as delta1, delta2 as delta2, log_marginal as log_marginal,
     marginal as marginal, moment as moment, phi as phi, posterior_mean as posterior_mean,
     posterior_variance as posterior_variance, risk as risk, shrinkage_weight as shrinkage_weight,

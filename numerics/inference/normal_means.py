@@ -20,9 +20,13 @@ from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ..arithmetic.doubles import Array, Mask, quiet
 from ..quantities.admit import admit
-from ..quantities.functions import posterior_variance, shrinkage_weight, threshold
+from ..quantities.functions import (
+    posterior_quantile,
+    posterior_variance,
+    shrinkage_weight,
+    threshold,
+)
 from .likelihood import Likelihood, at_unit_scale
-from .posterior import posterior_quantile
 from .uneven import Summaries, UnevenLikelihood, summaries
 
 Rule = Literal["given", "mml", "plug-in"]

@@ -20,8 +20,8 @@ from ..engines.floats.moments import logarithm
 from ..engines.floats.scales import Scales
 from ..engines.floats.surface import Surface
 from ..engines.floats.table import DEGREE, FEW
+from ..quantities.posterior import upper_quantiles, where_quantile_is_zero
 from .likelihood import SCORE, Maximum, highest
-from .posterior import upper_quantiles, where_quantile_is_zero
 
 _KAPPA = Quantity("the mean of kappa", M1 / M0)
 _HEIGHT, _SLOPE, _PULL = (slice(row, row + 1) for row in range(3))

@@ -1,6 +1,6 @@
 """From a request for a quantity to the engine that answers it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ import sympy as sy
 from ...theory import limits, quantities
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.build import suggestion
+from ...theory.formulas.evidence import Number
 from ...theory.formulas.lists import is_many
 from ...theory.formulas.numbers import exact_number, whole_number
 from ...theory.formulas.printing import formula_text
@@ -31,6 +32,8 @@ VARIABLES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("delta", "delta1", "delta2", "phi"), ("w", "y2")),
     **dict.fromkeys(("marginal", "log_marginal", "moment"), ("w", "y2", "x")),
     **dict.fromkeys(("mean", "variance", "weight"), ("x",)),
+    **dict.fromkeys(("density", "log_density"), ("theta", "lambda", "kappa")),
+    "quantile": ("x",),
     "risk": ("norm",),
     "threshold": (),
 }
@@ -54,27 +57,50 @@ def evaluate(
     With `digits`, the result is a `Value` or a list of them, proven where a proof is in reach.
     Without, it is a float or a float64 array, and `p` and the points broadcast.
     """
-    variable, points = _read_points(name, at or {})
+    variable, points = read_points(name, at or {})
     if variable in ("x", None):
         if p is not None and dimension(p) != 1:
             subject = f"{name} at x" if variable else name
             raise InputError(f"{subject} is defined for p = 1; got p = {p}")
         p = 1
-    if method not in (None, "ball", "mpmath", "float"):
-        raise InputError(f"method must be ball, mpmath or float; got {method!r}")
     named = quantities.moment(k) if name == "moment" else FORMULAS.get(name, name)
     quantity = formula or named
     with exclusive():
-        if method == "float" or (method is None and digits is None):
-            if digits is not None:
-                raise InputError("the float method gives doubles; leave digits out, or use ball")
+        if (digits := digits_wanted(digits, method)) is None:
             return _in_doubles(quantity, as_prior(prior), p, variable, points)
-        digits = DEFAULT_DIGITS if digits is None else digits
-        digits = whole_number(digits, "digits", 1, limits.DIGITS)
         numbers = _exact_points(quantity, variable, points if is_many(points) else [points])
         p = dimension(p)
         values = _to_digits(quantity, admit(prior, p), p, numbers, digits, method or "ball")
     return values if is_many(points) else values[0]
+
+
+def digits_wanted(digits: int | None, method: Method | None) -> int | None:
+    """None stands for doubles."""
+    if method not in (None, "ball", "mpmath", "float"):
+        raise InputError(f"method must be ball, mpmath or float; got {method!r}")
+    if method == "float" and digits is not None:
+        raise InputError("the float method gives doubles; leave digits out, or use ball")
+    if digits is None:
+        return None if method in (None, "float") else DEFAULT_DIGITS
+    return whole_number(digits, "digits", 1, limits.DIGITS)
+
+
+def point_by_point(
+    number_at: Callable[[sy.Expr, int, str], Number],
+    variable: str,
+    points: Any,
+    digits: int,
+    method: Method | None,
+) -> Any:
+    """For a quantity that shares no work between points. `number_at` takes bits and an engine."""
+    exact = _exact_points("", variable, points if is_many(points) else [points])
+    bits = bits_for(digits + _GUARD_DIGITS)
+    values = [_value(number_at(point, bits, method or "ball"), digits) for point in exact]
+    return values if is_many(points) else values[0]
+
+
+def _value(number: Number, digits: int) -> Value:
+    return Value(number, digits, "ball" if number.proven else "mpmath")
 
 
 def mass(prior: Prior, digits: int = DEFAULT_DIGITS) -> Value:
@@ -91,7 +117,7 @@ def variables_of(name: str) -> tuple[str, ...]:
     return VARIABLES[name]
 
 
-def _read_points(name: str, at: Mapping[str, object]) -> tuple[str | None, object]:
+def read_points(name: str, at: Mapping[str, object]) -> tuple[str | None, object]:
     given = [(variable, points) for variable, points in at.items() if points is not None]
     if not variables_of(name) and not given:
         return None, None
@@ -118,7 +144,9 @@ def _exact_points(
     numbers: list[sy.Expr] = []
     for point in points:
         number = exact_number(point, variable)
-        if variable != "x" and (number.p < 0 if number.is_Rational else number.is_negative):
+        if variable not in ("x", "theta") and (
+            number.p < 0 if number.is_Rational else number.is_negative
+        ):
             raise InputError(f"{variable} must not be negative; got {formula_text(number)}")
         if len(numbers) == limits.POINTS:
             raise InputError(f"at most {limits.POINTS:,} points can be asked for with digits")
@@ -132,7 +160,7 @@ def _to_digits(
     numbers = with_bits(quantity, prior, p, points, bits_for(digits + _GUARD_DIGITS), method)
     if any(number.ball.rel_accuracy_bits() < bits_for(digits + 1) for number in numbers):
         raise PrecisionError(f"{digits} digits were not reached for {prior}")
-    return [Value(number, digits, "ball" if number.proven else "mpmath") for number in numbers]
+    return [_value(number, digits) for number in numbers]
 
 
 def _in_doubles(

@@ -18,7 +18,7 @@ from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from .admit import dimension
 from .evaluate import POINT_NAMES, Method
-from .functions import TAKE_K, compute, james_stein_risk, point_names
+from .functions import DENSITIES, TAKE_K, compute, james_stein_risk, point_names
 
 Record = dict[str, object]
 Lists = dict[str, list[sy.Expr]]
@@ -33,6 +33,12 @@ _DIMENSIONS = "10, 3, 1000"
 _SCALES = "1, 0.1, 1e-4, 1e-12, 1e-100, 1e-300"
 _POSITIVE = "0.5, 0.001, 20"
 _REAL = "-2, 1.5, -50, 50"
+_LEVELS = "1e-10, 0.025, 0.5"
+_ENDS_OF = {  # theta is in units of tau.
+    "theta": "1e-100, 1e-8, 0.5, 3, 40, 1000, 1e6",
+    "lambda": "1e-100, 1e-8, 0.5, 1, 40, 1e8, 1e100",
+    "kappa": "1e-300, 1e-8, 0.25, 0.5, 0.9990234375, 1 - 2^-40",
+}
 
 
 def reference_values(
@@ -61,12 +67,15 @@ def reference_values(
     lists |= {} if p is None else {"p": [sy.Integer(dimension(p))]}
     if math.prod(map(len, lists.values())) > limits.POINTS:
         raise InputError(f"the lists give more than the limit of {limits.POINTS:,} points")
-    points = {name: lists.pop(name) for name in list(lists) if name in POINT_NAMES}
-    if prior == "james_stein":
-        return list(_james_stein(quantity, lists, points, digits, method))
+    own = (*POINT_NAMES, *point_names(quantity))
+    points = {name: lists.pop(name) for name in list(lists) if name in own}
+    if prior in ("james_stein", "james_stein_plus"):
+        return list(_james_stein(quantity, str(prior), lists, points, digits, method))
     prior = as_prior(prior)
     variable = next(iter(points), None) or _usual_variable(quantity, prior, lists)
-    needs_p = variable != "x" and quantity != "threshold"
+    needs_p = variable != "x" and quantity not in ("threshold", *DENSITIES)
+    if hard and quantity == "quantile":
+        lists.setdefault("q", parse_list(_LEVELS))
     records = []
     extras = list(_hard_settings(prior, set(lists), needs_p)) if hard else [{}]
     given = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
@@ -74,6 +83,7 @@ def reference_values(
     parts = [(setting | extra, share) for setting, extra, share in product(given, extras, shares)]
     for setting, where in progress(parts):
         order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
+        order |= {"q": setting.pop("q")} if quantity == "quantile" and "q" in setting else {}
         size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
         bound = prior.bind(**{n: substitute(v, {P: setting["p"]}) for n, v in setting.items()})
         if hard and variable and not points:
@@ -82,6 +92,7 @@ def reference_values(
         # Numeric parameters get a column each, so that another program need not read the prior.
         numbers = {n: decimal_text(value) for n, value in bound.arguments if value.is_Rational}
         shared = {"quantity": quantity, "prior": bound.in_full(), **numbers, "p": size, **order}
+        shared |= {"q": decimal_text(order["q"])} if "q" in order else {}
         records += _records(shared, where, result)
     return records
 
@@ -94,13 +105,15 @@ def _shares(points: Lists) -> list[Lists]:
 
 
 def _james_stein(
-    quantity: str, lists: Lists, points: Lists, digits: int | None, method: Method
+    quantity: str, name: str, lists: Lists, points: Lists, digits: int | None, method: Method
 ) -> Iterator[Record]:
     if (quantity, list(lists), list(points)) != ("risk", ["p"], ["norm"]):
-        raise InputError("james_stein has only a risk, which takes p and norm=")
+        raise InputError(f"{name} has only a risk, which takes p and norm=")
     for p in lists["p"]:
-        risks = james_stein_risk(p, points["norm"], digits, method)
-        yield from _records({"quantity": quantity, "prior": "james_stein", "p": p}, points, risks)
+        risks = james_stein_risk(
+            p, points["norm"], digits, method, positive_part=name.endswith("plus")
+        )
+        yield from _records({"quantity": quantity, "prior": name, "p": p}, points, risks)
 
 
 def _usual_variable(quantity: str, prior: Prior, lists: Lists) -> str | None:
@@ -149,6 +162,9 @@ def _hard_points(variable: str, prior: Prior, p: int) -> list[sy.Expr]:
         # The weight passes 1/2 near sqrt(4 a log(1/tau)).
         jump = int(sy.sqrt(abs(4 * prior.a * sy.log(tau)).evalf()))
         points = [*parse_list("0, 1e-8, 0.5, 2, 5, 40, 1000, 1e6"), jump, jump + 1, jump + 2]
+    elif variable in _ENDS_OF:
+        scale = prior.tail.tau if prior.tail and variable == "theta" else 1
+        points = [scale * point for point in parse_list(_ENDS_OF[variable])]
     elif variable == "norm":
         points = [0, sy.S.Half, sy.floor(sy.sqrt(p)) + 1, 4 * sy.floor(sy.sqrt(p)) + 10]
     else:

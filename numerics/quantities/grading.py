@@ -37,6 +37,7 @@ class Request:
     p: sy.Expr | None
     variable: str | None
     k: sy.Expr
+    q: sy.Expr | None = None
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,9 @@ class GradedRow:
         if request.p is not None and request.p > 100:
             parts.append("p > 100")
         if point is not None:
-            name = "|x|" if request.variable == "x" else request.variable
+            name = (
+                f"|{request.variable}|" if request.variable in ("x", "theta") else request.variable
+            )
             band = bisect_left(_BANDS, abs(float(point)))
             upper = f" <= {_BANDS[band]:g}" if band < len(_BANDS) else ""
             parts.append(f"{_BANDS[band - 1]:g} < {name}{upper}" if band else f"{name} = 0")
@@ -80,12 +83,13 @@ class GradedRow:
 
     def record(self) -> Record:
         request, point = self.result.request, self.result.point
+        level = "" if request.q is None else f", q={decimal_text(request.q)}"
         return {
             "row": self.result.row + 1,
             "quantity": request.quantity,
             "prior": request.prior.in_full(),
             "p": request.p,
-            "at": None if point is None else f"{request.variable}={decimal_text(point)}",
+            "at": None if point is None else f"{request.variable}={decimal_text(point)}{level}",
             "result": str(self.result.got).lower(),
             "reference": self.reference,
             "proven": bool(self.reference is not None and self.reference.proven),
@@ -166,7 +170,9 @@ def _references(fault: Fault, results: list[Result], digits: int) -> list[Value 
     request = results[0].request
     at = {request.variable: [result.point for result in results]} if request.variable else {}
     try:
-        values = compute(request.quantity, request.prior, request.p, at, digits, "ball", request.k)
+        values = compute(
+            request.quantity, request.prior, request.p, at, digits, "ball", request.k, request.q
+        )
     except (InputError, PrecisionError) as error:
         if len(results) > 1:
             halves = results[: len(results) // 2], results[len(results) // 2 :]
@@ -181,6 +187,8 @@ def _graded(result: Result, reference: Value | None, least_digits: float) -> Gra
     if reference is None:
         return GradedRow(result, None, None, "undecided")
     got, double = result.got, float(reference)
+    if reference.number.is_infinite:
+        return GradedRow(result, reference, None, "pass" if float(got) == double else "fail")
     is_beyond = reference != 0 and not sys.float_info.min <= abs(double) <= sys.float_info.max
     digits = _correct_digits(got, reference) if got.is_finite() else None
     if digits is not None and digits >= least_digits:

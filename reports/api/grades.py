@@ -17,6 +17,7 @@ from ...theory.priors.prior import Prior
 from ..readers.datafile import DataFile, read_table
 from ..readers.dialect import Dialect
 
+_POINTS = (*POINT_NAMES, *point_names("density"), "q")
 _WORDS = ("quantity", "prior", "at")
 _DESCRIPTIVE = {"id", "quantity", "prior", "p", "k", "at", "digits", "method", "proven", "version"}
 _MISSING = re.compile(r"(?i)|nan?|#?n/a|null|none|missing|#[a-z/0]+[!?]")
@@ -52,7 +53,7 @@ class ResultsReader:
             if file.find(name):
                 raise InputError(f"{file.name} has a column for {name}, so do not give it as well")
         self.texts: dict[str, list[str]] = {}
-        for name in (*POINT_NAMES, "p", "k", *_WORDS):
+        for name in (*_POINTS, "p", "k", *_WORDS):
             if found := file.find(name):
                 cells = file.cells[found] if name in _WORDS else file.number_texts(found)
                 self.texts[name] = cells.str.strip_chars().to_list()
@@ -91,7 +92,7 @@ class ResultsReader:
         for name in ("result", self.given.get("quantity")):
             if name and (found := file.find(name)):
                 return found
-        inputs = {file.find(name) for name in (*_DESCRIPTIVE, *POINT_NAMES, *self.parameters)}
+        inputs = {file.find(name) for name in (*_DESCRIPTIVE, *_POINTS, *self.parameters)}
         value = file.find("value")
         others = [name for name in file.numeric_columns() if name not in inputs | {value}]
         # In one of our fixtures, `value` is the reference, and a column added to it is the result.
@@ -127,7 +128,9 @@ class ResultsReader:
             raise InputError(f"{name} is empty; write it, even if it is the default")
         quantity = self._cell("quantity", row).lower()
         points = {name: self._cell(name, row) for name in point_names(quantity)}
+        level = ""
         if at := self._cell("at", row):
+            at, _, level = at.partition(", q=")
             name, _, text = at.partition("=")
             points = {name.strip(): text.strip()}
         points = {name: text for name, text in points.items() if text}
@@ -139,13 +142,16 @@ class ResultsReader:
         if quantity in TAKE_K and "k" in self.texts and not self._cell("k", row):
             raise InputError("k is empty; write it, even if it is 0")
         k = exact_number((self._cell("k", row) or 0) if quantity in TAKE_K else 0, "k")
-        request = Request(quantity, prior, p, variable, k)
+        level = (level or self._cell("q", row)) if quantity == "quantile" else ""
+        request = Request(
+            quantity, prior, p, variable, k, exact_number(level, "q") if level else None
+        )
         return Result(row, request, point, _number(got, self.column))
 
 
 def _number(text: str, column: str) -> Decimal:
     try:
-        number = Decimal("nan" if _MISSING.fullmatch(text) else text)
+        number = Decimal("nan" if _MISSING.fullmatch(text) else text.replace("oo", "inf"))
     except InvalidOperation:
         raise InputError(f"{column} is {text[:40]!r}, which is not a number") from None
     return Decimal("nan") if number.is_nan() else number

@@ -1,4 +1,4 @@
-"""Tail probabilities and quantiles of theta given one observation x with unit noise.
+"""Tail probabilities and quantiles of theta given one observation x with unit noise, in doubles.
 
 Given kappa, theta is N((1-kappa) x, 1-kappa), so each is one more integral over kappa.
 """
@@ -21,8 +21,8 @@ from ..engines.floats.quadrature import KernelValues, Panels, densities, integra
 from ..engines.floats.roots import solve
 from ..engines.floats.scales import scaled_batches, scaled_edges, scaled_kernel, scaled_logs
 from ..engines.floats.table import FEW, tabulated
-from ..quantities.admit import admit
-from ..quantities.doubles import LARGEST_X, as_array, broadcast, by_group, observations, plain
+from .admit import admit
+from .doubles import LARGEST_X, as_array, broadcast, by_group, observations, plain
 
 Pairwise = Callable[[Array, Array], Array]
 
@@ -52,15 +52,8 @@ def posterior_tail(prior: Prior | str, x: object, theta: object = 0) -> Any:
         return plain(np.clip(_on_pairs(tail, x, theta, _TOLERANCE, 0.0), 0.0, 1.0))
 
 
-def posterior_quantile(prior: Prior | str, x: object, q: object) -> Any:
-    """The value below which the mean behind x lies with posterior probability q.
-
-    `x` and `q` broadcast. The error is about 1e-9 of the result, or of the upper quartile at
-    x = 0 if that is larger.
-
-    >>> posterior_quantile("horseshoe(tau=0.1)", 3, [0.025, 0.975]).round(6)
-    array([-0.137622,  3.953308])
-    """
+def quantile(prior: Prior, x: object, q: object) -> Any:
+    """In doubles. `x` and `q` broadcast."""
     q, x = broadcast(as_array(q, "q"), "q", observations(x))
     if not ((q > 0) & (q < 1)).all():
         raise InputError(f"q must lie strictly between 0 and 1; got {q[(q <= 0) | (q >= 1)][0]:g}")
