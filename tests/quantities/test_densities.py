@@ -100,7 +100,9 @@ def test_a_log_prob_that_forgets_its_scale_is_caught(tmp_path):
         z = float(row["theta"]) / float(row["tau"])
         lines.append(f"{row['tau']},{row['theta']},{-math.log(math.pi * (1 + z * z))!r}")
     (path := tmp_path / "results.csv").write_text("\n".join(lines))
-    assert [row.status for row in sp.grade(path, "cauchy").rows] == ["pass"] * 2 + ["fail"] * 2
+    assert [row.status for row in sp.grade(path, prior="cauchy").rows] == ["pass"] * 2 + [
+        "fail"
+    ] * 2
 
 
 @pytest.mark.parametrize("variable", ["theta", "lambda", "kappa"])

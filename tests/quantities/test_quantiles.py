@@ -36,4 +36,4 @@ def test_a_quantile_needs_a_probability(cli, at):
 def test_quantiles_are_graded_at_their_own_levels(tmp_path):
     upper = float(lasso_quantile(mp.mpf(3), mp.mpf("0.9")))
     (path := tmp_path / "results.csv").write_text(f"x,q,quantile\n3,0.9,{upper}\n3,0.8,{upper}\n")
-    assert [row.status for row in sp.grade(path, "lasso").rows] == ["pass", "fail"]
+    assert [row.status for row in sp.grade(path, prior="lasso").rows] == ["pass", "fail"]

@@ -84,12 +84,13 @@ class Sampler(Points):
         """Each integer at its two values nearest to 0, where a bound is often at its tightest."""
         points: list[Point] = [{}]
         for x in self.symbols if self.region.integers & {*self.symbols} else ():
-            points = [{**p, x: v} for p in points for v in self._first(x, p)][:_MOST_SMALL]
+            points = [{**p, x: v} for p in points for v in self._first(x, p)]
+            del points[_MOST_SMALL:]
         return [point for point in points if point and self.admits(point)]
 
     def _first(self, x: sy.Symbol, point: Point) -> list[sy.Expr]:
         if x in self.lists:
-            return self.lists[x][:1]
+            return [*self.lists[x][:1]]
         spans = self.spans(x, point) or []
         if x not in self.region.integers:
             return [lo if lo == hi else simplest_between(*inward(lo, hi)) for lo, hi in spans[:1]]
