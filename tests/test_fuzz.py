@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import shrinkproof as sp
-from shrinkproof.reports.readers.datafile import read_observations
+from shrinkproof.reports.readers.observations import read_observations
 from shrinkproof.theory.formulas.build import parse_formula
 from shrinkproof.theory.formulas.functions import FUNCTIONS
 from shrinkproof.theory.formulas.lists import parse_list

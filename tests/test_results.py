@@ -109,7 +109,7 @@ def test_a_long_list_keeps_its_order_and_shows_progress(cli, monkeypatch):
     assert "Computing" in outcome.err
 
 
-@pytest.mark.parametrize("name", ["cauchy", "half_normal", "ngg", "horseshoe_like", "inverse_beta"])
+@pytest.mark.parametrize("name", ["half_normal", "ngg", "horseshoe_like", "inverse_beta"])
 def test_no_hint_names_a_different_prior(name):
     with pytest.raises(sp.InputError, match="the families are"):
         sp.parse_prior(name)

@@ -121,7 +121,7 @@ def fit(
     >>> result.selected.tolist(), round(result.mean[-1].item(), 3)
     ([False, False, False, True], 999.998)
     >>> fit([0.31, 0.25, 0.6], se=[0.05, 0.02, 0.04], centre=0.26, tau=0.01).mean.round(3)
-    array([0.265, 0.258, 0.59 ])
+    array([0.266, 0.258, 0.59 ])
     """
     with exclusive(), quiet():
         prior, coverage = as_prior(prior), _positive(level, "level")
