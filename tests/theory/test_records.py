@@ -318,3 +318,16 @@ def test_a_kummer_series_that_is_too_long_to_add_keeps_its_digits():
     with working_precision(128):
         value = BY_NAME["hyp1f1"].real(arb(1), arb(10**7), arb(10**7))
         assert arb("3964.66066397003492728 +/- 1e-17").contains(value)
+
+
+@pytest.mark.parametrize(
+    ("z", "most_width"), [("-8", 0.1), ("[-8 +/- 1]", 0.15), ("[0 +/- 1]", 0.4)]
+)
+def test_kummers_function_is_enclosed_tightly_over_wide_parameters(z, most_width):
+    with working_precision(128):
+        box = arb("1 +/- 0.05"), arb("7 +/- 0.5"), arb(z)
+        found = BY_NAME["hyp1f1"].wide(*box)
+        for shares in product((-0.99, 0, 0.99), repeat=3):
+            point = (float(x.mid() + t * x.rad()) for x, t in zip(box, shares, strict=True))
+            assert found.contains(float(mpmath.hyp1f1(*point)))
+        assert 2 * found.rad() < most_width

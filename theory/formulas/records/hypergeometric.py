@@ -6,7 +6,7 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from ..reals import COMPLEX_NAN, NAN, PLUS_MINUS, is_wide, monotone, off_cut
-from .ranges import beside_poles, by_series, is_whole, sharply
+from .ranges import beside_poles, by_corners, by_series, is_whole, sharply
 from .record import Record
 
 LARGE = 32
@@ -31,8 +31,13 @@ def kummer(a: Any, b: Any, z: Any) -> Any:
 
 
 def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
-    """For b > a > 0 it is a mean of exp(k z) with k > 0, so all its derivatives are positive."""
+    """For b > a > 0 it is a mean of exp(k z) with k > 0, so all its derivatives are positive.
+
+    k is Beta(a, b - a), which rises with a and falls with b in the stochastic order.
+    """
     is_mean = a.imag.is_zero() and b.imag.is_zero() and b.real > a.real > 0
+    if is_mean and isinstance(z, arb) and (is_wide(a) or is_wide(b)):
+        return by_corners(kummer, a, b, z)
     if not (is_mean and is_wide(z)):
         return kummer(a, b, z)
     at = partial(kummer, a.real, b.real)
