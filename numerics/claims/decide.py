@@ -9,6 +9,7 @@ from ...theory.claims.claim import Claim
 from ...theory.claims.unknowns import General, with_its_prior
 from ...theory.errors import DisagreementError
 from ...theory.precision import exclusive
+from ...theory.work import MILLION, at_most
 from .cases import cases, general_case
 from .finding import Finding
 from .general import for_every_function
@@ -17,6 +18,7 @@ from .instances import Effort, for_instances
 from .prove.arguments.stretches import in_words
 
 SECONDS = 60.0
+_STEPS_WITHOUT_A_HYPOTHESIS = 2 * MILLION
 
 
 def require_readable(claim: Claim) -> None:
@@ -73,11 +75,13 @@ _remembered = lru_cache(maxsize=1024)(_decided)
 
 
 def _unneeded(claim: Claim, effort: Effort) -> tuple[str, ...]:
-    """Hypotheses without which, all together, it is still proved."""
+    """Hypotheses without which, all together, it still has a short proof."""
     rest, dropped = claim, []
     for text in claim.given:
         fewer = replace(rest, given=tuple(other for other in rest.given if other != text))
-        if for_instances(fewer, cases(fewer, like=claim), effort).verdict == "proved":
-            rest = fewer
-            dropped.append(text)
+        parsed = cases(fewer, like=claim)
+        with at_most(_STEPS_WITHOUT_A_HYPOTHESIS, traced=False):
+            if for_instances(fewer, parsed, effort).verdict == "proved":
+                rest = fewer
+                dropped.append(text)
     return tuple(dropped)

@@ -426,7 +426,7 @@ class Trial:
             verdict="supported",
             evidence="sampled",
             reason=reason,
-            attained=not only_ties and any(not slack > 0 for slack, _ in slacks),
+            attained=any(o.slack == 0 and not o.digits for _, o in self.held),
             closest=least and Slack(ball_text(least[0], 3), Witness(named(least[1]))),
             digits=min(digits, default=None),
         )

@@ -262,3 +262,10 @@ def test_a_bound_is_tried_at_the_smallest_count(bound):
     mean_deviation = f"sum({MASS}*abs(j - n*q), j, 0, n)"
     finding = searched(f"{mean_deviation} {bound}", "n >= 1", "0 < q < 1", integer="n")
     assert finding.witness.point["n"] == 1
+
+
+@pytest.mark.parametrize(("given", "is_attained"), [("x > 0", False), ("x >= 0", True)])
+def test_equality_is_attained_only_where_it_is_known(given, is_attained):
+    # Far out, no number of digits parts the two sides.
+    finding = searched("tanh(x) <= tanh(2*x)", given)
+    assert (finding.verdict, finding.attained) == ("supported", is_attained)
