@@ -127,3 +127,26 @@ def test_bad_input_is_refused(statement, options, message):
 def test_a_hint_does_not_assume_that_its_own_range_is_real(end, goal):
     row = f"{goal} or {over('f(x)')} > 1; {UNIT} | f(x) | parts(exp(-t^2), t, {end}, oo)"
     assert is_argued(claim(row)) == [False]
+
+
+@pytest.mark.parametrize(
+    ("statement", "given"),
+    [
+        ("f(x) >= 0", ["x >= 0", "f(0) == 0", "diff(f(x), x) >= 0"]),
+        ("f(x) >= exp(x)", ["x >= 0", "f(0) == 1", "diff(f(x), x) >= f(x)"]),
+        ("diff(f(x), x) == 2*x", ["0 < x < 1", "f(x) == x^2"]),
+        ("f(x) >= 0", ["x >= 0", "diff(f(x), x) <= 0", "limit(f(t), t, oo) == 0"]),
+        ("f(x) == x", ["f(x + y) == f(x) + f(y)", "f(1) == 1"]),
+    ],
+)
+def test_a_hypothesis_is_not_silently_taken_at_one_point(statement, given):
+    with pytest.raises(sp.InputError, match="may be for every x, or for one"):
+        sp.check(statement, given, function="f")
+
+
+@pytest.mark.parametrize("statement", ["f(x) == O(1)", "x*f(x) == o(1)"])
+def test_the_bounds_of_a_moving_argument_are_the_range(statement):
+    # 1/x is a counterexample.
+    finding = sp.check(statement, "x > 0", function="f", as_="x -> 0")
+    assert finding.assumed == ("f is continuous for 0 < x",)
+    assert not finding.holds

@@ -16,6 +16,7 @@ from .claim import Claim
 from .display import written
 from .grammar import Scope, StatementBuilder, symbol
 from .lets import BINDERS, MONOTONE, Lets, typed_name
+from .orders import has_order
 from .problem import Problem, Subject, lets_of, read_problem, reading, statements
 
 GENERIC_PRIOR = "u_shaped(a=a, b=b, h=h)"
@@ -217,14 +218,26 @@ def _variable(head: Node, claim: Claim, goals: list[Node], given: list[Node]) ->
         raise InputError(
             f"write the hypotheses on {name} in one variable, not {' and '.join(found)}"
         )
-    is_same = {*map(written, arguments(goals))} <= {*map(written, arguments(given))}
-    if not found and loose and not is_same:
+    if found:
+        return found[0]
+    trees = [*goals, *given]
+    places = {*map(written, arguments(trees))}
+    is_moved = bool(claim.approach) or any(
+        _uses(name, claim, node)
+        for tree in trees
+        for node in tree.walk()
+        if _binds(node) or has_order(node)
+    )
+    # Only at one fixed place does it make no difference whether a hypothesis holds for every x.
+    if loose and (is_moved or len(places) > 1):
         x = min(loose)
         raise InputError(
             f"a hypothesis on {name}({x}) may be for every {x}, or for one; declare the function as"
             f" '{name}({x})' if it is for every {x}, and with another variable if not"
         )
-    return next(iter(found or sorted(bound)), "x'")
+    limited = set[str]().union(*map(_free, given))
+    ranges = sorted(bound & limited or (names(trees) & limited & places if is_moved else ()))
+    return next(iter(ranges or sorted(bound)), "x'")
 
 
 def _for_every(tree: Node, variables: dict[str, str], claim: Claim) -> str:
