@@ -269,3 +269,19 @@ def test_equality_is_attained_only_where_it_is_known(given, is_attained):
     # Far out, no number of digits parts the two sides.
     finding = searched("tanh(x) <= tanh(2*x)", given)
     assert (finding.verdict, finding.attained) == ("supported", is_attained)
+
+
+@pytest.mark.parametrize("bound", ["1.999", "1.9999"])
+def test_two_waves_are_followed_until_their_crests_meet(bound):
+    finding = searched(f"sin(x) + sin(sqrt(2)*x) < {bound}", "x > 50")
+    x = float(finding.witness.point["x"])
+    assert finding.verdict == "refuted"
+    assert mpmath.sin(x) + mpmath.sin(mpmath.sqrt(2) * x) > float(bound)
+
+
+@pytest.mark.parametrize("gap", ["n*sqrt(2) - m", "m/n - sqrt(2)"])
+def test_an_integer_is_kept_beside_the_zero_of_a_sum(gap):
+    bound = "0.001" if gap.startswith("n") else "3e-6"
+    finding = searched(f"abs({gap}) > {bound}", "1 <= n <= 500", "m >= 1", integer=["n", "m"])
+    # The last convergent of sqrt(2) in the range.
+    assert (finding.verdict, finding.witness.point) == ("refuted", {"m": 577, "n": 408})

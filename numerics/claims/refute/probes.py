@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice, permutations, product
 
 import sympy as sy
-from flint import arb
 
 from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation
 from ....theory.formulas.domains import STEPS
@@ -13,21 +12,19 @@ from ....theory.formulas.functions import substitute
 from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Integral, Sum, Term, holds_a_property
 from ....theory.precision import working_precision
-from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
+from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational
 from ...enclosures.zeros import WHOLE_LINE, inward, located, roots, simplest_between
 from ..evaluation.truth import holds
 from ..task import Task
 from .rates import where_exponents_cross
 from .sampling import SIMPLE, Sampler
+from .sweeps import sweeps
 
 _MOST_SIMPLE = 250
 _MOST_TIES = 12
 _OFFSETS = [sign * sy.Rational(1, 10**n) for n in (2, 9) for sign in (1, -1)]
-_MOST_INTEGERS = 100_000
-_MOST_INTEGERS_AT_STEPS = 2_000
 _MOST_STEPS, _FIRST_STEPS = 60, 24
 _FINE_LINE = sorted({*WHOLE_LINE, *(1 - sy.Rational(1, 3**n) for n in range(2, 8))})
-_ROUND = sorted({base**n for base in (2, 3, 10) for n in range(31)})
 _MOST_SUSPECTS = 3
 _FAR_OUT = [sy.Integer(10) ** n for n in (2, 4, 6, 12)]
 _LARGE = sy.Integer(1000)
@@ -54,7 +51,7 @@ def probes(sampler: Sampler) -> Iterator[Point]:
     for relation in () if task.is_costly else task.condition.relations():
         if relation.op != "==":
             yield from filter(sampler.admits, _beside_ties(relation, sampler))
-        yield from islice(filter(sampler.admits, _along_integers(relation, sampler)), _MOST_STEPS)
+        yield from islice(filter(sampler.admits, sweeps(relation, sampler)), _MOST_STEPS)
         if 0 not in relation.signs:
             yield from islice(filter(sampler.admits, _at_zeros(relation, sampler)), _MOST_SUSPECTS)
 
@@ -186,23 +183,3 @@ def _may_vanish(gap: sy.Expr, point: Point) -> bool:
     with working_precision(LADDER[0]):
         ball = ball_at(gap, {x: ball_at(value, {}) for x, value in point.items()})
         return bool(ball.is_finite() and ball.contains(0))
-
-
-def _along_integers(relation: Relation, sampler: Sampler) -> Iterator[Point]:
-    """A wave nears its crest, and a floor meets its step, only at scattered integers."""
-    is_wave = relation.has(sy.sin, sy.cos, sy.tan) and relation.op != "=="
-    if not (is_wave or relation.has(sy.floor)):
-        return
-    most = _MOST_INTEGERS if is_wave and len(sampler.symbols) == 1 else _MOST_INTEGERS_AT_STEPS
-    names = sorted(relation.free_symbols & sampler.region.integers, key=str)
-    for n, start in product(names, sampler.found[:1]):
-        lo, hi = sampler.region.box([n])[n].ends()
-        first = int(max(lo, min(hi - most, 0)))
-        tried = [*range(first, int(min(hi, first + most)) + 1), *(k for k in _ROUND if lo < k < hi)]
-        with working_precision(LADDER[0]):
-            others = {x: located(value) for x, value in start.items()}
-            gaps = {k: ball_at(relation.gap, {**others, n: arb(k)}) for k in tried}
-            failing = [k for k, gap in gaps.items() if sign_of(gap) not in (None, *relation.signs)]
-            # At a step, no ball tells which side the floor is on.
-            at_steps = [k for k, gap in gaps.items() if sign_of(gap) is None and gap.rad() > 1e-9]
-        yield from ({**start, n: sy.Integer(k)} for k in (*failing[:_MOST_SUSPECTS], *at_steps))
