@@ -285,3 +285,17 @@ def test_an_integer_is_kept_beside_the_zero_of_a_sum(gap):
     finding = searched(f"abs({gap}) > {bound}", "1 <= n <= 500", "m >= 1", integer=["n", "m"])
     # The last convergent of sqrt(2) in the range.
     assert (finding.verdict, finding.witness.point) == ("refuted", {"m": 577, "n": 408})
+
+
+@pytest.mark.parametrize(
+    ("term", "edge", "bound"),
+    [
+        ("sum(binomial(n, j)*q^j*(1 - q)^(n - j), j, 1, n)", "q > 1/n", 2 / 3),
+        ("integral(n*(1 - x)^(n - 1), x, 0, q)", "n*q > 1", 0.64),
+        ("sum(q*(1 - q)^(j - 1), j, 1, n)", "q > 0.28/n", 0.25),
+    ],
+)
+def test_an_open_edge_is_followed_as_it_moves(term, edge, bound):
+    finding = searched(f"{term} >= {bound}", "n >= 2", edge, "q < 1", integer="n")
+    assert finding.verdict == "refuted"
+    assert 1 - (1 - finding.witness.point["q"]) ** finding.witness.point["n"] < bound

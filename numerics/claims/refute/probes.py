@@ -26,7 +26,7 @@ _OFFSETS = [sign * sy.Rational(1, 10**n) for n in (2, 9) for sign in (1, -1)]
 _MOST_STEPS, _FIRST_STEPS = 60, 24
 _FINE_LINE = sorted({*WHOLE_LINE, *(1 - sy.Rational(1, 3**n) for n in range(2, 8))})
 _MOST_SUSPECTS = 3
-_FAR_OUT = [sy.Integer(10) ** n for n in (2, 4, 6, 12)]
+_FAR_OUT = [sy.Integer(10) ** n for n in (1, 2, 4, 6, 12)]
 _LARGE = sy.Integer(1000)
 
 
@@ -111,15 +111,24 @@ def _layers(sampler: Sampler) -> Iterator[Point]:
 
 
 def _along_edges(sampler: Sampler) -> Iterator[Point]:
-    """Where one name bounds another, both can be large and close, which no single line reaches."""
-    region, names = sampler.region, sampler.task.symbols
-    for far, x in product(_FAR_OUT, sorted(names, key=str)):
-        for side, edges in zip((1, -1), region.edges(x), strict=True):
-            for edge, start in product(edges, sampler.found[:1]):
-                for y in sorted(edge.place.free_symbols & names, key=str):
-                    place = substitute(edge.place, {**start, y: far}) + side
-                    if place.is_Rational and sampler.admits(point := {**start, y: far, x: place}):
-                        yield point
+    """Where one name bounds another, it grows along that edge, which no single line reaches."""
+    pairs = [*permutations(sorted(sampler.task.symbols, key=str), 2)]
+    for far, start, (x, y) in product(_FAR_OUT, sampler.found[:1], pairs):
+        moved = {**start, y: far}
+        before, after = (sampler.spans(x, point) or [] for point in (start, moved))
+        fixed = {end for span in before for end in span}
+        for span, side in product(after, (0, 1)):
+            if span[side].is_finite and span[side] not in fixed:
+                places = _just_inside(*inward(*span), side, x in sampler.region.integers)
+                yield from filter(sampler.admits, ({**moved, x: place} for place in places))
+
+
+def _just_inside(lo: sy.Expr, hi: sy.Expr, side: int, is_integer: bool) -> list[sy.Expr]:
+    """Of the lower end (side 0) or the upper: by a unit, and for a real name by far less."""
+    if is_integer:
+        return [sy.ceiling(hi) - 1 if side else sy.floor(lo) + 1]
+    end = hi if side else lo
+    return [end + (-step if side else step) for step in (1, min(abs(end), hi - lo, 1) / _LARGE**2)]
 
 
 def _beside_jumps(sampler: Sampler) -> Iterator[Point]:
