@@ -299,3 +299,9 @@ def test_an_open_edge_is_followed_as_it_moves(term, edge, bound):
     finding = searched(f"{term} >= {bound}", "n >= 2", edge, "q < 1", integer="n")
     assert finding.verdict == "refuted"
     assert 1 - (1 - finding.witness.point["q"]) ** finding.witness.point["n"] < bound
+
+
+def test_a_chi_square_tail_bound_with_too_small_a_constant_is_refuted():
+    # Laurent and Massart have 2 for 1.95. It first fails with k above 1e5.
+    tail = "uppergamma(k/2, (k + 1.95*sqrt(k*x) + 2*x)/2)/Gamma(k/2)"
+    assert searched(f"{tail} <= exp(-x)", "k >= 1", "x > 0", integer="k").verdict == "refuted"

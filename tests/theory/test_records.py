@@ -331,3 +331,17 @@ def test_kummers_function_is_enclosed_tightly_over_wide_parameters(z, most_width
             point = (float(x.mid() + t * x.rad()) for x, t in zip(box, shares, strict=True))
             assert found.contains(float(mpmath.hyp1f1(*point)))
         assert 2 * found.rad() < most_width
+
+
+@pytest.mark.parametrize("a", [140_000.5, 400_000])
+@pytest.mark.parametrize("share", [0.99, 1, 1.00001, 1.01, 3])
+def test_the_upper_gamma_function_of_a_huge_order_agrees_with_quadrature(a, share):
+    z = a * share
+    with mp.workdps(40), working_precision(128):
+        scale = min(mp.sqrt(a), z / (z - a)) if z > a else mp.sqrt(a)
+        cuts = [n * scale for n in range(0, 120, 2)]
+        area = mp.quad(lambda u: mp.exp((a - 1) * mp.log1p(u / z) - u), cuts)
+        expected = arb(str(area * mp.exp((a - 1) * mp.log(z) - z))) * arb("1 +/- 1e-30")
+        found = BY_NAME["uppergamma"].real(arb(a), arb(z))
+        assert found.overlaps(expected)
+        assert found.rel_accuracy_bits() > 80

@@ -10,7 +10,7 @@ from .ranges import beside_poles, by_corners, by_series, is_whole, sharply
 from .record import Record
 
 LARGE = 32
-_MOST_TERMS = 20_000
+MOST_TERMS = 20_000
 _QUADRATURE_BITS = 192  # Arb's quadrature serves where the series is longer, but is slow with more.
 
 
@@ -19,7 +19,7 @@ def kummer(a: Any, b: Any, z: Any) -> Any:
     if not (isinstance(z, arb) and a > 0 and b.upper() >= z > LARGE):
         return z.hypgeom_1f1(a, b)
     total, term, small = arb(0), arb(1), arb(2) ** -ctx.prec
-    for k in range(_MOST_TERMS):
+    for k in range(MOST_TERMS):
         later = ((a + k) / (k + 1)).max(1) * z / (b + k)  # No later ratio of terms is larger.
         if term < total * small * (1 - later):
             return total + arb(0).union(term / (1 - later))

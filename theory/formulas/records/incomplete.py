@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 
+from ...work import spend
 from ..reals import COMPLEX_NAN, NAN, is_wide, off_cut
-from .hypergeometric import LARGE, kummer
-from .ranges import by_corners, by_series, is_whole, within
+from .hypergeometric import LARGE, MOST_TERMS, kummer
+from .ranges import HUGE, by_corners, by_series, is_whole, within
 from .record import Function, Record
 
 # Left of 0, t^(a - 1) is real and integrable only for a = 1, 2, ...
@@ -14,7 +15,24 @@ _NEEDS = "z > 0 or (a > 0 and (z == 0 or a == floor(a)))"
 
 
 def _upper(a: Any, z: Any) -> Any:
-    return by_series(acb.gamma_upper, z, a)
+    if not (isinstance(z, arb) and a > HUGE):
+        return by_series(acb.gamma_upper, z, a)
+    return _upper_by_parts(a, z) if z > a else a.gamma() - _lower(a, z)
+
+
+def _upper_by_parts(a: arb, z: arb) -> arb:
+    """z^(a-1) e^-z (1 + (a-1)/z + (a-1)(a-2)/z^2 + ...), for z > a > MOST_TERMS.
+
+    What remains is a multiple of Gamma(s, z) with 1 < s <= a, and t^(s-1) <= z^(s-1) e^(a (t-z)/z)
+    bounds that by the next term over 1 - a/z.
+    """
+    total, term, small = arb(0), arb(1), arb(2) ** -ctx.prec
+    for k in range(1, MOST_TERMS):
+        total, term = total + term, term * (a - k) / z
+        if term < small:
+            break
+    spend(k)
+    return ((a - 1) * z.log() - z).exp() * (total + arb(0).union(term * z / (z - a)))
 
 
 def _lower(a: Any, z: Any) -> Any:

@@ -11,7 +11,7 @@ from ...work import spend
 from ..reals import COMPLEX_NAN, NAN, PLUS_MINUS, is_wide
 from .record import Function
 
-_LARGE, _HUGE = 256, 2**17
+_LARGE, HUGE = 256, 2**17
 _BITS_IF_LARGE, _MOST_BITS = 320, 4200
 _LOST_BITS = 24
 _BITS_NEAR_POLE = 256
@@ -23,7 +23,7 @@ def by_series(method: Function, z: Any, *parameters: Any) -> Any:
     So may these, with a large parameter; then the ball is left wide, or NaN.
     """
     size = max((abs(p).upper() for p in parameters), default=arb(0))
-    if size > _HUGE and not abs(z) > size * size:
+    if size > HUGE and not abs(z) > size * size:
         return z + NAN
     bits = min(ctx.prec, _BITS_IF_LARGE if size > _LARGE else _MOST_BITS)
     spend(bits * bits // 64)
