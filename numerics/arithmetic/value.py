@@ -5,9 +5,12 @@ from typing import Any
 
 import mpmath
 import sympy as sy
-from mpmath.libmp import to_str
+from mpmath.libmp import mpf_pos, round_nearest, to_str
 
 from ...theory.formulas.evidence import Evidence, Number
+from ...theory.precision import bits_for
+
+_GUARD_DIGITS = 30
 
 
 class Value(mpmath.mpf):  # type: ignore[misc]
@@ -55,7 +58,9 @@ class Value(mpmath.mpf):  # type: ignore[misc]
             return "0"
         if self.number.is_infinite:
             return str(self.number.value)
-        text = to_str(self._mpf_, self.digits, strip_zeros=False, min_fixed=-5)
+        # With a huge exponent, mpmath would write out the whole mantissa, which Python may refuse.
+        short = mpf_pos(self._mpf_, bits_for(self.digits + _GUARD_DIGITS), round_nearest)
+        text = to_str(short, self.digits, strip_zeros=False, min_fixed=-5)
         return str(text).replace(".e", "e").removesuffix(".")
 
     def __repr__(self) -> str:

@@ -4,11 +4,14 @@ import pickle
 
 import pytest
 import sympy as sy
+from flint import arb
 from mpmath import mp
 
 import shrinkproof as sp
+from shrinkproof.numerics.arithmetic.value import Value
 from shrinkproof.numerics.claims.evaluation import digits as digits_module
 from shrinkproof.theory.formulas.evidence import Evidence, Number
+from shrinkproof.theory.precision import working_precision
 
 JZS = (
     "integral((1 + n*g)^(-1/2)*(1 + t^2/((1 + n*g)*(n - 1)))^(-n/2)*(2*pi)^(-1/2)*g^(-3/2)"
@@ -186,3 +189,9 @@ def test_a_closed_form_shows_a_zero_to_be_exact():
 )
 def test_a_tail_with_a_large_parameter(formula, true):
     assert_digits(sp.compute(formula, digits=30), true, 30)
+
+
+def test_a_long_mantissa_with_a_huge_exponent_is_printed():
+    with working_precision(20_000):
+        value = Value(Number(arb(10) ** 1_000_000 / 3, Evidence.ENCLOSED), 4, "ball")
+    assert str(value) == "3.333e+999999"

@@ -5,6 +5,7 @@ from typing import Any
 
 from flint import acb, arb, ctx
 
+from ...work import spend
 from ..reals import COMPLEX_NAN, NAN, PLUS_MINUS, is_wide, monotone, off_cut
 from .ranges import beside_poles, by_corners, by_series, is_whole, sharply
 from .record import Record
@@ -24,6 +25,7 @@ def kummer(a: Any, b: Any, z: Any) -> Any:
         if term < total * small * (1 - later):
             return total + arb(0).union(term / (1 - later))
         total, term = total + term, term * (a + k) * z / ((b + k) * (k + 1))
+    spend(MOST_TERMS)
     rest = arb(0).union(term / (1 - later)) if later < 1 else NAN
     with ctx.workprec(min(ctx.prec, _QUADRATURE_BITS)):
         other = z.hypgeom_1f1(a, b)
