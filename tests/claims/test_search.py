@@ -305,3 +305,10 @@ def test_a_chi_square_tail_bound_with_too_small_a_constant_is_refuted():
     # Laurent and Massart have 2 for 1.95. It first fails with k above 1e5.
     tail = "uppergamma(k/2, (k + 1.95*sqrt(k*x) + 2*x)/2)/Gamma(k/2)"
     assert searched(f"{tail} <= exp(-x)", "k >= 1", "x > 0", integer="k").verdict == "refuted"
+
+
+@pytest.mark.parametrize("edge", ["1.05", "0.999", "p/2 - 1.99"])
+def test_a_bound_inside_iff_is_tried_on_both_sides(edge):
+    # Delta tends to p/2 - a - 2, so the true edge is a = 1.
+    finding = searched(f"iff(stein, a <= {edge})", "p == 6", "0 < a < 2", prior="u_shaped(b=1)")
+    assert finding.verdict == "refuted"

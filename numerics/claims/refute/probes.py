@@ -37,6 +37,8 @@ def probes(sampler: Sampler) -> Iterator[Point]:
     yield from sampler.smallest()
     if task.condition.has(sy.sin, sy.cos, sy.tan, sy.cot):
         yield from islice(filter(sampler.admits, _resonances(sampler)), _MOST_TIES)
+    if task.is_costly:
+        yield from islice(filter(sampler.admits, _at_stated_edges(sampler)), _MOST_TIES)
     if holds_a_property(task.condition):
         yield from islice(_corners(sampler), _MOST_TIES)
     if task.condition.has(Integral, Sum):
@@ -78,6 +80,24 @@ def _resonances(sampler: Sampler) -> Iterator[Point]:
         for x, y in permutations(start, 2):
             yield from ({**start, x: side * start[y]} for side in (-1, 1))
         yield from ({**start, x: n * sy.pi / 2} for n in (1, 2, 4) for x in start)
+
+
+def _at_stated_edges(sampler: Sampler) -> Iterator[Point]:
+    """In iff(P, a <= c), a wrong c shows at c or just beside it, however small the error."""
+    closed = dict.fromkeys(r.gap for r in sampler.task.condition.relations() if not r.has(Term))
+    seen = []
+    for start, gap, x in product(sampler.found[:1], closed, sampler.symbols):
+        others, places = {name: value for name, value in start.items() if name != x}, []
+        with suppress(*SYMPY_FAILURES):
+            places = roots(gap, x, others, WHOLE_LINE).places if gap.has(x) else []
+        for place in places[:_MOST_SUSPECTS]:
+            with working_precision(LADDER[0]):
+                near = place if place.is_Rational else rational(located(place).mid())
+            is_whole = x in sampler.region.integers
+            centre, step = (sy.floor(near), 1) if is_whole else (near, (abs(near) or 1) / _LARGE**2)
+            if (x, centre) not in seen:
+                seen.append((x, centre))
+                yield from ({**others, x: centre + side * step} for side in (0, 1, -1))
 
 
 def _corners(sampler: Sampler) -> Iterator[Point]:
