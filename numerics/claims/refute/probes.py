@@ -1,6 +1,6 @@
 """Points at which a careful reader would test a claim, and which random draws would miss."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, permutations, product
 
@@ -13,7 +13,14 @@ from ....theory.formulas.guard import SYMPY_FAILURES
 from ....theory.formulas.terms import Integral, Sum, Term, holds_a_property
 from ....theory.precision import working_precision
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational
-from ...enclosures.zeros import WHOLE_LINE, inward, located, roots, simplest_between
+from ...enclosures.zeros import (
+    WHOLE_LINE,
+    integers_between,
+    inward,
+    located,
+    roots,
+    simplest_between,
+)
 from ..evaluation.truth import holds
 from ..task import Task
 from .rates import where_exponents_cross
@@ -74,6 +81,16 @@ def fails_between(task: Task, one: Point, other: Point) -> bool:
     return bool(is_met) and task.condition.decided(sign) is False
 
 
+def _zeros(
+    f: sy.Expr, x: sy.Symbol, point: Point, grid: Sequence[sy.Expr] = WHOLE_LINE
+) -> list[sy.Expr]:
+    """Those that can be found along x, with the other names as at the point."""
+    with suppress(*SYMPY_FAILURES):
+        others = {name: value for name, value in point.items() if name != x}
+        return [*roots(f, x, others, grid).places]
+    return []
+
+
 def _resonances(sampler: Sampler) -> Iterator[Point]:
     """Waves are special at multiples of pi/2, and where two frequencies agree but for a sign."""
     for start in [point for point in sampler.found if all(point.values())][:1]:
@@ -87,17 +104,14 @@ def _at_stated_edges(sampler: Sampler) -> Iterator[Point]:
     closed = dict.fromkeys(r.gap for r in sampler.task.condition.relations() if not r.has(Term))
     seen = []
     for start, gap, x in product(sampler.found[:1], closed, sampler.symbols):
-        others, places = {name: value for name, value in start.items() if name != x}, []
-        with suppress(*SYMPY_FAILURES):
-            places = roots(gap, x, others, WHOLE_LINE).places if gap.has(x) else []
-        for place in places[:_MOST_SUSPECTS]:
+        for place in _zeros(gap, x, start)[:_MOST_SUSPECTS] if gap.has(x) else ():
             with working_precision(LADDER[0]):
                 near = place if place.is_Rational else rational(located(place).mid())
             is_whole = x in sampler.region.integers
             centre, step = (sy.floor(near), 1) if is_whole else (near, (abs(near) or 1) / _LARGE**2)
             if (x, centre) not in seen:
                 seen.append((x, centre))
-                yield from ({**others, x: centre + side * step} for side in (0, 1, -1))
+                yield from ({**start, x: centre + side * step} for side in (0, 1, -1))
 
 
 def _corners(sampler: Sampler) -> Iterator[Point]:
@@ -146,7 +160,7 @@ def _along_edges(sampler: Sampler) -> Iterator[Point]:
 def _just_inside(lo: sy.Expr, hi: sy.Expr, side: int, is_integer: bool) -> list[sy.Expr]:
     """Of the lower end (side 0) or the upper: by a unit, and for a real name by far less."""
     if is_integer:
-        return [sy.ceiling(hi) - 1 if side else sy.floor(lo) + 1]
+        return [integers_between(lo, hi)[side]]
     end = hi if side else lo
     return [end + (-step if side else step) for step in (1, min(abs(end), hi - lo, 1) / _LARGE**2)]
 
@@ -156,9 +170,9 @@ def _beside_jumps(sampler: Sampler) -> Iterator[Point]:
     for start, jump in product(sampler.found[:1], _jumps(sampler.task.condition)):
         names = jump.free_symbols if jump.free_symbols <= start.keys() else set()
         for x in sorted(names - sampler.region.integers, key=str):
-            others, places = {name: value for name, value in start.items() if name != x}, []
+            places = []
             with suppress(*SYMPY_FAILURES), working_precision(LADDER[0]):
-                places = [rational(located(p)) for p in roots(jump, x, others, _FINE_LINE).places]
+                places = [rational(located(p)) for p in _zeros(jump, x, start, _FINE_LINE)]
             for place, side in product(places, (-1, 1)):
                 ends = (place + side * n * (abs(place) or 1) / sy.Integer(2**32) for n in (1, 2))
                 yield {**start, x: simplest_between(*sorted(ends))}
@@ -187,12 +201,10 @@ def _is_need(formula: sy.Basic, part: sy.Basic) -> bool:
 def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:
     """A strict relation may fail only on the thin set where its sides meet."""
     for point, x in product(sampler.found[:_MOST_TIES], sampler.symbols):
-        others = {name: value for name, value in point.items() if name != x}
         with suppress(*SYMPY_FAILURES):
-            places = roots(relation.gap, x, others, WHOLE_LINE).places
-            by_size = sorted(places, key=lambda place: abs(located(place)).mid())
-            yield from ({**others, x: place} for place in by_size)
-        if not others:
+            by_size = sorted(_zeros(relation.gap, x, point), key=lambda at: abs(located(at)).mid())
+            yield from ({**point, x: place} for place in by_size)
+        if point.keys() <= {x}:
             return
 
 
