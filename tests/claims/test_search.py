@@ -312,3 +312,9 @@ def test_a_bound_inside_iff_is_tried_on_both_sides(edge):
     # Delta tends to p/2 - a - 2, so the true edge is a = 1.
     finding = searched(f"iff(stein, a <= {edge})", "p == 6", "0 < a < 2", prior="u_shaped(b=1)")
     assert finding.verdict == "refuted"
+
+
+def test_a_strict_bound_inside_iff_fails_only_beside_it():
+    finding = searched("iff(stein, a < 1.0003)", "p == 6", "0 < a < 2", prior="u_shaped(b=1)")
+    assert finding.verdict == "refuted"
+    assert 1 < finding.witness.point["a"] < 1.0003

@@ -345,3 +345,12 @@ def test_the_upper_gamma_function_of_a_huge_order_agrees_with_quadrature(a, shar
         found = BY_NAME["uppergamma"].real(arb(a), arb(z))
         assert found.overlaps(expected)
         assert found.rel_accuracy_bits() > 80
+
+
+def test_the_upper_gamma_function_keeps_the_remainder_of_a_series_that_is_cut_short():
+    a, z = 10**8, 10**8 + 10**4
+    with mp.workdps(30), working_precision(128):
+        area = mp.quad(lambda u: mp.exp((a - 1) * mp.log1p(u / z) - u), range(0, 200_000, 10_000))
+        found = BY_NAME["uppergamma"].real(arb(a), arb(z)) / ((a - 1) * arb(z).log() - z).exp()
+        assert found.contains(arb(str(area)))
+        assert 1e-6 < found.rad() / found < 0.02
