@@ -11,7 +11,7 @@ from typing import NamedTuple
 import sympy as sy
 from flint import arb
 
-from ...theory.formulas.special import hyperu, log_ratio
+from ...theory.formulas.special import abramowitz, hyperu, log_ratio
 from ...theory.precision import working_precision
 from ..arithmetic.balls import INFINITY
 from ..enclosures.bisection import halfway
@@ -22,7 +22,7 @@ _BITS = 192
 _TOLERANCE_BITS = 70
 _NARROWEST_BITS = 150
 _WORK = 150_000  # Cells, times the operations in H.
-_COSTLY = {hyperu: 1_500, log_ratio: 600}
+_COSTLY = {hyperu: 1_500, abramowitz: 3_000, log_ratio: 600}
 
 
 class Survey(NamedTuple):

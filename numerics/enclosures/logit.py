@@ -5,7 +5,7 @@ rewriting here is an identity for real u, and what is finite on a box is analyti
 """
 
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import sympy as sy
@@ -14,8 +14,9 @@ from sympy.core.function import AppliedUndef
 
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.reals import is_wide, monotone
+from ...theory.formulas.records.abramowitz import series
 from ...theory.formulas.records.elementary import over_expm1_near_zero
-from ...theory.formulas.special import expm1, hyperu, log1p, log_ratio
+from ...theory.formulas.special import abramowitz, expm1, hyperu, log1p, log_ratio
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
 from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, Function, extended
@@ -27,6 +28,7 @@ _LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
 _log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
 _log_ratio_of_exp = sy.Function("log_ratio_of_exp")
 _hyperu_of_exp = sy.Function("hyperu_of_exp")
+_abramowitz_of_exp = sy.Function("abramowitz_of_exp")
 _step = sy.Function("step")  # The sign, where a jump is allowed.
 _log_ratio_slope = sy.Function("log_ratio_slope")  # Of log(log_ratio(exp(y))).
 _centre, _narrower = sy.Function("centre"), sy.Function("narrower")
@@ -133,7 +135,7 @@ def _rewritten(expr: sy.Expr) -> sy.Expr:
             base = _centred(expr.base, _rewritten(expr.base))
             return sy.Pow(base, _rewritten(expr.exp), evaluate=False)
     *parameters, last = expr.args
-    if isinstance(expr, sy.log | log1p | log_ratio | hyperu):
+    if expr.func in _OF_LOG:
         log = _logarithm(last)
         if log is not None and not any(parameter.has(*ENDS) for parameter in parameters):
             return _OF_LOG[expr.func](*parameters, log)
@@ -146,6 +148,7 @@ _OF_LOG = {
     log1p: lambda y: _log_sum(sy.S.Zero, y),
     log_ratio: _log_ratio_of_exp,
     hyperu: _hyperu_of_exp,
+    abramowitz: _abramowitz_of_exp,
 }
 
 
@@ -214,15 +217,35 @@ def _over_expm1_slope(y: Any) -> Any:
     return -(1 + y / 6 * square.hypgeom_0f1(2.5) / square.hypgeom_0f1(1.5)) / 2
 
 
-def _real_hyperu(a: arb, b: arb, y: arb) -> arb:
-    def at(point: arb) -> arb:
-        return arb(REAL.functions[hyperu](a, b, point.exp()))
+def _of_exp(function: Any, *arguments: arb, is_monotone: bool = True) -> arb:
+    *parameters, y = arguments
 
-    return at(y.lower()).union(at(y.upper())) if a > 0 and y.rad() > 1e-5 else at(y)
+    def at(point: arb) -> arb:
+        return arb(REAL.functions[function](*parameters, point.exp()))
+
+    return at(y.lower()).union(at(y.upper())) if is_monotone and y.rad() > 1e-5 else at(y)
+
+
+def _below_real_part(function: Any, *arguments: acb) -> acb:
+    """A Laplace transform of a positive function: |F(z)| <= F(Re z), which decreases."""
+    *parameters, y = arguments
+    if not abs(y.imag) < arb.pi() / 2:
+        return COMPLEX_NAN
+    least = y.real.lower().exp() * y.imag.abs_upper().cos()
+    bound = REAL.functions[function](*(x.real for x in parameters), least.lower()) * PLUS_MINUS
+    return acb(bound, bound)
+
+
+def _complex_abramowitz(m: acb, y: acb) -> acb:
+    if y.real < -1 and not m.real.contains_integer():  # Its series are entire in y.
+        return series(m + 1, y.exp(), ((m + 1) * y).exp())
+    if y.rad() < 1 / 64 and abs(y.imag) < 1:
+        return acb(COMPLEX.functions[abramowitz](m, y.exp()))
+    return _below_real_part(abramowitz, m, y)
 
 
 def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
-    """For a > 0 and Re z > 0, Laplace's integral for U gives |U(z)| <= U(Re z), which decreases."""
+    """For a > 0, U is a Laplace transform."""
     if y.real < -1 and not b.real.contains_integer():  # Here U is two series, entire in y.
         z = y.exp()
         first = (1 - b).gamma() * (a - b + 1).rgamma() * z.hypgeom_1f1(a, b)
@@ -234,9 +257,7 @@ def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
         direct: acb = COMPLEX.functions[hyperu](a, b, y.exp())
         if not a.real > 0 or not is_wide(direct) or direct.real > 0:
             return direct
-    least = y.real.lower().exp() * y.imag.abs_upper().cos()
-    bound = REAL.functions[hyperu](a.real, b.real, least.lower()) * PLUS_MINUS
-    return acb(bound, bound)
+    return _below_real_part(hyperu, a, b, y)
 
 
 _CENTRED_FORMS: dict[Any, Function] = {_centre: lambda x: x.mid(), _narrower: _choose}
@@ -245,7 +266,8 @@ _ON_REAL_BALLS: dict[Any, Function] = {
     _log_sum: _real_log_sum,
     _log_ratio_of_exp: monotone(_over_expm1),
     _log_ratio_slope: monotone(_over_expm1_slope),
-    _hyperu_of_exp: _real_hyperu,
+    _hyperu_of_exp: lambda a, b, y: _of_exp(hyperu, a, b, y, is_monotone=a > 0),
+    _abramowitz_of_exp: partial(_of_exp, abramowitz),
 }
 _ON_COMPLEX_BALLS: dict[Any, Function] = {
     _step: COMPLEX.functions[sy.sign],
@@ -253,6 +275,7 @@ _ON_COMPLEX_BALLS: dict[Any, Function] = {
     _log_ratio_of_exp: _over_expm1,
     _log_ratio_slope: _over_expm1_slope,
     _hyperu_of_exp: _complex_hyperu,
+    _abramowitz_of_exp: _complex_abramowitz,
 }
 _ARITHMETICS = {
     arb: extended(REAL.with_functions(_CENTRED_FORMS), _ON_REAL_BALLS),

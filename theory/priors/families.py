@@ -12,7 +12,7 @@ from ..formulas.conditions import Condition, Relation
 from ..formulas.functions import beta as beta_function
 from ..formulas.functions import power, substitute
 from ..formulas.printing import formula_text
-from ..formulas.special import hyperu, log_ratio
+from ..formulas.special import abramowitz, hyperu, log_ratio
 from ..formulas.symbols import KAPPA, KAPPA_BAR, LAMBDA, T
 from .ends import order_at
 from .prior import VARIABLES, Family, Shape, Tail, family
@@ -153,6 +153,14 @@ def normal_gamma(shape: sy.Expr, tau: sy.Expr = ONE) -> Shape:
 def lasso(tau: sy.Expr = ONE) -> Shape:
     """theta/tau is Laplace with scale 1: normal_gamma(1)."""
     return normal_gamma.formula(ONE, tau)
+
+
+@family(positive="alpha tau")
+def dirichlet_laplace(alpha: sy.Expr, tau: sy.Expr = ONE) -> Shape:
+    """t is exponential with the mean 2 psi^2, and psi is gamma with scale 2; a = 1 by convention."""
+    K = 1 / (power(sy.Integer(2), 3 * alpha / 2) * gamma(alpha))
+    L = power(T, alpha / 2 + 1) * abramowitz(1 - alpha, sy.sqrt(T / 8))
+    return from_tail(ONE, Min(alpha / 2, 1), Tail(K, L, tau))
 
 
 @family(positive="alpha beta tau")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import sympy as sy
 from flint import arb
 
-from ....theory.formulas.special import hyperu
+from ....theory.formulas.special import abramowitz, hyperu
 from ....theory.priors.prior import Prior
 from ....theory.quantities import Moment
 from .moments import Moments
@@ -74,6 +74,6 @@ def _mean_under_chord(a: arb, b: arb) -> arb:
 
 
 def _h_times_H(prior: Prior) -> sy.Expr:
-    """Tricomi's function is cancelled from H's denominators, as boxes bound it only from above."""
-    U = sy.Mul(*(f for f in sy.Mul.make_args(prior.split_h) if isinstance(f, hyperu)))
+    """Laplace transforms are cancelled from H's denominators, as boxes bound them only above."""
+    U = sy.Mul(*(f for f in sy.Mul.make_args(prior.split_h) if isinstance(f, hyperu | abramowitz)))
     return prior.split_h / U * sy.Add(*(U * term for term in sy.Add.make_args(prior.split_H)))
