@@ -50,7 +50,8 @@ from .theory.errors import (
 )
 from .theory.priors.families import (
     cauchy as cauchy, lasso as lasso, normal_gamma as normal_gamma, r2d2 as r2d2,
-    student_t as student_t,
+    student_t as student_t, dirichlet_laplace as dirichlet_laplace,
+    regularized_horseshoe as regularized_horseshoe,
     density as density, gdp as gdp, half_cauchy as half_cauchy, half_t as half_t,
     horseshoe as horseshoe, horseshoe_plus as horseshoe_plus, inverse_gamma as inverse_gamma,
     inverted_beta as inverted_beta, log_adjusted as log_adjusted, neg as neg,

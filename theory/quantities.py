@@ -40,6 +40,7 @@ def M(moment: Moment) -> MomentSymbol:
 
 _A = sy.Symbol("a", real=True)
 _S = P / 2 + _A
+LO, GAP, HI_BAR = SUPPORT = sy.symbols("_lo _gap _hi_bar", positive=True)  # See `Support`.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Quantity:
     formula: sy.Expr
     variable: sy.Symbol = W
     depends_on_constant: bool = False
+    rate: sy.Expr = sy.S.One  # The moments are taken at this multiple of w.
 
     @cached_property
     def moments(self) -> dict[sy.Symbol, Moment]:
@@ -57,16 +59,54 @@ class Quantity:
 
     @property
     def w(self) -> sy.Expr:
-        """w in terms of the variable."""
-        return W if self.variable == W else X**2 / 2
+        """The moments' w in terms of the variable."""
+        return self.rate * (W if self.variable == W else X**2 / 2)
 
     def for_prior(self, prior: Prior, p: int) -> sy.Expr:
         """The formula with only the moments and the variable left in it."""
-        return substitute(self.formula, {P: sy.Integer(p), _A: prior.a})
+        a = {_A: prior.a} if self.formula.has(_A) else {}
+        return substitute(self.formula, {P: sy.Integer(p)} | a)
+
+    def inside(self, prior: Prior, p: int) -> tuple["Quantity", Prior, int]:
+        """The same request, made of a prior that is positive on all of (0, 1)."""
+        if prior.support is None:
+            return self, prior, p
+        if any(moment.kernel != "plain" for moment in self.moments.values()):
+            _ = prior.h  # These terms are about h. It has none, and says so.
+        quantity, k = self.in_z
+        values = dict(zip((*SUPPORT, P), (*prior.support[:3], sy.Integer(p)), strict=True))
+        formula = substitute(quantity.formula, values)
+        return replace(quantity, formula=formula, rate=values[GAP]), prior.inside(p + 2 * k), 0
+
+    @cached_property
+    def in_z(self) -> tuple["Quantity", int]:
+        """In moments of z, which are taken with a further kappa^k; and that k.
+
+        The formula is multiplied out, so that what lo adds to every moment cancels exactly.
+        """
+        k = min(moment.k for moment in self.moments.values())
+        degree = max(moment.k - k + moment.j for moment in self.moments.values())
+        sums = {s: moment_in_z(m.k - k, m.j, degree) for s, m in self.moments.items()}
+        formula, is_log = self.formula.xreplace(sums), self.formula.has(sy.log)
+        if self.depends_on_constant:  # It is a multiple of one moment, or the logarithm of that.
+            formula = formula - LO * self.w if is_log else formula * sy.exp(-LO * self.w)
+        else:
+            top, bottom = sy.fraction(sy.together(sy.exp(formula) if is_log else formula))
+            formula = sy.factor_terms(sy.expand(top)) / bottom
+            formula = sy.log(formula, evaluate=False) if is_log else formula
+        return replace(self, formula=formula, rate=GAP), k
 
     def divided_by(self, mass: sy.Expr) -> "Quantity":
         """The same quantity for the density divided by `mass`."""
         return replace(self, formula=self.formula.xreplace({m: m / mass for m in self.moments}))
+
+
+def moment_in_z(k: int, j: int, degree: int) -> sy.Expr:
+    """`Moment(k, j)`, without its factor exp(-w lo), as a sum of z's moments of one degree."""
+    z, z_bar = sy.Dummy(), sy.Dummy()
+    kappa, kappa_bar = LO * z_bar + (LO + GAP) * z, HI_BAR * z + (HI_BAR + GAP) * z_bar
+    terms = sy.Poly(kappa**k * kappa_bar**j * (z + z_bar) ** (degree - k - j), z, z_bar).terms()
+    return sy.Add(*(c * M(Moment(*powers)) for powers, c in terms))
 
 
 M0, M1, M2 = (M(Moment(k)) for k in range(3))

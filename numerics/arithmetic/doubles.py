@@ -11,6 +11,7 @@ import sympy as sy
 from numpy.typing import NDArray
 
 from ...theory.formulas.functions import NODE_RECORDS
+from ...theory.formulas.mixtures import Mixture
 from ...theory.formulas.special import log1p, log_ratio
 from .program import Arithmetic
 
@@ -193,6 +194,7 @@ DOUBLES = Arithmetic(
     _integer_power,
     {
         **{node: _from_record(r.doubles) for node, r in NODE_RECORDS.items() if r.mpmath},
+        Mixture: lambda integral, z: _unknown(z),
         sy.cot: partial(_smooth, lambda z: 1 / np.tan(z)),
         # The rest carry their errors by rules of their own.
         sy.pi: lambda: TrackedDouble.rounded(np.float64(math.pi)),
@@ -208,4 +210,4 @@ DOUBLES = Arithmetic(
         sy.sign: _sign,
     },
 )
-NOT_IN_DOUBLES = tuple(node for node, function in DOUBLES.functions.items() if function is _unknown)
+NOT_IN_DOUBLES = (Mixture, *(node for node, f in DOUBLES.functions.items() if f is _unknown))

@@ -7,12 +7,16 @@ from typing import Any, TypeAlias
 
 import mpmath
 import sympy as sy
-from mpmath.libmp import NoConvergence, from_rational
+from flint import arb
+from mpmath.libmp import NoConvergence, from_rational, mpf_pos
 
 from ...theory.errors import PrecisionError
 from ...theory.formulas.functions import NODE_RECORDS
+from ...theory.formulas.mixtures import Mixture
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.records.record import Record
+from ...theory.formulas.terms import Integral
+from .mixtures import mixture_at
 from .program import Arithmetic, Program, UnsupportedError
 
 Context: TypeAlias = Any
@@ -64,6 +68,13 @@ def _power(ctx: Context, base: Real, exponent: Real) -> Real:
     return base**exponent
 
 
+def _mixture(ctx: Context, bits: int, integral: Integral, z: Real) -> Real:
+    """The argument loses a few bits, so that a perturbed program finds the same value cached."""
+    sign, mantissa, exponent, _ = mpf_pos(z._mpf_, bits - 16, "n")
+    value = mixture_at(integral, arb(((-1) ** sign * int(mantissa), exponent)), bits)
+    return ctx.mpf(tuple(map(int, value.mid().man_exp())))
+
+
 def _from_record(ctx: Context, record: Record) -> Any:
     entry = record.mpmath
     function = getattr(ctx, entry) if isinstance(entry, str) else partial(entry, ctx)
@@ -83,6 +94,7 @@ def arithmetic(ctx: Context) -> Arithmetic:
     functions = {
         **{node: _from_record(ctx, r) for node, r in NODE_RECORDS.items() if r.mpmath},
         sy.Pow: partial(_power, ctx),
+        Mixture: partial(_mixture, ctx, ctx.prec),
         sy.pi: lambda: +ctx.pi,
         sy.EulerGamma: lambda: +ctx.euler,
     }
@@ -124,6 +136,8 @@ class Perturbed(Rounded):
         operation, arguments = super()._operation(expr)
         if expr.is_Rational and expr.q.bit_count() == 1 and expr.p.bit_length() <= self._bits:
             return operation, arguments  # It is exact.
+        if isinstance(expr, Mixture):
+            operation = partial(_mixture, self._ctx, self._bits, expr.integral)
         factor = self._factor()
         return lambda *values: factor * operation(*values), arguments
 

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy as sy
 
 from ...theory.formulas.branches import head
 from ...theory.formulas.constants import InertConstant
+from ...theory.formulas.mixtures import Mixture
 from ...theory.work import spend
 
 
@@ -91,10 +92,11 @@ class Program:
             if n < 0:
                 return operator.truediv, (sy.S.One, sy.Pow(expr.base, -n))
             return lambda base: arithmetic.integer_power(base, n), (expr.base,)
-        key = expr if expr.is_Atom else head(expr)
+        key = expr if expr.is_Atom else Mixture if isinstance(expr, Mixture) else head(expr)
         arguments = getattr(expr, "operands", expr.args)
         if expr is sy.E:
             key, arguments = sy.exp, (sy.S.One,)
         if key not in arithmetic.functions:
             raise UnsupportedError(f"cannot evaluate {getattr(key, '__name__', key)}")
-        return arithmetic.functions[key], arguments
+        function = arithmetic.functions[key]
+        return partial(function, expr.integral) if key is Mixture else function, arguments

@@ -33,6 +33,11 @@ _TEMPLATES = {
         "show that Delta(w) < 0 for all large w, with an upper limit of at most {limit_at_most}.\n"
         "By Stein's identity the risk then exceeds p for all large |beta|."
     ),
+    "bounded": (
+        "The prior's variance is bounded: kappa >= {kappa_at_least}. So the estimator shrinks "
+        "every y by at least\n"
+        "that share, its risk grows like |beta|^2, and Delta(w) < 0 for all large w."
+    ),
     "admissibility": (
         "For p <= 2 the estimator y is admissible (Stein, 1956) and has constant risk p, so it is "
         "the only\nminimax estimator. This estimator shrinks y, so its risk exceeds p at some beta."

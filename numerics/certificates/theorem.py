@@ -194,10 +194,17 @@ class Theorem:
             last = sy.Integer(ps[0] - 1 + bisect_left(ps, True, key=lambda p: is_empty(p, last)))
         yield first, last
 
+    @cached_property
+    def _fails_throughout(self) -> bool:
+        """Whether one proof refutes every prior, and each dimension has the same priors."""
+        names = (condition.free_symbols for condition in self.question.region.conditions)
+        is_product = all(own == {P} or P not in own for own in names)
+        return is_product and [(p.route, bool(p.at)) for p in self.parts] == [("bounded", True)]
+
     def _refutes(self, part: Part, first: sy.Expr, stop: sy.Expr) -> bool:
         """Whether it shows a prior that fails in each of these dimensions."""
         fails = AIMS[self.certificate["claim"]].fails
-        if part.verdict == fails and len(part.box) == 1:
+        if part.verdict == fails and (len(part.box) == 1 or self._fails_throughout):
             return True
         return part.verdict in (fails, COUNTEREXAMPLE) and part.at.get("p") == first == stop - 1
 
@@ -217,6 +224,7 @@ class Theorem:
 
     def words(self, run: Run) -> str:
         is_family = len(self.question.names) > 1 and run.verdict == "not-minimax"
+        is_family &= not self._fails_throughout
         return "not always minimax" if is_family else run.verdict.replace("-", " ")
 
     @property
@@ -241,7 +249,8 @@ class Theorem:
             reason = self.reason or "no proof was found"
             return f"{reason}. Left: {'; '.join(left[:_MOST_LISTED])}{more}"
         if run.verdict != AIMS[self.certificate["claim"]].holds:
-            failing = [part for part in run.parts if part in self.counterexamples]
+            points = [] if self._fails_throughout else self.counterexamples
+            failing = [part for part in run.parts if part in points]
             return "; ".join(map(_failure_text, failing)) or f"by {run.routes[0]}"
         count = f"{len(run.parts)} boxes, by " if len(run.parts) > 1 else "by "
         return count + ", ".join(run.routes)

@@ -25,6 +25,7 @@ from .prove.analysis.limits import NoLimitError
 from .prove.proof import Prover
 from .prove.reasoner import ALGEBRA, BOXES, CERTIFICATE
 from .prove.steps import Step
+from .refute.critical import at_critical_exponents
 from .refute.probes import fails_between, probes
 from .refute.sampling import Sampler
 from .refute.search import TOUCHING, Drift, Lead, Search, Suspect
@@ -135,6 +136,7 @@ class Trial:
             was_cut_short = self._prove(_SHORT_PROOF_STEPS)
         if not search_steps:
             return
+        self._examine(at_critical_exponents(self.sampler))
         self._examine(points)
         self._examine(probes(self.sampler))
         self._search(search_steps)

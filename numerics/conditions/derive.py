@@ -152,7 +152,9 @@ class Conclusions:
     def square_root_from(self) -> int | None:
         """The least p from which that bound is proven to show minimaxity in every dimension."""
         with exclusive():
-            return None if self.follows_p else self.square_roots[self.cases[0].profile].least_p
+            if self.follows_p or not self.cases:
+                return None
+            return self.square_roots[self.cases[0].profile].least_p
 
     @property
     def admissible(self) -> Truth:
@@ -176,7 +178,7 @@ class Conclusions:
         """
         if truth(self.assumptions.finite_marginal) is None:
             return False if self.phi_fall else None
-        if all(case.phi_increases == sy.true for case in self.cases):
+        if self.cases and all(case.phi_increases == sy.true for case in self.cases):
             return True
         return False if self.phi_overshoots == sy.true or self.phi_fall else None
 
@@ -216,7 +218,8 @@ class Conclusions:
         return sy.Or(*(case.profile.when & x for case, x in zip(self.cases, answers, strict=True)))
 
     def _by_cases(self, value: Callable[[Case], Any]) -> Any:
-        return _piecewise([(value(case), case.profile.when) for case in self.cases])
+        branches = [(value(case), case.profile.when) for case in self.cases]
+        return _piecewise(branches) if branches else None
 
     def _least_b(self, condition: Callable[[Case], theorems.Condition]) -> Answer | None:
         if all(condition(case).b_min is None for case in self.cases):

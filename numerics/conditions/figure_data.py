@@ -1,6 +1,5 @@
 """The numbers behind the figures that no single quantity gives."""
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -9,15 +8,12 @@ import numpy as np
 import sympy as sy
 
 from ...theory.errors import InputError
-from ...theory.formulas.symbols import KAPPA, KAPPA_BAR, P
+from ...theory.formulas.numbers import exact
+from ...theory.formulas.symbols import P
 from ...theory.minimax import conditions
-from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
-from ...theory.priors.split import ENDS
-from ..arithmetic.balls import REAL, enclose
 from ..arithmetic.doubles import Array
-from ..arithmetic.program import Program
-from ..quantities.evaluate import mass
+from ..quantities.densities import density_doubles, is_in_range
 from ..workers.pool import Failure, process_pool, run_in_order
 from .derive import derive
 from .envelope import envelope
@@ -26,13 +22,10 @@ from .tables.margins import Holds, holds
 
 def log_density(prior: Prior, kappas: Array) -> Array:
     """log pi(kappa), with the prior's own constant."""
-    total = mass(prior) if prior.divide_by_mass else 1
-    density = prior.constant * KAPPA ** (prior.a - 1) * KAPPA_BAR ** (prior.b - 1) * prior.split_h
-    with working_precision(256):
-        program = Program([density], ENDS, REAL)
-        balls = (enclose(sy.Rational(kappa)) for kappa in kappas)
-        logs = [float(program(kappa, 1 - kappa)[0].log()) for kappa in balls]
-    return np.array([log - math.log(total) for log in logs])
+    inside = np.array([is_in_range(prior, "kappa", exact(kappa)) for kappa in kappas.tolist()])
+    logs = np.full(len(kappas), -np.inf)
+    logs[inside] = density_doubles(prior, "kappa", True, kappas[inside])
+    return logs
 
 
 def slopes(prior: Prior, kappas: Array) -> tuple[Array, dict[str, Array]]:

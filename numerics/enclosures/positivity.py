@@ -36,7 +36,10 @@ def require_positive(prior: Prior) -> None:
     Traceback (most recent call last):
     shrinkproof.theory.errors.InputError: h must be ... but it vanishes at kappa = 0.333333 in ...
     """
-    if fault := _find_fault(prior.split_h):
+    fault = _find_fault(prior.inside().split_h)
+    if fault and prior.support:
+        raise InputError(f"{prior} must be positive and finite for {prior.support}, but is not")
+    if fault:
         raise InputError(f"h must be positive and finite inside (0, 1), but it {fault} in {prior}")
 
 

@@ -13,7 +13,7 @@ from ...theory.formulas.symbols import W
 from ...theory.precision import exclusive
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
-from ...theory.quantities import LOG_MARGINAL, M0, M, Moment, Quantity
+from ...theory.quantities import GAP, LO, LOG_MARGINAL, M0, M, Moment, Quantity
 from ..arithmetic.doubles import Array, in_chunks, quiet
 from ..arithmetic.roots import root_between
 from ..engines.floats.scales import Scales
@@ -23,6 +23,9 @@ from ..quantities.doubles import as_array, observations, plain
 
 # d log m/d log tau, from d kappa/d log tau = -2 kappa (1 - kappa).
 SCORE = Quantity("the score", (2 * W * M(Moment(1, 1)) - M(Moment(0, 1))) / M0)
+# Under a slab it is z = (kappa - lo)/gap that moves so, and d kappa/d log tau = -2 z (1 - kappa).
+_UNDER_SLAB = 2 * W * M(Moment(0, 1)) - M(Moment(-1, 1))
+_SLAB_SCORE = Quantity("the score", (SCORE.formula - LO * _UNDER_SLAB / M0) / GAP)
 _SCAN_STEP = 0.4
 _CANDIDATES = 4
 _CHUNK = 16384
@@ -34,6 +37,10 @@ class Maximum(NamedTuple):
     tau: float
     log_likelihood: float
     bound: Literal["lower", "upper"] | None
+
+
+def score_of(prior: Prior) -> Quantity:
+    return _SLAB_SCORE if prior.has_slab else SCORE
 
 
 def at_unit_scale(prior: Prior) -> Prior:
@@ -122,7 +129,8 @@ class Likelihood:
         return plain(np.reshape(totals, taus.shape))
 
     def maximum(self) -> Maximum:
-        height, score = (partial(self._total, quantity) for quantity in (LOG_MARGINAL, SCORE))
+        wanted = LOG_MARGINAL, score_of(self._scales.prior)
+        height, score = (partial(self._total, quantity) for quantity in wanted)
         with exclusive(), quiet():
             return highest(height, score, self.lo, self.hi, height)
 

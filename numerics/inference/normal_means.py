@@ -150,7 +150,7 @@ def fit(
             cutoff = scale * threshold(prior)
         else:
             scale = cutoff = math.nan
-            found = summaries(unit, z, math.log(value) - np.log(errors), outside)
+            found = summaries(unit, float(value), z, errors, outside)
         return Fit(
             prior, float(value), rule, bound, scale, coverage, cutoff, observations,
             middle + found.weight * (observations - middle), errors**2 * found.variance,
@@ -211,13 +211,13 @@ def _require_near(x: Array, centre: float, errors: Array) -> None:
 
 
 def _rule_for_tau(prior: Prior, tau: object) -> tuple[Rule, sy.Expr | None]:
-    if prior.tail is None:
+    if prior.tau is None:
         names = [name for name, f in FAMILIES.items() if "tau" in f.signature.parameters]
         raise InputError(f"{prior} has no tau to fit; use one of {', '.join(names)}")
-    if "tau" not in prior.defaulted and prior.tail.tau.is_number:
+    if "tau" not in prior.defaulted and prior.tau.is_number:
         if tau is not None:
             raise InputError(f"tau is given twice: {prior} already has one")
-        return "given", prior.tail.tau
+        return "given", prior.tau
     if tau in ("plug-in", "plugin", "mml", None):
         return "mml" if tau in ("mml", None) else "plug-in", None
     if not exact(tau).is_number:

@@ -17,6 +17,7 @@ from ...theory.quantities import M0, M1, WEIGHT_AT_W, M, Moment, Quantity
 from ..arithmetic.doubles import EPS, Array, quiet
 from ..engines.floats.integrand import log_sigmoid
 from ..engines.floats.moments import MASS, integrand_of, logarithm
+from ..engines.floats.window import Window
 from ..quantities.admit import admit, dimension
 from ..quantities.doubles import LARGEST_X, as_array, values
 from .samplers import KappaPosterior, effective_size, metropolis
@@ -167,12 +168,14 @@ def sample(
     rng, w = np.random.default_rng([seed, 0]), float(vector @ vector) / 2
     with exclusive(), quiet():
         prior = admit(prior, len(vector))
-        integrand = integrand_of(prior, len(vector), MASS)
+        kappa, inner, p = _MEANS[0].inside(prior, len(vector))
+        integrand, own_w = integrand_of(inner, p, MASS), w * float(kappa.rate)
         if method == "exact":
-            u, rate = KappaPosterior(integrand, w).quantile(rng.random(count)), 1.0
+            u, rate = KappaPosterior(integrand, own_w).quantile(rng.random(count)), 1.0
         else:
-            u, moved = metropolis(integrand, w, skip + count, rng)
+            u, moved = metropolis(integrand, own_w, skip + count, rng)
             u, rate = u[skip:], float(moved[skip:].mean())
+        u = Window.of(prior.support).logit(u)
         summary = _summary(prior, len(vector), w, u, is_chain=method != "exact")
     return Draws(prior, vector, method, seed, rao_blackwell, u, rate, *summary)
 

@@ -21,7 +21,7 @@ from ..engines.floats.scales import Scales
 from ..engines.floats.surface import Surface
 from ..engines.floats.table import DEGREE, FEW
 from ..quantities.posterior import upper_quantiles, where_quantile_is_zero
-from .likelihood import SCORE, Maximum, highest
+from .likelihood import Maximum, highest, score_of
 
 _KAPPA = Quantity("the mean of kappa", M1 / M0)
 _HEIGHT, _SLOPE, _PULL = (slice(row, row + 1) for row in range(3))
@@ -39,9 +39,10 @@ class Summaries(NamedTuple):
     upper: Array
 
 
-def summaries(prior: Prior, z: Array, log_tau: Array, outside: float) -> Summaries:
-    """`prior` is the one at tau = 1, and each z has its own tau."""
-    scales, logs = Scales(prior), [logarithm(WEIGHT), logarithm(VARIANCE)]
+def summaries(prior: Prior, tau: float, z: Array, s: Array, outside: float) -> Summaries:
+    """`prior` is the one at tau = 1."""
+    scales, log_tau = Scales(prior, math.log(tau)), math.log(tau) - np.log(s)
+    logs = [logarithm(WEIGHT), logarithm(VARIANCE)]
     moments = Surface(lambda x, v: np.array(scales.values(logs, x, v)), 1e-9, 1.0, 14)
     weight, variance = np.exp(moments(abs(z), log_tau, slice(0, 2)))
     # A quantile is rough where it passes 0. Measured from there, that place is a cell's edge.
@@ -49,12 +50,12 @@ def summaries(prior: Prior, z: Array, log_tau: Array, outside: float) -> Summari
     if len(z) > FEW:
         span = [log_tau.min() - 2, log_tau.max() + 2]
         zero = Chebyshev.interpolate(
-            lambda v: where_quantile_is_zero(prior, v, outside), DEGREE, span
+            lambda v: where_quantile_is_zero(scales, v, outside), DEGREE, span
         )
 
     def stretched(x: Array, v: Array) -> Array:
         """A quantile is as small as tau there, and as large as x elsewhere."""
-        return np.arcsinh(upper_quantiles(prior, x + zero(v), v, outside) / expit(v))[None]
+        return np.arcsinh(upper_quantiles(scales, x + zero(v), v, outside) / expit(v))[None]
 
     quantiles, place, size = Surface(stretched, 1e-6, 1.0, 11), zero(log_tau), expit(log_tau)
     both = quantiles(np.r_[-z - place, z - place], np.r_[log_tau, log_tau]).reshape(2, -1)
@@ -75,10 +76,14 @@ class UnevenLikelihood:
     """
 
     def __init__(self, prior: Prior, x: Array, s: Array, lo: float, hi: float) -> None:
-        scales, wanted = Scales(prior), [LOG_MARGINAL, SCORE, _KAPPA]
-        self._terms = Surface(lambda z, v: np.array(scales.values(wanted, z, v)), 1e-9, 1e-3, 14)
-        self._rough = Surface(lambda z, v: np.array(scales.values(wanted, z, v)), 1e-4, 1e-3, 7)
+        self._prior, self._surfaces = prior, cache(self._surface)
         self._all, self._lo, self._hi = _Rows(x, s, np.log(s), np.ones(len(x))), lo, hi
+
+    def _surface(self, is_fine: bool, log_tau: float) -> Surface:
+        scales = Scales(self._prior, log_tau)
+        wanted = [LOG_MARGINAL, score_of(self._prior), _KAPPA]
+        tolerance, degree = (1e-9, 14) if is_fine else (1e-4, 7)
+        return Surface(lambda z, v: np.array(scales.values(wanted, z, v)), tolerance, 1e-3, degree)
 
     def best_tau(self, centre: float) -> Maximum:
         rows, few = self._all, self._sample(centre)
@@ -119,7 +124,8 @@ class UnevenLikelihood:
         return float(root_between(step, centre, centre + stride, 1e-9 * self._all.s.min()))
 
     def _each(self, term: slice, rows: _Rows, centre: float, log_tau: float) -> Array:
-        surface = self._terms if rows is self._all else self._rough
+        # Under a slab, the terms depend on tau and s apart, so each tau has a surface of its own.
+        surface = self._surfaces(rows is self._all, log_tau if self._prior.has_slab else 0.0)
         values: Array = surface(abs(rows.x - centre) / rows.s, log_tau - rows.log_s, term)[0]
         return values
 

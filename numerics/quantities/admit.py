@@ -6,19 +6,24 @@ import sympy as sy
 from flint import arb
 
 from ...theory import limits
-from ...theory.errors import InputError
+from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.conditions import AllOf
 from ...theory.formulas.constants import strict_sign
 from ...theory.formulas.domains import domain
 from ...theory.formulas.functions import record_of
+from ...theory.formulas.mixtures import Mixture
 from ...theory.formulas.numbers import whole_number
 from ...theory.formulas.printing import formula_text
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.precision import working_precision
 from ...theory.priors.ends import order_at
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
 from ..arithmetic.closed_forms import ball_at
+from ..arithmetic.multiprecision import number
+
+_FAR_OUT, _LEAST_FALL = (60, 120), 0.99  # In logit(kappa); and from the one to the other.
 
 
 def dimension(p: object) -> int:
@@ -37,13 +42,13 @@ def require_values(prior: Prior) -> None:
 @lru_cache(maxsize=1024)
 def require_positive_h(prior: Prior) -> None:
     """Refuse an h that is not positive and finite throughout (0, 1)."""
-    h = prior.split_h
+    h = prior.inside().split_h
     if not (_is_plainly_positive(h) and _is_plainly_defined(h)):
         from ..enclosures.positivity import require_positive
 
         require_positive(prior)
         for end in (0, 1):  # A change of sign may lie nearer an end than any search goes.
-            order = order_at(prior.h, end)
+            order = order_at(prior.shape.h, end)
             if order and order.coefficient.is_negative:
                 raise InputError(f"h is negative near kappa = {end} in {prior}")
 
@@ -54,6 +59,8 @@ def _is_plainly_positive(f: sy.Expr) -> bool:
         return strict_sign(f) == 1
     if f.is_Add or f.is_Mul or f.is_Pow:
         return all(map(_is_plainly_positive, [f.base] if f.is_Pow else f.args))
+    if isinstance(f, Mixture):  # Its integrand was shown to be positive.
+        return True
     record = record_of(f)
     if names := record.positive.split():
         return all(_is_plainly_positive(record.named(f.args)[name]) for name in names)
@@ -68,6 +75,8 @@ def _is_plainly_defined(h: sy.Expr) -> bool:
 @lru_cache(maxsize=1024)
 def _is_plainly_finite(prior: Prior, p: int) -> bool:
     """A bounded h beside integrable powers. A ball shows it sooner than h's orders at the ends."""
+    if prior.support:
+        return _is_plainly_finite(prior.inside(p), 0)
     with working_precision(64):
         is_bounded = ball_at(prior.split_h, dict.fromkeys(ENDS, arb(0.5, 0.5))).is_finite()
     return is_bounded and strict_sign(p + 2 * prior.a) == strict_sign(prior.b) == 1
@@ -81,6 +90,26 @@ def admit(prior: Prior | str, p: int) -> Prior:
     if not _is_plainly_finite(prior, p) and prior.has_finite_marginal(p) is False:
         raise InputError(
             f"the marginal of {prior} is infinite at p = {p}: kappa^(p/2) times the density is not "
-            f"integrable on (0, 1), where p/2 + a = {formula_text((p + 2 * prior.a) / 2)}"
+            f"integrable on (0, 1), where p/2 + a = {formula_text((p + 2 * prior.shape.a) / 2)}"
         )
+    if prior.shape.h.has(Mixture):
+        _require_falling_ends(prior, p)
     return prior
+
+
+@lru_cache(maxsize=64)
+def _require_falling_ends(prior: Prior, p: int) -> None:
+    """A mixture's order at an end is not known, and quadrature would follow a level tail far."""
+    from ..engines.formula import Formula, LogitPoint
+
+    inner, power = prior.inside(p), 0 if prior.support else sy.Rational(p, 2)
+    f = Formula(KAPPA ** (inner.a + power) * KAPPA_BAR**inner.b * inner.split_h, 16)
+    centre = 2 * f.ctx.ln(number(prior.tau or sy.S.One, f.ctx))
+    for side in (-1, 1):
+        start = side * max(side * centre, 0)
+        near, far = (f(LogitPoint(start + side * f.ctx.mpf(u), f.ctx)) for u in _FAR_OUT)
+        if not far < near * _LEAST_FALL:
+            raise PrecisionError(
+                f"the marginal of {prior} seems infinite at p = {p}, or too nearly so for "
+                f"quadrature, as kappa nears its {'lower' if side < 0 else 'upper'} end"
+            )

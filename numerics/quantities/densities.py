@@ -1,6 +1,5 @@
 """The prior's own density, of theta, of lambda or of kappa."""
 
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.evidence import Evidence, Number, resting_on
 from ...theory.formulas.numbers import exact_number
 from ...theory.formulas.printing import formula_text
+from ...theory.formulas.signs import constant_sign
 from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.precision import working_precision
 from ...theory.priors.ends import order_at
@@ -32,12 +32,14 @@ def density_number(
         span = "be positive" if variable == "lambda" else "lie strictly between 0 and 1"
         raise InputError(f"{variable} must {span}; got {formula_text(point)}")
     of_point = partial(_of_theta, method=method) if variable == "theta" else _of_scale
-    is_as_typed = prior.tail is None or prior.family.name == "density"
+    is_as_typed = prior.tau is None or prior.family.name == "density"
     for more in (bits + extra for extra in _EXTRA_BITS):
         with working_precision(more):
             parts = [of_point(prior, variable, point, more), _constant(prior, more, method)]
             if parts[0].is_infinite:
                 return parts[0]
+            if parts[0].value is sy.S.Zero:
+                return Number(-sy.oo if is_log else sy.S.Zero, Evidence.EXACT)
             ball = parts[0].ball * parts[1].ball
             number = resting_on(parts, ball.log() if is_log else ball)
         if number.ball.rel_accuracy_bits() >= bits:
@@ -49,24 +51,43 @@ def density_number(
 
 @lru_cache(maxsize=64)
 def _constant(prior: Prior, bits: int, method: str) -> Number:
-    constant = ball_at(prior.constant, {})
+    constant = ball_at(prior.shape.constant, {})
     if not prior.divide_by_mass:
         return Number(constant, Evidence.ENCLOSED)
-    as_typed = replace(prior, divide_by_mass=False)
-    (mass,) = with_bits(quantities.moment(0), as_typed, 0, [sy.S.Zero], bits, method)
+    (mass,) = with_bits(quantities.moment(0), prior.undivided, 0, [sy.S.Zero], bits, method)
     return resting_on([mass], constant / mass.ball)
 
 
-def _of_scale(prior: Prior, variable: str, point: sy.Expr, bits: int) -> Number:
-    """kappa = 1/(1 + tau^2 lambda^2), so |dkappa/dlambda| is 2 kappa (1 - kappa)/lambda."""
-    place = ball_at(point, {})
-    kappa, kappa_bar, slope = place, ball_at(1 - point, {}), arb(1)
+def _place(prior: Prior, variable: str, point: sy.Expr) -> tuple[sy.Expr, sy.Expr, sy.Expr]:
+    """The shape's own variable z, 1 - z, and |dz/dpoint|.
+
+    kappa = 1/(1 + tau^2 lambda^2), so |dkappa/dlambda| is 2 kappa (1 - kappa)/lambda. Under a slab,
+    it is z that lambda gives so.
+    """
+    z, z_bar, slope, support = point, 1 - point, sy.S.One, prior.support
     if variable == "lambda":
-        odds = (place * ball_at(prior.tail.tau if prior.tail else sy.S.One, {})) ** 2
-        kappa, kappa_bar = 1 / (1 + odds), odds / (1 + odds)
-        slope = 2 * kappa * kappa_bar / place
-    ball = ball_at(_shape(prior), {KAPPA: kappa, KAPPA_BAR: kappa_bar})
-    return Number(slope * ball, Evidence.ENCLOSED)
+        odds = (point * (prior.shape.tail.tau if prior.shape.tail else prior.tau or 1)) ** 2
+        z, z_bar = 1 / (1 + odds), odds / (1 + odds)
+        slope = 2 * z * z_bar / point
+    if support is None or (variable == "lambda" and support.is_slab):
+        return z, z_bar, slope
+    lo, gap, hi_bar, _ = support
+    return (z - lo) / gap, (z_bar - hi_bar) / gap, slope / gap
+
+
+def is_in_range(prior: Prior, variable: str, point: sy.Expr) -> bool:
+    """Strictly inside the range of lambda or kappa."""
+    return {*map(constant_sign, _place(prior, variable, point)[:2])} == {1}
+
+
+def _of_scale(prior: Prior, variable: str, point: sy.Expr, bits: int) -> Number:
+    z, z_bar, slope = _place(prior, variable, point)
+    if prior.support and not is_in_range(prior, variable, point):
+        if -1 in map(constant_sign, (z, z_bar)):
+            return Number(sy.S.Zero, Evidence.EXACT)
+        raise InputError(f"{variable} = {formula_text(point)} is an end of the range of {prior}")
+    ball = ball_at(_shape(prior.inside()), {KAPPA: ball_at(z, {}), KAPPA_BAR: ball_at(z_bar, {})})
+    return Number(ball_at(slope, {}) * ball, Evidence.ENCLOSED)
 
 
 @lru_cache(maxsize=64)
@@ -76,11 +97,13 @@ def _shape(prior: Prior) -> sy.Expr:
 
 def _of_theta(prior: Prior, variable: str, theta: sy.Expr, bits: int, method: str) -> Number:
     """Given kappa, theta is normal with the precision kappa/(1 - kappa)."""
-    order = order_at(prior.h, 1) if theta == 0 else None
-    if order and order.integrable(prior.b - sy.S.Half) is False:
+    shape = prior.shape
+    may_have_pole = theta == 0 and not (prior.support and prior.support.hi_bar != 0)
+    order = order_at(shape.h, 1) if may_have_pole else None
+    if order and order.integrable(shape.b - sy.S.Half) is False:
         return Number(sy.oo, Evidence.EXACT)
-    lowered = sy.S.Half if theta == 0 and prior.b > sy.S.Half else sy.S.Zero
-    normal = sy.exp(-(theta**2) * KAPPA / (2 * (1 - KAPPA))) * (1 - KAPPA) ** (lowered - sy.S.Half)
+    lowered = sy.S.Half if may_have_pole and shape.b > sy.S.Half else sy.S.Zero
+    normal = sy.exp(-(theta**2) * KAPPA / (2 * (1 - KAPPA))) / sy.sqrt(1 - KAPPA)
     number = tilted(prior, normal, sy.S.Zero, bits, method, lowered)
     return resting_on([number], number.ball / (2 * arb.pi()).sqrt())
 

@@ -4,8 +4,9 @@ import sympy as sy
 
 from ...theory import quantities
 from ...theory.errors import ProofError
-from ...theory.formulas.evidence import Number
+from ...theory.formulas.evidence import Evidence, Number
 from ...theory.formulas.numbers import exact
+from ...theory.formulas.signs import constant_sign
 from ...theory.precision import working_precision
 from ...theory.priors.prior import Prior
 from ...theory.quantities import Quantity
@@ -15,11 +16,18 @@ def with_bits(
     quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], bits: int, method: str
 ) -> list[Number]:
     """`quantity` is a formula, "risk" or "threshold". A note says why a number is not proven."""
+    if quantity == "threshold" and never_reaches_half(prior):
+        return [Number(sy.oo, Evidence.EXACT)]
     try:
         return _ask(method, quantity, prior, p, points, bits)
     except ProofError as obstacle:
         numbers = _ask("mpmath", quantity, prior, p, points, bits)
         return [number._replace(note=f"not proven: {obstacle}") for number in numbers]
+
+
+def never_reaches_half(prior: Prior) -> bool:
+    """The weight stays below 1 - lo."""
+    return prior.support is not None and constant_sign(2 * prior.support.lo - 1) in (0, 1)
 
 
 def _ask(

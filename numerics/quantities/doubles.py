@@ -25,7 +25,7 @@ from ..engines.floats.quadrature import Memory
 from ..engines.floats.risk import risk_from
 from ..engines.floats.roots import crossing
 from ..engines.floats.table import tabulated
-from .digits import with_bits
+from .digits import never_reaches_half, with_bits
 
 LARGEST_X = 1e150  # So that x^2 is a double.
 _MOST_RESCUED = 1000
@@ -130,12 +130,14 @@ def risk(prior: Prior, p: int, norms: Array) -> Array:
 
 
 def threshold(prior: Prior) -> float:
-    """The |x| at which the weight reaches 1/2; 0 if it is never below that.
+    """The |x| at which the weight reaches 1/2; 0 if it starts above, and inf if it stays below.
 
     >>> from shrinkproof import horseshoe
     >>> round(threshold(horseshoe(tau=0.1)), 11)
     3.28357374524
     """
+    if never_reaches_half(prior):
+        return np.inf
     log_odds = partial(values, LOG_ODDS, prior, 1)
     if log_odds(np.zeros(1))[0] > TOLERANCE:
         return 0.0

@@ -1,7 +1,6 @@
 """From a request for a quantity to the engine that answers it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from typing import Any, Literal
 
 import sympy as sy
@@ -106,7 +105,7 @@ def _value(number: Number, digits: int) -> Value:
 def mass(prior: Prior, digits: int = DEFAULT_DIGITS) -> Value:
     """The integral of a proper prior's `density`, as it stands."""
     with exclusive():
-        as_typed = replace(admit(prior, 0), divide_by_mass=False)
+        as_typed = admit(prior, 0).undivided
         return _to_digits(quantities.moment(0), as_typed, 0, [sy.S.Zero], digits, "ball")[0]
 
 
@@ -158,7 +157,8 @@ def _to_digits(
     quantity: Quantity | str, prior: Prior, p: int, points: list[sy.Expr], digits: int, method: str
 ) -> list[Value]:
     numbers = with_bits(quantity, prior, p, points, bits_for(digits + _GUARD_DIGITS), method)
-    if any(number.ball.rel_accuracy_bits() < bits_for(digits + 1) for number in numbers):
+    finite = (number for number in numbers if not number.is_infinite)
+    if any(number.ball.rel_accuracy_bits() < bits_for(digits + 1) for number in finite):
         raise PrecisionError(f"{digits} digits were not reached for {prior}")
     return [_value(number, digits) for number in numbers]
 

@@ -13,10 +13,11 @@ from ...theory.errors import InputError
 from ...theory.formulas.functions import substitute
 from ...theory.formulas.lists import exact_list, parse_list
 from ...theory.formulas.printing import decimal_text
-from ...theory.formulas.symbols import P
+from ...theory.formulas.symbols import P, named
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from .admit import dimension
+from .densities import is_in_range
 from .evaluate import POINT_NAMES, Method
 from .functions import DENSITIES, TAKE_K, compute, james_stein_risk, point_names
 
@@ -118,7 +119,7 @@ def _james_stein(
 
 def _usual_variable(quantity: str, prior: Prior, lists: Lists) -> str | None:
     names = point_names(quantity)
-    return "x" if "x" in names and prior.tail and "p" not in lists else next(iter(names), None)
+    return "x" if "x" in names and prior.tau and "p" not in lists else next(iter(names), None)
 
 
 def _records(shared: Record, points: Lists, result: Any) -> list[Record]:
@@ -150,7 +151,7 @@ def _hard_settings(prior: Prior, fixed: set[str], needs_p: bool) -> Iterator[dic
 def _choices(prior: Prior, name: str) -> list[sy.Expr]:
     if name in prior.family.positive or name == "p":
         return parse_list({"p": _DIMENSIONS, "tau": _SCALES}.get(name, _POSITIVE))
-    if prior.a.is_Symbol and prior.a.name == name:  # The marginal is barely finite near -p/2.
+    if prior.found and prior.found.a == named(name):  # The marginal is barely finite near -p/2.
         return [sy.S.Half, sy.S.Zero, sy.Rational(1, 100) - P / 2]
     return parse_list(_REAL)
 
@@ -158,13 +159,14 @@ def _choices(prior: Prior, name: str) -> list[sy.Expr]:
 def _hard_points(variable: str, prior: Prior, p: int) -> list[sy.Expr]:
     """Zero, the stretch where the posterior leaves kappa = 1, and the far tail."""
     if variable == "x":
-        tau = prior.tail.tau if prior.tail else sy.S.One
+        tau = prior.tau or sy.S.One
         # The weight passes 1/2 near sqrt(4 a log(1/tau)).
-        jump = int(sy.sqrt(abs(4 * prior.a * sy.log(tau)).evalf()))
+        jump = int(sy.sqrt(abs(4 * prior.shape.a * sy.log(tau)).evalf()))
         points = [*parse_list("0, 1e-8, 0.5, 2, 5, 40, 1000, 1e6"), jump, jump + 1, jump + 2]
     elif variable in _ENDS_OF:
-        scale = prior.tail.tau if prior.tail and variable == "theta" else 1
+        scale = prior.tau if prior.tau and variable == "theta" else 1
         points = [scale * point for point in parse_list(_ENDS_OF[variable])]
+        points = [x for x in points if variable == "theta" or is_in_range(prior, variable, x)]
     elif variable == "norm":
         points = [0, sy.S.Half, sy.floor(sy.sqrt(p)) + 1, 4 * sy.floor(sy.sqrt(p)) + 10]
     else:

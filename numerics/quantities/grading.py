@@ -68,7 +68,7 @@ class GradedRow:
     def region(self) -> str:
         request, point = self.result.request, self.result.point
         parts = [request.quantity, request.prior.family.name]
-        if request.prior.tail and request.prior.tail.tau < 1e-3:
+        if request.prior.tau and request.prior.tau < 1e-3:
             parts.append("tau < 1e-3")
         if request.p is not None and request.p > 100:
             parts.append("p > 100")

@@ -16,11 +16,12 @@ from ...theory.priors.prior import Prior
 from ..arithmetic.doubles import EPS, TINY, Array, quiet
 from ..engines.floats.chebyshev import WEIGHTS
 from ..engines.floats.integrand import Integrand, Sample
-from ..engines.floats.moments import MASS, batches, integrand_of
+from ..engines.floats.moments import MASS, batches
 from ..engines.floats.quadrature import KernelValues, Panels, densities, integrate
 from ..engines.floats.roots import solve
-from ..engines.floats.scales import scaled_batches, scaled_edges, scaled_kernel, scaled_logs
+from ..engines.floats.scales import Scales, scaled_batches, scaled_edges, scaled_kernel
 from ..engines.floats.table import FEW, tabulated
+from ..engines.floats.window import Window
 from .admit import admit
 from .doubles import LARGEST_X, as_array, broadcast, by_group, observations, plain
 
@@ -48,7 +49,7 @@ def posterior_tail(prior: Prior | str, x: object, theta: object = 0) -> Any:
     """
     theta, x = broadcast(as_array(theta, "theta"), "theta", observations(x))
     with exclusive(), quiet():
-        tail = partial(_tail, _integrand(prior))
+        tail = partial(_tail, Scales(admit(prior, 1)))
         return plain(np.clip(_on_pairs(tail, x, theta, _TOLERANCE, 0.0), 0.0, 1.0))
 
 
@@ -60,36 +61,32 @@ def quantile(prior: Prior, x: object, q: object) -> Any:
     if q.min(initial=1) < _LEAST_Q:
         raise PrecisionError(f"doubles cannot confirm a quantile at q below {_LEAST_Q:g}")
     with exclusive(), quiet():
-        upper = partial(_upper_quantile, _integrand(prior))
+        upper = partial(_upper_quantile, Scales(admit(prior, 1)))
         floor = upper(np.zeros(1), np.full(1, 0.25))[0] if x.size > FEW else 0.0
         side = np.where(q < 0.5, -1.0, 1.0)  # By symmetry, work in the smaller tail.
         found = _on_pairs(upper, side * x, np.minimum(q, 1 - q), 10 * _TOLERANCE, floor)
         return plain(np.where((x == 0) & (q == 0.5), 0.0, side * found))
 
 
-def upper_quantiles(prior: Prior, x: Array, log_tau: Array, tail: float) -> Array:
-    """For the prior at tau = 1, moved to a global scale of each x's own."""
+def upper_quantiles(scales: Scales, x: Array, log_tau: Array, tail: float) -> Array:
+    """Each x has a global scale of its own."""
     result = np.empty(len(x))
     for batch, own in scaled_batches(x, log_tau, 48):
         tails = np.full(len(batch), tail)
-        result[batch] = _upper_quantile(_integrand(prior), x[batch], tails, own, _TABLE_TOLERANCE)
+        result[batch] = _upper_quantile(scales, x[batch], tails, own, _TABLE_TOLERANCE)
     return result
 
 
-def where_quantile_is_zero(prior: Prior, log_tau: Array, tail: float) -> Array:
+def where_quantile_is_zero(scales: Scales, log_tau: Array, tail: float) -> Array:
     """The x at which theta > 0 has this probability, for each scale."""
-    integrand, zeros = _integrand(prior), np.zeros(len(log_tau))
+    zeros = np.zeros(len(log_tau))
 
     def excess(x: Array, rows: Any) -> tuple[Array, Array]:
-        both = (_tail(integrand, at, zeros[rows], log_tau[rows]) for at in (x, x + _NUDGE))
+        both = (_tail(scales, at, zeros[rows], log_tau[rows]) for at in (x, x + _NUDGE))
         here, beside = (ndtri(np.maximum(tails, _LEAST_Q)) - ndtri(tail) for tails in both)
         return here, (beside - here) / _NUDGE
 
     return solve(excess, zeros - 64, zeros, zeros - 3, _NUDGE)
-
-
-def _integrand(prior: Prior | str) -> Integrand:
-    return integrand_of(admit(prior, 1), 0, MASS)
 
 
 def _on_pairs(function: Pairwise, x: Array, keys: Array, tolerance: float, floor: float) -> Array:
@@ -123,8 +120,8 @@ class _Spread(NamedTuple):
     root: Array
 
     @classmethod
-    def at(cls, u: Array, log_tau: Array) -> "_Spread":
-        log_kappa, log_bar = scaled_logs(u, log_tau)
+    def at(cls, u: Array, window: Window) -> "_Spread":
+        _, _, log_kappa, log_bar = window.logs(u)
         return cls(np.exp(log_kappa), np.exp(np.maximum(log_bar / 2, -744.0)))
 
     def standardised(self, x: Array, theta: Array) -> Array:
@@ -138,16 +135,16 @@ def _integrated_tail(
     integrand: Integrand,
     x: Array,
     theta: Array,
-    log_tau: Array,
+    window: Window,
     edges: Array,
     tolerance: float = _TOLERANCE,
 ) -> tuple[Array, Panels]:
-    marginal = scaled_kernel(MASS, x, log_tau)
+    marginal = scaled_kernel(MASS, x, window)
 
     def kernel(sample: Sample) -> KernelValues:
         """Two rows: the marginal, and its part above theta."""
         exact, rest, error, _ = marginal(sample)
-        z = _Spread.at(sample.u, log_tau).standardised(x[:, None], theta[:, None])
+        z = _Spread.at(sample.u, window).standardised(x[:, None], theta[:, None])
         log_tail = np.logaddexp(log_ndtr(z), _LOG_NOTHING)
         both = np.concatenate(np.broadcast_arrays(rest, rest + log_tail), axis=1)
         return KernelValues(exact, both, error - 8 * EPS * log_tail)
@@ -159,29 +156,29 @@ def _integrated_tail(
     return tail.value, panels
 
 
-def _tail(integrand: Integrand, x: Array, theta: Array, log_tau: Array = _AS_GIVEN) -> Array:
-    sizes = np.stack([x, np.minimum(abs(theta), LARGEST_X)])
-    return _integrated_tail(integrand, x, theta, log_tau, scaled_edges(integrand, sizes, log_tau))[
-        0
-    ]
+def _tail(scales: Scales, x: Array, theta: Array, log_tau: Array = _AS_GIVEN) -> Array:
+    sizes, window = np.stack([x, np.minimum(abs(theta), LARGEST_X)]), scales.window(log_tau)
+    edges = scaled_edges(scales.integrand, sizes, window)
+    return _integrated_tail(scales.integrand, x, theta, window, edges)[0]
 
 
 def _upper_quantile(
-    integrand: Integrand,
+    scales: Scales,
     x: Array,
     tail: Array,
     log_tau: Array = _AS_GIVEN,
     tolerance: float = _TOLERANCE,
 ) -> Array:
     """Solve on a fixed rule, then let the rule adapt to the solution, until the two agree."""
-    theta, edges = np.zeros(len(x)), scaled_edges(integrand, x, log_tau)
-    at_zero, panels = _integrated_tail(integrand, x, theta, log_tau, edges, tolerance)
+    integrand, window = scales.integrand, scales.window(log_tau)
+    theta, edges = np.zeros(len(x)), scaled_edges(integrand, x, window)
+    at_zero, panels = _integrated_tail(integrand, x, theta, window, edges, tolerance)
     sign = np.where(abs(at_zero - tail) < 4 * EPS * tail, 0.0, np.sign(at_zero - tail))
     for _ in range(_MOST_PASSES):
-        u, density = densities(integrand, scaled_kernel(MASS, x, log_tau), panels)
-        theta = _quantile_on(_Spread.at(u.ravel(), log_tau), density, x, tail, sign, theta)
+        u, density = densities(integrand, scaled_kernel(MASS, x, window), panels)
+        theta = _quantile_on(_Spread.at(u.ravel(), window), density, x, tail, sign, theta)
         edges = panels.edges
-        _, panels = _integrated_tail(integrand, x, theta, log_tau, edges, tolerance)
+        _, panels = _integrated_tail(integrand, x, theta, window, edges, tolerance)
         if len(panels.edges) == len(edges):
             return theta
     raise PrecisionError(f"a posterior quantile of {integrand.prior} did not settle in doubles")

@@ -46,10 +46,19 @@ class _Panels(NamedTuple):
         log_mass = np.log(2 * self.dx) - self.x**2 / 2 - _LOG_ROOT_2PI
         return [log_mass + 2 * (np.log(self.x) + self.log_weight), log_mass + self.log_variance]
 
+    def nulls(self) -> tuple[float, float]:
+        mse, variance = (float(np.logaddexp.reduce(terms, None)) for terms in self.null_terms())
+        return mse, variance
+
 
 def estimation(scales: Scales, log_tau: float, cutoff: float, width: float = 2.0) -> Estimation:
     """The suprema over theta come from a search, not a proof. `width` is the widest panel."""
     with quiet():
+        if scales.prior.support and scales.prior.support.lo != 0:  # There is no worst case.
+            # Beyond this the normal density is below tau^4, which is the least order of r(0).
+            last = min(cutoff, np.sqrt(8 * max(-log_tau, 1)))
+            panels = _resolved(scales, log_tau, _first_edges(last, last + 2 * _SPREAD, width))
+            return Estimation(*panels.nulls(), np.nan, np.nan, np.nan)
         far_bias = _PROBES * np.exp(scales.log_values([_KAPPA], _PROBES, log_tau)[0])
         reach = cutoff + 2 * _SPREAD
         while reach < _FARTHEST:
@@ -57,8 +66,7 @@ def estimation(scales: Scales, log_tau: float, cutoff: float, width: float = 2.0
             mse, variance = (_supremum(curve, reach - _SPREAD) for curve in _curves(panels))
             beyond = far_bias[reach - _SPREAD < _PROBES]
             if mse and variance and (beyond**2 < mse[1]).all():
-                nulls = (float(np.logaddexp.reduce(terms, None)) for terms in panels.null_terms())
-                return Estimation(*nulls, *np.log([mse[1], variance[1], mse[0]]).tolist())
+                return Estimation(*panels.nulls(), *np.log([mse[1], variance[1], mse[0]]).tolist())
             reach *= 2
     raise PrecisionError(
         f"the worst case lies beyond theta = {_FARTHEST / 2:g}, or the error is unbounded: "

@@ -67,10 +67,10 @@ def risk_rows(
 
 
 def prior_and_rule(prior: Prior, tau: object) -> tuple[Prior, sy.Expr]:
-    own = prior.tail.tau if prior.tail else sy.S.One
+    own = prior.tau or sy.S.One
     if own != 1 and tau is not None:
         raise InputError(f"tau is given twice: as a rule, and in {prior}")
-    unit = with_a_scale(prior) if prior.tail else prior
+    unit = with_a_scale(prior) if prior.tau else prior
     if P.name in unit.parameters:
         raise InputError(f"only tau may depend on the sparsity p, but {unit} does")
     require_values(unit)

@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 
 def with_a_scale(prior: Prior) -> Prior:
     """The prior at tau = 1. One of the first paper's families is given a tau by `density`."""
-    if prior.tail is not None:
+    if prior.tau is not None:
         return at_unit_scale(prior)
     return density(prior.density) if prior.density.free_symbols else density("1/(1 + t)^2")
 
@@ -95,7 +95,7 @@ class Model:
 
     @property
     def has_light_tail(self) -> bool:
-        order = order_at(self.prior.h, 0)
+        order = order_at(self.prior.shape.h, 0)
         return order is not None and order.power == sy.oo
 
     def measure(self, name: str, setting: Setting) -> sy.Float:
@@ -130,7 +130,10 @@ class Model:
         if name == "worst_bias":
             return self._log_worst_bias(require_scale(setting[TAU]), float(setting[RHO]))
         if name.startswith(("null_", "worst_")):
-            return float(getattr(self._estimation(require_scale(setting[TAU])), name))
+            log = float(getattr(self._estimation(require_scale(setting[TAU])), name))
+            if math.isnan(log):
+                raise PrecisionError("the prior's variance is bounded, so the worst error is not")
+            return log
         cutoff = self._cutoff_of(name.rpartition("_")[0], setting)
         if name.endswith("type1"):
             return float(log_two_tails(cutoff))

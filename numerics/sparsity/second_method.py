@@ -60,7 +60,7 @@ def _cutoff(prior: Prior) -> mpmath.mpf:
 @lru_cache(maxsize=256)
 def _posterior(prior: Prior, name: str) -> tuple[Array, Array]:
     """The mean or variance on a grid. Its poles lie about pi/cutoff from the real line."""
-    cutoff = float(_cutoff(prior))
+    cutoff = min(float(_cutoff(prior)), _MOST_NODES)
     step = sy.Rational(1, math.ceil(1.5 * cutoff + 3))
     count = math.ceil((cutoff + 2 * _SPREAD) * step.q)
     if count > _MOST_NODES:

@@ -11,6 +11,7 @@ from sympy.logic.boolalg import Boolean
 from ...numerics.arithmetic.value import Value
 from ...numerics.conditions import columns
 from ...numerics.conditions import derive as conditions
+from ...numerics.conditions.bounded import describe
 from ...numerics.conditions.derive import Case, Conclusions
 from ...numerics.conditions.profile import pieces_of
 from ...numerics.conditions.readings import answer, cell, decimal, reading, text, truth
@@ -24,7 +25,9 @@ from ...theory.minimax.profile import Bounds, Piece, limit_at
 from ...theory.minimax.signs import Facts, sign_of_infinite
 from ...theory.minimax.theorems import Condition
 from ...theory.precision import exclusive
+from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
+from . import bounded
 
 if TYPE_CHECKING:
     from .tail_report import TailReport
@@ -51,6 +54,8 @@ class Derivation(Conclusions):
     @exclusive()
     def records(self) -> list[dict[str, object]]:
         given, prior = self.assumptions, self.prior
+        if prior.support:
+            return [bounded.record(self)]
         shared = {
             "prior": prior.in_full(),
             "p": self.p,
@@ -90,11 +95,16 @@ def derive(prior: Prior | str, p: object = None) -> Derivation:
     >>> steep.theorem, steep.sharper
     (False, True)
     """
+    if (prior := as_prior(prior)).support:
+        with exclusive():
+            return Derivation(**vars(describe(prior, p)))
     return Derivation(**vars(conditions.derive(prior, p)))
 
 
 def _as_text(found: Derivation) -> str:
     title = found.prior.in_full() + (f" at p = {found.p}" if found.p.is_number else "")
+    if found.prior.support:
+        return bounded.as_text(title, found)
     sections = [(title, [*_model(found)]), ("Assumptions", [*_assumptions(found)])]
     for number, case in enumerate(found.cases, 1):
         lines = [*_shape(found, case)], [*_conditions(found, case)]

@@ -129,7 +129,8 @@ def _posterior(quantity: str, axes: Axes, request: Request) -> None:
     """The mean, variance or weight of one observation, to well past the largest threshold."""
     x = request.given
     if x is None:
-        threshold = max(evaluate("threshold", prior) for prior in request.priors.values())
+        thresholds = (evaluate("threshold", prior) for prior in request.priors.values())
+        threshold = max(filter(np.isfinite, thresholds), default=0)
         x = request.points(np.ceil(6 + threshold))
     _draw(axes, quantity, request, x)
     guide = {"mean": x, "variance": np.ones_like(x), "weight": np.full_like(x, 0.5)}[quantity]

@@ -42,7 +42,7 @@ def fit_figure(fit: Fit) -> Figure:
         for axes in (curve, series):
             axes.margins(x=0.02)
         # Keep an outlier from flattening all.
-        usual = abs(fit.centre) + noise + (fit.cutoff if fit.se is None else 3 * noise)
+        usual = abs(fit.centre) + noise + (fit.cutoff if np.isfinite(fit.cutoff) else 3 * noise)
         if np.abs(fit.x).max() > 10 * usual:
             linear = 10 ** np.ceil(np.log10(usual))
             for set_scale in (curve.set_xscale, curve.set_yscale, series.set_yscale):

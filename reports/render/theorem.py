@@ -17,9 +17,11 @@ from ...numerics.certificates.verifier.question import Span
 from ...numerics.certificates.verifier.regions import EMPTY, OPEN
 from ...theory.errors import InputError
 from ...theory.formulas.conditions import AllOf, Condition, Relation
-from ...theory.formulas.symbols import P, named
+from ...theory.formulas.functions import substitute
+from ...theory.formulas.symbols import KAPPA, KAPPA_BAR, P, named
 from ...theory.priors.parse import parse_prior
 from ...theory.priors.prior import Prior
+from ...theory.priors.split import split
 from .latex_math import MathPrinter, number_latex
 from .records import latex_text, printable
 
@@ -111,7 +113,9 @@ def _of_theorem(theorem: Theorem) -> _Result:
     # A proof for a box speaks of the prior with the powers of kappa and 1 - kappa out of h.
     is_reshaped = any(step.part.route != OPEN and not step.is_for_one_prior for step in steps)
     return _Result(
-        prior=theorem.question.shape if is_reshaped else theorem.question.prior,
+        prior=theorem.question.shape
+        if is_reshaped and theorem.question.prior.is_whole
+        else theorem.question.prior,
         hypotheses=theorem.question.conditions,
         arguments=[theorem.prior, *(f"--given={text}" for text in theorem.given)],
         reason=f"No proof was found either way{theorem.reason and ': '}{theorem.reason}",
@@ -154,7 +158,7 @@ class _Page:
 
     def __init__(self, result: _Result) -> None:
         self._result, prior = result, result.prior
-        moved = {name for name in "ab" if getattr(prior, name) != named(name)}
+        moved = {name for name in "ab" if getattr(prior.shape, name) != named(name)}
         self.math = MathPrinter(_NOTATION | moved)
         self.is_family = len(result.runs[0].parts[0].box) > 1
         self.open_runs = [run for run in result.runs if run.verdict == OPEN]
@@ -178,11 +182,21 @@ class _Page:
     @property
     def density(self) -> str:
         prior, formula = self._result.prior, self.math.formula
+        if prior.support:
+            lo, gap, hi_bar, _ = prior.support
+            z = {KAPPA: (KAPPA - lo) / gap, KAPPA_BAR: (1 - hi_bar - KAPPA) / gap}
+            whole = sy.factor(substitute(split(prior.inside().density), z))
+            return formula(whole.as_independent(KAPPA, as_Add=False)[1])
         powers = ((r"\kappa", prior.a - 1), (r"(1 - \kappa)", prior.b - 1))
         factors = [base if e == 1 else f"{base}^{{{formula(e)}}}" for base, e in powers if e != 0]
         if prior.h != 1:
             factors.append(self.math.parenthesize(prior.h, PRECEDENCE["Mul"], strict=True))
         return r" \, ".join(factors) or "1"
+
+    @property
+    def span(self) -> str:
+        lo, _, hi_bar, _ = self._result.prior.support or (sy.S.Zero,) * 4
+        return rf"{self.math.formula(lo)} < \kappa < {self.math.formula(1 - hi_bar)}"
 
     @property
     def shape(self) -> list[str]:

@@ -158,3 +158,17 @@ def test_the_command_and_a_file_give_the_same_proof_as_json(tmp_path, capsys):
     assert rows[0]["as"] == rows[1]["as"] == "n -> oo, uniformly in x"
     assert rows[0]["proof"] == rows[1]["proof"]
     assert "at most n*exp(-n)" in rows[0]["proof"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "as_", "critical"),
+    [
+        ("betainc(1, 1 - 3*b, x) == O(1 + (1 - x)^(1 - 3*b))", "x -> 1-", "1/3"),
+        ("besselk(7*b - 2, x) == O(x^(-abs(7*b - 2)))", "x -> 0+", "2/7"),
+        ("expint(11*b, x) == O(1 + x^(11*b - 1))", "x -> 0+", "1/11"),
+    ],
+)
+def test_a_forgotten_logarithmic_case_is_found(claim, as_, critical):
+    finding = sp.check(claim, given="b > 0", as_=as_)
+    assert finding.verdict == "refuted"
+    assert str(finding.witness.point["b"]) == critical

@@ -10,7 +10,7 @@ from shrinkproof.theory.formulas import branches, functions
 from shrinkproof.theory.formulas.numbers import tree_of
 from shrinkproof.theory.formulas.symbols import KAPPA
 from shrinkproof.theory.formulas.syntax import parse
-from shrinkproof.theory.priors import examination, families
+from shrinkproof.theory.priors import examination, families, reading
 from shrinkproof.theory.priors import prior as prior_module
 from shrinkproof.theory.priors.parse import parse_prior
 
@@ -79,7 +79,7 @@ def test_binding_is_examined(sabotage):
     [
         (prior_module, "split", lambda h: h + sy.S(10) ** -30, "u_shaped(h=2 + sin(kappa))"),
         (prior_module, "log_derivative", lambda h: h.diff(KAPPA), "u_shaped(h=2 + sin(kappa))"),
-        (families, "power", lambda tau, n: tau, "polynomial_tail(2, (t/(1 + t))^3, 5)"),
+        (reading, "power", lambda tau, n: tau, "polynomial_tail(2, (t/(1 + t))^3, 5)"),
     ],
 )
 def test_the_split_form_the_slope_and_the_constant_are_examined(
@@ -141,6 +141,8 @@ DENSITIES = {
     "normal_gamma(1/3, 1/7)": "t^(-2/3)*exp(-t/2)/(2^(1/3)*Gamma(1/3))",
     "lasso(1/7)": "lambda*exp(-lambda^2/2)",
     "r2d2(1/3, 3/4, 1/7)": "Gamma(7/4)/Beta(1/3, 3/4)*t^(-2/3)*hyperu(13/12, 1/3, t)",
+    "dirichlet_laplace(1/3, 1/7)": "(t/2)^(-5/6)*abramowitz(2/3, sqrt(t/8))/(2^(4/3)*Gamma(1/3))",
+    "regularized_horseshoe(2, 1/7)": "cases(t < 196, 2744/pi/(196 + 195*t)/sqrt(196*t - t^2), 0)",
     "horseshoe_plus(1/7)": "4/pi^2*log(lambda)/(lambda^2 - 1)",
 }
 
@@ -153,7 +155,7 @@ def test_every_named_family_has_a_density_here():
 @pytest.mark.parametrize(("text", "f"), DENSITIES.items())
 def test_a_named_family_is_its_textbook_density(text, f):
     prior = parse_prior(text)
-    tau = prior.tail.tau if prior.tail else sy.S.One
+    tau = prior.tau or sy.S.One
     arguments = (("f", sp.density(f).arguments[0][1]), ("tau", tau))
 
     def as_if_typed(f):
@@ -161,7 +163,8 @@ def test_a_named_family_is_its_textbook_density(text, f):
         return replace(prior, family=families.density, arguments=arguments, trees=trees)
 
     examination.examine(as_if_typed(f))
-    examination.examine_H(as_if_typed(f), prior.split_H)
+    if prior.is_whole:
+        examination.examine_H(as_if_typed(f), prior.split_H)
     with pytest.raises(sp.PrecisionError, match=OURS):
         examination.examine(as_if_typed(f"{f}*(1 + 1e-30)"))
 
@@ -213,7 +216,7 @@ def test_sympys_names_and_floats_are_read_as_if_typed():
 @pytest.mark.parametrize(
     ("h", "cause"),
     [
-        (sy.Piecewise((1, KAPPA < 0.5), (9, True)), "Piecewise; write it with min"),
+        (sy.Piecewise((1, KAPPA < 0.5), (9, True)), "Piecewise; use min"),
         (2 + sy.besselj(0, KAPPA), "besselj"),
         (1 + sy.floor(3 * KAPPA), "floor"),
         (sy.Function("g")(KAPPA), "g"),

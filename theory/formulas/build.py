@@ -57,6 +57,11 @@ class FormulaBuilder:
     def __init__(self, lookup: Callable[[str], sy.Expr] = named) -> None:
         self.lookup = lookup
 
+    @classmethod
+    def tree(cls, node: Node) -> Node:
+        """The tree to keep, in which any name may be replaced."""
+        return node
+
     def term(self, node: Node) -> sy.Expr:
         method = getattr(self, f"build_{node.kind}", None)
         if method is None:

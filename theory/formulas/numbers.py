@@ -11,12 +11,15 @@ from typing import Any, NamedTuple, cast
 
 import sympy as sy
 
+from .. import limits
 from ..errors import InputError
 from ..precision import working_precision
 from .branches import NODES, Abs
 from .build import FormulaBuilder, decimal, parse_formula
 from .constants import InertConstant, ball_of, guarded
 from .functions import FUNCTIONS, RecordedFunction, rebuild, substitute
+from .guard import refusing_failures
+from .mixtures import Mixture
 from .records import BY_NAME
 from .symbols import named
 from .syntax import Node, parse
@@ -95,8 +98,8 @@ class Typed(NamedTuple):
     tree: Node
 
     @classmethod
-    def built(cls, tree: Node) -> "Typed":
-        return cls(FormulaBuilder().term(tree), with_names(tree, _A_STAR))
+    def built(cls, tree: Node, grammar: type[FormulaBuilder] = FormulaBuilder) -> "Typed":
+        return cls(grammar().term(tree), with_names(grammar.tree(tree), _A_STAR))
 
     def at(self, values: Mapping[str, "Typed"]) -> "Typed":
         """Each form gets the values by its own route."""
@@ -106,7 +109,7 @@ class Typed(NamedTuple):
         )
 
 
-def typed(value: object) -> Typed:
+def typed(value: object, grammar: type[FormulaBuilder] = FormulaBuilder) -> Typed:
     """From a number, text or a SymPy expression, which may hold only what text can.
 
     >>> typed(sy.Heaviside(sy.Symbol("c") - 1)).expr
@@ -115,7 +118,9 @@ def typed(value: object) -> Typed:
     if isinstance(value, Typed):
         return value
     if isinstance(value, str) and not _PLAIN_DECIMAL.fullmatch(value):
-        return Typed(exact(value), with_names(parse(value), _A_STAR))
+        tree = parse(value)
+        with refusing_failures(repr(value[:60]), limits.FORMULA_STEPS):
+            return Typed.built(tree, grammar)
     if isinstance(value, sy.Expr) and not value.is_Rational:
         _require_known(value)
         expr = value.replace(sy.sign, lambda z: Abs(z) / z)
@@ -130,11 +135,13 @@ def _require_known(expr: sy.Basic) -> None:
     name = type(expr).__name__
     is_digamma = name == "polygamma" and expr.args[0] == 0
     is_known = is_digamma or name in FUNCTIONS or name in ("cot", "sign", "Heaviside")
-    if is_known or isinstance(expr, sy.Add | sy.Mul | sy.Pow | InertConstant):
+    if is_known or isinstance(expr, sy.Add | sy.Mul | sy.Pow | InertConstant | Mixture):
         for part in expr.args:
             _require_known(part)
     elif isinstance(expr, sy.Piecewise):
-        raise InputError("a formula cannot hold a Piecewise; write it with min, max and abs")
+        raise InputError(
+            "a formula cannot hold a Piecewise; use min, max and abs, or a density with cases"
+        )
     elif not (isinstance(expr, sy.Symbol) or expr in _ATOMS or _is_real_constant(expr)):
         raise InputError(f"a formula cannot hold SymPy's {name}, as in {str(expr)[:60]}")
 

@@ -29,6 +29,8 @@ class Criterion(NamedTuple):
 
 def finite_marginal(prior: Prior, p: sy.Expr = P) -> Criterion | None:
     """With p = 0 this is propriety. None if the order of h at an end is not known."""
+    if support := prior.support:
+        prior, p = prior.inside(), p if support.lo == 0 else sy.S.Zero
     at_zero, at_one = order_at(prior.h, 0), order_at(prior.h, 1)
     if at_zero is None or at_one is None:
         return None
@@ -38,6 +40,9 @@ def finite_marginal(prior: Prior, p: sy.Expr = P) -> Criterion | None:
 
 def admissibility(prior: Prior) -> Criterion | None:
     """For a prior whose marginal is finite; None if the order of h at 0 is not known."""
+    if prior.support and prior.support.lo != 0:  # m falls faster than any power.
+        return Criterion(AnyOf(Relation("<=", P, 2), AllOf()), ())
+    prior = prior.inside()
     if (order := order_at(prior.h, 0)) is None:
         return None
     power, logarithm, loglog = order.decay

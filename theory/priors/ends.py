@@ -10,6 +10,7 @@ from ..asymptotics.germs import LOGS, NoGermError, Y
 from ..asymptotics.orders import Order, order_of
 from ..formulas.functions import substitute
 from ..formulas.guard import SYMPY_FAILURES
+from ..formulas.mixtures import Mixture
 from ..work import MILLION, at_most
 from .split import ENDS, monomial_part, split
 
@@ -30,6 +31,8 @@ def order_at(expr: sy.Expr, end: int) -> Order | None:
     >>> order_at((1 + 3 * sy.log(1 / KAPPA)) ** -2, 0)
     Order(coefficient=1/9, power=0, log_power=-2, loglog_power=0)
     """
+    if expr.has(Mixture):
+        return None
     with suppress(NoGermError, *SYMPY_FAILURES), at_most(_STEPS):
         *powers, rest = monomial_part(split(expr))
         order = Order(rest) if rest == 1 else order_of(_far(rest, end))

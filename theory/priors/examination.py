@@ -14,9 +14,12 @@ import sympy as sy
 from flint import arb, fmpq
 
 from ..errors import InputError, PrecisionError, UndefinedError
-from ..formulas.literal import Literal
+from ..formulas.literal import Literal, Names
+from ..formulas.mixtures import Mixture
 from ..formulas.numbers import tree_of, with_names
 from ..formulas.printing import place_text
+from ..formulas.quadrature import estimate
+from ..formulas.reals import NAN
 from ..formulas.symbols import KAPPA, KAPPA_BAR, LAMBDA, T
 from ..formulas.syntax import Node, parse
 from ..precision import working_precision
@@ -36,10 +39,13 @@ _VARIABLES = {
     KAPPA: (parse("1/(1 + t)"), parse("f/(1 + t)^2")),
 }
 _TAIL = parse("K*t^(-a - 1)*L")
-_H_OF_DENSITY = parse("f/(kappa*tau)^2/(constant*kappa^(a - 1)*(1 - kappa)^(b - 1))")
+_OF_KAPPA, _OF_Z, _KAPPA_AT_Z = map(parse, ("f/(kappa*tau)^2", "gap*f", "lo + gap*kappa"))
+_H_OF_DENSITY = parse("f/(constant*kappa^(a - 1)*(1 - kappa)^(b - 1))")
+_OUTSIDE = parse("lo*kappa"), parse("1 - hi_bar*kappa")
 _KAPPA, _ONE = parse("kappa"), parse("1")
 _SLOPE = Node("call", 0, "diff", (parse("h"), _KAPPA, _ONE, _KAPPA))
 _H = with_names(parse("kappa*slope/h"), {"slope": _SLOPE})
+_QUADRATURE_BITS = 32
 _SECOND_LOOK = 16  # Times the precision. A difference quotient may have missed a fast wave.
 
 
@@ -48,19 +54,40 @@ def examine(prior: "Prior") -> None:
     for name, (value, tree) in prior.typed_arguments.items():
         if name not in prior.family.variables and not _is_plain(tree, value):
             _compare(prior, name, tree, [tree_of(value)], tree)
-    if (h := _typed_h(prior)) is not None:
-        forms = [tree_of(form) for form in dict.fromkeys((prior.h, prior.split_h))]
+    if (h := _typed_h(prior)) is not None and not prior.shape.h.has(Mixture):
+        inner = prior.inside()
+        forms = [tree_of(form) for form in dict.fromkeys((inner.h, inner.split_h))]
         if prior.tail:
             parts = {"K": prior.tail.K, "a": prior.a, "L": prior.tail.L}
             tail = with_names(_TAIL, {name: tree_of(part) for name, part in parts.items()})
             forms.append(_h_of_density(prior, tail))
-        _compare(prior, "the density" if prior.tail else "h", h, forms, h)
+        _compare(prior, "h" if prior.tau is None else "the density", h, forms, _guide(prior, h))
+        _examine_outside(prior)
+
+
+def _examine_outside(prior: "Prior") -> None:
+    if prior.support:
+        lo, _, hi_bar, _ = prior.support
+        ends = {"lo": tree_of(lo), "hi_bar": tree_of(hi_bar)}
+        for margin, kappa in zip((lo, hi_bar), _OUTSIDE, strict=True):
+            at = {"kappa": with_names(kappa, ends)}
+            f = with_names(_of_kappa(prior, _typed_density(prior)), at)
+            if margin != 0:
+                _compare(prior, "the range", f, [tree_of(sy.S.Zero)], _KAPPA)
+
+
+def _guide(prior: "Prior", h: Node) -> Node:
+    """The built form has a kink where a case ends, and is quicker to read than an integral."""
+    calls = {node.text for node in h.walk() if node.kind == "call"}
+    return tree_of(prior.inside().h) if calls & {"cases", "integral"} else h
 
 
 def examine_H(prior: "Prior", split_H: sy.Expr) -> None:
-    """Against difference quotients of the typed h."""
+    """Against difference quotients of the typed h, or of an integral's examined closed form."""
     if (h := _typed_h(prior)) is not None:
-        _compare(prior, "H", with_names(_H, {"h": h}), [tree_of(split_H)], h)
+        guide = _guide(prior, h)
+        meant = guide if any(node.text == "integral" for node in h.walk()) else h
+        _compare(prior, "H", with_names(_H, {"h": meant}), [tree_of(split_H)], guide)
 
 
 def _is_plain(tree: Node, value: sy.Expr) -> bool:
@@ -71,20 +98,31 @@ def _typed_h(prior: "Prior") -> Node | None:
     """For a density, what is left once the constant and the powers that were found are out."""
     trees = dict(prior.trees)
     if "f" in trees:
-        (variable,) = dict(prior.arguments)["f"].free_symbols & _VARIABLES.keys()
-        of_t, density = _VARIABLES[variable]
-        f = with_names(trees["f"], {variable.name: of_t})
-        return _h_of_density(prior, with_names(density, {"f": f}))
+        return _h_of_density(prior, _typed_density(prior))
     if "L" in trees:
         return _h_of_density(prior, with_names(_TAIL, trees | {"K": _ONE}))
     return None if "h" not in trees or _is_plain(trees["h"], prior.split_h) else trees["h"]
 
 
-def _h_of_density(prior: "Prior", of_t: Node) -> Node:
+def _typed_density(prior: "Prior") -> Node:
+    """Of t."""
+    (variable,) = dict(prior.arguments)["f"].free_symbols & _VARIABLES.keys()
+    of_t, density = _VARIABLES[variable]
+    return with_names(density, {"f": with_names(dict(prior.trees)["f"], {variable.name: of_t})})
+
+
+def _of_kappa(prior: "Prior", of_t: Node) -> Node:
     tau = {"tau": dict(prior.trees)["tau"]}
-    found = {name: tree_of(getattr(prior, name)) for name in ("constant", "a", "b")}
-    f = with_names(of_t, {"t": with_names(_T, tau)})
-    return with_names(_H_OF_DENSITY, found | tau | {"f": f})
+    return with_names(_OF_KAPPA, tau | {"f": with_names(of_t, {"t": with_names(_T, tau)})})
+
+
+def _h_of_density(prior: "Prior", of_t: Node) -> Node:
+    f = _of_kappa(prior, of_t)
+    if prior.support:
+        ends = {"lo": tree_of(prior.support.lo), "gap": tree_of(prior.support.gap)}
+        f = with_names(_OF_Z, ends | {"f": with_names(f, {"kappa": with_names(_KAPPA_AT_Z, ends)})})
+    found = {name: tree_of(getattr(prior.shape, name)) for name in ("constant", "a", "b")}
+    return with_names(_H_OF_DENSITY, found | {"f": f})
 
 
 def _compare(prior: "Prior", name: str, meant: Node, forms: list[Node], guide: Node) -> None:
@@ -104,7 +142,9 @@ def _compare(prior: "Prior", name: str, meant: Node, forms: list[Node], guide: N
 
 
 def _names(tree: Node) -> set[str]:
-    return {node.text for node in tree.walk() if node.kind == "name"} - {"pi", "oo"}
+    """Those that are free. A variable of integration has a prime."""
+    names = {node.text for node in tree.walk() if node.kind == "name"} - {"pi", "oo"}
+    return {name for name in names if not name.endswith("'")}
 
 
 def _settings(prior: "Prior", tree: Node) -> Iterator[Setting]:
@@ -146,7 +186,7 @@ def _is_defined_beside(meant: Node, u: float) -> bool:
 
 
 def _disagree(meant: Node, forms: Forms, setting: Setting, kappa: fmpq, bits: int) -> bool:
-    reader = Literal({**dict(setting), KAPPA.name: kappa, KAPPA_BAR.name: 1 - kappa})
+    reader = Literal({**dict(setting), KAPPA.name: kappa, KAPPA_BAR.name: 1 - kappa}, _integral)
     with working_precision(bits):
         value = arb(reader.value(meant))
         for form in forms if value.is_finite() else ():
@@ -154,3 +194,16 @@ def _disagree(meant: Node, forms: Forms, setting: Setting, kappa: fmpq, bits: in
                 if not value.overlaps(arb(reader.value(form))):
                     return True
     return False
+
+
+def _integral(node: Node, names: Names) -> arb:
+    """By quadrature, to a few digits, and with a margin since its error is only estimated."""
+    if (node.kind, node.text) != ("call", "integral"):
+        return NAN
+    f, x, *ends = node.children
+    value = estimate(
+        lambda place: arb(Literal({**names, x.text: place}).value(f)),
+        lambda: [arb(Literal(names).value(end)) for end in ends],
+        _QUADRATURE_BITS,
+    )
+    return value * arb(1, 2.0 ** (10 - _QUADRATURE_BITS))

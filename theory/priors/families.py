@@ -5,18 +5,14 @@ The first paper's are unnormalised, as it prints them. The second paper's integr
 
 import sympy as sy
 
-from ..asymptotics.orders import provisos
-from ..errors import InputError
 from ..formulas.branches import Min, gamma
-from ..formulas.conditions import Condition, Relation
 from ..formulas.functions import beta as beta_function
-from ..formulas.functions import power, substitute
-from ..formulas.printing import formula_text
+from ..formulas.functions import power
 from ..formulas.special import abramowitz, hyperu, log_ratio
-from ..formulas.symbols import KAPPA, KAPPA_BAR, LAMBDA, T
-from .ends import order_at
-from .prior import VARIABLES, Family, Shape, Tail, family
-from .split import ENDS, in_kappa, join, monomial_part, split
+from ..formulas.symbols import KAPPA, T
+from .prior import VARIABLES, Family, family
+from .reading import from_tail, shape_of, shape_of_tail
+from .shape import Shape, Support, Tail
 
 HALF, ONE = sy.S.Half, sy.S.One
 
@@ -52,29 +48,10 @@ def density(f: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     >>> prior = density("1/(1 + lambda^2)")
     >>> prior.a, prior.b, prior.h
     (1/2, 1/2, 1)
+    >>> print(density("cases(lambda < 2, 1/2, 0)").support)
+    1/5 < kappa < 1
     """
-    variables = f.free_symbols & VARIABLES
-    if len(variables) != 1:
-        problem = "mixes them" if variables else "has none; for a flat prior use u_shaped(a=1, b=1)"
-        raise InputError(
-            f"a density uses one of kappa, lambda and t, but {formula_text(f)} {problem}"
-        )
-    of_t = f
-    if LAMBDA in variables:
-        of_t = substitute(f, {LAMBDA: sy.sqrt(T)}) / (2 * sy.sqrt(T))
-    elif KAPPA in variables:
-        of_t = substitute(split(f), {KAPPA: 1 / (1 + T), KAPPA_BAR: T / (1 + T)}) / (1 + T) ** 2
-    as_typed = f.has(KAPPA) and tau == 1
-    of_kappa = split(f) if as_typed else in_kappa(of_t, tau) / (KAPPA * tau) ** 2
-    a, b = (ONE + (exponent_at(of_kappa, end, f) or 0) for end in (0, 1))
-    require_positive_b(b, of_kappa, f)
-    rest = _collect_powers(of_kappa * KAPPA ** (1 - a) * KAPPA_BAR ** (1 - b))
-    constant, h = rest.as_independent(*ENDS, as_Add=False)
-    lead = order_at(h, 0) if constant.is_positive is None else None  # Then h's sign decides.
-    if constant.is_positive is False or (lead and lead.coefficient.is_negative):
-        constant, h = -constant, -h
-    tail = Tail(ONE, sy.powsimp(of_t * T ** (a + 1)), tau)
-    return Shape(a, b, join(h), constant, tail, presumed=_with_b(b, _presumed(of_kappa, 0, 1)))
+    return shape_of(f, tau)
 
 
 @family(positive="a b tau")
@@ -93,6 +70,14 @@ def horseshoe(tau: sy.Expr = ONE) -> Shape:
 def strawderman_berger(tau: sy.Expr = ONE) -> Shape:
     """tpbn(1/2, 1)."""
     return tpbn.formula(HALF, ONE, tau)
+
+
+@family(positive="c tau")
+def regularized_horseshoe(c: sy.Expr, tau: sy.Expr = ONE) -> Shape:
+    """The precision is the horseshoe's plus 1/c^2, so z is a horseshoe's kappa at another scale."""
+    lo, gap = 1 / (1 + c**2), c**2 / (1 + c**2)
+    shape = horseshoe.formula(tau / sy.sqrt(gap))
+    return shape._replace(support=Support(lo, gap, sy.S.Zero, is_slab=True))
 
 
 @family(positive="a tau")
@@ -157,7 +142,7 @@ def lasso(tau: sy.Expr = ONE) -> Shape:
 
 @family(positive="alpha tau")
 def dirichlet_laplace(alpha: sy.Expr, tau: sy.Expr = ONE) -> Shape:
-    """t is exponential with the mean 2 psi^2, and psi is gamma with scale 2; a = 1 by convention."""
+    """t is exponential with mean 2 psi^2, and psi is gamma with scale 2; a = 1 by convention."""
     K = 1 / (power(sy.Integer(2), 3 * alpha / 2) * gamma(alpha))
     L = power(T, alpha / 2 + 1) * abramowitz(1 - alpha, sy.sqrt(T / 8))
     return from_tail(ONE, Min(alpha / 2, 1), Tail(K, L, tau))
@@ -175,75 +160,7 @@ def r2d2(alpha: sy.Expr, beta: sy.Expr, tau: sy.Expr = ONE) -> Shape:
 @family(positive="a tau", L={T})
 def polynomial_tail(a: sy.Expr, L: sy.Expr, tau: sy.Expr = ONE) -> Shape:
     """t has density K t^(-a-1) L(t), for your own L; K makes it integrate to 1."""
-    of_kappa = in_kappa(L)
-    at_zero = exponent_at(of_kappa, 1, L)
-    b = ONE if at_zero is None else at_zero - a
-    require_positive_b(b, of_kappa, T ** (-a - 1) * L)
-    at_infinity = exponent_at(of_kappa, 0, L)
-    if at_infinity is not None and (a + at_infinity).is_negative:
-        cause = f"t^(-a-1) L is not integrable at infinity for L = {formula_text(L)}"
-        raise InputError(cause + _proviso(of_kappa, 0))
-    shape = from_tail(a, b, Tail(ONE, L, tau))
-    return shape._replace(divide_by_mass=True, presumed=_with_b(b, _presumed(of_kappa, 1)))
-
-
-def from_tail(a: sy.Expr, b: sy.Expr, tail: Tail) -> Shape:
-    """K t^(-a-1) L(t) dt is K tau^(2a) kappa^(a-1) (1-kappa)^(-a-1) L dkappa.
-
-    L is of the order t^(a+b) at 0.
-    """
-    h = _collect_powers(in_kappa(tail.L, tail.tau) * KAPPA_BAR ** (-a - b))
-    return Shape(a, b, join(h), tail.K * power(tail.tau, 2 * a), tail)
-
-
-def exponent_at(f: sy.Expr, end: int, typed: sy.Expr) -> sy.Expr | None:
-    """c such that f is of the order x^c at an end; None if it vanishes faster than any power."""
-    if (order := order_at(f, end)) is None:
-        raise InputError(
-            f"cannot tell how {formula_text(typed)} behaves as kappa tends to {end}; "
-            "give its parameters values, or state a and b with u_shaped(a=.., b=.., h=..)"
-        )
-    if order.power == -sy.oo and f.free_symbols <= {*ENDS}:  # Else a rate's sign was presumed.
-        raise InputError(
-            f"the marginal is infinite: {formula_text(typed)} grows faster than any power "
-            f"as kappa tends to {end}"
-        )
-    return None if order.power.is_infinite else order.power
-
-
-def require_positive_b(b: sy.Expr, f: sy.Expr, typed: sy.Expr) -> None:
-    """At kappa = 1, f is the density times a power of 1 - kappa, so it has the same logarithms."""
-    if b.is_positive is False:
-        order = order_at(f, 1)
-        cause = {
-            False: "not integrable, so the marginal is infinite",
-            True: "integrable only through a logarithm, which is beyond the engines",
-            None: "not integrable, unless through a logarithm, which is beyond the engines",
-        }[order.integrable(b - order.power) if order else None]
-        raise InputError(
-            f"b must be positive, but {formula_text(typed)} gives b = {formula_text(b)}: at "
-            f"kappa = 1 (lambda = 0) it is {cause}{_proviso(f, 1)}"
-        )
-
-
-def _presumed(f: sy.Expr, *ends: int) -> tuple[Condition, ...]:
-    return provisos(*filter(None, (order_at(f, end) for end in ends)))
-
-
-def _with_b(b: sy.Expr, presumed: tuple[Condition, ...]) -> tuple[Condition, ...]:
-    """A b that was read off is no range of the family: at b = 0 a logarithm may save the prior."""
-    return presumed if b.is_positive else (*presumed, Relation(">", b))
-
-
-def _proviso(f: sy.Expr, end: int) -> str:
-    text = " and ".join(map(str, _presumed(f, end)))
-    return text and f". That is so if {text}; for other values, put them in the formula"
-
-
-def _collect_powers(product: sy.Expr) -> sy.Expr:
-    """Merge kappa^x kappa^y, which SymPy leaves apart when the exponents are symbolic."""
-    a, b, rest = monomial_part(product)
-    return sy.Mul(KAPPA ** sy.expand(a), KAPPA_BAR ** sy.expand(b), rest)
+    return shape_of_tail(a, L, tau)
 
 
 FAMILIES = {name: value for name, value in globals().items() if isinstance(value, Family)}

@@ -28,19 +28,23 @@ def parse_prior(source: str) -> Prior:
         names = ", ".join(FAMILIES)
         hint = f" (did you mean {slips[0]}?)" if slips else f"; the families are {names}"
         raise InputError(f"unknown prior {source[:60]!r}{hint}")
+    family = FAMILIES[call.text]
     positional: list[Typed] = []
     keywords: dict[str, Typed] = {}
     with refusing_failures(repr(source[:60]), limits.FORMULA_STEPS):
         for argument in call.children:
             if argument.kind == "keyword" and argument.text not in keywords:
-                keywords[argument.text] = Typed.built(argument.children[0])
+                keywords[argument.text] = Typed.built(
+                    argument.children[0], family.grammar(argument.text)
+                )
             elif argument.kind == "keyword":
                 raise argument.fault(f"{argument.text} is given twice")
             elif keywords:
                 raise argument.fault("expected NAME=VALUE")
             else:
-                positional.append(Typed.built(argument))
-    return FAMILIES[call.text](*positional, **keywords)
+                name = "".join([*family.signature.parameters][len(positional) :][:1])
+                positional.append(Typed.built(argument, family.grammar(name)))
+    return family(*positional, **keywords)
 
 
 def as_prior(prior: Prior | str) -> Prior:

@@ -2,56 +2,39 @@
 
 import inspect
 from collections.abc import Callable, Collection, Set
-from dataclasses import dataclass, field
-from functools import cached_property, partial, update_wrapper
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial, update_wrapper
 
 import sympy as sy
 
 from .. import limits
 from ..errors import InputError
-from ..formulas.build import suggestion
+from ..formulas.build import FormulaBuilder, suggestion
 from ..formulas.conditions import Condition, condition_of
 from ..formulas.domains import domain
+from ..formulas.functions import power
 from ..formulas.guard import refusing_failures
 from ..formulas.numbers import Typed, exact, typed
 from ..formulas.printing import formula_text
 from ..formulas.symbols import KAPPA, LAMBDA, P, T, named
 from ..formulas.syntax import Node
+from ..formulas.terms import Integral
 from . import examination
 from .ends import order_at
+from .grammar import DensityBuilder
+from .shape import OpenShapeError, Shape, Support, Tail
 from .split import log_derivative, split
 
 VARIABLES = frozenset({KAPPA, LAMBDA, T})
 
 
-class Tail(NamedTuple):
-    """The second paper's form: t = lambda^2 has density K t^(-a-1) L(t), at global scale tau."""
-
-    K: sy.Expr
-    L: sy.Expr
-    tau: sy.Expr
-
-
-class Shape(NamedTuple):
-    """What a family's formula gives. See `Prior`."""
-
-    a: sy.Expr
-    b: sy.Expr
-    h: sy.Expr = sy.S.One
-    constant: sy.Expr = sy.S.One
-    tail: Tail | None = None
-    divide_by_mass: bool = False
-    presumed: tuple[Condition, ...] = ()
-
-
 @dataclass(frozen=True, repr=False)
 class Prior:
-    """The density `constant * kappa^(a-1) (1-kappa)^(b-1) h(kappa)` on (0, 1).
+    """The density `constant * kappa^(a-1) (1-kappa)^(b-1) h(kappa)` on (0, 1). See `Shape`.
 
-    With `divide_by_mass`, the density and `tail.K` are to be divided by its integral, which has no
-    closed form. `split_h` is h in KAPPA and KAPPA_BAR, the form that the engines evaluate.
-    Where a and b were read off a formula, they hold for the parameters that meet all `presumed`.
+    One with a `support` has no such parts, and asking for them is an error; `inside` has them.
+    `found` is None if the shape depends on parameters that have no value yet.
+    `changes` tells apart the priors that `reshaped` makes from one.
     `trees` are the arguments as typed, against which all the rest is cross-examined.
     `defaulted` names the arguments that were left out. `parse_prior` reads `str(prior)` back.
     """
@@ -60,14 +43,85 @@ class Prior:
     arguments: tuple[tuple[str, sy.Expr], ...]
     trees: tuple[tuple[str, Node], ...] = field(compare=False)
     defaulted: frozenset[str] = field(compare=False)
-    split_h: sy.Expr = field(compare=False)
-    a: sy.Expr = field(compare=False)
-    b: sy.Expr = field(compare=False)
-    h: sy.Expr = field(compare=False)
-    constant: sy.Expr = field(compare=False)
-    tail: Tail | None = field(compare=False)
-    divide_by_mass: bool = field(compare=False)
-    presumed: tuple[Condition, ...] = field(compare=False)
+    found: Shape | None = field(compare=False)
+    changes: tuple[object, ...] = ()
+
+    @property
+    def shape(self) -> Shape:
+        if self.found is None:
+            raise InputError(f"{self} needs a value for {', '.join(self.parameters)}")
+        return self.found
+
+    @property
+    def _whole(self) -> Shape:
+        if self.support:
+            raise InputError(
+                f"{self} is 0 outside {self.support}, but this needs the form "
+                "kappa^(a-1) (1-kappa)^(b-1) h(kappa), with h > 0 on all of (0, 1)"
+            )
+        return self.shape
+
+    @property
+    def a(self) -> sy.Expr:
+        return self._whole.a
+
+    @property
+    def b(self) -> sy.Expr:
+        return self._whole.b
+
+    @property
+    def h(self) -> sy.Expr:
+        return self._whole.h
+
+    @property
+    def constant(self) -> sy.Expr:
+        return self._whole.constant
+
+    @cached_property
+    def split_h(self) -> sy.Expr:
+        """h in KAPPA and KAPPA_BAR, the form that the engines evaluate."""
+        return split(self.h)
+
+    @property
+    def support(self) -> Support | None:
+        return self.shape.support
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has a, b and h."""
+        return self.found is not None and self.support is None
+
+    @property
+    def has_slab(self) -> bool:
+        return self.support is not None and self.support.is_slab
+
+    @property
+    def tail(self) -> Tail | None:
+        return self.shape.tail if self.is_whole else None
+
+    @property
+    def tau(self) -> sy.Expr | None:
+        """The global scale, if the family has one."""
+        return dict(self.arguments).get("tau")
+
+    @property
+    def divide_by_mass(self) -> bool:
+        return self.shape.divide_by_mass
+
+    @property
+    def undivided(self) -> "Prior":
+        return self.reshaped("undivided", self.shape._replace(divide_by_mass=False))
+
+    @property
+    def presumed(self) -> tuple[Condition, ...]:
+        return self.found.presumed if self.found else ()
+
+    def reshaped(self, change: object, shape: Shape) -> "Prior":
+        return replace(self, found=shape, changes=(*self.changes, change))
+
+    def inside(self, p: object = 0) -> "Prior":
+        """For a support, z's density times kappa^(p/2), whose moments at p = 0 give the prior's."""
+        return _inside(self, exact(p)) if self.support else self
 
     @property
     def density(self) -> sy.Expr:
@@ -115,7 +169,8 @@ class Prior:
         for name in values.keys() - {*free, *arguments, P.name}:
             raise InputError(f"{self} has no parameter {name}{suggestion(name, arguments)}")
         symbols = {name: typed(value) for name, value in values.items() if name in free}
-        changed = {name: typed(values[name]) for name in values.keys() & arguments.keys() - {*free}}
+        own = values.keys() & arguments.keys() - {*free}
+        changed = {name: typed(values[name], self.family.grammar(name)) for name in own}
         if not symbols and not changed:
             return self
         kept = {n: v for n, v in arguments.items() if n not in self.defaulted or n in values}
@@ -136,6 +191,8 @@ class Prior:
 
         With p = 0 this is propriety.
         """
+        if self.support:
+            return self.inside(p).has_finite_marginal(0)
         ends = ((order_at(self.h, 0), exact(p) / 2 + self.a), (order_at(self.h, 1), self.b))
         answers = [order.integrable(exponent) if order else None for order, exponent in ends]
         return False if False in answers else None if None in answers else True
@@ -161,8 +218,22 @@ class Prior:
         ]
         return f"{self.family.name}({', '.join(shown)})" if shown else self.family.name
 
-    def _repr_latex_(self) -> str:
+    def _repr_latex_(self) -> str | None:
+        if not self.is_whole:
+            return None
         return rf"$\pi(\kappa) \propto {sy.latex(self.density / self.constant)}$"
+
+
+@lru_cache(maxsize=256)
+def _inside(prior: Prior, p: sy.Expr) -> Prior:
+    shape = prior.shape
+    assert shape.support
+    lo, gap, *_ = shape.support
+    if lo == 0:
+        shape = shape._replace(a=shape.a + p / 2, constant=shape.constant * power(gap, p / 2))
+    else:
+        shape = shape._replace(h=shape.h * power(lo + gap * KAPPA, p / 2))
+    return prior.reshaped(p, shape._replace(support=None, tail=None))
 
 
 class Family:
@@ -172,12 +243,18 @@ class Family:
     """
 
     def __init__(
-        self, formula: Callable[..., Shape], positive: str, variables: dict[str, Set[sy.Symbol]]
+        self,
+        formula: Callable[..., Shape],
+        positive: str,
+        variables: dict[str, Set[sy.Symbol]],
     ) -> None:
         self.formula, self.positive, self.variables = formula, positive.split(), variables
         self.name = formula.__name__
         self.signature = inspect.signature(formula)
         update_wrapper(self, formula)
+
+    def grammar(self, name: str) -> type[FormulaBuilder]:
+        return DensityBuilder if self.variables.get(name) == VARIABLES else FormulaBuilder
 
     def default(self, name: str) -> sy.Expr:
         default = self.signature.parameters[name].default
@@ -189,15 +266,19 @@ class Family:
             given = self.signature.bind_partial(*positional, **keywords).arguments
         except TypeError as error:
             raise InputError(f"{self.name}({', '.join(names)}): {error}") from None
-        with_trees = {n: typed(given[n] if n in given else self.default(n)) for n in names}
+        with_trees = {n: typed(given.get(n, self.default(n)), self.grammar(n)) for n in names}
         arguments = {name: value.expr for name, value in with_trees.items()}
         trees = tuple((name, value.tree) for name, value in with_trees.items())
         defaulted = frozenset(arguments.keys() - given.keys())
         with refusing_failures(f"this {self.name} prior", limits.PRIOR_STEPS):
             for name, value in arguments.items():
                 self._check(name, value)
-            shape = self.formula(**arguments)
-            prior = Prior(self, tuple(arguments.items()), trees, defaulted, split(shape.h), *shape)
+            prior = Prior(self, tuple(arguments.items()), trees, defaulted, None)
+            try:
+                prior = replace(prior, found=self.formula(**arguments))
+            except OpenShapeError:
+                return prior
+            _ = prior.inside().split_h
         examination.examine(prior)
         return prior
 
@@ -213,7 +294,11 @@ class Family:
                 f"{name} cannot hold the sign, floor or ceil of a variable, as the engines would "
                 "not find its jumps; write each one with abs(z)/z"
             )
-        if value.has(sy.oo, -sy.oo, sy.zoo, sy.nan, sy.I) or value.is_extended_real is False:
+        if (
+            _has_infinity(value)
+            or value.has(sy.zoo, sy.nan, sy.I)
+            or value.is_extended_real is False
+        ):
             raise InputError(f"{name} must be finite and real; got {formula_text(value)}")
         if name in self.positive and value.is_positive is False:
             raise InputError(f"{name} must be positive; got {formula_text(value)}")
@@ -223,6 +308,13 @@ class Family:
 
     def __repr__(self) -> str:
         return f"<family {self.name}({', '.join(self.signature.parameters)})>"
+
+
+def _has_infinity(value: sy.Basic) -> bool:
+    """Other than as a limit of an integral, or in a condition."""
+    parts = value.args[:1] if isinstance(value, Integral) else value.args
+    is_number = not isinstance(value, Condition)
+    return is_number and (value in (sy.oo, -sy.oo) or any(map(_has_infinity, parts)))
 
 
 def family(positive: str = "", **variables: Set[sy.Symbol]) -> Callable[..., Family]:

@@ -65,6 +65,9 @@ class Partition:
         whole = {x: (sy.S.One if x == P else -sy.oo, sy.oo) for x in self._question.names}
         with proving(boxes.BITS + Enclosures.GUARD_BITS):
             self._add((), self._root(whole), 0)
+            if self._question.prior.support:
+                self._settle_with_support()
+                return
         while self._pending and self.attempts < self._most:
             _, cuts, path = heapq.heappop(self._pending)
             if not any(path[:n] in self._settled for n in range(len(path) + 1)):
@@ -73,6 +76,16 @@ class Partition:
                 yield self.attempts
         if self.attempts >= self._most and self._pending:
             self.reasons.append(f"the search ends after {self._most:,} boxes")
+
+    def _settle_with_support(self) -> None:
+        box = self._boxes[()]
+        point = corners.point_near(self._question, box, {x: lo for x, (lo, _) in box.items()})
+        if part := self._first(
+            box, [{"route": "bounded"} | ({"at": _shown(point)} if point else {})]
+        ):
+            self._settled[()] = part
+        else:
+            self.reasons.append("the proofs need a density that is positive on all of (0, 1)")
 
     @property
     def parts(self) -> list[Document]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from ....theory.errors import PrecisionError
+from ....theory.priors.shape import Support
 from ..verifier.document import Document
 from . import closed_forms, exact_risk, stein, witness
 from .state import Search, Stuck, shown, text
@@ -20,6 +21,10 @@ _NO_TAIL = (
 def minimaxity_drafts(search: Search) -> Iterator[Document]:
     """Drafts for either verdict."""
     known = search.known
+    if known.prior.support:
+        yield from [{"route": "admissibility"}] if known.p <= 2 else []
+        yield from _with_support(known.prior.support)
+        return
     if known.p <= 2:
         settled: Document | None = {"route": "admissibility"}
     else:
@@ -31,6 +36,12 @@ def minimaxity_drafts(search: Search) -> Iterator[Document]:
     with suppress(Stuck, PrecisionError):  # A beta at which the risk exceeds p tells the user more.
         yield from _witnesses(search, stein.HORIZON)
     yield settled
+
+
+def _with_support(support: Support) -> Iterator[Document]:
+    if support.lo == 0:
+        raise Stuck(f"the proofs need a density that is positive on (0, 1), not only on {support}")
+    yield {"route": "bounded"}
 
 
 def _witnesses(search: Search, end: fmpq) -> Iterator[Document]:
@@ -57,6 +68,9 @@ def _by_values(search: Search) -> Iterator[Document]:
 
 def stein_drafts(search: Search) -> Iterator[Document]:
     """Drafts that show Delta >= 0 everywhere, or < 0 at one w, or < 0 for all large w."""
+    if search.known.prior.support:
+        yield from _with_support(search.known.prior.support)
+        return
     yield from closed_forms.drafts(search.known)
     tail = stein.find_tail(search)
     stein.scan(search, tail.start if tail else stein.HORIZON)

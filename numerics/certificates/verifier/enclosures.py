@@ -78,19 +78,22 @@ class Enclosures:
 
     def __init__(self, prior: Prior, p: int, bits: int) -> None:
         self.prior, self.p, self.bits = prior, p, bits
+        powers = [(k, 0) for k in range(4)]
+        self._moments = Moments(prior.inside(p), 0 if prior.support else p, bits, powers)
+        self.at = cache(self._ratios)
+        if prior.support:  # Only `mass` is then the prior's own, and its routes read nothing else.
+            return
         # Only s + Q matters. A constant term of H moves from Q to s, where it can cancel exactly.
         shift, self._varying_H = prior.split_H.as_independent(KAPPA, KAPPA_BAR, as_Add=True)
         self.s = constant(sy.Rational(p, 2) + prior.a + shift)
         self.limit = constant(sy.Rational(p, 2) - prior.a - shift - 2)  # Of Delta, if Q tends to 0.
         self.delta = constant(sy.Rational(p, 2) - prior.a - 2)
-        self._moments = Moments(prior, p, bits, [(k, 0) for k in range(4)])
-        self.at = cache(self._ratios)
 
     @cached_property
     def mass(self) -> arb:
         """M_0(0), once the hypotheses that all routes share are proven (step 0)."""
         mass = self.at(ZERO).M0
-        prove_nonnegative(self.prior.split_h)
+        prove_nonnegative(self.prior.inside().split_h)
         return mass
 
     def _ratios(self, w: fmpq) -> MomentRatios:

@@ -36,11 +36,11 @@ _EARLIER, _Y, _B = (sy.Dummy(name, real=True) for name in ("earlier", "Y", "min(
 
 def require_regular(question: Question, box: Box) -> None:
     """Step 0 for a box: h is continuous and positive, and the region keeps the marginal finite."""
-    shape = question.shape
+    shape = question.prior.inside() if question.prior.support else question.shape
     require(finite_marginal(question.prior) is not None, "the order of h at an end is not known")
     is_generic = not question.presumed.args or follows(question.presumed, question, box)
     require(is_generic, f"the order of h at an end is known only where {question.presumed}")
-    if question.prior.family.variables and (constant := question.prior.constant).free_symbols:
+    if question.prior.family.variables and (constant := question.prior.shape.constant).free_symbols:
         is_positive = follows(Relation(">", constant), question, box)
         require(is_positive, "the density's constant is not shown to be positive")
     if shape.h.free_symbols <= {KAPPA}:
@@ -50,6 +50,15 @@ def require_regular(question: Question, box: Box) -> None:
     goals = (*domain(shape.h), Relation(">", h))
     is_regular = not h.has(*STEPS) and all(follows(g, question, box, INSIDE) for g in goals)
     require(is_regular, "h is not shown to be positive and continuous throughout the box")
+
+
+def verify_bounded(question: Question, box: Box) -> Document:
+    """Step 15 for a box."""
+    support = question.prior.support
+    is_away = support is not None and follows(Relation(">", support.lo), question, box)
+    require(is_away, "kappa is not shown to stay away from 0")
+    require_regular(question, box)
+    return {}
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ from ...enclosures.ranges import Ranges
 from ...engines.ball.risk import Risk
 from .bounds import at_least, at_most, from_range
 from .document import Document, choice, count, number, require
-from .enclosures import Enclosures
+from .enclosures import Enclosures, constant
 
 MOST_RISK_BITS = 160
 _RISK_DRIFT = 1e-5  # Of an excess. `certify` asks for bits enough to enclose it well within this.
@@ -59,3 +59,11 @@ def verify_negative_tail(known: Enclosures, draft: Document) -> Document:
 def verify_admissibility(known: Enclosures, draft: Document) -> Document:
     require(known.p <= 2, "y is the only minimax estimator for p <= 2 alone")  # Step 9.
     return {}
+
+
+def verify_bounded(known: Enclosures, draft: Document) -> Document:
+    """If kappa > lo > 0, the risk is unbounded, and Delta(w) <= p - lo w (step 15)."""
+    support = known.prior.support
+    lo = constant(support.lo) if support else arb(0)
+    require(lo > 0, "kappa is not shown to stay away from 0")
+    return {"kappa_at_least": at_least(lo)}

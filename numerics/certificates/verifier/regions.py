@@ -62,7 +62,9 @@ _HOLDS_BY_FORMULA: dict[str, Formula] = {
 }
 _HOLDS_BETWEEN = {"stein": verify_stein, "exact-risk": verify_exact_risk}
 _FAILS_BETWEEN = {"dip": sandwich.verify_dip, "witness": sandwich.verify_witness}
-_ROUTES = (OPEN, EMPTY, "point", "tail", *_HOLDS_BY_FORMULA, *_HOLDS_BETWEEN, *_FAILS_BETWEEN)
+_ROUTES = (
+    OPEN, EMPTY, "point", "tail", "bounded", *_HOLDS_BY_FORMULA, *_HOLDS_BETWEEN, *_FAILS_BETWEEN,
+)  # fmt: skip
 
 
 def verify_region(draft: Document) -> Document:
@@ -160,6 +162,8 @@ def _by_route(
         return route, {}
     if route == "point":
         return _at_a_point(question, aim, box, part, make)
+    if route == "bounded":
+        return aim.fails, families.verify_bounded(question, box)
     if route == "tail":
         return aim.fails, families.verify_negative_limit(question, box, part)
     if route in _HOLDS_BY_FORMULA:

@@ -13,7 +13,13 @@ from .closed_forms import verify_baranchik, verify_closed_form
 from .document import FORMAT, MOST_BITS, VERSION, Document, Rejected, choice, count, field, require
 from .enclosures import Enclosures
 from .exact_risk import verify_exact_risk
-from .refutations import verify_admissibility, verify_dip, verify_negative_tail, verify_witness
+from .refutations import (
+    verify_admissibility,
+    verify_bounded,
+    verify_dip,
+    verify_negative_tail,
+    verify_witness,
+)
 from .stein import verify_stein
 
 Routes = dict[str, tuple[str, Callable[[Enclosures, Document], Document]]]
@@ -26,6 +32,7 @@ ROUTES: Routes = {
     "exact-risk": ("minimax", verify_exact_risk),
     "witness": ("not-minimax", verify_witness),
     "tail": ("not-minimax", verify_negative_tail),
+    "bounded": ("not-minimax", verify_bounded),
     "admissibility": ("not-minimax", verify_admissibility),
 }
 # Likewise for Stein's condition, Delta >= 0 for all w.
@@ -35,7 +42,9 @@ STEIN_ROUTES: Routes = {
     "stein": ("holds", verify_stein),
     "dip": ("fails", verify_dip),
     "tail": ("fails", verify_negative_tail),
+    "bounded": ("fails", verify_bounded),
 }
+_NEED_NO_H = ("bounded", "admissibility")
 
 
 def verify(
@@ -55,6 +64,7 @@ def verify(
     with exclusive():
         prior = parse_prior(text).bind(p=p)
         require(not prior.parameters, "the prior has a parameter without a value")
+        require(not prior.support or route in _NEED_NO_H, "this route needs h > 0 on all of (0, 1)")
         try:
             with proving(bits + Enclosures.GUARD_BITS):
                 known = enclosures(prior, p, bits)

@@ -25,12 +25,12 @@ from ....theory.errors import PrecisionError
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.evidence import Evidence, Number, resting_on
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.products import log_slope
 from ....theory.formulas.terms import Integral
 from ....theory.precision import working_precision
 from ...arithmetic.balls import COMPLEX_NAN, INFINITY, NAN, PLUS_MINUS
 from ...arithmetic.closed_forms import COMPLEX, Evaluate, ball_at, compiler
 from ...arithmetic.intervals import Interval, interval_of
-from ..prove.products import log_slope
 from .series_tails import height, is_shrinking, majorant_tail
 
 MOST_TERMS = 20_000

@@ -7,7 +7,7 @@ import sympy as sy
 from ....theory.formulas.conditions import AllOf
 from ....theory.formulas.domains import domain
 from ....theory.formulas.functions import exp, power
-from .products import coefficients, product_of
+from ....theory.formulas.products import coefficients, product_of
 from .reasoner import OBSTACLES, Premises
 
 

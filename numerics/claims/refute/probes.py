@@ -81,7 +81,7 @@ def fails_between(task: Task, one: Point, other: Point) -> bool:
     return bool(is_met) and task.condition.decided(sign) is False
 
 
-def _zeros(
+def zeros_along(
     f: sy.Expr, x: sy.Symbol, point: Point, grid: Sequence[sy.Expr] = WHOLE_LINE
 ) -> list[sy.Expr]:
     """Those that can be found along x, with the other names as at the point."""
@@ -104,7 +104,7 @@ def _at_stated_edges(sampler: Sampler) -> Iterator[Point]:
     closed = dict.fromkeys(r.gap for r in sampler.task.condition.relations() if not r.has(Term))
     seen = []
     for start, gap, x in product(sampler.found[:1], closed, sampler.symbols):
-        for place in _zeros(gap, x, start)[:_MOST_SUSPECTS] if gap.has(x) else ():
+        for place in zeros_along(gap, x, start)[:_MOST_SUSPECTS] if gap.has(x) else ():
             with working_precision(LADDER[0]):
                 near = place if place.is_Rational else rational(located(place).mid())
             is_whole = x in sampler.region.integers
@@ -172,7 +172,7 @@ def _beside_jumps(sampler: Sampler) -> Iterator[Point]:
         for x in sorted(names - sampler.region.integers, key=str):
             places = []
             with suppress(*SYMPY_FAILURES), working_precision(LADDER[0]):
-                places = [rational(located(p)) for p in _zeros(jump, x, start, _FINE_LINE)]
+                places = [rational(located(p)) for p in zeros_along(jump, x, start, _FINE_LINE)]
             for place, side in product(places, (-1, 1)):
                 ends = (place + side * n * (abs(place) or 1) / sy.Integer(2**32) for n in (1, 2))
                 yield {**start, x: simplest_between(*sorted(ends))}
@@ -202,7 +202,9 @@ def _at_zeros(relation: Relation, sampler: Sampler) -> Iterator[Point]:
     """A strict relation may fail only on the thin set where its sides meet."""
     for point, x in product(sampler.found[:_MOST_TIES], sampler.symbols):
         with suppress(*SYMPY_FAILURES):
-            by_size = sorted(_zeros(relation.gap, x, point), key=lambda at: abs(located(at)).mid())
+            by_size = sorted(
+                zeros_along(relation.gap, x, point), key=lambda at: abs(located(at)).mid()
+            )
             yield from ({**point, x: place} for place in by_size)
         if point.keys() <= {x}:
             return

@@ -8,7 +8,7 @@ import sympy as sy
 from ....theory.formulas.arbitrary import Arbitrary, Z
 from ....theory.formulas.conditions import Condition, Relation, conjuncts
 from ....theory.formulas.functions import record_tree, term_of
-from ..prove.products import coefficients
+from ....theory.formulas.products import coefficients
 
 # From [0, 1] to [0, 1]: lines and constants, steep rises and falls, arches, waves and a spike.
 _SHAPES = (

@@ -34,7 +34,7 @@ def word(subject: Subject, routine: PriorRoutine) -> Word:
             return measured, [has_value]
         needs = subject.needs(is_split=False)
         for p in dimensions:
-            is_declared = p.is_Symbol and prior.tail is None
+            is_declared = p.is_Symbol and prior.tau is None
             needs += [] if is_declared else _is_dimension(p)
         closed = subject.own(criterion.condition)
         if not criterion.presumed:
@@ -52,6 +52,8 @@ def _is_dimension(p: sy.Expr) -> list[Condition]:
 
 @lru_cache(maxsize=256)
 def _criterion(prior: Prior, name: str) -> Criterion | None:
+    if not prior.is_whole:
+        return None
     finite = finite_marginal(prior, sy.S.Zero if name == "proper" else P)
     brown = admissibility(prior)
     if finite is None or brown is None or (positive := _positivity(prior)) is None:

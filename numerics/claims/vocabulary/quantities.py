@@ -48,7 +48,10 @@ class Quantity(PriorRoutine):
     """The arguments are those of the word, and then p if the quantity depends on it."""
 
     quantity: str
-    may_be_infinite = False
+
+    @property
+    def may_be_infinite(self) -> bool:  # type: ignore[override]
+        return self.quantity == "threshold" and not self.prior.is_whole
 
     @property
     def array_argument(self) -> int | None:
@@ -101,9 +104,10 @@ class Quantity(PriorRoutine):
         prior, own = self.parted(arguments)
         if self._variable == "x":
             threshold = evaluate("threshold", prior)
-            return [side * (threshold + step / 8) for side in (1, -1) for step in range(-3, 4)]
+            steps = range(-3, 4) if math.isfinite(threshold) else ()
+            return [side * (threshold + step / 8) for side in (1, -1) for step in steps]
         p = float(own[-1])
-        s = max(p / 2 + float(prior.a), 1)
+        s = max(p / 2 + float(prior.shape.a), 1)
         ws = [s + step * math.sqrt(s) for step in (-3, -2, -1, 0, 0.5, 1, 1.5, 2, 3, 4, 6, 10)]
         if self._variable == "w":
             return ws

@@ -10,7 +10,7 @@ from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
 from ....theory.errors import PrecisionError, UndefinedError
-from ....theory.formulas.conditions import AllOf, Condition, Relation
+from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation
 from ....theory.formulas.domains import domain, kinks
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import power, substitute
@@ -186,13 +186,40 @@ def words(subject: Subject) -> dict[str, Word]:
     def needs(name: str, kappa: sy.Expr) -> tuple[Condition, ...]:
         return tuple(formula_needs(name).at({_X: kappa}).args)
 
-    constants = {key: value for key, value in prior.arguments if key not in prior.family.variables}
-    constants |= {"a": prior.a, "b": prior.b, "a_star": A_STAR}
-    # A name that is free in the prior is one of the claim's variables.
-    fixed = {k: partial(subject.own, v) for k, v in constants.items() if k not in prior.parameters}
     return {
-        **{name: Word(value, range(1), subject.needs) for name, value in fixed.items()},
+        **_constants(subject, a=prior.a, b=prior.b),
         **{w: Word(cache(f), range(1, 2), partial(needs, w)) for w, f in functions.items()},
         "max_H2": Word(max_H2, range(1), subject.needs),
         "slope_at_0": Word(partial(of_h, SlopeAtZero, "slope_at_0"), range(1), subject.needs),
     }
+
+
+def _constants(subject: Subject, **more: sy.Expr) -> dict[str, Word]:
+    """A name that is free in the prior is one of the claim's variables instead."""
+    prior = subject.prior
+    constants = {key: value for key, value in prior.arguments if key not in prior.family.variables}
+    constants |= more | {"a_star": A_STAR}
+    fixed = {k: partial(subject.own, v) for k, v in constants.items() if k not in prior.parameters}
+    return {name: Word(value, range(1), subject.needs) for name, value in fixed.items()}
+
+
+def without_h(subject: Subject) -> dict[str, Word]:
+    """For a prior that is confined to part of (0, 1), or may be."""
+    prior = subject.prior
+    if prior.found is None or (prior.family.variables and prior.parameters):  # It is unchecked.
+        return _constants(subject)
+    assert prior.support
+    lo, gap, _ = map(subject.own, prior.support[:3])
+
+    def of_z(kappa: sy.Expr) -> sy.Expr:
+        return subject.own(prior.inside().density, (kappa - lo) / gap) / gap
+
+    def density(kappa: sy.Expr) -> sy.Expr:
+        inside = AllOf(Relation(">", kappa, lo), Relation("<", kappa, lo + gap))
+        return Cases(inside, of_z(kappa), sy.S.Zero)
+
+    def needs(kappa: sy.Expr) -> list[Condition]:
+        ends = (Relation("!=", kappa, end) for end in (lo, lo + gap))
+        return [Relation(">", kappa), Relation("<", kappa, 1), *ends, *subject.needs()]
+
+    return _constants(subject) | {"density": Word(density, range(1, 2), needs, states_needs=True)}

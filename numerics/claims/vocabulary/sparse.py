@@ -143,7 +143,7 @@ def _measure_word(subject: Subject, prior: Prior, name: str) -> Word:
 def words(subject: Subject) -> dict[str, Word]:
     """Each measure takes its own tau, which replaces the prior's."""
     tail = subject.prior.tail
-    prior = at_unit_scale(subject.prior) if tail else subject.prior
+    prior = at_unit_scale(subject.prior) if subject.prior.tau else subject.prior
     found = {name: _measure_word(subject, prior, name) for name in MEASURES}
     if tail is None:
         return found

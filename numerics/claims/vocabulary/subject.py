@@ -33,7 +33,9 @@ class PriorRoutine(Routine):
         return bound(self.prior, tuple(arguments[own:])), arguments[:own]
 
     def integrals(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
-        prior = self.prior
+        if self.prior.found is None:
+            return []
+        prior = self.prior.inside()
         values = zip(reversed(prior.parameters), reversed(arguments), strict=False)
         shape = Subject(prior, dict(values).__getitem__).own(prior.density / prior.constant)
         return [Integral.over(shape, KAPPA, AllOf(), sy.S.Zero, sy.S.One)]

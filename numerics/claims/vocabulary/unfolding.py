@@ -1,6 +1,7 @@
 """A prior's quantities as the integrals that define them, for the prover."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy as sy
 
@@ -15,12 +16,15 @@ from ...quantities.evaluate import FORMULAS
 from .subject import Subject
 
 _KAPPA = sy.Dummy("kappa", real=True)
+_ABOUT_H = ("delta1", "delta2", "tauberian_ratio", "tauberian_limit")
 
 Unfolded = tuple[sy.Expr, Condition]
 
 
 def unfolded(name: str, prior: Prior, arguments: Sequence[sy.Expr]) -> Unfolded | None:
     """The arguments are a routine's: its own, p if it has one, and the prior's parameters."""
+    if prior.found is None or (prior.support and name in _ABOUT_H):
+        return None
     count = len(arguments) - len(prior.parameters)
     values = dict(zip(prior.parameters, arguments[count:], strict=True))
     return definition(name, Subject(prior, values.__getitem__), arguments[:count])
@@ -45,7 +49,7 @@ def _in_moments(quantity: Quantity, subject: Subject, place: sy.Expr, p: sy.Expr
     moments = {
         symbol: _moment(moment, subject, w, p) for symbol, moment in quantity.moments.items()
     }
-    known = {P: p, named("a"): subject.own(subject.prior.a), quantity.variable: place}
+    known = {P: p, named("a"): subject.own(subject.prior.shape.a), quantity.variable: place}
     value = substitute(quantity.formula, known | moments)
     return value / _mass(subject) if quantity.depends_on_constant else value
 
@@ -62,9 +66,13 @@ def _of_order(name: str, subject: Subject, k: sy.Expr, place: list[sy.Expr], p: 
 
 
 def _moment(moment: Moment, subject: Subject, w: sy.Expr, p: sy.Expr) -> sy.Expr:
-    prior = subject.prior
-    kernels = {"plain": exp(-w * _KAPPA), "end": exp(-w), "excess": exp(-w * _KAPPA) - exp(-w)}
-    f = power(_KAPPA, p / 2 + moment.k) * (1 - _KAPPA) ** moment.j * kernels[moment.kernel]
+    """With a support, the variable is z."""
+    kappa, prior = _KAPPA, subject.prior
+    if prior.support:
+        kappa, prior = subject.own(prior.support.ends[KAPPA], _KAPPA), prior.inside()
+        subject = replace(subject, prior=prior)
+    kernels = {"plain": exp(-w * kappa), "end": exp(-w), "excess": exp(-w * kappa) - exp(-w)}
+    f = power(kappa, p / 2 + moment.k) * (1 - kappa) ** moment.j * kernels[moment.kernel]
     f *= subject.density(_KAPPA) * (subject.H(_KAPPA) if moment.times_H else 1)
     h = subject.own(prior.h, _KAPPA)
     # An h with no parameter was shown to be positive when the prior was named.

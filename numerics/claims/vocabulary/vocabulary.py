@@ -22,12 +22,12 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
     If the claim is only to be `sampled`, its integrals over kappa are taken on shared nodes.
     Otherwise they stay formulas, which the checker may prove things about.
     """
-    if not prior.h.free_symbols - {KAPPA}:
+    if prior.found and not prior.found.h.free_symbols - {KAPPA}:
         require_positive_h(prior)
     subject = Subject(prior, lookup, sampled)
     words = (
         {**plain_vocabulary(lookup).words}
-        | shape.words(subject)
+        | (shape.words if prior.is_whole else shape.without_h)(subject)
         | quantities.words(subject)
         | sparse.words(subject)
     )
@@ -41,6 +41,6 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
     names = [name for name, _ in prior.arguments if name not in prior.family.variables]
     fixed = [name for name in names if name not in prior.parameters]
     # For the second paper's priors, p may be the share of signals rather than the dimension.
-    integers = ["p"] if prior.tail is None else []
+    integers = ["p"] if prior.tau is None else []
     facts += (Relation(">=", lookup(name), 1) for name in integers)
     return Vocabulary(words, facts, integers, integral, ("p", *prior.parameters), fixed)

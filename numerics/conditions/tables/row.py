@@ -20,7 +20,7 @@ from ....theory.minimax.profile import Bounds
 from ....theory.precision import exclusive
 from ....theory.priors.prior import Prior
 from ...workers.pool import Failure, process_pool, processors, run_in_order
-from .. import columns
+from .. import bounded, columns
 from ..derive import derive
 from ..readings import cell, decimal, text
 from .sweep import GridPoint, Sweep
@@ -81,9 +81,13 @@ class _Filling:
         for name, formula in self.sweep.shown:
             value = substitute(formula, {P: self.point[P.name]})
             self.row |= columns.number_cells(name, Bounds(value, value))
-        found = derive(prior, self.p)
+        found = (bounded.describe if prior.support else derive)(prior, self.p)
         self.row["proper"] = cell(found.assumptions.proper)
         self.row["admissible"] = cell(found.brown)
+        if prior.support:
+            self.row |= {"theorem": False, "sharper": False}
+            self.notes.append(bounded.NO_THEOREM)
+            return
         self.row["large_b"] = columns.large_b_cell(found)
         self.row["phi_monotone"] = columns.phi_cell(found)
         if len(found.cases) > 1:  # The parameter that is being solved for decides H's shape.

@@ -153,7 +153,8 @@ def _require_names(sweep: Sweep, lists: Mapping[str, object]) -> None:
     if sweep.sharp in lists:
         raise InputError(f"{sweep.sharp} cannot be both varied and solved for with --sharp")
     # The closed form is solved for b, so b needs a value only if the row is to be certified.
-    optional = {sweep.sharp} if sweep.sharp or sweep.certify else {str(prior.b)}
+    is_solved_for_b = prior.is_whole and not (sweep.sharp or sweep.certify)
+    optional = {str(prior.b)} if is_solved_for_b else {sweep.sharp}
     replaced = (lists.keys() | optional) - {*prior.parameters}
     kept = (value for name, value in prior.arguments if name not in replaced)
     needed = {symbol.name for value in kept for symbol in value.free_symbols}

@@ -16,9 +16,11 @@ from ...arithmetic.balls import INFINITY, REAL, enclose
 from ...arithmetic.program import Program
 from ...enclosures.newton import Bracket, narrowed
 from ...enclosures.ranges import prove_nonnegative
+from .bounded import MomentsAt, moments_of
 from .kernels import AnyMoments
-from .moments import Moments, proving
+from .moments import proving
 from .risk import Risk
+from .steps import with_steps
 
 _FIRST_EXTRA_BITS = 12
 _MOST_EXTRA_BITS = 2400
@@ -34,6 +36,7 @@ Attempt = Callable[[list[sy.Expr], int], Iterable[tuple[int, arb]]]
 def evaluate(
     quantity: Quantity, prior: Prior, p: int, points: Sequence[sy.Expr], bits: int
 ) -> list[Number]:
+    quantity, prior, p = quantity.inside(with_steps(prior), p)
     formula = quantity.for_prior(prior, p)
 
     def attempt(pending: list[sy.Expr], aim: int) -> list[tuple[int, arb]]:
@@ -49,6 +52,8 @@ def evaluate(
 
 
 def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Number]:
+    prior = with_steps(prior)
+
     def attempt(pending: list[sy.Expr], aim: int) -> list[tuple[int, arb]]:
         if aim > bits + _FIRST_EXTRA_BITS:
             aim += _bits_that_cancel(prior, p, pending)
@@ -57,13 +62,13 @@ def risk(prior: Prior, p: int, norms: Sequence[sy.Expr], bits: int) -> list[Numb
             return list(enumerate(p + enclosures.excess(norm) for norm in pending))
 
     with proving(64):
-        prove_nonnegative(prior.split_h)
+        prove_nonnegative(prior.inside().split_h)
     return _to_bits(attempt, norms, bits)
 
 
 def _bits_that_cancel(prior: Prior, p: int, norms: list[sy.Expr]) -> int:
     """A guess that spares doomed attempts: a small risk is near |beta|^2 + E[1 - kappa | 0]."""
-    whole, kept = Moments(prior, p, 16, [(0, 0), (0, 1)]).once(0)
+    whole, kept = moments_of(prior, p, 16, [(0, 0), (0, 1)]).once(0)
     with proving(64):
         small = kept / whole + min(enclose(norm).abs_upper() for norm in norms) ** 2
         lost = -small.log() / arb(2).log()
@@ -94,13 +99,14 @@ def threshold(prior: Prior, bits: int) -> Number:
 
     Newton's method proposes w; proven signs on either side of it are the proof.
     """
+    prior = with_steps(prior)
     with proving(64):
-        prove_nonnegative(prior.split_h)
-    if _is_symmetric(prior):
+        prove_nonnegative(prior.inside().split_h)
+    if not prior.support and _is_symmetric(prior):
         return Number(arb(0), Evidence.ENCLOSED)
     w, accuracy = arb(0), _ROUGH_BITS
     while accuracy < bits + _MOST_THRESHOLD_EXTRA_BITS:
-        moments = Moments(prior, 1, accuracy + 16, [(m.k, m.j) for m in _MOMENTS])
+        moments = moments_of(prior, 1, accuracy + 16, [(m.k, m.j) for m in _MOMENTS])
         with proving(moments.precision):
             if w.is_zero() and _log_odds(moments, w)[0] > 0:
                 return Number(w, Evidence.ENCLOSED)
@@ -120,7 +126,7 @@ def _is_symmetric(prior: Prior) -> bool:
     return bool(prior.a + sy.S.Half == prior.b and sy.expand_mul(join(h - mirrored)) == 0)
 
 
-def _log_odds(moments: Moments, w: arb) -> tuple[arb, arb]:
+def _log_odds(moments: MomentsAt, w: arb) -> tuple[arb, arb]:
     """The logit of the weight, and its derivative in w."""
     kept, shrunk, mixed, square = moments.once(w)
     return _LOG_ODDS(kept, shrunk)[0], square / shrunk - mixed / kept

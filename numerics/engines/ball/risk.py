@@ -16,6 +16,7 @@ from ....theory.quantities import GAIN, M0, M1, M2
 from ...arithmetic.balls import INFINITY, PLUS_MINUS, REAL, enclose
 from ...arithmetic.program import Program
 from ...enclosures import gauss
+from .bounded import MomentsAt, moments_of
 from .mesh import risk_panels
 from .moments import Moments, proving
 from .rule import require_tiling
@@ -25,7 +26,7 @@ _MOST_BITS = 800
 _LARGEST_NORM = 2**14_000
 
 
-def _cheaper_route(moments: Moments, p: int) -> Callable[[arb], list[arb]]:
+def _cheaper_route(moments: MomentsAt, p: int) -> Callable[[arb], list[arb]]:
     """For a large p, a cell is too narrow to hold many of the points."""
     return moments.at if p < 10_000 else moments.once
 
@@ -43,7 +44,7 @@ class Risk:
         self._p, self._bits = p, bits
         if bits > _MOST_BITS:
             raise ProofError("the integral for the risk would take too many digits")
-        moments = Moments(prior, p, bits + 16)
+        moments = moments_of(prior, p, bits + 16, [(k, 0) for k in range(3)])
         self._precision, self._moments = moments.precision, _cheaper_route(moments, p)
         self._sphere = _sphere(p, bits + 16)
         formula = sy.expand(GAIN.for_prior(prior, p) if gain is None else gain)

@@ -13,6 +13,7 @@ from .integrand import Sample
 from .moments import MASS, TOLERANCE, batches, from_moments, integrand_of
 from .quadrature import KernelValues, first_edges, integrate
 from .table import tabulated
+from .window import Window
 
 _LOWEST = -746.0  # Of the logarithm of a double.
 
@@ -31,15 +32,17 @@ def log_density_of_theta(prior: Prior, sizes: Array, floor: float) -> Array:
 
 
 def _at(prior: Prior, floor: float, sizes: Array) -> Array:
+    window, prior = Window.of(prior.support), prior.inside()
     integrand, result = integrand_of(prior, 0, MASS), np.full(len(sizes), np.nan)
     for batch in batches(sizes):
         turns = -2 * np.log(sizes[batch])
 
         def kernel(sample: Sample, turns: Array = turns) -> KernelValues:
-            past = sample.u - turns[:, None]
+            u = window.logit(sample.u)
+            past = u - turns[:, None]
             decay = np.exp(np.minimum(past, 690.0)) / 2
-            error = EPS * (decay * (abs(past) + abs(turns[:, None]) + 2) + abs(sample.u))
-            return KernelValues(-decay, sample.u / 2, error)
+            error = EPS * (decay * (abs(past) + abs(turns[:, None]) + 2) + abs(u))
+            return KernelValues(-decay, u / 2, error)
 
         with suppress(PrecisionError):
             moments, _ = integrate(integrand, kernel, first_edges(integrand, turns), TOLERANCE / 8)

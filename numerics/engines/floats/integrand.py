@@ -13,6 +13,7 @@ import sympy as sy
 from flint import arb, fmpq
 
 from ....theory.errors import PrecisionError
+from ....theory.formulas.mixtures import Mixture
 from ....theory.formulas.symbols import KAPPA_BAR
 from ....theory.precision import working_precision
 from ....theory.priors.prior import Prior
@@ -20,6 +21,7 @@ from ....theory.priors.split import ENDS, monomial_part
 from ....theory.quantities import Moment
 from ...arithmetic.balls import REAL, extended
 from ...arithmetic.doubles import DOUBLES, EPS, Array, Mask, TrackedDouble
+from ...arithmetic.mixtures import for_doubles
 from ...arithmetic.multiprecision import context, number
 from ...arithmetic.program import Program
 from ..formula import INPUTS
@@ -29,7 +31,9 @@ LOG_KAPPA, LOG_KAPPA_BAR = INPUTS[2:]
 _PRECISIONS = (96, 192, 512, 2048, 8192)
 _LARGEST = 1e300
 _NUDGE = 2.0**-100  # Off a removable singularity, such as one at kappa = 1/2.
-_BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()})  # As in DOUBLES.
+_BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()}).with_functions(
+    {Mixture: for_doubles}
+)  # As in DOUBLES.
 
 
 class Sample(NamedTuple):
@@ -139,7 +143,7 @@ class Integrand:
         rows = self._rough_rows(z[:, None])[..., 0]
         with working_precision(_PRECISIONS[1]):
             for node in np.flatnonzero(~self._is_sound(rows)):
-                rows[node] = self._sharp_row(arb(z[node]), _PRECISIONS[1])
+                rows[node] = self._sharp_row(arb(z[node]) + _NUDGE, _PRECISIONS[1])
         sample = self._named(rows)
         log: Array = sample.whole[:, 0] + sample.fraction[:, 0] - np.log(np.cosh(z))
         return log

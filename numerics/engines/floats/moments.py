@@ -12,7 +12,7 @@ from ....theory import quantities
 from ....theory.errors import PrecisionError
 from ....theory.formulas.symbols import W
 from ....theory.priors.prior import Prior
-from ....theory.quantities import Moment, Quantity
+from ....theory.quantities import SUPPORT, Moment, Quantity
 from ...arithmetic.doubles import DOUBLES, EPS, TINY, Array, Mask, TrackedDouble, in_chunks
 from ...arithmetic.program import Program
 from .integrand import Integrand, Sample, constant_of
@@ -22,6 +22,7 @@ ACCURATE = 1e-13
 MASS = (Moment(0),)
 
 integrand_of = lru_cache(maxsize=64)(Integrand)
+_inside = lru_cache(maxsize=256)(Quantity.inside)
 TOLERANCE = 1e-12
 _TIGHTEST = 3e-15
 _SIGNED = (quantities.DELTA, quantities.DELTA1, quantities.DELTA2, quantities.GAIN)
@@ -113,8 +114,9 @@ def logarithm(quantity: Quantity) -> Quantity:
 
 
 @lru_cache(maxsize=256)
-def _formula(quantity: Quantity, prior: Prior, p: int) -> Program:
-    return Program([quantity.for_prior(prior, p)], [quantity.variable, *quantity.moments], DOUBLES)
+def _formula(quantity: Quantity, prior: Prior, p: int, has_support: bool) -> Program:
+    inputs = [quantity.variable, *quantity.moments, *(SUPPORT if has_support else ())]
+    return Program([quantity.for_prior(prior, p)], inputs, DOUBLES)
 
 
 def moments_in(wanted: Sequence[Quantity]) -> tuple[Moment, ...]:
@@ -128,12 +130,16 @@ def from_moments(
     points: Array,
     rows: Sequence[Moment],
     moments: TrackedDouble,
+    support: Sequence[Array] = (),
 ) -> TrackedDouble:
     """Put moments, one a row and without the prior's constant, into the quantity's formula."""
     inputs = [moments[rows.index(moment)] for moment in quantity.moments.values()]
     if quantity.depends_on_constant:
         inputs = [moment * _constant(prior) for moment in inputs]
-    (result,) = _formula(quantity, prior, p)(TrackedDouble.of_any_size(points), *inputs)
+    inputs += map(TrackedDouble.rounded, support)
+    (result,) = _formula(quantity, prior, p, bool(support))(
+        TrackedDouble.of_any_size(points), *inputs
+    )
     return result.plain()  # type: ignore[no-any-return]
 
 
@@ -141,7 +147,10 @@ def confirmed(
     quantity: Quantity, prior: Prior, p: int, tolerance: float, memory: Memory, points: Array
 ) -> Array:
     """Tighten the moments where the formula cancels. NaN marks what is still unconfirmed."""
+    floor = error_floor(quantity, p)
+    quantity, prior, p = _inside(quantity, prior, p)
     w, w_rest = (points, np.zeros_like(points)) if quantity.variable == W else half_square(points)
+    w, w_rest = (float(quantity.rate) * part for part in (w, w_rest))
     wanted = moments_in([quantity])
     result, left = np.empty(len(points)), np.arange(len(points))
     for aim in (tolerance / 8, _TIGHTEST):
@@ -151,7 +160,7 @@ def confirmed(
             break
         found = from_moments(quantity, prior, p, points[left], wanted, moments)
         result[left] = found.value
-        allowed = tolerance / 2 * np.maximum(abs(found.value), error_floor(quantity, p)) + 8 * TINY
+        allowed = tolerance / 2 * np.maximum(abs(found.value), floor) + 8 * TINY
         left = left[~(found.error <= allowed) | np.isinf(found.value)]
         if not len(left):
             return result

@@ -8,6 +8,7 @@ import sympy as sy
 
 from ....theory.errors import PrecisionError
 from ....theory.formulas.evidence import Number
+from ....theory.formulas.symbols import W
 from ....theory.priors.families import u_shaped
 from ....theory.priors.prior import Prior
 from ....theory.priors.split import monomial_part
@@ -38,20 +39,22 @@ class Curve:
     """The quantity from moments that have `bits` bits. Cancellation shows in the error."""
 
     def __init__(self, quantity: Quantity, prior: Prior, p: int, bits: int) -> None:
+        quantity, prior, p = quantity.inside(prior, p)
         self.moments = Moments(prior, p, list(quantity.moments.values()), bits)
         self.ctx = self.moments.ctx
         inputs = [quantity.variable, *quantity.moments]
         formula = [quantity.for_prior(prior, p)]
         self._formula = Rounded(formula, inputs, self.ctx)
         self._shaken = Perturbed(formula, inputs, self.ctx.prec)
-        self._in_w = quantity.w == quantity.variable
+        self._in_w, self._rate = quantity.variable == W, quantity.rate
 
     def rounded(self, point: sy.Expr) -> Real:
         """The point, with enough bits that exp(-w) keeps the working precision."""
         return number(point, context(self.ctx.prec + 2 * whole_bits(point)))
 
     def w(self, point: Real) -> Real:
-        return point if self._in_w else point * point / 2
+        w = point if self._in_w else point * point / 2
+        return w if self._rate == 1 else w * number(self._rate, w.context)
 
     def __call__(self, point: Real) -> Number:
         integrals = self.moments.at(self.w(point))
@@ -109,9 +112,7 @@ def evaluate(
 
 def threshold(prior: Prior, bits: int) -> Number:
     """The x at which the weight is 1/2, confirmed on either side; 0 if it starts above 1/2."""
-    more_a, more_b, rest = monomial_part(prior.split_h)
-    # For a beta density the odds at 0 are b/(a + 1/2). No quadrature could confirm an exact tie.
-    tie = rest.is_number and (prior.b + more_b - prior.a - more_a - sy.S.Half).is_zero
+    tie = not prior.support and _starts_at_even_odds(prior)
 
     def attempt(precision: int, _: list[sy.Expr]) -> list[Number]:
         curve = Curve(LOG_ODDS, prior, 1, precision)
@@ -121,6 +122,12 @@ def threshold(prior: Prior, bits: int) -> Number:
         return [_root(curve, bits) if odds < 0 else Number.near(1, 1)]
 
     return confirm(attempt, [sy.S.Zero], bits)[0]
+
+
+def _starts_at_even_odds(prior: Prior) -> bool:
+    """For a beta density the odds at 0 are b/(a + 1/2). No quadrature could confirm a tie."""
+    more_a, more_b, rest = monomial_part(prior.split_h)
+    return bool(rest.is_number and (prior.b + more_b - prior.a - more_a - sy.S.Half).is_zero)
 
 
 def _root(curve: Curve, bits: int) -> Number:
@@ -192,7 +199,7 @@ def _risk(
     def term(u: Real, du: Real) -> list[Real]:
         nonlocal worst
         r, dr = _softplus(mode + u)
-        omega.moments.expect([r * r / 2])
+        omega.moments.expect([omega.w(r * r / 2)])
         weight, means = omega(r * r / 2), angle(2 * r * norm)
         mean, mean_v = (ctx.mpf(part.centre) for part in means)
         worst = max(worst, *(ctx.fdiv(part.error, part.centre) for part in means))

@@ -10,13 +10,13 @@ from .....theory.asymptotics.germs import approach
 from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import power, substitute
+from .....theory.formulas.kernels import monomials
 from .....theory.formulas.printing import formula_text
+from .....theory.formulas.products import each_factor, log_slope
 from .....theory.formulas.terms import Integral, Sum, Supremum, Term
 from ..branchless import branchless
-from ..products import each_factor, log_slope
 from ..reasoner import Premises
 from .extrema import lower_bounds
-from .kernels import monomials
 from .leibniz import smoothness
 from .pieces import Piece
 from .sums import by_integral_test, indices

@@ -7,11 +7,11 @@ import sympy as sy
 
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import record_of, substitute
+from .....theory.formulas.products import coefficients
 from .....theory.formulas.special import reduced
 from .....theory.formulas.terms import Integral, Sum, Supremum, Term, terms_in
 from ..branchless import branchless
 from ..infinities import has_infinity
-from ..products import coefficients
 from ..reasoner import Premises, Reach
 from .convergence import infinite_part
 from .extrema import closed_supremum

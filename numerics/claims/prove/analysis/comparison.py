@@ -8,12 +8,12 @@ import sympy as sy
 from .....theory.formulas.conditions import AllOf, Condition, Relation
 from .....theory.formulas.domains import derivative, domain, kinks
 from .....theory.formulas.functions import substitute
+from .....theory.formulas.products import unsigned_part
 from .....theory.formulas.terms import Integral, Sum, Supremum, Term, terms_in
 from .....theory.precision import working_precision
 from ....arithmetic.closed_forms import LADDER, rational
 from ..infinities import has_infinity
 from ..plausible import is_plausible
-from ..products import unsigned_part
 from ..reasoner import Premises
 from .bounds import Bound, bounds
 from .linearity import aligned, by_range, linear_parts, masked

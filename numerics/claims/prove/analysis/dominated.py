@@ -11,9 +11,9 @@ import sympy as sy
 from .....theory.asymptotics.germs import NoGermError, Y
 from .....theory.formulas.conditions import Relation
 from .....theory.formulas.functions import exp, power, substitute
+from .....theory.formulas.products import log_slope
 from ....enclosures.region import Region
 from ..infinities import has_infinity
-from ..products import log_slope
 from ..reasoner import Premises
 from .convergence import infinite_part, is_bounded
 from .leibniz import is_wave, smoothness

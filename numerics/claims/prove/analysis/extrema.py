@@ -11,10 +11,10 @@ from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import STEPS, derivative, domain, kinks
 from .....theory.formulas.functions import substitute
 from .....theory.formulas.printing import formula_text
+from .....theory.formulas.products import log_slope
 from .....theory.formulas.terms import Binder, Supremum, Term
 from ..branchless import branchless, has_power_of_zero
 from ..equations import solutions
-from ..products import log_slope
 from ..reasoner import Premises
 from .convergence import stays_bounded
 from .pieces import Piece

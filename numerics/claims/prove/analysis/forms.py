@@ -9,11 +9,11 @@ from .....theory.asymptotics.germs import NoGermError, Y
 from .....theory.formulas.conditions import Relation
 from .....theory.formulas.domains import STEPS, derivative, domain
 from .....theory.formulas.functions import power, substitute
+from .....theory.formulas.kernels import monomials
 from .....theory.formulas.terms import Integral, Sum, Term, terms_in
 from ..reasoner import Premises
 from .dominated import DOMINATED, by_dominated_convergence, by_vanishing
 from .karamata import KARAMATA, by_karamata
-from .kernels import monomials
 from .laplace import LAPLACE, by_laplace
 from .moving_ends import HOPITAL, STOLZ, by_moving_ends
 from .pieces import ONE, ZERO, Piece, fresh

@@ -14,9 +14,9 @@ from .....theory.asymptotics.germs import LOGS, NoGermError, Y
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import beta as beta_function
 from .....theory.formulas.functions import power, substitute
-from ..products import coefficients
+from .....theory.formulas.kernels import monomials
+from .....theory.formulas.products import coefficients
 from ..reasoner import Premises
-from .kernels import monomials
 from .pieces import ZERO, Piece
 from .scales import decay_index, far, is_less, leading, power_law, small
 

@@ -10,7 +10,7 @@ from .....theory.formulas.branches import gamma
 from .....theory.formulas.conditions import Relation
 from .....theory.formulas.domains import STEPS, derivative, domain
 from .....theory.formulas.functions import exp, power, substitute
-from ..products import coefficients
+from .....theory.formulas.products import coefficients
 from ..reasoner import Premises
 from .convergence import infinite_part, is_regular
 from .dominated import monotone_bound, settling

@@ -9,8 +9,8 @@ from .....theory.asymptotics.germs import LOGS, NoGermError, Y, approach
 from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import STEPS, derivative, domain, kinks
 from .....theory.formulas.functions import record_of, substitute
+from .....theory.formulas.products import coefficients
 from .....theory.formulas.terms import Integral, Sum, Term, terms_in
-from ..products import coefficients
 from ..reasoner import Premises
 from .convergence import infinite_part, is_bounded, is_regular, stays_bounded
 from .pieces import Piece

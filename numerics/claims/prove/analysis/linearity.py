@@ -8,10 +8,11 @@ import sympy as sy
 from .....theory.formulas.conditions import AllOf, Condition, Relation
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import power, substitute
+from .....theory.formulas.kernels import monomials
+from .....theory.formulas.products import coefficients, over_common_factor, spread
 from .....theory.formulas.terms import Binder, Integral, Sum, Term, terms_in
-from ..products import coefficients, over_common_factor, spread
 from ..reasoner import Premises
-from .kernels import changes, monomials
+from .kernels import changes
 from .pieces import ZERO, Piece, fresh
 from .sums import indices
 

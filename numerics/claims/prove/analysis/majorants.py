@@ -11,13 +11,13 @@ from .....theory.formulas.branches import Abs, Max
 from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import domain
 from .....theory.formulas.functions import power
+from .....theory.formulas.kernels import monomials
+from .....theory.formulas.products import each_factor
 from .....theory.formulas.terms import Integral, Supremum, Term, terms_in
 from ..branchless import branchless
-from ..products import each_factor
 from ..reasoner import Premises
 from .bounds import constant_bound
 from .extrema import inner_supremum
-from .kernels import monomials
 from .pieces import Piece
 from .scales import bounded
 

@@ -11,9 +11,9 @@ from .....theory.asymptotics.germs import toward
 from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import derivative
 from .....theory.formulas.functions import power, substitute
+from .....theory.formulas.products import Product, product_of
 from .....theory.formulas.terms import Binder, Integral, Term
 from ..equations import solutions
-from ..products import Product, product_of
 from ..reasoner import Premises
 
 _FIRST_INDEX = 1_000  # Above those of bound variables.

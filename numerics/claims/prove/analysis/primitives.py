@@ -9,12 +9,12 @@ from .....theory.formulas.constants import InertConstant
 from .....theory.formulas.domains import derivative, domain
 from .....theory.formulas.functions import record_of, substitute
 from .....theory.formulas.guard import SYMPY_FAILURES
+from .....theory.formulas.kernels import monomials
+from .....theory.formulas.products import coefficients
 from .....theory.formulas.special import elementary
 from .....theory.work import MILLION, at_most
-from ..products import coefficients
 from ..reasoner import Premises
 from .convergence import is_regular
-from .kernels import monomials
 from .pieces import Piece
 
 _STEPS = 3 * MILLION // 2

@@ -10,11 +10,11 @@ from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import derivative, domain, stated_condition
 from .....theory.formulas.functions import polygamma, power, record_tree, substitute, term_of
 from .....theory.formulas.guard import SYMPY_FAILURES
+from .....theory.formulas.kernels import Kernel, monomials
+from .....theory.formulas.products import coefficients
 from .....theory.work import MILLION, at_most
 from ..infinities import has_infinity
-from ..products import coefficients
 from ..reasoner import Premises
-from .kernels import Kernel, monomials
 from .pieces import ONE, ZERO, Piece
 from .sums import indices
 

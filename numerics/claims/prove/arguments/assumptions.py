@@ -10,11 +10,11 @@ from .....theory.claims.unknowns import Slow
 from .....theory.formulas.arbitrary import Arbitrary, Z, instance
 from .....theory.formulas.conditions import AllOf, Condition, Monotone, Relation, conjuncts
 from .....theory.formulas.domains import STEPS, domain
+from .....theory.formulas.products import coefficients
 from .....theory.formulas.terms import Integral, Limit, Opaque, Supremum, Term, terms_in
 from ....enclosures.region import Edge
 from ..analysis.pieces import ONE, ZERO, Piece, fresh
 from ..infinities import has_infinity, without_infinities
-from ..products import coefficients
 from ..reasoner import ALGEBRA, OBSTACLES, Premises
 from .ends import Approach
 from .forms import moving, outside_terms, slope

@@ -10,11 +10,11 @@ import sympy as sy
 from .....theory.formulas.arbitrary import Arbitrary
 from .....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from .....theory.formulas.functions import substitute
+from .....theory.formulas.products import coefficients
 from .....theory.formulas.terms import Integral, Term, terms_in
 from ..analysis.comparison import COMPARISON, by_integrands
 from ..analysis.linearity import LINEARITY, aligned, dependent, linear_parts
 from ..analysis.pieces import ONE, ZERO, Piece
-from ..products import coefficients
 from ..reasoner import Premises
 from .ends import edges
 from .forms import by_unknowns, lone_call

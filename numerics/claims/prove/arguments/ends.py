@@ -12,10 +12,10 @@ from .....theory.formulas.arbitrary import Arbitrary, Z, instance
 from .....theory.formulas.conditions import AllOf, Condition, Relation, conjuncts
 from .....theory.formulas.domains import STEPS, domain
 from .....theory.formulas.functions import rebuild, record_of, substitute
+from .....theory.formulas.products import coefficients, product_of
 from .....theory.formulas.terms import Term, terms_in
 from ..analysis.convergence import rough_part, stays_bounded, total
 from ..analysis.pieces import ONE, ZERO, Piece
-from ..products import coefficients, product_of
 from ..reasoner import OBSTACLES, Premises
 from .forms import by_unknowns, moving
 from .knowledge import OpenError, Stretch, knowledge

@@ -8,10 +8,10 @@ from .....theory.formulas.arbitrary import Arbitrary, Z, instance
 from .....theory.formulas.conditions import Condition, Relation, conjuncts
 from .....theory.formulas.domains import STEPS, derivative, domain
 from .....theory.formulas.functions import rebuild, substitute
+from .....theory.formulas.products import coefficients
 from .....theory.formulas.terms import Term, terms_in
 from ..analysis.leibniz import smoothness
 from ..infinities import without_infinities
-from ..products import coefficients
 from ..reasoner import OBSTACLES, Premises
 from .knowledge import OpenError, knowledge, need
 

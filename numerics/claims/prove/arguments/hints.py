@@ -9,11 +9,11 @@ from .....theory.claims.hints import Hint
 from .....theory.formulas.arbitrary import Arbitrary, instance
 from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import derivative
+from .....theory.formulas.products import unsigned_part
 from .....theory.formulas.terms import Term
 from ..analysis.leibniz import smoothness
 from ..analysis.pieces import ONE, ZERO, Piece, fresh
 from ..infinities import has_infinity
-from ..products import unsigned_part
 from ..reasoner import Premises
 from .ends import Approach
 from .forms import require_continuous, slope

@@ -12,11 +12,11 @@ from .....theory.formulas.arbitrary import Arbitrary, calls_in
 from .....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from .....theory.formulas.functions import substitute
 from .....theory.formulas.printing import formula_text
+from .....theory.formulas.products import unsigned_part
 from .....theory.formulas.terms import Integral, Term, terms_in
 from ....arithmetic.closed_forms import Evaluate
 from ....enclosures.region import Edge, Region
 from ..analysis.pieces import Piece
-from ..products import unsigned_part
 from ..proof import DEPTH, Prover
 from ..reasoner import Premises
 

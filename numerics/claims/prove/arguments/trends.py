@@ -5,10 +5,10 @@ import sympy as sy
 from .....theory.formulas.arbitrary import Arbitrary
 from .....theory.formulas.conditions import Condition, Relation
 from .....theory.formulas.functions import substitute
+from .....theory.formulas.products import unsigned_part
 from ..analysis.pieces import fresh
 from ..inequalities.monotone import monotone
 from ..plausible import is_plausible
-from ..products import unsigned_part
 from ..reasoner import Premises
 from .forms import moving, require_continuous, slope
 from .knowledge import Stretch, Trend

@@ -7,6 +7,7 @@ from .....theory.formulas.arbitrary import Arbitrary
 from .....theory.formulas.conditions import AllOf, Dominated, Relation, conjuncts
 from .....theory.formulas.domains import derivative, domain
 from .....theory.formulas.functions import substitute
+from .....theory.formulas.products import Product
 from .....theory.formulas.special import reduced
 from .....theory.formulas.terms import (
     Eventually,
@@ -24,7 +25,6 @@ from ..analysis.leibniz import LEIBNIZ, derivative_with_terms, smoothness
 from ..analysis.pieces import ZERO, Piece, fresh
 from ..analysis.resolution import resolved_slope
 from ..infinities import has_infinity
-from ..products import Product
 from ..reasoner import Premises
 from .abelian import with_slow_parts
 from .ends import Approach

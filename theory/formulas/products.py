@@ -2,14 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
 
 import sympy as sy
 
-from ....theory.formulas.domains import derivative
-from ....theory.formulas.functions import exp, has_high_power, power, rebuild
-from ....theory.formulas.special import elementary
-from ....theory.formulas.terms import Term
-from .reasoner import Premises
+from .domains import derivative
+from .functions import exp, has_high_power, power, rebuild
+from .special import elementary
+from .terms import Term
+
+Result = TypeVar("Result")
+
+
+class Signs(Protocol):
+    """What is known of the names in a formula."""
+
+    def known_sign(self, expr: sy.Expr) -> int | None: ...
+
+    def sign(self, expr: sy.Expr) -> int:
+        """It raises an error, or gives 0, if the sign is not known."""
+
+    def once(self, rule: Callable[..., Result], *arguments: object) -> Result:
+        """Call the rule, whose result may be remembered."""
 
 
 @dataclass
@@ -67,13 +81,13 @@ def log_slope(f: sy.Expr, x: sy.Symbol) -> sy.Expr:
     return sy.factor_terms(sy.together(sy.Add(*parts)))
 
 
-def unsigned_part(f: sy.Expr, x: sy.Symbol, at: Premises) -> sy.Expr:
+def unsigned_part(f: sy.Expr, x: sy.Symbol, at: Signs) -> sy.Expr:
     """A function with the sign of f: it lacks the factors whose signs are known."""
     whole = product_of(f, x, at)
     return sy.Mul(*(at.known_sign(g) or g for g in (whole.constant, *whole.factors)))
 
 
-def product_of(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
+def product_of(f: sy.Expr, x: sy.Symbol, at: Signs) -> Product:
     """An f that is defined for the x that `at` allows. Only the constant is free of x.
 
     Sums go over a common denominator, and a power of a product is split where the signs are known.
@@ -113,7 +127,7 @@ def coefficients(f: sy.Expr, x: sy.Symbol) -> dict[sy.Expr, sy.Expr]:
     return {g: c for g, c in found.items() if c != 0}
 
 
-def _product(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
+def _product(f: sy.Expr, x: sy.Symbol, at: Signs) -> Product:
     if x not in f.free_symbols:
         return Product(f)
     if f.is_Mul:
@@ -133,7 +147,7 @@ def _product(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
     return Product(powers={f: sy.S.One}) if not (f.is_Add or f.is_Mul) else _of_sum(f, x, at)
 
 
-def _tidy(f: sy.Expr, x: sy.Symbol, at: Premises) -> sy.Expr:
+def _tidy(f: sy.Expr, x: sy.Symbol, at: Signs) -> sy.Expr:
     """With each logarithm and root split, as a substitution leaves them compound."""
     if f.is_Atom or isinstance(f, Term) or x not in f.free_symbols:
         return f
@@ -150,7 +164,7 @@ def _tidy(f: sy.Expr, x: sy.Symbol, at: Premises) -> sy.Expr:
     return rebuild(f, [_tidy(part, x, at) for part in f.args])
 
 
-def _of_exponential(exponent: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
+def _of_exponential(exponent: sy.Expr, x: sy.Symbol, at: Signs) -> Product:
     """exp(c log g) is a power of g."""
     product = Product()
     for g, c in coefficients(exponent, x).items():
@@ -161,7 +175,7 @@ def _of_exponential(exponent: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
     return product
 
 
-def _of_power(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
+def _of_power(f: sy.Expr, x: sy.Symbol, at: Signs) -> Product:
     base, n = f.args
     if x in n.free_symbols:
         if at.known_sign(base) != 1:
@@ -174,7 +188,7 @@ def _of_power(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
     return Product(powers={f: sy.S.One}) if positive is None else positive.to_the(n)
 
 
-def _positive(product: Product, at: Premises) -> Product | None:
+def _positive(product: Product, at: Signs) -> Product | None:
     """The same product, with a positive constant and positive bases."""
     turned = Product(product.constant, exponent=product.exponent)
     for base, n in product.powers.items():
@@ -186,7 +200,7 @@ def _positive(product: Product, at: Premises) -> Product | None:
 
 
 def over_common_factor(
-    terms: Sequence[sy.Expr], x: sy.Symbol, at: Premises
+    terms: Sequence[sy.Expr], x: sy.Symbol, at: Signs
 ) -> tuple[Product, list[sy.Expr]]:
     """Each base that the terms share, or that one divides by, comes out at its least power."""
     products, common = [_product(term, x, at) for term in terms], Product()
@@ -207,7 +221,7 @@ def _factored(c: sy.Expr) -> sy.Expr:
     return sy.factor(c) if is_small and c.free_symbols and c.is_rational_function() else c
 
 
-def _of_sum(f: sy.Expr, x: sy.Symbol, at: Premises) -> Product:
+def _of_sum(f: sy.Expr, x: sy.Symbol, at: Signs) -> Product:
     if not f.is_Add:
         return _product(f, x, at)
     common, rests = over_common_factor(f.args, x, at)
