@@ -15,6 +15,7 @@ from typing import NamedTuple
 import sympy as sy
 
 from ...theory.errors import PrecisionError
+from ...theory.formulas.mixtures import Mixture
 from ...theory.priors.split import ENDS
 from ..arithmetic.multiprecision import UNDEFINED, Real, context
 from ..arithmetic.roots import root_between
@@ -52,6 +53,7 @@ def landmarks(expr: sy.Expr, bits: int) -> tuple[Real, ...]:
     {4.0}
     """
     parts = list(dict.fromkeys(part for f in sy.Mul.make_args(expr) for part in _parts(f)))
+    parts = [part for part in parts if not part.has(Mixture)]  # It is smooth, and slow.
     inner = {argument for part in parts for argument in part.args}
     subjects = [part for part in parts if part in inner or part.is_Add]
     if not {*subjects} - {*INPUTS[:2]}:

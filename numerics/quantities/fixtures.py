@@ -79,19 +79,21 @@ def reference_values(
         lists.setdefault("q", parse_list(_LEVELS))
     records = []
     extras = list(_hard_settings(prior, set(lists), needs_p)) if hard else [{}]
-    given = (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
+    given = (dict(zip(lists, row, strict=True)) for row in product(*lists.values()))
     shares = [points] if method == "float" else _shares(points)
     parts = [(setting | extra, share) for setting, extra, share in product(given, extras, shares)]
     for setting, where in progress(parts):
         order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
         order |= {"q": setting.pop("q")} if quantity == "quantile" and "q" in setting else {}
         size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
-        bound = prior.bind(**{n: substitute(v, {P: setting["p"]}) for n, v in setting.items()})
+        values = {n: substitute(v, {P: setting["p"]}) for n, v in setting.items()}
+        bound = prior.bind(**values)
         if hard and variable and not points:
             where = {variable: _hard_points(variable, bound, size)}
         result = compute(quantity, bound, size, where, digits, method, **order)
         # Numeric parameters get a column each, so that another program need not read the prior.
-        numbers = {n: decimal_text(value) for n, value in bound.arguments if value.is_Rational}
+        free = ((n, values[n]) for n in prior.parameters if n not in ("p", "prior", "quantity"))
+        numbers = {n: decimal_text(x) for n, x in (*bound.arguments, *free) if x.is_Rational}
         shared = {"quantity": quantity, "prior": bound.in_full(), **numbers, "p": size, **order}
         shared |= {"q": decimal_text(order["q"])} if "q" in order else {}
         records += _records(shared, where, result)
@@ -149,9 +151,9 @@ def _hard_settings(prior: Prior, fixed: set[str], needs_p: bool) -> Iterator[dic
 
 
 def _choices(prior: Prior, name: str) -> list[sy.Expr]:
-    if name in prior.family.positive or name == "p":
+    if name in prior.family.positive or name == "p" or prior.found is None:
         return parse_list({"p": _DIMENSIONS, "tau": _SCALES}.get(name, _POSITIVE))
-    if prior.found and prior.found.a == named(name):  # The marginal is barely finite near -p/2.
+    if prior.shape.a == named(name):  # The marginal is barely finite near -p/2.
         return [sy.S.Half, sy.S.Zero, sy.Rational(1, 100) - P / 2]
     return parse_list(_REAL)
 

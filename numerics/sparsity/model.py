@@ -132,7 +132,7 @@ class Model:
         if name.startswith(("null_", "worst_")):
             log = float(getattr(self._estimation(require_scale(setting[TAU])), name))
             if math.isnan(log):
-                raise PrecisionError("the prior's variance is bounded, so the worst error is not")
+                raise PrecisionError("the variance is bounded, so the worst error is infinite")
             return log
         cutoff = self._cutoff_of(name.rpartition("_")[0], setting)
         if name.endswith("type1"):
