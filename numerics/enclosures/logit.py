@@ -13,7 +13,7 @@ from flint import acb, arb, ctx
 from sympy.core.function import AppliedUndef
 
 from ...theory.formulas.functions import substitute
-from ...theory.formulas.reals import is_wide, monotone
+from ...theory.formulas.reals import NAN, is_wide, monotone
 from ...theory.formulas.records.abramowitz import series
 from ...theory.formulas.records.elementary import over_expm1_near_zero
 from ...theory.formulas.special import abramowitz, expm1, hyperu, log1p, log_ratio
@@ -23,12 +23,15 @@ from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, Function,
 from ..arithmetic.program import Program, UnsupportedError
 
 _MOST_ORDER = 6
+_FARTHEST, _MOST_EXTRA_BITS = 1e300, 20_000
 _NOT_SMOOTH = (sy.Abs, sy.sign, sy.Heaviside, sy.Min, sy.Max, AppliedUndef)
 _LOGS = {end: sy.Symbol(f"log {end}", real=True) for end in ENDS}
 _log_sum = sy.Function("log_sum")  # log(exp(y1) + exp(y2) + ...)
 _log_ratio_of_exp = sy.Function("log_ratio_of_exp")
 _hyperu_of_exp = sy.Function("hyperu_of_exp")
 _abramowitz_of_exp = sy.Function("abramowitz_of_exp")
+_scaled_of_exp = sy.Function("scaled_abramowitz_of_exp")
+_scaled = sy.Function("scaled_abramowitz")  # J_m(z) exp(3 (z/2)^(2/3))
 _step = sy.Function("step")  # The sign, where a jump is allowed.
 _log_ratio_slope = sy.Function("log_ratio_slope")  # Of log(log_ratio(exp(y))).
 _centre, _narrower = sy.Function("centre"), sy.Function("narrower")
@@ -81,6 +84,14 @@ class InLogit:
 def with_jumps_allowed(expr: sy.Expr) -> sy.Expr:
     """For an integrand, which need only be bounded on a real ball. H jumps where h has a kink."""
     return expr.replace(sy.sign, _step).replace(sy.Heaviside, lambda z, _: (1 + _step(z)) / 2)
+
+
+def fall_and_rest(factor: sy.Expr) -> tuple[sy.Expr, sy.Expr]:
+    """g and f, if the factor is exp(g) f for a g that holds its steep fall; otherwise g is 0."""
+    if isinstance(factor, abramowitz) and _logarithm(z := factor.args[1]) is not None:
+        return -3 * (z / 2) ** sy.Rational(2, 3), _scaled(*factor.args)
+    base, exponent = factor.as_base_exp()
+    return (exponent, sy.S.One) if base is sy.E else (sy.S.Zero, factor)
 
 
 def _without_false_pole(product: sy.Expr) -> sy.Expr:
@@ -149,6 +160,7 @@ _OF_LOG = {
     log_ratio: _log_ratio_of_exp,
     hyperu: _hyperu_of_exp,
     abramowitz: _abramowitz_of_exp,
+    _scaled: _scaled_of_exp,
 }
 
 
@@ -260,6 +272,35 @@ def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
     return _below_real_part(hyperu, a, b, y)
 
 
+def _log_rho(y: Any) -> Any:
+    """Of rho = (z/2)^(1/3), near which J's integrand peaks."""
+    return (y - arb(2).log()) / 3
+
+
+def _real_scaled(m: arb, y: arb) -> arb:
+    """It is rho^(m+1) times the integral of s^m exp(-rho^2 (s^2 + 2/s - 3)), which falls in rho."""
+
+    def falling(point: arb) -> arb:
+        with ctx.workprec(ctx.prec + min(max(int(float(point.upper())), 0), _MOST_EXTRA_BITS)):
+            log = _log_rho(point)
+            return _of_exp(abramowitz, m, point) * (3 * (2 * log).exp() - (m + 1) * log).exp()
+
+    if not abs(y) < _FARTHEST:
+        return NAN
+    return falling(y.lower()).union(falling(y.upper())) * ((m + 1) * _log_rho(y)).exp()
+
+
+def _complex_scaled(m: acb, y: acb) -> acb:
+    """Turn the path by arg(z)/3. With c = cos(2 arg(z)/3), |S(z)| <= S(|z| c^(3/2))/c^((m+1)/2)."""
+    if y.real < 2 and (near := _complex_abramowitz(m, y)).is_finite():
+        return near * (3 * (2 * _log_rho(y)).exp()).exp()
+    if not (abs(y.imag) < 2 and m.imag.is_zero()):
+        return COMPLEX_NAN
+    log_c = (2 * y.imag / 3).cos().log()
+    size = _real_scaled(m.real, y.real + 3 * log_c / 2) * (-(m.real + 1) * log_c / 2).exp()
+    return acb(size * PLUS_MINUS, size * PLUS_MINUS)
+
+
 _CENTRED_FORMS: dict[Any, Function] = {_centre: lambda x: x.mid(), _narrower: _choose}
 _ON_REAL_BALLS: dict[Any, Function] = {
     _step: arb.sgn,
@@ -267,6 +308,7 @@ _ON_REAL_BALLS: dict[Any, Function] = {
     _log_ratio_of_exp: monotone(_over_expm1),
     _log_ratio_slope: monotone(_over_expm1_slope),
     _hyperu_of_exp: lambda a, b, y: _of_exp(hyperu, a, b, y, is_monotone=a > 0),
+    _scaled_of_exp: _real_scaled,
     _abramowitz_of_exp: partial(_of_exp, abramowitz),
 }
 _ON_COMPLEX_BALLS: dict[Any, Function] = {
@@ -275,6 +317,7 @@ _ON_COMPLEX_BALLS: dict[Any, Function] = {
     _log_ratio_of_exp: _over_expm1,
     _log_ratio_slope: _over_expm1_slope,
     _hyperu_of_exp: _complex_hyperu,
+    _scaled_of_exp: _complex_scaled,
     _abramowitz_of_exp: _complex_abramowitz,
 }
 _ARITHMETICS = {

@@ -29,6 +29,7 @@ Pairwise = Callable[[Array, Array], Array]
 
 _TOLERANCE = 1e-10
 _LOG_NOTHING = -800.0
+_UNDERFLOWS, _VANISHES = -37.0, -42.0
 _LOG_LEAST = -708.0
 _LEAST_Q = 1e-300  # The normal tails that add up to q must not underflow.
 _MOST_PASSES = 12
@@ -131,6 +132,16 @@ class _Spread(NamedTuple):
         return np.clip(z, -1e9, 1e9)
 
 
+def _log_normal_tail(z: Array) -> Array:
+    """log Phi(z), with a floor. `log_ndtr` is slow, and needed only where Phi underflows."""
+    log = np.log(ndtr(z))
+    low = z < _UNDERFLOWS
+    log[low] = _LOG_NOTHING
+    low &= z > _VANISHES
+    log[low] = np.logaddexp(log_ndtr(z[low]), _LOG_NOTHING)
+    return np.asarray(log)
+
+
 def _integrated_tail(
     integrand: Integrand,
     x: Array,
@@ -145,7 +156,7 @@ def _integrated_tail(
         """Two rows: the marginal, and its part above theta."""
         exact, rest, error, _ = marginal(sample)
         z = _Spread.at(sample.u, window).standardised(x[:, None], theta[:, None])
-        log_tail = np.logaddexp(log_ndtr(z), _LOG_NOTHING)
+        log_tail = _log_normal_tail(z)
         both = np.concatenate(np.broadcast_arrays(rest, rest + log_tail), axis=1)
         return KernelValues(exact, both, error - 8 * EPS * log_tail)
 
@@ -172,11 +183,11 @@ def _upper_quantile(
     """Solve on a fixed rule, then let the rule adapt to the solution, until the two agree."""
     integrand, window = scales.integrand, scales.window(log_tau)
     theta, edges = np.zeros(len(x)), scaled_edges(integrand, x, window)
-    at_zero, panels = _integrated_tail(integrand, x, theta, window, edges, tolerance)
-    sign = np.where(abs(at_zero - tail) < 4 * EPS * tail, 0.0, np.sign(at_zero - tail))
+    kernel = scaled_kernel(MASS, x, window)
+    _, panels = integrate(integrand, kernel, edges, tolerance / 20)
     for _ in range(_MOST_PASSES):
-        u, density = densities(integrand, scaled_kernel(MASS, x, window), panels)
-        theta = _quantile_on(_Spread.at(u.ravel(), window), density, x, tail, sign, theta)
+        u, density = densities(integrand, kernel, panels)
+        theta = _quantile_on(_Spread.at(u.ravel(), window), density, x, tail, theta, tolerance)
         edges = panels.edges
         _, panels = _integrated_tail(integrand, x, theta, window, edges, tolerance)
         if len(panels.edges) == len(edges):
@@ -185,12 +196,14 @@ def _upper_quantile(
 
 
 def _quantile_on(
-    nodes: _Spread, density: Array, x: Array, tail: Array, sign: Array, guess: Array
+    nodes: _Spread, density: Array, x: Array, tail: Array, guess: Array, tolerance: float
 ) -> Array:
     """Newton's method in log|theta|, since a quantile may be as small as tau."""
     mass = (density * WEIGHTS[:, None, None]).transpose(1, 0, 2).reshape(len(x), -1)
-    matters = (mass > 1e-20 * tail[:, None]).any(axis=0)
+    matters = (mass > tolerance**2 * tail[:, None]).any(axis=0)
     mass, spread = mass[:, matters], _Spread(*(part[:, matters] for part in nodes))
+    at_zero = (mass * ndtr(x[:, None] * spread.root)).sum(axis=1)
+    sign = np.where(abs(at_zero - tail) < 4 * EPS * tail, 0.0, np.sign(at_zero - tail))
 
     def excess(log_size: Array, rows: Any) -> tuple[Array, Array]:
         size, own = np.exp(log_size), _Spread(*(p[rows] if len(p) > 1 else p for p in spread))
@@ -202,5 +215,7 @@ def _quantile_on(
     weight = (mass * spread.root**2).sum(axis=1)
     normal = weight * x - np.sqrt(weight) * ndtri(tail)
     start = np.log(abs(np.where(guess == 0, normal, guess)))
-    log_size = solve(excess, np.full(len(x), _LOG_LEAST - 1), np.log(abs(x) + 40), start, 1e-12)
+    log_size = solve(
+        excess, np.full(len(x), _LOG_LEAST - 1), np.log(abs(x) + 40), start, tolerance / 100
+    )
     return np.where(log_size > _LOG_LEAST, sign * np.exp(log_size), 0.0)

@@ -14,7 +14,7 @@ from ....theory.priors.split import ENDS, derivative, monomial_part
 from ...arithmetic.balls import INFINITY, PLUS_MINUS, enclose
 from ...enclosures import gauss
 from ...enclosures.expansion import NoExpansionError
-from ...enclosures.logit import InLogit, Place, place, with_jumps_allowed
+from ...enclosures.logit import InLogit, Place, fall_and_rest, place, with_jumps_allowed
 from ...enclosures.tails import Tail
 
 
@@ -34,12 +34,10 @@ class Integrand:
         s, b, others = monomial_part(f)
         g, rest = sy.S.Zero, []
         for factor in sy.Mul.make_args(others):
-            base, exponent = factor.as_base_exp()
-            is_algebraic = not exponent.has(sy.Function, sy.Min, sy.Max)
-            if base is sy.E and exponent.has(*ENDS) and is_algebraic:
-                g += exponent
-            else:
-                rest.append(factor)
+            fall, slow = fall_and_rest(factor)
+            is_algebraic = fall.has(*ENDS) and not fall.has(sy.Function, sy.Min, sy.Max)
+            g += fall if is_algebraic else 0
+            rest.append(slow if is_algebraic else factor)
         self.expr, self.powers = f, powers
         self.s, self.b = enclose(s), enclose(b)
         self.rest = InLogit(with_jumps_allowed(sy.Mul(*rest)))

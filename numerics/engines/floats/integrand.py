@@ -30,6 +30,7 @@ from .chebyshev import DEGREE, nodes_on
 LOG_KAPPA, LOG_KAPPA_BAR = INPUTS[2:]
 _PRECISIONS = (96, 192, 512, 2048, 8192)
 _LARGEST = 1e300
+_KEPT_MESHES = 16
 _NUDGE = 2.0**-100  # Off a removable singularity, such as one at kappa = 1/2.
 _BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()}).with_functions(
     {Mixture: for_doubles}
@@ -113,6 +114,9 @@ class Integrand:
         self._in_doubles = Program(self._outputs, INPUTS, DOUBLES)
         self._in_balls = cache(lambda bits: Program(self._outputs, INPUTS, _BALLS))
         self._kept_sharp_rows = cache(self._sharp_rows)
+        self._kept_rough_rows = lru_cache(_KEPT_MESHES)(
+            lambda *ends: self._rough_rows(nodes_on(*map(np.frombuffer, ends)))
+        )
 
     @cached_property
     def scales(self) -> Array:
@@ -128,7 +132,7 @@ class Integrand:
 
     def sample(self, lo: Array, hi: Array, sharp: Mask) -> tuple[Sample, Mask]:
         """Also says which panels are sharp: those asked for, and those that doubles fail on."""
-        rows = self._rough_rows(nodes_on(lo, hi))
+        rows = self._kept_rough_rows(lo.tobytes(), hi.tobytes()).copy()
         sharp = sharp | ~self._is_sound(rows).all(axis=0)
         for panel in np.flatnonzero(sharp):
             rows[..., panel] = self._kept_sharp_rows(float(lo[panel]), float(hi[panel]))
