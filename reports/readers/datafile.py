@@ -69,7 +69,16 @@ class DataFile:
 
     def number_texts(self, name: str) -> pl.Series:
         """A column with plain minus signs, decimal points and no thousands separators."""
-        texts = self.cells[name].str.strip_chars().str.replace_all("\N{MINUS SIGN}", "-")
+        texts, mark = self.cells[name], self.dialect.decimal
+        is_plain = mark != "comma" and not texts.str.contains(r"[^-+.0-9eE]").any()
+        texts = texts if is_plain else self._ungrouped(texts)
+        commas = texts.str.contains(",", literal=True)
+        commas = texts.str.contains(DECIMAL_COMMA.pattern) if commas.any() else commas
+        self._require_one_mark(name, texts, commas)
+        return texts.str.replace(",", ".").zip_with(commas, texts) if commas.any() else texts
+
+    def _ungrouped(self, cells: pl.Series) -> pl.Series:
+        texts = cells.str.strip_chars().str.replace_all("\N{MINUS SIGN}", "-")
         mark = self.dialect.decimal
         # Unless the decimal mark is given, only a fraction shows that a separator is for thousands.
         for separator, other, is_known in (
@@ -80,9 +89,7 @@ class DataFile:
             grouped = texts.str.contains(_THOUSANDS.format(separator, other, "?" * is_known))
             if grouped.any():
                 texts = texts.str.replace_all(separator, "").zip_with(grouped, texts)
-        commas = texts.str.contains(DECIMAL_COMMA.pattern)
-        self._require_one_mark(name, texts, commas)
-        return texts.str.replace(",", ".", literal=True).zip_with(commas, texts)
+        return texts
 
     def _require_one_mark(self, name: str, texts: pl.Series, commas: pl.Series) -> None:
         mark, points = self.dialect.decimal, texts.str.contains(".", literal=True)

@@ -5,22 +5,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from .dialect import Dialect, LineError
 from .layout import LONGEST_PREAMBLE, SAMPLE_ROWS, NumberedRow, is_comment, is_number_like
 
 _SEPARATORS = "\t;,| "
-_LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
+_STRETCH = 1 << 15
 _PREAMBLE = re.compile(r"(?:#.*\n)*+")
 DECIMAL_COMMA = re.compile(r"^[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?$")
 
 
 def rows_of(text: str, separator: str) -> Iterator[NumberedRow]:
     """Each row with the line on which it ends. A blank line is a row with no cells."""
-    lines = (match.group() for match in _LINE.finditer(text))
+    lines: Iterator[str] = chain.from_iterable(map(_LINE.findall, _stretches(text)))
     if separator == " ":
-        lines = (line.strip() for line in lines)
+        lines = map(str.strip, lines)
     # A space after a separator belongs to the label, unless the table is typed with such spaces.
     is_spaced = separator == " " or 2 * text.count(separator + " ", 0, 10_000) > text.count(
         separator, 0, 10_000
@@ -32,6 +33,15 @@ def rows_of(text: str, separator: str) -> Iterator[NumberedRow]:
             yield (line := reader.line_num), cells
     except csv.Error as error:
         raise LineError(line + 1, f"not readable as a table ({error})") from None
+
+
+def _stretches(text: str) -> Iterator[str]:
+    """Whole lines, a good many at a time."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _STRETCH) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def separator_of(text: str, dialect: Dialect) -> str:

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, pairwise, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise, takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from .dialect import Dialect, LineError
 
 SAMPLE_ROWS, LONGEST_PREAMBLE = 200, 20_000
+_BLOCK_ROWS = 250  # So few that they are freed before the garbage collector looks at them.
 _NUMBER_LIKE = re.compile(
     r"(?i)[-+\N{MINUS SIGN}]?(?:[.,]?\d[\d.,]*(?:e[-+]?\d+)?|inf(?:inity)?|nan?|#?n/a|null)"
 )
@@ -20,10 +22,10 @@ NumberedRow = tuple[int, list[str]]
 
 
 class Table(NamedTuple):
-    """`names` may be empty or repeat. Each row has a cell for each."""
+    """`names` may be empty or repeat. The rows come in blocks, and have a cell for each name."""
 
     names: list[str]
-    rows: Iterator[NumberedRow]
+    blocks: Iterator[list[NumberedRow]]
 
 
 def is_number_like(cell: str) -> bool:
@@ -47,11 +49,26 @@ def table_in(rows: Iterator[NumberedRow], dialect: Dialect, is_spaced: bool = Fa
     if not sample:
         return Table([], iter(()))
     names, last_line = _heading(sample, dialect)
-    below: Iterator[NumberedRow] = (row for row in chain(start, rows) if row[0] > last_line)
+    below = chain((row for row in start if row[0] > last_line), rows)
     has_marked_labels = all(is_comment(cells) for line, cells in sample if line > last_line)
-    if not (dialect.all_rows or has_marked_labels) or dialect.skip_comments:
-        below = _without_comments(below, dialect)
-    return Table(names, _filled(below, len(names), is_spaced))
+    seeks_comments = not (dialect.all_rows or has_marked_labels) or dialect.skip_comments
+
+    def blocks(width: int) -> Iterator[list[NumberedRow]]:
+        gaps: list[NumberedRow] = []
+        while block := list(islice(below, _BLOCK_ROWS)):
+            if gaps or not _is_plain(block, width):
+                kept = _without_comments(block, dialect) if seeks_comments else block
+                block = list(_filled(kept, width, is_spaced, gaps))
+            yield from [block] if block else ()
+
+    return Table(names, blocks(len(names)))
+
+
+def _is_plain(block: list[NumberedRow], width: int) -> bool:
+    """Whether no row can be blank, short, long or a comment."""
+    rows = [*map(itemgetter(1), block)]
+    firsts = [*map(itemgetter(0), rows)] if {*map(len, rows)} == {width} else [""]
+    return all(map(str.strip, firsts)) and "#" not in "".join(firsts)
 
 
 def _heading(rows: list[NumberedRow], dialect: Dialect) -> tuple[list[str], int]:
@@ -114,7 +131,7 @@ def _stands_out(top: str, rest: list[str]) -> bool:
     )
 
 
-def _without_comments(rows: Iterator[NumberedRow], dialect: Dialect) -> Iterator[NumberedRow]:
+def _without_comments(rows: Iterable[NumberedRow], dialect: Dialect) -> Iterator[NumberedRow]:
     for line, cells in rows:
         if not is_comment(cells):
             yield line, cells
@@ -123,9 +140,13 @@ def _without_comments(rows: Iterator[NumberedRow], dialect: Dialect) -> Iterator
             raise LineError(line, f"a row that starts with {cells[0][:40]!r} {problem}")
 
 
-def _filled(rows: Iterator[NumberedRow], width: int, is_spaced: bool) -> Iterator[NumberedRow]:
-    """A blank row is spacing; but inside a single column it may be a missing observation."""
-    gaps: list[NumberedRow] = []
+def _filled(
+    rows: Iterable[NumberedRow], width: int, is_spaced: bool, gaps: list[NumberedRow]
+) -> Iterator[NumberedRow]:
+    """A blank row is spacing; but inside a single column it may be a missing observation.
+
+    Those wait in `gaps` until a later row shows that they are inside.
+    """
     for line, cells in rows:
         if not "".join(cells).strip():
             gaps += [(line, [""])] if width == 1 else []
@@ -134,7 +155,6 @@ def _filled(rows: Iterator[NumberedRow], width: int, is_spaced: bool) -> Iterato
             if is_spaced or any(cell.strip() for cell in cells[width:]):
                 raise LineError(line, f"{len(cells)} cells, for {width} columns")
             cells = [*cells, *[""] * width][:width]
-        if gaps:
-            yield from gaps
-            gaps = []
+        yield from gaps
+        gaps.clear()
         yield line, cells

@@ -8,12 +8,15 @@ import sys
 import warnings
 import zipfile
 import zlib
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from ...theory import limits
@@ -24,7 +27,6 @@ from .dialect import Dialect, LineError
 from .layout import NumberedRow, Table, table_in
 
 STANDARD_INPUT = Path("-")
-_CHUNK = 50_000
 _MOST_COLUMNS = 10_000
 _MOST_CELLS = 5 * limits.DATA_ROWS
 
@@ -92,15 +94,15 @@ def _of_text(text: str, name: str, dialect: Dialect) -> Columns:
 
 
 def _of_table(table: Table, name: str) -> Columns:
-    cells = [pl.Series(dtype=pl.String) for _ in table.names[: _MOST_COLUMNS + 1]]
-    lines = pl.Series(dtype=pl.Int64)
-    while chunk := list(islice(table.rows, max(1, 8 * _CHUNK // max(len(cells), 8)))):
-        _require_within_limits(name, len(lines) + len(chunk), len(cells))
-        numbers, texts = zip(*chunk, strict=True)
-        for column, more in zip(cells, zip(*texts, strict=True), strict=True):
-            column.append(pl.Series(more, dtype=pl.String))
-        lines.append(pl.Series(numbers))
-    return Columns(table.names, cells, lines)
+    width = len(table.names)
+    cells, lines = pl.Series(dtype=pl.String), array("q")
+    for block in table.blocks:
+        _require_within_limits(name, len(lines) + len(block), width)
+        lines.extend(map(itemgetter(0), block))
+        cells.append(pl.Series([*chain.from_iterable(map(itemgetter(1), block))], dtype=pl.String))
+    cells = cells.rechunk()
+    columns = [cells.gather_every(width, offset) for offset in range(width)]
+    return Columns(table.names, columns, pl.Series(np.frombuffer(lines, np.int64)))
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

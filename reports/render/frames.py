@@ -35,7 +35,7 @@ def emit_frame(frame: pl.DataFrame, format: Format | None, out: Path | None = No
 def _write(frame: pl.DataFrame, format: Format, file: IO[str]) -> None:
     if format in SEPARATORS:
         safe = _with_inert_text(frame)
-        for number, chunk in enumerate(safe.iter_slices(_CHUNK)):
+        for number, chunk in enumerate(safe.iter_slices(_CHUNK // 10)):
             file.write(chunk.write_csv(include_header=number == 0, separator=SEPARATORS[format]))
     elif format is Format.json:
         for number, chunk in enumerate(frame.iter_slices(_CHUNK)):
