@@ -28,11 +28,11 @@ _PAPER_FIGURES = {
 
 
 class Captioned(NamedTuple):
-    """`claim` is the id of the finding beside which the figure stands, if any."""
+    """`claim` is the id of the finding, or the name of the paper, that the figure goes with."""
 
     figure: Figure
     caption: str
-    claim: str | None = None
+    claim: str
 
 
 def report_figures(findings: Sequence[Finding]) -> list[Captioned]:
@@ -43,7 +43,8 @@ def report_figures(findings: Sequence[Finding]) -> list[Captioned]:
     figures = list(islice(_traces(drawn[: 3 * _MOST_TRACES]), _MOST_TRACES))
     papers = [] if is_short else dict.fromkeys(f.id.partition("/")[0] for f in findings)
     for paper in papers:
-        figures += [Captioned(plot(*what), text) for what, text in _PAPER_FIGURES.get(paper, ())]
+        own = _PAPER_FIGURES.get(paper, ())
+        figures += [Captioned(plot(*what), text, paper) for what, text in own]
     return figures
 
 

@@ -5,13 +5,21 @@ from collections.abc import Sequence
 
 from ...numerics.claims.finding import VERDICTS, Finding
 from .records import Format, printable, render, with_labels
+from .review import Review, is_notable
 
 _LONGEST_LIST = 12
 _MOST_NAMES = 8
 
 
 def render_findings(findings: Sequence[Finding], format: Format) -> str:
-    """A short run shows every claim; in a long one, those that simply hold are only counted."""
+    """A short run shows every claim; in a long one, those that simply hold are only counted.
+
+    In LaTeX they make a note of errata.
+    """
+    if format is Format.latex:
+        from .report import latex_note
+
+        return latex_note([Review.of_claims(findings)])
     if format is not Format.text:
         return render(
             [with_labels(f.record(), ("id", "title", "remark")) for f in findings], format
@@ -26,14 +34,6 @@ def render_findings(findings: Sequence[Finding], format: Format) -> str:
         hidden = f" The {rest} not shown need no attention." if rest and shown else ""
         blocks.append(f"{len(findings)} claims: {tally}.{hidden}")
     return "\n\n".join(blocks) + "\n"
-
-
-def is_notable(finding: Finding) -> bool:
-    claim = finding.claim
-    noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
-    is_new = claim.provenance == "beyond the paper"
-    has_failed = finding.verdict in ("refuted", "undecided") or finding.lacks_required_proof
-    return has_failed or bool(noted) or is_new
 
 
 def _block(finding: Finding) -> str:

@@ -10,7 +10,7 @@ from ...theory.formulas.conditions import AllOf, Cases, Condition, Relation
 from ...theory.formulas.printing import formula_text
 from .records import latex_text
 
-_SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
+SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "~": r"\sim"}
 
 
 def number_latex(text: str) -> str:
@@ -51,7 +51,7 @@ class MathPrinter(LatexPrinter):  # type: ignore[misc]
         return f"({text})" if text.count("$") > 2 else text
 
     def _rest(self, relation: Relation) -> str:
-        return f"{_SIGNS[relation.op]} {self.formula(relation.right)}"
+        return f"{SIGNS[relation.op]} {self.formula(relation.right)}"
 
     def _print_Symbol(self, expr: sy.Symbol, style: str = "plain") -> str:
         stem = re.sub(r"_?[0-9]+$", "", expr.name)

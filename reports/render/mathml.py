@@ -1,100 +1,111 @@
-"""Statements as MathML, which browsers typeset with no script or font to fetch."""
+"""The LaTeX that `typeset.py` writes, as MathML, which a browser sets with nothing to fetch."""
 
-from typing import Any
+import re
+from html import escape
 
-import sympy as sy
-from sympy.printing.mathml import MathMLPresentationPrinter
-from sympy.printing.precedence import PRECEDENCE
-from sympy.printing.pretty.pretty_symbology import greek_unicode
+from .records import GREEK
 
-_FUNCTION_NAMES = {
-    "gamma": "&#x393;", "Gamma": "&#x393;", "Delta": "&#x394;", "phi": "&#x3C6;", "Phi": "&#x3A6;",
-    "Delta1": "&#x394;&#x2081;", "Delta2": "&#x394;&#x2082;", "H1": "H&#x2081;", "H2": "H&#x2082;",
-}  # fmt: skip
+_TOKEN = re.compile(
+    r"\\(?:text|mathrm|begin|end)\{[^{}]*\}|\\[A-Za-z]+|\\.|\{-\}|[0-9]+\.?[0-9]*|\.[0-9]+|\S"
+)
 _SIGNS = {
-    "<mo>-</mo>": "<mo>&#x2212;</mo>",
-    "<mn>-": "<mn>&#x2212;",
-    "<mo>&dd;</mo>": '<mspace width="0.2em"></mspace><mi mathvariant="normal">d</mi>',
-    "<mo>&InvisibleTimes;</mo>": '<mo lspace="0.08em" rspace="0.08em">&InvisibleTimes;</mo>',
-    "&ExponentialE;": "e",
+    "-": "\N{MINUS SIGN}", "*": "\N{ASTERISK OPERATOR}", r"\le": "≤", r"\ge": "≥", r"\ne": "≠",
+    r"\sim": "\N{TILDE OPERATOR}", r"\cdot": "\N{DOT OPERATOR}", r"\mid": "\N{DIVIDES}",
+    r"\to": "→", r"\uparrow": "↑", r"\downarrow": "↓", r"\Rightarrow": "⇒", r"\Leftrightarrow": "⇔",
+    r"\times": "\N{MULTIPLICATION SIGN}", r"\int": "∫", r"\sum": "∑",
+    **{sign: sign for sign in "+=<>,;"},
+}  # fmt: skip
+_FENCES = {
+    r"\|": "‖", r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉",
+    **{sign: sign for sign in "()[]|/"},
+}  # fmt: skip
+_SYMBOLS = {r"\infty": "∞", r"\partial": "∂", r"\prime": "\N{PRIME}"}
+_SYMBOLS |= {f"\\{name}": letter for name, letter in GREEK.items()}
+_WITH_LIMITS = (r"\sum", r"\lim", r"\sup", r"\inf")
+_WORDS = (*_WITH_LIMITS, r"\log", r"\max", r"\min")
+_SCRIPTS = {"_": ("msub", "munder"), "^": ("msup", "mover"), "_^": ("msubsup", "munderover")}
+_THIN = '<mspace width="0.17em"></mspace>'
+# What a command makes of its arguments.
+_COMMANDS = {
+    r"\frac": "<mfrac>{}{}</mfrac>",
+    r"\binom": '<mrow><mo>(</mo><mfrac linethickness="0">{}{}</mfrac><mo>)</mo></mrow>',
+    r"\sqrt": "<msqrt>{}</msqrt>",
+    r"\changed": '<mrow class="changed">{}</mrow>',
+    r"\,": _THIN,
+    "{-}": '<mo form="prefix">\N{MINUS SIGN}</mo>',
+    **dict.fromkeys((r"\mathrel", r"\mathbin", r"\mathcal"), "{}"),
 }
 
 
-class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
-    """SymPy writes text unescaped. The grammar admits only letters, digits and _ in a name."""
-
-    def _element(self, tag: str, *children: Any) -> Any:
-        element = self.dom.createElement(tag)
-        for child in children:
-            element.appendChild(self.dom.createTextNode(child) if isinstance(child, str) else child)
-        return element
-
-    def _bracketed(self, expr: sy.Basic) -> Any:
-        opening, closing = self._element("mo", "("), self._element("mo", ")")
-        return self._element("mrow", opening, self._print(expr), closing)
-
-    def _print_And(self, expr: sy.And | sy.Or) -> Any:
-        word, children = "and" if isinstance(expr, sy.And) else "or", []
-        for part in expr.args:
-            is_compound = isinstance(part, sy.And | sy.Or | sy.Implies | sy.Equivalent)
-            printed = self._bracketed(part) if is_compound else self._print(part)
-            children += [self._element("mtext", f"&#xA0;{word}&#xA0;"), printed]
-        return self._element("mrow", *children[1:])
-
-    _print_Or = _print_And
-
-    def mathml_tag(self, e: sy.Basic) -> str:
-        tag = str(super().mathml_tag(e))
-        name = type(e).__name__
-        if isinstance(e, sy.core.function.AppliedUndef):
-            return _FUNCTION_NAMES.get(name, name)
-        return {"<": "&lt;", ">": "&gt;", "~": "&#x223C;"}.get(getattr(e, "rel_op", tag), tag)
-
-    def emptyPrinter(self, expr: object) -> Any:
-        return self._element("mtext", str(expr).replace("&", "&amp;").replace("<", "&lt;"))
-
-    def _print_Symbol(self, symbol: sy.Symbol, style: str = "plain") -> Any:
-        """finite_marginal is two words; c_1 and kappa_star have subscripts."""
-        head, _, tail = symbol.name.partition("_")
-        if tail and len(head) > 1 and head not in greek_unicode:
-            return self._element("mi", symbol.name)
-        return super()._print_Symbol(symbol, style)
-
-    def _print_Function(self, call: sy.Function) -> Any:
-        """The range goes under sup and inf."""
-        if type(call).__name__ not in ("sup", "inf") or len(call.args) != 4:
-            return super()._print_Function(call)
-        f, x, lo, hi = call.args
-        ends = (self._print(lo), self._element("mo", "&lt;"), self._print(x))
-        below = self._element("mrow", *ends, self._element("mo", "&lt;"), self._print(hi))
-        head = self._element("munder", self._element("mi", type(call).__name__), below)
-        return self._element("mrow", head, self.parenthesize(f, PRECEDENCE["Mul"], True))
-
-    def _print_InertConstant(self, expr: sy.Basic) -> Any:
-        return self._bracketed(expr.args[0])
-
-    def _print_Limit(self, expr: sy.Limit) -> Any:
-        """SymPy leaves the brackets off a sum."""
-        row = super()._print_Limit(expr)
-        row.replaceChild(self.parenthesize(expr.args[0], PRECEDENCE["Mul"], True), row.lastChild)
-        return row
-
-    def _print_Piecewise(self, expr: sy.Piecewise) -> Any:
-        rows = []
-        for value, condition in expr.args:
-            is_last = condition is sy.true
-            case = self._element("mtext", "otherwise") if is_last else self._print(condition)
-            cells = (self._element("mtd", cell) for cell in (self._print(value), case))
-            rows.append(self._element("mtr", *cells))
-        return self._element("mrow", self._element("mo", "{"), self._element("mtable", *rows))
-
-
-def mathml(expr: sy.Basic) -> str:
+def mathml(latex: str) -> str:
     """
-    >>> mathml(sy.Symbol("x") < 1)
-    '<math displaystyle="true"><mrow><mi>x</mi><mo>&lt;</mo><mn>1</mn></mrow></math>'
+    >>> mathml("x^{2} < 1").removeprefix('<math displaystyle="true">')
+    '<mrow><msup><mi>x</mi><mrow><mn>2</mn></mrow></msup><mo>&lt;</mo><mn>1</mn></mrow></math>'
     """
-    markup = _Printer({"order": "none"}).doprint(expr)
-    for sympys, usual in _SIGNS.items():
-        markup = markup.replace(sympys, usual)
-    return f'<math displaystyle="true">{markup}</math>'
+    return f'<math displaystyle="true">{_Reader(latex).row("")}</math>'
+
+
+class _Reader:
+    def __init__(self, latex: str) -> None:
+        self.pending = ["", *reversed(_TOKEN.findall(latex))]
+        self.last = ""
+
+    def take(self) -> str:
+        self.last = self.pending.pop()
+        return self.last
+
+    def row(self, *ends: str) -> str:
+        """Up to one of `ends`, which is taken too."""
+        parts = []
+        while self.pending[-1] not in ends:
+            parts.append(self.scripted())
+        self.take()
+        return f"<mrow>{''.join(parts)}</mrow>"
+
+    def scripted(self) -> str:
+        token, base, scripts = self.pending[-1], self.atom(), {}
+        while self.pending[-1] in _SCRIPTS:
+            place = self.take()
+            scripts[place] = self.atom()
+        if scripts:
+            places = "".join(sorted(scripts, reverse=True))
+            tag = _SCRIPTS[places][token in _WITH_LIMITS]
+            base = f"<{tag}>{base}{''.join(map(scripts.__getitem__, places))}</{tag}>"
+        return base + _THIN * (token in _WORDS and self.pending[-1] not in ("(", r"\left"))
+
+    def atom(self) -> str:
+        token = self.take()
+        command, _, words = token.removesuffix("}").partition("{")
+        if token == "{":
+            return self.row("}")
+        if token == r"\left":
+            opening, inside = _FENCES[self.take()], self.row(r"\right")
+            return f"<mrow><mo>{opening}</mo>{inside}<mo>{_FENCES[self.take()]}</mo></mrow>"
+        if command == r"\begin":
+            return self.cases()
+        if command in (r"\text", r"\mathrm"):
+            text = escape(words.replace(r"\_", "_").replace(" ", "\N{NO-BREAK SPACE}"))
+            return f"<mtext>{text}</mtext>"
+        if template := _COMMANDS.get(token):
+            return template.format(*(self.atom() for _ in range(template.count("{}"))))
+        return _symbol(token)
+
+    def cases(self) -> str:
+        rows = ""
+        while self.last != r"\end{cases}":
+            value, test = self.row("&"), self.row("\\\\", r"\end{cases}")
+            rows += f"<mtr><mtd>{value}</mtd><mtd>{test}</mtd></mtr>"
+        return f"<mrow><mo>{{</mo><mtable>{rows}</mtable></mrow>"
+
+
+def _symbol(token: str) -> str:
+    if token in _SIGNS:
+        return f"<mo>{escape(_SIGNS[token])}</mo>"
+    if token in _FENCES:
+        return f'<mo stretchy="false" lspace="0" rspace="0">{_FENCES[token]}</mo>'
+    if token in _WORDS:
+        return f"<mi>{token[1:]}</mi>"
+    if token.startswith("\\"):
+        upright = ' mathvariant="normal"' * token[1].isupper()
+        return f"<mi{upright}>{_SYMBOLS[token]}</mi>"
+    return f"<mi>{token}</mi>" if token.isalpha() else f"<mn>{escape(token)}</mn>"

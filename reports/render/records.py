@@ -38,11 +38,13 @@ _SMALL_GREEK = (
     "upsilon phi chi psi omega"
 )
 _CAPITAL_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-_SIGNS |= {
-    f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}": "\\" + name
+# The letters that LaTeX names.
+GREEK = {
+    name: unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
     for case, names in (("SMALL", _SMALL_GREEK), ("CAPITAL", _CAPITAL_GREEK))
     for name in names.split()
 }
+_LATEX_SPECIALS |= {letter: f"$\\{name}$" for name, letter in GREEK.items()}
 _LATEX_SPECIALS |= {unicodedata.lookup(name): f"${sign}$" for name, sign in _SIGNS.items()}
 
 

@@ -1,89 +1,54 @@
-"""Findings as a report to hand on: one HTML page that works offline, with Markdown and JSON."""
+"""Reviews to hand on: a page that works offline, a note in LaTeX, Markdown and JSON."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import jinja2
-from markupsafe import Markup
-
-from ... import __version__
-from ...numerics.claims.finding import VERDICTS, Finding
-from ...theory.claims.claim import RECONSTRUCTED
+from ...numerics.claims.finding import Finding
 from ...theory.papers.catalogue import Paper
-from ..figures.findings import report_figures
-from ..figures.style import data_uri
 from ..output_files import report_paths, write_text
-from .findings import is_notable
-from .mathml import mathml
-from .records import Format, markdown_text, printable, render
+from .filling import fill
+from .records import Format, render
+from .review import Review
 
-MEANINGS = {
-    "refuted": "False as stated. The witness is a point at which you can evaluate both sides.",
-    "undecided": "Neither confirmed nor refuted. The reason says what stopped the check.",
-    "supported": "Held at every point tried. This is evidence, not a proof.",
-    "proved": "Holds wherever the hypotheses do, by exact algebra or by rigorous enclosures.",
-    "not-checkable": "A definition, or a result quoted from elsewhere.",
-}
-MARKS = {
-    "seen": "reconstructed from a secondary source",
-    "derived": "reconstructed from the paper's prose",
-    "recalled": "reconstructed from memory of the literature",
-    "own": "ours, not the paper's",
-    "beyond the paper": "beyond the paper",
-}
-
-
-def _fill(
-    template: str, findings: Sequence[Finding], title: str, notes: Sequence[str], **extra: object
-) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=template.endswith(".html"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(
-        mathml=lambda expr: Markup(mathml(expr)), image=data_uri, md=markdown_text, line=printable
-    )
-    return environment.get_template(template).render(
-        title=title,
-        notes=notes,
-        version=__version__,
-        counts=Counter(finding.verdict for finding in findings),
-        meanings=MEANINGS,
-        marks=MARKS,
-        has_reconstructions=any(f.claim.provenance in RECONSTRUCTED for f in findings),
-        notable=sorted(filter(is_notable, findings), key=lambda f: VERDICTS.index(f.verdict)),
-        others=[finding for finding in findings if not is_notable(finding)],
-        **extra,
-    )
+Command = Callable[[Finding], str]
 
 
 def findings_page(paper: Paper, findings: Sequence[Finding]) -> str:
     """The manual's summary of an audit. It holds nothing that depends on the machine's speed."""
-    return _fill("findings.md", findings, paper.name, [f"{paper.title}. {paper.notice}"])
+    return fill("findings.md", [Review.of_paper(paper, findings)])
+
+
+def latex_note(reviews: Sequence[Review]) -> str:
+    """A whole document, for an author."""
+    return fill("note.tex", reviews)
 
 
 def write_report(
-    findings: Sequence[Finding],
-    folder: Path,
-    name: str,
-    title: str,
-    command: Callable[[Finding], str],
-    notes: Sequence[str] = (),
+    findings: Sequence[Finding], folder: Path, name: str, title: str, command: Command
 ) -> list[Path]:
-    """Write NAME.json, NAME.md and NAME.html. `command` gives the line that reproduces a row."""
+    """The report on a user's claims."""
+    return write_reviews([Review.of_claims(findings, title)], folder, name, title, command)
+
+
+def write_reviews(
+    reviews: Sequence[Review], folder: Path, name: str, title: str, command: Command
+) -> list[Path]:
+    """Write NAME.html and its other formats. `command` gives the line that reproduces a claim."""
+    from ..figures.findings import report_figures
+    from ..figures.style import data_uri
+
+    findings = [finding for review in reviews for finding in review.findings]
     figures = report_figures(findings)
-    texts = {
-        ".json": render([finding.record() for finding in findings], Format.json),
-        ".md": _fill("report.md", findings, title, notes, command=command),
-        ".html": _fill("report.html", findings, title, notes, command=command, figures=figures),
+    writers: dict[str, Callable[[], str]] = {
+        ".json": lambda: render([finding.record() for finding in findings], Format.json),
+        ".md": lambda: fill("report.md", reviews, title=title, command=command),
+        ".tex": lambda: latex_note(reviews),
+        ".html": lambda: fill(
+            "report.html", reviews, title=title, command=command, figures=figures, image=data_uri
+        ),
     }
+    texts = {path: writers[path.suffix]() for path in report_paths(folder, name)}
     folder.mkdir(parents=True, exist_ok=True)
-    paths = report_paths(folder, name)
-    for path in paths:
-        write_text(path, texts[path.suffix])
-    return paths
+    for path, text in texts.items():
+        write_text(path, text)
+    return [*texts]

@@ -57,7 +57,17 @@ def test_exit_status(cli, paper, claim, status):
     paper(claim)
     result = cli("audit")
     assert result.status == status
-    assert "A new paper. Its notice." in result.out
+    assert "new-paper: A new paper\n" in result.out
+    assert "Its notice." in " ".join(result.out.split())
+
+
+def test_witnesses_are_behind_a_flag_and_latex_is_a_note(cli, paper):
+    paper('states = "x^2 > 0"\ncorrection = "x^2 >= 0"')
+    brief = cli("audit").out
+    assert "claim 1: x^2 > 0 -> x^2 >= 0" in brief
+    assert "witness: x = 0" not in brief
+    assert "witness: x = 0" in cli("audit", "--details").out
+    assert r"\section*{A new paper}" in cli("audit", "--format", "latex").out
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,10 @@ import pytest
 
 import shrinkproof as sp
 from shrinkproof.numerics.claims.audit import outcome
+from shrinkproof.reports.render.errata import errata
 from shrinkproof.reports.render.report import findings_page
+from shrinkproof.reports.render.review import Review
+from shrinkproof.reports.render.wording import headline
 from shrinkproof.theory.formulas.symbols import KAPPA
 from shrinkproof.theory.papers.catalogue import read_paper
 
@@ -62,6 +65,13 @@ def test_exactly_the_known_faults_are_refuted(found):
 
 def test_the_manuals_findings_are_current(found, stored_findings):
     assert findings_page(read_paper(PAPER), list(found.values())) == stored_findings(PAPER)
+
+
+def test_the_errata_open_with_what_touches_the_theorem(found):
+    review = Review.of_paper(read_paper(PAPER), list(found.values()))
+    assert headline(review).startswith("The main result stands once a missing hypothesis is added")
+    firsts = [next(iter(row.places)) for row in errata(review)]
+    assert (firsts[:4], len(firsts)) == (["Theorem 3.1", "(3.4)", "(4.20)", "(4.8)"], 11)
 
 
 def test_everything_is_settled(found):

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from bs4 import BeautifulSoup
 
+import shrinkproof as sp
+
 NASTY = "</title></td><script>document.title='run'</script><img src=x onerror=alert(1)> {{ 7*7 }}"
 CLAIMS = f"""
 [[claim]]
@@ -34,13 +36,37 @@ def test_the_page_puts_findings_first_and_fetches_nothing(report, cli):
     page = BeautifulSoup((report / "check.html").read_text(), "html.parser")
     assert "Held at every point tried." in page.get_text()
     assert [span.text for span in page.select(".id")] == ["false <b>", "true"]
-    assert [image["src"][:19] for image in page.select("[src], [href]")] == [
-        "data:image/svg+xml;"
-    ] * 2
+    assert [image["src"][:19] for image in page.select("[src]")] == ["data:image/svg+xml;"] * 2
+    assert {link["href"] for link in page.select("[href]")} == {"#false%20%3Cb%3E"}
+    assert page.select_one(".headline").text.startswith("Not every statement stands as printed")
+    (row,) = page.select(".errata tbody tr")
+    assert "".join(mark.text for mark in row.select(".corrected .changed")) == ">"
     assert "not a proof" in page.text
-    command = shlex.split(page.select_one("article .command").text)
+    command = shlex.split(page.select_one("details .command").text)
     (again,) = cli(*command[1:], "--format", "json").records
     assert again == json.loads((report / "check.json").read_text())[1]
+
+
+def test_latex_is_a_note_of_errata(cli):
+    note = cli("check", "integral(1/x, x, 1, oo) < oo", "--format", "latex").out
+    assert r"\documentclass" in note
+    assert "No correction was offered." in note
+    assert "The left side diverges to oo." in note
+
+
+@pytest.mark.parametrize(
+    ("statement", "witness"),
+    [
+        ("integral(1/x, x, 1, oo) < oo", "the left side diverges to oo"),
+        ("oo == limit(1/x, x, oo)", "the right side has the finite value 0"),
+        (
+            "limit(x, x, oo) < limit(x^2, x, oo)",
+            "the left side diverges to oo, and the right side diverges to oo",
+        ),
+    ],
+)
+def test_a_witness_explains_an_infinite_side(statement, witness):
+    assert str(sp.check(statement).witness) == witness
 
 
 def test_markdown_keeps_a_users_text_as_text(report):
@@ -57,14 +83,17 @@ def test_in_a_browser_the_formulas_are_mathml_and_a_users_text_is_text(report, t
     dom = subprocess.run([*command, url], capture_output=True, text=True, timeout=120).stdout
     page = BeautifulSoup(dom, "html.parser")
     assert page.select("script, [onerror], b") == []
-    assert NASTY in page.select_one("article h3").text
-    assert page.select_one("article math msup").text == "ex"
+    assert NASTY in page.select_one("summary").text
+    assert page.select_one(".errata math").text == "exp(x)"
 
 
 @pytest.mark.parametrize(
     ("arguments", "typeset"),
     [
-        (["H1(1) <= H(1)", "--function", "h", "--given", "limit(H(t), t, 0, right) == 0"], "H₁"),
+        (
+            ["H1(1) <= H(1)", "--function", "h", "--given", "limit(H(t), t, 0, right) == 0"],
+            "H1(1)≤H(1)",
+        ),
         (["x + 1 ~ x", "--as", "x -> oo"], "\N{TILDE OPERATOR}"),
         (["sup(-x, x, 0, 1) <= 0"], "sup0<x<1"),
     ],
@@ -72,4 +101,4 @@ def test_in_a_browser_the_formulas_are_mathml_and_a_users_text_is_text(report, t
 def test_each_form_of_claim_gets_its_page(cli, tmp_path, arguments, typeset):
     assert cli("check", *arguments, "--out", tmp_path).status == 0
     page = BeautifulSoup((tmp_path / "check.html").read_text(), "html.parser")
-    assert typeset in page.select_one("math").text
+    assert typeset in page.select_one(".formula").text

@@ -1,1 +1,1 @@
-"""Each paper's claims, as data: a folder of claim files, with its title and notice in about.txt."""
+"""The papers, as data: each has a folder of claim files with about.txt, and an outline."""

@@ -7,6 +7,7 @@ from ..claims.claim import Claim
 from ..claims.files import read_claims
 from ..errors import InputError
 from ..formulas.build import suggestion
+from .outline import Outline, read_outline
 
 _FOLDER = Path(__file__).parent
 
@@ -19,6 +20,7 @@ class Paper:
     title: str
     notice: str
     claims: tuple[Claim, ...]
+    outline: Outline
 
 
 def paper_names() -> list[str]:
@@ -38,4 +40,5 @@ def read_paper(name: str) -> Paper:
     title, _, notice = (_FOLDER / name / "about.txt").read_text(encoding="utf-8").partition("\n")
     files = sorted((_FOLDER / name).glob("*.toml"))
     claims = tuple(read_claims(*files, prefix=f"{name}/"))
-    return Paper(name, title, " ".join(notice.split()), claims)
+    outline = read_outline(_FOLDER / f"{name}.toml")
+    return Paper(name, title, " ".join(notice.split()), claims, outline)

@@ -1,7 +1,7 @@
 """A witness that a reader can check by hand: simple values, and both sides to enough digits."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import sympy as sy
 
@@ -108,9 +108,29 @@ def describe(relation: Relation | None, point: Point) -> tuple[Witness, str]:
     if {"e", "E"} & names.keys():
         notes.append("e is an ordinary name here; Euler's number is exp(1)")
     left_text, right_text = (_text(side, digits) for side in sides)
-    if left_text == right_text and 0 in relation.signs:
+    if words := _about_infinity(relation, sides):
+        left_text, right_text = words, ""
+    elif left_text == right_text and 0 in relation.signs:
         notes.append("the sides differ by less than these digits show")
     return Witness(names, str(relation), left_text, right_text), "; ".join(filter(None, notes))
+
+
+def _about_infinity(relation: Relation, sides: Sequence[Number]) -> str:
+    """In words, where a side was typed as infinity or both are infinite: two values say nothing."""
+    typed = {"left": relation.left, "right": relation.right}
+    computed = {
+        name: side
+        for name, side in zip(typed, sides, strict=True)
+        if typed[name] not in (sy.oo, -sy.oo)
+    }
+    if len(computed) == len(typed) and not all(side.is_infinite for side in sides):
+        return ""
+    facts = (
+        f"the {name} side {'diverges to' if side.is_infinite else 'has the finite value'} "
+        + _text(side, _DIGITS)
+        for name, side in computed.items()
+    )
+    return ", and ".join(facts) or "both sides are infinite"
 
 
 def _text(number: Number, digits: int) -> str:
