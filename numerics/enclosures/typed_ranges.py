@@ -4,7 +4,7 @@ from ...theory.claims.grammar import Scope, StatementBuilder
 from ...theory.errors import InputError
 from ...theory.formulas.conditions import AllOf, Condition, Relation, conjuncts
 from ...theory.formulas.domains import domain
-from ...theory.formulas.symbols import KAPPA, named
+from ...theory.formulas.symbols import KAPPA, Term, named
 from ...theory.priors.prior import VARIABLES, Prior
 
 
@@ -23,7 +23,7 @@ def typed_ranges(prior: Prior) -> list[Condition]:
             StatementBuilder(scope).term(tree)
     leaves = (leaf for need in scope.needs for leaf in conjuncts(need))
     needs = [leaf.at({x: named(x.name) for x in leaf.free_symbols}) for leaf in leaves]
-    needs = [need for need in needs if need.free_symbols - VARIABLES]
+    needs = [need for need in needs if need.free_symbols - VARIABLES and not need.has(Term)]
     kept = conjuncts(AllOf(*(need for _, value in prior.arguments for need in domain(value))))
     for need in needs:
         if not (need.free_symbols <= parameters or need in kept or _follows(need, kept, prior)):

@@ -9,6 +9,7 @@ from flint import arb
 from ...theory import quantities
 from ...theory.errors import InputError, PrecisionError
 from ...theory.formulas.evidence import Evidence, Number, resting_on
+from ...theory.formulas.mixtures import Mixture
 from ...theory.formulas.numbers import exact_number
 from ...theory.formulas.printing import formula_text
 from ...theory.formulas.signs import constant_sign
@@ -17,6 +18,7 @@ from ...theory.precision import working_precision
 from ...theory.priors.ends import order_at
 from ...theory.priors.prior import Prior
 from ..arithmetic.closed_forms import ball_at
+from ..arithmetic.mixtures import mixture_at
 from .digits import with_bits
 from .tilted import tilted
 
@@ -86,8 +88,14 @@ def _of_scale(prior: Prior, variable: str, point: sy.Expr, bits: int) -> Number:
         if -1 in map(constant_sign, (z, z_bar)):
             return Number(sy.S.Zero, Evidence.EXACT)
         raise InputError(f"{variable} = {formula_text(point)} is an end of the range of {prior}")
-    ball = ball_at(_shape(prior.inside()), {KAPPA: ball_at(z, {}), KAPPA_BAR: ball_at(z_bar, {})})
-    return Number(ball_at(slope, {}) * ball, Evidence.ENCLOSED)
+    shape, ends = _shape(prior.inside()), {KAPPA: ball_at(z, {}), KAPPA_BAR: ball_at(z_bar, {})}
+    mixtures = {
+        call: mixture_at(call.integral, ball_at(call.args[0], ends).mid(), bits)
+        for call in shape.atoms(Mixture)
+    }
+    names = {call: sy.Dummy() for call in mixtures}
+    ball = ball_at(shape.xreplace(names), ends | {names[call]: x for call, x in mixtures.items()})
+    return Number(ball_at(slope, {}) * ball, Evidence.ESTIMATED if mixtures else Evidence.ENCLOSED)
 
 
 @lru_cache(maxsize=64)

@@ -75,6 +75,8 @@ def _above(points: object, name: str, least: int) -> object:
 
 def tauberian_index(prior: Prior, p: int, k: int) -> sy.Expr:
     """p/2 + a + k + c, for an admitted prior whose h is of the order kappa^c at 0."""
+    if prior.is_whole and not prior.is_split:
+        raise PrecisionError(f"the order of {prior} at kappa = 0 is not known")
     order = order_at(prior.h, 0)
     return sy.Rational(p, 2) + prior.a + k + (order.power if order else 0)
 

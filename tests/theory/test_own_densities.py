@@ -210,7 +210,7 @@ def test_a_cut_may_be_a_parameter():
     prior = sp.density("cases(lambda < c, 1/c, 0)")
     assert prior.bind(c=2) == sp.parse_prior(str(prior.bind(c=2)))
     assert str(prior.bind(c=2).support) == "1/5 < kappa < 1"
-    with pytest.raises(sp.InputError, match="needs a value for c"):
+    with pytest.raises(sp.InputError, match="no shape until c has a value"):
         sp.derive(prior)
 
 
@@ -292,3 +292,28 @@ def test_what_is_no_density_is_refused_with_its_cause(f, cause):
 def test_each_row_shows_the_value_of_a_typed_parameter():
     rows = sp.reference_values("mean", "density(cases(t < c, 1, 0))", at={"c": [1, 2], "x": [3]})
     assert [row["c"] for row in rows] == ["1", "2"]
+
+
+UNKNOWN_ENDS = "density(integral(exp(-t*exp(-s))*exp(-3*s/2), s, 0, oo))"
+
+
+@pytest.mark.parametrize("prior", [SLAB, "density(cases(t > 1, t^(-3/2), 0))", UNKNOWN_ENDS])
+@pytest.mark.parametrize("claim", ["a == 1", "b > 0", "max_H2 >= 0", "K > 0", "H(1/2) < 9"])
+def test_a_word_that_the_prior_lacks_is_refused_and_not_left_free(claim, prior):
+    with pytest.raises(sp.InputError, match="not defined, or not known"):
+        sp.check(claim, prior=prior)
+
+
+def test_the_density_of_lambda_by_an_integral_without_a_closed_form():
+    prior = "density(integral(exp(-(s - t)^2 - t), s, 0, oo))"
+    expected = mpmath.exp(-0.25) * mpmath.sqrt(mpmath.pi) * mpmath.erfc(-0.25) / 2
+    value = sp.prior_density(prior, lambda_=0.5, digits=20)
+    assert abs(value / expected - 1) < 1e-19
+    assert not value.proven
+
+
+def test_a_claim_about_a_hierarchy_with_a_free_parameter():
+    prior = "density(integral(exp(-t*s)*s^c*exp(-s), s, 0, oo))"  # It is neg(c).
+    finding = sp.check("weight(0) < 1/4", given="c > 0", prior=prior)
+    assert finding.verdict == "refuted"
+    assert sp.shrinkage_weight(sp.neg(finding.witness.point["c"]), 0) >= 0.25

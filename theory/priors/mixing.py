@@ -98,7 +98,7 @@ def _value(integral: Integral, x: sy.Symbol) -> sy.Expr:
     if not all(_is_positive(g, end) for g, end in sides):
         raise InputError(f"the integrand is not a product of positive factors in {shown}")
     for g, end in changes if len(sides) == 1 else ():
-        if (value := _closed_form(g, end, shown)) is not None:
+        if (value := _closed_form(g, end)) is not None:
             return value
     if x not in integral.free_symbols:
         raise InputError(f"{shown} has no closed form here; type a number for it")
@@ -127,7 +127,7 @@ def _is_positive(f: sy.Expr, end: sy.Expr) -> bool:
     return _Signs(end).known_sign(sy.Mul(*factors)) == 1
 
 
-def _closed_form(f: sy.Expr, end: sy.Expr, shown: str) -> sy.Expr | None:
+def _closed_form(f: sy.Expr, end: sy.Expr) -> sy.Expr | None:
     signs = _Signs(end)
     if (found := classical(product_of(f, _V, signs), _V, end, signs)) is None:
         return None
@@ -136,9 +136,7 @@ def _closed_form(f: sy.Expr, end: sy.Expr, shown: str) -> sy.Expr | None:
     def sign(relation: Relation) -> int | None:
         return signs.known_sign(relation.gap)
 
-    if (holds := stated_condition(record_tree(kernel.needs), names).decided(sign)) is False:
-        raise InputError(f"{shown} diverges")
-    if not holds:
+    if not stated_condition(record_tree(kernel.needs), names).decided(sign):
         return None
     value = constant * term_of(record_tree(kernel.value), names)
     return value.replace(lambda f: f.func is hyp2f1 and f.args[:3] == (1, 1, 2), _as_logarithm)

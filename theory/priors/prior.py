@@ -14,6 +14,7 @@ from ..formulas.conditions import Condition, condition_of
 from ..formulas.domains import domain
 from ..formulas.functions import power
 from ..formulas.guard import refusing_failures
+from ..formulas.mixtures import Mixture
 from ..formulas.numbers import Typed, exact, typed
 from ..formulas.printing import formula_text
 from ..formulas.symbols import KAPPA, LAMBDA, P, T, named
@@ -49,7 +50,7 @@ class Prior:
     @property
     def shape(self) -> Shape:
         if self.found is None:
-            raise InputError(f"{self} needs a value for {', '.join(self.parameters)}")
+            raise InputError(f"{self} has no shape until {', '.join(self.parameters)} has a value")
         return self.found
 
     @property
@@ -92,12 +93,17 @@ class Prior:
         return self.found is not None and self.support is None
 
     @property
+    def is_split(self) -> bool:
+        """Whether a and b are the density's own exponents. A `Mixture` has 1 in their place."""
+        return self.is_whole and not self.h.has(Mixture)
+
+    @property
     def has_slab(self) -> bool:
         return self.support is not None and self.support.is_slab
 
     @property
     def tail(self) -> Tail | None:
-        return self.shape.tail if self.is_whole else None
+        return self.shape.tail if self.is_split else None
 
     @property
     def tau(self) -> sy.Expr | None:

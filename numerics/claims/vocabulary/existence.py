@@ -52,7 +52,7 @@ def _is_dimension(p: sy.Expr) -> list[Condition]:
 
 @lru_cache(maxsize=256)
 def _criterion(prior: Prior, name: str) -> Criterion | None:
-    if not prior.is_whole:
+    if not prior.is_split:
         return None
     finite = finite_marginal(prior, sy.S.Zero if name == "proper" else P)
     brown = admissibility(prior)

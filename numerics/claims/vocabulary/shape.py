@@ -9,11 +9,12 @@ import sympy as sy
 from flint import arb
 
 from ....theory.asymptotics.germs import Asymptotics, NoGermError, Y
-from ....theory.errors import PrecisionError, UndefinedError
+from ....theory.errors import InputError, PrecisionError, UndefinedError
 from ....theory.formulas.conditions import AllOf, Cases, Condition, Relation
 from ....theory.formulas.domains import domain, kinks
 from ....theory.formulas.evidence import Evidence, Number
 from ....theory.formulas.functions import power, substitute
+from ....theory.formulas.mixtures import Mixture
 from ....theory.formulas.signs import constant_sign
 from ....theory.formulas.symbols import A_STAR, KAPPA
 from ....theory.formulas.terms import Integral, Word
@@ -28,6 +29,8 @@ from ...arithmetic.multiprecision import context, number
 from ...quantities.admit import require_positive_h
 from .subject import PriorRoutine, Subject
 
+_NUMBERS = ("a", "b", "max_H2", "slope_at_0", "K")
+_FUNCTIONS = ("h", "H", "H1", "H2", "G", "L", "density")
 _STEPS = 3 * MILLION
 _X = sy.Dummy(real=True)
 
@@ -204,11 +207,19 @@ def _constants(subject: Subject, **more: sy.Expr) -> dict[str, Word]:
 
 
 def without_h(subject: Subject) -> dict[str, Word]:
-    """For a prior that is confined to part of (0, 1), or may be."""
+    """For a prior that has a bounded range, or whose a, b and h are not known."""
     prior = subject.prior
-    if prior.found is None or (prior.family.variables and prior.parameters):  # It is unchecked.
-        return _constants(subject)
-    assert prior.support
+
+    def refuse(name: str, *kappa: sy.Expr) -> sy.Expr:
+        raise InputError(f"{name} is not defined, or not known, for {prior},")
+
+    names = [(name, 0) for name in _NUMBERS if name not in prior.parameters]
+    names += ((name, 1) for name in _FUNCTIONS)
+    known = {name: Word(partial(refuse, name), range(n, n + 1)) for name, n in names}
+    known |= _constants(subject)
+    is_unchecked = prior.family.variables and prior.parameters
+    if is_unchecked or prior.support is None or prior.shape.h.has(Mixture):
+        return known
     lo, gap, _ = map(subject.own, prior.support[:3])
 
     def of_z(kappa: sy.Expr) -> sy.Expr:
@@ -222,4 +233,4 @@ def without_h(subject: Subject) -> dict[str, Word]:
         ends = (Relation("!=", kappa, end) for end in (lo, lo + gap))
         return [Relation(">", kappa), Relation("<", kappa, 1), *ends, *subject.needs()]
 
-    return _constants(subject) | {"density": Word(density, range(1, 2), needs, states_needs=True)}
+    return known | {"density": Word(density, range(1, 2), needs, states_needs=True)}

@@ -10,6 +10,7 @@ from ....theory.errors import InputError, UndefinedError
 from ....theory.formulas.conditions import AllOf, Condition
 from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
+from ....theory.formulas.mixtures import Mixture
 from ....theory.formulas.symbols import KAPPA
 from ....theory.formulas.terms import Integral, Routine
 from ....theory.priors.prior import VARIABLES, Prior
@@ -33,7 +34,7 @@ class PriorRoutine(Routine):
         return bound(self.prior, tuple(arguments[own:])), arguments[:own]
 
     def integrals(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
-        if self.prior.found is None:
+        if self.prior.found is None or self.prior.found.h.has(Mixture):
             return []
         prior = self.prior.inside()
         values = zip(reversed(prior.parameters), reversed(arguments), strict=False)

@@ -8,6 +8,7 @@ import sympy as sy
 from ....theory.formulas.conditions import AllOf, Condition, Relation
 from ....theory.formulas.domains import domain, is_whole
 from ....theory.formulas.functions import exp, power, substitute
+from ....theory.formulas.mixtures import Mixture
 from ....theory.formulas.symbols import KAPPA, P, W, named
 from ....theory.formulas.terms import Integral, Limit
 from ....theory.priors.prior import Prior
@@ -23,7 +24,7 @@ Unfolded = tuple[sy.Expr, Condition]
 
 def unfolded(name: str, prior: Prior, arguments: Sequence[sy.Expr]) -> Unfolded | None:
     """The arguments are a routine's: its own, p if it has one, and the prior's parameters."""
-    if prior.found is None or (prior.support and name in _ABOUT_H):
+    if prior.found is None or prior.found.h.has(Mixture) or (prior.support and name in _ABOUT_H):
         return None
     count = len(arguments) - len(prior.parameters)
     values = dict(zip(prior.parameters, arguments[count:], strict=True))

@@ -27,7 +27,7 @@ def vocabulary(prior: Prior, lookup: Callable[[str], sy.Expr], sampled: bool = F
     subject = Subject(prior, lookup, sampled)
     words = (
         {**plain_vocabulary(lookup).words}
-        | (shape.words if prior.is_whole else shape.without_h)(subject)
+        | (shape.words if prior.is_split else shape.without_h)(subject)
         | quantities.words(subject)
         | sparse.words(subject)
     )
