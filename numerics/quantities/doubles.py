@@ -91,7 +91,12 @@ def plain(result: Array) -> Any:
 
 
 def values(
-    quantity: Quantity, prior: Prior, p: int, points: Array, tolerance: float = TOLERANCE
+    quantity: Quantity,
+    prior: Prior,
+    p: int,
+    points: Array,
+    tolerance: float = TOLERANCE,
+    memory: Memory | None = None,
 ) -> Array:
     """The quantity at points of its own variable.
 
@@ -101,7 +106,7 @@ def values(
     """
     points = np.asarray(points, dtype=float)
     has_factor, quantity = _without_variable(quantity)
-    direct = partial(_rescued, quantity, prior, p, tolerance, {})
+    direct = partial(_rescued, quantity, prior, p, tolerance, {} if memory is None else memory)
     with quiet():
         flat = points.ravel()
         if quantity.formula == quantity.formula.xreplace({X: -X}):  # As is any formula in w >= 0.

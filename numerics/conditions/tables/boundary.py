@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mpmath
 import sympy as sy
@@ -26,13 +26,15 @@ from ...certificates.verifier.question import Span
 from ...quantities.admit import admit
 from ...quantities.functions import delta, risk
 from ..derive import derive
-from .margins import Margin, risk_margin, stein_margin
+from .margins import Margin, Margins
 from .sides import Side, Stretch, between, prove_side
 
 MarginAt = Callable[[float], float]  # A margin, as a function of the parameter.
 
 DIGITS = 10
-_STEP = 1e-7  # The relative half-width over which a root is confirmed in high precision.
+_PRECISE_DIGITS = 13  # Of the risk, to which the engine adds three. Delta is near 0, and needs few.
+_STEP = 1e-7  # The share by which high precision may move a root.
+_CLOSE = 1e-11  # A margin that leaves the rest to high precision.
 _BRACKET_DIGITS = (DIGITS, 7, 4)
 _SIZES = (0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 1, 1.25, 1.5, 2, 3, 5, 7, 10, 15, 30, 100, 1000)
 _SMALL = (1e-8, 1e-5, 1e-3, 0.01, 0.04)
@@ -42,27 +44,29 @@ _REACH = 1e-14  # Of a root, as a share of the step between two points.
 
 
 class Criterion(NamedTuple):
-    """A condition as doubles see it, as high precision sees it at one place, and as proven."""
+    """A condition as doubles see it, at one place to some digits or in doubles, and as proven."""
 
     name: str
     place: str
-    margin: Callable[[Prior, int], Margin]
-    precise: Callable[[Prior, int, float], mpmath.mpf]
+    margin: Callable[[Margins, Prior], Margin]
+    at: Callable[[Prior, int, float, int | None], Any]
     proven: Callable[[Prior, int], bool | None]
 
 
 STEIN = Criterion(
     "stein",
     "w",
-    stein_margin,
-    lambda prior, p, w: delta(prior, p, w, digits=8),
+    lambda margins, prior: margins.stein(prior),
+    lambda prior, p, w, digits: delta(prior, p, w, digits=digits and 3),
     lambda prior, p: stein_condition(prior, p).holds,
 )
 MINIMAX = Criterion(
     "minimax",
     "norm",
-    risk_margin,
-    lambda prior, p, norm: p - risk(prior, p, norm, digits=20 + int(2 * math.log10(1 + norm))),
+    Margins.risk,
+    lambda prior, p, norm, digits: (
+        p - risk(prior, p, norm, digits=digits and digits + int(2 * math.log10(1 + norm)))
+    ),
     lambda prior, p: {"minimax": True, "not-minimax": False}.get(certify(prior, p).verdict),
 )
 
@@ -125,9 +129,21 @@ class Line(NamedTuple):
         return admit(self.prior.bind(**{self.name: value}), self.p)
 
     def boundaries(self, criterion: Criterion) -> tuple[list[Boundary], Scan]:
-        margin = cache(lambda x: criterion.margin(self.at(x), self.p))
-        found = self._scan(lambda x: margin(x).value)
-        return [self._confirmed(criterion, margin, crossing) for crossing in found.crossings], found
+        shared, margins = _margins_along(self.prior, self.p, self.name), dict[float, Margin]()
+
+        def margin(x: float) -> float:
+            if x not in margins:
+                margins[x] = criterion.margin(shared, self.at(x))
+            value, at = margins[x]
+            return 0.0 if abs(value) < _CLOSE / (1 + at) ** 2 else value
+
+        found = self._scan(margin)
+        for root, holds_above in found.crossings:  # Its failing side shows where it fails.
+            if root not in margins or margins[root].at == math.inf:
+                margin(root + _STEP * (abs(root) or 1) / 1000 * (-1 if holds_above else 1))
+        return [
+            self._confirmed(criterion, margins, crossing) for crossing in found.crossings
+        ], found
 
     def theorem_boundaries(self) -> list[Value]:
         """Where Theorem 3.1 starts or ceases to apply."""
@@ -200,27 +216,33 @@ class Line(NamedTuple):
         return scan(margin, points)
 
     def _confirmed(
-        self, criterion: Criterion, margin: Callable[[float], Margin], crossing: Crossing
+        self, criterion: Criterion, margins: dict[float, Margin], crossing: Crossing
     ) -> Boundary:
-        """Solve again in high precision, at the fixed place where the condition is tightest.
+        """One step of Newton's method in high precision, at the place where it is tightest.
 
         The margin is stationary in that place, so its error enters only to second order.
         """
         root, holds_above = crossing
         step = _STEP * (abs(root) or 1)
-        place = margin(root + step / 1000 * (-1 if holds_above else 1)).at
+        place = min(margin.at for x, margin in margins.items() if abs(x - root) <= step / 500)
         if place == math.inf and order_at(self.at(root).h, 0):  # The limit is an exact formula.
             return Boundary(_value(root), holds_above, place)
-        for width in (step, 30 * step) if place < math.inf else ():
-            ends = exact(root - width), exact(root + width)
+        if place < math.inf:
+            beside = root + 100 * step * (-1 if holds_above else 1)
+            slope = criterion.at(self.at(beside), self.p, place, None) / (beside - root)
             with working_precision(128):
-                before, after = (criterion.precise(self.at(x), self.p, place) for x in ends)
-                if before * after < 0:
-                    low, high = map(mpmath.mpf, ends)
-                    refined = (low * after - high * before) / (after - before)
+                there = criterion.at(self.at(root), self.p, place, _PRECISE_DIGITS)
+                if (slope > 0) == holds_above and abs(there) < abs(slope) * step:
+                    refined = mpmath.mpf(exact(root)) - there / slope
                     return Boundary(_value(refined if root else 0), holds_above, place)
         boundary = f"the {criterion.name} boundary near {self.name} = {root:.4g}"
         raise PrecisionError(f"{boundary} was not confirmed in high precision")
+
+
+@lru_cache(maxsize=1)
+def _margins_along(prior: Prior, p: int, name: str) -> Margins:
+    """Both conditions of a row share them."""
+    return Margins(p)
 
 
 def _value(x: object) -> Value:

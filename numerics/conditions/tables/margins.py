@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +13,16 @@ from ....theory.minimax.assumptions import overshoot
 from ....theory.precision import exclusive
 from ....theory.priors.ends import order_at
 from ....theory.priors.prior import Prior
-from ....theory.quantities import DELTA
-from ...arithmetic.doubles import Array
+from ....theory.quantities import DELTA, Quantity
+from ...arithmetic.doubles import Array, quiet
+from ...engines.floats.moments import TOLERANCE
+from ...engines.floats.quadrature import Memory
+from ...engines.floats.risk import Values, mean_gain
 from ...quantities.admit import admit, dimension
-from ...quantities.doubles import risk, values
+from ...quantities.doubles import values
 from ..derive import derive
 
-_NOISE = 1e-10  # Relative to p: a hundred times the float engine's error.
+_NOISE = 1e-10  # Relative to p: ten times the error that is allowed in Delta.
 _USUAL_RADIUS, _FARTHEST_RADIUS = 1e9, 1e150
 _FARTHEST_NORM = 2e3  # Beyond it, p - risk is lost in rounding, and has the sign of Delta.
 _DIPS = 3
@@ -51,52 +54,78 @@ def holds(prior: Prior | str, p: object) -> Holds:
     with exclusive():
         size = dimension(p)
         prior = admit(prior, size)
-        found = derive(prior, size)
-        stein = found.sharper is True or stein_margin(prior, size).value >= 0
-        minimax = stein or risk_margin(prior, size).value >= 0
+        found, margins = derive(prior, size), Margins(size)
+        stein = found.sharper is True or margins.stein(prior).value >= 0
+        minimax = stein or margins.risk(prior).value >= 0
         return Holds(found.theorem, found.sharper, stein, minimax)
 
 
-def stein_margin(prior: Prior, p: int) -> Margin:
-    """The least Delta, over its dips and its limit."""
-    radii, deltas = _delta_curve(prior, p)
-    dips = _dips(partial(_delta, prior, p), radii, deltas, _NOISE * p)
-    return min([_at_infinity(prior, p), *(Margin(value, r * r / 2) for value, r in dips)])
+class Margins:
+    """For like priors at one p. Each quadrature starts from the panels of the last."""
+
+    def __init__(self, p: int) -> None:
+        self._p, self._memory = p, Memory()
+        self.stein, self._curve = cache(self._stein), cache(self._delta_curve)
+
+    def _stein(self, prior: Prior) -> Margin:
+        """The least Delta, over its dips and its limit."""
+        dips = _dips(partial(self._delta, prior), *self._curve(prior), _NOISE * self._p)
+        return min([self._at_infinity(prior), *(Margin(value, r * r / 2) for value, r in dips)])
+
+    def risk(self, prior: Prior) -> Margin:
+        """The least p - risk, over its dips; it is a mean of Delta times a positive weight."""
+        p, stein, limit = self._p, self.stein(prior), self._at_infinity(prior)
+        if stein.value >= 0 or limit.value < 0:
+            return limit
+        radii, deltas = self._curve(prior)
+        is_far = radii > _FARTHEST_NORM + math.sqrt(2 * p)
+        far = _dips(partial(self._delta, prior), radii[is_far], deltas[is_far], _NOISE * p)
+        least = min(math.sqrt(2 * stein.at), _FARTHEST_NORM)
+        reach = radii[(deltas < 0) & ~is_far].max(initial=least)
+        norms = np.concatenate([np.arange(0, 10, 0.5), _geometric(10, reach + 8, 1.08)])
+        gain = partial(mean_gain, _Remembered(partial(self._values, prior)), p)
+        with quiet():
+            dips = [*_dips(gain, norms, gain(norms), _NOISE * p / 20), *far]
+        return min([*dips, limit] if limit.value else dips, default=limit)
+
+    def _values(self, prior: Prior, quantity: Quantity, w: Array) -> Array:
+        tolerance = _NOISE / 10 if quantity is DELTA else TOLERANCE
+        return values(quantity, prior, self._p, w, tolerance, self._memory)
+
+    def _delta(self, prior: Prior, radii: Array) -> Array:
+        return self._values(prior, DELTA, radii * radii / 2)
+
+    def _at_infinity(self, prior: Prior) -> Margin:
+        """Delta tends to p/2 - a - 2. If that is 0, it ends with the sign opposite to (3.39)."""
+        p, order = self._p, order_at(prior.h, 0)
+        if order is None:
+            return Margin(float(self._curve(prior)[1][-1]), math.inf)
+        limit = (p - 4 - 2 * (prior.a + order.power)) / 2
+        if limit == 0 and order.power == 0 and (excess := overshoot(prior)) is not None:
+            limit = -excess
+        return Margin(min(max(float(limit), -p), p), math.inf)
+
+    def _delta_curve(self, prior: Prior) -> tuple[Array, Array]:
+        radii = _radii(prior, self._p)
+        return radii, self._delta(prior, radii)
 
 
-def risk_margin(prior: Prior, p: int) -> Margin:
-    """The least p - risk, over its dips; it is a mean of Delta times a positive weight."""
-    stein, limit = stein_margin(prior, p), _at_infinity(prior, p)
-    if stein.value >= 0 or limit.value < 0:
-        return limit
-    radii, deltas = _delta_curve(prior, p)
-    is_far = radii > _FARTHEST_NORM + math.sqrt(2 * p)
-    far = _dips(partial(_delta, prior, p), radii[is_far], deltas[is_far], _NOISE * p)
-    reach = radii[(deltas < 0) & ~is_far].max(initial=min(math.sqrt(2 * stein.at), _FARTHEST_NORM))
-    norms = np.concatenate([np.arange(0, 10, 0.5), _geometric(10, reach + 8, 1.08)])
-    near = _dips(lambda x: p - risk(prior, p, x), norms, p - risk(prior, p, norms), _NOISE * p / 20)
-    dips = [*near, *far]
-    return min([*dips, limit] if limit.value else dips, default=limit)
+class _Remembered:
+    """A quantity at each w. Each zoom on the risk asks again for points that the scan had."""
+
+    def __init__(self, find: Values) -> None:
+        self._find, self._ws, self._values = find, np.empty(0), np.empty(0)
+
+    def __call__(self, quantity: Quantity, w: Array) -> Array:
+        new = np.setdiff1d(w, self._ws)
+        order = np.argsort(ws := np.r_[self._ws, new])
+        found = np.r_[self._values, self._find(quantity, new)]
+        self._ws, self._values = ws[order], found[order]
+        return self._values[np.searchsorted(self._ws, w)]
 
 
-def _delta(prior: Prior, p: int, radii: Array) -> Array:
-    return values(DELTA, prior, p, radii * radii / 2)
-
-
-def _at_infinity(prior: Prior, p: int) -> Margin:
-    """Delta tends to p/2 - a - 2. If that is 0, Delta ends with the sign opposite to (3.39)."""
-    order = order_at(prior.h, 0)
-    if order is None:
-        return Margin(float(_delta_curve(prior, p)[1][-1]), math.inf)
-    limit = (p - 4 - 2 * (prior.a + order.power)) / 2
-    if limit == 0 and order.power == 0 and (excess := overshoot(prior)) is not None:
-        limit = -excess
-    return Margin(min(max(float(limit), -p), p), math.inf)
-
-
-@lru_cache(maxsize=256)
-def _delta_curve(prior: Prior, p: int) -> tuple[Array, Array]:
-    """Delta on a grid of |y|: fine where it bends, near sqrt(p + 2a) and sqrt(2p)."""
+def _radii(prior: Prior, p: int) -> Array:
+    """A grid of |y|: fine where Delta bends, near sqrt(p + 2a) and sqrt(2p)."""
     centres = math.sqrt(max(p + 2 * float(prior.a), 0)), math.sqrt(2 * p)
     near = [np.round(2 * centre) / 2 + np.arange(-8, 10, 0.5) for centre in centres]
     far = max(centres) + 10
@@ -104,8 +133,7 @@ def _delta_curve(prior: Prior, p: int) -> tuple[Array, Array]:
     last = _reach(prior.h) if prior.h.has(KAPPA) else 4 * far * math.sqrt(1 + float(prior.b))
     bulk = np.round(2 * np.linspace(0, far, 40)) / 2
     grid = np.concatenate([bulk, *near, _geometric(far + 1, min(last, _FARTHEST_RADIUS), 1.3)])
-    radii = np.unique(grid[grid >= 0])
-    return radii, _delta(prior, p, radii)
+    return np.unique(grid[grid >= 0])
 
 
 def _reach(h: sy.Expr) -> float:

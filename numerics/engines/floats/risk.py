@@ -30,12 +30,20 @@ def risk_from(values: Values, p: int, norms: Array) -> Array:
     Stein's form, p - E[gain], cancels when the risk is far below p. So for |beta|^2 <= p the loss
     is expanded instead, by E[beta.Y f] = E[2K f].
     """
+    is_near, result = norms * norms <= p, np.empty(len(norms))
+    if is_near.any():
+        result[is_near] = _mixture(partial(_expanded_loss, values, p), norms[is_near] ** 2 / 2)
+    result[~is_near] = p - mean_gain(values, p, norms[~is_near])
+    return result
+
+
+def mean_gain(values: Values, p: int, norms: Array) -> Array:
+    """p less the risk, with an error that is small beside p."""
     rates, result = np.minimum(norms * norms / 2, 1e300), np.empty(len(norms))
-    is_near, is_far = 2 * rates <= p, rates > _SHARP_RATE
-    for chosen, mean_loss in ((is_near, _expanded_loss), (~is_near & ~is_far, _steins_loss)):
-        if chosen.any():
-            result[chosen] = _mixture(partial(mean_loss, values, p), rates[chosen])
-    result[is_far] = p - values(GAIN, rates[is_far] + p / 2)
+    is_far = rates > _SHARP_RATE
+    if not is_far.all():
+        result[~is_far] = _mixture(partial(_mean_gain, values, p), rates[~is_far])
+    result[is_far] = values(GAIN, rates[is_far] + p / 2)
     return result
 
 
@@ -50,9 +58,9 @@ def _expanded_loss(values: Values, p: int, k: Array) -> Array:
     return np.asarray(square - 4 * k * weight + 2 * k)
 
 
-def _steins_loss(values: Values, p: int, k: Array) -> Array:
+def _mean_gain(values: Values, p: int, k: Array) -> Array:
     (gain,) = _gamma_means(lambda w: values(GAIN, w)[None], p / 2 + k, 45.0, p)
-    return np.asarray(p - gain)
+    return np.asarray(gain)
 
 
 def _mixture(term: Callable[[Array], Array], rates: Array) -> Array:
