@@ -13,7 +13,7 @@ from ..render.records import Format, Record, printable
 from . import options
 from .common import Status, emit, say, with_progress
 
-_BUDGET_HELP = "Enclose a prior's moments at N points at most; 20000 by default."
+_BUDGET_HELP = "Enclose each prior's moments at N points at most: 20000 by default, up to 100000."
 _P_HELP = "The dimensions; by default every p >= 3 that the conditions allow."
 _GIVEN_HELP = "A condition on p or on the free parameters; repeat it for more."
 _SAVE_HELP = "Write the certificate, as JSON."
@@ -41,9 +41,21 @@ def command(
 ) -> None:
     """Prove that the Bayes estimator is minimax, or that it is not.
 
-    As LaTeX, the result is a theorem with a short proof.
+    Example: certify 'u_shaped(b=1)' --given 'a <= p/2 - 2' --save proof.json
 
-    Exit status: 0 minimax throughout; 1 not minimax somewhere; 2 bad input; 3 undecided.
+    A condition is a closed form, written as for `check`. Naming a parameter that has a default,
+    such as tau, frees it. The search of a region gives up after 1000 attempts, after cutting a box
+    24 times for each parameter, or beyond 300 in the size of an unbounded parameter. The part that
+    is left is named, and the certificate covers the rest.
+
+    As LaTeX, the result is a theorem with a short proof, which compiles with pdflatex. Its body,
+    between two comments, can be pasted into a paper that has amsmath, amsthm and a theorem
+    environment; add the references to your own bibliography. What is undecided follows the proof. A
+    parameter is set in sans-serif if its name is a word, or a letter that the proof uses for
+    something else.
+
+    Exit status: 0 minimax throughout; 1 not minimax somewhere; 2 bad input, such as an empty
+    region; 3 undecided.
     """
     from ...numerics.certificates.certify import DEFAULT_BUDGET, certify
     from ...numerics.certificates.decision import Decision

@@ -14,8 +14,33 @@ def command(
 ) -> None:
     """Derive a prior's closed-form conditions for minimaxity.
 
-    It gives H, H1, H2, the assumptions and the tail. Parameters that are left out stay
-    symbolic, and so does p.
+    Example: derive 'log_adjusted(a=0)' -p 10
+
+    It gives H, H1, H2, the assumptions, the conditions and admissibility. Parameters that are left
+    out stay symbolic, and so does p. The output then splits into cases where a parameter decides
+    the shape of H, and JSON and CSV have one record a case. A rate, as in exp(-c/kappa), keeps the
+    sign that it has at c = 1; write -c for the other.
+
+    The shrinkage factor phi is called monotone if H + (1-b) kappa/(1-kappa) is shown not to
+    increase. It is called not monotone if (3.39) holds and H(0+) = 0, or if enclosures prove that
+    it falls somewhere.
+
+    If t = lambda^2 has the density K t^(-a-1) L(t), the last section says which results of the
+    horseshoe paper cover the prior. "No" means that the hypotheses fail, and not the conclusion. A
+    power of t that is hidden in L is first moved into a. Each result needs a proper prior, and
+    also:
+
+    \b
+    Assumption 2.1            L is bounded, and stays above some c0 > 0 for large
+                              t.
+    Theorems 3.1-3.3, exact-risk theorem
+                              Assumption 2.1, and 1/2 <= a < 1.
+    (3.6), ABOS theorem       Assumption 2.1, and a = 1/2.
+    Theorem 3.4               The same, with L non-decreasing.
+    (4.11), (4.14)            1/2 < a < 1; or a = 1/2, and L/sqrt(log t) tends to
+                              0.
+
+    In records, tail_provenance marks where each of these reconstructed statements comes from.
     """
     from ..api.derivation import derive
 

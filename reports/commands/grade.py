@@ -35,7 +35,27 @@ def command(
 ) -> None:
     """Count the correct digits in another program's results.
 
-    Exits 1 if any has too few.
+    Example: grade results.csv --prior horseshoe --digits 6
+
+    Each row needs these:
+
+    \b
+    the prior      A column `prior`, or --prior. Columns named after its
+                   parameters fill it in.
+    the quantity   A column `quantity`, --quantity, or the name of the result's
+                   column.
+    the dimension  A column `p`, or -p, if the quantity needs one.
+    the point      Columns named as for `value --at`, or a column `at` that holds
+                   text such as w=5.
+    the result     --column; or else `result`; or else the one column of numbers
+                   that is not an input.
+
+    Correct digits are -log10 of the relative error, or of the absolute error where the truth is 0.
+    A 0 or an Inf for a value beyond the range of doubles is listed, but is not a failure. With
+    --format or --out, there is a record for each row.
+
+    Exit status: 0 all have enough digits; 1 one has too few, or is NaN, missing or infinite; 2 bad
+    input; 3 a reference could not be computed.
     """
     from ..api.grades import grade
 

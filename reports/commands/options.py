@@ -123,7 +123,7 @@ Prior = Annotated[str, typer.Argument(metavar="PRIOR", help=_PRIOR)]
 Dimension = Annotated[str | None, text("P", "The dimension.", "-p")]
 # Eager, because the callback of --out asks whether it was given.
 OutFormat = Annotated[Format | None, typer.Option("--format", help=_FORMAT, is_eager=True)]
-Out = Annotated[Path | None, written("FILE", "Write here.", output)]
+Out = Annotated[Path | None, written("FILE", "Write here; the ending picks the format.", output)]
 Plot = Annotated[Path | None, written("FILE", "Also draw it: PNG, SVG or PDF.", figure)]
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, max=256, help=_JOBS)]
 
@@ -133,7 +133,7 @@ Encoding = Annotated[
     str | None,
     typer.Option(help="Such as cp1252 or shift_jis, if not Unicode.", rich_help_panel=_FILES),
 ]
-Sheet = Annotated[str | None, typer.Option(help="Of a workbook.", rich_help_panel=_FILES)]
+Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet.", rich_help_panel=_FILES)]
 Header = Annotated[
     bool | None,
     typer.Option(

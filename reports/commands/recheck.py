@@ -19,6 +19,8 @@ def command(
 ) -> None:
     """Verify a saved certificate, computing every enclosure again.
 
+    As LaTeX, an accepted certificate is a theorem with a short proof, as from `certify`.
+
     Exit status: 0 accepted, whichever its verdict; 1 rejected; 2 not a certificate.
     """
     from ...numerics.certificates.recheck import recheck

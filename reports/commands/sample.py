@@ -13,7 +13,7 @@ from .common import Status, emit, say
 if TYPE_CHECKING:
     from ...numerics.inference.sample import Draws
 
-_SAVE = "Write the draws as CSV or TSV."
+_SAVE = "Write kappa, weight (1 - kappa, with all its digits) and beta, as CSV or TSV."
 _METHODS = "Independent draws, or the chain of the paper's Section 5.1."
 
 
@@ -31,7 +31,23 @@ def command(
     format: options.OutFormat = None,
     out: options.Out = None,
 ) -> None:
-    """Draw from the posterior, with Monte Carlo errors."""
+    """Draw from the posterior, with Monte Carlo errors.
+
+    Example: sample half_cauchy --y 3,-1,0.5 --seed 1
+
+    \b
+    estimate, error  The Monte Carlo estimate of a posterior mean, and its
+                     standard error. With --norm, only beta_1 is shown.
+    exact            The same mean by quadrature in doubles, which is not proven.
+    ess              The effective sample size of kappa.
+    acceptance       The share of the kept steps that moved.
+    well_mixed       False, with exit status 3, if ess is below 100 or below 1% of
+                     the chain's draws, or if its mean is over five standard
+                     errors from the exact one.
+
+    The chain starts at kappa = 1/2, and proposes from Beta(max(a, 1/2), 1/2). Beta is drawn only if
+    it is saved or averaged, and then draws times p may not exceed 200 million.
+    """
     from ...numerics.inference.sample import sample
     from ...theory.formulas.lists import parse_list
 

@@ -16,7 +16,7 @@ from .common import Status, emit, say, with_progress
 
 _PRIOR_HELP = "A prior, or a ready-made table: a-star, choice-4.12, lemma-4.1, corollary-4.2."
 _SHARP_HELP = "Find the true boundaries in this parameter; NAME=LIST sets the points scanned."
-_VARY_HELP = "p or a parameter; repeatable."
+_VARY_HELP = "p or a parameter. Repeat it for more; the last name changes fastest."
 _CERTIFY_HELP = "Prove each row's verdict; with --sharp, prove each side of each boundary."
 _OVERWRITE_HELP = "Replace --out's file instead of resuming it."
 _SECONDS_HELP = "Processor time for a row, on local workers."
@@ -36,7 +36,75 @@ def command(
     seconds: Annotated[float, typer.Option(help=_SECONDS_HELP)] = 600,
     scheduler: Annotated[str | None, options.text("ADDRESS", _SCHEDULER_HELP)] = None,
 ) -> None:
-    """Tabulate the conditions for minimaxity. An interrupted sweep resumes from --out's file."""
+    """Tabulate the conditions for minimaxity.
+
+    Example: table 'u_shaped(a=1/2)' --vary p=6,7,10 --sharp b --out table.tex
+
+    Every parameter needs a value, except b or the one given to --sharp. JSON, CSV and files have
+    every column; other output leaves out those that say nothing.
+
+    \b
+    b_min, b_min_formula      Theorem 3.1's least b, with h held fixed; empty if a
+                              hypothesis fails. No b meets a value of 1 or more.
+    b_min_sharper             The same for the sharper form.
+    theorem, sharper, large_b
+                              Whether the theorem, its sharper form, or the form
+                              for b >= 1 shows that this row is minimax.
+    corollary                 The parts of Corollaries 3.1, 4.1 and 4.2 that
+                              apply, as printed. A free b must also lie in the
+                              sharper form's range.
+    region                    Lemma 4.1's region, for inverted_beta.
+    proper, admissible, phi_monotone
+                              As in `derive`.
+    status, note              ok; undecided; invalid, if there is no estimator; or
+                              failed, if the worker died or ran out of time.
+
+    --sharp NAME adds these. Here and below, X stands for stein and for minimax.
+
+    \b
+    NAME_X                 Each crossing, to 10 digits. Several are joined by
+                           semicolons.
+    X_holds                Where the condition holds: above, below, between,
+                           outside, everywhere scanned or nowhere scanned.
+    stein_w, minimax_norm  Where it first fails; inf if only in the limit.
+    NAME_theorem           Where Theorem 3.1 starts or ceases to apply, for a name
+                           other than b.
+    scanned                The range that was searched.
+
+    --certify adds verdict, route and witness, and with --sharp also these:
+
+    \b
+    NAME_X_low, NAME_X_high  A bracket, with the condition proven at one end and
+                             refuted at the other. Nothing is proven inside it.
+    X_proven, X_refuted      Closed ranges in which it holds, or fails, for every
+                             prior that has an estimator.
+    X_open                   The rest of the scanned range; the note says why. A
+                             side may try 600 boxes, and a row that passes
+                             --seconds keeps only its brackets.
+    verdict_at               The point that the verdict is for: the prior's own
+                             value, or else the bracket's safe end, or the middle
+                             of the scan.
+
+    If a proof shows a crossing that a finer scan still cannot locate, the row is undecided and
+    X_holds reads `not as scanned`.
+
+    These names stand for the half-Cauchy paper's tables, in place of a prior:
+
+    \b
+    a-star         The least a = b for h = 1, by p.
+    choice-4.12    The proper log-adjusted prior of (4.12), by p.
+    lemma-4.1      The regions in which H is monotone, beside the printed ones.
+    corollary-4.2  Its conditions, beside the printed ones.
+
+    The file of --out is a whole table at every moment. Run the command again, even with longer
+    lists, and it computes only the missing and the failed rows. A table from an earlier release
+    gains the new columns, but those of proofs stay empty until you add --overwrite.
+
+    --scheduler needs `pip install 'shrinkproof[dask]'` here and on the workers. If the cluster is
+    lost, or has no workers for a minute, the finished rows are kept and the exit status is 3.
+
+    Exit status: 0 done; 2 bad input, or no row has an estimator; 3 a row is undecided or failed.
+    """
     from ...numerics.conditions.tables.cluster import cluster
     from ...numerics.conditions.tables.ready_made import REGIONS
     from ...numerics.conditions.tables.row import FAILED, blank_row, closed_forms, run, workers
