@@ -6,7 +6,7 @@ rewriting here is an identity for real u, and what is finite on a box is analyti
 
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import sympy as sy
 from flint import acb, arb, ctx
@@ -21,6 +21,8 @@ from ...theory.formulas.symbols import KAPPA, KAPPA_BAR
 from ...theory.priors.split import ENDS
 from ..arithmetic.balls import COMPLEX, COMPLEX_NAN, PLUS_MINUS, REAL, Function, extended
 from ..arithmetic.program import Program, UnsupportedError
+
+Ball = TypeVar("Ball", arb, acb)
 
 _MOST_ORDER = 6
 _FARTHEST, _MOST_EXTRA_BITS = 1e300, 20_000
@@ -272,7 +274,7 @@ def _complex_hyperu(a: acb, b: acb, y: acb) -> acb:
     return _below_real_part(hyperu, a, b, y)
 
 
-def _log_rho(y: Any) -> Any:
+def _log_rho(y: Ball) -> Ball:
     """Of rho = (z/2)^(1/3), near which J's integrand peaks."""
     return (y - arb(2).log()) / 3
 

@@ -23,6 +23,7 @@ from ...theory.priors.split import ENDS
 from ..arithmetic.closed_forms import ball_at
 from ..arithmetic.multiprecision import number
 
+_END_LOGS = {*map(sy.log, ENDS)}
 _FAR_OUT, _LEAST_FALL = (60, 120), 0.99  # In logit(kappa); and from the one to the other.
 
 
@@ -57,6 +58,8 @@ def _is_plainly_positive(f: sy.Expr) -> bool:
     """Wherever it has a value: it is built from positive parts, by operations that keep them so."""
     if not f.has(*ENDS):
         return strict_sign(f) == 1
+    if f.is_Mul and (logs := _END_LOGS & {*f.args}):  # Each is negative.
+        return _is_plainly_positive(sy.Mul(*(-1 if g in logs else g for g in f.args)))
     if f.is_Add or f.is_Mul or f.is_Pow:
         return all(map(_is_plainly_positive, [f.base] if f.is_Pow else f.args))
     if isinstance(f, Mixture):  # Its integrand was shown to be positive.

@@ -67,6 +67,8 @@ def evaluate(
     with exclusive():
         if (digits := digits_wanted(digits, method)) is None:
             return _in_doubles(quantity, as_prior(prior), p, variable, points)
+        if name == "risk" and digits > limits.RISK_DIGITS:
+            raise InputError(f"the risk is limited to {limits.RISK_DIGITS} digits; got {digits}")
         numbers = _exact_points(quantity, variable, points if is_many(points) else [points])
         p = dimension(p)
         values = _to_digits(quantity, admit(prior, p), p, numbers, digits, method or "ball")

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import product
-from typing import Any
+from itertools import product, starmap
+from typing import Any, NamedTuple
 
 import sympy as sy
 
@@ -23,10 +23,27 @@ from .functions import DENSITIES, TAKE_K, compute, james_stein_risk, point_names
 
 Record = dict[str, object]
 Lists = dict[str, list[sy.Expr]]
-Part = tuple[dict[str, sy.Expr], Lists]  # A setting, and some of the points.
 
+
+class Setting(NamedTuple):
+    """All that a record holds but its point. `order` has k or q, if the quantity takes one."""
+
+    prior: Prior
+    p: int
+    order: dict[str, Any]
+    shared: Record
+
+
+class Fixture(NamedTuple):
+    columns: list[str]
+    batches: Iterator[list[Record]]
+
+
+Part = tuple[Setting, Lists]  # With some of the points.
+
+_RESULTS = ("value", "digits", "method", "proven", "version")
 # Few enough that each part repays its preparation.
-_MOST_PARTS = 20
+_MOST_PARTS = 50
 _LEAST_NORMS, _LEAST_POINTS = 25, 5_000
 # Where quadrature scripts go wrong. A list starts with an ordinary value, and the others are tried
 # one at a time, against it.
@@ -62,6 +79,21 @@ def reference_values(
     >>> [record["value"] for record in reference_values("variance", "horseshoe", at={"x": [0]})]
     [0.333333333333333 (proven, 15 digits)]
     """
+    fixture = fixture_for(quantity, prior, p, at, digits, method, hard, progress)
+    return [record for batch in fixture.batches for record in batch]
+
+
+def fixture_for(
+    quantity: str,
+    prior: Prior | str,
+    p: object,
+    at: Mapping[str, object] | None,
+    digits: int | None,
+    method: Method,
+    hard: bool,
+    progress: Callable[[list[Part]], Iterable[Part]],
+) -> Fixture:
+    """As `reference_values`, but each batch is computed only when it is asked for."""
     lists = {name: exact_list(values, name) for name, values in (at or {}).items()}
     if p is not None and "p" in lists:
         raise InputError("p is given twice")
@@ -71,33 +103,47 @@ def reference_values(
     own = (*POINT_NAMES, *point_names(quantity))
     points = {name: lists.pop(name) for name in list(lists) if name in own}
     if prior in ("james_stein", "james_stein_plus"):
-        return list(_james_stein(quantity, str(prior), lists, points, digits, method))
+        records = list(_james_stein(quantity, str(prior), lists, points, digits, method))
+        return Fixture([*records[0]], iter([records]))
     prior = as_prior(prior)
     variable = next(iter(points), None) or _usual_variable(quantity, prior, lists)
     needs_p = variable != "x" and quantity not in ("threshold", *DENSITIES)
     if hard and quantity == "quantile":
         lists.setdefault("q", parse_list(_LEVELS))
-    records = []
     extras = list(_hard_settings(prior, set(lists), needs_p)) if hard else [{}]
     given = (dict(zip(lists, row, strict=True)) for row in product(*lists.values()))
-    shares = [points] if method == "float" else _shares(points)
-    parts = [(setting | extra, share) for setting, extra, share in product(given, extras, shares)]
-    for setting, where in progress(parts):
-        order = {"k": setting.pop("k", 0)} if quantity in TAKE_K else {}
-        order |= {"q": setting.pop("q")} if quantity == "quantile" and "q" in setting else {}
-        size = dimension(setting.setdefault("p", None if needs_p else sy.S.One))
-        values = {n: substitute(v, {P: setting["p"]}) for n, v in setting.items()}
-        bound = prior.bind(**values)
+    settings = [
+        _setting(quantity, prior, one | extra, needs_p) for one, extra in product(given, extras)
+    ]
+
+    def batch(setting: Setting, where: Lists) -> list[Record]:
+        bound, size, order, shared = setting
         if hard and variable and not points:
             where = {variable: _hard_points(variable, bound, size)}
-        result = compute(quantity, bound, size, where, digits, method, **order)
-        # Numeric parameters get a column each, so that another program need not read the prior.
-        free = ((n, values[n]) for n in prior.parameters if n not in ("p", "prior", "quantity"))
-        numbers = {n: decimal_text(x) for n, x in (*bound.arguments, *free) if x.is_Rational}
-        shared = {"quantity": quantity, "prior": bound.in_full(), **numbers, "p": size, **order}
-        shared |= {"q": decimal_text(order["q"])} if "q" in order else {}
-        records += _records(shared, where, result)
-    return records
+        return _records(
+            shared, where, compute(quantity, bound, size, where, digits, method, **order)
+        )
+
+    shares = [points] if method == "float" else _shares(points)
+    places = [*points] or ([variable] if variable else [])
+    names = (name for setting in settings for name in (*setting.shared, *places, *_RESULTS))
+    return Fixture([*dict.fromkeys(names)], starmap(batch, progress([*product(settings, shares)])))
+
+
+def _setting(quantity: str, prior: Prior, given: dict[str, sy.Expr], needs_p: bool) -> Setting:
+    order = {"k": given.pop("k", 0)} if quantity in TAKE_K else {}
+    order |= {"q": given.pop("q")} if quantity == "quantile" and "q" in given else {}
+    size = dimension(given.setdefault("p", None if needs_p else sy.S.One))
+    values = {n: substitute(v, {P: given["p"]}) for n, v in given.items()}
+    bound = prior.bind(**values)
+    # Numeric parameters get a column each, so that another program need not read the prior.
+    free = (
+        (n, x) for n, x in values.items() if n in {*prior.parameters} - {"p", "prior", "quantity"}
+    )
+    numbers = {n: decimal_text(x) for n, x in (*bound.arguments, *free) if x.is_Rational}
+    shared = {"quantity": quantity, "prior": bound.in_full(), **numbers, "p": size, **order}
+    shared |= {"q": decimal_text(order["q"])} if "q" in order else {}
+    return Setting(bound, size, order, shared)
 
 
 def _shares(points: Lists) -> list[Lists]:

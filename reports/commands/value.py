@@ -1,10 +1,12 @@
 """`shrinkproof value`."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Annotated, Literal
 
 import typer
 
+from ..render.batches import write_batches
 from ..render.records import Format, Record
 from . import options
 from .common import emit, say, with_progress
@@ -16,6 +18,7 @@ _QUANTITIES = (
 )
 _AT = "The points; again for p or a parameter."
 _HARD = "Fill what you leave out with values that break software."
+Batch = list[dict[str, object]]
 Method = Literal["ball", "mpmath", "float"]
 
 
@@ -34,26 +37,32 @@ def command(
 
     As CSV or JSON it is a fixture for another program's tests; see `grade`.
     """
-    from ...numerics.quantities.fixtures import reference_values
+    from ...numerics.quantities.fixtures import fixture_for
     from ...theory.formulas.lists import parse_assignments
     from ...theory.priors.parse import parse_prior
 
     lists, progress = parse_assignments(at or []), partial(with_progress, "Computing")
-    records = reference_values(
-        quantity, prior, p, lists, digits=digits, method=method, hard=hard, progress=progress
-    )
-    for note in {getattr(record["value"], "note", "") for record in records} - {""}:
-        say(note)
-    if Format.of(format, out).is_for_programs:
-        emit(records, format, out)
+    columns, batches = fixture_for(quantity, prior, p, lists, digits, method, hard, progress)
+    if (chosen := Format.of(format, out)).is_for_programs:
+        write_batches(columns, _with_notes_said(batches), chosen, out)
         return
+    records = [record for batch in _with_notes_said(batches) for record in batch]
     rows = _for_reading(records, set(lists))
     emit(rows, format, out)
     priors = {str(record["prior"]) for record in records}
     say(f"prior: {priors.pop() if len(priors) == 1 else parse_prior(prior).in_full(*rows[0])}")
 
 
-def _for_reading(records: list[dict[str, object]], asked: set[str]) -> list[Record]:
+def _with_notes_said(batches: Iterator[Batch]) -> Iterator[Batch]:
+    said = {""}
+    for batch in batches:
+        for note in {getattr(record["value"], "note", "") for record in batch} - said:
+            said.add(note)
+            say(note)
+        yield batch
+
+
+def _for_reading(records: Batch, asked: set[str]) -> list[Record]:
     """Leave out the columns that only repeat the command line."""
     first = records[0]
     varying = {name for name in first if any(r.get(name) != first[name] for r in records)}

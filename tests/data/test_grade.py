@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import shrinkproof as sp
+from shrinkproof.reports.render.records import Format, render
 from shrinkproof.theory.priors.families import FAMILIES
 
 MEAN_AT_2 = 1.062529115373065672986037  # The horseshoe at tau = 1, from Dawson's integral.
@@ -137,3 +138,16 @@ def test_an_input_is_not_guessed_at(tmp_path, text, cause):
         assert sp.grade(
             path, prior="horseshoe", least_digits=7, dialect=sp.Dialect(decimal="comma")
         )
+
+
+@pytest.mark.parametrize("format", ["csv", "json"])
+def test_a_fixture_is_written_in_batches_as_it_would_be_at_once(cli, format):
+    prior, at = "u_shaped(b=1)", {"a": "sqrt(2), 1", "w": "1, 2"}  # Only a fraction gets a column.
+    options = [word for pair in at.items() for word in ("--at", "=".join(pair))]
+    printed = cli("value", "delta", prior, "-p", "5", *options, "--format", format).out
+    assert printed == render(sp.reference_values("delta", prior, 5, at), Format(format))
+
+
+def test_a_risk_with_too_many_digits_is_refused_at_once():
+    with pytest.raises(sp.InputError, match="limited to 200 digits"):
+        sp.risk("half_cauchy", 5, 3, digits=500)

@@ -121,7 +121,7 @@ class _Remembered:
         order = np.argsort(ws := np.r_[self._ws, new])
         found = np.r_[self._values, self._find(quantity, new)]
         self._ws, self._values = ws[order], found[order]
-        return self._values[np.searchsorted(self._ws, w)]
+        return np.asarray(self._values[np.searchsorted(self._ws, w)])
 
 
 def _radii(prior: Prior, p: int) -> Array:
