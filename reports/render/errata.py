@@ -9,7 +9,7 @@ from ...numerics.claims.finding import Finding
 from ...theory.claims.claim import Claim
 from ...theory.papers.outline import Cause
 from .comparison import Comparison, Line, compared, compared_excerpts, stated
-from .review import Review, Standing, holding_form, is_mended, standing
+from .review import CORRECTION, Review, Standing, holding_form, is_mended, standing
 from .wording import as_sentence, places_in_words, said_of, standings_in_words
 
 _GRAVITY = {"missing hypothesis": 1, "notation": 2}  # A wrong formula is graver than either.
@@ -90,7 +90,8 @@ class Erratum:
         first = self.refuted[0]
         if first.correction is None or not first.correction.holds:
             return ""
-        return first.claim.remark or first.correction.claim.title
+        title = first.correction.claim.title
+        return first.claim.remark or (title and f"{title.removesuffix('.')}.")
 
     @cached_property
     def results(self) -> dict[str, Standing]:
@@ -102,22 +103,20 @@ class Erratum:
     @cached_property
     def dependants(self) -> list[Finding]:
         """The other statements that the paper, or a claim's `using`, derives from these."""
-        review, members = self.review, {member.id for member in self.members}
-        cited = self._ids | {f"{id} (correction)" for id in self._ids}
-        places = {review.place(f) for f in review.printed if review.id(f) in self.cause.bears_on}
-        return [
-            finding
-            for finding in review.printed
-            if finding.id not in members
-            and (review.place(finding) in places or cited & dict(finding.claim.lemmas).keys())
-        ]
+        review = self.review
+        found = [finding for id in self._ids for finding in review.citers.get(id, ())]
+        named = (review.by_id[id] for id in self.cause.bears_on if id in review.by_id)
+        if places := {*map(review.place, named)}:
+            found += (finding for finding in review.printed if review.place(finding) in places)
+        members = {member.id for member in self.members}
+        return [*{finding.id: finding for finding in found if finding.id not in members}.values()]
 
     @property
-    def _ids(self) -> set[str]:
-        return {self.review.id(finding) for finding in self.refuted}
+    def _ids(self) -> list[str]:
+        return [*map(self.review.id, self.refuted)]
 
     def _fate(self, finding: Finding) -> str:
-        uses_correction = any(f"{id} (correction)" in finding.rests_on for id in self._ids)
+        uses_correction = any(id + CORRECTION in finding.rests_on for id in self._ids)
         if uses_correction:
             return "mended"
         amended = {Standing.AMENDED: "amended", Standing.AMENDED_SAMPLED: "supported"}

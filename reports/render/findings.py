@@ -5,21 +5,14 @@ from collections.abc import Sequence
 
 from ...numerics.claims.finding import VERDICTS, Finding
 from .records import Format, printable, render, with_labels
-from .review import Review, is_notable
+from .review import is_notable
 
 _LONGEST_LIST = 12
 _MOST_NAMES = 8
 
 
 def render_findings(findings: Sequence[Finding], format: Format) -> str:
-    """A short run shows every claim; in a long one, those that simply hold are only counted.
-
-    In LaTeX they make a note of errata.
-    """
-    if format is Format.latex:
-        from .report import latex_note
-
-        return latex_note([Review.of_claims(findings)])
+    """A short run shows every claim; in a long one, those that simply hold are only counted."""
     if format is not Format.text:
         return render(
             [with_labels(f.record(), ("id", "title", "remark")) for f in findings], format

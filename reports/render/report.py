@@ -23,6 +23,11 @@ def latex_note(reviews: Sequence[Review]) -> str:
     return fill("note.tex", reviews)
 
 
+def claims_note(findings: Sequence[Finding], title: str = "") -> str:
+    """The note on a user's claims."""
+    return latex_note([Review.of_claims(findings, title)])
+
+
 def write_report(
     findings: Sequence[Finding], folder: Path, name: str, title: str, command: Command
 ) -> list[Path]:

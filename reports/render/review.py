@@ -11,6 +11,7 @@ from ...numerics.claims.finding import Finding
 from ...theory.papers.catalogue import Paper
 from ...theory.papers.outline import Outline
 
+CORRECTION = " (correction)"  # It follows the id of the claim that it corrects.
 _RESULT = re.compile(r"(?i)(theorem|thm|proposition|prop|corollary|cor|lemma|lem)(?![a-z])")
 _THEOREM = re.compile(r"(?i)theorem|thm")
 _PLACES = (
@@ -116,7 +117,13 @@ class Review:
 
     def place(self, finding: Finding) -> str:
         """Where a reader finds it. If other parts of that place were not checked, it says so."""
-        id = self.id(finding)
+        return self._places[self.id(finding)]
+
+    @cached_property
+    def _places(self) -> dict[str, str]:
+        return {id: self._place(id) for id in self.by_id}
+
+    def _place(self, id: str) -> str:
         if place := self.outline.places.get(id):
             parts = {other for other, same in self.outline.places.items() if same == place}
             return place if parts <= self.by_id.keys() else f"part of {place}"
@@ -137,6 +144,15 @@ class Review:
     def printed(self) -> list[Finding]:
         """The statements as printed that were checked."""
         return [f for f in self.findings if not self.origin(f) and f.verdict != "not-checkable"]
+
+    @cached_property
+    def citers(self) -> dict[str, list[Finding]]:
+        """By a claim's id, the statements as printed that build on it or on its correction."""
+        citers: dict[str, list[Finding]] = {}
+        for finding in self.printed:
+            for id in {name.removesuffix(CORRECTION) for name, _ in finding.claim.lemmas}:
+                citers.setdefault(id, []).append(finding)
+        return citers
 
     @cached_property
     def apart(self) -> list[Finding]:

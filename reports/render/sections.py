@@ -6,11 +6,10 @@ from typing import NamedTuple
 from ...numerics.claims.finding import Finding
 from .comparison import Comparison, Line, compared, formula, own_names, stated
 from .errata import errata
-from .review import Review, holding_form, standing
-from .wording import MEANINGS, as_sentence, counts, headline, standings_in_words
+from .review import CORRECTION, Review, holding_form, standing
+from .wording import MEANINGS, as_sentence, counts, headline, standings_in_words, witness_in_words
 
 _QUOTED = " (quoted)"
-_CORRECTION = " (correction)"
 
 
 class Support(NamedTuple):
@@ -58,7 +57,11 @@ class Sections:
             Listing(
                 "Remarks",
                 "On statements that were not refuted.",
-                [(f, _remark(f)) for f in review.having("proved", "supported") if _remark(f)],
+                [
+                    (f, _remark(f) + _origin(review, f))
+                    for f in review.findings
+                    if f.holds and _remark(f)
+                ],
             ),
             Listing(
                 "Not errors of the paper",
@@ -75,7 +78,12 @@ class Sections:
                 ],
             ),
         )
-        return [listing for listing in found if listing.entries]
+        return [own._replace(entries=self._once(own.entries)) for own in found if own.entries]
+
+    def _once(self, entries: list[tuple[Finding, str]]) -> list[tuple[Finding, str]]:
+        """The parts of one result may have the same line."""
+        lines = {(self.review.place(f), words): (f, words) for f, words in entries}
+        return [*lines.values()]
 
     @property
     def others(self) -> list[tuple[str, list[Finding]]]:
@@ -111,7 +119,7 @@ class Sections:
         return [self._support(name, main.verdict == "proved") for name in ordered]
 
     def _support(self, name: str, is_in_a_proof: bool) -> Support:
-        finding, is_corrected = self.review.by_id.get(_claim_id(name)), _CORRECTION in name
+        finding, is_corrected = self.review.by_id.get(_claim_id(name)), CORRECTION in name
         place = _claim_id(name) if finding is None else self.review.place(finding)
         if name.endswith(_QUOTED) or (finding is not None and finding.verdict == "not-checkable"):
             status = "quoted"
@@ -123,7 +131,7 @@ class Sections:
 
 
 def _claim_id(name: str) -> str:
-    return name.removesuffix(_QUOTED).removesuffix(_CORRECTION)
+    return name.removesuffix(_QUOTED).removesuffix(CORRECTION)
 
 
 def _mending(finding: Finding) -> str:
@@ -136,8 +144,7 @@ def _subject(finding: Finding) -> str:
 
 
 def _doubt(finding: Finding) -> str:
-    at = f"with {finding.witness.where}, " if finding.witness and finding.witness.where else ""
-    return f"{_subject(finding)} ({at}{finding.reason})"
+    return f"{_subject(finding)}: {finding.reason}. {witness_in_words(finding)}".strip()
 
 
 def _remark(finding: Finding) -> str:
@@ -152,9 +159,13 @@ def _remark(finding: Finding) -> str:
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
+def _origin(review: Review, finding: Finding) -> str:
+    return f" ({review.origin(finding)})" if review.origin(finding) else ""
+
+
 def _apart(review: Review, finding: Finding) -> str:
     mended = f" A correction is {_mending(finding)}." * bool(_mending(finding))
-    return f"{_subject(finding)} ({review.origin(finding)}): {finding.verdict}.{mended}"
+    return f"{_subject(finding)}{_origin(review, finding)}: {finding.verdict}.{mended}"
 
 
 def as_checked(finding: Finding) -> Comparison:

@@ -19,7 +19,7 @@ def summary(reviews: Sequence[Review], footer: str) -> str:
     """If the errata do not fit, each review keeps its gravest."""
     tables = [errata(review) for review in reviews]
     heads = [_head(review, rows) for review, rows in zip(reviews, tables, strict=True)]
-    for most in range(max(map(len, tables)), -1, -1):
+    for most in reversed(range(MOST_LINES)):
         blocks = (head + _rows(rows, most) for head, rows in zip(heads, tables, strict=True))
         lines = [line for block in blocks for line in ("", *block)][1:]
         if len(lines) < MOST_LINES:

@@ -153,7 +153,7 @@ def counts(review: Review, causes: int) -> list[str]:
     sentences = {
         printed: review.printed,
         f"The errors have {counted(causes, 'cause')}.": causes < len(review.having("refuted")),
-        f"Kept apart, as not the paper's own: {_tally(review.apart)}.": review.apart,
+        f"Not as printed, and kept apart: {_tally(review.apart)}.": review.apart,
     }
     return [sentence for sentence, applies in sentences.items() if applies]
 

@@ -8,6 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import shrinkproof as sp
+from shrinkproof.reports.render.report import claims_note
 
 NASTY = "</title></td><script>document.title='run'</script><img src=x onerror=alert(1)> {{ 7*7 }}"
 CLAIMS = f"""
@@ -47,8 +48,8 @@ def test_the_page_puts_findings_first_and_fetches_nothing(report, cli):
     assert again == json.loads((report / "check.json").read_text())[1]
 
 
-def test_latex_is_a_note_of_errata(cli):
-    note = cli("check", "integral(1/x, x, 1, oo) < oo", "--format", "latex").out
+def test_a_users_claims_get_a_note_of_errata():
+    note = claims_note([sp.check("integral(1/x, x, 1, oo) < oo")])
     assert r"\documentclass" in note
     assert "No correction was offered." in note
     assert "The left side diverges to oo." in note
