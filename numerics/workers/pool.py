@@ -26,10 +26,11 @@ _LOOK_SECONDS = 0.25
 _STILL_LOOKS = 480
 
 
-@dataclass
+@dataclass(eq=False)
 class _Task:
     future: Future[Any]
     call: Callable[[], object]
+    shares_work: bool = False
     started: Started | None = None
     seconds_used: float = 0.0
     still_looks: int = 0
@@ -49,6 +50,10 @@ class _Pool(Executor):
         self._waiting.append(_Task(Future(), partial(fn, *args, **kwargs)))
         return self._waiting[-1].future
 
+    def keep_together(self, future: Future[Any]) -> None:
+        """Tasks so marked go to the first worker, until another has nothing else to do."""
+        next(task for task in reversed(self._waiting) if task.future is future).shares_work = True
+
     def finish(self, future: Future[Any]) -> None:
         self._hand_out()
         while not future.done():
@@ -66,7 +71,9 @@ class _Pool(Executor):
     def _hand_out(self) -> None:
         idle = [worker for worker, task in self._workers.items() if task is None]
         while self._waiting and (idle or len(self._workers) < self._jobs):
-            task = self._waiting.popleft()
+            is_first = idle[-1] is next(iter(self._workers)) if idle else not self._workers
+            task = next((t for t in self._waiting if t.shares_work == is_first), self._waiting[0])
+            self._waiting.remove(task)
             if task.future.set_running_or_notify_cancel():
                 call = pickle.dumps(task.call)
                 worker = idle.pop() if idle else self._new_worker()
@@ -132,13 +139,21 @@ def process_pool(jobs: int | None = None, seconds: float | None = None) -> closi
 
 
 def run_in_order(
-    executor: Executor, task: Callable[[Item], Result], items: Iterable[Item]
+    executor: Executor,
+    task: Callable[[Item], Result],
+    items: Iterable[Item],
+    shares_work: Callable[[Item], bool] = lambda item: False,
 ) -> Iterator[Result | Failure]:
-    """Each item's result as soon as those before it are in. `task` and the items must pickle."""
+    """Each item's result as soon as those before it are in. `task` and the items must pickle.
+
+    Items that share work through a cache are kept to one worker, as far as may be.
+    """
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
             running.append(executor.submit(task, item))
+            if isinstance(executor, _Pool) and shares_work(item):
+                executor.keep_together(running[-1])
             if len(running) == _IN_FLIGHT:
                 yield _outcome(executor, running.popleft())
         while running:

@@ -146,6 +146,7 @@ def serve() -> NoReturn:
 def _serve(calls: int, messages: int) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C, and ends us.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.set_threshold(50_000)  # Algebra makes many objects, and few circles among them.
     reader, writer = os.fdopen(calls, "rb"), os.fdopen(messages, "wb")
     try:
         while True:

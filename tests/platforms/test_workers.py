@@ -105,3 +105,11 @@ def test_workers_that_hang_in_c_end_quietly_with_their_parent(start, send, stop,
                 child.kill()
             raise
     assert (parent.returncode, errors) == (status, b"")
+
+
+def test_tasks_that_share_work_go_to_one_worker():
+    shared, other = partial(os.getpid), partial(time.sleep, 0.5)
+    with process_pool(2) as pool:
+        calls = [shared, other, other, shared, shared, shared]
+        found = list(run_in_order(pool, call, calls, lambda task: task is shared))
+    assert len({*found} - {None}) == 1
