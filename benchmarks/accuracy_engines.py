@@ -103,11 +103,11 @@ def main() -> int:
                 elif not error <= BUDGETS[engine]:
                     print(f"WRONG by {error:.1e} in {engine}: {request}", flush=True)
                     faults += 1
-    print(f"{'region':18}{'engine':8}{'compared':>9}{'no answer':>11}{'worst error':>13}")
+    print(f"{'region':26}{'engine':8}{'compared':>9}{'no answer':>11}{'worst error':>13}")
     for (region, engine), found in sorted(errors.items()):
         known = [error for error in found if error is not None]
         worst = f"{max(known):.1e}" if known else "-"
-        print(f"{region:18}{engine:8}{len(known):9}{len(found) - len(known):11}{worst:>13}")
+        print(f"{region:26}{engine:8}{len(known):9}{len(found) - len(known):11}{worst:>13}")
     return int(faults > 0)
 
 

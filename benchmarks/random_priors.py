@@ -111,6 +111,28 @@ def _steep_h(rng: Random) -> Drawn:
     )
 
 
+def _light_or_mixed(rng: Random) -> Drawn:
+    a, b, tau = _decades(rng, -2, 1), _between(rng, 0.3, 2), _decades(rng, -6, 1)
+    texts = [
+        "lasso(", "cauchy(", f"normal_gamma(shape={a}, ", f"student_t(nu={a}, ",
+        f"dirichlet_laplace(alpha={a}, ", f"r2d2(alpha={a}, beta={b}, ",
+        f"density(integral(exp(-t*s)*s^{b}/(1+s)^({a}+2), s, 0, oo), ",
+    ]  # fmt: skip
+    return f"{rng.choice(texts)}tau={tau})", rng.choice([1, 1, 1, 5])
+
+
+def _bounded(rng: Random) -> Drawn:
+    lo, hi, e = _decades(rng, -4, 0), _decades(rng, 0, 4), _between(rng, 0.6, 3)
+    texts = [
+        f"regularized_horseshoe(c={hi}, ", f"regularized_horseshoe(c={lo}, ",
+        f"density(cases(lambda < {hi}, 1/(1+lambda^2)^{e}, 0), ",
+        f"density(cases({lo} < t < {hi}, t^-{e}, 0), ",
+        f"density(cases(t > {lo}, t^(-1-{e}), 0), ",
+        f"density(cases(lambda < {hi}, 1, {lo})/(1+lambda^2), ",
+    ]  # fmt: skip
+    return f"{rng.choice(texts)}tau={_decades(rng, -6, 1)})", rng.choice([1, 1, 1, 5])
+
+
 REGIONS: dict[str, Callable[[Random], Drawn]] = {
     "first paper": _first_paper,
     "second paper": lambda rng: (_polynomial_tailed(rng, _decades(rng, -6, 1)), 1),
@@ -121,7 +143,11 @@ REGIONS: dict[str, Callable[[Random], Drawn]] = {
     "large p": _large_p,
     "steep h": _steep_h,
     "tiny tau": lambda rng: (_polynomial_tailed(rng, _decades(rng, -300, -6)), 1),
+    "light tails and mixtures": _light_or_mixed,
+    "cases and bounded ranges": _bounded,
 }
+
+_WITH_LIGHT_TAILS = ("typed density", "light tails and mixtures", "cases and bounded ranges")
 
 
 def cases(seed: int, count: int) -> Iterator[Case]:
@@ -130,7 +156,7 @@ def cases(seed: int, count: int) -> Iterator[Case]:
         rng = Random(f"{seed}/{index}")
         region = list(REGIONS)[index % len(REGIONS)]
         prior, p = REGIONS[region](rng)
-        far = _decades(rng, 2, 6 if region == "typed density" else 30)
+        far = _decades(rng, 2, 6 if region in _WITH_LIGHT_TAILS else 30)
         w = [_decades(rng, -6, 0), _between(rng, 0.2 * p, 2 * p), far]
         x = [_between(rng, 0, 6), _between(rng, 6, 60), _decades(rng, 2, 6)] if p == 1 else []
         yield Case(region, prior, p, w, x)
