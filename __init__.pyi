@@ -43,6 +43,7 @@ from .reports.api.sparse_table import SparseTable as SparseTable, sparse as spar
 from .reports.figures.plot import plot as plot
 from .reports.render.theorem import latex as latex
 from .reports.readers.dialect import Dialect as Dialect
+from .theory.claims.draft import draft as draft
 from .theory.errors import (
     InputError as InputError,
     PrecisionError as PrecisionError,

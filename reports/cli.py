@@ -12,8 +12,8 @@ from ..theory.errors import InputError, PrecisionError
 from .commands.common import Status, say
 
 COMMANDS = (
-    "audit", "check", "compute", "derive", "value", "certify", "recheck", "table", "plot", "sample",
-    "sparse", "fit", "grade",
+    "audit", "check", "draft", "compute", "derive", "value", "certify", "recheck", "table", "plot",
+    "sample", "sparse", "fit", "grade",
 )  # fmt: skip
 
 

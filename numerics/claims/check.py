@@ -8,6 +8,7 @@ from typing import Any
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.files import read_claims, select, time_limit, with_setting
+from ...theory.claims.translation import in_plain
 from ...theory.errors import InputError
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior
@@ -15,6 +16,7 @@ from ...theory.work import backstop
 from ..workers.pool import Failure, process_pool, processors, run_in_order
 from .decide import SECONDS, decide, require_readable
 from .finding import Finding
+from .unconfirmed import softened
 
 Texts = str | Iterable[str]
 
@@ -48,6 +50,7 @@ def check(
     The finding is true if the statement is proved or, unless `proved` is set, supported. With
     `as_`, such as "n -> oo", the statement is to hold in the end, at once for all `uniform` names.
     It is claimed for each `function` that meets the hypotheses, and `by` gives hints for its proof.
+    Any formula may be LaTeX, between $ signs.
 
     >>> check("log(1 + x) <= x", given="x > -1").verdict
     'proved'
@@ -109,7 +112,9 @@ def claim_of(
     uniform: Texts = (),
     function: Texts = (),
     by: Texts = (),
+    at: Iterable[str] = (),
 ) -> Claim:
+    """`at` has names that will be given values."""
     if not isinstance(statement, str | Iterable):
         raise InputError(f"a statement is text, such as 'x >= 0'; got {type(statement).__name__}")
     table = {
@@ -123,10 +128,10 @@ def claim_of(
         "function": listed(function),
         "by": listed(by),
     }
-    claim = with_setting(Claim(), table)
+    claim = in_plain(with_setting(Claim(at=tuple((name, "") for name in at)), table))
     if claim.uses:
         raise InputError("only the claims of a file can cite each other")
-    return claim
+    return replace(claim, at=())
 
 
 def check_claims(
@@ -152,7 +157,7 @@ def check_claims(
         with process_pool(min(jobs or processors(), len(everything)), longest + _GRACE) as pool:
             task = partial(decide, seconds=seconds, unneeded=unneeded)
             findings = (
-                Finding(claim, "undecided", reason=o.reason) if isinstance(o, Failure) else o
+                _failed(claim, o) if isinstance(o, Failure) else o
                 for claim, o in zip(everything, run_in_order(pool, task, everything), strict=True)
             )
             for claim in claims:
@@ -160,6 +165,11 @@ def check_claims(
                 yield replace(finding, correction=next(findings)) if claim.correction else finding
 
     return in_order()
+
+
+def _failed(claim: Claim, failure: Failure) -> Finding:
+    finding = Finding(claim, "undecided", reason=failure.reason)
+    return finding if claim.confirmed else softened(finding, lambda _: None)
 
 
 def listed(value: object) -> list[Any]:

@@ -46,13 +46,14 @@ _COLUMNS = ("formula", "prior", "value", "exact", "digits", "proven", "note", "v
 
 
 class Computed(NamedTuple):
-    """The values, with the prior in full, and the digits that were asked for."""
+    """The values, with the prior in full, the digits asked for, and how LaTeX was read."""
 
     formula: str
     prior: str
     digits: int
     points: list[Point]
     values: list[Value]
+    readings: tuple[tuple[str, str], ...] = ()
 
     @property
     def is_short(self) -> bool:
@@ -122,10 +123,13 @@ def computed(
         lists = {symbol(name): exact_list(values, name) for name, values in (at or {}).items()}
         if math.prod(map(len, lists.values())) > limits.POINTS:
             raise InputError(f"the lists give more than the limit of {limits.POINTS:,} points")
-        term = _read(claim_of(formula, (), integer, prior, let), lists)
+        claim = claim_of(formula, (), integer, prior, let, at=at or ())
+        if claim.given or claim.tends:
+            raise InputError("compute takes a formula alone; give its names their values with at")
+        term = _read(claim, lists)
         points: list[Point] = [dict(zip(lists, v, strict=True)) for v in product(*lists.values())]
         values = [term.value_at(point, digits, seconds) for point in progress(points)]
-    return Computed(formula.strip(), term.prior, digits, points, values)
+    return Computed(formula.strip(), term.prior, digits, points, values, claim.readings)
 
 
 @dataclass(frozen=True)

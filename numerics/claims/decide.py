@@ -1,13 +1,14 @@
 """From a claim to its finding, in this process: first the claims that it cites, then its own."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ...theory.claims.citations import lemma
 from ...theory.claims.claim import Claim
 from ...theory.claims.unknowns import General, with_its_prior
-from ...theory.errors import DisagreementError
+from ...theory.errors import DisagreementError, InputError
 from ...theory.precision import exclusive
 from ...theory.work import MILLION, at_most
 from .cases import cases, general_case
@@ -16,6 +17,7 @@ from .general import for_every_function
 from .helps import Advocate
 from .instances import Effort, for_instances
 from .prove.arguments.stretches import in_words
+from .unconfirmed import softened
 
 SECONDS = 60.0
 _STEPS_WITHOUT_A_HYPOTHESIS = 2 * MILLION
@@ -38,10 +40,13 @@ def decide(claim: Claim, seconds: float | None = None, unneeded: bool = False) -
     if claim.not_checkable:
         return Finding(claim, "not-checkable", reason=claim.not_checkable)
     with exclusive():
+        deadline = time.thread_time() + (seconds or claim.seconds or SECONDS)
         is_linked = claim.source and (claim.functions or claim.uses)
         own = replace(claim, correction=None, proved=False)
         finding = (_remembered if is_linked else _decided)(own, seconds)
-        if unneeded and finding.verdict == "proved" and not (claim.functions or claim.lemmas):
+        if not claim.confirmed:
+            finding = softened(finding, partial(_decided_by, deadline))
+        elif unneeded and finding.verdict == "proved" and not (claim.functions or claim.lemmas):
             finding = replace(finding, unneeded=_unneeded(claim, _effort(claim, seconds, False)))
     return replace(finding, claim=claim)
 
@@ -69,6 +74,14 @@ def _decided(claim: Claim, seconds: float | None) -> Finding:
     is_in_full = parsed and not any(case.sample for case in parsed)
     priors = tuple(case.prior for case in parsed if case.prior) if is_in_full else claim.priors
     return replace(finding, priors=priors)
+
+
+def _decided_by(deadline: float, claim: Claim) -> Finding | None:
+    """Nothing if the time is up, or if a hypothesis that we added does not suit the claim."""
+    with suppress(InputError):
+        if (seconds := deadline - time.thread_time()) > 0:
+            return _decided(claim, seconds)
+    return None
 
 
 _remembered = lru_cache(maxsize=1024)(_decided)

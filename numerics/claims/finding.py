@@ -21,6 +21,7 @@ VERDICTS: tuple[Verdict, ...] = ("refuted", "undecided", "supported", "proved", 
 LABELS: tuple[Label, ...] = ("sampled", "enclosed", "exact")
 
 
+HOLDS_IF, NEEDS_A_LOOK = "holds if", "needs a look"
 _MOST_LINES, _MOST_METHODS = 12, 5
 
 
@@ -80,6 +81,7 @@ class Finding:
     too close to call, at one point. The search for a witness `scanned` further points. `priors`
     have their defaults filled in, and `assumed` is what they add to the hypotheses. A proof
     `rests_on` other claims and quoted results; `open` says where an argument from hints stopped.
+    A claim that is not confirmed is never refuted; perhaps it `holds_if` more is given.
     """
 
     claim: Claim
@@ -100,6 +102,7 @@ class Finding:
     closest: Slack | None = None
     digits: int | None = None
     unneeded: tuple[str, ...] = ()
+    holds_if: tuple[str, ...] = ()
     step: int | None = None
     steps: tuple["Finding", ...] = ()
     correction: "Finding | None" = None
@@ -181,12 +184,19 @@ class Finding:
             "proof": "\n".join(self.proof) or None,
             "rests_on": "; ".join(self.rests_on) or None,
             "open": "; ".join(self.open) or None,
+            "holds_if": "; ".join(self.holds_if) or None,
+            "line": claim.line or None,
+            "read": "; ".join(f"{typed} as {plain}" for typed, plain in claim.readings) or None,
         }
 
     def details(self) -> list[tuple[str, str]]:
         """Labelled lines that say what the verdict rests on."""
         is_named = self.witness and self.witness.prior
-        lines = [("as", self.claim.approach), ("prior", "" if is_named else "; ".join(self.priors))]
+        lines = self._as_read()
+        lines += [
+            ("as", self.claim.approach),
+            ("prior", "" if is_named else "; ".join(self.priors)),
+        ]
         lines.append(("assuming", ("; " if self.claim.functions else ", ").join(self.assumed)))
         if self.step:
             lines.append((f"step {self.step}", self.steps[self.step - 1].claim.text))
@@ -194,7 +204,7 @@ class Finding:
             whole = self.steps[self.step - 1].claim if self.step else self.claim
             part = "" if self.witness.relation == whole.text else self.witness.relation
             lines += [("fails", part), ("witness", str(self.witness))]
-        lines.append(("by" if self.verdict == "proved" else "reason", self.reason))
+        lines.append(self._why())
         lines += (("open", words) for words in self.open if self.verdict != "refuted")
         if self.verdict == "proved":
             lines.append(("rests on", ", ".join(self.rests_on)))
@@ -213,6 +223,20 @@ class Finding:
             name = "sharper" if self.claim.remark_kind == "not sharp" else "correction"
             lines.append((name, f"{self.correction_text} ({self.correction.verdict})"))
         return [(name, text) for name, text in lines if text]
+
+    def _as_read(self) -> list[tuple[str, str]]:
+        claim = self.claim
+        lines = [("line", claim.line), ("printed", claim.latex)]
+        lines += (("read", f"{typed}  as  {plain}") for typed, plain in claim.readings)
+        if self.holds and (claim.readings or claim.latex):  # A failed claim shows these anyway.
+            lines += (("where", definition.text) for definition in self.definitions)
+        return lines
+
+    def _why(self) -> tuple[str, str]:
+        if self.verdict == "undecided" and self.reason.startswith((HOLDS_IF, NEEDS_A_LOOK)):
+            name = HOLDS_IF if self.holds_if else NEEDS_A_LOOK
+            return name, self.reason.removeprefix(name).lstrip(": ")
+        return "by" if self.verdict == "proved" else "reason", self.reason
 
     def _slack_text(self) -> str:
         parts = ["0 (attained)"] * self.attained

@@ -97,13 +97,14 @@ def _single(what: list[str]) -> str:
 def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) -> list["Claim"]:
     from ...numerics.claims.check import claim_of
     from ...theory.claims.files import read_claims
+    from ...theory.latex.reading import as_definition
 
-    is_statement = any(sign in what for sign in "<>=(~")
+    is_statement = any(sign in what for sign in "<>=(~$")
     if what.lower().endswith(".toml") or (not is_statement and os.path.exists(what)):  # noqa: PTH110
         for key in (key for key, values in setting.items() if values):
             raise InputError(f"--{key} goes with a statement; in {what}, use the key {key}")
         return read_claims(options.source(context, Path(what)))
-    names = options.definitions(setting["let"])
+    names = options.definitions([*map(as_definition, setting["let"])])
     if len(setting["as"]) > 1:
         raise InputError("only one name can tend to a limit; make the others --uniform")
     rest = "".join(setting["as"]), setting["uniform"], setting["function"], setting["by"]

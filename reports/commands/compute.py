@@ -41,8 +41,12 @@ def command(
         raise InputError("give one formula, in quotes; each name needs its own --at or --let")
     from ...numerics.claims.compute import computed
     from ...theory.formulas.lists import parse_assignments
+    from ...theory.latex.reading import as_definition
 
-    lists, names = parse_assignments(at or []), options.definitions(let or [])
+    lists, names = (
+        parse_assignments(at or []),
+        options.definitions([*map(as_definition, let or [])]),
+    )
     progress = partial(with_progress, "Computing")
     result = computed(words[0], lists, digits, prior, names, integer or (), seconds, progress)
     records = result.records()
@@ -54,6 +58,8 @@ def command(
         emit([{n: r[n] for n in r if n in filled - hidden} for r in records], format, out)
         if result.prior:
             say(f"prior: {result.prior}")
+    for typed, plain in result.readings:
+        say(f"read: {typed}  as  {plain}")
     if result.is_short:
         say(f"undecided: a value has fewer than {result.digits} digits; see its note")
         raise typer.Exit(Status.UNDECIDED)

@@ -45,7 +45,8 @@ class Claim:
     Without `prove`, no proof is sought. With `proved`, nothing less than one will do.
     It is made for all `functions`. Each of `hints` and `uses` has its step's number, or 0 for all.
     `lemmas` are all the claims that it rests on, by their ids, each after its own.
-    `source` is the file that it came from.
+    `source` is the file that it came from. `readings` pair its LaTeX with what that was read as.
+    A drafted claim has its paper's `line` and `latex`, and is `confirmed` only by its user.
     """
 
     id: str = "statement"
@@ -75,6 +76,10 @@ class Claim:
     prove: bool = True
     proved: bool = False
     source: str = ""
+    readings: tuple[tuple[str, str], ...] = ()
+    line: str = ""
+    latex: str = ""
+    confirmed: bool = True
 
     def as_step(self, text: str) -> "Claim":
         return replace(self, states=text, steps=(), correction=None)

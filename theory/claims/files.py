@@ -13,10 +13,12 @@ from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
 from ..formulas.syntax import parse
+from ..latex.reading import is_latex
 from ..text import read_text
 from .citations import linked
 from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Citation, Claim, is_head
 from .display import written
+from .translation import in_plain
 
 FORMAT = 1
 MOST_SECONDS = 86_400
@@ -25,7 +27,7 @@ MOST_CLAIMS = 5_000
 # Of one list or table. Those at the top are read again for each claim.
 MOST_ENTRIES = 200
 
-_SWITCHES = ("prove", "proved")
+_SWITCHES = ("prove", "proved", "confirmed")
 _SETTING = (
     "given",
     "let",
@@ -43,8 +45,23 @@ _SETTING = (
 _STEP_KEYS = ("states", "by", "using")
 _FILE_KEYS = (*_SETTING, "format", "title", "note", "claim")
 _CORRECTION_KEYS = (*_SETTING, *_STEP_KEYS, "steps", "title", "note")
-_CLAIM_KEYS = (*_CORRECTION_KEYS, "id", "not_checkable", "remark", "remark_kind", "correction")
+_CLAIM_KEYS = (
+    *_CORRECTION_KEYS,
+    "id",
+    "line",
+    "latex",
+    "not_checkable",
+    "remark",
+    "remark_kind",
+    "correction",
+)
 _CHOICES = {"not_checkable": NOT_CHECKABLE, "remark_kind": REMARKS, "provenance": PROVENANCES}
+# Comments, and texts in each kind of quotes.
+_TOML_TEXT = re.compile(
+    r"#[^\n]*|'''.*?(?:'''|\Z)|'[^'\n]*'?"
+    r'|(?P<quoted>"""(?:[^\\]|\\.)*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*"?)',
+    re.DOTALL,
+)
 
 Table = Mapping[str, Any]
 
@@ -68,6 +85,7 @@ def parse_claims(text: str, source: str = "claims") -> list[Claim]:
 def _parsed(text: str, source: str, prefix: str) -> list[Claim]:
     plain = text.replace("\N{NO-BREAK SPACE}", " ")  # As in text copied from a web page.
     plain = re.sub("\r\n?", "\n", plain)
+    plain = _TOML_TEXT.sub(_keeping_backslashes, plain)
     try:
         # Decimals stay text, so that they stay exact.
         table = tomllib.loads(plain, parse_float=lambda digits: digits.replace("_", ""))
@@ -77,6 +95,17 @@ def _parsed(text: str, source: str, prefix: str) -> list[Claim]:
         return _claims(table, source, prefix)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def _keeping_backslashes(match: re.Match[str]) -> str:
+    r"""In double quotes, TOML would make a new line and a u of the LaTeX $\nu$."""
+
+    def doubled(formula: re.Match[str]) -> str:
+        is_raw = re.search(r"\\[^\"\n]", formula[0].replace("\\\\", ""))
+        return re.sub(r'\\\\|\\(?!")', r"\g<0>\g<0>", formula[0]) if is_raw else formula[0]
+
+    is_formula = match["quoted"] and match[0].count("$") > 1
+    return re.sub(r"(?s)\$.*\$", doubled, match[0]) if is_formula else match[0]
 
 
 def select(claims: Sequence[Claim], only: Iterable[str]) -> list[Claim]:
@@ -97,7 +126,7 @@ def time_limit(value: object) -> float:
 
 def with_setting(claim: Claim, table: Table) -> Claim:
     """Add a table's names and integers to the claim's; its other keys replace the claim's."""
-    plain = ("title", "note", "remark", *_CHOICES)
+    plain = ("title", "note", "remark", "line", "latex", *_CHOICES)
     changes: dict[str, Any] = {key: _text(table[key], key) for key in plain if key in table}
     for key, field in (("given", "given"), ("prior", "priors")):
         if key in table:
@@ -167,7 +196,7 @@ def _names(table: Table, key: str) -> tuple[str, ...]:
 
 def _conjunct(text: str) -> str:
     """Each must be a statement by itself, so that joining them changes no meaning."""
-    return f"({text})" if parse(text).kind == "or" else text
+    return f"({text})" if is_latex(text) or parse(text).kind == "or" else text
 
 
 def _claims(table: Table, source: str, prefix: str) -> list[Claim]:
@@ -200,17 +229,27 @@ def _claim(entry: Table, common: Claim) -> Claim:
     if not (claim.states or claim.steps or claim.not_checkable):
         raise InputError("it needs states, steps or not_checkable")
     if "correction" not in entry:
-        return claim
+        return _checkable(claim)
     table = entry["correction"]
     table = table if isinstance(table, dict) else {"states": _text(table, "correction")}
     _require_known(table, _CORRECTION_KEYS)
-    start = replace(claim, title="", note="", remark="", remark_kind="", not_checkable="")
+    start = replace(claim, title="", note="", remark="", remark_kind="", not_checkable="", latex="")
     if table.keys() & {"states", "steps"}:
         start = replace(start, states="", steps=())
     correction = with_setting(replace(start, id=f"{claim.id} (correction)"), table)
     if not correction.text:
         raise InputError("its correction needs states or steps")
-    return replace(claim, correction=correction)
+    return replace(_checkable(claim), correction=in_plain(correction))
+
+
+def _checkable(claim: Claim) -> Claim:
+    """One that is not checked may state anything, also in LaTeX that cannot be read."""
+    try:
+        return in_plain(claim)
+    except InputError:
+        if claim.not_checkable:
+            return claim
+        raise
 
 
 def _require_known(table: Table, keys: Collection[str]) -> None:

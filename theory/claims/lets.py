@@ -31,6 +31,16 @@ def typed_name(name: str) -> str:
     return name.rstrip(_MARK)
 
 
+def free_names(node: Node) -> set[str]:
+    """The variables that a tree does not bind."""
+    if node.kind == "name":
+        return {node.text} - {"pi", "oo"}
+    parts = [*map(free_names, node.children)]
+    if node.kind == "call" and node.text in BINDERS and node.text != "diff" and parts[1:]:
+        parts = [parts[0] - parts[1], *parts[2 : 3 if node.text == "limit" else None]]
+    return set[str]().union(*parts)
+
+
 @dataclass
 class Lets:
     """

@@ -118,7 +118,8 @@ def _tokens(source: str) -> Iterator[_Token]:
             for plain in _TYPESET[text]:
                 yield next(_tokens(plain))._replace(position=position)
         elif kind == "other":
-            raise fault(source, position, f"unexpected character {text!r}")
+            hint = " (LaTeX goes between $ signs, in single quotes)" * (text in "\\{")
+            raise fault(source, position, f"unexpected character {text!r}{hint}")
         elif text in ("and", "or", "not"):
             yield _Token("sign", text, position)
         elif kind != "space":

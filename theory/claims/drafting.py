@@ -1,0 +1,222 @@
+"""From a paper's displays to claims. Nothing is decided, and no hypothesis counts as confirmed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..formulas.syntax import parse
+from ..latex import context
+from ..latex.atoms import Row, has_relation, texts
+from ..latex.clauses import Statement, statements
+from ..latex.conditions import all_of, is_bound, relations, sides_of, sign_of
+from ..latex.document import Passage, labels, printed
+from ..latex.expressions import Reader
+from ..latex.layout import laid_out
+from ..latex.names import applied_names, bare_names, head_of
+from ..latex.reading import Reading, claimed, require_real, tends
+from ..latex.tokens import Unreadable
+from . import problem
+from .claim import Claim
+from .glossary import Glossary
+from .lets import free_names
+from .unknowns import read_general
+from .words import plain_vocabulary
+
+_EQUALS = ("=", ":=", r"\equiv")
+
+
+class Remark(NamedTuple):
+    """A display's place and formula, with its definition or the reason for skipping some of it."""
+
+    line: str
+    label: str
+    text: str
+    latex: str
+
+
+class Drafter:
+    def __init__(self, paper: Sequence[Passage]) -> None:
+        self.claims: dict[str, Claim] = {}
+        self.defined: list[Remark] = []
+        self.skipped: list[Remark] = []
+        self._paper = paper
+        self._rows: dict[int, Row] = {}
+        self._faults: list[str] = []
+        for index, passage in enumerate(paper):
+            with suppress(Unreadable):
+                self._rows[index] = laid_out(passage.tokens)
+        self._glossary = Glossary(self._rows.values(), " ".join(own.words for own in paper))
+        for index, passage in enumerate(paper):
+            if passage.kind == "heading":
+                self._glossary.start_section()
+            elif passage.kind == "display":
+                self._display(index)
+            elif passage.kind == "inline" and context.is_supposed(paper, index):
+                self._defines(self._rows.get(index, ()))
+
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._faults.append(str(error).rstrip(","))
+
+    def _skip(self, remark: Remark, is_partly_read: bool = False) -> None:
+        if self._faults:
+            self.skipped.append(
+                remark._replace(text="in part: " * is_partly_read + self._faults[0])
+            )
+        self._faults = []
+
+    def _defines(self, row: Row) -> bool:
+        """Take a side remark such as w = x/2 as a definition; but n = 1 only names a case."""
+        sides, signs = sides_of(row)
+        if len(signs) != 1 or not signs[0].is_(*_EQUALS) or not bare_names(sides[1]):
+            return False
+        if is_definition := self._glossary.is_definition(sides[0], sides[1], is_announced=True):
+            with suppress(InputError):
+                self._glossary.define(self._glossary.reader(row), sides[0], sides[1], signs[0])
+        return is_definition
+
+    def _display(self, index: int) -> None:
+        passage, found = self._paper[index], []
+        marks = [*labels(passage.tokens)]
+        whole = Remark(
+            passage.start.place, marks[0][1] if marks else "", "", printed(passage.tokens)
+        )
+        with self._noting_faults():
+            if context.is_announced_as_hypothesis(self._paper, index):
+                raise InputError("the text gives it as a hypothesis")
+            if not (found := statements(self._rows.get(index) or laid_out(passage.tokens))):
+                raise InputError("it states no relation")
+        self._skip(whole)
+        firsts = [own.chains[0][0].token for own in found]
+        for number, statement in enumerate(found):
+            earlier, later = firsts[:number], firsts[number + 1 :]
+            start = firsts[number].line if earlier else 0
+            own = (
+                name
+                for line, name in marks
+                if start <= line and not (later and later[0].line <= line)
+            )
+            remark = whole._replace(line=firsts[number].place, label=next(own, whole.label))
+            count = len(self.claims) + len(self.defined)
+            with self._noting_faults():
+                self._statement(index, statement, remark)
+            self._skip(remark, len(self.claims) + len(self.defined) > count)
+
+    def _statement(self, index: int, statement: Statement, remark: Remark) -> None:
+        paper, glossary = self._paper, self._glossary
+        before = (self._rows.get(at, ()) for at in sorted(context.supposed_before(paper, index)))
+        after = [self._rows.get(at, ()) for at in context.supposed_after(paper, index)]
+        inline = [row for row in (*before, *after) if has_relation(row) and not self._defines(row)]
+        conditions = [row for row in statement.conditions if not self._defines(row)]
+        variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
+        reader = glossary.reader(self._rows[index], variables - {"e"})
+        own, nearby = Reading(), Reading()
+        unread = [f"the words {atom.text!r}" for atom in statement.remarks if atom.kind == "text"]
+        for row in conditions:
+            try:
+                own.assume(relations(reader, row, row[0]))
+            except Unreadable as error:
+                unread.append(f"a side condition ({str(error).rstrip(',')})")
+        for row in (row for row in inline if not applied_names(row)):
+            with suppress(Unreadable):
+                aside = glossary.reader(row, variables - {"e"})
+                for part in statements(row, has_side_conditions=False):
+                    nearby.assume(claimed(aside, part, Reading(), is_alone=False))
+        is_announced = context.is_announced_as_definition(paper, index)
+        for steps in self._chains(reader, statement, own, is_announced, remark):
+            glossary.learn(reader.survey.notation)
+            claim = Claim(
+                id=self._new_id(remark),
+                states="" if steps[1:] else steps[0],
+                steps=tuple(steps) if steps[1:] else (),
+                given=tuple(own.given),
+                integer=tuple(own.integer),
+                tends=own.tends,
+                note=f"Not read: {'; '.join(unread)}." if unread else "",
+                line=remark.line,
+                latex=remark.latex,
+                confirmed=False,
+            )
+            with self._noting_faults():
+                self.claims[claim.id] = self._completed(claim, nearby)
+
+    def _new_id(self, remark: Remark) -> str:
+        name = base = remark.label or remark.line
+        count = 1
+        while name in self.claims:
+            count += 1
+            name = f"{base}-{count}"
+        return name
+
+    def _chains(
+        self, reader: Reader, statement: Statement, own: Reading, is_announced: bool, remark: Remark
+    ) -> Iterator[list[str]]:
+        """The steps of each stretch that can be read, once a definition is taken off its end."""
+        chain, glossary = statement.chains[0], self._glossary
+        sides, signs = sides_of(chain)
+        if not signs:
+            raise InputError("it states no relation")
+        if is_bound(chain) and not statement.logic and self._is_about_free_names(chain):
+            raise InputError("it only gives a name its range")
+        if statement.logic or texts(signs) in ([r"\to"], [r"\in"]):
+            yield [all_of(claimed(reader, statement, own, is_alone=False)).text]
+            return
+        own.tends = tends(reader, statement.approach) if statement.approach else ""
+        for end, inner, marks in ((0, 1, _EQUALS), (-1, -2, ("=:",))):
+            is_named = signs and signs[end].is_(*marks) and head_of(sides[end])
+            if is_named and glossary.is_definition(
+                sides[end], sides[inner], is_announced or ":" in signs[end].text
+            ):
+                name, body, sign = sides[end], sides[inner], signs.pop(end)
+                del sides[end]
+                with self._noting_faults():
+                    self.defined.append(
+                        remark._replace(text=glossary.define(reader, name, body, sign))
+                    )
+        words, terms = [""] * len(signs), [""] * len(sides)
+        for number, sign in enumerate(signs):
+            with self._noting_faults():
+                words[number] = sign_of(sign)
+        for number, side in enumerate(sides if signs else ()):
+            with self._noting_faults():
+                require_real(term := reader.read(side, chain[0]), chain, reader.survey.notation)
+                terms[number] = term.text
+        for is_read, run in groupby(zip(terms, words, terms[1:], strict=False), all):
+            if is_read:
+                (left, word, right), *others = run
+                yield [f"{left} {word} {right}", *(f"{word} {right}" for _, word, right in others)]
+
+    def _is_about_free_names(self, row: Row) -> bool:
+        """Such as 0 < b < 1; but not x <= x^2, nor a bound on a defined name."""
+        sides = sides_of(row)[0]
+        names = [name for side in sides for name in bare_names(side)]
+        is_plain = all(len(side) == 1 or not bare_names(side) for side in sides)
+        is_apart = len(names) == len({*names})
+        return is_plain and is_apart and not any(name in self._glossary for name in names)
+
+    def _completed(self, claim: Claim, nearby: Reading) -> Claim:
+        """With the definitions and nearby hypotheses that bear on it. `check` must accept it."""
+        claim = self._glossary.with_definitions(claim)
+        lets = problem.lets_of(claim)
+        trees = [lets.expanded(tree) for _, _, tree in problem.statements(claim)]
+        names = set(dict(claim.let)).union(*map(free_names, trees))
+        given = (text for text in nearby.given if free_names(parse(text)) & names)
+        sums = (n for tree in trees for n in tree.walk() if n.kind == "call" and n.text == "sum")
+        ends = (end.text for node in sums for end in node.children[2:] if end.kind == "name")
+        claim = replace(
+            claim,
+            given=tuple(dict.fromkeys((*claim.given, *given))),
+            integer=tuple(sorted({*claim.integer, *({*nearby.integer, *ends} & names)})),
+        )
+        claim = self._glossary.with_definitions(claim)
+        if claim.functions:
+            read_general(claim, plain_vocabulary)
+        else:
+            problem.read_problem(claim)
+        return claim

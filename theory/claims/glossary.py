@@ -1,0 +1,127 @@
+"""What a paper's names mean, at the place that a draft has reached."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..formulas.syntax import Node, parse
+from ..latex.atoms import Atom, Row, rows_in
+from ..latex.expressions import Reader
+from ..latex.functions import RANDOM, has_usual_meaning
+from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, with_next
+from ..latex.reading import reader_for, require_real
+from .claim import Claim
+from .lets import BINDERS
+from .problem import statements
+
+
+class _Definition(NamedTuple):
+    head: str
+    body: Node
+
+    @property
+    def uses(self) -> set[tuple[str, str]]:
+        return _parts(self.body) - _parts(parse(self.head))
+
+
+def _parts(tree: Node) -> set[tuple[str, str]]:
+    return {(node.kind, node.text) for node in tree.walk() if node.kind in ("name", "call")}
+
+
+class Glossary:
+    """A function's definition stands until the next; that of a plain name, to its section's end.
+
+    `unknown` are the names that the paper applies as functions, other than in a usual meaning.
+    """
+
+    def __init__(self, formulas: Collection[Row], prose: str) -> None:
+        self._prose = prose
+        applied = set[str]().union(*map(applied_names, formulas)) - {*RANDOM, "pi", "e"}
+        self.unknown = {name for name in applied if not has_usual_meaning(name, prose)}
+        inner = (atom for formula in formulas for row in rows_in(formula) for atom in row)
+        has_upright_d = any(atom.kind == "word" and atom.text == "d" for atom in inner)
+        self._numbers = (
+            {"d"} & set[str]().union(*map(bare_names, formulas)) if has_upright_d else set()
+        )
+        self._definitions: dict[str, _Definition] = {}
+        self._in_section: set[str] = set()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._definitions
+
+    def start_section(self) -> None:
+        self._definitions = {n: own for n, own in self._definitions.items() if n != own.head}
+        self._in_section = set()
+
+    def reader(self, row: Row, variables: Collection[str] = ()) -> Reader:
+        """A name that the paper applies is a function, unless this formula has it as a number."""
+        defined = {name for name, own in self._definitions.items() if name == own.head}
+        unknown = self.unknown - bare_names(row) - {*variables}
+        functions = (unknown | self._definitions.keys()) - defined
+        numbers = {*variables, *self._numbers}
+        unknown -= self._definitions.keys()
+        return reader_for(row, Notation(functions, defined, numbers, self._prose, unknown))
+
+    def is_definition(self, left: Row, right: Row, is_announced: bool) -> bool:
+        """Whether an equation names something new; or again, after a word such as "let"."""
+        if not (head := head_of(left)):
+            return False
+        name = head.partition("(")[0]
+        names = {name_of(replace(atom, primes=0)) for atom, _ in with_next(right)}
+        used = self._used((kind, own) for own in names for kind in ("name", "call"))
+        if name in RANDOM and not {child.text for child in parse(head).children} <= names:
+            return False
+        if name in ("pi", "e") or name in names or any(name == own for _, own in used):
+            return False
+        if head != name and name not in self.unknown and has_usual_meaning(name, self._prose):
+            return False
+        return is_announced or name not in self._in_section
+
+    def define(self, reader: Reader, left: Row, right: Row, sign: Atom) -> str:
+        """One that cannot be read still ends the last definition of its name."""
+        head = head_of(left)
+        name = head.partition("(")[0]
+        self._definitions.pop(name, None)
+        self._in_section.add(name)
+        self.unknown |= {name} - {head, *RANDOM}
+        body = reader.read(right, sign)
+        require_real(body, right, reader.survey.notation)
+        self._definitions[name] = _Definition(head, parse(body.text))
+        self.learn(reader.survey.notation)
+        return f"{head} = {body}"
+
+    def learn(self, notation: Notation) -> None:
+        for head, body in notation.helpers.items():
+            self._definitions[head.partition("(")[0]] = _Definition(head, parse(body))
+
+    def _used(self, parts: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+        """All that these names and calls are written in, in turn."""
+        found: set[tuple[str, str]] = set()
+        pending = [*parts]
+        while pending:
+            kind, name = pending.pop()
+            own = self._definitions.get(name)
+            if own and (kind == "name") == (name == own.head):
+                pending += own.uses - found
+                found |= own.uses
+        return found
+
+    def with_definitions(self, claim: Claim) -> Claim:
+        """Those that it uses, but not of a name that it binds; and its unknown functions."""
+        trees = [*(tree for _, _, tree in statements(claim)), *map(parse, claim.given)]
+        parts = set[tuple[str, str]]().union(*map(_parts, trees))
+        parts |= self._used(parts)
+        used = {
+            name: own
+            for name, own in self._definitions.items()
+            if ("name" if name == own.head else "call", name) in parts
+        }
+        nodes = (n for tree in (*trees, *(own.body for own in used.values())) for n in tree.walk())
+        bound = {n.children[1].text for n in nodes if n.text in BINDERS and n.children[1:]}
+        bound.add(claim.tends.partition(" ")[0])
+        calls = {name for kind, name in parts if kind == "call"}
+        return replace(
+            claim,
+            let=tuple((own.head, own.body.source) for n, own in used.items() if n not in bound),
+            functions=tuple(sorted(calls & self.unknown - used.keys())),
+        )

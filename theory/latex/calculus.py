@@ -1,0 +1,215 @@
+"""The forms that bind a name: integrals, sums, limits, suprema, derivatives and [F]_a^b."""
+
+from dataclasses import replace
+
+from .atoms import Atom, Row, items, split, texts
+from .cursor import Cursor
+from .names import FUNCTION_LETTERS, has_power, is_differential, is_round, lone_name, name_of
+from .symbols import ARROWS, BLACKBOARD
+from .terms import Level, Term, bound, call, joined, negated, variable
+from .tokens import ambiguous
+
+_ONE, _INFINITY = Term("1"), Term("oo")
+_SIDES = {"+": (Term("right"),), "-": (Term("left"),), "": ()}
+_INDEX_LETTERS = (*"ijklmn", "ell")
+
+
+def number_set(row: Row) -> str:
+    r"""Such as "R+" for \mathbb{R}_+, or nothing."""
+    if len(row) != 1 or row[0].text not in BLACKBOARD:
+        return ""
+    scripts = (*texts(row[0].sub), *texts(row[0].sup))
+    return "".join((*texts(row[0].parts[0]), *scripts)).replace(">0", "+")
+
+
+def interval(cursor: Cursor, row: Row) -> tuple[Term, str, Term, str] | None:
+    """Its ends, each with < or <=."""
+    if lo := {"R": negated(_INFINITY), "R+": Term("0")}.get(number_set(row)):
+        return lo, "<", _INFINITY, "<"
+    is_fence = len(row) == 1 and row[0].text in ("()", "[]", "(]", "[)") and not row[0].has_scripts
+    if not is_fence or len(ends := items(row[0].parts[0])) != 2:
+        return None
+    lo, hi = (cursor.read(end, row[0]) for end in ends)
+    return lo, "<=" if row[0].text[0] == "[" else "<", hi, "<=" if row[0].text[1] == "]" else "<"
+
+
+def _closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: Term) -> Term:
+    if f"_{x}" in body.free:
+        raise sign.fault(f"a name with the subscript {x} is a sequence, which is not read,")
+    if x in ("pi", "e"):
+        raise ambiguous(sign.token, f"{x} as a variable", "the constant")
+    hides_a_function = form not in ("integral", "sum") or body.free & FUNCTION_LETTERS
+    if body.free and hides_a_function and not cursor.survey.may_depend(body, x):
+        raise ambiguous(sign.token, f"{body} as a constant", f"a function of {x}")
+    return replace(bound(form, body, x, *places), open_ended=frozenset({x}))
+
+
+def _body(cursor: Cursor) -> Term:
+    return negated(cursor.product()) if cursor.take("-") else cursor.product()
+
+
+def integral(cursor: Cursor, sign: Atom) -> Term:
+    if sign.sub and sign.sup:
+        lo, hi = cursor.read(sign.sub, sign), cursor.read(sign.sup, sign)
+    elif not sign.sup and (ends := interval(cursor, sign.sub or ())):
+        lo, _, hi, _ = ends
+    else:
+        raise sign.fault("this integral needs both of its limits,")
+    integrand, x = _up_to_differential(cursor, sign)
+    if has_power(x):
+        name, power = name_of(x), cursor.read(x.sup or (), x)
+        raise ambiguous(x.token, f"d({name}^{power})", f"(d {name})^{power}")
+    if not name_of(x) or (is_round(cursor.next) and name_of(x) not in _names_in(integrand)):
+        raise x.fault("only an integral in a plain variable is read, as with dx,")
+    body = cursor.read(integrand, sign) if integrand else _ONE
+    if not integrand and cursor.factor_follows:
+        raise ambiguous(x.token, "an integral of what follows", "that of 1, times what follows")
+    return _closed(cursor, sign, "integral", body, name_of(x), lo, hi)
+
+
+def _names_in(row: Row) -> set[str]:
+    inner = (name for atom in row for part in atom.rows for name in _names_in(part))
+    return {*map(name_of, row), *inner}
+
+
+def _up_to_differential(cursor: Cursor, sign: Atom) -> tuple[Row, Atom]:
+    """An inner integral takes the first one. It may also end a numerator."""
+    is_upright = any(atom.kind == "word" and atom.text == "d" for atom in cursor.pending)
+    taken: list[Atom] = []
+    inner = 0
+    while cursor.next:
+        atom = cursor.pop()
+        above = atom.parts[0] if atom.text == r"\frac" and not atom.has_scripts else ()
+        is_above = len(above) > 1 and is_differential(above[-2], above[-1])
+        is_above = is_above and not any(part.is_(r"\int", "+", "-") for part in above)
+        is_here = is_differential(atom, cursor.next) and (atom.kind == "word" or not is_upright)
+        is_above = is_above and derivative_in(atom) is None
+        if (is_here or is_above) and not inner:
+            if is_here:
+                return taken, cursor.pop()
+            numerator = above[:-2] or [Atom("number", "1", atom.token)]
+            return [*taken, replace(atom, parts=(numerator, atom.parts[1]))], above[-1]
+        inner += atom.is_(r"\int") - (is_here or is_above)
+        taken.append(atom)
+    raise sign.fault("this integral has no differential, such as dx, to say where it ends,")
+
+
+def _range(cursor: Cursor, sign: Atom) -> tuple[str, Term, bool, Term, bool]:
+    """From a subscript such as 0 < x < 1: the name, and each end with whether it is left out."""
+    sides, relations = split(sign.sub or (), lambda atom: atom.is_relation)
+    signs, names = texts(relations), [*map(lone_name, sides)]
+    if signs == [r"\in"] and names[0] and (ends := interval(cursor, sides[1])):
+        return names[0], ends[0], ends[1] == "<", ends[2], ends[3] == "<"
+    if signs in ([">"], [r"\ge"]) and names[0]:
+        return names[0], cursor.read(sides[1], sign), signs == [">"], _INFINITY, False
+    if len(signs) == 2 and {*signs} <= {"<", r"\le"} and names[1]:
+        lo, hi = cursor.read(sides[0], sign), cursor.read(sides[2], sign)
+        return names[1], lo, signs[0] == "<", hi, signs[1] == "<"
+    raise sign.fault(f"{sign.token.text} needs one name and both ends of its range,")
+
+
+def series(cursor: Cursor, sign: Atom) -> Term:
+    below = sign.sub or ()
+    if sign.sup and texts(below[1:2]) == ["="] and (j := lone_name(below[:1])):
+        lo, hi = cursor.read(below[2:], sign), cursor.read(sign.sup, sign)
+    elif sign.sup or r"\in" in texts(below):
+        raise sign.fault("a sum needs its index and both ends, as in j=1 to n,")
+    else:
+        j, lo, skips_lo, hi, skips_hi = _range(cursor, sign)
+        if (skips_lo and not lo.text.isdigit()) or (skips_hi and hi != _INFINITY):
+            raise sign.fault("write this sum's first and last index,")
+        lo = joined(lo, "+", _ONE) if skips_lo else lo
+    return _closed(cursor, sign, "sum", _body(cursor), j, lo, hi)
+
+
+def extremum(cursor: Cursor, sign: Atom) -> Term:
+    x, lo, _, hi, _ = _range(cursor, sign)
+    if x in _INDEX_LETTERS:
+        raise ambiguous(sign.token, f"{sign.text} over whole {x}", f"over real {x}")
+    form = "sup" if sign.text in ("max", "sup") else "inf"
+    return _closed(cursor, sign, form, _body(cursor), x, lo, hi)
+
+
+def approach(cursor: Cursor, row: Row, owner: Atom) -> tuple[str, Term, str]:
+    r"""From x \to 0^+: the name, the place, and the side as + or - or nothing."""
+    if len(row) < 3 or not row[1].is_(*ARROWS) or not (x := lone_name(row[:1])):
+        raise owner.fault(r"expected a name and its limit, such as x \to 0,")
+    place, side = row[2:], ARROWS[row[1].text]
+    if texts(place[-1].sup) in (["+"], ["-"]):
+        place, side = [*place[:-1], replace(place[-1], sup=None)], texts(place[-1].sup)[0]
+    elif place[-1].is_("+", "-"):
+        place, side = place[:-1], place[-1].text
+    elif texts(place) in (["+", "0"], ["-", "0"]):
+        place, side = place[1:], place[0].text
+    point = cursor.read(place, owner)
+    return x, point, "" if point.text in ("oo", "-oo") else side
+
+
+def limit_of(cursor: Cursor, sign: Atom, body: Term, row: Row) -> Term:
+    x, place, side = approach(cursor, row, sign)
+    return _closed(cursor, sign, "limit", body, x, place, *_SIDES[side])
+
+
+def limit(cursor: Cursor, sign: Atom) -> Term:
+    return limit_of(cursor, sign, _body(cursor), sign.sub or ())
+
+
+def derivative_in(atom: Atom) -> Atom | None:
+    """The x of a fraction d/dx or df/dx."""
+    if atom.text != r"\frac" or not all(atom.parts):
+        return None
+    (first, *_), (second, *rest) = atom.parts
+    is_d = first.text == second.text and first.text in ("d", r"\partial") and not second.has_scripts
+    return rest[0] if is_d and len(rest) == 1 and name_of(rest[0]) else None
+
+
+def derivative(cursor: Cursor, fraction: Atom, x: Atom) -> Term:
+    (d, *above), name = fraction.parts[0], name_of(x)
+    order = texts(d.sup)
+    if order != (texts(x.sup) if has_power(x) else []) or not "".join(order or "1").isdigit():
+        raise fraction.fault("a derivative needs the same whole order above and below,")
+    if fraction.has_scripts or d.sub is not None or d.primes:
+        raise fraction.fault("a script on a derivative is not read,")
+    if above:
+        body = cursor.read(above, fraction)
+    elif cursor.next and cursor.next.is_bracket and not cursor.next.has_scripts:
+        body = cursor.factor()
+        if cursor.factor_follows or (cursor.next and cursor.next.is_("/", r"\cdot")):
+            raise ambiguous(
+                fraction.token, f"diff({body}, {name})*...", f"diff(({body})*..., {name})"
+            )
+    else:
+        body = _body(cursor)
+        if cursor.next and cursor.next.is_("|", r"\rvert"):
+            raise cursor.next.fault("a derivative at a point is not read,")
+    _closed(cursor, fraction, "diff", body, name)
+    return call("diff", body, variable(name), *map(Term, order))
+
+
+def variable_of(cursor: Cursor, body: Term, mark: Atom, role: str) -> str:
+    """Where none is written: the formula's variable of integration, or else the only name."""
+    free = {name for name in body.free if name[0] != "_"} - cursor.survey.notation.functions
+    names = sorted(free & cursor.survey.integrated or free)
+    if len(names) > 1:
+        raise ambiguous(mark.token, f"{role} {names[0]}", f"{role} {names[1]}")
+    if not names or names[0] in cursor.survey.notation.defined:
+        raise mark.fault(f"it is not said what this is {role.split()[-1]},")
+    return names[0]
+
+
+def between(cursor: Cursor, body: Term, ends: Atom) -> Term:
+    """[F]_a^b, as limits from inside, since F may have no value at an end."""
+    rows, named = [], set()
+    for row in (ends.sub or (), ends.sup or ()):
+        is_named = texts(row[1:2]) == ["="] and lone_name(row[:1])
+        named |= {lone_name(row[:1])} if is_named else set()
+        rows.append(row[2:] if is_named else row)
+    x = named.pop() if len(named) == 1 else variable_of(cursor, body, ends, "limits for")
+    if named or not all(rows):
+        raise ends.fault("both limits must be values of one name,")
+    lo, hi = (cursor.read(row, ends) for row in rows)
+    values = [
+        _closed(cursor, ends, "limit", body, x, end, *_SIDES["" if "oo" in end.text else s])
+        for end, s in ((hi, "-"), (lo, "+"))
+    ]
+    return replace(joined(values[0], "-", values[1]), level=Level.SUM, open_ended=frozenset())

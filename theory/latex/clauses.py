@@ -1,0 +1,220 @@
+"""Split a display into its statements, each with its side conditions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from .atoms import Atom, Row, has_relation, split
+from .conditions import grouped, is_bound
+from .names import lone_name
+from .symbols import ARROWS
+from .tokens import ambiguous
+
+_ROW, _GAPS = "\\\\", (r"\quad", "&")
+_STOPS = (",", ";", ".", ":")
+_MEANINGS = {
+    "if": r"(and |valid )?(for( all| any| every| each)?|if|when(ever)?|where|with|provided( that)?)"
+    r"|\\forall",
+    "and": "and",
+    "then": "then",
+    "as": "as",
+    "or": "or",
+    "implies": r"\\implies|implies",
+    "iff": r"\\iff|iff|if and only if",
+}
+LOGIC = ("or", "implies", "iff")
+
+
+@dataclass
+class Statement:
+    """One chain, or several that `logic` joins. `remarks` are words that were not understood."""
+
+    chains: list[list[Atom]]
+    logic: str = ""
+    conditions: list[Row] = field(default_factory=list)
+    approach: Row = ()
+    remarks: list[Atom] = field(default_factory=list)
+
+
+@dataclass
+class _Clause:
+    """`before` has what parts it from the last."""
+
+    before: list[Atom]
+    row: list[Atom]
+
+    @property
+    def meaning(self) -> str:
+        return next(filter(None, map(_meaning, reversed(self.before))), "")
+
+    @property
+    def starts_line(self) -> bool:
+        return any(atom.is_(_ROW) for atom in self.before)
+
+    @property
+    def is_only_spaced(self) -> bool:
+        return all(atom.is_(_ROW, *_GAPS) for atom in self.before)
+
+
+def _meaning(atom: Atom) -> str:
+    words = atom.text.lower().strip(" ,.;:") if atom.kind in ("text", "word", "symbol") else ""
+    return next((name for name, form in _MEANINGS.items() if re.fullmatch(form, words)), "")
+
+
+def _is_remark(atom: Atom) -> bool:
+    is_bracketed = atom.is_bracket and any(part.kind == "text" for part in atom.parts[0])
+    return (atom.kind == "text" or is_bracketed) and not _meaning(atom)
+
+
+def _is_separator(atom: Atom) -> bool:
+    return atom.is_(_ROW, *_GAPS, *_STOPS) or bool(_meaning(atom)) or _is_remark(atom)
+
+
+def _unwrapped(row: Row) -> Iterator[Atom]:
+    """Drop each & beside a relation, and open a side condition that stands in brackets."""
+    for before, atom, after in zip([None, *row], row, [*row[1:], None], strict=False):
+        is_set_off = atom.is_spaced or (before is not None and _is_separator(before))
+        if atom.is_("&") and any(other and other.is_relation for other in (before, after)):
+            continue
+        if (
+            is_set_off
+            and atom.text == "()"
+            and has_relation(atom.parts[0])
+            and not atom.has_scripts
+        ):
+            yield Atom("text", "if", atom.token)
+            yield from atom.parts[0]
+        else:
+            is_aligned = any(other and other.is_("&") for other in (before, after))
+            yield replace(atom, is_aligned=True) if is_aligned and atom.is_relation else atom
+
+
+def _clauses(row: Row) -> list[_Clause]:
+    pieces, separators = split([*_unwrapped(row)], _is_separator)
+    clauses = []
+    before: list[Atom] = []
+    for piece, separator in zip(pieces, [*separators, None], strict=True):
+        if piece:
+            clauses.append(_Clause(before, [*piece]))
+            before = []
+        before += [separator] if separator else []
+    return [*clauses, _Clause(before, [])]
+
+
+def _goes_on(last: Row, clause: _Clause) -> bool:
+    """Whether a line or a gap only breaks a formula in two."""
+    first, relation = clause.row[0], next((a for a in clause.row if a.is_relation), None)
+    if last[-1].is_infix or not first.is_("+", "-"):
+        return first.is_infix or last[-1].is_infix
+    if relation is None or not has_relation(last):
+        return True
+    if first.is_("-") and clause.starts_line and not relation.is_aligned:
+        raise ambiguous(first.token, "a new relation", "more terms of the line before")
+    return first.is_("+") and not relation.is_aligned
+
+
+def _mended(clauses: list[_Clause]) -> list[_Clause]:
+    """Join what only a gap or a line's end has parted, unless other clauses came between."""
+    mended: list[_Clause] = []
+    for clause in clauses:
+        last = mended[-1].row if mended else []
+        is_next = (
+            not clause.starts_line or len(mended) == 1 or (mended[-1:] and mended[-1].starts_line)
+        )
+        is_open = last and clause.row and clause.is_only_spaced and (is_next or last[-1].is_infix)
+        if is_open and _goes_on(last, clause):
+            is_repeated = last[-1].is_infix and last[-1].text == clause.row[0].text != "-"
+            last += clause.row[is_repeated:]
+        else:
+            mended.append(clause)
+    return mended
+
+
+def _listed(clauses: list[_Clause]) -> list[_Clause]:
+    """Join the pieces of a list. What states nothing spoils the clause it may belong to."""
+    lists: list[_Clause] = []
+    for clause in clauses:
+        is_listed = lists and clause.row and [atom.text for atom in clause.before] == [","]
+        if is_listed and len(rows := grouped([lists[-1].row, clause.row], clause.before)) == 1:
+            lists[-1].row = [*rows[0]]
+        else:
+            lists.append(clause)
+    kept: list[_Clause] = []
+    for clause in lists:
+        is_stray = clause.row and not (has_relation(clause.row) or clause.meaning)
+        if kept and is_stray and not _resumes(clause.row):
+            kept[-1].row += [*clause.before, *clause.row]
+        else:
+            kept.append(clause)
+    return kept
+
+
+def statements(row: Row, has_side_conditions: bool = True) -> list[Statement]:
+    r"""A bound after a comma, as in `..., \quad x > 0`, is a side condition if it may be one."""
+    found: list[Statement] = []
+    line: list[Statement] = []  # Those that a side condition applies to.
+    waiting = Statement([])  # What stands before the first.
+    is_conditional = False
+    for clause in _listed(_mended(_clauses(row))):
+        meaning, own = clause.meaning, clause.row
+        (line or [waiting])[-1].remarks += filter(_is_remark, clause.before)
+        if not own:
+            continue
+        if line and clause.starts_line and _resumes(own):
+            if len(line) > 1:
+                raise ambiguous(own[0].token, "more of the first relation above", "of the last")
+            line[0].chains[-1] += own
+            is_conditional = False
+        elif _is_approach(own) and (meaning == "as" or line):
+            for statement in line or [waiting]:
+                statement.approach = own
+        elif _is_side_condition(clause, line, is_conditional, has_side_conditions):
+            is_conditional = True
+            for statement in line or [waiting]:
+                statement.conditions.append(own)
+        elif meaning in LOGIC and found:
+            _connect(found, clause, is_conditional)
+        else:
+            _require_no_logic(found, clause)
+            found.append(replace(waiting, chains=[own]))
+            line = [*(() if clause.starts_line or is_conditional else line), found[-1]]
+            waiting, is_conditional = Statement([], conditions=[*waiting.conditions]), False
+    return found
+
+
+def _is_side_condition(
+    clause: _Clause, line: list[Statement], follows_one: bool, may_be_unmarked: bool
+) -> bool:
+    if clause.meaning in ("if", "then", *LOGIC) or (line and clause.starts_line):
+        return clause.meaning == "if"
+    if follows_one:
+        return is_bound(clause.row) or bool(line and clause.meaning == "and")
+    if not (may_be_unmarked and line and is_bound(clause.row)) or clause.meaning == "and":
+        return False
+    if is_bound(line[-1].chains[0]):
+        raise ambiguous(clause.row[0].token, "a side condition", "a second claim")
+    return True
+
+
+def _resumes(row: Row) -> bool:
+    """Whether a line goes on with the chain that a remark or a side condition broke off."""
+    return row[0].is_relation or (row[0].is_infix and not has_relation(row))
+
+
+def _is_approach(row: Row) -> bool:
+    return len(row) > 2 and row[1].is_(*ARROWS) and bool(lone_name(row[:1]))
+
+
+def _connect(found: list[Statement], clause: _Clause, is_conditional: bool) -> None:
+    last = found[-1]
+    if len(found) > 1 or is_conditional or last.logic not in ("", clause.meaning):
+        words = f"'{clause.meaning}' between its neighbours"
+        raise ambiguous(clause.row[0].token, words, "between all that stands on each side")
+    last.logic = clause.meaning
+    last.chains.append(clause.row)
+
+
+def _require_no_logic(found: list[Statement], clause: _Clause) -> None:
+    if found and found[-1].logic:
+        words = f"a part of the '{found[-1].logic}' before it"
+        raise ambiguous(clause.row[0].token, words, "a statement of its own")

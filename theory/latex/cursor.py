@@ -1,0 +1,90 @@
+"""A place in a row of atoms, with what the whole formula says about its names."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import dataclass
+
+from .atoms import Atom, Row
+from .names import (
+    Notation,
+    bare_names,
+    is_differential,
+    lone_name,
+    name_of,
+    possible_words,
+    with_next,
+)
+from .terms import Term
+
+
+@dataclass
+class Survey:
+    """`bare` names stand somewhere as numbers, and those in `integrated` follow a d."""
+
+    notation: Notation
+    bare: set[str]
+    integrated: set[str]
+    words: dict[int, str]
+    only_raised: set[str]
+    depth: int = 0
+
+    @classmethod
+    def of(cls, row: Row, notation: Notation) -> "Survey":
+        after_d = {name_of(x) for d, x in with_next(row) if x and is_differential(d, x)}
+        known = notation.variables | notation.defined
+        atoms = [atom for atom, _ in with_next(row)]
+        raised = Counter(lone_name(a.sup or ()) for a in atoms if a.kind != "symbol")
+        only_raised = {
+            name for name, n in Counter(map(name_of, atoms)).items() if n == raised[name]
+        }
+        return cls(
+            notation, bare_names(row), after_d, possible_words(row, known), only_raised - known
+        )
+
+    def is_exponent(self, name: str) -> bool:
+        """One that stands only alone in superscripts may be a label."""
+        return name not in self.only_raised
+
+    def is_number(self, name: str) -> bool:
+        return name in (*self.bare, *self.notation.variables, *self.notation.defined)
+
+    def may_depend(self, term: Term, x: str) -> bool:
+        return bool(term.free & {x, *self.notation.defined, *self.notation.functions})
+
+
+class Cursor(ABC):
+    def __init__(self, row: Row, owner: Atom, survey: Survey) -> None:
+        """`owner` is where a fault is reported if the row is empty."""
+        self.pending, self.last, self.survey = [*row][::-1], owner, survey
+
+    @property
+    def next(self) -> Atom | None:
+        return self.pending[-1] if self.pending else None
+
+    def pop(self) -> Atom:
+        if not self.pending:
+            raise self.last.fault("a term is missing")
+        self.last = self.pending.pop()
+        return self.last
+
+    def take(self, *symbols: str) -> Atom | None:
+        return self.pop() if self.next and self.next.is_(*symbols) else None
+
+    @property
+    def factor_follows(self) -> bool:
+        """With no sign before it."""
+        atom = self.next
+        return atom is not None and not (atom.is_infix or atom.is_("|", r"\rvert"))
+
+    @abstractmethod
+    def read(self, row: Row, owner: Atom) -> Term:
+        """Another row, whole."""
+
+    @abstractmethod
+    def condition(self, row: Row, owner: Atom) -> Term: ...
+
+    @abstractmethod
+    def product(self) -> Term: ...
+
+    @abstractmethod
+    def factor(self) -> Term: ...

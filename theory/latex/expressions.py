@@ -1,0 +1,237 @@
+"""From a row of atoms to a term: sums, products and their factors."""
+
+from dataclasses import replace
+
+from .. import limits
+from . import calculus, functions
+from .atoms import Atom, Row, split, texts
+from .conditions import conjunction
+from .cursor import Cursor
+from .functions import RANDOM, raised
+from .names import has_power, indices, is_differential, name_of, stem
+from .symbols import ACCENTS, BLACKBOARD, TEXT, usual, why_not
+from .terms import Level, Term, call, joined, negated, variable
+from .tokens import ambiguous
+
+_FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
+_LATTICE = {r"\wedge": "min", r"\vee": "max"}
+_OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
+
+
+class Reader(Cursor):
+    def read(self, row: Row, owner: Atom) -> Term:
+        parts, signs = split(row, lambda atom: atom.is_(*_LATTICE))
+        terms = [Reader(part, owner, self.survey).whole() for part in parts]
+        if not signs:
+            return terms[0]
+        if len({*texts(signs)}) > 1 or any(len(part) > 1 for part in parts):
+            raise ambiguous(signs[0].token, "an extremum of its neighbours", "of the whole sides")
+        return call(_LATTICE[signs[0].text], *terms)
+
+    def condition(self, row: Row, owner: Atom) -> Term:
+        return conjunction(self, row, owner)
+
+    def whole(self) -> Term:
+        total = self.signed()
+        total = self.evaluated(total) if self.next and self.next.is_("|", r"\rvert") else total
+        while sign := self.take("+", "-"):
+            term = self.signed()
+            self.require_outside(total, term, sign)
+            total = joined(total, sign.text, term)
+        if (atom := self.next) and atom.sub and atom.sup and atom.is_("|", r"\rvert"):
+            raise ambiguous(atom.token, "limits for the last term", "for the whole sum")
+        if atom:
+            raise atom.fault(why_not(atom.text))
+        return replace(total, open_ended=frozenset())
+
+    def evaluated(self, term: Term) -> Term:
+        bar = self.pop()
+        if not (bar.sub and bar.sup):
+            raise bar.fault(why_not("|"))
+        return calculus.between(self, term, bar)
+
+    def require_outside(self, earlier: Term, later: Term, at: Atom) -> None:
+        for x in sorted(earlier.open_ended & {name.lstrip("_") for name in later.free}):
+            raise ambiguous(at.token, f"{later} inside the form that binds {x}", "outside it")
+
+    def signed(self) -> Term:
+        sign = self.take("+", "-")
+        term = self.product()
+        return negated(term) if sign and sign.text == "-" else term
+
+    def product(self) -> Term:
+        is_integral = self.next is not None and self.next.is_(r"\int")
+        total = self.factor()
+        ended = total.open_ended if is_integral else frozenset()
+        while (sign := self.take("/", "*", r"\cdot")) or self.factor_follows:
+            before, start = self.last, self.next or self.last
+            is_quotient = sign is not None and sign.text == "/"
+            term = negated(self.factor()) if sign and self.take("-") else self.factor()
+            self.require_outside(total, term, start)
+            if sign is None:
+                _require_factor(before, start, total, term)
+            elif is_quotient and self.factor_follows:
+                other = self.factor()
+                first = f"({joined(total, '/', term)})*{other.at(Level.POWER)}"
+                raise ambiguous(
+                    sign.token, first, joined(total, "/", joined(term, "*", other)).text
+                )
+            ended |= term.open_ended if start.is_(r"\int") else frozenset()
+            total = joined(total, "/" if is_quotient else "*", term)
+        # A differential ends an integral's scope for the terms after it.
+        return replace(total, open_ended=total.open_ended - ended)
+
+    def factor(self) -> Term:
+        atom, survey = self.pop(), self.survey
+        survey.depth += 1
+        try:
+            if survey.depth > limits.NESTING:
+                raise atom.fault(f"nested over {limits.NESTING} deep")
+            term = functions.indicator(self, atom) or self.primary(atom)
+        finally:
+            survey.depth -= 1
+        if mark := self.take("!"):
+            if self.take("!"):
+                raise ambiguous(mark.token, "a double factorial", "the factorial of a factorial")
+            term = raised(self, call("factorial", term), mark)
+        if len(term.text) > limits.FORMULA_LENGTH:
+            raise atom.fault(f"a formula may have {limits.FORMULA_LENGTH:,} characters,")
+        return term
+
+    def primary(self, atom: Atom) -> Term:
+        if form := {r"\int": calculus.integral, r"\sum": calculus.series}.get(atom.text):
+            return form(self, atom)
+        if atom.kind == "word" and atom.sub is not None and atom.sup is None:
+            if atom.text == "lim":
+                return calculus.limit(self, atom)
+            if atom.text in ("sup", "inf", "max", "min"):
+                return calculus.extremum(self, atom)
+        if functions.is_operator(atom) and atom.text not in self.survey.notation.functions:
+            return functions.operator(self, atom)
+        if atom.is_("{}"):
+            return functions.hypergeometric(self, atom)
+        if x := calculus.derivative_in(atom):
+            return calculus.derivative(self, atom, x)
+        if stem(atom):
+            return functions.applied(self, atom) or self.name(atom)
+        return self.fence(atom) if atom.kind == "fence" else self.scripted(self.plain(atom), atom)
+
+    def scripted(self, term: Term, atom: Atom) -> Term:
+        if atom.sub is not None or atom.primes:
+            raise atom.fault("a subscript or a prime is read only on a name,")
+        return raised(self, term, atom)
+
+    def name(self, atom: Atom) -> Term:
+        name, survey, notation = name_of(atom), self.survey, self.survey.notation
+        if atom.token.text[1:] == atom.text and atom.kind == "word" and atom.text not in RANDOM:
+            raise atom.fault(why_not(atom.token.text))
+        if not name:
+            raise atom.fault(
+                "a name whose subscript is a formula is a sequence, which is not read,"
+            )
+        if atom.text in RANDOM and (atom.kind == "word" or (name == "E" and self.factor_follows)):
+            raise atom.fault("expectations and probabilities are not read,")
+        if word := survey.words.get(id(atom)):
+            raise ambiguous(atom.token, f"one name {word}", f"the product {'*'.join(word)}")
+        if is_differential(atom, self.next) and (atom.kind == "word" or not survey.is_number("d")):
+            x = stem(self.next or atom)
+            raise ambiguous(atom.token, f"the differential of {x}", f"the product d*{x}")
+        if name == "e" and "e" not in notation.defined:
+            if "e" in notation.variables:
+                raise ambiguous(atom.token, "Euler's number", "the variable e")
+            return call("exp", Term("1") if atom.sup is None else self.read(atom.sup, atom))
+        if (
+            atom.primes
+            and name_of(replace(atom, primes=0)) in notation.defined | notation.functions
+        ):
+            raise ambiguous(atom.token, f"a new name {name}", "a derivative")
+        free = {name} - {"pi"} | (set() if name in notation.defined else indices(atom))
+        term = Term(name, free=frozenset(free))
+        return raised(self, term, atom) if has_power(atom) else term
+
+    def fence(self, atom: Atom) -> Term:
+        if not (atom.is_bracket or atom.text in _FENCES):
+            raise atom.fault("these brackets do not match,")
+        inside = atom.parts[0]
+        if atom.text == "||":
+            self.require_one_pairing(atom)
+        term = self.read(inside, atom)
+        term = call(_FENCES[atom.text], term) if atom.text in _FENCES else term
+        if atom.is_bracket and atom.primes and atom.sub is None and atom.sup is None:
+            x = calculus.variable_of(self, term, atom, "a derivative in")
+            return call("diff", term, variable(x), *[Term(str(atom.primes))] * (atom.primes > 1))
+        if atom.is_bracket and not atom.primes:
+            if texts(atom.sub) == ["+"] or (texts(atom.sup) == ["+"] and atom.sub is None):
+                part = call("max", term, Term("0"))
+                return part if atom.sub is None else raised(self, part, atom)
+            if atom.sub and atom.sup and (atom.text == "[]" or "=" in texts(atom.sub)):
+                return calculus.between(self, term, atom)
+        return self.scripted(term, atom)
+
+    def require_one_pairing(self, bars: Atom) -> None:
+        """Plain bars do not say which way they face, as in |a|b|c|."""
+        if texts(bars.parts[0]) == ["||"]:
+            raise ambiguous(bars.token, "a norm", "an absolute value, twice")
+        (between, *_), others = split(self.pending[::-1], _has_plain_bars)
+        is_open = others and between and _has_plain_bars(bars)
+        if is_open and not (between[0].is_infix or between[-1].is_infix):
+            raise ambiguous(bars.token, "two absolute values in turn", "one inside the other")
+
+    def plain(self, atom: Atom) -> Term:
+        """What the atom is without its scripts."""
+        if atom.kind == "number" or atom.is_(r"\infty"):
+            return Term(atom.text if atom.kind == "number" else "oo")
+        if atom.kind == "text":
+            raise atom.fault(f"the words {atom.text!r} are not read,")
+        if atom.text == "cases":
+            return self.cases(atom)
+        if atom.text in BLACKBOARD and texts(atom.parts[0]) in (["E"], ["P"], ["V"]):
+            raise atom.fault("expectations and probabilities are not read,")
+        if atom.text in ACCENTS:
+            raise atom.fault(f"{atom.text} is read only on a single name,")
+        if atom.text not in (r"\frac", r"\binom", r"\sqrt"):
+            raise atom.fault(why_not(atom.text))
+        first = self.read(atom.parts[0], atom)
+        if atom.text == r"\sqrt" and not atom.parts[1]:
+            return call("sqrt", first)
+        second = self.read(atom.parts[1], atom)
+        if atom.text == r"\sqrt":
+            return joined(first, "^", joined(Term("1"), "/", second))
+        return (
+            joined(first, "/", second) if atom.text == r"\frac" else call("binomial", first, second)
+        )
+
+    def cases(self, atom: Atom) -> Term:
+        """Where no row applies there is no value, so the last is divided by its indicator."""
+        arguments: list[Term] = []
+        for line in filter(None, split(atom.parts[0], lambda part: part.is_("\\\\"))[0]):
+            columns = [*filter(None, split(line, lambda part: part.is_("&"))[0])]
+            if len(columns) < 2 or len(arguments) % 2:
+                raise atom.fault("each case needs a value, then &, then its condition,")
+            value, rest = columns[0], [part for column in columns[1:] for part in column]
+            term = self.read(value[:-1] if value[-1].is_(",", ";") else value, atom)
+            is_last = rest[0].text.lower().strip(" ,.") in _OTHERWISE
+            arguments += [term] if is_last else [self.condition(rest, atom), term]
+        if len(arguments) < 3:
+            raise atom.fault("cases need two rows or more,")
+        if len(arguments) % 2 == 0:
+            *arguments, where, last = arguments
+            arguments.append(joined(last, "/", call("cases", where, Term("1"), Term("0"))))
+        return call("cases", *arguments)
+
+
+def _has_plain_bars(atom: Atom) -> bool:
+    return atom.text == "||" and usual(atom.token.text) == "|"
+
+
+def _require_factor(before: Atom, atom: Atom, left: Term, right: Term) -> None:
+    """With no sign before it, a word may be prose; and 1 000, 2 1/2 or 1e-5 may be one number."""
+    if atom.token.text in TEXT and right.text == atom.text:
+        raise ambiguous(atom.token, f"a factor {right}", "a remark")
+    if before.kind != "number" or before.has_scripts:
+        return
+    is_fraction = atom.text == r"\frac" and all(p.isdigit() for p in right.text.split("/"))
+    is_exponent = atom.kind == "letter" and atom.text in ("e", "E") and not atom.has_scripts
+    is_exponent = is_exponent and before.text == "1"
+    if atom.kind == "number" or is_fraction or is_exponent:
+        raise ambiguous(atom.token, joined(left, "*", right).text, "one number")

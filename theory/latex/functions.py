@@ -1,0 +1,254 @@
+"""Named functions, and whether a bracket after a name holds an argument or a factor."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..formulas.records import BY_NAME
+from .atoms import Atom, Row, has_relation, items, rows_in, texts
+from .cursor import Cursor
+from .names import (
+    FUNCTION_LETTERS,
+    applied_names,
+    has_power,
+    indices,
+    is_round,
+    lone_name,
+    name_of,
+    stem,
+)
+from .symbols import BLACKBOARD, BOLD
+from .terms import Level, Term, call, filled, joined
+from .tokens import ambiguous
+
+
+class _Convention(NamedTuple):
+    """A letter's usual meaning. A paper must mention its `cue`; a subscript is its `order`."""
+
+    name: str
+    cue: str = ""
+    has_order: bool = False
+
+
+_CONVENTIONS = {
+    ("Gamma", 1): _Convention("Gamma"),
+    ("Gamma", 2): _Convention("uppergamma"),
+    ("gamma", 2): _Convention("lowergamma"),
+    ("B", 2): _Convention("Beta"),
+    ("Phi", 1): _Convention("Phi"),
+    ("zeta", 1): _Convention("zeta", "zeta"),
+    ("zeta", 2): _Convention("zeta", "zeta"),
+    ("U", 3): _Convention("hyperu", "hypergeometric"),
+    ("O", 1): _Convention("O"),
+    ("O_cal", 1): _Convention("O"),
+    ("o", 1): _Convention("o"),
+    ("K", 1): _Convention("besselk", "bessel", has_order=True),
+    ("I", 1): _Convention("besseli", "bessel", has_order=True),
+    ("E", 1): _Convention("expint", "exponential integral", has_order=True),
+}
+# These have too many meanings to be taken without a word from the paper.
+_ONLY_IF_TOLD = {("psi", 1): _Convention("digamma", "digamma")}
+_FORMULAS = {
+    "cot": "cos({0})/sin({0})", "sec": "1/cos({0})", "csc": "1/sin({0})", "coth": "1/tanh({0})",
+    "sech": "1/cosh({0})", "logit": "log({0}/(1 - {0}))", "sgn": "sign({0})",
+}  # fmt: skip
+_WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech")
+RANDOM = ("E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Corr")
+_HYPERGEOMETRIC = {("1", "1"): "hyp1f1", ("2", "1"): "hyp2f1"}
+
+
+def is_operator(atom: Atom | None) -> bool:
+    """A function whose name is upright."""
+    return atom is not None and atom.kind == "word" and atom.text in (*BY_NAME, *_FORMULAS)
+
+
+def has_usual_meaning(name: str, prose: str) -> bool:
+    """Whether a paper with this prose may mean a known function by the name."""
+    known = (_CONVENTIONS | _ONLY_IF_TOLD).items()
+    return any(
+        own.cue in prose and letter == (name.partition("_")[0] if own.has_order else name)
+        for (letter, _), own in known
+    )
+
+
+def _arguments(cursor: Cursor, bracket: Atom) -> list[Term]:
+    if bracket.sub is not None or bracket.primes:
+        raise bracket.fault("this mark on a function's bracket is not read,")
+    return [cursor.read(item, bracket) for item in items(bracket.parts[0])]
+
+
+def raised(cursor: Cursor, base: Term, atom: Atom) -> Term:
+    """To the atom's superscript, if that is a power."""
+    if atom.sup is None:
+        return base
+    exponent = cursor.read(atom.sup, atom)
+    is_bracketed = len(atom.sup) == 1 and is_round(atom.sup[0]) and not atom.sup[0].has_scripts
+    if is_bracketed and exponent.level == Level.ATOM:
+        raise ambiguous(atom.token, f"the power {exponent}", "an index or a derivative")
+    is_label = lone_name(atom.sup) and (atom.sup[0].kind == "word" or atom.sup[0].text.isupper())
+    if is_label and base.free and not cursor.survey.is_exponent(exponent.text):
+        raise ambiguous(atom.token, f"the power {exponent}", "a label or a transpose")
+    return joined(base, "^", exponent)
+
+
+def _with_powers(cursor: Cursor, value: Term, head: Atom, bracket: Atom | None) -> Term:
+    """As in f^2(x) and f(x)^2."""
+    if has_power(head):
+        if texts(head.sup) == ["-", "1"]:
+            raise ambiguous(head.token, f"1/{value}", "the inverse function")
+        value = raised(cursor, value, head)
+    return raised(cursor, value, bracket) if bracket else value
+
+
+def operator(cursor: Cursor, head: Atom) -> Term:
+    name, bracket = head.text, None
+    if head.primes or (head.sub is not None and name != "log") or texts(head.sup) == ["*"]:
+        raise head.fault(f"this mark on {name} is not read,")
+    if cursor.next and cursor.next.is_bracket:
+        arguments = _arguments(cursor, bracket := cursor.pop())
+        is_sum = arguments[0].level == Level.SUM and not bracket.has_scripts
+        if (
+            name in _WAVES
+            and is_sum
+            and (after := cursor.next)
+            and after.kind == "letter"
+            and after.text != "e"
+        ):
+            inside = joined(arguments[0], "*", Term(after.text))
+            raise ambiguous(head.token, f"{name}({arguments[0]})*{after.text}", f"{name}({inside})")
+        is_factorial = cursor.next is not None and cursor.next.is_("!")
+        if is_factorial or (bracket.sup is not None and name in ("log", "ln", *_WAVES)):
+            mark = (
+                "!"
+                if is_factorial
+                else f"^{cursor.read(bracket.sup or (), bracket).at(Level.ATOM)}"
+            )
+            inside = arguments[0]
+            raise ambiguous(head.token, f"({name}({inside})){mark}", f"{name}(({inside}){mark})")
+    else:
+        arguments = [_unbracketed(cursor, head)]
+    if len(arguments) not in (BY_NAME[name].counts if name in BY_NAME else (1,)):
+        raise head.fault(
+            f"{name} does not take {len(arguments)} argument{'s' * (len(arguments) > 1)},"
+        )
+    value = filled(_FORMULAS[name], arguments) if name in _FORMULAS else call(name, *arguments)
+    if head.sub is not None:
+        value = joined(value, "/", call("log", cursor.read(head.sub, head)))
+    return _with_powers(cursor, value, head, bracket)
+
+
+def _unbracketed(cursor: Cursor, head: Atom) -> Term:
+    """One factor; or more in sin 2x and log 2 pi. It ends at a sign, or at the next function."""
+    name, argument = head.text, cursor.factor()
+    while (atom := cursor.next) and atom.kind == "letter" and not atom.is_spaced:
+        is_usual = name in _WAVES or (argument.text.isdigit() and atom.text == "pi")
+        if not is_usual or atom.text == "e" or any(map(is_round, cursor.pending[-2:-1])):
+            break
+        argument = joined(argument, "*", cursor.factor())
+    sign = "/" if cursor.next and cursor.next.is_("/") else "*"
+    after = cursor.pending[-2:-1] if sign == "/" else cursor.pending[-1:] * cursor.factor_follows
+    if after and not (is_operator(after[0]) or after[0].is_(r"\int", r"\sum")):
+        _, other = cursor.take("/"), cursor.factor()
+        outside, inside = joined(call(name, argument), sign, other), joined(argument, sign, other)
+        raise ambiguous(head.token, outside.text, call(name, inside).text)
+    return argument
+
+
+def hypergeometric(cursor: Cursor, prescript: Atom) -> Term:
+    head = cursor.pop()
+    name = _HYPERGEOMETRIC.get(("".join(texts(prescript.sub)), "".join(texts(head.sub))))
+    if not (name and head.text == "F" and cursor.next and cursor.next.is_bracket) or head.primes:
+        raise prescript.fault("a script has nothing before it, and this is not 1F1 or 2F1,")
+    arguments = _arguments(cursor, bracket := cursor.pop())
+    return _with_powers(cursor, call(name, *arguments), head, bracket)
+
+
+def indicator(cursor: Cursor, head: Atom) -> Term | None:
+    """Such as I(x > 0), or a bold 1 with the condition below it."""
+    is_styled = head.text in (*BOLD, *BLACKBOARD) and head.kind == "command"
+    if (texts(head.parts[0]) if is_styled else [head.text]) not in (["I"], ["1"]) or head.sup:
+        return None
+    row = head.sub or cursor.pending[-1:]
+    is_bracketed = len(row) == 1 and row[0].is_bracket and not row[0].has_scripts
+    inside = row[0].parts[0] if is_bracketed else head.sub or ()
+    if not has_relation(inside) or (head.sub and is_round(cursor.next)):
+        return None
+    if not head.sub:
+        cursor.pop()
+    return call("cases", cursor.condition(inside, head), Term("1"), Term("0"))
+
+
+def applied(cursor: Cursor, head: Atom) -> Term | None:
+    """A name before a bracket, as a function. None if it is a factor."""
+    survey, bracket = cursor.survey, cursor.next
+    if not (bracket and bracket.is_bracket):
+        return None
+    name = name_of(replace(head, primes=0))
+    is_call = name in survey.notation.functions and name not in survey.notation.defined
+    if is_call and name not in survey.bare and name != "pi":
+        value = _defined(cursor, name, head, _arguments(cursor, cursor.pop()))
+    elif not is_call and (convention := _convention(cursor, head, bracket)):
+        order = [cursor.read(head.sub or (), head)] if convention.has_order else []
+        value = call(convention.name, *order, *_arguments(cursor, cursor.pop()))
+        if head.primes:
+            value = _defined(cursor, convention.name, head, _arguments(cursor, bracket))
+    else:
+        _require_factor(cursor, head, bracket, is_call)
+        return None
+    return _with_powers(cursor, value, head, bracket)
+
+
+def _defined(cursor: Cursor, name: str, head: Atom, arguments: list[Term]) -> Term:
+    """A derivative gets a definition of its own, so that it can be taken at any point."""
+    notation, own = cursor.survey.notation, name
+    if head.primes:
+        if len(arguments) > 1:
+            raise head.fault("a prime on a function of several arguments is not read,")
+        own, t = name_of(head), "t0"
+        while t in notation.variables | notation.defined:
+            t += "0"
+        order = f", {head.primes}" * (head.primes > 1)
+        if own not in notation.functions:
+            notation.helpers[f"{own}({t})"] = f"diff({name}({t}), {t}{order})"
+    value = call(own, *arguments)
+    marks = ({name} & notation.functions) | (indices(head) if name in notation.unknown else set())
+    return replace(value, free=value.free | marks)
+
+
+def _convention(cursor: Cursor, head: Atom, bracket: Atom) -> _Convention | None:
+    prose, inside = cursor.survey.notation.prose, bracket.parts[0]
+    known = _CONVENTIONS if prose is None else _CONVENTIONS | _ONLY_IF_TOLD
+    found = known.get((stem(head), len(items(inside))))
+    if not found or found.has_order != (head.sub is not None) or ";" in texts(inside):
+        return None
+    if (head.sup and not has_power(head)) or (head.primes and found.has_order):
+        return None
+    if len(items(inside)) == 1 and cursor.survey.is_number(name_of(head)):
+        return None
+    letters = {atom.text for row in rows_in(head.sub or ()) for atom in row if stem(atom)}
+    is_meant = letters <= {"nu"} if prose is None else found.cue in prose
+    return found if is_meant and (is_round(bracket) or not found.has_order) else None
+
+
+def _require_factor(cursor: Cursor, head: Atom, bracket: Atom, is_also_function: bool) -> None:
+    """a(x + 1) is a product, unless a may be a function or the bracket is of no use to one."""
+    name, inside = name_of(head) or stem(head), bracket.parts[0]
+    is_number = cursor.survey.is_number(name)
+    if stem(head) in RANDOM and not is_number:
+        raise head.fault("expectations and probabilities are not read,")
+    if len(items(inside)) > 1 or has_relation(inside) or (head.kind == "word" and not is_number):
+        raise head.fault(f"{name} is not a known function; define it with let,")
+    is_suspect = stem(head) in FUNCTION_LETTERS or head.primes or _is_no_sum(inside, bracket)
+    is_lone = is_round(bracket) and applied_names([head, bracket]) & {
+        name_of(replace(head, primes=0))
+    }
+    is_power_of_number = bracket.sup is not None and inside and inside[0].kind == "number"
+    if is_also_function or (is_lone and not is_power_of_number) or (is_suspect and not is_number):
+        value = cursor.read(inside, bracket)
+        raise ambiguous(
+            head.token, f"the product {name}*({value})", f"a function {name} at {value}"
+        )
+
+
+def _is_no_sum(inside: Row, bracket: Atom) -> bool:
+    is_sum = any(atom.is_("+", "-") for atom in inside[1:])
+    return not is_sum and not bracket.has_scripts

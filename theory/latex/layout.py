@@ -1,0 +1,232 @@
+"""From tokens to atoms. Braces print nothing, so they group only where TeX makes them."""
+
+import re
+from dataclasses import replace
+
+from .. import limits
+from . import symbols
+from .atoms import Atom, Row, paired, texts
+from .symbols import usual
+from .tokens import SPACE, Stream, Token, Unreadable, ambiguous, source_of
+
+_ARITIES = {r"\frac": 2, r"\binom": 2} | dict.fromkeys(
+    (*symbols.ACCENTS, *symbols.BOLD, *symbols.BLACKBOARD), 1
+)
+_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+_PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", ("<", "="): r"\le"}
+_PAIRS |= {(">", "="): r"\ge", (".", "."): r"\dots", (r"\dots", "."): r"\dots"}
+_ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
+DISPLAYS = (
+    "equation", "align", "eqnarray", "gather", "multline", "displaymath", "flalign", "alignat",
+    "dmath", "IEEEeqnarray",
+)  # fmt: skip
+_ALIGNMENTS = (*DISPLAYS, "split", "aligned", "gathered", "alignedat", "multlined", "math")
+_WITH_COLUMNS = ("alignat", "alignedat", "IEEEeqnarray", "array")
+# Typed without their backslash, these would be products of letters.
+_SPELT = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|logit|log|ln|erfc?|max|min|Var|var|Cov|cov|Pr")
+
+
+def environment(token: Token) -> tuple[str, str]:
+    """Such as ("begin", "align"), or empty texts."""
+    match = _ENVIRONMENT.fullmatch(token.text)
+    return (match[1], match[2]) if match else ("", "")
+
+
+def laid_out(tokens: list[Token]) -> list[Atom]:
+    if len(tokens) > limits.DISPLAY_TOKENS:
+        raise Unreadable(f"a formula may have {limits.DISPLAY_TOKENS:,} tokens,", tokens[0])
+    depth = 0
+    for token in tokens:
+        if (depth := depth + {"{": 1, "}": -1}.get(token.text, 0)) < 0:
+            raise Unreadable("this brace closes nothing,", token)
+    if depth:
+        raise Unreadable("a brace is not closed", tokens[-1])
+    return paired(_Layout(tokens, 0).row())
+
+
+class _Layout:
+    def __init__(self, tokens: list[Token], depth: int) -> None:
+        if tokens and depth > limits.NESTING:
+            raise Unreadable(f"nested over {limits.NESTING} deep", tokens[0])
+        self.stream, self.depth = Stream(tokens), depth
+        self.atoms: list[Atom] = []
+        self.is_spaced = False
+
+    def inner(self, tokens: list[Token]) -> list[Atom]:
+        return _Layout(tokens, self.depth + 1).row()
+
+    def operand(self, owner: Token, depth: int = 0) -> list[Token]:
+        r"""An argument. Without braces, it may be a command with its own, as in x_\mathrm{a}."""
+        is_braced, found = self.stream.peek() == "{", self.stream.argument()
+        if depth > limits.NESTING or not (found or is_braced):
+            raise Unreadable(f"{owner.text} lacks an argument", owner)
+        text = "" if is_braced else usual(found[0].text)
+        count = _ARITIES.get(text, text in (*symbols.UPRIGHT, *symbols.TEXT, r"\sqrt"))
+        for _ in range(count):
+            more = self.operand(found[0], depth + 1)
+            found += [owner._replace(text="{"), *more, owner._replace(text="}")]
+        return found
+
+    def argument(self, owner: Token) -> list[Atom]:
+        return paired(self.inner(self.operand(owner)))
+
+    def add(self, *atoms: Atom) -> None:
+        for atom in atoms:
+            last = self.atoms[-1] if self.atoms else None
+            if last and last.kind == atom.kind == "symbol" and (last.text, atom.text) in _PAIRS:
+                self.atoms[-1] = replace(last, text=_PAIRS[last.text, atom.text])
+            else:
+                self.atoms.append(replace(atom, is_spaced=atom.is_spaced or self.is_spaced))
+            self.is_spaced = False
+
+    def row(self) -> list[Atom]:
+        while self.stream:
+            token = self.stream.pop()
+            text = usual(token.text)
+            if text in _INFIX:
+                parts = paired(self.atoms), paired(self.inner(self.stream.until()))
+                return [Atom("command", _INFIX[text], token, parts)]
+            if text in ("^", "_", "'"):
+                self.script(token)
+            elif not (self.skips(token, text) or self.groups(token, text)):
+                self.add(self.atom(token, text))
+        return self.atoms
+
+    def skips(self, token: Token, text: str) -> bool:
+        """What only sets sizes and spaces."""
+        if text in symbols.THIN_SPACES:
+            self.is_spaced = True
+        elif text in symbols.IGNORED_WITH_ARGUMENT or text == r"\hspace":
+            _, size = self.stream.take("*"), self.stream.word()
+            if text == r"\hspace" and not size.startswith("-"):
+                self.add(Atom("symbol", r"\quad", token))
+        elif text == r"\displaybreak":
+            self.stream.option()
+        elif text in symbols.SIZES:
+            if not self.stream.take(".") and usual(self.stream.peek()) == "|":
+                side = {"left": "l", "right": "r"}.get(text.lstrip("\\m"), text[-1])
+                bar = {"l": r"\lvert", "r": r"\rvert"}.get(side, "|")
+                own = self.stream.argument()[0]
+                self.add(Atom("symbol", bar, own if bar == "|" else token))
+        elif environment(token)[1] in _ALIGNMENTS:
+            if environment(token) in (("begin", name) for name in _WITH_COLUMNS):
+                self.stream.argument()
+        else:
+            return text in (SPACE, *symbols.IGNORED)
+        return True
+
+    def groups(self, token: Token, text: str) -> bool:
+        """What gives any number of atoms."""
+        if text == "{" or text in symbols.TRANSPARENT:
+            self.group(token, self.stream.until("}") if text == "{" else self.operand(token))
+        elif text in (r"\underbrace", r"\overbrace"):
+            self.add(*self.inner(self.operand(token)))
+            if self.stream.take("_") or self.stream.take("^"):
+                self.operand(token)
+        elif text in (r"\stackrel", r"\overset"):
+            self.add(self.marked(token, source_of(self.operand(token)), self.argument(token)))
+        elif text in (r"\rm", *symbols.UPRIGHT, *symbols.TEXT):
+            self.stream.take("*")
+            self.upright(token, self.stream.until() if text == r"\rm" else self.operand(token))
+        elif text == r"\cal":
+            self.add(Atom("command", r"\mathcal", token, (self.argument(token),)))
+        else:
+            return False
+        return True
+
+    def group(self, token: Token, tokens: list[Token]) -> None:
+        atoms = self.inner(tokens)
+        if self.stream.peek() not in ("^", "_"):
+            self.add(*atoms)
+        elif not atoms:
+            self.add(Atom("symbol", "{}", token))
+        elif len(atoms := paired(atoms)) > 1:
+            whole = source_of(tokens)
+            raise ambiguous(token, f"a script on all of {whole}", "one on its last symbol")
+        elif atoms[0].sup is not None and self.stream.peek() == "^":
+            self.add(Atom("fence", "()", token, (atoms,)))
+        else:
+            self.add(*atoms)
+
+    def marked(self, token: Token, mark: str, row: Row) -> Atom:
+        """A relation with a mark above it: a definition, a reason, or another relation."""
+        if texts(row) == ["="] and re.search(r"def|Delta|triangle", mark):
+            return replace(row[0], text=":=")
+        is_reason = re.search(r"\(.+\)|ref", mark) and len(row) == 1 and row[0].is_relation
+        return row[0] if is_reason else Atom("symbol", r"\approx", token._replace(text=mark))
+
+    def upright(self, token: Token, tokens: list[Token]) -> None:
+        """A name, or else prose, which may hold formulas."""
+        stream = Stream(tokens)
+        while stream:
+            gaps = (SPACE, *symbols.THIN_SPACES, r"\quad", r"\qquad")
+            parts = [SPACE if t.text in gaps else t.text for t in stream.until("$", r"\(")]
+            words = "".join(part for part in parts if part not in ("{", "}", r"\rm", r"\!"))
+            is_prose = token.text in symbols.TEXT and words != words.strip()
+            if (name := words.strip()) in (",", ".", ";"):
+                self.add(Atom("symbol", name, token))
+            elif name in symbols.GREEK or re.fullmatch(r"\d+|d(\\[a-z]+|[a-z])", name):
+                self.add(*self.inner(tokens))
+            elif re.fullmatch("[A-Za-z][A-Za-z0-9]*", name) and not is_prose:
+                self.add(Atom("word", name, token))
+            elif name:
+                self.add(Atom("text", " ".join(name.split()), token))
+            self.add(*self.inner(stream.until("$", r"\)")))
+
+    def script(self, token: Token) -> None:
+        if not self.atoms or self.atoms[-1].is_infix:
+            self.add(Atom("symbol", "{}", token))
+        base, is_braced = self.atoms[-1], self.stream.peek() == "{"
+        row = [Atom("symbol", r"\prime", token)] if token.text == "'" else self.argument(token)
+        after = self.stream.pending[-1].text if self.stream else ""
+        if not is_braced and after.isdigit() and texts(row)[:1] in [[d] for d in "0123456789"]:
+            digit = row[0].text
+            if base.kind != "symbol":  # After an integral sign, no reader takes it so.
+                raise ambiguous(token, f"{token.text}{{{digit}{after}}}", f"{digit}, times {after}")
+        if token.text != "_" and {*texts(row)} == {r"\prime"}:
+            self.atoms[-1] = replace(base, primes=base.primes + len(row))
+        elif (base.sub if token.text == "_" else base.sup) is not None:
+            raise Unreadable(f"a second {token.text} needs braces", token)
+        else:
+            self.atoms[-1] = replace(base, sub=row) if token.text == "_" else replace(base, sup=row)
+
+    def atom(self, token: Token, text: str) -> Atom:
+        if number := self.run(token, re.compile(r"[0-9]*\.[0-9]+|[0-9]+")):
+            return Atom("number", number, token)
+        if word := self.run(token, _SPELT) or (text in symbols.OPERATORS and text[1:]):
+            return Atom("word", word, token)
+        if text in symbols.GREEK or (text.isascii() and text.isalpha()):
+            return Atom("letter", text.lstrip("\\"), token)
+        if text == r"\sqrt":
+            degree = paired(self.inner(self.stream.option() or []))
+            return Atom("command", text, token, (self.argument(token), degree))
+        if text in _ARITIES:
+            parts = tuple(self.argument(token) for _ in range(_ARITIES[text]))
+            return Atom("command", text, token, parts)
+        if environment(token)[0] == "begin":
+            return self.table(token)
+        if text == "\\\\" and self.stream and self.stream.pending[-1].text in ("[", "*"):
+            _ = self.stream.take("*"), self.stream.option()
+        return Atom("symbol", text, token)
+
+    def run(self, token: Token, pattern: re.Pattern[str]) -> str:
+        """Take the characters that match from this token on."""
+        if len(token.text) > 1 or not (token.text.isalnum() or token.text == "."):
+            return ""
+        size = 8 if token.text.isalpha() else limits.NUMBER_DIGITS
+        ahead = (t.text if len(t.text) == 1 else SPACE for t in self.stream.pending[:-size:-1])
+        match = pattern.match(token.text + "".join(ahead))
+        for _ in match[0][1:] if match else ():
+            self.stream.pop()
+        return match[0] if match else ""
+
+    def table(self, token: Token) -> Atom:
+        name = environment(token)[1]
+        if name == "array":
+            self.stream.argument()
+        inside = self.inner(self.stream.until(token.text.replace("begin", "end", 1)))
+        is_braced = name == "array" and self.atoms and self.atoms[-1].is_(r"\{")
+        if is_braced and self.stream.take(r"\right") and self.stream.take("."):
+            name, _ = "cases", self.atoms.pop()
+        text = "cases" if name in ("cases", "dcases") else r"\mathbf"
+        return Atom("command", text, token, (paired(inside),))

@@ -1,0 +1,157 @@
+r"""Names: `\beta_i` is beta_i, `\hat\theta` is theta_hat, and `x'` is x_prime."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from .atoms import Atom, Row, items, rows_in, texts
+from .symbols import ACCENTS
+
+# Before a bracket, these are as likely to be functions as factors.
+FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", "ell", "Gamma"})
+_MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger"}
+_RESERVED = ("and", "or", "not", "oo")
+_SHORTEST_WORD = 3
+
+
+@dataclass
+class Notation:
+    """What is known of the names around a formula.
+
+    `functions` take arguments, and the `unknown` among them have no definition. `defined` names
+    stand for formulas, and `variables` are known to be numbers. `prose` is a paper's text, in lower
+    case; a formula typed alone has none. Reading adds to `helpers` the definitions that it needs,
+    such as that of f_prime.
+    """
+
+    functions: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)
+    prose: str | None = None
+    unknown: set[str] = field(default_factory=set)
+    helpers: dict[str, str] = field(default_factory=dict)
+
+
+def stem(atom: Atom) -> str:
+    """The name without its scripts, or nothing if the atom is none."""
+    if atom.kind in ("letter", "word"):
+        return "" if atom.text in _RESERVED else atom.text
+    if atom.kind == "command" and atom.text in ACCENTS and len(inside := atom.parts[0]) == 1:
+        name = "" if has_power(inside[0]) else name_of(replace(inside[0], sub=None))
+        return name and f"{name}_{atom.text[1:].removeprefix('math')}"
+    return ""
+
+
+def subscript(atom: Atom) -> Row | None:
+    r"""That of \hat{x}_i or \hat{x_i}."""
+    is_accented = atom.kind == "command" and atom.sub is None and len(atom.parts[0]) == 1
+    return subscript(atom.parts[0][0]) if is_accented else atom.sub
+
+
+def has_power(atom: Atom) -> bool:
+    return atom.sup is not None and texts(atom.sup) not in (["*"], [r"\dagger"])
+
+
+def name_of(atom: Atom) -> str:
+    """Nothing if the atom is no name, or its subscript is a formula."""
+    parts = [stem(atom)]
+    if parts[0] and (below := subscript(atom)) is not None:
+        parts += map(_spelt, items(below))
+    if atom.sup is not None and not has_power(atom):
+        parts.append("ast" if atom.sup[0].text == "*" else "dagger")
+    return "_".join([*parts, *["prime"] * atom.primes]) if all(parts) else ""
+
+
+def lone_name(row: Row) -> str:
+    return name_of(row[0]) if len(row) == 1 and not has_power(row[0]) else ""
+
+
+def head_of(row: Row) -> str:
+    """The left side of a definition, such as "a" or "f(x, y)"; or nothing."""
+    if len(row) != 2 or not is_round(row[1]) or row[1].has_scripts or row[0].primes:
+        return lone_name(row)
+    name, arguments = lone_name(row[:1]), [*map(lone_name, items(row[1].parts[0]))]
+    is_head = name and all(arguments) and len({*arguments}) == len(arguments)
+    return f"{name}({', '.join(arguments)})" if is_head else ""
+
+
+def _spelt(row: Row) -> str:
+    def piece(atom: Atom) -> str:
+        if atom.kind == "number" and not atom.has_scripts:
+            return atom.text if atom.text.isdigit() else ""
+        return _MARKS.get(atom.text, "") if atom.kind == "symbol" else lone_name([atom])
+
+    pieces = [*map(piece, row)]
+    is_short = all(len(text) == 1 or text.isdigit() for text in pieces)
+    return ("" if is_short else "_").join(pieces) if all(pieces) else ""
+
+
+def indices(atom: Atom) -> set[str]:
+    rows = rows_in(subscript(atom) or ())
+    return {f"_{inner.text}" for row in rows for inner in row if inner.kind == "letter"}
+
+
+def is_round(atom: Atom | None) -> bool:
+    return atom is not None and atom.kind == "fence" and atom.text == "()"
+
+
+def with_next(row: Row) -> Iterator[tuple[Atom, Atom | None]]:
+    """Each atom at any depth, with the one after it. An accent and its letter are one."""
+    for atom, after in zip(row, [*row[1:], None], strict=False):
+        yield atom, after
+        for inner in [atom.sup or ()] if stem(atom) else atom.rows:
+            yield from with_next(inner)
+
+
+def is_differential(atom: Atom, after: Atom | None) -> bool:
+    """Whether it looks like the d of dx."""
+    is_d = atom.kind in ("letter", "word") and atom.text == "d" and not atom.has_scripts
+    return is_d and after is not None and after.kind != "word" and bool(stem(after))
+
+
+def bare_names(row: Row) -> set[str]:
+    """Those that stand somewhere with no bracket after them, and so are numbers."""
+    pairs = (pair for pair in with_next(row) if not is_differential(*pair))
+    return {name_of(a) for a, after in pairs if not (after and after.is_bracket)} - {""}
+
+
+def applied_names(row: Row) -> set[str]:
+    """Those before a bracket that no product would have, as in f(x), f(0) or f(x, y)."""
+
+    def is_needless(inside: Row) -> bool:
+        is_lone = len(inside) == 1 and inside[0].kind != "command"
+        return is_lone or bool(lone_name(inside)) or len(items(inside)) > 1
+
+    pairs = with_next(row)
+    found = (a for a, after in pairs if after and is_round(after) and is_needless(after.parts[0]))
+    found = (atom for atom in found if atom.kind != "word")
+    return {name_of(replace(atom, primes=0)) for atom in found} - {""}
+
+
+def possible_words(row: Row, known: set[str]) -> dict[int, str]:
+    """Runs of letters such as MSE, with one that appears nowhere else; by the first atom's id."""
+    runs: list[list[Atom]] = []
+    for inner in rows_in(row):
+        for is_latin, group in groupby(inner, lambda a: a.kind == "letter" and len(a.text) == 1):
+            for index, atom in enumerate(group if is_latin else ()):
+                last = runs[-1][-1] if index else None
+                is_next = last and atom.token.position == last.token.position + 1
+                if (
+                    is_next
+                    and not is_differential(atom, atom)
+                    and not (atom.text == "e" and atom.sup)
+                ):
+                    runs[-1].append(atom)
+                else:
+                    runs.append([atom])
+    places = defaultdict(set)
+    for run in runs:
+        for atom in run:
+            places[atom.text].add("".join(texts(run)))
+    return {
+        id(run[0]): "".join(texts(run))
+        for run in runs
+        if len(run) >= _SHORTEST_WORD
+        and any(len(places[atom.text]) == 1 and atom.text not in known for atom in run)
+    }

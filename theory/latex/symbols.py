@@ -1,0 +1,112 @@
+"""What TeX's commands and characters stand for."""
+
+import unicodedata
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset(f"\\{name}" for name in names.split())
+
+
+GREEK = _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda "
+    "mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega ell "
+    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+OPERATORS = _commands(
+    "exp log ln sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan "
+    "max min sup inf lim liminf limsup det Pr arg dim"
+)
+ACCENTS = _commands("hat tilde bar check breve underline mathcal mathscr mathfrak")
+BOLD = _commands("mathbf boldsymbol bm pmb vec textbf bf boldmath")
+BLACKBOARD = _commands("mathbb mathbbm mathds Bbb")
+UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt")
+TEXT = _commands("text textrm textit textnormal textup textsf texttt mbox hbox emph intertext")
+TRANSPARENT = _commands("ensuremath boxed smash mathop mathbin mathrel mathord lefteqn mathclap")
+THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace") | {"\\ ", "~"}
+IGNORED = _commands(
+    "! displaystyle textstyle scriptstyle limits nolimits nonumber notag xspace allowbreak par "
+    "qedhere relax protect mathstrut strut small footnotesize normalsize it "
+    "negthinspace hfill"
+)
+IGNORED_WITH_ARGUMENT = _commands("label tag vspace phantom vphantom hphantom color")
+SIZES = _commands(
+    "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr "
+    "bigm Bigm biggm Biggm mleft mright"
+)
+_SPELLINGS = {
+    r"\le": r"\leq \leqslant \leqq ≤",
+    r"\ge": r"\geq \geqslant \geqq ≥",
+    r"\ne": r"\neq ≠",
+    "<": r"\lt",
+    ">": r"\gt",
+    "-": "\N{MINUS SIGN}",
+    ":=": r"\coloneqq \triangleq \coloneq",
+    "=:": r"\eqqcolon",
+    ":": r"\colon",
+    "*": r"\ast \star",
+    r"\cdot": "\\times \N{MULTIPLICATION SIGN} \N{MIDDLE DOT}",
+    r"\to": r"\rightarrow \longrightarrow →",
+    r"\downarrow": r"\searrow",
+    r"\uparrow": r"\nearrow",
+    r"\implies": r"\Rightarrow \Longrightarrow",
+    r"\iff": r"\Leftrightarrow \Longleftrightarrow",
+    r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \vdots …",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+    r"\binom": r"\dbinom \tbinom",
+    r"\hat": r"\widehat",
+    r"\tilde": r"\widetilde",
+    r"\bar": r"\overline",
+    r"\quad": r"\qquad",
+    r"\infty": "∞",
+    r"\wedge": r"\land",
+    r"\vee": r"\lor",
+    "\\\\": r"\cr",
+    "|": r"\vert",
+    r"\|": r"\Vert \lVert \rVert",
+    r"\{": r"\lbrace",
+    r"\}": r"\rbrace",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+}
+_USUAL = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
+
+RELATIONS = {
+    "=": "==", r"\equiv": "==", ":=": "==", "=:": "==", r"\ne": "!=",
+    "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\sim": "~",
+}  # fmt: skip
+ARROWS = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
+INEXACT = _commands("approx simeq cong propto asymp lesssim gtrsim ll gg doteq")
+_OTHER_RELATIONS = _commands("in notin subset subseteq supset preceq succeq prec succ mapsto")
+ALL_RELATIONS = {*RELATIONS, *ARROWS, *INEXACT, *_OTHER_RELATIONS}
+BINARY = {"+", "-", "*", "/", r"\cdot", r"\pm", r"\mp"}
+
+_REASONS = {
+    "vectors and matrices are not read": {*BOLD, r"\|", r"\top", r"\nabla", r"\langle", r"\otimes"},
+    "it states no exact relation": INEXACT,
+    "the terms that dots stand for are not guessed": {r"\dots"},
+    "it has two signs at once": {r"\pm", r"\mp"},
+    "products over an index are not read": {r"\prod"},
+    "this bracket or bar has no partner": {*"()[]|", r"\{", r"\}", r"\lvert", r"\rvert"},
+    "conditioning is not read": {r"\mid"},
+    "give each integral its own sign and limits": {r"\iint", r"\iiint", r"\oint"},
+}
+
+
+def usual(text: str) -> str:
+    r"""One spelling for each symbol.
+
+    >>> usual(r"\leqslant"), usual("λ")
+    ('\\le', '\\lambda')
+    """
+    if len(text) == 1 and (name := unicodedata.name(text, "")).startswith("GREEK"):
+        letter = name.split()[-1].lower().replace("lamda", "lambda")
+        return "\\" + (letter.capitalize() if text.isupper() else letter)
+    return _USUAL.get(text, text)
+
+
+def why_not(text: str) -> str:
+    """Of a symbol that stands where a term should."""
+    if text.endswith("?") and text.startswith("\\"):
+        return f"the macro {text[:-1]} is recursive, conditional or needs TeX itself,"
+    reason = next((reason for reason, symbols in _REASONS.items() if text in symbols), "")
+    return f"{text}: {reason}," if reason else f"{text} is not read here,"
