@@ -52,6 +52,8 @@ K_\nu(x) + {}_2F_1(a, b; c; x) ::: besselk(nu, x) + hyp2f1(a, b, c, x)
 \int_0^1 \frac{x\,\mathrm{d}x}{1+x} ::: integral(x/(1 + x), x, 0, 1)
 \int_0^1\int_0^x xy \,dy\,dx ::: integral(integral(x*y, y, 0, x), x, 0, 1)
 \int_0^1 d t \,\mathrm{d}t + d ::: integral(d*t, t, 0, 1) + d
+\int_{t=0}^1 t \,\mathrm{dt} ::: integral(t, t, 0, 1)
+\prod_{j=1}^n j ::: exp(sum(log(j), j, 1, n))
 \int_{\mathbb{R}} e^{-t^2} dt ::: integral(exp(-t^2), t, -oo, oo)
 \sum_{j=1}^n j^2 + 1 ::: sum(j^2, j, 1, n) + 1
 \sum_{i \ge 0} x^i/i! ::: sum(x^i/factorial(i), i, 0, oo)
@@ -99,6 +101,8 @@ p_k^M + 1 ::: p_k ::: power M ::: label
 a > 1, b > 0 ::: b > ::: side condition ::: second claim
 x + 1 > x \text{always} ::: \text ::: factor ::: remark
 a &= b & c &= d \\ &= x & &= y ::: = x ::: first ::: last
+(a)_n ::: (a) ::: rising ::: falling
+a = b, \quad ab > 1 ::: ab > ::: side condition ::: second claim
 MSE + 1 ::: MSE ::: one name MSE ::: M*S*E
 \max_{1 \le k \le n} k^2 ::: \max ::: whole k ::: real k
 0 < x, y < 1 ::: , y ::: both bounds ::: one bound

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..formulas.syntax import parse
 from ..latex import context
-from ..latex.atoms import Row, has_relation, texts
+from ..latex.atoms import Atom, Row, has_relation, texts
 from ..latex.clauses import Statement, statements
 from ..latex.conditions import all_of, is_bound, relations, sides_of, sign_of
 from ..latex.document import Passage, labels, printed
 from ..latex.expressions import Reader
 from ..latex.layout import laid_out
-from ..latex.names import applied_names, bare_names, head_of
+from ..latex.names import applied_names, bare_names
 from ..latex.reading import Reading, claimed, require_real, tends
 from ..latex.tokens import Unreadable
 from . import problem
@@ -90,7 +90,9 @@ class Drafter:
         with self._noting_faults():
             if context.is_announced_as_hypothesis(self._paper, index):
                 raise InputError("the text gives it as a hypothesis")
-            if not (found := statements(self._rows.get(index) or laid_out(passage.tokens))):
+            if not (
+                found := statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
+            ):
                 raise InputError("it states no relation")
         self._skip(whole)
         firsts = [own.chains[0][0].token for own in found]
@@ -126,7 +128,7 @@ class Drafter:
         for row in (row for row in inline if not applied_names(row)):
             with suppress(Unreadable):
                 aside = glossary.reader(row, variables - {"e"})
-                for part in statements(row, has_side_conditions=False):
+                for part in statements(row, "hypothesis"):
                     nearby.assume(claimed(aside, part, Reading(), is_alone=False))
         is_announced = context.is_announced_as_definition(paper, index)
         for steps in self._chains(reader, statement, own, is_announced, remark):
@@ -158,7 +160,7 @@ class Drafter:
         self, reader: Reader, statement: Statement, own: Reading, is_announced: bool, remark: Remark
     ) -> Iterator[list[str]]:
         """The steps of each stretch that can be read, once a definition is taken off its end."""
-        chain, glossary = statement.chains[0], self._glossary
+        chain = statement.chains[0]
         sides, signs = sides_of(chain)
         if not signs:
             raise InputError("it states no relation")
@@ -168,20 +170,12 @@ class Drafter:
             yield [all_of(claimed(reader, statement, own, is_alone=False)).text]
             return
         own.tends = tends(reader, statement.approach) if statement.approach else ""
-        for end, inner, marks in ((0, 1, _EQUALS), (-1, -2, ("=:",))):
-            is_named = signs and signs[end].is_(*marks) and head_of(sides[end])
-            if is_named and glossary.is_definition(
-                sides[end], sides[inner], is_announced or ":" in signs[end].text
-            ):
-                name, body, sign = sides[end], sides[inner], signs.pop(end)
-                del sides[end]
-                with self._noting_faults():
-                    self.defined.append(
-                        remark._replace(text=glossary.define(reader, name, body, sign))
-                    )
+        self._take_definition(reader, sides, signs, is_announced, remark)
         words, terms = [""] * len(signs), [""] * len(sides)
         for number, sign in enumerate(signs):
             with self._noting_faults():
+                if ":" in sign.text:
+                    raise InputError("only a name or a function can be defined")
                 words[number] = sign_of(sign)
         for number, side in enumerate(sides if signs else ()):
             with self._noting_faults():
@@ -191,6 +185,29 @@ class Drafter:
             if is_read:
                 (left, word, right), *others = run
                 yield [f"{left} {word} {right}", *(f"{word} {right}" for _, word, right in others)]
+
+    def _take_definition(
+        self,
+        reader: Reader,
+        sides: list[Row],
+        signs: list[Atom],
+        is_announced: bool,
+        remark: Remark,
+    ) -> None:
+        """Off either end of the chain. Its body is the nearest equal side that can be read."""
+        end, way = (-1, -1) if signs[-1].is_("=:") else (0, 1)
+        (name, *others), links = sides[::way], signs[::way]
+        count = len([*takewhile(lambda sign: sign.is_(*_EQUALS, "=:"), links)])
+        is_announced = is_announced or ":" in links[0].text
+        if not (count and self._glossary.is_definition(name, others[0], is_announced)):
+            return
+        del sides[end], signs[end]
+        for body in others[:count]:
+            with self._noting_faults():
+                if self._glossary.is_definition(name, body, is_announced=True):
+                    text = self._glossary.define(reader, name, body, links[0])
+                    self.defined.append(remark._replace(text=text))
+                    return
 
     def _is_about_free_names(self, row: Row) -> bool:
         """Such as 0 < b < 1; but not x <= x^2, nor a bound on a defined name."""

@@ -71,6 +71,7 @@ class Glossary:
         used = self._used((kind, own) for own in names for kind in ("name", "call"))
         if name in RANDOM and not {child.text for child in parse(head).children} <= names:
             return False
+        names -= {child.text for child in parse(head).children}
         if name in ("pi", "e") or name in names or any(name == own for _, own in used):
             return False
         if head != name and name not in self.unknown and has_usual_meaning(name, self._prose):

@@ -48,9 +48,18 @@ def _body(cursor: Cursor) -> Term:
     return negated(cursor.product()) if cursor.take("-") else cursor.product()
 
 
+def _ends(cursor: Cursor, atom: Atom) -> tuple[set[str], list[Term]]:
+    """The limits below and above, and any names given with them, as in t = 0."""
+    rows = (atom.sub or (), atom.sup or ())
+    names = [lone_name(row[:1]) if texts(row[1:2]) == ["="] else "" for row in rows]
+    ends = [cursor.read(row[2 * bool(x) :], atom) for row, x in zip(rows, names, strict=True)]
+    return {*names} - {""}, ends
+
+
 def integral(cursor: Cursor, sign: Atom) -> Term:
+    named: set[str] = set()
     if sign.sub and sign.sup:
-        lo, hi = cursor.read(sign.sub, sign), cursor.read(sign.sup, sign)
+        named, (lo, hi) = _ends(cursor, sign)
     elif not sign.sup and (ends := interval(cursor, sign.sub or ())):
         lo, _, hi, _ = ends
     else:
@@ -61,6 +70,8 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
         raise ambiguous(x.token, f"d({name}^{power})", f"(d {name})^{power}")
     if not name_of(x) or (is_round(cursor.next) and name_of(x) not in _names_in(integrand)):
         raise x.fault("only an integral in a plain variable is read, as with dx,")
+    for other in sorted(named - {name_of(x)}):
+        raise ambiguous(sign.token, f"limits for {other}", f"for {name_of(x)}")
     body = cursor.read(integrand, sign) if integrand else _ONE
     if not integrand and cursor.factor_follows:
         raise ambiguous(x.token, "an integral of what follows", "that of 1, times what follows")
@@ -109,6 +120,7 @@ def _range(cursor: Cursor, sign: Atom) -> tuple[str, Term, bool, Term, bool]:
 
 
 def series(cursor: Cursor, sign: Atom) -> Term:
+    """A sum, or a product, which has a value only if its factors are positive."""
     below = sign.sub or ()
     if sign.sup and texts(below[1:2]) == ["="] and (j := lone_name(below[:1])):
         lo, hi = cursor.read(below[2:], sign), cursor.read(sign.sup, sign)
@@ -119,7 +131,10 @@ def series(cursor: Cursor, sign: Atom) -> Term:
         if (skips_lo and not lo.text.isdigit()) or (skips_hi and hi != _INFINITY):
             raise sign.fault("write this sum's first and last index,")
         lo = joined(lo, "+", _ONE) if skips_lo else lo
-    return _closed(cursor, sign, "sum", _body(cursor), j, lo, hi)
+    if sign.is_(r"\sum"):
+        return _closed(cursor, sign, "sum", _body(cursor), j, lo, hi)
+    logarithm = _closed(cursor, sign, "sum", call("log", _body(cursor)), j, lo, hi)
+    return replace(call("exp", logarithm), open_ended=logarithm.open_ended)
 
 
 def extremum(cursor: Cursor, sign: Atom) -> Term:
@@ -199,15 +214,10 @@ def variable_of(cursor: Cursor, body: Term, mark: Atom, role: str) -> str:
 
 def between(cursor: Cursor, body: Term, ends: Atom) -> Term:
     """[F]_a^b, as limits from inside, since F may have no value at an end."""
-    rows, named = [], set()
-    for row in (ends.sub or (), ends.sup or ()):
-        is_named = texts(row[1:2]) == ["="] and lone_name(row[:1])
-        named |= {lone_name(row[:1])} if is_named else set()
-        rows.append(row[2:] if is_named else row)
-    x = named.pop() if len(named) == 1 else variable_of(cursor, body, ends, "limits for")
-    if named or not all(rows):
+    named, (lo, hi) = _ends(cursor, ends)
+    x = named.pop() if named else variable_of(cursor, body, ends, "limits for")
+    if named:
         raise ends.fault("both limits must be values of one name,")
-    lo, hi = (cursor.read(row, ends) for row in rows)
     values = [
         _closed(cursor, ends, "limit", body, x, end, *_SIDES["" if "oo" in end.text else s])
         for end, s in ((hi, "-"), (lo, "+"))

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from .atoms import Atom, Row, has_relation, split
 from .conditions import grouped, is_bound
+from .functions import is_operator
 from .names import lone_name
-from .symbols import ARROWS
+from .symbols import ARROWS, INEQUALITIES
 from .tokens import ambiguous
 
 _ROW, _GAPS = "\\\\", (r"\quad", "&")
@@ -22,6 +24,7 @@ _MEANINGS = {
     "implies": r"\\implies|implies",
     "iff": r"\\iff|iff|if and only if",
 }
+Setting = Literal["claim", "hypothesis", "paper"]
 LOGIC = ("or", "implies", "iff")
 
 
@@ -130,6 +133,14 @@ def _mended(clauses: list[_Clause]) -> list[_Clause]:
     return mended
 
 
+def _is_aside(clause: _Clause) -> bool:
+    """Words after a comma or a gap, with whatever formulas they mention."""
+    first, *others = [*clause.before, clause.row[0]]
+    return first.kind == "symbol" and any(
+        a.kind in ("text", "word") and not is_operator(a) for a in others
+    )
+
+
 def _listed(clauses: list[_Clause]) -> list[_Clause]:
     """Join the pieces of a list. What states nothing spoils the clause it may belong to."""
     lists: list[_Clause] = []
@@ -142,15 +153,20 @@ def _listed(clauses: list[_Clause]) -> list[_Clause]:
     kept: list[_Clause] = []
     for clause in lists:
         is_stray = clause.row and not (has_relation(clause.row) or clause.meaning)
-        if kept and is_stray and not _resumes(clause.row):
-            kept[-1].row += [*clause.before, *clause.row]
-        else:
+        if not (kept and is_stray) or _resumes(clause.row):
             kept.append(clause)
+        elif _is_aside(clause):
+            kept.append(_Clause([*clause.before, replace(clause.row[0], kind="text")], []))
+        else:
+            kept[-1].row += [*clause.before, *clause.row]
     return kept
 
 
-def statements(row: Row, has_side_conditions: bool = True) -> list[Statement]:
-    r"""A bound after a comma, as in `..., \quad x > 0`, is a side condition if it may be one."""
+def statements(row: Row, setting: Setting) -> list[Statement]:
+    r"""A bound after a comma, as in `..., \quad x > 0`, is a side condition, but in a hypothesis.
+
+    In a paper, so is any inequality after an equation.
+    """
     found: list[Statement] = []
     line: list[Statement] = []  # Those that a side condition applies to.
     waiting = Statement([])  # What stands before the first.
@@ -168,7 +184,7 @@ def statements(row: Row, has_side_conditions: bool = True) -> list[Statement]:
         elif _is_approach(own) and (meaning == "as" or line):
             for statement in line or [waiting]:
                 statement.approach = own
-        elif _is_side_condition(clause, line, is_conditional, has_side_conditions):
+        elif _is_side_condition(clause, line, is_conditional, setting):
             is_conditional = True
             for statement in line or [waiting]:
                 statement.conditions.append(own)
@@ -183,17 +199,23 @@ def statements(row: Row, has_side_conditions: bool = True) -> list[Statement]:
 
 
 def _is_side_condition(
-    clause: _Clause, line: list[Statement], follows_one: bool, may_be_unmarked: bool
+    clause: _Clause, line: list[Statement], follows_one: bool, setting: Setting
 ) -> bool:
     if clause.meaning in ("if", "then", *LOGIC) or (line and clause.starts_line):
         return clause.meaning == "if"
+    signs, main = _signs(clause.row), line[-1].chains[0] if line else ()
+    is_likely = is_bound(clause.row) or (signs <= INEQUALITIES and _signs(main) == {"="})
     if follows_one:
-        return is_bound(clause.row) or bool(line and clause.meaning == "and")
-    if not (may_be_unmarked and line and is_bound(clause.row)) or clause.meaning == "and":
+        return is_likely or bool(line and clause.meaning == "and")
+    if setting == "hypothesis" or not (line and is_likely) or clause.meaning == "and":
         return False
-    if is_bound(line[-1].chains[0]):
+    if is_bound(main) or not (is_bound(clause.row) or setting == "paper"):
         raise ambiguous(clause.row[0].token, "a side condition", "a second claim")
     return True
+
+
+def _signs(row: Row) -> set[str]:
+    return {atom.text for atom in row if atom.is_relation}
 
 
 def _resumes(row: Row) -> bool:

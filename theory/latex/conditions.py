@@ -7,7 +7,7 @@ from .atoms import Atom, Row, has_relation, items, split, texts
 from .calculus import interval, number_set
 from .cursor import Cursor
 from .names import bare_names, lone_name
-from .symbols import RELATIONS, why_not
+from .symbols import INEQUALITIES, RELATIONS, why_not
 from .terms import Level, Term, made, variable
 from .tokens import ambiguous
 
@@ -34,7 +34,7 @@ def is_range(row: Row) -> bool:
 def is_bound(row: Row) -> bool:
     """Whether it only gives a name a range, as a side condition does."""
     sides, signs = sides_of(row)
-    if not signs or {*texts(signs)} - {"<", ">", r"\le", r"\ge", r"\ne", r"\in"}:
+    if not signs or {*texts(signs)} - {*INEQUALITIES, r"\in"}:
         return is_range(row)
     subject = sides[len(signs) > 1]
     if len(subject) == 1 and subject[0].text == "||":

@@ -14,6 +14,7 @@ from .terms import Level, Term, call, joined, negated, variable
 from .tokens import ambiguous
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
+_BIG_SIGNS = {r"\int": calculus.integral, r"\sum": calculus.series, r"\prod": calculus.series}
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
 
@@ -99,7 +100,7 @@ class Reader(Cursor):
         return term
 
     def primary(self, atom: Atom) -> Term:
-        if form := {r"\int": calculus.integral, r"\sum": calculus.series}.get(atom.text):
+        if form := _BIG_SIGNS.get(atom.text):
             return form(self, atom)
         if atom.kind == "word" and atom.sub is not None and atom.sup is None:
             if atom.text == "lim":
@@ -166,6 +167,8 @@ class Reader(Cursor):
                 return part if atom.sub is None else raised(self, part, atom)
             if atom.sub and atom.sup and (atom.text == "[]" or "=" in texts(atom.sub)):
                 return calculus.between(self, term, atom)
+            if atom.sub and atom.text == "()":
+                return functions.rising_factorial(self, term, atom)
         return self.scripted(term, atom)
 
     def require_one_pairing(self, bars: Atom) -> None:

@@ -52,6 +52,7 @@ _FORMULAS = {
     "sech": "1/cosh({0})", "logit": "log({0}/(1 - {0}))", "sgn": "sign({0})",
 }  # fmt: skip
 _WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech")
+_RISING = ("pochhammer", "rising factorial", "hypergeometric")
 RANDOM = ("E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Corr")
 _HYPERGEOMETRIC = {("1", "1"): "hyp1f1", ("2", "1"): "hyp2f1"}
 
@@ -146,7 +147,7 @@ def _unbracketed(cursor: Cursor, head: Atom) -> Term:
         argument = joined(argument, "*", cursor.factor())
     sign = "/" if cursor.next and cursor.next.is_("/") else "*"
     after = cursor.pending[-2:-1] if sign == "/" else cursor.pending[-1:] * cursor.factor_follows
-    if after and not (is_operator(after[0]) or after[0].is_(r"\int", r"\sum")):
+    if after and not (is_operator(after[0]) or after[0].is_(r"\int", r"\sum", r"\prod")):
         _, other = cursor.take("/"), cursor.factor()
         outside, inside = joined(call(name, argument), sign, other), joined(argument, sign, other)
         raise ambiguous(head.token, outside.text, call(name, inside).text)
@@ -160,6 +161,15 @@ def hypergeometric(cursor: Cursor, prescript: Atom) -> Term:
         raise prescript.fault("a script has nothing before it, and this is not 1F1 or 2F1,")
     arguments = _arguments(cursor, bracket := cursor.pop())
     return _with_powers(cursor, call(name, *arguments), head, bracket)
+
+
+def rising_factorial(cursor: Cursor, a: Term, bracket: Atom) -> Term:
+    """(a)_n, in a paper that speaks of it."""
+    prose = cursor.survey.notation.prose or ""
+    if "falling" in prose or not any(cue in prose for cue in _RISING):
+        raise ambiguous(bracket.token, "a rising factorial", "a falling one")
+    top = call("Gamma", joined(a, "+", cursor.read(bracket.sub or (), bracket)))
+    return raised(cursor, joined(top, "/", call("Gamma", a)), bracket)
 
 
 def indicator(cursor: Cursor, head: Atom) -> Term | None:
@@ -184,7 +194,9 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
         return None
     name = name_of(replace(head, primes=0))
     is_call = name in survey.notation.functions and name not in survey.notation.defined
-    if is_call and name not in survey.bare and name != "pi":
+    has_several = len(items(bracket.parts[0])) > 1
+    is_call = is_call and not (has_several and name in survey.notation.unknown)
+    if is_call and (has_several or name not in survey.bare) and name != "pi":
         value = _defined(cursor, name, head, _arguments(cursor, cursor.pop()))
     elif not is_call and (convention := _convention(cursor, head, bracket)):
         order = [cursor.read(head.sub or (), head)] if convention.has_order else []

@@ -22,6 +22,9 @@ DISPLAYS = (
 )  # fmt: skip
 _ALIGNMENTS = (*DISPLAYS, "split", "aligned", "gathered", "alignedat", "multlined", "math")
 _WITH_COLUMNS = ("alignat", "alignedat", "IEEEeqnarray", "array")
+_GAPS = (SPACE, *symbols.THIN_SPACES, r"\quad", r"\qquad")
+_MUTE = ("{", "}", r"\rm", r"\!", *symbols.UPRIGHT, *symbols.TEXT)
+_UPRIGHT_FORMULA = re.compile(r"\d+|d(\\[a-z]+|[a-z])|_\dF_\d")
 # Typed without their backslash, these would be products of letters.
 _SPELT = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|logit|log|ln|erfc?|max|min|Var|var|Cov|cov|Pr")
 
@@ -156,18 +159,19 @@ class _Layout:
         return row[0] if is_reason else Atom("symbol", r"\approx", token._replace(text=mark))
 
     def upright(self, token: Token, tokens: list[Token]) -> None:
-        """A name, or else prose, which may hold formulas."""
-        stream = Stream(tokens)
+        """A name, a formula in upright letters, or else prose, which may hold formulas."""
+        stream, is_text = Stream(tokens), token.text in symbols.TEXT
         while stream:
-            gaps = (SPACE, *symbols.THIN_SPACES, r"\quad", r"\qquad")
-            parts = [SPACE if t.text in gaps else t.text for t in stream.until("$", r"\(")]
-            words = "".join(part for part in parts if part not in ("{", "}", r"\rm", r"\!"))
-            is_prose = token.text in symbols.TEXT and words != words.strip()
-            if (name := words.strip()) in (",", ".", ";"):
+            own = stream.until("$", r"\(")
+            words = "".join(
+                SPACE if t.text in _GAPS else t.text for t in own if t.text not in _MUTE
+            )
+            name = words.strip()
+            if name in (",", ".", ";"):
                 self.add(Atom("symbol", name, token))
-            elif name in symbols.GREEK or re.fullmatch(r"\d+|d(\\[a-z]+|[a-z])", name):
-                self.add(*self.inner(tokens))
-            elif re.fullmatch("[A-Za-z][A-Za-z0-9]*", name) and not is_prose:
+            elif _UPRIGHT_FORMULA.fullmatch(name) or name in symbols.GREEK:
+                self.add(*self.inner(own))
+            elif re.fullmatch("[A-Za-z][A-Za-z0-9]*", name) and not (is_text and words != name):
                 self.add(Atom("word", name, token))
             elif name:
                 self.add(Atom("text", " ".join(name.split()), token))

@@ -140,7 +140,10 @@ def read(row: Row, notation: Notation, is_hypothesis: bool = False) -> Reading:
     >>> print(read(atoms_of(text, 0, len(text)), Notation()))
     sum(j, j, 1, n) == n*(n + 1)/2, given n >= 1, n an integer
     """
-    reader, found = reader_for(row, notation), statements(row, not is_hypothesis)
+    reader, found = (
+        reader_for(row, notation),
+        statements(row, "hypothesis" if is_hypothesis else "claim"),
+    )
     if not found:
         raise row[0].fault("expected a formula")
     reading, parts = Reading(), []

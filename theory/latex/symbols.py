@@ -9,7 +9,7 @@ def _commands(names: str) -> frozenset[str]:
 
 GREEK = _commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda "
-    "mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega ell "
+    "mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega ell hbar "
     "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
 OPERATORS = _commands(
@@ -74,6 +74,7 @@ RELATIONS = {
     "=": "==", r"\equiv": "==", ":=": "==", "=:": "==", r"\ne": "!=",
     "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\sim": "~",
 }  # fmt: skip
+INEQUALITIES = {"<", ">", r"\le", r"\ge", r"\ne"}
 ARROWS = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 INEXACT = _commands("approx simeq cong propto asymp lesssim gtrsim ll gg doteq")
 _OTHER_RELATIONS = _commands("in notin subset subseteq supset preceq succeq prec succ mapsto")
@@ -85,7 +86,6 @@ _REASONS = {
     "it states no exact relation": INEXACT,
     "the terms that dots stand for are not guessed": {r"\dots"},
     "it has two signs at once": {r"\pm", r"\mp"},
-    "products over an index are not read": {r"\prod"},
     "this bracket or bar has no partner": {*"()[]|", r"\{", r"\}", r"\lvert", r"\rvert"},
     "conditioning is not read": {r"\mid"},
     "give each integral its own sign and limits": {r"\iint", r"\iiint", r"\oint"},
