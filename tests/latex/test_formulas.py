@@ -54,6 +54,7 @@ K_\nu(x) + {}_2F_1(a, b; c; x) ::: besselk(nu, x) + hyp2f1(a, b, c, x)
 \int_0^1 d t \,\mathrm{d}t + d ::: integral(d*t, t, 0, 1) + d
 \int_{t=0}^1 t \,\mathrm{dt} ::: integral(t, t, 0, 1)
 \prod_{j=1}^n j ::: exp(sum(log(j), j, 1, n))
+a_{n+1} - \theta^{\mathrm{MLE}} ::: a_n_plus_1 - theta_MLE
 \int_{\mathbb{R}} e^{-t^2} dt ::: integral(exp(-t^2), t, -oo, oo)
 \sum_{j=1}^n j^2 + 1 ::: sum(j^2, j, 1, n) + 1
 \sum_{i \ge 0} x^i/i! ::: sum(x^i/factorial(i), i, 0, oo)
@@ -103,6 +104,8 @@ x + 1 > x \text{always} ::: \text ::: factor ::: remark
 a &= b & c &= d \\ &= x & &= y ::: = x ::: first ::: last
 (a)_n ::: (a) ::: rising ::: falling
 a = b, \quad ab > 1 ::: ab > ::: side condition ::: second claim
+2\Delta x ::: \Delta ::: increment ::: product
+\pi^2 (1 - \pi) ::: \pi ::: constant ::: probability
 MSE + 1 ::: MSE ::: one name MSE ::: M*S*E
 \max_{1 \le k \le n} k^2 ::: \max ::: whole k ::: real k
 0 < x, y < 1 ::: , y ::: both bounds ::: one bound
@@ -115,7 +118,7 @@ REFUSED = table(r"""
 \int_0^1 x ::: no differential
 \int x \, dx ::: both of its limits
 \sum_{i=1}^n x_i ::: sequence
-a_{n+1} ::: sequence
+x_{(1)} ::: sequence
 E[X + Y] ::: expectations
 \|x\|^2 ::: brackets do not match|vectors
 1 + \dots + n ::: dots
@@ -161,6 +164,8 @@ def test_what_the_claim_says_of_a_name_settles_it():
     assert claim_of("$f(x + 1)$", given="f > 0").states == "f*(x + 1)"
     assert claim_of("$h(1 - x)$", prior="horseshoe").states == "h(1 - x)"
     assert claim_of("$2^i$", integer="i").states == "2^i"
+    with pytest.raises(sp.InputError, match="sequence"):
+        claim_of("$a_{n+1} < a_n$", let={"a_n": "1/n"})
     with pytest.raises(sp.InputError, match="either Euler's number or the variable e"):
         claim_of("$e^x > 1$", given="e > 1")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..formulas.syntax import Node, parse
 from ..latex.atoms import Atom, Row, rows_in
 from ..latex.expressions import Reader
-from ..latex.functions import RANDOM, has_usual_meaning
+from ..latex.functions import RANDOM, has_usual_meaning, is_operator
 from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, with_next
 from ..latex.reading import reader_for, require_real
 from .claim import Claim
@@ -64,7 +64,7 @@ class Glossary:
 
     def is_definition(self, left: Row, right: Row, is_announced: bool) -> bool:
         """Whether an equation names something new; or again, after a word such as "let"."""
-        if not (head := head_of(left)):
+        if not (head := head_of(left)) or is_operator(left[0]):
             return False
         name = head.partition("(")[0]
         names = {name_of(replace(atom, primes=0)) for atom, _ in with_next(right)}

@@ -177,8 +177,10 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
         if not own:
             continue
         if line and clause.starts_line and _resumes(own):
-            if len(line) > 1:
-                raise ambiguous(own[0].token, "more of the first relation above", "of the last")
+            for aside in line[1:]:
+                line[0].conditions.append(_substitution(aside, own[0]))
+                found.pop()
+            del line[1:]
             line[0].chains[-1] += own
             is_conditional = False
         elif _is_approach(own) and (meaning == "as" or line):
@@ -221,6 +223,14 @@ def _signs(row: Row) -> set[str]:
 def _resumes(row: Row) -> bool:
     """Whether a line goes on with the chain that a remark or a side condition broke off."""
     return row[0].is_relation or (row[0].is_infix and not has_relation(row))
+
+
+def _substitution(aside: Statement, resumed: Atom) -> Row:
+    """Only one such as u = 2t may stand beside a chain that goes on below."""
+    row = aside.chains[0]
+    if not (lone_name(row[:1]) and _signs(row) == {"="} and row[1].is_("=")) or row[1].is_aligned:
+        raise ambiguous(resumed.token, "more of the first relation above", "of the last")
+    return row
 
 
 def _is_approach(row: Row) -> bool:

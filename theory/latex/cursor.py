@@ -3,15 +3,18 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
-from .atoms import Atom, Row
+from .atoms import Atom, Row, rows_in
 from .names import (
     Notation,
     bare_names,
     is_differential,
+    is_shifted,
     lone_name,
     name_of,
     possible_words,
+    stem,
     with_next,
 )
 from .terms import Term
@@ -26,6 +29,7 @@ class Survey:
     integrated: set[str]
     words: dict[int, str]
     only_raised: set[str]
+    has_variable_pi: bool
     depth: int = 0
 
     @classmethod
@@ -37,9 +41,8 @@ class Survey:
         only_raised = {
             name for name, n in Counter(map(name_of, atoms)).items() if n == raised[name]
         }
-        return cls(
-            notation, bare_names(row), after_d, possible_words(row, known), only_raised - known
-        )
+        words, has_variable_pi = possible_words(row, known), any(map(_varies_pi, rows_in(row)))
+        return cls(notation, bare_names(row), after_d, words, only_raised - known, has_variable_pi)
 
     def is_exponent(self, name: str) -> bool:
         """One that stands only alone in superscripts may be a label."""
@@ -48,8 +51,22 @@ class Survey:
     def is_number(self, name: str) -> bool:
         return name in (*self.bare, *self.notation.variables, *self.notation.defined)
 
+    def require_no_sequence(self, atom: Atom) -> None:
+        """Where a_n has a definition, a_{n+1} is not just another name."""
+        known = (self.notation.defined | self.notation.functions) - self.notation.unknown
+        name, start = name_of(atom), f"{stem(atom)}_"
+        is_kin = name not in known and any(other.startswith(start) for other in known)
+        if not name or (is_kin and is_shifted(atom)):
+            raise atom.fault("a sequence is not read; define it as a function of its index,")
+
     def may_depend(self, term: Term, x: str) -> bool:
         return bool(term.free & {x, *self.notation.defined, *self.notation.functions})
+
+
+def _varies_pi(row: Row) -> bool:
+    """As in (1 - pi), or where pi is given a range."""
+    marks = [name_of(atom) or atom.text for atom in row]
+    return marks == ["1", "-", "pi"] or ("pi", r"\in") in pairwise(marks)
 
 
 class Cursor(ABC):

@@ -114,6 +114,9 @@ class Reader(Cursor):
         if x := calculus.derivative_in(atom):
             return calculus.derivative(self, atom, x)
         if stem(atom):
+            if atom.token.text[1:] == atom.text and atom.kind == "word" and atom.text not in RANDOM:
+                raise atom.fault(why_not(atom.token.text))
+            self.survey.require_no_sequence(atom)
             return functions.applied(self, atom) or self.name(atom)
         return self.fence(atom) if atom.kind == "fence" else self.scripted(self.plain(atom), atom)
 
@@ -124,12 +127,6 @@ class Reader(Cursor):
 
     def name(self, atom: Atom) -> Term:
         name, survey, notation = name_of(atom), self.survey, self.survey.notation
-        if atom.token.text[1:] == atom.text and atom.kind == "word" and atom.text not in RANDOM:
-            raise atom.fault(why_not(atom.token.text))
-        if not name:
-            raise atom.fault(
-                "a name whose subscript is a formula is a sequence, which is not read,"
-            )
         if atom.text in RANDOM and (atom.kind == "word" or (name == "E" and self.factor_follows)):
             raise atom.fault("expectations and probabilities are not read,")
         if word := survey.words.get(id(atom)):
@@ -137,6 +134,11 @@ class Reader(Cursor):
         if is_differential(atom, self.next) and (atom.kind == "word" or not survey.is_number("d")):
             x = stem(self.next or atom)
             raise ambiguous(atom.token, f"the differential of {x}", f"the product d*{x}")
+        after = "" if self.next is None or self.next.kind == "word" else name_of(self.next)
+        if name == "Delta" and after and name not in notation.variables | notation.defined:
+            raise ambiguous(atom.token, f"an increment of {after}", f"the product Delta*{after}")
+        if name == "pi" and survey.has_variable_pi:
+            raise ambiguous(atom.token, "the constant pi", "a probability of that name")
         if name == "e" and "e" not in notation.defined:
             if "e" in notation.variables:
                 raise ambiguous(atom.token, "Euler's number", "the variable e")

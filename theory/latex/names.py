@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from .atoms import Atom, Row, items, rows_in, texts
-from .symbols import ACCENTS
+from .symbols import ACCENTS, TEXT, UPRIGHT
 
 # Before a bracket, these are as likely to be functions as factors.
 FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", "ell", "Gamma"})
-_MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger"}
+_MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger", r"\cdot": "dot", r"\bullet": "dot"}
+_SHIFTS = {"+": "plus", "-": "minus"}
 _RESERVED = ("and", "or", "not", "oo")
 _SHORTEST_WORD = 3
 
@@ -50,17 +51,32 @@ def subscript(atom: Atom) -> Row | None:
 
 
 def has_power(atom: Atom) -> bool:
-    return atom.sup is not None and texts(atom.sup) not in (["*"], [r"\dagger"])
+    return atom.sup is not None and not _label(atom.sup)
+
+
+def _label(row: Row) -> str:
+    """A superscript that is part of the name: a star, a dagger or an upright word."""
+    if len(row) != 1 or row[0].has_scripts:
+        return ""
+    is_word = (
+        row[0].kind == "word" and len(row[0].text) > 1 and row[0].token.text in (*TEXT, *UPRIGHT)
+    )
+    return row[0].text if is_word else {"*": "ast", r"\dagger": "dagger"}.get(row[0].text, "")
 
 
 def name_of(atom: Atom) -> str:
-    """Nothing if the atom is no name, or its subscript is a formula."""
+    """Nothing if the atom is no name, or its subscript cannot be spelt."""
     parts = [stem(atom)]
     if parts[0] and (below := subscript(atom)) is not None:
         parts += map(_spelt, items(below))
-    if atom.sup is not None and not has_power(atom):
-        parts.append("ast" if atom.sup[0].text == "*" else "dagger")
+    if label := _label(atom.sup or ()):
+        parts.append(label)
     return "_".join([*parts, *["prime"] * atom.primes]) if all(parts) else ""
+
+
+def is_shifted(atom: Atom) -> bool:
+    """Such as a_{n+1}."""
+    return any(part.is_(*_SHIFTS) for part in subscript(atom) or ())
 
 
 def lone_name(row: Row) -> str:
@@ -80,7 +96,8 @@ def _spelt(row: Row) -> str:
     def piece(atom: Atom) -> str:
         if atom.kind == "number" and not atom.has_scripts:
             return atom.text if atom.text.isdigit() else ""
-        return _MARKS.get(atom.text, "") if atom.kind == "symbol" else lone_name([atom])
+        marks = _MARKS | _SHIFTS if row[1:] else _MARKS
+        return marks.get(atom.text, "") if atom.kind == "symbol" else lone_name([atom])
 
     pieces = [*map(piece, row)]
     is_short = all(len(text) == 1 or text.isdigit() for text in pieces)
