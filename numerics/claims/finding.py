@@ -227,6 +227,7 @@ class Finding:
     def _as_read(self) -> list[tuple[str, str]]:
         claim = self.claim
         lines = [("line", claim.line), ("printed", claim.latex)]
+        lines.append(("note", "" if claim.confirmed else claim.note))
         lines += (("read", f"{typed}  as  {plain}") for typed, plain in claim.readings)
         if self.holds and (claim.readings or claim.latex):  # A failed claim shows these anyway.
             lines += (("where", definition.text) for definition in self.definitions)

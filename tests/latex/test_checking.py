@@ -54,6 +54,7 @@ def test_side_conditions(latex, states, given, integer, tends):
 def test_cases_have_no_value_where_no_row_applies():
     cases = r"$|x| = \begin{cases} x & x > 0 \\ -x & x < 0 \end{cases}$"
     assert sp.check(cases.replace("<", r"\le")).holds
+    assert sp.check(cases, given="x != 0").holds
     assert sp.check(cases).verdict == "undecided"
 
 

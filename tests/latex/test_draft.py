@@ -126,3 +126,23 @@ def test_deep_nesting_skips_only_its_display(tmp_path, opener):
     closer = {"{": "}", "(": ")"}.get(opener[-1], "")
     found = drafted(tmp_path, rf"\[ 1 < {opener * 900} x {closer * 900} \] \[ 1 + 1 = 2 \]")
     assert (len(found.claims), len(found.skipped)) == (1, 1)
+
+
+def test_a_run_of_letters_that_is_a_whole_side_is_one_name(tmp_path):
+    found = drafted(tmp_path, r"\[ LL = b + b = 2b \]")
+    assert [remark.text for remark in found.definitions] == ["LL = b + b"]
+    assert [claim.states for claim in found.claims] == ["b + b == 2*b"]
+
+
+def test_a_substitution_or_a_remark_does_not_break_a_chain(tmp_path):
+    (claim,) = drafted(
+        tmp_path,
+        r"""\begin{align*} \int_0^1 2t \dd{t} &= \int_0^1 \dd{u}, \quad u = t^2 \\
+        &= 1 && \text{(by calculus)} \\ &< 2 \end{align*}""",
+    ).claims
+    assert claim.text == "integral(2*t, t, 0, 1) == integral(1, u, 0, 1) == 1 < 2"
+
+
+def test_a_passing_mention_does_not_replace_a_definition(tmp_path):
+    text = r"Let \[ f(x) = x. \] Others work with $f(x) = 2x$. Here \[ 2f(1) = 2. \]"
+    assert drafted(tmp_path, text).claims[0].let == (("f(x)", "x"),)

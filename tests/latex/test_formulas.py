@@ -106,6 +106,7 @@ a &= b & c &= d \\ &= x & &= y ::: = x ::: first ::: last
 a = b, \quad ab > 1 ::: ab > ::: side condition ::: second claim
 2\Delta x ::: \Delta ::: increment ::: product
 \pi^2 (1 - \pi) ::: \pi ::: constant ::: probability
+LL + 1 ::: LL ::: one name LL ::: L*L
 MSE + 1 ::: MSE ::: one name MSE ::: M*S*E
 \max_{1 \le k \le n} k^2 ::: \max ::: whole k ::: real k
 0 < x, y < 1 ::: , y ::: both bounds ::: one bound

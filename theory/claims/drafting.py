@@ -37,6 +37,10 @@ class Remark(NamedTuple):
     latex: str
 
 
+def _gap(row: Row) -> Atom:
+    return Atom("symbol", ",", row[-1].token)
+
+
 class Drafter:
     def __init__(self, paper: Sequence[Passage]) -> None:
         self.claims: dict[str, Claim] = {}
@@ -55,7 +59,7 @@ class Drafter:
             elif passage.kind == "display":
                 self._display(index)
             elif passage.kind == "inline" and context.is_supposed(paper, index):
-                self._defines(self._rows.get(index, ()))
+                self._defines(self._rows.get(index, ()), context.follows_let(paper, index))
 
     @contextmanager
     def _noting_faults(self) -> Iterator[None]:
@@ -71,12 +75,12 @@ class Drafter:
             )
         self._faults = []
 
-    def _defines(self, row: Row) -> bool:
+    def _defines(self, row: Row, is_announced: bool = True) -> bool:
         """Take a side remark such as w = x/2 as a definition; but n = 1 only names a case."""
         sides, signs = sides_of(row)
         if len(signs) != 1 or not signs[0].is_(*_EQUALS) or not bare_names(sides[1]):
             return False
-        if is_definition := self._glossary.is_definition(sides[0], sides[1], is_announced=True):
+        if is_definition := self._glossary.is_definition(sides[0], sides[1], is_announced):
             with suppress(InputError):
                 self._glossary.define(self._glossary.reader(row), sides[0], sides[1], signs[0])
         return is_definition
@@ -117,7 +121,8 @@ class Drafter:
         inline = [row for row in (*before, *after) if has_relation(row) and not self._defines(row)]
         conditions = [row for row in statement.conditions if not self._defines(row)]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
-        reader = glossary.reader(self._rows[index], variables - {"e"})
+        whole = [atom for row in (*statement.chains, *conditions) for atom in (*row, _gap(row))]
+        reader = glossary.reader(whole, variables - {"e"})
         own, nearby = Reading(), Reading()
         unread = [f"the words {atom.text!r}" for atom in statement.remarks if atom.kind == "text"]
         for row in conditions:
@@ -170,6 +175,7 @@ class Drafter:
             yield [all_of(claimed(reader, statement, own, is_alone=False)).text]
             return
         own.tends = tends(reader, statement.approach) if statement.approach else ""
+        sides[0] = reader.survey.as_name(sides[0])
         self._take_definition(reader, sides, signs, is_announced, remark)
         words, terms = [""] * len(signs), [""] * len(sides)
         for number, sign in enumerate(signs):

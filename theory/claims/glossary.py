@@ -28,6 +28,10 @@ def _parts(tree: Node) -> set[tuple[str, str]]:
     return {(node.kind, node.text) for node in tree.walk() if node.kind in ("name", "call")}
 
 
+def _arity(head: str) -> int:
+    return len(parse(head).children)
+
+
 class Glossary:
     """A function's definition stands until the next; that of a plain name, to its section's end.
 
@@ -44,7 +48,7 @@ class Glossary:
             {"d"} & set[str]().union(*map(bare_names, formulas)) if has_upright_d else set()
         )
         self._definitions: dict[str, _Definition] = {}
-        self._in_section: set[str] = set()
+        self._in_section: set[tuple[str, int]] = set()
 
     def __contains__(self, name: str) -> bool:
         return name in self._definitions
@@ -76,14 +80,14 @@ class Glossary:
             return False
         if head != name and name not in self.unknown and has_usual_meaning(name, self._prose):
             return False
-        return is_announced or name not in self._in_section
+        return is_announced or (name, _arity(head)) not in self._in_section
 
     def define(self, reader: Reader, left: Row, right: Row, sign: Atom) -> str:
         """One that cannot be read still ends the last definition of its name."""
         head = head_of(left)
         name = head.partition("(")[0]
         self._definitions.pop(name, None)
-        self._in_section.add(name)
+        self._in_section.add((name, _arity(head)))
         self.unknown |= {name} - {head, *RANDOM}
         body = reader.read(right, sign)
         require_real(body, right, reader.survey.notation)

@@ -27,6 +27,10 @@ def is_announced_as_definition(paper: Sequence[Passage], index: int) -> bool:
     return _DEFINING.search(_words_before(paper, index)[-80:]) is not None
 
 
+def follows_let(paper: Sequence[Passage], index: int) -> bool:
+    return _words_before(paper, index).split()[-1:] == ["let"]
+
+
 def is_announced_as_hypothesis(paper: Sequence[Passage], index: int) -> bool:
     return _HYPOTHESIS.search(_words_before(paper, index)[-80:]) is not None
 

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from .atoms import Atom, Row, rows_in
 from .names import (
     Notation,
     bare_names,
+    head_of,
     is_differential,
     is_shifted,
     lone_name,
@@ -50,6 +51,15 @@ class Survey:
 
     def is_number(self, name: str) -> bool:
         return name in (*self.bare, *self.notation.variables, *self.notation.defined)
+
+    def as_name(self, side: Row) -> Row:
+        """A run of letters that is a whole side, as in LL = ..., can only be one name."""
+        word = self.words.get(id(side[0]), "") if side else ""
+        letters, rest = side[: len(word)], side[len(word) :]
+        if not word or any(atom.has_scripts for atom in letters[:-1]):
+            return side
+        merged = [replace(letters[-1], kind="word", text=word, token=letters[0].token), *rest]
+        return merged if head_of(merged) else side
 
     def require_no_sequence(self, atom: Atom) -> None:
         """Where a_n has a definition, a_{n+1} is not just another name."""

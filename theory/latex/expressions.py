@@ -16,6 +16,7 @@ from .tokens import ambiguous
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _BIG_SIGNS = {r"\int": calculus.integral, r"\sum": calculus.series, r"\prod": calculus.series}
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
+_OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
 
 
@@ -221,8 +222,17 @@ class Reader(Cursor):
             raise atom.fault("cases need two rows or more,")
         if len(arguments) % 2 == 0:
             *arguments, where, last = arguments
-            arguments.append(joined(last, "/", call("cases", where, Term("1"), Term("0"))))
+            indicator = call("cases", where, Term("1"), Term("0"))
+            is_the_rest = where.text in map(_opposite, arguments[::2])
+            arguments.append(last if is_the_rest else joined(last, "/", indicator))
         return call("cases", *arguments)
+
+
+def _opposite(condition: Term) -> str:
+    """Of a single relation; otherwise nothing."""
+    signs = [word for word in condition.text.split() if word in _OPPOSITES]
+    is_single = len(signs) == 1 and "cases(" not in condition.text
+    return condition.text.replace(signs[0], _OPPOSITES[signs[0]]) if is_single else ""
 
 
 def _has_plain_bars(atom: Atom) -> bool:

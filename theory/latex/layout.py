@@ -138,6 +138,9 @@ class _Layout:
         return True
 
     def group(self, token: Token, tokens: list[Token]) -> None:
+        if Stream(tokens).peek() == "^" and self.atoms:  # It prints as a power of what is before.
+            self.stream.push(tokens)
+            return
         atoms = self.inner(tokens)
         if self.stream.peek() not in ("^", "_"):
             self.add(*atoms)
@@ -201,6 +204,8 @@ class _Layout:
             return Atom("word", word, token)
         if text in symbols.GREEK or (text.isascii() and text.isalpha()):
             return Atom("letter", text.lstrip("\\"), token)
+        if text == r"\dd":  # Of the physics package.
+            return Atom("word", "d", token)
         if text == r"\sqrt":
             degree = paired(self.inner(self.stream.option() or []))
             return Atom("command", text, token, (self.argument(token), degree))

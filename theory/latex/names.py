@@ -13,7 +13,7 @@ FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", 
 _MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger", r"\cdot": "dot", r"\bullet": "dot"}
 _SHIFTS = {"+": "plus", "-": "minus"}
 _RESERVED = ("and", "or", "not", "oo")
-_SHORTEST_WORD = 3
+_SHORTEST_WORD = 3  # One less in capitals.
 
 
 @dataclass
@@ -169,6 +169,6 @@ def possible_words(row: Row, known: set[str]) -> dict[int, str]:
     return {
         id(run[0]): "".join(texts(run))
         for run in runs
-        if len(run) >= _SHORTEST_WORD
+        if len(run) >= _SHORTEST_WORD - "".join(texts(run)).isupper()
         and any(len(places[atom.text]) == 1 and atom.text not in known for atom in run)
     }
