@@ -18,6 +18,7 @@ import mpmath
 from shrinkproof import PrecisionError
 from shrinkproof.numerics.quantities.evaluate import evaluate
 from shrinkproof.numerics.workers.pool import Failure, process_pool, run_in_order
+from shrinkproof.theory.priors.parse import parse_prior
 
 from .random_priors import Case, cases
 
@@ -41,7 +42,8 @@ def _requests(case: Case) -> Iterator[tuple[str, dict[str, list[str]]]]:
         yield rng.choice([("marginal", {"x": case.x}), ("threshold", {})])
         return
     yield "delta", {"w": case.w}
-    name = rng.choice(["phi", "log_marginal", "delta1", "delta2", "risk"])
+    parts = ["delta1", "delta2"] if parse_prior(case.prior).is_whole else []
+    name = rng.choice(["phi", "log_marginal", *parts, "risk"])
     norm = f"{rng.uniform(0, 3) * case.p**0.5:.2f}"
     yield name, {"norm": [norm]} if name == "risk" else {"w": case.w}
 
@@ -76,7 +78,7 @@ def compare(case: Case, engines: tuple[str, ...] = tuple(BUDGETS)) -> list[Compa
 
 def _error(floor: float, value: object, truth: mpmath.mpf) -> float:
     with mpmath.workdps(2 * DIGITS):
-        return float(abs(truth - value) / (max(abs(truth), floor) or 1))
+        return 0.0 if truth == value else float(abs(truth - value) / (max(abs(truth), floor) or 1))
 
 
 def main() -> int:
@@ -86,8 +88,10 @@ def main() -> int:
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--seconds", type=float, default=120, help="time limit for one case")
     parser.add_argument("--engines", nargs="+", choices=BUDGETS, default=list(BUDGETS))
+    parser.add_argument("--regions", nargs="+", default=[""], help="words in their names")
     options = parser.parse_args()
-    drawn = list(cases(options.seed, options.count))
+    every = cases(options.seed, options.count)
+    drawn = [case for case in every if any(word in case.region for word in options.regions)]
     task = partial(compare, engines=tuple(options.engines))
     errors, faults = defaultdict(list), 0
     with process_pool(options.jobs, options.seconds) as pool:

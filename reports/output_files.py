@@ -45,7 +45,7 @@ def _refusing(place: str) -> Iterator[None]:
 
 
 def report_paths(folder: Path, name: str) -> list[Path]:
-    return [folder / (name + ending) for ending in (".json", ".md", ".html")]
+    return [folder / (name + ending) for ending in (".json", ".md", ".html", ".tex")]
 
 
 def is_one_file(first: Path, second: Path) -> bool:

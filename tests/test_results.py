@@ -75,7 +75,7 @@ def test_a_proof_can_be_required(cli, file, text, options, status):
 
 
 def test_an_id_stays_text_in_latex(cli, file):
-    assert "\n2E4 & supported" in cli("check", file(UNPROVED), "--format", "latex").out
+    assert r"\textbf{2E4}" in cli("check", file(UNPROVED), "--format", "latex").out
 
 
 def test_inf_is_infinity_and_nan_is_refused(file):

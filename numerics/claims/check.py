@@ -152,13 +152,17 @@ def check_claims(
                     require_readable(claim)
     longest = seconds or max((claim.seconds or SECONDS for claim in everything), default=SECONDS)
     longest *= 1 + max((len(claim.lemmas) for claim in everything), default=0)
+    cited = {lemma.id for claim in everything for _, lemma in claim.lemmas}
 
     def in_order() -> Iterator[Finding]:
         with process_pool(min(jobs or processors(), len(everything)), longest + _GRACE) as pool:
             task = partial(decide, seconds=seconds, unneeded=unneeded)
+            outcomes = run_in_order(
+                pool, task, everything, lambda c: bool(c.lemmas) or c.id in cited
+            )
             findings = (
                 _failed(claim, o) if isinstance(o, Failure) else o
-                for claim, o in zip(everything, run_in_order(pool, task, everything), strict=True)
+                for claim, o in zip(everything, outcomes, strict=True)
             )
             for claim in claims:
                 finding = next(findings)

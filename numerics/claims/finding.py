@@ -9,7 +9,7 @@ import sympy as sy
 from flint import arb
 
 from ...theory.claims.claim import Claim
-from ...theory.claims.display import Definition, definitions, typeset
+from ...theory.claims.display import definitions
 from ...theory.formulas.evidence import Evidence
 from ...theory.formulas.printing import formula_text
 
@@ -108,24 +108,12 @@ class Finding:
     correction: "Finding | None" = None
 
     @property
-    def statement(self) -> sy.Basic | None:
-        """For typesetting: the first broken step, or else the claim's last statement."""
-        if self.steps:
-            return self.steps[self.step - 1 if self.step else -1].statement
-        is_stated = self.claim.whole_statement and not self.claim.not_checkable
-        return typeset(self.claim.states) if is_stated else None
-
-    @property
-    def hypotheses(self) -> list[sy.Basic]:
-        texts = (*self.claim.shared, *self.claim.given)
-        return [] if self.claim.not_checkable else [*map(typeset, texts)]
-
-    @property
-    def definitions(self) -> list[Definition]:
+    def definitions(self) -> list[str]:
         """The `let` names that a reader needs."""
         claim = self.claim
         texts = (claim.whole_statement, *(step.claim.states for step in self.steps), *claim.given)
-        return [] if claim.not_checkable else definitions(claim.let, (*texts, *claim.shared))
+        found = [] if claim.not_checkable else definitions(claim.let, (*texts, *claim.shared))
+        return [*map(" = ".join, found)]
 
     @property
     def id(self) -> str:
@@ -230,7 +218,7 @@ class Finding:
         lines.append(("note", "" if claim.confirmed else claim.note))
         lines += (("read", f"{typed}  as  {plain}") for typed, plain in claim.readings)
         if self.holds and (claim.readings or claim.latex):  # A failed claim shows these anyway.
-            lines += (("where", definition.text) for definition in self.definitions)
+            lines += (("where", definition) for definition in self.definitions)
         return lines
 
     def _why(self) -> tuple[str, str]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..render.review import Review
 
 _PAPERS = "Such as half-cauchy-priors; by default all."
-_REPORT = "Write a report: HTML, Markdown and JSON."
+_REPORT = "Write a report: HTML, Markdown, JSON, and a note in LaTeX."
 _DETAILS = "Every finding with its witness, in place of the summary."
 _MORE = "For witnesses, add --only ID or --details; for a note to the authors, --format latex."
 

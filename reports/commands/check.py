@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 
 SETTINGS = options.FOR_A_FORMULA
 
-_REPORT = "Write a report here."
+_REPORT = "Write a report here: HTML, Markdown, JSON, and a note in LaTeX."
+_SECONDS = "Of processor time for each claim; 60 by default."
 Repeated = list[str] | None
 
 
 def command(
     context: typer.Context,
     what: Annotated[list[str], typer.Argument(metavar="STATEMENT | FILE.toml")],
-    given: Annotated[Repeated, options.text("COND", "A hypothesis.")] = None,
+    given: Annotated[Repeated, options.text("COND", "A hypothesis; repeat for more.")] = None,
     integer: Annotated[Repeated, options.text("NAME", "An integer name.")] = None,
     let: Annotated[Repeated, options.text("NAME=FORMULA", "Define a name.")] = None,
     prior: Annotated[Repeated, options.text("PRIOR", "Use its quantities.", "--prior")] = None,
@@ -34,7 +35,7 @@ def command(
     uniform: Annotated[Repeated, options.text("NAME", "For all its values at once.")] = None,
     function: Annotated[Repeated, options.text("NAME", "Claim it for every such function.")] = None,
     by: Annotated[Repeated, options.text("HINT", "A hint for the proof.")] = None,
-    seconds: Annotated[float | None, typer.Option(help="For each claim; 60 by default.")] = None,
+    seconds: Annotated[float | None, typer.Option(help=_SECONDS)] = None,
     only: Annotated[Repeated, options.text("ID", "Only this claim of the file.")] = None,
     proved: Annotated[bool, typer.Option("--proved", help="Exit 3 unless proved.")] = False,
     jobs: options.Jobs = None,
@@ -44,6 +45,9 @@ def command(
     """Prove or refute a statement, or each claim of a TOML file.
 
     Example: check 'log(1+x) <= x' --given 'x > -1'
+
+    A formula between $ signs is LaTeX. With --format latex, it prints a note for the author.
+    It exits with 1 if a claim is refuted, and otherwise with 3 if one is undecided.
     """
     if what == ["-h"]:
         print(context.get_help())
@@ -67,7 +71,12 @@ def command(
     claims = select(_claims(context, _single(what), setting), only or ())
     pending = check_claims(claims, seconds, jobs, proved=proved)
     findings = list(with_progress("Checking", pending, len(claims)))
-    print(render_findings(findings, format), end="")
+    if format is Format.latex:
+        from ..render.report import claims_note
+
+        print(claims_note(findings), end="")
+    else:
+        print(render_findings(findings, format), end="")
     if out is not None:
         from ..render.report import write_report
 

@@ -14,7 +14,8 @@ from .common import emit, say, with_progress
 _QUANTITIES = (
     "delta, delta1, delta2, phi, marginal, log_marginal or tauberian_ratio at w= or y2=; risk at "
     "norm=; mean, variance, weight or marginal at x=; quantile at x= and q=; density or "
-    "log_density at theta=, lambda= or kappa=; threshold; tauberian_limit."
+    "log_density at theta=, lambda= or kappa=; threshold; tauberian_limit; moment at w= and k=. "
+    "For the risk, PRIOR may be james_stein or james_stein_plus."
 )
 _AT = "The points; again for p or a parameter."
 _HARD = "Fill what you leave out with values that break software."

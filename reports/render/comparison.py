@@ -55,7 +55,7 @@ def where(claim: Claim) -> list[Line]:
     both = filter(None, (claim, claim.correction))
     texts = [written(tree) for own in both for part in _parts(own) for tree in part.trees]
     lets = dict(claim.correction.let if claim.correction else ()) | dict(claim.let)
-    pairs = (found.text.split(" = ", 1) for found in definitions(lets.items(), texts))
+    pairs = definitions(lets.items(), texts)
     return [formula(_definition(*pair), own_names(claim)) for pair in pairs]
 
 
@@ -116,7 +116,7 @@ def _parts(claim: Claim, other: Claim | None = None) -> list[_Part]:
 def _integers(claim: Claim, trees: Sequence[Node]) -> list[str]:
     """A file's integers need not occur in each of its claims, unless a prior brings them in."""
     texts = [*map(written, trees)]
-    texts += (found.text for found in definitions(claim.let, texts))
+    texts += map(" = ".join, definitions(claim.let, texts))
     used = set(re.findall(r"\w+", " ".join(texts)))
     return [name for name in dict.fromkeys(claim.integer) if name in used or claim.priors]
 

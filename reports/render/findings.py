@@ -39,7 +39,7 @@ def _block(finding: Finding) -> str:
     else:
         head, rows = f"{verdict}: {claim.text}", []
     if finding.verdict in ("refuted", "undecided"):
-        rows += [("where", definition.text) for definition in finding.definitions[:_MOST_NAMES]]
+        rows += [("where", definition) for definition in finding.definitions[:_MOST_NAMES]]
     rows += [*finding.details(), (claim.remark_kind or "remark", claim.remark)]
     rows.append(("provenance", claim.origin))
     lines = [head, *(f"  {label}: {text}" for label, text in rows if text)]

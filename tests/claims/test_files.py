@@ -5,11 +5,10 @@ import pickle
 from pathlib import Path
 
 import pytest
-import sympy as sy
 
 import shrinkproof as sp
 from shrinkproof.numerics.claims.trace import trace
-from shrinkproof.theory.claims.display import typeset, written
+from shrinkproof.theory.claims.display import written
 from shrinkproof.theory.formulas.syntax import parse
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -149,7 +148,6 @@ def test_a_long_run_shows_findings_and_counts_the_rest(cli, claims):
 )
 def test_a_statement_is_shown_as_it_was_written(text):
     assert written(parse(text)) == text
-    assert "<" in sy.latex(typeset(text))
 
 
 def test_a_statement_may_continue_the_steps(tmp_path):
@@ -159,3 +157,15 @@ def test_a_statement_may_continue_the_steps(tmp_path):
     assert finding.verdict == "refuted"
     assert "x < 2*x == 5*x" in str(finding)
     assert finding.definitions == []
+
+
+@pytest.mark.parametrize("name", ["slip", "limit", "monotone", "minimax", "baranchik"])
+def test_each_example_is_decided(name):
+    findings = sp.check_file(Path(__file__).parents[2] / "examples" / f"{name}.toml")
+    assert {finding.verdict for finding in findings} <= {
+        "proved",
+        "supported",
+        "refuted",
+        "not-checkable",
+    }
+    assert bool(findings) == (name != "slip")

@@ -317,3 +317,15 @@ def test_a_claim_about_a_hierarchy_with_a_free_parameter():
     finding = sp.check("weight(0) < 1/4", given="c > 0", prior=prior)
     assert finding.verdict == "refuted"
     assert sp.shrinkage_weight(sp.neg(finding.witness.point["c"]), 0) >= 0.25
+
+
+@pytest.mark.parametrize(
+    ("claim", "f"),
+    [
+        ("proper", "cases(t < c, 1, t^(-0.99 - (3*c - 1)^2))"),
+        ("not proper", "cases(t < 1, 1, max(0, abs(3*c - 1) - 1/100))"),
+        ("not proper", "cases(t < 1, 1, (c - 3/7)^2)"),
+    ],
+)
+def test_a_property_is_tried_where_a_part_of_the_prior_vanishes(claim, f):
+    assert sp.check(claim, given="0 < c < 1", prior=f"density({f})").verdict == "refuted"

@@ -46,6 +46,10 @@ class Routine:
         """Written-out integrals that hold the formulas on which the value depends."""
         return []
 
+    def formulas(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
+        """What the user typed to define it, in the claim's names."""
+        return []
+
     def unfolded(self, arguments: Sequence[sy.Expr]) -> tuple[sy.Expr, sy.Basic] | None:
         """Its definition by integrals, and the condition under which that gives its value."""
         return None

@@ -1,4 +1,7 @@
-"""Critical exponents, at which an order often has another form, as a power becomes a log."""
+"""Critical exponents, at which an order often has another form, as a power becomes a log.
+
+So may a prior's property, which has no slack to follow, where a part of the prior's formula is 0.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations, islice, product
@@ -6,7 +9,7 @@ from itertools import combinations, islice, product
 import sympy as sy
 
 from ....theory.formulas.functions import record_of
-from ....theory.formulas.terms import Eventually, Limit
+from ....theory.formulas.terms import Eventually, Limit, Opaque, holds_a_property
 from ...arithmetic.closed_forms import Point
 from .probes import zeros_along
 from .sampling import Sampler
@@ -22,12 +25,17 @@ def at_critical_exponents(sampler: Sampler) -> Iterator[Point]:
 
 def _points(sampler: Sampler) -> Iterator[Point]:
     task, seen = sampler.task, [*sampler.found]
-    if not task.condition.has(Eventually, Limit) or task.pair:
+    if task.pair or not (task.condition.has(Eventually, Limit) or holds_a_property(task.condition)):
         return
-    exponents = [e for e in _exponents(task.condition) if e.free_symbols <= {*sampler.symbols}]
+    typed = (
+        f for term in task.condition.atoms(Opaque) for f in term.routine.formulas(term.args[1:])
+    )
+    priors, names = sy.Tuple(*typed), {*sampler.symbols}
+    exponents = [e for e in _exponents(sy.Tuple(task.condition, priors)) if e.free_symbols <= names]
+    sums = [part for part in sy.ordered(priors.atoms(sy.Add)) if part.free_symbols <= names]
     ties = [one - other for one, other in combinations(exponents, 2)]
     first, *others = ([e - level for e in exponents] for level in _LEVELS)
-    gaps = dict.fromkeys([*first, *ties, *(gap for level in others for gap in level)])
+    gaps = dict.fromkeys([*first, *sums, *ties, *(gap for level in others for gap in level)])
     for gap, start in product(gaps, sampler.found[:1]):
         for x in sorted(gap.free_symbols - sampler.lists.keys(), key=str):
             for place in zeros_along(gap, x, start)[:2]:

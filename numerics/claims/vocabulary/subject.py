@@ -11,7 +11,7 @@ from ....theory.formulas.conditions import AllOf, Condition
 from ....theory.formulas.evidence import Number
 from ....theory.formulas.functions import substitute
 from ....theory.formulas.mixtures import Mixture
-from ....theory.formulas.symbols import KAPPA
+from ....theory.formulas.symbols import KAPPA, named
 from ....theory.formulas.terms import Integral, Routine
 from ....theory.priors.prior import VARIABLES, Prior
 from ....theory.priors.split import join
@@ -40,6 +40,11 @@ class PriorRoutine(Routine):
         values = zip(reversed(prior.parameters), reversed(arguments), strict=False)
         shape = Subject(prior, dict(values).__getitem__).own(prior.density / prior.constant)
         return [Integral.over(shape, KAPPA, AllOf(), sy.S.Zero, sy.S.One)]
+
+    def formulas(self, arguments: Sequence[sy.Expr]) -> list[sy.Expr]:
+        values = zip(reversed(self.prior.parameters), reversed(arguments), strict=False)
+        own = {named(name): value for name, value in values}
+        return [formula.xreplace(own) for _, formula in self.prior.arguments]
 
     def read(self, arguments: Sequence[sy.Expr], bits: int) -> Number:
         try:

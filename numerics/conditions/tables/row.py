@@ -226,7 +226,7 @@ def _salvaged(sweep: Sweep, point: GridPoint, executor: Executor) -> TableRow:
     if not (sweep.sharp or sweep.certify):
         return blank_row(sweep, point)
     (plain,) = closed_forms(sweep, [point], executor)
-    return blank_row(sweep, point) | plain
+    return blank_row(sweep, point) | plain | {"prior": sweep.label}
 
 
 def closed_forms(
