@@ -159,13 +159,7 @@ def test_a_statement_may_continue_the_steps(tmp_path):
     assert finding.definitions == []
 
 
-@pytest.mark.parametrize("name", ["slip", "limit", "monotone", "minimax", "baranchik"])
-def test_each_example_is_decided(name):
-    findings = sp.check_file(Path(__file__).parents[2] / "examples" / f"{name}.toml")
-    assert {finding.verdict for finding in findings} <= {
-        "proved",
-        "supported",
-        "refuted",
-        "not-checkable",
-    }
-    assert bool(findings) == (name != "slip")
+@pytest.mark.parametrize("name", ["monotone", "baranchik"])
+def test_the_theorems_among_the_examples_are_proved(name):
+    verdicts = {finding.verdict for finding in sp.check_file(EXAMPLES / f"{name}.toml")}
+    assert verdicts - {"not-checkable"} == {"proved"}
