@@ -40,7 +40,7 @@ def test_the_first_broken_step_is_shown_with_a_checked_correction():
     assert slip.correction.verdict == "proved"
     assert other.unneeded == ("x < 10",)
     assert pickle.loads(pickle.dumps(slip)).record() == slip.record()
-    assert [definition.text for definition in slip.definitions] == ["weight = x^2/(1 + x^2)"]
+    assert slip.definitions == ["weight = x^2/(1 + x^2)"]
     curve = trace(slip)
     assert curve.left[curve.x.index(curve.witness_x)] == 0.5
 

@@ -82,4 +82,5 @@ def test_a_continuous_h_is_proven_so(h):
 @pytest.mark.parametrize("family", [f for f in FAMILIES.values() if not f.variables], ids=repr)
 def test_every_named_family_is_proven_continuous(family):
     for prior in (family(), family(*[0.75] * len(family.signature.parameters))):
-        assert is_continuous(prior.split_h, Facts().given(*granted_conditions(prior)))
+        inner = prior.inside()
+        assert is_continuous(inner.split_h, Facts().given(*granted_conditions(inner)))

@@ -35,6 +35,9 @@ def test_each_function_agrees_with_mpmath_and_with_what_is_built(name):
         "betainc": lambda a, b, x: mpmath.betainc(a, b, 0, x), "hurwitz_zeta": mpmath.zeta,
         "uppergamma": mpmath.gammainc, "lowergamma": lambda a, x: mpmath.gammainc(a, 0, x),
         "zeta_derivative": lambda n, s: mpmath.zeta(s, 1, int(n)),
+        "abramowitz": lambda m, z: mpmath.quad(
+            lambda r: r**m * mpmath.exp(-r * r - z / r), [0, 0.1, 1, 4, 16]
+        ),
     }  # fmt: skip
     plain = name.replace("arc", "a") if name == "Phi" else name.replace("arc", "a").lower()
     text = f"{name}({', '.join(arguments)})"

@@ -25,8 +25,9 @@ class Piece(NamedTuple):
 
 def joined(f: sy.Expr, x: sy.Symbol) -> Piece:
     """
-    >>> from ..formulas.symbols import T
-    >>> joined(Cases(Relation("<", T, 1), 1, Cases(Relation("<", T, 4), 1 / T, 0)), T)
+    >>> from shrinkproof import density
+    >>> (_, f), _ = density("cases(t < 1, 1, t < 4, 1/t, 0)").arguments
+    >>> joined(f, *f.free_symbols)
     Piece(f=1/Max(1, t), lo=0, hi=4)
     """
     if any(cases.args[0].free_symbols - {x} for cases in f.atoms(Cases)):
