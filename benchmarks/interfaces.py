@@ -1,4 +1,4 @@
-"""Every feature through the library and through the command, small, usual and ten times that.
+"""Every feature through the library and through the command, on a small and a large input.
 
 The priors here were not used for tuning. A peer is the script that a user would otherwise write;
 it does a few units of the job, and its time is scaled up.
@@ -100,6 +100,15 @@ def _write_claims(n: int) -> None:
     Path("claims.toml").write_text('given = "x > 0"\n' + "".join(claims))
 
 
+def _write_paper(n: int) -> None:
+    display = r"For $x > 0$, \[ \int_0^\infty t^{%d} e^{-xt}\,dt \le \frac{%d!}{x^{%d}}. \]"
+    Path("paper.tex").write_text("\n".join(display % (i, i, i + 1) for i in range(n)))
+
+
+def _mean(prior: str, n: int) -> None:
+    sp.posterior_mean(prior, np.linspace(1, 100, n), digits=15)
+
+
 def _write_certificate(p: int) -> None:
     shrinkproof("certify", PRIOR, "-p", p, "--save", "proof.json")
 
@@ -120,14 +129,15 @@ def _delta(method: str, digits: int | None, sizes: tuple[int, ...]) -> Feature:
 
 
 _FAMILY = "inverted_beta(a=0.2, c3=7, c4=-0.8, d=1.1)"
+_INTEGRAL = "integral(log(1 + x)/(1 + x^3)/sqrt(x), x, 0, oo)"
 _PEER_SHARE = {_mpmath_scan: 0.1}
 FEATURES = {
-    "Delta, proven, 30 digits": _delta("ball", 30, (1, 1000, 10_000)),
-    "Delta, mpmath, 30 digits": _delta("mpmath", 30, (1, 100, 1000)),
-    "Delta, doubles": _delta("float", None, (10, 10**4, 10**5)),
+    "Delta, proven, 30 digits": _delta("ball", 30, (1, 10_000)),
+    "Delta, mpmath, 30 digits": _delta("mpmath", 30, (1, 1000)),
+    "Delta, doubles": _delta("float", None, (10, 10**5)),
     "risk, proven": Feature(
         "points",
-        (1, 10, 100),
+        (1, 100),
         lambda n: sp.risk(PRIOR, P, _points(n), digits=15),
         partial(_value, "risk", "norm"),
         "nested scipy quad",
@@ -135,13 +145,13 @@ FEATURES = {
     ),
     "derive": Feature(
         "is p",
-        (5, 50, 500),
+        (5, 500),
         lambda p: repr(sp.derive(_FAMILY, p)),
         lambda p: ["derive", _FAMILY, "-p", p],
     ),
     "certify": Feature(
         "is p",
-        (5, 13, 130),
+        (5, 130),
         lambda p: sp.certify(PRIOR, p),
         lambda p: ["certify", PRIOR, "-p", p],
         "mpmath.quad scan",
@@ -149,7 +159,7 @@ FEATURES = {
     ),
     "recheck": Feature(
         "is p",
-        (5, 13, 130),
+        (5, 130),
         lambda _: sp.recheck("proof.json"),
         lambda _: ["recheck", "proof.json"],
         "mpmath.quad scan",
@@ -158,19 +168,19 @@ FEATURES = {
     ),
     "table": Feature(
         "rows",
-        (2, 100, 1000),
+        (2, 1000),
         lambda n: sp.table(_FAMILY, p=f"9..{8 + n}"),
         lambda n: ["table", _FAMILY, "-p", f"9..{8 + n}"],
     ),
     "table --sharp b": Feature(
         "rows",
-        (1, 3, 30),
+        (1, 30),
         lambda n: sp.table(_FAMILY, p=f"9..{8 + n}", sharp="b"),
         lambda n: ["table", _FAMILY, "-p", f"9..{8 + n}", "--sharp", "b"],
     ),
     "plot risk": Feature(
         "points",
-        (10, 200, 2000),
+        (10, 2000),
         lambda n: sp.plot("risk", PRIOR, p=P, at={"norm": f"0:12:{n}"}).savefig("risk.pdf"),
         lambda n: ["plot", "risk", PRIOR, "-p", P, "--at", f"norm=0:12:{n}", "--out", "risk.pdf"],
         "nested scipy quad",
@@ -178,19 +188,19 @@ FEATURES = {
     ),
     "sample": Feature(
         "draws",
-        (100, 10**5, 10**6),
+        (100, 10**6),
         lambda n: sp.sample(PRIOR, p=P, norm=6, draws=n, seed=1),
         lambda n: ["sample", PRIOR, "-p", P, "--norm", 6, "--draws", n, "--seed", 1],
     ),
     "sparse": Feature(
         "rows",
-        (2, 7, 70),
+        (2, 70),
         lambda n: sp.sparse(SPARSE, sparsity=f"1e-2:1e-100:{n}:log"),
         lambda n: ["sparse", SPARSE, "--sparsity", f"1e-2:1e-100:{n}:log"],
     ),
     "fit": Feature(
         "rows",
-        (100, 10**5, 10**6),
+        (100, 10**6),
         lambda n: sp.fit(_observations(n), SPARSE),
         lambda _: ["fit", "data.csv", "--prior", SPARSE, "--out", "fitted.csv"],
         "scipy quad, moments only",
@@ -199,7 +209,7 @@ FEATURES = {
     ),
     "grade": Feature(
         "rows",
-        (10, 1000, 10_000),
+        (10, 10_000),
         lambda _: sp.grade("results.csv", prior=PRIOR, p=P),
         lambda _: ["grade", "results.csv", "--prior", PRIOR, "-p", P],
         "mpmath.quad",
@@ -208,17 +218,39 @@ FEATURES = {
     ),
     "check": Feature(
         "claims",
-        (1, 20, 200),
+        (1, 200),
         lambda _: sp.check_file("claims.toml"),
         lambda _: ["check", "claims.toml"],
         files=_write_claims,
     ),
-    "audit": Feature(
-        "paper",
-        (1,),
-        lambda _: sp.audit("half-cauchy-priors"),
-        lambda _: ["audit", "half-cauchy-priors"],
+    "draft": Feature(
+        "displays",
+        (10, 1000),
+        lambda _: sp.draft("paper.tex"),
+        lambda _: ["draft", "paper.tex"],
+        files=_write_paper,
     ),
+    "compute": Feature(
+        "digits",
+        (15, 100),
+        lambda n: sp.compute(_INTEGRAL, digits=n),
+        lambda n: ["compute", _INTEGRAL, "--digits", n],
+    ),
+    **{
+        f"mean, {prior.partition('(')[0]}": Feature(
+            "points",
+            (1, 1000),
+            partial(_mean, prior),
+            lambda n, prior=prior: [
+                "value",
+                "mean",
+                prior,
+                "--at",
+                f"x=1:100:{n}" if n > 1 else "x=1",
+            ],
+        )
+        for prior in ("dirichlet_laplace(0.3, 0.2)", "regularized_horseshoe(3, 0.2)")
+    },
 }
 
 
