@@ -10,7 +10,7 @@ import numpy as np
 
 import shrinkproof as sp
 
-from .harness import Measured, Target, processor_seconds, shrinkproof
+from .harness import Measured, Target, processor_seconds, python, shrinkproof
 
 RELEASE, ROWS = "2a49902", 10**6
 SHARP = ("table", "log_adjusted(a=0.4, c1=1.5, c2=-1)", "--vary", "p=8..19", "--sharp", "b")
@@ -44,6 +44,7 @@ def command(*arguments, is_release=False):
         if is_release:
             archive = subprocess.check_output(["git", "-C", root, "archive", RELEASE])
             subprocess.run(["tar", "x"], input=archive, check=True)
+            python("-m", "pip", "install", "--quiet", "--target", ".dev", "pebble")
             os.environ["PYTHONPATH"] = str(Path(folder, ".dev"))
             shrinkproof("value", "mean", "horseshoe", "--at", "x=1")  # So that it is compiled.
         if arguments[0] == "fit":
