@@ -81,7 +81,8 @@ class Finding:
     too close to call, at one point. The search for a witness `scanned` further points. `priors`
     have their defaults filled in, and `assumed` is what they add to the hypotheses. A proof
     `rests_on` other claims and quoted results; `open` says where an argument from hints stopped.
-    A claim that is not confirmed is never refuted; perhaps it `holds_if` more is given.
+    A claim that is not confirmed is never refuted; it `holds_if` more is given, or if what it was
+    given is what its paper assumes.
     """
 
     claim: Claim
@@ -122,6 +123,20 @@ class Finding:
     @property
     def holds(self) -> bool:
         return self.verdict in ("proved", "supported")
+
+    @property
+    def is_provisional(self) -> bool:
+        """It holds, with hypotheses or definitions that nobody has confirmed."""
+        return self.holds and bool(self.holds_if)
+
+    @property
+    def status(self) -> str:
+        """The verdict for a heading, which tells where an unconfirmed claim stands."""
+        if self.is_provisional:
+            return f"{self.verdict} if its hypotheses are the paper's"
+        if self.holds_if:
+            return f"{HOLDS_IF} {listed_in_words(self.holds_if)}"
+        return NEEDS_A_LOOK if self.reason.startswith(NEEDS_A_LOOK) else self.verdict
 
     @property
     def least_slack(self) -> str | None:
@@ -191,7 +206,8 @@ class Finding:
         if self.witness:
             whole = self.steps[self.step - 1].claim if self.step else self.claim
             part = "" if self.witness.relation == whole.text else self.witness.relation
-            lines += [("fails", part), ("witness", str(self.witness))]
+            lines += [("fails", part), ("witness", str(self.witness)), ("hint", self._hint())]
+        lines += [(HOLDS_IF, words) for words in self.holds_if if self.holds]
         lines.append(self._why())
         lines += (("open", words) for words in self.open if self.verdict != "refuted")
         if self.verdict == "proved":
@@ -221,6 +237,13 @@ class Finding:
             lines += (("where", definition) for definition in self.definitions)
         return lines
 
+    def _hint(self) -> str:
+        claim, point = self.claim, self.witness.point if self.witness else {}
+        has_form = any(form in claim.text for form in ("integral(", "sum(", "limit(", "digamma("))
+        is_free = "gamma" in point and not any("gamma" in text for text in claim.given)
+        is_likely = (claim.readings or claim.latex) and has_form and is_free
+        return "gamma is a variable here; Euler's constant is -digamma(1)" if is_likely else ""
+
     def _why(self) -> tuple[str, str]:
         if self.verdict == "undecided" and self.reason.startswith((HOLDS_IF, NEEDS_A_LOOK)):
             name = HOLDS_IF if self.holds_if else NEEDS_A_LOOK
@@ -235,7 +258,7 @@ class Finding:
 
     def __repr__(self) -> str:
         evidence = f" ({self.evidence})" if self.evidence else ""
-        head = f"{self.verdict}{evidence}: {self.claim.text or self.id}"
+        head = f"{self.status}{evidence}: {self.claim.text or self.id}"
         return "\n  ".join([head, *(f"{name}: {text}" for name, text in self.details())])
 
 

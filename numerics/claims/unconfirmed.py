@@ -34,9 +34,12 @@ Choice = Mapping[str, _Range]
 
 
 def softened(finding: Finding, decide: Callable[[Claim], Finding | None]) -> Finding:
-    """Undecided, with simple ranges on which it holds, if any. `decide` is None out of time."""
+    """Undecided, with simple ranges on which it holds, if any. `decide` is None out of time.
+
+    One that holds keeps its verdict, and says what it takes on trust.
+    """
     if finding.holds:
-        return finding
+        return replace(finding, holds_if=_drafted(finding))
     steps = tuple(map(_as_undecided, finding.steps))
     result = replace(_as_undecided(finding), steps=steps)
     if found := _Search(finding, decide).simplest():
@@ -48,6 +51,14 @@ def softened(finding: Finding, decide: Callable[[Claim], Finding | None]) -> Fin
         reason = f"{HOLDS_IF} {listed_in_words(words)} ({verdict})"
         return replace(result, reason=reason, holds_if=tuple(words))
     return replace(result, reason=f"{NEEDS_A_LOOK}: {result.reason}")
+
+
+def _drafted(finding: Finding) -> tuple[str, ...]:
+    """That what it was given is what the paper assumes."""
+    claim = finding.claim
+    whole = (f"{name} an integer" for name in claim.integer)
+    taken = "; ".join((*claim.shared, *claim.given, *whole, *finding.definitions))
+    return (f"these hypotheses and definitions are the paper's: {taken}",) if taken else ()
 
 
 def _as_undecided(finding: Finding) -> Finding:

@@ -52,7 +52,7 @@ def is_notable(finding: Finding) -> bool:
     noted = claim.remark or claim.remark_kind or claim.correction or finding.unneeded
     is_new = claim.provenance == "beyond the paper"
     has_failed = finding.verdict in ("refuted", "undecided") or finding.lacks_required_proof
-    return has_failed or bool(noted) or is_new
+    return has_failed or bool(noted) or is_new or finding.is_provisional
 
 
 def is_mended(finding: Finding) -> bool:

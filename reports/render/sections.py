@@ -72,7 +72,7 @@ class Sections:
                 "Beyond the paper",
                 "What we add to it.",
                 [
-                    (f, f"{_subject(f)} ({f.verdict})")
+                    (f, f"{_subject(f)} ({f.status})")
                     for f in review.apart
                     if f.holds and f.claim.provenance == "beyond the paper"
                 ],
@@ -155,6 +155,7 @@ def _remark(finding: Finding) -> str:
         claim.remark: claim.remark,
         f"The {other} is {_mending(finding)}.": claim.correction,
         f"Appears unneeded: {'; '.join(finding.unneeded)}.": finding.unneeded,
+        f"Holds if {'; '.join(finding.holds_if)}.": finding.is_provisional,
     }
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
@@ -165,7 +166,7 @@ def _origin(review: Review, finding: Finding) -> str:
 
 def _apart(review: Review, finding: Finding) -> str:
     mended = f" A correction is {_mending(finding)}." * bool(_mending(finding))
-    return f"{_subject(finding)}{_origin(review, finding)}: {finding.verdict}.{mended}"
+    return f"{_subject(finding)}{_origin(review, finding)}: {finding.status}.{mended}"
 
 
 def as_checked(finding: Finding) -> Comparison:

@@ -95,6 +95,15 @@ def standings_in_words(results: Mapping[str, Standing]) -> list[str]:
 
 def headline(review: Review) -> str:
     """One sentence on whether the results stand."""
+    sentence = _headline(review)
+    if count := sum(finding.is_provisional for finding in review.printed):
+        verb = "hold" if count > 1 else "holds"
+        caveat = f"{counted(count, 'statement')} {verb} if the drafted hypotheses are the paper's"
+        return f"{sentence.removesuffix('.')}; {caveat}, which is not confirmed."
+    return sentence
+
+
+def _headline(review: Review) -> str:
     if review.results:
         judgement, clauses = _judgement(review), "; ".join(standings_in_words(review.results))
         if _AMENDED in judgement:
@@ -166,6 +175,8 @@ def witness_in_words(finding: Finding) -> str:
     if not witness.relation and (later := next((x for x in witness.point if "'" in x), "")):
         sides = f"the function is {witness.left} at {later[:-1]} and {witness.right} at {later}"
     what = sides if witness.right else witness.left
-    if not what:
+    if not (what or finding.claim.confirmed):
+        what = "it may fail, unless the paper's hypotheses rule that out"
+    elif not what:
         what = "it is false" if finding.verdict == "refuted" else "it could not be decided"
     return f"With {witness.where}: {what}." if witness.where else as_sentence(what)

@@ -143,6 +143,6 @@ def test_a_substitution_or_a_remark_does_not_break_a_chain(tmp_path):
     assert claim.text == "integral(2*t, t, 0, 1) == integral(1, u, 0, 1) == 1 < 2"
 
 
-def test_a_passing_mention_does_not_replace_a_definition(tmp_path):
-    text = r"Let \[ f(x) = x. \] Others work with $f(x) = 2x$. Here \[ 2f(1) = 2. \]"
+def test_a_passing_mention_keeps_a_definition(tmp_path):
+    text = r"Let \[ f(x) = x. \] As $f$ rises, $f(0) = 0$ is least. Here \[ 2f(1) = 2. \]"
     assert drafted(tmp_path, text).claims[0].let == (("f(x)", "x"),)

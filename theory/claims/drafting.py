@@ -1,5 +1,6 @@
 """From a paper's displays to claims. Nothing is decided, and no hypothesis counts as confirmed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -9,13 +10,13 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..formulas.syntax import parse
 from ..latex import context
-from ..latex.atoms import Atom, Row, has_relation, texts
+from ..latex.atoms import Atom, Row, has_relation, items, split, texts
 from ..latex.clauses import Statement, statements
 from ..latex.conditions import all_of, is_bound, relations, sides_of, sign_of
 from ..latex.document import Passage, labels, printed
 from ..latex.expressions import Reader
 from ..latex.layout import laid_out
-from ..latex.names import applied_names, bare_names
+from ..latex.names import applied_names, bare_names, head_of
 from ..latex.reading import Reading, claimed, require_real, tends
 from ..latex.tokens import Unreadable
 from . import problem
@@ -41,6 +42,11 @@ def _gap(row: Row) -> Atom:
     return Atom("symbol", ",", row[-1].token)
 
 
+def _may_qualify(remark: Atom) -> bool:
+    """Any words may, as "unless" does; but not a reason in brackets."""
+    return remark.kind == "text" and not re.fullmatch(r"\((by|since|using) .*\)", remark.text)
+
+
 class Drafter:
     def __init__(self, paper: Sequence[Passage]) -> None:
         self.claims: dict[str, Claim] = {}
@@ -49,6 +55,8 @@ class Drafter:
         self._paper = paper
         self._rows: dict[int, Row] = {}
         self._faults: list[str] = []
+        self._remarks: list[Atom] = []  # The unread words of this display.
+        self._taken: set[int] = set()  # Formulas that a display has taken from the prose.
         for index, passage in enumerate(paper):
             with suppress(Unreadable):
                 self._rows[index] = laid_out(passage.tokens)
@@ -58,8 +66,8 @@ class Drafter:
                 self._glossary.start_section()
             elif passage.kind == "display":
                 self._display(index)
-            elif passage.kind == "inline" and context.is_supposed(paper, index):
-                self._defines(self._rows.get(index, ()), context.follows_let(paper, index))
+            elif passage.kind == "inline" and self._rows.get(index):
+                self._inline(index)
 
     @contextmanager
     def _noting_faults(self) -> Iterator[None]:
@@ -85,6 +93,20 @@ class Drafter:
                 self._glossary.define(self._glossary.reader(row), sides[0], sides[1], signs[0])
         return is_definition
 
+    def _inline(self, index: int) -> None:
+        """A definition; or else any sign of a new meaning ends the old one."""
+        row, word = self._rows[index], context.naming_word(self._paper, index)
+        if word and self._defines(row, word not in ("where", "with")):
+            return
+        (subject, *_), signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
+        names = [head_of(item).partition("(")[0] for item in items(subject)]
+        is_equated = signs and signs[0].is_(*_EQUALS, ":", r"\mapsto")
+        for name in filter(self._glossary.__contains__, names):
+            if index not in self._taken and (
+                is_equated or context.is_introduced(self._paper, index)
+            ):
+                self._glossary.forget(name)
+
     def _display(self, index: int) -> None:
         passage, found = self._paper[index], []
         marks = [*labels(passage.tokens)]
@@ -99,6 +121,9 @@ class Drafter:
             ):
                 raise InputError("it states no relation")
         self._skip(whole)
+        self._remarks = [atom for own in found for atom in own.remarks]
+        if (at := context.described_after(self._paper, index)) and self._rows.get(at):
+            self._inline(at)
         firsts = [own.chains[0][0].token for own in found]
         for number, statement in enumerate(found):
             earlier, later = firsts[:number], firsts[number + 1 :]
@@ -116,15 +141,17 @@ class Drafter:
 
     def _statement(self, index: int, statement: Statement, remark: Remark) -> None:
         paper, glossary = self._paper, self._glossary
-        before = (self._rows.get(at, ()) for at in sorted(context.supposed_before(paper, index)))
-        after = [self._rows.get(at, ()) for at in context.supposed_after(paper, index)]
-        inline = [row for row in (*before, *after) if has_relation(row) and not self._defines(row)]
+        rows = {at: self._rows.get(at, ()) for at in context.supposed(paper, index)}
+        self._taken |= {at for at, row in rows.items() if has_relation(row) and self._defines(row)}
+        inline = [row for at, row in rows.items() if has_relation(row) and at not in self._taken]
         conditions = [row for row in statement.conditions if not self._defines(row)]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
         whole = [atom for row in (*statement.chains, *conditions) for atom in (*row, _gap(row))]
         reader = glossary.reader(whole, variables - {"e"})
         own, nearby = Reading(), Reading()
         unread = [f"the words {atom.text!r}" for atom in statement.remarks if atom.kind == "text"]
+        if conditions and any(map(_may_qualify, self._remarks)):
+            conditions, unread = [], [*unread, "the side conditions beside unread words"]
         for row in conditions:
             try:
                 own.assume(relations(reader, row, row[0]))
@@ -135,6 +162,9 @@ class Drafter:
                 aside = glossary.reader(row, variables - {"e"})
                 for part in statements(row, "hypothesis"):
                     nearby.assume(claimed(aside, part, Reading(), is_alone=False))
+        for at, row in rows.items():
+            if len(names := bare_names(row)) == 1 and context.is_called_integer(paper, at):
+                nearby.integer += names
         is_announced = context.is_announced_as_definition(paper, index)
         for steps in self._chains(reader, statement, own, is_announced, remark):
             glossary.learn(reader.survey.notation)

@@ -86,14 +86,26 @@ class Glossary:
         """One that cannot be read still ends the last definition of its name."""
         head = head_of(left)
         name = head.partition("(")[0]
-        self._definitions.pop(name, None)
+        earlier, last = dict(self._definitions), self._definitions.get(name)
+        self.forget(name)
         self._in_section.add((name, _arity(head)))
         self.unknown |= {name} - {head, *RANDOM}
         body = reader.read(right, sign)
         require_real(body, right, reader.survey.notation)
+        if last and (last.head, last.body.source) == (head, parse(body.text).source):
+            self._definitions = earlier
         self._definitions[name] = _Definition(head, parse(body.text))
         self.learn(reader.survey.notation)
         return f"{head} = {body}"
+
+    def forget(self, name: str) -> None:
+        """With the definitions that are written in it."""
+        if name in self._definitions:
+            self._definitions = {
+                other: own
+                for other, own in self._definitions.items()
+                if other != name and all(name != n for _, n in own.uses | self._used(own.uses))
+            }
 
     def learn(self, notation: Notation) -> None:
         for head, body in notation.helpers.items():

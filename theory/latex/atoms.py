@@ -93,7 +93,7 @@ def paired(row: Row) -> list[Atom]:
             opened.pop()
         if opened and _closes(atom, done[opened[-1]], done[-1]):
             start = opened.pop()
-            first, inside = done[start], tuple(done[start + 1 :])
+            first, inside = done[start], _on_one_line(done[start + 1 :])
             text = "||" if first.is_("|", r"\lvert") else first.text + atom.text
             fence = replace(first, kind="fence", text=text, parts=(inside,))
             done[start:] = [replace(fence, sub=atom.sub, sup=atom.sup, primes=atom.primes)]
@@ -104,6 +104,20 @@ def paired(row: Row) -> list[Atom]:
                 raise atom.fault(f"nested over {limits.NESTING} deep")
         done.append(atom)
     return done
+
+
+def _on_one_line(row: Row) -> Row:
+    """Without the breaks beside an operator, which may be repeated after one."""
+    if not any(atom.is_("\\\\") for atom in row) or has_relation(row):
+        return tuple(row)
+    first, *pieces = filter(None, [*split(row, lambda a: a.is_("\\\\", "&", r"\quad"))[0], row])
+    joined = [*first]
+    for piece in pieces[:-1]:
+        is_repeated = joined[-1].is_("+", r"\cdot") and joined[-1].text == piece[0].text
+        if joined[-1].is_infix == piece[0].is_infix and not is_repeated:
+            return tuple(row)
+        joined += piece[is_repeated:]
+    return tuple(joined)
 
 
 def _closes(atom: Atom, opener: Atom, last: Atom) -> bool:

@@ -4,14 +4,21 @@ from dataclasses import replace
 
 from .atoms import Atom, Row, items, split, texts
 from .cursor import Cursor
-from .names import FUNCTION_LETTERS, has_power, is_differential, is_round, lone_name, name_of
+from .names import (
+    FUNCTION_LETTERS,
+    INDEX_LETTERS,
+    has_power,
+    is_differential,
+    is_round,
+    lone_name,
+    name_of,
+)
 from .symbols import ARROWS, BLACKBOARD
 from .terms import Level, Term, bound, call, joined, negated, variable
 from .tokens import ambiguous
 
 _ONE, _INFINITY = Term("1"), Term("oo")
 _SIDES = {"+": (Term("right"),), "-": (Term("left"),), "": ()}
-_INDEX_LETTERS = (*"ijklmn", "ell")
 
 
 def number_set(row: Row) -> str:
@@ -139,7 +146,7 @@ def series(cursor: Cursor, sign: Atom) -> Term:
 
 def extremum(cursor: Cursor, sign: Atom) -> Term:
     x, lo, _, hi, _ = _range(cursor, sign)
-    if x in _INDEX_LETTERS:
+    if x in INDEX_LETTERS:
         raise ambiguous(sign.token, f"{sign.text} over whole {x}", f"over real {x}")
     form = "sup" if sign.text in ("max", "sup") else "inf"
     return _closed(cursor, sign, form, _body(cursor), x, lo, hi)
@@ -154,8 +161,10 @@ def approach(cursor: Cursor, row: Row, owner: Atom) -> tuple[str, Term, str]:
         place, side = [*place[:-1], replace(place[-1], sup=None)], texts(place[-1].sup)[0]
     elif place[-1].is_("+", "-"):
         place, side = place[:-1], place[-1].text
-    elif texts(place) in (["+", "0"], ["-", "0"]):
-        place, side = place[1:], place[0].text
+    elif texts(place[-1].sub) in (["+"], ["-"]) and place[-1].kind == "number":
+        place, side = [*place[:-1], replace(place[-1], sub=None)], texts(place[-1].sub)[0]
+    elif texts(place[-2:]) in (["+", "0"], ["-", "0"]) and not place[-1].has_scripts:
+        place, side = place[:-2] or place[-1:], place[-2].text
     point = cursor.read(place, owner)
     return x, point, "" if point.text in ("oo", "-oo") else side
 
@@ -167,6 +176,15 @@ def limit_of(cursor: Cursor, sign: Atom, body: Term, row: Row) -> Term:
 
 def limit(cursor: Cursor, sign: Atom) -> Term:
     return limit_of(cursor, sign, _body(cursor), sign.sub or ())
+
+
+def as_fraction(atom: Atom) -> Atom:
+    """(d/dx) as the fraction that it stands for. Any other atom is unchanged."""
+    inside = atom.parts[0] if is_round(atom) else ()
+    if len(inside) != 4 or not inside[1].is_("/"):
+        return atom
+    fraction = replace(atom, kind="command", text=r"\frac", parts=(inside[:1], inside[2:]))
+    return fraction if derivative_in(fraction) else atom
 
 
 def derivative_in(atom: Atom) -> Atom | None:

@@ -171,6 +171,7 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
     line: list[Statement] = []  # Those that a side condition applies to.
     waiting = Statement([])  # What stands before the first.
     is_conditional = False
+    resumed: Statement | None = None  # A chain that went on after a side condition.
     for clause in _listed(_mended(_clauses(row))):
         meaning, own = clause.meaning, clause.row
         (line or [waiting])[-1].remarks += filter(_is_remark, clause.before)
@@ -182,11 +183,14 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
                 found.pop()
             del line[1:]
             line[0].chains[-1] += own
+            resumed = line[0] if is_conditional else resumed
             is_conditional = False
         elif _is_approach(own) and (meaning == "as" or line):
             for statement in line or [waiting]:
                 statement.approach = own
         elif _is_side_condition(clause, line, is_conditional, setting):
+            if line and line[0] is resumed and is_bound(own):
+                raise ambiguous(own[0].token, "a condition of this line", "of the whole chain")
             is_conditional = True
             for statement in line or [waiting]:
                 statement.conditions.append(own)

@@ -1,20 +1,55 @@
 """What the prose around a display says about it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 
 from .document import Passage
+from .tokens import source_of
 
 _REACH = 40  # Passages.
 _STOP = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bcf)(?<!\beq)[.?!](?: |$)")
-_SUPPOSING = r"let|suppose|assume|assuming|fix|if|when|whenever|provided|given|such that"
-_CONDITION = re.compile(rf"\b({_SUPPOSING}|for|where|with)( that| all| any| every| each)? $")
-_LIST = re.compile(r" ?,? ?(and )?")
+_UNPRINTED = re.compile(
+    r"\\(label|tag|end)\*?\{[^{}]*\}|\\eqno.*|\\right ?\.|\\[a-zA-Z]+|\\.|[ {}]"
+)
 _DEFINING = re.compile(
-    r"\b((let|define[sd]?|denote[sd]?|set|setting|put)\b[^.]*|(where|with):? ?)$"
+    r"\b((let|(re)?define[sd]?|denote[sd]?|set|setting|put)\b[^.]*"
+    r"|(where|with|take|choose|consider)( now| instead)?:? ?)$"
 )
 _HYPOTHESIS = re.compile(r"\b(suppose|assume|assuming|if|provided|such that)( that)? ?:? ?$")
-_OPENS_SUPPOSING = re.compile(r" ?(let|suppose|assume|fix)\b")
+
+# The known forms of a clause. In them a formula is its passage's number between $ signs.
+_FORMULA = r"\$(\d+)\$"
+_KINDS = (
+    r"( (all|any|every|each|an?|fixed|real|positive|(integer|number|constant|parameter)s?)){0,4}"
+)
+_LIST = rf"{_KINDS} {_FORMULA}( and{_KINDS} {_FORMULA}|{_KINDS} {_FORMULA}){{0,8}}"
+_NARROWED = rf"{_LIST}( be{_KINDS})?(( and)? (with|where|such that|let){_LIST}){{0,3}}"
+_CONDITION = rf" (for|if|when|whenever|provided|given|assuming|with|where)( that)?{_NARROWED}"
+_SUPPOSITION = rf" (let|suppose|assume|fix)( that)?{_NARROWED}"
+_LINK = r" (and|but|while|whereas|then|so|hence|thus|therefore)"
+_ASSERTING = (
+    rf"({_LINK}| (now|next|also|first|finally|moreover|furthermore|similarly|clearly|indeed)"
+    r"| in particular| (note|recall|observe|it follows|it holds) that| by( \w+){0,3}"
+    r"| (we|one)( \w+)? (have|has|get|gets|obtain|obtains|find|see|show|claim)( that)?"
+    r"| (the|this|our)( \w+){0,3} (satisfies|is|equals|gives|yields|becomes|holds)){0,4}"
+)
+_OPENING = re.compile(rf"{_ASSERTING}(({_CONDITION}|{_SUPPOSITION}){_ASSERTING})?(?<! and)")
+_SUPPOSING = re.compile(rf"( now| next| first)?{_SUPPOSITION}")
+_CLOSING = re.compile(rf"{_CONDITION}( (is|are|denotes?) (the|an?)( \w+){{1,4}})?({_LINK} #)?")
+_LEAVES_ASSERTED = re.compile(
+    rf"$|({_LINK}| (for|if|when|where|with|which|since|because|by|as|here|let|we|this))\b"
+)
+_NAMING = re.compile(rf" (let|set|put|take|define|write|where|with)( {_FORMULA}( and)?){{0,8}}$")
+_INTRODUCING = re.compile(
+    r" (let|tak(e|ing)|fix|choos(e|ing)|pick|consider|suppose|assume|(re)?define|set|put|write"
+    r"|denote|replac(e|ing)|given|for|any|every|each|all|some|arbitrary|new|another|an?)"
+    rf"( \w+){{0,3}}( {_FORMULA}( and)?){{0,8}}$"
+)
+_DESCRIBING = re.compile(
+    rf"( and| {_FORMULA}){{0,8}} (be|now|denotes?|stands?|will|replaced"
+    r"|(is|are) (now|an?|any|arbitrary))\b"
+)
 
 
 def _words_before(paper: Sequence[Passage], index: int) -> str:
@@ -27,57 +62,85 @@ def is_announced_as_definition(paper: Sequence[Passage], index: int) -> bool:
     return _DEFINING.search(_words_before(paper, index)[-80:]) is not None
 
 
-def follows_let(paper: Sequence[Passage], index: int) -> bool:
-    return _words_before(paper, index).split()[-1:] == ["let"]
-
-
 def is_announced_as_hypothesis(paper: Sequence[Passage], index: int) -> bool:
     return _HYPOTHESIS.search(_words_before(paper, index)[-80:]) is not None
 
 
-def is_supposed(paper: Sequence[Passage], index: int) -> bool:
-    """Whether an inline formula follows a word such as "for" or "where", alone or in a list."""
-    for at in range(index, max(0, index - _REACH), -2):
-        before = paper[at - 1]
-        if before.kind == "prose" and _CONDITION.search(before.words[-40:]):
-            return True
-        if not (_LIST.fullmatch(before.words) and at > 1 and paper[at - 2].kind == "inline"):
+def _last_mark(passage: Passage) -> str:
+    """Its last printed character."""
+    source = source_of(passage.tokens[-_REACH * 4 :])
+    return _UNPRINTED.sub("", source)[-1:]
+
+
+def _sentences(paper: Sequence[Passage], places: range) -> list[str]:
+    """Up to a paragraph's end, or a display, which is #. Each word has a space before it."""
+    parts = []
+    for at in places:
+        own = paper[at]
+        stop = ". " * (_last_mark(own) == ".")
+        is_supposed = own.kind == "display" and is_announced_as_hypothesis(paper, at)
+        if own.kind == "prose":
+            parts.append(re.sub("[$#,:]", " ", own.words))
+        elif own.kind == "inline" or is_supposed:
+            parts.append(f" ${at}$ {stop}")
+        else:
+            parts.append(f" # {stop}" * (own.kind == "display"))
             break
-    return False
+    else:
+        parts.append(" # # " * (len(places) == _REACH))
+    text = "".join(parts[:: places.step])
+    return ["".join(f" {word}" for word in own.split()) for own in _STOP.split(text)]
 
 
-def supposed_before(paper: Sequence[Passage], index: int) -> Iterator[int]:
-    """Conditions in the display's sentence, and in the "Let ..." sentences just before it."""
-    sentence: list[int] = []
-    is_own = True
-    for at in range(index - 1, max(-2, index - _REACH), -1):
-        passage = paper[at] if at >= 0 else None
-        if passage and passage.kind == "display" and is_announced_as_hypothesis(paper, at):
-            yield from (*sentence, at) if is_own else ()
-            return
-        if passage and passage.kind == "inline":
-            sentence += [at] * is_supposed(paper, at)
-            continue
-        is_prose = passage is not None and passage.kind == "prose"
-        pieces = _STOP.split(passage.words) if passage and is_prose else [""]
-        is_first = is_prose and (at == 0 or paper[at - 1].kind in ("break", "heading"))
-        if is_prose and len(pieces) == 1 and not is_first:
-            continue
-        if not (is_own or _OPENS_SUPPOSING.match(pieces[-1])):
-            return
-        yield from sentence
-        if not is_prose:
-            return
-        sentence, is_own = [], False
+def _before(paper: Sequence[Passage], index: int) -> list[str]:
+    return _sentences(paper, range(index - 1, max(-1, index - 1 - _REACH), -1))
 
 
-def supposed_after(paper: Sequence[Passage], index: int) -> Iterator[int]:
-    """Inline formulas in the rest of the display's sentence."""
-    marks = [t.text for t in paper[index].tokens if len(t.text) == 1 and t.text not in " }"]
-    if marks[-1:] == ["."]:
-        return
-    for at in range(index + 1, min(len(paper), index + _REACH)):
-        if paper[at].kind not in ("prose", "inline") or _STOP.search(paper[at].words):
-            return
-        if paper[at].kind == "inline" and is_supposed(paper, at):
-            yield at
+def _after(paper: Sequence[Passage], index: int) -> str:
+    """The rest of its sentence."""
+    places = range(index + 1, min(len(paper), index + 1 + _REACH))
+    return "" if _last_mark(paper[index]) == "." else _sentences(paper, places)[0]
+
+
+def _formulas(clause: str) -> list[int]:
+    return [*map(int, re.findall(_FORMULA, clause))]
+
+
+def naming_word(paper: Sequence[Passage], index: int) -> str:
+    """Such as "let" or "where", before an inline formula or the list that it is in."""
+    match = _NAMING.search(_before(paper, index)[-1])
+    return match[1] if match else ""
+
+
+def is_introduced(paper: Sequence[Passage], index: int) -> bool:
+    """Whether the prose may be giving a new meaning to the subject of an inline formula."""
+    before, after = _before(paper, index)[-1], _after(paper, index)
+    return bool(_INTRODUCING.search(before) or _DESCRIBING.match(after))
+
+
+def described_after(paper: Sequence[Passage], index: int) -> int | None:
+    """The g of a display's "where g is any function"."""
+    closing = _after(paper, index)
+    match = re.match(rf" (where|with|for){_KINDS} {_FORMULA}", closing)
+    return _formulas(match[0])[0] if match and _DESCRIBING.match(closing, match.end()) else None
+
+
+def is_called_integer(paper: Sequence[Passage], index: int) -> bool:
+    is_after = re.fullmatch(r" be (an|a positive) integer", _after(paper, index))
+    return bool(is_after) or _before(paper, index)[-1].endswith((" integer", " integers"))
+
+
+def supposed(paper: Sequence[Passage], index: int) -> list[int]:
+    """The formulas that a display is asserted under, where a whole clause has a known form.
+
+    They stand in its own sentence, or in the "Let ..." sentences just before it.
+    """
+    (*earlier, opening), closing = _before(paper, index), _after(paper, index)
+    found = _formulas(closing) if _CLOSING.fullmatch(closing) else []
+    if re.match(rf" #({_LINK}|{_SUPPOSITION})", opening):  # Else it may end the last display.
+        opening = opening.removeprefix(" #")
+    is_asserted = _last_mark(paper[index]) == "," or _LEAVES_ASSERTED.match(closing)
+    if not (is_asserted and _OPENING.fullmatch(opening)):
+        return found
+    clauses = [opening, *takewhile(_SUPPOSING.fullmatch, reversed(earlier))]
+    return sorted(found + _formulas("".join(clauses)))

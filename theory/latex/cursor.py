@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from .atoms import Atom, Row, rows_in
 from .names import (
+    INDEX_LETTERS,
     Notation,
     bare_names,
     head_of,
@@ -62,15 +63,21 @@ class Survey:
         return merged if head_of(merged) else side
 
     def require_no_sequence(self, atom: Atom) -> None:
-        """Where a_n has a definition, a_{n+1} is not just another name."""
+        """Where a_n has a definition, a_{n+1} and a_0 are not just other names."""
         known = (self.notation.defined | self.notation.functions) - self.notation.unknown
         name, start = name_of(atom), f"{stem(atom)}_"
         is_kin = name not in known and any(other.startswith(start) for other in known)
-        if not name or (is_kin and is_shifted(atom)):
+        is_term = is_kin and any(start + index in known for index in (*INDEX_LETTERS, "nu"))
+        if not name or (is_kin and is_shifted(atom)) or (is_term and _is_numbered(atom)):
             raise atom.fault("a sequence is not read; define it as a function of its index,")
 
     def may_depend(self, term: Term, x: str) -> bool:
         return bool(term.free & {x, *self.notation.defined, *self.notation.functions})
+
+
+def _is_numbered(atom: Atom) -> bool:
+    below = atom.sub or ()
+    return not atom.primes and any(a.kind == "number" or a.text in INDEX_LETTERS for a in below)
 
 
 def _varies_pi(row: Row) -> bool:

@@ -112,6 +112,7 @@ class Reader(Cursor):
             return functions.operator(self, atom)
         if atom.is_("{}"):
             return functions.hypergeometric(self, atom)
+        atom = calculus.as_fraction(atom)
         if x := calculus.derivative_in(atom):
             return calculus.derivative(self, atom, x)
         if stem(atom):

@@ -52,6 +52,7 @@ _FORMULAS = {
     "sech": "1/cosh({0})", "logit": "log({0}/(1 - {0}))", "sgn": "sign({0})",
 }  # fmt: skip
 _WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech")
+_FAMILIES = (*"BEIJKPQUW", "gamma")  # Functions, once they have an index or an accent.
 _RISING = ("pochhammer", "rising factorial", "hypergeometric")
 RANDOM = ("E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Corr")
 _HYPERGEOMETRIC = {("1", "1"): "hyp1f1", ("2", "1"): "hyp2f1"}
@@ -116,6 +117,12 @@ def operator(cursor: Cursor, head: Atom) -> Term:
         ):
             inside = joined(arguments[0], "*", Term(after.text))
             raise ambiguous(head.token, f"{name}({arguments[0]})*{after.text}", f"{name}({inside})")
+        is_open = name in ("log", "ln", *_WAVES) and not bracket.has_scripts
+        other = cursor.next
+        if is_open and other and other.is_bracket and not other.is_spaced:
+            inside = joined(arguments[0], "*", factor := cursor.factor())
+            outside = joined(call(name, arguments[0]), "*", factor)
+            raise ambiguous(head.token, outside.text, call(name, inside).text)
         is_factorial = cursor.next is not None and cursor.next.is_("!")
         if is_factorial or (bracket.sup is not None and name in ("log", "ln", *_WAVES)):
             mark = (
@@ -249,7 +256,7 @@ def _require_factor(cursor: Cursor, head: Atom, bracket: Atom, is_also_function:
         raise head.fault("expectations and probabilities are not read,")
     if len(items(inside)) > 1 or has_relation(inside) or (head.kind == "word" and not is_number):
         raise head.fault(f"{name} is not a known function; define it with let,")
-    is_suspect = stem(head) in FUNCTION_LETTERS or head.primes or _is_no_sum(inside, bracket)
+    is_suspect = _may_be_function(cursor, head) or head.primes or _is_no_sum(inside, bracket)
     is_lone = is_round(bracket) and applied_names([head, bracket]) & {
         name_of(replace(head, primes=0))
     }
@@ -259,6 +266,13 @@ def _require_factor(cursor: Cursor, head: Atom, bracket: Atom, is_also_function:
         raise ambiguous(
             head.token, f"the product {name}*({value})", f"a function {name} at {value}"
         )
+
+
+def _may_be_function(cursor: Cursor, head: Atom) -> bool:
+    """Any form of a letter that is a function, usually or in these formulas."""
+    letter, _, marks = (name_of(head) or stem(head)).partition("_")
+    own = {name.partition("_")[0] for name in cursor.survey.notation.functions}
+    return letter in (*FUNCTION_LETTERS, "zeta", *own) or (bool(marks) and letter in _FAMILIES)
 
 
 def _is_no_sum(inside: Row, bracket: Atom) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .. import limits
 from . import symbols
-from .atoms import Atom, Row, paired, texts
+from .atoms import Atom, Row, has_relation, paired, texts
 from .symbols import usual
 from .tokens import SPACE, Stream, Token, Unreadable, ambiguous, source_of
 
@@ -103,6 +103,8 @@ class _Layout:
             _, size = self.stream.take("*"), self.stream.word()
             if text == r"\hspace" and not size.startswith("-"):
                 self.add(Atom("symbol", r"\quad", token))
+        elif text in (r"\eqno", r"\leqno"):
+            self.stream.until()
         elif text == r"\displaybreak":
             self.stream.option()
         elif text in symbols.SIZES:
@@ -131,6 +133,8 @@ class _Layout:
         elif text in (r"\rm", *symbols.UPRIGHT, *symbols.TEXT):
             self.stream.take("*")
             self.upright(token, self.stream.until() if text == r"\rm" else self.operand(token))
+        elif environment(token)[0] == "begin":
+            self.add(*self.table(token))
         elif text == r"\cal":
             self.add(Atom("command", r"\mathcal", token, (self.argument(token),)))
         else:
@@ -212,8 +216,6 @@ class _Layout:
         if text in _ARITIES:
             parts = tuple(self.argument(token) for _ in range(_ARITIES[text]))
             return Atom("command", text, token, parts)
-        if environment(token)[0] == "begin":
-            return self.table(token)
         if text == "\\\\" and self.stream and self.stream.pending[-1].text in ("[", "*"):
             _ = self.stream.take("*"), self.stream.option()
         return Atom("symbol", text, token)
@@ -229,13 +231,16 @@ class _Layout:
             self.stream.pop()
         return match[0] if match else ""
 
-    def table(self, token: Token) -> Atom:
+    def table(self, token: Token) -> Row:
+        """An array of relations that opens a formula only aligns them."""
         name = environment(token)[1]
         if name == "array":
             self.stream.argument()
         inside = self.inner(self.stream.until(token.text.replace("begin", "end", 1)))
+        if name == "array" and not self.atoms and has_relation(inside):
+            return inside
         is_braced = name == "array" and self.atoms and self.atoms[-1].is_(r"\{")
         if is_braced and self.stream.take(r"\right") and self.stream.take("."):
             name, _ = "cases", self.atoms.pop()
         text = "cases" if name in ("cases", "dcases") else r"\mathbf"
-        return Atom("command", text, token, (paired(inside),))
+        return [Atom("command", text, token, (paired(inside),))]

@@ -10,6 +10,7 @@ from .symbols import ACCENTS, TEXT, UPRIGHT
 
 # Before a bracket, these are as likely to be functions as factors.
 FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", "ell", "Gamma"})
+INDEX_LETTERS = (*"ijklmn", "ell")
 _MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger", r"\cdot": "dot", r"\bullet": "dot"}
 _SHIFTS = {"+": "plus", "-": "minus"}
 _RESERVED = ("and", "or", "not", "oo")
