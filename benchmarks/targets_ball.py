@@ -137,7 +137,7 @@ def by_acb(case, w):
 
 
 def _targets(name, case):
-    for count, at_least in ((1_000, 5), (10_000, 20)):
+    for count, at_least in ((1_000, 40), (10_000, 20)):
         job, peer = partial(ours, case, count), partial(pari, case, 1_000)
         title = f"{count:,} proven values of Delta, {name}"
         yield Target(title, job, "PARI intnum", peer, at_least, warm_up, 1_000 / count, 300)

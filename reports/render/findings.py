@@ -31,8 +31,7 @@ def render_findings(findings: Sequence[Finding], format: Format) -> str:
 
 def _block(finding: Finding) -> str:
     claim = finding.claim
-    status = finding.status if finding.holds_if else finding.verdict
-    verdict = status + (f" ({finding.evidence})" if finding.evidence else "")
+    verdict = finding.status + (f" ({finding.evidence})" if finding.evidence else "")
     if claim.source:
         head = f"{claim.id}: {verdict}" + (f": {claim.title}" if claim.title else "")
         given = "; ".join((*claim.shared, *claim.given))

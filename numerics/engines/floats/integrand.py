@@ -30,7 +30,7 @@ from .chebyshev import DEGREE, nodes_on
 LOG_KAPPA, LOG_KAPPA_BAR = INPUTS[2:]
 _PRECISIONS = (96, 192, 512, 2048, 8192)
 _LARGEST = 1e300
-_KEPT_MESHES = 16
+_KEPT_MESHES = 4
 _NUDGE = 2.0**-100  # Off a removable singularity, such as one at kappa = 1/2.
 _BALLS = extended(REAL, {sy.log: lambda x: abs(x).log()}).with_functions(
     {Mixture: for_doubles}
