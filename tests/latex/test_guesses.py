@@ -104,3 +104,68 @@ def test_a_proof_says_which_drafted_hypotheses_it_trusts(draft, tmp_path, cli):
 
 def test_a_free_gamma_may_be_eulers_constant(cli):
     assert "-digamma(1)" in cli("check", r"$\int_0^\infty e^{-x}\log x\,dx = -\gamma$").out
+
+
+@pytest.mark.parametrize("space", ["~~~~", r"\;\;", r"\ \ \ ", r"\,\,\,"])
+@pytest.mark.parametrize(("bound", "plain"), [("x>1", "x > 1"), ("-1<x<0", "-1 < x < 0")])
+def test_a_wide_space_sets_off_a_condition(draft, space, bound, plain):
+    (claim,) = draft(rf"\[ x^2 > x {space} {bound} \]").claims
+    assert (claim.text, claim.given) == ("x^2 > x", (plain,))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"x^2 \ge x \; x \ge 0",
+        r"x + 1 = y ~~~ x^2 = 4",
+        r"x>0 \land y>0 \Rightarrow x>y",
+        r"x>1 \vee x<-1 \Rightarrow x=7",
+        r"1 = \begin{cases} 1 & x>0 \wedge y>0 \\ 0 & \text{otherwise} \end{cases}",
+        r"\prod_{k=1}^3 (k+1) \Big/ \prod_{k=1}^3 k < 1",
+        r"\prod_{j=1}^3 j \times \sum_{k=1}^2 k = 18",
+        r"\frac{d}{dx} x^2 \cdot \frac{d}{dx} x^3 = 12x^3",
+        r"\log{1+x} = x",
+        r"\underbrace{x+y}_{A}\cdot z = x + yz",
+        r"2\underbrace{x+y}_{A} = 2x + y",
+    ],
+)
+def test_an_unclear_reach_is_refused(formula):
+    with pytest.raises(sp.InputError, match="ambiguous"):
+        sp.check(f"${formula}$")
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        (r"\begin{align} (x-1)^2 &= x^2+1- \\ &- 2x \end{align}", "(x - 1)^2 == x^2 + 1 - 2*x"),
+        (r"\[ 0 < \int_0^1 \;\; x \;\; dx < 1 \]", "0 < integral(x, x, 0, 1) < 1"),
+        (r"\[ x < \underbrace{x+1}_{A} + 1 \]", "x < x + 1 + 1"),
+        (r"\[ (1+1/n)^n < e \]", "(1 + 1/n)^n < exp(1)"),
+        (r"\def\q{3}\begingroup\def\q{2}\endgroup \[ \q x = x+x \]", "3*x == x + x"),
+        (r"\def\q{3}{\def\q{2}} \[ \q x = x+x \]", "3*x == x + x"),
+        (r"Let $e = y-x$. Then \[ e^{-x} \ge 1 - x. \]", "exp(-x) >= 1 - x"),
+        (r"Let $\pi$ be a prior, $\pi(t)$. Then \[ x^2 + \pi > x. \]", "x^2 + pi > x"),
+    ],
+)
+def test_readings_in_a_paper(draft, text, plain):
+    (claim,) = draft(text).claims
+    assert claim.text == plain
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For $\pi\in(0,1)$, \[ \pi^2 \ge \pi. \]",
+        r"For $0<\pi<1$, \[ \pi^2 \ge \pi. \]",
+        r"Let $\pi$ denote the share of signals. Then \[ \pi^2 \ge \pi. \]",
+        r"Let $e = y-x$ be the residual. Then \[ e^2 \ge 1. \]",
+        r"Let $\Phi(x)=x^2$. Then \[ \Phi(x) \le 1. \]",
+        r"Define \[ \Phi(x)=x^2. \] Then \[ \Phi(x) \le 1. \]",
+        r"Let $\Phi$ be any function. Then \[ \Phi(x) \le 1. \]",
+        r"Let $B(a,b)=a+b$. Then \[ B(1,1)=1. \]",
+        r"\[ f(x) = x^2 \quad (x>0), \qquad f(x)=0 \quad (x\le0). \] Then \[ f(-1) + 1 = 2. \]",
+    ],
+)
+def test_what_is_false_in_the_papers_own_meaning_is_not_proved(draft, text, tmp_path, cli):
+    (path := tmp_path / "claims.toml").write_text(str(draft(text)))
+    assert "proved (" not in cli("check", path).out

@@ -16,12 +16,12 @@ from ..latex.conditions import all_of, is_bound, relations, sides_of, sign_of
 from ..latex.document import Passage, labels, printed
 from ..latex.expressions import Reader
 from ..latex.layout import laid_out
-from ..latex.names import applied_names, bare_names, head_of
+from ..latex.names import applied_names, bare_names, head_of, lone_name
 from ..latex.reading import Reading, claimed, require_real, tends
 from ..latex.tokens import Unreadable
 from . import problem
 from .claim import Claim
-from .glossary import Glossary
+from .glossary import CONSTANTS, Glossary
 from .lets import free_names
 from .unknowns import read_general
 from .words import plain_vocabulary
@@ -96,6 +96,7 @@ class Drafter:
     def _inline(self, index: int) -> None:
         """A definition; or else any sign of a new meaning ends the old one."""
         row, word = self._rows[index], context.naming_word(self._paper, index)
+        self._note_own_meanings(index)
         if word and self._defines(row, word not in ("where", "with")):
             return
         (subject, *_), signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
@@ -107,8 +108,35 @@ class Drafter:
             ):
                 self._glossary.forget(name)
 
+    def _note_own_meanings(self, index: int) -> None:
+        """As in "for 0 < pi < 1", "let e = y - x" or "let Phi be any function"."""
+        paper, row = self._paper, self._rows.get(index, ())
+        sides, signs = sides_of(row)
+        subject = sides[len(signs) > 1 and is_bound(row)]
+        names = {head_of(item).partition("(")[0] for item in items(subject)}
+        if paper[index].kind == "display":
+            is_own = context.is_announced_as_definition(paper, index)
+        elif signs:
+            is_own = context.is_introduced(paper, index) or signs[0].is_(r"\in", r"\sim")
+        else:
+            is_own = context.is_described(paper, index)
+        is_arbitrary = not signs and context.is_called_arbitrary(paper, index)
+        for name in names if is_arbitrary else names & {*CONSTANTS} if is_own else ():
+            self._glossary.rename(name)
+
+    def _require_one_piece(self, found: list[Statement]) -> None:
+        """Two equations with their own ranges would each define the function everywhere."""
+        parts = (sides_of(own.chains[0]) for own in found if own.conditions)
+        equations = [sides for sides, signs in parts if signs and signs[0].is_(*_EQUALS)]
+        heads = [head_of(sides[0]) for sides in equations]
+        for head, (left, right, *_) in zip(heads, equations, strict=True):
+            if heads.count(head) > 1 and self._glossary.is_definition(left, right, True):
+                self._glossary.forget(head.partition("(")[0])
+                raise InputError("a definition in pieces is read only from a cases environment")
+
     def _display(self, index: int) -> None:
         passage, found = self._paper[index], []
+        self._note_own_meanings(index)
         marks = [*labels(passage.tokens)]
         whole = Remark(
             passage.start.place, marks[0][1] if marks else "", "", printed(passage.tokens)
@@ -116,10 +144,11 @@ class Drafter:
         with self._noting_faults():
             if context.is_announced_as_hypothesis(self._paper, index):
                 raise InputError("the text gives it as a hypothesis")
-            if not (
-                found := statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
-            ):
+            read = statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
+            if not read:
                 raise InputError("it states no relation")
+            self._require_one_piece(read)
+            found = read
         self._skip(whole)
         self._remarks = [atom for own in found for atom in own.remarks]
         if (at := context.described_after(self._paper, index)) and self._rows.get(at):
@@ -247,10 +276,12 @@ class Drafter:
 
     def _is_about_free_names(self, row: Row) -> bool:
         """Such as 0 < b < 1; but not x <= x^2, nor a bound on a defined name."""
-        sides = sides_of(row)[0]
+        sides = [side[0].parts[0] if texts(side) == ["||"] else side for side in sides_of(row)[0]]
         names = [name for side in sides for name in bare_names(side)]
-        is_plain = all(len(side) == 1 or not bare_names(side) for side in sides)
-        is_apart = len(names) == len({*names})
+        is_plain = all(
+            lone_name(own) or not bare_names(own) for side in sides for own in items(side)
+        )
+        is_apart = len(names) == len({*names}) and not {*names} <= {*CONSTANTS}
         return is_plain and is_apart and not any(name in self._glossary for name in names)
 
     def _completed(self, claim: Claim, nearby: Reading) -> Claim:

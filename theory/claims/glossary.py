@@ -14,6 +14,8 @@ from .claim import Claim
 from .lets import BINDERS
 from .problem import statements
 
+CONSTANTS = ("pi", "e")
+
 
 class _Definition(NamedTuple):
     head: str
@@ -40,7 +42,9 @@ class Glossary:
 
     def __init__(self, formulas: Collection[Row], prose: str) -> None:
         self._prose = prose
-        applied = set[str]().union(*map(applied_names, formulas)) - {*RANDOM, "pi", "e"}
+        self._applied = set[str]().union(*map(applied_names, formulas))
+        self._renamed: set[str] = set()
+        applied = self._applied - {*RANDOM, *CONSTANTS}
         self.unknown = {name for name in applied if not has_usual_meaning(name, prose)}
         inner = (atom for formula in formulas for row in rows_in(formula) for atom in row)
         has_upright_d = any(atom.kind == "word" and atom.text == "d" for atom in inner)
@@ -57,6 +61,13 @@ class Glossary:
         self._definitions = {n: own for n, own in self._definitions.items() if n != own.head}
         self._in_section = set()
 
+    def rename(self, name: str) -> None:
+        """The paper gives its own meaning to a constant, or to the letter of a usual function."""
+        if name in CONSTANTS:
+            self._renamed |= {name} - self._applied
+        else:
+            self.unknown |= {name} & self._applied - {*RANDOM}
+
     def reader(self, row: Row, variables: Collection[str] = ()) -> Reader:
         """A name that the paper applies is a function, unless this formula has it as a number."""
         defined = {name for name, own in self._definitions.items() if name == own.head}
@@ -64,7 +75,8 @@ class Glossary:
         functions = (unknown | self._definitions.keys()) - defined
         numbers = {*variables, *self._numbers}
         unknown -= self._definitions.keys()
-        return reader_for(row, Notation(functions, defined, numbers, self._prose, unknown))
+        notation = Notation(functions, defined, numbers, self._prose, unknown, self._renamed)
+        return reader_for(row, notation)
 
     def is_definition(self, left: Row, right: Row, is_announced: bool) -> bool:
         """Whether an equation names something new; or again, after a word such as "let"."""
@@ -76,10 +88,10 @@ class Glossary:
         if name in RANDOM and not {child.text for child in parse(head).children} <= names:
             return False
         names -= {child.text for child in parse(head).children}
-        if name in ("pi", "e") or name in names or any(name == own for _, own in used):
+        if name in CONSTANTS or name in names or any(name == own for _, own in used):
             return False
         if head != name and name not in self.unknown and has_usual_meaning(name, self._prose):
-            return False
+            return is_announced
         return is_announced or (name, _arity(head)) not in self._in_section
 
     def define(self, reader: Reader, left: Row, right: Row, sign: Atom) -> str:

@@ -26,7 +26,7 @@ class Atom:
     sub: Row | None = None
     sup: Row | None = None
     primes: int = 0
-    is_spaced: bool = False
+    space: int = 0  # Before it, in thin spaces.
     is_aligned: bool = False
 
     def is_(self, *symbols: str) -> bool:
@@ -113,7 +113,7 @@ def _on_one_line(row: Row) -> Row:
     first, *pieces = filter(None, [*split(row, lambda a: a.is_("\\\\", "&", r"\quad"))[0], row])
     joined = [*first]
     for piece in pieces[:-1]:
-        is_repeated = joined[-1].is_("+", r"\cdot") and joined[-1].text == piece[0].text
+        is_repeated = joined[-1].is_("+", "-", r"\cdot") and joined[-1].text == piece[0].text
         if joined[-1].is_infix == piece[0].is_infix and not is_repeated:
             return tuple(row)
         joined += piece[is_repeated:]

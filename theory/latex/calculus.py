@@ -1,6 +1,7 @@
 """The forms that bind a name: integrals, sums, limits, suprema, derivatives and [F]_a^b."""
 
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from .atoms import Atom, Row, items, split, texts
 from .cursor import Cursor
@@ -53,6 +54,22 @@ def _closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: 
 
 def _body(cursor: Cursor) -> Term:
     return negated(cursor.product()) if cursor.take("-") else cursor.product()
+
+
+def _whole_body(cursor: Cursor, sign: Atom) -> Term:
+    """Of a form that is not linear, so that it matters whether it reaches over the next."""
+    term = takewhile(lambda atom: not atom.is_("+", "-"), reversed(cursor.pending[:-1]))
+    for before, atom in pairwise((*cursor.pending[-1:], *term)):
+        if _binds(atom) and not _binds(before):
+            raise ambiguous(atom.token, f"a part of the {sign.token.text} before", "outside it")
+    return _body(cursor)
+
+
+def _binds(atom: Atom) -> bool:
+    is_named = atom.sub is not None and atom.text in ("lim", "sup", "inf", "max", "min")
+    return (
+        is_named or atom.is_(r"\int", r"\sum", r"\prod") or bool(derivative_in(as_fraction(atom)))
+    )
 
 
 def _ends(cursor: Cursor, atom: Atom) -> tuple[set[str], list[Term]]:
@@ -140,7 +157,7 @@ def series(cursor: Cursor, sign: Atom) -> Term:
         lo = joined(lo, "+", _ONE) if skips_lo else lo
     if sign.is_(r"\sum"):
         return _closed(cursor, sign, "sum", _body(cursor), j, lo, hi)
-    logarithm = _closed(cursor, sign, "sum", call("log", _body(cursor)), j, lo, hi)
+    logarithm = _closed(cursor, sign, "sum", call("log", _whole_body(cursor, sign)), j, lo, hi)
     return replace(call("exp", logarithm), open_ended=logarithm.open_ended)
 
 
@@ -149,7 +166,7 @@ def extremum(cursor: Cursor, sign: Atom) -> Term:
     if x in INDEX_LETTERS:
         raise ambiguous(sign.token, f"{sign.text} over whole {x}", f"over real {x}")
     form = "sup" if sign.text in ("max", "sup") else "inf"
-    return _closed(cursor, sign, form, _body(cursor), x, lo, hi)
+    return _closed(cursor, sign, form, _whole_body(cursor, sign), x, lo, hi)
 
 
 def approach(cursor: Cursor, row: Row, owner: Atom) -> tuple[str, Term, str]:
@@ -212,7 +229,7 @@ def derivative(cursor: Cursor, fraction: Atom, x: Atom) -> Term:
                 fraction.token, f"diff({body}, {name})*...", f"diff(({body})*..., {name})"
             )
     else:
-        body = _body(cursor)
+        body = _whole_body(cursor, fraction)
         if cursor.next and cursor.next.is_("|", r"\rvert"):
             raise cursor.next.fault("a derivative at a point is not read,")
     _closed(cursor, fraction, "diff", body, name)

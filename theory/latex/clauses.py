@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from .atoms import Atom, Row, has_relation, split
-from .conditions import grouped, is_bound
+from .conditions import grouped, is_bound, with_gaps
 from .functions import is_operator
 from .names import lone_name
 from .symbols import ARROWS, INEQUALITIES
@@ -76,7 +76,7 @@ def _is_separator(atom: Atom) -> bool:
 def _unwrapped(row: Row) -> Iterator[Atom]:
     """Drop each & beside a relation, and open a side condition that stands in brackets."""
     for before, atom, after in zip([None, *row], row, [*row[1:], None], strict=False):
-        is_set_off = atom.is_spaced or (before is not None and _is_separator(before))
+        is_set_off = atom.space or (before is not None and _is_separator(before))
         if atom.is_("&") and any(other and other.is_relation for other in (before, after)):
             continue
         if (
@@ -93,7 +93,7 @@ def _unwrapped(row: Row) -> Iterator[Atom]:
 
 
 def _clauses(row: Row) -> list[_Clause]:
-    pieces, separators = split([*_unwrapped(row)], _is_separator)
+    pieces, separators = split(with_gaps([*_unwrapped(row)], _is_separator), _is_separator)
     clauses = []
     before: list[Atom] = []
     for piece, separator in zip(pieces, [*separators, None], strict=True):
@@ -126,7 +126,7 @@ def _mended(clauses: list[_Clause]) -> list[_Clause]:
         )
         is_open = last and clause.row and clause.is_only_spaced and (is_next or last[-1].is_infix)
         if is_open and _goes_on(last, clause):
-            is_repeated = last[-1].is_infix and last[-1].text == clause.row[0].text != "-"
+            is_repeated = last[-1].is_infix and last[-1].text == clause.row[0].text
             last += clause.row[is_repeated:]
         else:
             mended.append(clause)

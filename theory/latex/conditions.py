@@ -1,12 +1,12 @@
 r"""Relations: chains, `x \in (0, 1)`, `x, y > 0` and `n = 1, 2, \dots`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from .atoms import Atom, Row, has_relation, items, split, texts
 from .calculus import interval, number_set
 from .cursor import Cursor
-from .names import bare_names, lone_name
+from .names import bare_names, is_differential, lone_name
 from .symbols import INEQUALITIES, RELATIONS, why_not
 from .terms import Level, Term, made, variable
 from .tokens import ambiguous
@@ -14,6 +14,7 @@ from .tokens import ambiguous
 WHOLE = "floor({0}) == {0}"
 _LEAST = {"N": "1", "N+": "1", "N*": "1", "Z+": "1", "N0": "0", r"Z\ge0": "0", "Z": ""}
 _FILLERS = ("if", "for", "when", "and")
+_WORD_SPACE = 2
 
 
 def sides_of(row: Row) -> tuple[list[Row], list[Atom]]:
@@ -45,6 +46,46 @@ def is_bound(row: Row) -> bool:
     return is_apart and len(signs) <= 3 and bool(is_reversed or all(map(lone_name, items(subject))))
 
 
+def with_gaps(row: Row, is_gap: Callable[[Atom], bool]) -> list[Atom]:
+    r"""Between two relation signs, spaces or a \wedge may part two statements.
+
+    A wide space before a bound becomes a \quad. What could be read either way is refused.
+    """
+    pieces, gaps = split(row, is_gap)
+    found: list[Atom] = []
+    for piece, gap in zip(pieces, [*gaps, None], strict=True):
+        signs = [index for index, atom in enumerate(piece) if atom.is_relation]
+        start = 0
+        for first, second in pairwise(signs):
+            for index in range(first + 2, second):
+                if _starts_a_statement(piece[index - 1], piece[index:]):
+                    found += [*piece[start:index], Atom("symbol", r"\quad", piece[index].token)]
+                    start = index
+        found += [*piece[start:], *filter(None, [gap])]
+    return found
+
+
+def _starts_a_statement(before: Atom, rest: Row) -> bool:
+    atom = rest[0]
+    if atom.is_(r"\wedge", r"\vee"):
+        raise ambiguous(atom.token, "an extremum, in brackets", r"\text{and} or \text{or}")
+    is_term = atom.is_("-") or not (atom.is_infix or is_differential(atom, rest[1]))
+    if atom.space < _WORD_SPACE or before.kind in ("symbol", "word") or not is_term:
+        return False
+    is_wide = atom.space > _WORD_SPACE
+    if is_bound(_to_next_space(rest)):
+        if is_wide:
+            return True
+    elif not is_wide or atom.is_("-"):
+        return False
+    raise ambiguous(atom.token, "a new statement after this space", "more of the same formula")
+
+
+def _to_next_space(row: Row) -> Row:
+    spaced = (n for n, atom in enumerate(row) if n > 2 and atom.space > _WORD_SPACE)
+    return row[: next(spaced, None)]
+
+
 def grouped(pieces: list[Row], commas: list[Atom]) -> list[Row]:
     """Join again the pieces of a list that make one relation."""
     groups: list[list[Atom]] = []
@@ -54,7 +95,7 @@ def grouped(pieces: list[Row], commas: list[Atom]) -> list[Row]:
         if last and (is_waiting or (not has_relation(piece) and "=" in texts(last[1:2]))):
             last += [commas[index - 1], *piece]
             continue
-        if last and piece and not piece[0].is_spaced:
+        if last and piece and not piece[0].space:
             _require_apart(last, piece, commas[index - 1])
         groups.append([*piece])
     return [*groups]
@@ -76,7 +117,7 @@ def conjunction(cursor: Cursor, row: Row, owner: Atom) -> Term:
         is_filler = atom.kind in ("word", "text") and atom.text.strip(" ,") in _FILLERS
         return is_filler or atom.is_(",", ";", ".", r"\quad")
 
-    pieces, gaps = split(row, is_gap)
+    pieces, gaps = split(with_gaps(row, is_gap), is_gap)
     kept = [index for index, piece in enumerate(pieces) if piece]
     groups = grouped([pieces[n] for n in kept], [gaps[n - 1] for n in kept[1:]])
     parts = [part for group in groups or [row] for part in relations(cursor, group, owner)]

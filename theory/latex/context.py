@@ -118,6 +118,14 @@ def is_introduced(paper: Sequence[Passage], index: int) -> bool:
     return bool(_INTRODUCING.search(before) or _DESCRIBING.match(after))
 
 
+def is_described(paper: Sequence[Passage], index: int) -> bool:
+    return _DESCRIBING.match(_after(paper, index)) is not None
+
+
+def is_called_arbitrary(paper: Sequence[Passage], index: int) -> bool:
+    return re.match(r" (be|is|denotes?) (an?|any|some)\b", _after(paper, index)) is not None
+
+
 def described_after(paper: Sequence[Passage], index: int) -> int | None:
     """The g of a display's "where g is any function"."""
     closing = _after(paper, index)

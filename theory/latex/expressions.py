@@ -8,7 +8,7 @@ from .atoms import Atom, Row, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
 from .functions import RANDOM, raised
-from .names import has_power, indices, is_differential, name_of, stem
+from .names import bare_names, has_power, indices, is_differential, name_of, stem
 from .symbols import ACCENTS, BLACKBOARD, TEXT, usual, why_not
 from .terms import Level, Term, call, joined, negated, variable
 from .tokens import ambiguous
@@ -139,10 +139,11 @@ class Reader(Cursor):
         after = "" if self.next is None or self.next.kind == "word" else name_of(self.next)
         if name == "Delta" and after and name not in notation.variables | notation.defined:
             raise ambiguous(atom.token, f"an increment of {after}", f"the product Delta*{after}")
-        if name == "pi" and survey.has_variable_pi:
+        if name == "pi" and (survey.has_variable_pi or name in notation.renamed):
             raise ambiguous(atom.token, "the constant pi", "a probability of that name")
         if name == "e" and "e" not in notation.defined:
-            if "e" in notation.variables:
+            is_exponential = bool(bare_names(atom.sup or ()))
+            if "e" in notation.variables or ("e" in notation.renamed and not is_exponential):
                 raise ambiguous(atom.token, "Euler's number", "the variable e")
             return call("exp", Term("1") if atom.sup is None else self.read(atom.sup, atom))
         if (

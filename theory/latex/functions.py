@@ -119,7 +119,7 @@ def operator(cursor: Cursor, head: Atom) -> Term:
             raise ambiguous(head.token, f"{name}({arguments[0]})*{after.text}", f"{name}({inside})")
         is_open = name in ("log", "ln", *_WAVES) and not bracket.has_scripts
         other = cursor.next
-        if is_open and other and other.is_bracket and not other.is_spaced:
+        if is_open and other and other.is_bracket and not other.space:
             inside = joined(arguments[0], "*", factor := cursor.factor())
             outside = joined(call(name, arguments[0]), "*", factor)
             raise ambiguous(head.token, outside.text, call(name, inside).text)
@@ -147,7 +147,7 @@ def operator(cursor: Cursor, head: Atom) -> Term:
 def _unbracketed(cursor: Cursor, head: Atom) -> Term:
     """One factor; or more in sin 2x and log 2 pi. It ends at a sign, or at the next function."""
     name, argument = head.text, cursor.factor()
-    while (atom := cursor.next) and atom.kind == "letter" and not atom.is_spaced:
+    while (atom := cursor.next) and atom.kind == "letter" and not atom.space:
         is_usual = name in _WAVES or (argument.text.isdigit() and atom.text == "pi")
         if not is_usual or atom.text == "e" or any(map(is_round, cursor.pending[-2:-1])):
             break

@@ -27,6 +27,14 @@ _MUTE = ("{", "}", r"\rm", r"\!", *symbols.UPRIGHT, *symbols.TEXT)
 _UPRIGHT_FORMULA = re.compile(r"\d+|d(\\[a-z]+|[a-z])|_\dF_\d")
 # Typed without their backslash, these would be products of letters.
 _SPELT = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|logit|log|ln|erfc?|max|min|Var|var|Cov|cov|Pr")
+_STARTS_A_FACTOR = re.compile(
+    "|".join(
+        (
+            r"[\w(\[/*]|\\(cdot|frac|sqrt|left|int|sum|[,;{])",
+            *map(re.escape, symbols.GREEK | symbols.OPERATORS),
+        )
+    )
+)
 
 
 def environment(token: Token) -> tuple[str, str]:
@@ -47,13 +55,19 @@ def laid_out(tokens: list[Token]) -> list[Atom]:
     return paired(_Layout(tokens, 0).row())
 
 
+def _require_no_sum(token: Token, row: Row) -> None:
+    """Of a group that is printed without brackets, but may be meant to have them."""
+    if any(atom.is_("+", "-") for atom in paired(row)[1:]):
+        raise ambiguous(token, "this sum as if in brackets", "as it is printed, without them")
+
+
 class _Layout:
     def __init__(self, tokens: list[Token], depth: int) -> None:
         if tokens and depth > limits.NESTING:
             raise Unreadable(f"nested over {limits.NESTING} deep", tokens[0])
         self.stream, self.depth = Stream(tokens), depth
         self.atoms: list[Atom] = []
-        self.is_spaced = False
+        self.space = 0
 
     def inner(self, tokens: list[Token]) -> list[Atom]:
         return _Layout(tokens, self.depth + 1).row()
@@ -79,8 +93,8 @@ class _Layout:
             if last and last.kind == atom.kind == "symbol" and (last.text, atom.text) in _PAIRS:
                 self.atoms[-1] = replace(last, text=_PAIRS[last.text, atom.text])
             else:
-                self.atoms.append(replace(atom, is_spaced=atom.is_spaced or self.is_spaced))
-            self.is_spaced = False
+                self.atoms.append(replace(atom, space=atom.space + self.space))
+            self.space = 0
 
     def row(self) -> list[Atom]:
         while self.stream:
@@ -98,7 +112,7 @@ class _Layout:
     def skips(self, token: Token, text: str) -> bool:
         """What only sets sizes and spaces."""
         if text in symbols.THIN_SPACES:
-            self.is_spaced = True
+            self.space += 1 if text in (r"\,", r"\thinspace") else 2
         elif text in symbols.IGNORED_WITH_ARGUMENT or text == r"\hspace":
             _, size = self.stream.take("*"), self.stream.word()
             if text == r"\hspace" and not size.startswith("-"):
@@ -125,9 +139,12 @@ class _Layout:
         if text == "{" or text in symbols.TRANSPARENT:
             self.group(token, self.stream.until("}") if text == "{" else self.operand(token))
         elif text in (r"\underbrace", r"\overbrace"):
-            self.add(*self.inner(self.operand(token)))
+            atoms = self.inner(self.operand(token))
             if self.stream.take("_") or self.stream.take("^"):
                 self.operand(token)
+            if self.follows_a_factor or _STARTS_A_FACTOR.fullmatch(usual(self.stream.peek())):
+                _require_no_sum(token, atoms)
+            self.add(*atoms)
         elif text in (r"\stackrel", r"\overset"):
             self.add(self.marked(token, source_of(self.operand(token)), self.argument(token)))
         elif text in (r"\rm", *symbols.UPRIGHT, *symbols.TEXT):
@@ -141,11 +158,20 @@ class _Layout:
             return False
         return True
 
+    @property
+    def follows_a_factor(self) -> bool:
+        """Or a sign that would reach only the first term of a sum."""
+        return any(
+            last.kind != "symbol" or last.is_("-", "/", "*", r"\cdot") for last in self.atoms[-1:]
+        )
+
     def group(self, token: Token, tokens: list[Token]) -> None:
         if Stream(tokens).peek() == "^" and self.atoms:  # It prints as a power of what is before.
             self.stream.push(tokens)
             return
         atoms = self.inner(tokens)
+        if self.atoms and f"\\{self.atoms[-1].text}" in symbols.OPERATORS:
+            _require_no_sum(token, atoms)
         if self.stream.peek() not in ("^", "_"):
             self.add(*atoms)
         elif not atoms:

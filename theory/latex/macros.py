@@ -13,6 +13,8 @@ from .tokens import SPACE, Stream, Token
 
 _COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
 _BEYOND_US = (r"\NewDocumentCommand", r"\RenewDocumentCommand", r"\DeclareDocumentCommand")
+_OPENERS = ("{", r"\begin{", r"\begingroup", r"\bgroup", r"\[", r"\(")
+_CLOSERS = ("}", r"\end{", r"\endgroup", r"\egroup", r"\]", r"\)")
 _BUILT_IN = -1  # The depth of a token that \let has copied from TeX itself.
 DOCUMENT = r"\begin{document}"
 
@@ -41,7 +43,9 @@ class _Expander:
         self.stream, self.sources = stream, sources
         self.macros: dict[str, _Macro] = {}
         # For each open group of the document, the meanings to restore at its end.
-        self.groups: list[dict[str, _Macro | None]] = []
+        # Braces in a preamble are mostly arguments, and no groups.
+        has_preamble = any(token.text == r"\documentclass" for token in stream.pending)
+        self.groups: list[dict[str, _Macro | None]] = [] if has_preamble else [{}]
         self.produced = 0
 
     def run(self) -> Iterator[Token]:
@@ -62,9 +66,9 @@ class _Expander:
         return self.sources.main.name if self.sources else ""
 
     def _track_groups(self, text: str) -> None:
-        if text == DOCUMENT or (self.groups and text.startswith(("{", r"\begin{"))):
+        if text == DOCUMENT or (self.groups and text.startswith(_OPENERS)):
             self.groups.append({})
-        elif len(self.groups) > 1 and text.startswith(("}", r"\end{")):
+        elif len(self.groups) > 1 and text.startswith(_CLOSERS):
             for name, macro in self.groups.pop().items():
                 self.macros.pop(name, None)
                 self.macros |= {name: macro} if macro else {}

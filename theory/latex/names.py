@@ -22,9 +22,9 @@ class Notation:
     """What is known of the names around a formula.
 
     `functions` take arguments, and the `unknown` among them have no definition. `defined` names
-    stand for formulas, and `variables` are known to be numbers. `prose` is a paper's text, in lower
-    case; a formula typed alone has none. Reading adds to `helpers` the definitions that it needs,
-    such as that of f_prime.
+    stand for formulas, and `variables` are known to be numbers. The constants in `renamed` have
+    been given another meaning too. `prose` is a paper's text, in lower case; a formula typed alone
+    has none. Reading adds to `helpers` the definitions that it needs, such as that of f_prime.
     """
 
     functions: set[str] = field(default_factory=set)
@@ -32,6 +32,7 @@ class Notation:
     variables: set[str] = field(default_factory=set)
     prose: str | None = None
     unknown: set[str] = field(default_factory=set)
+    renamed: set[str] = field(default_factory=set)
     helpers: dict[str, str] = field(default_factory=dict)
 
 
