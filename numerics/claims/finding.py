@@ -12,6 +12,7 @@ from ...theory.claims.claim import Claim
 from ...theory.claims.display import definitions
 from ...theory.formulas.evidence import Evidence
 from ...theory.formulas.printing import formula_text
+from .mixups import likely_mixups
 
 Verdict = Literal["proved", "supported", "refuted", "undecided", "not-checkable"]
 Label = Literal["exact", "enclosed", "sampled"]
@@ -238,11 +239,7 @@ class Finding:
         return lines
 
     def _hint(self) -> str:
-        claim, point = self.claim, self.witness.point if self.witness else {}
-        has_form = any(form in claim.text for form in ("integral(", "sum(", "limit(", "digamma("))
-        is_free = "gamma" in point and not any("gamma" in text for text in claim.given)
-        is_likely = (claim.readings or claim.latex) and has_form and is_free
-        return "gamma is a variable here; Euler's constant is -digamma(1)" if is_likely else ""
+        return "; ".join(likely_mixups(self.claim, self.witness.point if self.witness else {}))
 
     def _why(self) -> tuple[str, str]:
         if self.verdict == "undecided" and self.reason.startswith((HOLDS_IF, NEEDS_A_LOOK)):

@@ -46,9 +46,20 @@ def density_number(
             number = resting_on(parts, ball.log() if is_log else ball)
         if number.ball.rel_accuracy_bits() >= bits:
             return number._replace(note=number.note or _AS_TYPED * is_as_typed)
+    if is_log and _is_one(prior, variable, point):
+        return Number(sy.S.Zero, Evidence.EXACT, note=_AS_TYPED * is_as_typed)
     cause = "cannot be told from 0" if number.ball.is_finite() else "has no value by its formula"
     name = "log density" if is_log else "density"
     raise PrecisionError(f"at {variable} = {formula_text(point)}, the {name} of {prior} {cause}")
+
+
+def _is_one(prior: Prior, variable: str, point: sy.Expr) -> bool:
+    """By algebra, since no ball can tell."""
+    if variable == "theta" or prior.divide_by_mass or _shape(prior.inside()).has(Mixture):
+        return False
+    z, z_bar, slope = _place(prior, variable, point)
+    shape = _shape(prior.inside()).xreplace({KAPPA: z, KAPPA_BAR: z_bar})
+    return constant_sign(prior.shape.constant * slope * shape - 1) == 0
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """Reference values as records that say exactly what was computed, and how."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import product, starmap
 from typing import Any, NamedTuple
@@ -215,6 +216,8 @@ def _hard_points(variable: str, prior: Prior, p: int) -> list[sy.Expr]:
         scale = prior.tau if prior.tau and variable == "theta" else 1
         points = [scale * point for point in parse_list(_ENDS_OF[variable])]
         points = [x for x in points if variable == "theta" or is_in_range(prior, variable, x)]
+        # A program under test could not read any other.
+        points = [x for x in points if sys.float_info.min <= x <= sys.float_info.max]
     elif variable == "norm":
         points = [0, sy.S.Half, sy.floor(sy.sqrt(p)) + 1, 4 * sy.floor(sy.sqrt(p)) + 10]
     else:

@@ -82,8 +82,8 @@ def command(
 def _show(grades: "Grades") -> None:
     print(printable(repr(grades)), end="\n\n")
     emit(grades.by_region(), Format.text)
-    _list("Worst cases", grades.worst())
     _list("NaN, missing or infinite", [row for row in grades.rows if row.status == "not-finite"])
+    _list("Worst cases", grades.worst())
     _list("No reference value reached", [row for row in grades.rows if row.status == "undecided"])
 
 

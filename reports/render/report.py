@@ -32,7 +32,8 @@ def write_report(
     findings: Sequence[Finding], folder: Path, name: str, title: str, command: Command
 ) -> list[Path]:
     """The report on a user's claims."""
-    return write_reviews([Review.of_claims(findings, title)], folder, name, title, command)
+    review = Review.of_claims(findings, title)
+    return write_reviews([review], folder, name, review.title, command)
 
 
 def write_reviews(

@@ -105,8 +105,9 @@ class Review:
 
     @classmethod
     def of_claims(cls, findings: Sequence[Finding], title: str = "") -> "Review":
-        source = Path(findings[0].claim.source).name
-        return cls(title or (f"Claims in {source}" if source else "A checked statement"), findings)
+        claim = findings[0].claim
+        usual = f"Claims in {Path(claim.source).name}" if claim.source else "A checked statement"
+        return cls(title or claim.source_title or usual, findings)
 
     def id(self, finding: Finding) -> str:
         return finding.id.removeprefix(f"{self.name}/") if self.name else finding.id

@@ -140,7 +140,15 @@ def _mending(finding: Finding) -> str:
 
 
 def _subject(finding: Finding) -> str:
-    return finding.claim.title or finding.claim.text
+    """Without its hypotheses, a statement might be false."""
+    claim = finding.claim
+    setting = {
+        "given": ", ".join((*claim.shared, *claim.given)),
+        "as": claim.approach,
+        "for": ", ".join(claim.priors) if len(claim.priors) < 3 else f"{len(claim.priors)} priors",
+    }
+    parts = (f"{lead} {text}" for lead, text in setting.items() if text)
+    return claim.title or ", ".join((claim.text, *parts))
 
 
 def _doubt(finding: Finding) -> str:

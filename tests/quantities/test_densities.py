@@ -113,3 +113,14 @@ def test_a_hard_fixture_passes_its_own_grading(cli, tmp_path, variable):
     assert made.status == 0
     assert variable in path.read_text().splitlines()[0].split(",")
     assert cli("grade", path, "--column", "value", "--digits", 13).status == 0
+
+
+def test_a_density_of_exactly_one_has_the_logarithm_zero():
+    prior = "density(cases(lambda < 3, 1/(1 + lambda^2), 0))"  # 1/(2 sqrt(kappa (1 - kappa)))
+    (record,) = sp.reference_values("log_density", prior, at={"kappa": "1/2"})
+    assert (float(record["value"]), record["proven"]) == (0, True)
+
+
+def test_a_double_holds_every_hard_point():
+    records = sp.reference_values("log_density", "lasso", hard=True, digits=5)
+    assert min(float(record["theta"]) for record in records) > 0

@@ -103,3 +103,12 @@ def test_each_form_of_claim_gets_its_page(cli, tmp_path, arguments, typeset):
     assert cli("check", *arguments, "--out", tmp_path).status == 0
     page = BeautifulSoup((tmp_path / "check.html").read_text(), "html.parser")
     assert typeset in page.select_one(".formula").text
+
+
+def test_a_note_has_the_files_title_and_the_hypotheses_of_what_was_sampled(tmp_path, cli):
+    claim = 'states = "x^3 > 0"\ngiven = "x > 17"\nprove = false'
+    (path := tmp_path / "a.toml").write_text(f'title = "On cubes"\n[[claim]]\n{claim}')
+    cli("check", path, "--out", tmp_path / "out")
+    text = (tmp_path / "out/check.md").read_text()
+    assert "On cubes" in text
+    assert "given x > 17" in text.replace("\\", "").replace("&gt;", ">")

@@ -76,6 +76,7 @@ class Claim:
     prove: bool = True
     proved: bool = False
     source: str = ""
+    source_title: str = ""
     readings: tuple[tuple[str, str], ...] = ()
     line: str = ""
     latex: str = ""

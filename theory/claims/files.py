@@ -210,6 +210,7 @@ def _claims(table: Table, source: str, prefix: str) -> list[Claim]:
         raise InputError(f"a file may have {MOST_CLAIMS:,} claims; this has {len(entries):,}")
     common = with_setting(Claim(source=source), table)
     common = replace(common, given=(), shared=common.given, title="", note="")
+    common = replace(common, source_title=_text(table.get("title", ""), "title"))
     claims = []
     for number, entry in enumerate(entries, 1):
         name = _text(entry.get("id", number), "id")
