@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from ...theory.claims.claim import Claim
 
-_FORMS = ("integral(", "sum(", "limit(", "digamma(")
+_FORMS = ("integral(", "sum(", "limit(", "digamma(", "Gamma_prime(")
 # A prior's word, the letters that suggest another reading of it, and ours.
 _ARGUMENTS = {
     "density": ("theta|lambda|x", "is the prior density of kappa"),

@@ -1,5 +1,7 @@
 """Where the reader could guess: conditions in the prose, old definitions, and brackets."""
 
+import re
+
 import pytest
 
 import shrinkproof as sp
@@ -42,6 +44,7 @@ def test_a_condition_that_is_not_asserted_is_left_out(draft, text):
     [
         f"For every integer $x>1$,{D}",
         f"Let $x>1$. Then{D}",
+        rf"\begin{{lemma}}[Squares] For any real $x>1$,{D}\end{{lemma}}",
         r"For $x>1$, \[ x^2 > x. \label{a} \] Nothing else is known.",
         f"We have{D}for all $x>1$.",
         f"For $x<0$ we have{D}while for $x>1$ we have{D}",
@@ -85,6 +88,7 @@ def test_what_has_two_readings_is_skipped(draft, text):
     ("formula", "plain"),
     [
         (r"\lim_{x\to1-0} x = 1", "limit(x, x, 1, left) == 1"),
+        (r"[x]_1^0 + 1 = 0", "limit(x, x, 0, right) - limit(x, x, 1, left) + 1 == 0"),
         (r"\lim_{x\to0+0} x = 0", "limit(x, x, 0, right) == 0"),
         (r"2x = 2\Big[ x + 1 \\ & - 1 \Big] \eqno(1)", "2*x == 2*(x + 1 - 1)"),
         (r"({\rm d}/{\rm d}w) w^2 = 2w", "diff(w^2, w) == 2*w"),
@@ -125,6 +129,10 @@ def test_a_wide_space_sets_off_a_condition(draft, space, bound, plain):
         r"\prod_{j=1}^3 j \times \sum_{k=1}^2 k = 18",
         r"\frac{d}{dx} x^2 \cdot \frac{d}{dx} x^3 = 12x^3",
         r"\log{1+x} = x",
+        r"\frac{d}{dx} x^2 \cdot e^x = 2x e^x",
+        r"\exp(x/2)^2 \ge 1",
+        r"\Phi^c(x) = 1 - \Phi(x)",
+        r"[x] + [y] = [x + y]",
         r"\underbrace{x+y}_{A}\cdot z = x + yz",
         r"2\underbrace{x+y}_{A} = 2x + y",
     ],
@@ -140,6 +148,7 @@ def test_an_unclear_reach_is_refused(formula):
         (r"\begin{align} (x-1)^2 &= x^2+1- \\ &- 2x \end{align}", "(x - 1)^2 == x^2 + 1 - 2*x"),
         (r"\[ 0 < \int_0^1 \;\; x \;\; dx < 1 \]", "0 < integral(x, x, 0, 1) < 1"),
         (r"\[ x < \underbrace{x+1}_{A} + 1 \]", "x < x + 1 + 1"),
+        (r"\[ 1 > \int_0^1 x \quad dx \]", "1 > integral(x, x, 0, 1)"),
         (r"\[ (1+1/n)^n < e \]", "(1 + 1/n)^n < exp(1)"),
         (r"\def\q{3}\begingroup\def\q{2}\endgroup \[ \q x = x+x \]", "3*x == x + x"),
         (r"\def\q{3}{\def\q{2}} \[ \q x = x+x \]", "3*x == x + x"),
@@ -162,10 +171,29 @@ def test_readings_in_a_paper(draft, text, plain):
         r"Let $\Phi(x)=x^2$. Then \[ \Phi(x) \le 1. \]",
         r"Define \[ \Phi(x)=x^2. \] Then \[ \Phi(x) \le 1. \]",
         r"Let $\Phi$ be any function. Then \[ \Phi(x) \le 1. \]",
+        r"Let $B(n,p)$ be the bias. For $n>0$, $p>0$, \[ B(n,p) = B(p,n) \]",
+        r"\[ p(x) = e^{-x}. \] Also \[ p(y) = 2e^{-2y}. \] Then \[ \int_0^\infty p(y)y dy = 1 \]",
+        r"Brackets denote the integer part. Then \[ [x+1] + [y+1] = [x+y+2] \]",
+        r"Let $y=y(x)$. Then \[ \frac{d}{dx}(xy) = y \]",
+        r"Let $y$ be a function of $x$. Then \[ \frac{d}{dx}(xy) = y \]",
+        r"Here $\log$ is the logarithm to base $2$. Then \[ \log 2 < 1 \]",
         r"Let $B(a,b)=a+b$. Then \[ B(1,1)=1. \]",
         r"\[ f(x) = x^2 \quad (x>0), \qquad f(x)=0 \quad (x\le0). \] Then \[ f(-1) + 1 = 2. \]",
     ],
 )
 def test_what_is_false_in_the_papers_own_meaning_is_not_proved(draft, text, tmp_path, cli):
     (path := tmp_path / "claims.toml").write_text(str(draft(text)))
-    assert "proved (" not in cli("check", path).out
+    assert not re.search("^proved|: proved", cli("check", path).out, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "text", [r"As $x\to0$, we have \[ e^x = 1 + O(x). \]", r"\[ e^x = 1 + O(x) \] as $x\to0$."]
+)
+def test_a_limit_in_the_prose_is_taken(draft, text):
+    assert draft(text).claims[0].tends == "x -> 0"
+
+
+def test_the_gamma_function_by_its_name_stays_the_usual_one(draft):
+    text = r"Define the gamma function \[ \Gamma(a) = E[X^a]. \] Then \[ \Gamma(3) = 2. \]"
+    (claim,) = draft(text).claims
+    assert (claim.text, claim.functions, claim.let) == ("Gamma(3) == 2", (), ())

@@ -11,22 +11,22 @@ from ..errors import InputError
 from ..formulas.syntax import parse
 from ..latex import context
 from ..latex.atoms import Atom, Row, has_relation, items, split, texts
-from ..latex.clauses import Statement, statements
+from ..latex.clauses import Statement, is_approach, statements
 from ..latex.conditions import all_of, is_bound, relations, sides_of, sign_of
 from ..latex.document import Passage, labels, printed
 from ..latex.expressions import Reader
 from ..latex.layout import laid_out
 from ..latex.names import applied_names, bare_names, head_of, lone_name
 from ..latex.reading import Reading, claimed, require_real, tends
+from ..latex.symbols import EQUALS
 from ..latex.tokens import Unreadable
 from . import problem
 from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
+from .meanings import note_own_meanings, require_one_piece
 from .unknowns import read_general
 from .words import plain_vocabulary
-
-_EQUALS = ("=", ":=", r"\equiv")
 
 
 class Remark(NamedTuple):
@@ -86,7 +86,7 @@ class Drafter:
     def _defines(self, row: Row, is_announced: bool = True) -> bool:
         """Take a side remark such as w = x/2 as a definition; but n = 1 only names a case."""
         sides, signs = sides_of(row)
-        if len(signs) != 1 or not signs[0].is_(*_EQUALS) or not bare_names(sides[1]):
+        if len(signs) != 1 or not signs[0].is_(*EQUALS) or not bare_names(sides[1]):
             return False
         if is_definition := self._glossary.is_definition(sides[0], sides[1], is_announced):
             with suppress(InputError):
@@ -96,47 +96,21 @@ class Drafter:
     def _inline(self, index: int) -> None:
         """A definition; or else any sign of a new meaning ends the old one."""
         row, word = self._rows[index], context.naming_word(self._paper, index)
-        self._note_own_meanings(index)
+        note_own_meanings(self._glossary, self._paper, index, self._rows.get(index, ()))
         if word and self._defines(row, word not in ("where", "with")):
             return
         (subject, *_), signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
         names = [head_of(item).partition("(")[0] for item in items(subject)]
-        is_equated = signs and signs[0].is_(*_EQUALS, ":", r"\mapsto")
+        is_equated = signs and signs[0].is_(*EQUALS, ":", r"\mapsto")
         for name in filter(self._glossary.__contains__, names):
             if index not in self._taken and (
                 is_equated or context.is_introduced(self._paper, index)
             ):
                 self._glossary.forget(name)
 
-    def _note_own_meanings(self, index: int) -> None:
-        """As in "for 0 < pi < 1", "let e = y - x" or "let Phi be any function"."""
-        paper, row = self._paper, self._rows.get(index, ())
-        sides, signs = sides_of(row)
-        subject = sides[len(signs) > 1 and is_bound(row)]
-        names = {head_of(item).partition("(")[0] for item in items(subject)}
-        if paper[index].kind == "display":
-            is_own = context.is_announced_as_definition(paper, index)
-        elif signs:
-            is_own = context.is_introduced(paper, index) or signs[0].is_(r"\in", r"\sim")
-        else:
-            is_own = context.is_described(paper, index)
-        is_arbitrary = not signs and context.is_called_arbitrary(paper, index)
-        for name in names if is_arbitrary else names & {*CONSTANTS} if is_own else ():
-            self._glossary.rename(name)
-
-    def _require_one_piece(self, found: list[Statement]) -> None:
-        """Two equations with their own ranges would each define the function everywhere."""
-        parts = (sides_of(own.chains[0]) for own in found if own.conditions)
-        equations = [sides for sides, signs in parts if signs and signs[0].is_(*_EQUALS)]
-        heads = [head_of(sides[0]) for sides in equations]
-        for head, (left, right, *_) in zip(heads, equations, strict=True):
-            if heads.count(head) > 1 and self._glossary.is_definition(left, right, True):
-                self._glossary.forget(head.partition("(")[0])
-                raise InputError("a definition in pieces is read only from a cases environment")
-
     def _display(self, index: int) -> None:
         passage, found = self._paper[index], []
-        self._note_own_meanings(index)
+        note_own_meanings(self._glossary, self._paper, index, self._rows.get(index, ()))
         marks = [*labels(passage.tokens)]
         whole = Remark(
             passage.start.place, marks[0][1] if marks else "", "", printed(passage.tokens)
@@ -147,7 +121,7 @@ class Drafter:
             read = statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
             if not read:
                 raise InputError("it states no relation")
-            self._require_one_piece(read)
+            require_one_piece(self._glossary, read)
             found = read
         self._skip(whole)
         self._remarks = [atom for own in found for atom in own.remarks]
@@ -173,6 +147,9 @@ class Drafter:
         rows = {at: self._rows.get(at, ()) for at in context.supposed(paper, index)}
         self._taken |= {at for at, row in rows.items() if has_relation(row) and self._defines(row)}
         inline = [row for at, row in rows.items() if has_relation(row) and at not in self._taken]
+        if not statement.approach and len(limits := [*filter(is_approach, inline)]) == 1:
+            statement = replace(statement, approach=limits[0])
+        inline = [row for row in inline if not is_approach(row)]
         conditions = [row for row in statement.conditions if not self._defines(row)]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
         whole = [atom for row in (*statement.chains, *conditions) for atom in (*row, _gap(row))]
@@ -262,9 +239,12 @@ class Drafter:
         """Off either end of the chain. Its body is the nearest equal side that can be read."""
         end, way = (-1, -1) if signs[-1].is_("=:") else (0, 1)
         (name, *others), links = sides[::way], signs[::way]
-        count = len([*takewhile(lambda sign: sign.is_(*_EQUALS, "=:"), links)])
+        count = len([*takewhile(lambda sign: sign.is_(*EQUALS, "=:"), links)])
         is_announced = is_announced or ":" in links[0].text
         if not (count and self._glossary.is_definition(name, others[0], is_announced)):
+            if count and self._glossary.is_overloaded(name):
+                self._glossary.forget(head_of(name).partition("(")[0])
+                raise InputError("its left side may be another density with the same letter")
             return
         del sides[end], signs[end]
         for body in others[:count]:

@@ -15,6 +15,8 @@ from .lets import BINDERS
 from .problem import statements
 
 CONSTANTS = ("pi", "e")
+_DENSITIES = ("p", "q", "f")
+_FULL_NAMES = {"Gamma": "gamma function", "B": "beta function"}
 
 
 class _Definition(NamedTuple):
@@ -44,6 +46,7 @@ class Glossary:
         self._prose = prose
         self._applied = set[str]().union(*map(applied_names, formulas))
         self._renamed: set[str] = set()
+        self.dependent: set[str] = set()
         applied = self._applied - {*RANDOM, *CONSTANTS}
         self.unknown = {name for name in applied if not has_usual_meaning(name, prose)}
         inner = (atom for formula in formulas for row in rows_in(formula) for atom in row)
@@ -65,8 +68,17 @@ class Glossary:
         """The paper gives its own meaning to a constant, or to the letter of a usual function."""
         if name in CONSTANTS:
             self._renamed |= {name} - self._applied
-        else:
+        elif not self._is_called_by_its_name(name):
             self.unknown |= {name} & self._applied - {*RANDOM}
+
+    def _is_called_by_its_name(self, name: str) -> bool:
+        return name in _FULL_NAMES and _FULL_NAMES[name] in self._prose
+
+    def is_overloaded(self, left: Row) -> bool:
+        """Whether it is p(y) after p(x), which may be the density of another variable."""
+        head = head_of(left)
+        own = self._definitions.get(name := head.partition("(")[0])
+        return name in _DENSITIES and own is not None and name != head != own.head
 
     def reader(self, row: Row, variables: Collection[str] = ()) -> Reader:
         """A name that the paper applies is a function, unless this formula has it as a number."""
@@ -76,6 +88,7 @@ class Glossary:
         numbers = {*variables, *self._numbers}
         unknown -= self._definitions.keys()
         notation = Notation(functions, defined, numbers, self._prose, unknown, self._renamed)
+        notation.dependent = self.dependent - defined
         return reader_for(row, notation)
 
     def is_definition(self, left: Row, right: Row, is_announced: bool) -> bool:
@@ -91,7 +104,7 @@ class Glossary:
         if name in CONSTANTS or name in names or any(name == own for _, own in used):
             return False
         if head != name and name not in self.unknown and has_usual_meaning(name, self._prose):
-            return is_announced
+            return is_announced and not self._is_called_by_its_name(name)
         return is_announced or (name, _arity(head)) not in self._in_section
 
     def define(self, reader: Reader, left: Row, right: Row, sign: Atom) -> str:

@@ -1,5 +1,7 @@
 """The forms that bind a name: integrals, sums, limits, suprema, derivatives and [F]_a^b."""
 
+import math
+import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -46,6 +48,8 @@ def _closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: 
         raise sign.fault(f"a name with the subscript {x} is a sequence, which is not read,")
     if x in ("pi", "e"):
         raise ambiguous(sign.token, f"{x} as a variable", "the constant")
+    for y in sorted(body.free & cursor.survey.notation.dependent - {x}):
+        raise ambiguous(sign.token, f"{y} as a constant", f"a function of {x}")
     hides_a_function = form not in ("integral", "sum") or body.free & FUNCTION_LETTERS
     if body.free and hides_a_function and not cursor.survey.may_depend(body, x):
         raise ambiguous(sign.token, f"{body} as a constant", f"a function of {x}")
@@ -60,7 +64,8 @@ def _whole_body(cursor: Cursor, sign: Atom) -> Term:
     """Of a form that is not linear, so that it matters whether it reaches over the next."""
     term = takewhile(lambda atom: not atom.is_("+", "-"), reversed(cursor.pending[:-1]))
     for before, atom in pairwise((*cursor.pending[-1:], *term)):
-        if _binds(atom) and not _binds(before):
+        is_set_apart = atom.is_(r"\cdot") and derivative_in(sign)
+        if is_set_apart or (_binds(atom) and not _binds(before)):
             raise ambiguous(atom.token, f"a part of the {sign.token.text} before", "outside it")
     return _body(cursor)
 
@@ -247,14 +252,20 @@ def variable_of(cursor: Cursor, body: Term, mark: Atom, role: str) -> str:
     return names[0]
 
 
+def _size(end: Term) -> float:
+    """NaN unless it is a plain number."""
+    return float(end.text) if re.fullmatch(r"-?[0-9.]+", end.text) else math.nan
+
+
 def between(cursor: Cursor, body: Term, ends: Atom) -> Term:
     """[F]_a^b, as limits from inside, since F may have no value at an end."""
     named, (lo, hi) = _ends(cursor, ends)
     x = named.pop() if named else variable_of(cursor, body, ends, "limits for")
     if named:
         raise ends.fault("both limits must be values of one name,")
+    is_falling = _size(lo) > _size(hi) or lo.text == "oo" or hi.text == "-oo"
     values = [
         _closed(cursor, ends, "limit", body, x, end, *_SIDES["" if "oo" in end.text else s])
-        for end, s in ((hi, "-"), (lo, "+"))
+        for end, s in zip((hi, lo), "+-" if is_falling else "-+", strict=True)
     ]
     return replace(joined(values[0], "-", values[1]), level=Level.SUM, open_ended=frozenset())

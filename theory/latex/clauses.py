@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from .atoms import Atom, Row, has_relation, split
 from .conditions import grouped, is_bound, with_gaps
 from .functions import is_operator
-from .names import lone_name
+from .names import is_differential, lone_name
 from .symbols import ARROWS, INEQUALITIES
 from .tokens import ambiguous
 
@@ -73,8 +74,17 @@ def _is_separator(atom: Atom) -> bool:
     return atom.is_(_ROW, *_GAPS, *_STOPS) or bool(_meaning(atom)) or _is_remark(atom)
 
 
+def _precedes_differential(row: Row, at: int) -> bool:
+    r"""A \quad before the dx that ends an integral."""
+    if not (row[at].is_(r"\quad") and row[at + 2 :] and is_differential(*row[at + 1 : at + 3])):
+        return False
+    unended = sum(a.is_(r"\int") - is_differential(a, b) for a, b in pairwise(row[: at + 1]))
+    return unended > 0
+
+
 def _unwrapped(row: Row) -> Iterator[Atom]:
     """Drop each & beside a relation, and open a side condition that stands in brackets."""
+    row = [atom for at, atom in enumerate(row) if not _precedes_differential(row, at)]
     for before, atom, after in zip([None, *row], row, [*row[1:], None], strict=False):
         is_set_off = atom.space or (before is not None and _is_separator(before))
         if atom.is_("&") and any(other and other.is_relation for other in (before, after)):
@@ -185,7 +195,7 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
             line[0].chains[-1] += own
             resumed = line[0] if is_conditional else resumed
             is_conditional = False
-        elif _is_approach(own) and (meaning == "as" or line):
+        elif is_approach(own) and (meaning == "as" or line):
             for statement in line or [waiting]:
                 statement.approach = own
         elif _is_side_condition(clause, line, is_conditional, setting):
@@ -237,7 +247,7 @@ def _substitution(aside: Statement, resumed: Atom) -> Row:
     return row
 
 
-def _is_approach(row: Row) -> bool:
+def is_approach(row: Row) -> bool:
     return len(row) > 2 and row[1].is_(*ARROWS) and bool(lone_name(row[:1]))
 
 

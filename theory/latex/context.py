@@ -21,11 +21,11 @@ _HYPOTHESIS = re.compile(r"\b(suppose|assume|assuming|if|provided|such that)( th
 # The known forms of a clause. In them a formula is its passage's number between $ signs.
 _FORMULA = r"\$(\d+)\$"
 _KINDS = (
-    r"( (all|any|every|each|an?|fixed|real|positive|(integer|number|constant|parameter)s?)){0,4}"
+    r"( (all|any|every|each|an?|fixed|positive|(real|integer|number|constant|parameter)s?)){0,4}"
 )
 _LIST = rf"{_KINDS} {_FORMULA}( and{_KINDS} {_FORMULA}|{_KINDS} {_FORMULA}){{0,8}}"
 _NARROWED = rf"{_LIST}( be{_KINDS})?(( and)? (with|where|such that|let){_LIST}){{0,3}}"
-_CONDITION = rf" (for|if|when|whenever|provided|given|assuming|with|where)( that)?{_NARROWED}"
+_CONDITION = rf" (for|if|as|when|whenever|provided|given|assuming|with|where)( that)?{_NARROWED}"
 _SUPPOSITION = rf" (let|suppose|assume|fix)( that)?{_NARROWED}"
 _LINK = r" (and|but|while|whereas|then|so|hence|thus|therefore)"
 _ASSERTING = (
@@ -50,6 +50,7 @@ _DESCRIBING = re.compile(
     rf"( and| {_FORMULA}){{0,8}} (be|now|denotes?|stands?|will|replaced"
     r"|(is|are) (now|an?|any|arbitrary))\b"
 )
+_USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 
 def _words_before(paper: Sequence[Passage], index: int) -> str:
@@ -123,7 +124,15 @@ def is_described(paper: Sequence[Passage], index: int) -> bool:
 
 
 def is_called_arbitrary(paper: Sequence[Passage], index: int) -> bool:
-    return re.match(r" (be|is|denotes?) (an?|any|some)\b", _after(paper, index)) is not None
+    """Whether it is described in words that name no usual function."""
+    return is_described(paper, index) and not _USUAL.search(_after(paper, index))
+
+
+def is_called_dependent(paper: Sequence[Passage], index: int) -> bool:
+    return (
+        re.match(r" ((be|is) an?( \w+)? function of|depends? on) ", _after(paper, index))
+        is not None
+    )
 
 
 def described_after(paper: Sequence[Passage], index: int) -> int | None:

@@ -61,6 +61,8 @@ def _scanned(stream: Stream) -> Iterator[Passage | Token]:
         elif token.text in _NOT_PROSE:
             _ = stream.option(), stream.argument()
         else:
+            if way == "begin":  # A theorem's title.
+                stream.option()
             yield Passage("break", token, []) if token.text == PARAGRAPH or way else token
 
 

@@ -1,5 +1,6 @@
 """From a row of atoms to a term: sums, products and their factors."""
 
+import re
 from dataclasses import replace
 
 from .. import limits
@@ -8,7 +9,7 @@ from .atoms import Atom, Row, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
 from .functions import RANDOM, raised
-from .names import bare_names, has_power, indices, is_differential, name_of, stem
+from .names import bare_names, has_power, indices, is_differential, lone_name, name_of, stem
 from .symbols import ACCENTS, BLACKBOARD, TEXT, usual, why_not
 from .terms import Level, Term, call, joined, negated, variable
 from .tokens import ambiguous
@@ -17,6 +18,7 @@ _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _BIG_SIGNS = {r"\int": calculus.integral, r"\sum": calculus.series, r"\prod": calculus.series}
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _OPPOSITES = {"<": ">=", ">=": "<", ">": "<=", "<=": ">", "==": "!=", "!=": "=="}
+_INTEGER_PART = re.compile("(integer|integral) part\\b|(greatest|largest) integer")
 _OTHERWISE = ("otherwise", "else", "elsewhere", "o.w", "o/w")
 
 
@@ -162,6 +164,10 @@ class Reader(Cursor):
         if atom.text == "||":
             self.require_one_pairing(atom)
         term = self.read(inside, atom)
+        if atom.text == "[]" and not (atom.sub and atom.sup):
+            prose = self.survey.notation.prose or ""
+            if (lone_name(inside) and not atom.has_scripts) or _INTEGER_PART.search(prose):
+                raise ambiguous(atom.token, f"({term})", f"floor({term})")
         term = call(_FENCES[atom.text], term) if atom.text in _FENCES else term
         if atom.is_bracket and atom.primes and atom.sub is None and atom.sup is None:
             x = calculus.variable_of(self, term, atom, "a derivative in")

@@ -1,6 +1,8 @@
 """Named functions, and whether a bracket after a name holds an argument or a factor."""
 
+import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..formulas.records import BY_NAME
@@ -72,6 +74,12 @@ def has_usual_meaning(name: str, prose: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1)
+def _has_other_base(prose: str) -> bool:
+    named = re.findall(r"[^.]{0,60}\b(?:base\b|binary log)[^.]{0,60}", prose)
+    return any("log" in words and "natural" not in words for words in named)
+
+
 def _arguments(cursor: Cursor, bracket: Atom) -> list[Term]:
     if bracket.sub is not None or bracket.primes:
         raise bracket.fault("this mark on a function's bracket is not read,")
@@ -97,6 +105,8 @@ def _with_powers(cursor: Cursor, value: Term, head: Atom, bracket: Atom | None) 
     if has_power(head):
         if texts(head.sup) == ["-", "1"]:
             raise ambiguous(head.token, f"1/{value}", "the inverse function")
+        if (label := lone_name(head.sup or ())) and not cursor.survey.is_exponent(label):
+            raise ambiguous(head.token, f"the power {label}", "a label")
         value = raised(cursor, value, head)
     return raised(cursor, value, bracket) if bracket else value
 
@@ -105,6 +115,8 @@ def operator(cursor: Cursor, head: Atom) -> Term:
     name, bracket = head.text, None
     if head.primes or (head.sub is not None and name != "log") or texts(head.sup) == ["*"]:
         raise head.fault(f"this mark on {name} is not read,")
+    if name == "log" and head.sub is None and _has_other_base(cursor.survey.notation.prose or ""):
+        raise ambiguous(head.token, "the natural logarithm", "one to the base that the paper names")
     if cursor.next and cursor.next.is_bracket:
         arguments = _arguments(cursor, bracket := cursor.pop())
         is_sum = arguments[0].level == Level.SUM and not bracket.has_scripts
@@ -124,7 +136,7 @@ def operator(cursor: Cursor, head: Atom) -> Term:
             outside = joined(call(name, arguments[0]), "*", factor)
             raise ambiguous(head.token, outside.text, call(name, inside).text)
         is_factorial = cursor.next is not None and cursor.next.is_("!")
-        if is_factorial or (bracket.sup is not None and name in ("log", "ln", *_WAVES)):
+        if is_factorial or (bracket.sup is not None and name in ("exp", "log", "ln", *_WAVES)):
             mark = (
                 "!"
                 if is_factorial
@@ -238,6 +250,8 @@ def _convention(cursor: Cursor, head: Atom, bracket: Atom) -> _Convention | None
     known = _CONVENTIONS if prose is None else _CONVENTIONS | _ONLY_IF_TOLD
     found = known.get((stem(head), len(items(inside))))
     if not found or found.has_order != (head.sub is not None) or ";" in texts(inside):
+        return None
+    if name_of(replace(head, primes=0)) in cursor.survey.notation.unknown:
         return None
     if (head.sup and not has_power(head)) or (head.primes and found.has_order):
         return None

@@ -23,8 +23,9 @@ class Notation:
 
     `functions` take arguments, and the `unknown` among them have no definition. `defined` names
     stand for formulas, and `variables` are known to be numbers. The constants in `renamed` have
-    been given another meaning too. `prose` is a paper's text, in lower case; a formula typed alone
-    has none. Reading adds to `helpers` the definitions that it needs, such as that of f_prime.
+    been given another meaning too, and `dependent` names are functions written without arguments.
+    `prose` is a paper's text, in lower case; a formula typed alone has none. Reading adds to
+    `helpers` the definitions that it needs, such as that of f_prime.
     """
 
     functions: set[str] = field(default_factory=set)
@@ -33,6 +34,7 @@ class Notation:
     prose: str | None = None
     unknown: set[str] = field(default_factory=set)
     renamed: set[str] = field(default_factory=set)
+    dependent: set[str] = field(default_factory=set)
     helpers: dict[str, str] = field(default_factory=dict)
 
 

@@ -26,7 +26,7 @@ THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace") | {"\\ 
 IGNORED = _commands(
     "! displaystyle textstyle scriptstyle limits nolimits nonumber notag xspace allowbreak par "
     "qedhere relax protect mathstrut strut small footnotesize normalsize it "
-    "negthinspace hfill"
+    "negthinspace hfill therefore"
 )
 IGNORED_WITH_ARGUMENT = _commands("label tag vspace phantom vphantom hphantom color")
 SIZES = _commands(
@@ -74,6 +74,7 @@ RELATIONS = {
     "=": "==", r"\equiv": "==", ":=": "==", "=:": "==", r"\ne": "!=",
     "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\sim": "~",
 }  # fmt: skip
+EQUALS = ("=", ":=", r"\equiv")
 INEQUALITIES = {"<", ">", r"\le", r"\ge", r"\ne"}
 ARROWS = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 INEXACT = _commands("approx simeq cong propto asymp lesssim gtrsim ll gg doteq")
