@@ -8,6 +8,7 @@ from ..latex.atoms import Row, items
 from ..latex.clauses import Statement
 from ..latex.conditions import is_bound, sides_of
 from ..latex.document import Passage
+from ..latex.functions import RANDOM
 from ..latex.names import applied_names, head_of, lone_name
 from ..latex.symbols import EQUALS
 from .glossary import CONSTANTS, Glossary
@@ -23,10 +24,12 @@ def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, 
     elif signs:
         is_own = context.is_introduced(paper, index) or signs[0].is_(r"\in", r"\sim")
     else:
-        is_own = context.is_described(paper, index)
+        is_own = context.is_described(paper, index) or lone_name(row) == "pi"
     is_its_own_value = len(signs) == 1 and lone_name(sides[0]) in applied_names(sides[1])
     if is_its_own_value or (not signs and context.is_called_dependent(paper, index)):
         glossary.dependent |= names
+    if not signs and context.is_called_function(paper, index):
+        glossary.unknown |= names - {"", *CONSTANTS, *RANDOM}
     is_arbitrary = not signs and context.is_called_arbitrary(paper, index)
     for name in names:
         if is_arbitrary or (is_own and name in CONSTANTS):

@@ -228,7 +228,7 @@ def derivative(cursor: Cursor, fraction: Atom, x: Atom) -> Term:
     if above:
         body = cursor.read(above, fraction)
     elif cursor.next and cursor.next.is_bracket and not cursor.next.has_scripts:
-        body = cursor.factor()
+        body = cursor.read(cursor.pop().parts[0], fraction)
         if cursor.factor_follows or (cursor.next and cursor.next.is_("/", r"\cdot")):
             raise ambiguous(
                 fraction.token, f"diff({body}, {name})*...", f"diff(({body})*..., {name})"

@@ -50,6 +50,9 @@ _DESCRIBING = re.compile(
     rf"( and| {_FORMULA}){{0,8}} (be|now|denotes?|stands?|will|replaced"
     r"|(is|are) (now|an?|any|arbitrary))\b"
 )
+_FUNCTION = re.compile(
+    r" (be|is|denotes?) (an?|the|any)( [\w-]+){0,3} (function|density|kernel|cdf)\b"
+)
 _USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 
@@ -126,6 +129,11 @@ def is_described(paper: Sequence[Passage], index: int) -> bool:
 def is_called_arbitrary(paper: Sequence[Passage], index: int) -> bool:
     """Whether it is described in words that name no usual function."""
     return is_described(paper, index) and not _USUAL.search(_after(paper, index))
+
+
+def is_called_function(paper: Sequence[Passage], index: int) -> bool:
+    is_named = _FUNCTION.match(_after(paper, index))
+    return bool(is_named) and is_called_arbitrary(paper, index)
 
 
 def is_called_dependent(paper: Sequence[Passage], index: int) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from .atoms import Atom, Row, rows_in
+from .atoms import Atom, Row, rows_in, texts
 from .names import (
     INDEX_LETTERS,
     Notation,
@@ -31,7 +31,7 @@ class Survey:
     integrated: set[str]
     words: dict[int, str]
     only_raised: set[str]
-    has_variable_pi: bool
+    varied: set[str]
     depth: int = 0
 
     @classmethod
@@ -43,8 +43,11 @@ class Survey:
         only_raised = {
             name for name, n in Counter(map(name_of, atoms)).items() if n == raised[name]
         }
-        words, has_variable_pi = possible_words(row, known), any(map(_varies_pi, rows_in(row)))
-        return cls(notation, bare_names(row), after_d, words, only_raised - known, has_variable_pi)
+        words, varied = (
+            possible_words(row, known),
+            notation.renamed.union(*map(_varied, rows_in(row))),
+        )
+        return cls(notation, bare_names(row), after_d, words, only_raised - known, varied)
 
     def is_exponent(self, name: str) -> bool:
         """One that stands only alone in superscripts may be a label."""
@@ -80,10 +83,11 @@ def _is_numbered(atom: Atom) -> bool:
     return not atom.primes and any(a.kind == "number" or a.text in INDEX_LETTERS for a in below)
 
 
-def _varies_pi(row: Row) -> bool:
-    """As in (1 - pi), or where pi is given a range."""
-    marks = [name_of(atom) or atom.text for atom in row]
-    return marks == ["1", "-", "pi"] or ("pi", r"\in") in pairwise(marks)
+def _varied(row: Row) -> set[str]:
+    """The names used as no constant would be: as in (1 - pi), or where pi is given a range."""
+    names = {name_of(atom) for atom, after in pairwise(row) if after.is_(r"\in")}
+    is_complement = len(row) == 3 and texts(row[:2]) == ["1", "-"]
+    return names | ({"pi", lone_name(row[2:])} & {name_of(row[2])}) if is_complement else names
 
 
 class Cursor(ABC):

@@ -9,7 +9,16 @@ from .atoms import Atom, Row, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
 from .functions import RANDOM, raised
-from .names import bare_names, has_power, indices, is_differential, lone_name, name_of, stem
+from .names import (
+    INDEX_LETTERS,
+    bare_names,
+    has_power,
+    indices,
+    is_differential,
+    lone_name,
+    name_of,
+    stem,
+)
 from .symbols import ACCENTS, BLACKBOARD, TEXT, usual, why_not
 from .terms import Level, Term, call, joined, negated, variable
 from .tokens import ambiguous
@@ -73,7 +82,7 @@ class Reader(Cursor):
             term = negated(self.factor()) if sign and self.take("-") else self.factor()
             self.require_outside(total, term, start)
             if sign is None:
-                _require_factor(before, start, total, term)
+                _require_factor(before, start, total, term, self.pending[:-3:-1])
             elif is_quotient and self.factor_follows:
                 other = self.factor()
                 first = f"({joined(total, '/', term)})*{other.at(Level.POWER)}"
@@ -141,11 +150,11 @@ class Reader(Cursor):
         after = "" if self.next is None or self.next.kind == "word" else name_of(self.next)
         if name == "Delta" and after and name not in notation.variables | notation.defined:
             raise ambiguous(atom.token, f"an increment of {after}", f"the product Delta*{after}")
-        if name == "pi" and (survey.has_variable_pi or name in notation.renamed):
+        if name == "pi" and name in survey.varied:
             raise ambiguous(atom.token, "the constant pi", "a probability of that name")
         if name == "e" and "e" not in notation.defined:
             is_exponential = bool(bare_names(atom.sup or ()))
-            if "e" in notation.variables or ("e" in notation.renamed and not is_exponential):
+            if "e" in notation.variables or ("e" in survey.varied and not is_exponential):
                 raise ambiguous(atom.token, "Euler's number", "the variable e")
             return call("exp", Term("1") if atom.sup is None else self.read(atom.sup, atom))
         if (
@@ -153,6 +162,8 @@ class Reader(Cursor):
             and name_of(replace(atom, primes=0)) in notation.defined | notation.functions
         ):
             raise ambiguous(atom.token, f"a new name {name}", "a derivative")
+        if texts(atom.sup) == ["0"]:
+            raise ambiguous(atom.token, "the power 0", "a label")
         free = {name} - {"pi"} | (set() if name in notation.defined else indices(atom))
         term = Term(name, free=frozenset(free))
         return raised(self, term, atom) if has_power(atom) else term
@@ -164,12 +175,12 @@ class Reader(Cursor):
         if atom.text == "||":
             self.require_one_pairing(atom)
         term = self.read(inside, atom)
-        if atom.text == "[]" and not (atom.sub and atom.sup):
-            prose = self.survey.notation.prose or ""
-            if (lone_name(inside) and not atom.has_scripts) or _INTEGER_PART.search(prose):
-                raise ambiguous(atom.token, f"({term})", f"floor({term})")
+        if atom.text == "[]" and self.may_be_integer_part(atom, term):
+            raise ambiguous(atom.token, f"({term})", f"floor({term})")
         term = call(_FENCES[atom.text], term) if atom.text in _FENCES else term
         if atom.is_bracket and atom.primes and atom.sub is None and atom.sup is None:
+            if self.next and self.next.is_bracket and texts(self.next.parts[0]) == texts(inside):
+                raise ambiguous(atom.token, "a transpose", "a derivative")
             x = calculus.variable_of(self, term, atom, "a derivative in")
             return call("diff", term, variable(x), *[Term(str(atom.primes))] * (atom.primes > 1))
         if atom.is_bracket and not atom.primes:
@@ -181,6 +192,19 @@ class Reader(Cursor):
             if atom.sub and atom.text == "()":
                 return functions.rising_factorial(self, term, atom)
         return self.scripted(term, atom)
+
+    def may_be_integer_part(self, brackets: Atom, term: Term) -> bool:
+        """If the paper speaks of one; or they group nothing, as in [x], [n/2] or [sqrt n]^2."""
+        if brackets.sub and brackets.sup:
+            return False
+        inside = brackets.parts[0]
+        is_idle = texts(inside) == [r"\sqrt"] or not (
+            brackets.has_scripts or term.level == Level.SUM
+        )
+        is_usual = lone_name(inside) or term.free & {*INDEX_LETTERS}
+        return bool(
+            (is_idle and is_usual) or _INTEGER_PART.search(self.survey.notation.prose or "")
+        )
 
     def require_one_pairing(self, bars: Atom) -> None:
         """Plain bars do not say which way they face, as in |a|b|c|."""
@@ -247,14 +271,14 @@ def _has_plain_bars(atom: Atom) -> bool:
     return atom.text == "||" and usual(atom.token.text) == "|"
 
 
-def _require_factor(before: Atom, atom: Atom, left: Term, right: Term) -> None:
+def _require_factor(before: Atom, atom: Atom, left: Term, right: Term, after: Row) -> None:
     """With no sign before it, a word may be prose; and 1 000, 2 1/2 or 1e-5 may be one number."""
     if atom.token.text in TEXT and right.text == atom.text:
         raise ambiguous(atom.token, f"a factor {right}", "a remark")
     if before.kind != "number" or before.has_scripts:
         return
     is_fraction = atom.text == r"\frac" and all(p.isdigit() for p in right.text.split("/"))
-    is_exponent = atom.kind == "letter" and atom.text in ("e", "E") and not atom.has_scripts
-    is_exponent = is_exponent and before.text == "1"
+    has_digits = len(after) == 2 and after[0].is_("+", "-") and after[1].kind == "number"
+    is_exponent = lone_name([atom]) in ("e", "E") and (has_digits or before.text == "1")
     if atom.kind == "number" or is_fraction or is_exponent:
         raise ambiguous(atom.token, joined(left, "*", right).text, "one number")

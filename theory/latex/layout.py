@@ -172,6 +172,8 @@ class _Layout:
         atoms = self.inner(tokens)
         if self.atoms and f"\\{self.atoms[-1].text}" in symbols.OPERATORS:
             _require_no_sum(token, atoms)
+            if texts(atoms[:1]) == ["-"]:
+                atoms = [Atom("fence", "()", token, (paired(atoms),))]
         if self.stream.peek() not in ("^", "_"):
             self.add(*atoms)
         elif not atoms:

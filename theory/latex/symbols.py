@@ -28,7 +28,7 @@ IGNORED = _commands(
     "qedhere relax protect mathstrut strut small footnotesize normalsize it "
     "negthinspace hfill therefore"
 )
-IGNORED_WITH_ARGUMENT = _commands("label tag vspace phantom vphantom hphantom color")
+IGNORED_WITH_ARGUMENT = _commands("label tag vspace phantom vphantom hphantom color textcolor")
 SIZES = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr "
     "bigm Bigm biggm Biggm mleft mright"
@@ -40,6 +40,7 @@ _SPELLINGS = {
     "<": r"\lt",
     ">": r"\gt",
     "-": "\N{MINUS SIGN}",
+    "/": r"\div",
     ":=": r"\coloneqq \triangleq \coloneq",
     "=:": r"\eqqcolon",
     ":": r"\colon",
