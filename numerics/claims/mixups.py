@@ -19,6 +19,9 @@ def likely_mixups(claim: Claim, point: Mapping[str, object]) -> Iterator[str]:
     is_free = "gamma" in point and not any("gamma" in text for text in claim.given)
     if (claim.readings or claim.latex) and is_free and any(form in claim.text for form in _FORMS):
         yield "gamma is a variable here; Euler's constant is -digamma(1)"
+    for name, value in point.items() if "sum(" in claim.text else ():
+        if f", {name})" in claim.text and str(value).startswith("-"):
+            yield f"no hypothesis keeps {name} from being negative, where a sum up to it is empty"
     if not claim.priors:
         return
     own = {head.partition("(")[0].strip() for head in (*dict(claim.let), *claim.functions)}

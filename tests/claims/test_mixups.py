@@ -1,4 +1,4 @@
-"""A refutation says where one of a prior's words may have been meant otherwise."""
+"""A refutation says where a name may have been meant otherwise."""
 
 import pytest
 
@@ -21,3 +21,7 @@ def test_no_hint_about_the_users_own_function():
     found = sp.check("phi(x) > x", let={"phi(t)": "t"}, prior="lasso")
     assert found.verdict == "refuted"
     assert "hint" not in str(found)
+
+
+def test_a_sum_up_to_a_negative_end():
+    assert "no hypothesis keeps n" in str(sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$"))
