@@ -20,7 +20,7 @@ def likely_mixups(claim: Claim, point: Mapping[str, object]) -> Iterator[str]:
     if (claim.readings or claim.latex) and is_free and any(form in claim.text for form in _FORMS):
         yield "gamma is a variable here; Euler's constant is -digamma(1)"
     for name, value in point.items() if "sum(" in claim.text else ():
-        if f", {name})" in claim.text and str(value).startswith("-"):
+        if re.search(rf",\s*{name}\s*\)", claim.text) and str(value).startswith("-"):
             yield f"no hypothesis keeps {name} from being negative, where a sum up to it is empty"
     if not claim.priors:
         return

@@ -24,4 +24,4 @@ def test_no_hint_about_the_users_own_function():
 
 
 def test_a_sum_up_to_a_negative_end():
-    assert "no hypothesis keeps n" in str(sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$"))
+    assert "no hypothesis keeps n" in str(sp.check("sum(k,k,1,n) == n*(n+1)/2"))
