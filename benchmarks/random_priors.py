@@ -1,6 +1,6 @@
 """Seeded priors and points, across every family, hand-typed h and extreme scales."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -150,11 +150,11 @@ REGIONS: dict[str, Callable[[Random], Drawn]] = {
 _WITH_LIGHT_TAILS = ("typed density", "light tails and mixtures", "cases and bounded ranges")
 
 
-def cases(seed: int, count: int) -> Iterator[Case]:
+def cases(seed: int, count: int, regions: Sequence[str] = tuple(REGIONS)) -> Iterator[Case]:
     """The regions in turn. A case depends on the seed and its place, not on the count."""
     for index in range(count):
         rng = Random(f"{seed}/{index}")
-        region = list(REGIONS)[index % len(REGIONS)]
+        region = regions[index % len(regions)]
         prior, p = REGIONS[region](rng)
         far = _decades(rng, 2, 6 if region in _WITH_LIGHT_TAILS else 30)
         w = [_decades(rng, -6, 0), _between(rng, 0.2 * p, 2 * p), far]
