@@ -24,10 +24,11 @@ def likely_mixups(claim: Claim, point: Mapping[str, object]) -> Iterator[str]:
             yield f"no hypothesis keeps {name} from being negative, where a sum up to it is empty"
     if not claim.priors:
         return
-    own = {head.partition("(")[0].strip() for head in (*dict(claim.let), *claim.functions)}
 
     def calls(word: str, start: str = "") -> bool:
-        return word not in own and re.search(rf"\b{word}\({start}", claim.text) is not None
+        return (
+            word not in claim.own_names and re.search(rf"\b{word}\({start}", claim.text) is not None
+        )
 
     for word, (letters, meaning) in _ARGUMENTS.items():
         if calls(word, rf"({letters})\)"):

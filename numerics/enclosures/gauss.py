@@ -1,21 +1,15 @@
 """Gauss-Legendre rules, and the bound on their error."""
 
 import math
-from functools import lru_cache
 
 from flint import arb, ctx
+
+from ...theory.formulas.legendre import legendre_rule
 
 
 def nodes(degree: int) -> list[tuple[arb, arb]]:
     """The points and weights on (-1, 1), at the working precision or a little more."""
-    return _nodes(degree, -(-ctx.prec // 64) * 64)
-
-
-@lru_cache(maxsize=128)
-def _nodes(degree: int, bits: int) -> list[tuple[arb, arb]]:
-    with ctx.workprec(bits):
-        half = [arb.legendre_p_root(degree, k, weight=True) for k in range((degree + 1) // 2)]
-        return half + [(-x, weight) for x, weight in half[: degree // 2]]
+    return legendre_rule(degree, -(-ctx.prec // 64) * 64)
 
 
 def semi_axes(rho: int) -> tuple[arb, arb]:

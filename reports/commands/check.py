@@ -85,7 +85,7 @@ def command(
         words += ["--proved"] if proved else []
         source = claims[0].source
         rerun = {f.id: shlex.join([*words, "--only", f.id] if source else words) for f in findings}
-        written = write_report(findings, out, "check", "", lambda finding: rerun[finding.id])
+        written = write_report(findings, out, "check", lambda finding: rerun[finding.id])
         say(f"wrote {', '.join(map(str, written))}")
     if any(finding.verdict == "refuted" for finding in findings):
         raise typer.Exit(Status.REFUTED)

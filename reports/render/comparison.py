@@ -46,17 +46,13 @@ def formula(text: str, own: Iterable[str] = (), lead: str = "") -> Line:
         return Line(text, lead=lead)
 
 
-def own_names(claim: Claim) -> set[str]:
-    return {*claim.function_names, *(head.partition("(")[0].strip() for head, _ in claim.let)}
-
-
 def where(claim: Claim) -> list[Line]:
     """The `let` names that a reader of the claim, and of its correction, needs."""
     both = filter(None, (claim, claim.correction))
     texts = [written(tree) for own in both for part in _parts(own) for tree in part.trees]
     lets = dict(claim.correction.let if claim.correction else ()) | dict(claim.let)
     pairs = definitions(lets.items(), texts)
-    return [formula(_definition(*pair), own_names(claim)) for pair in pairs]
+    return [formula(_definition(*pair), claim.own_names) for pair in pairs]
 
 
 def stated(claim: Claim) -> list[Line]:
@@ -65,7 +61,7 @@ def stated(claim: Claim) -> list[Line]:
 
 
 def compared(old: Claim, new: Claim) -> Comparison:
-    changes, own = Changes(), own_names(old) | own_names(new)
+    changes, own = Changes(), old.own_names | new.own_names
     before, after = _parts(old, new), _parts(new, old)
     for one, other in zip(before, after, strict=True):
         changes.compare_lists(one.trees, other.trees)

@@ -23,16 +23,16 @@ def latex_note(reviews: Sequence[Review]) -> str:
     return fill("note.tex", reviews)
 
 
-def claims_note(findings: Sequence[Finding], title: str = "") -> str:
+def claims_note(findings: Sequence[Finding]) -> str:
     """The note on a user's claims."""
-    return latex_note([Review.of_claims(findings, title)])
+    return latex_note([Review.of_claims(findings)])
 
 
 def write_report(
-    findings: Sequence[Finding], folder: Path, name: str, title: str, command: Command
+    findings: Sequence[Finding], folder: Path, name: str, command: Command
 ) -> list[Path]:
     """The report on a user's claims."""
-    review = Review.of_claims(findings, title)
+    review = Review.of_claims(findings)
     return write_reviews([review], folder, name, review.title, command)
 
 

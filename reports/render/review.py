@@ -104,10 +104,10 @@ class Review:
         return cls(paper.title, own, paper.name, paper.notice, paper.outline)
 
     @classmethod
-    def of_claims(cls, findings: Sequence[Finding], title: str = "") -> "Review":
+    def of_claims(cls, findings: Sequence[Finding]) -> "Review":
         claim = findings[0].claim
         usual = f"Claims in {Path(claim.source).name}" if claim.source else "A checked statement"
-        return cls(title or claim.source_title or usual, findings)
+        return cls(claim.source_title or usual, findings)
 
     def id(self, finding: Finding) -> str:
         return finding.id.removeprefix(f"{self.name}/") if self.name else finding.id

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...numerics.claims.finding import Finding
-from .comparison import Comparison, Line, compared, formula, own_names, stated
+from .comparison import Comparison, Line, compared, formula, stated
 from .errata import errata
 from .review import CORRECTION, Review, holding_form, standing
 from .wording import MEANINGS, as_sentence, counts, headline, standings_in_words, witness_in_words
@@ -190,4 +190,4 @@ def failing_part(finding: Finding) -> Sequence[Line]:
     step = finding.steps[finding.step - 1].claim.text if finding.step else ""
     text = (finding.witness and finding.witness.relation) or step
     is_part = text and (text != finding.claim.text or finding.claim.steps[1:])
-    return [formula(text, own_names(finding.claim))] if is_part else []
+    return [formula(text, finding.claim.own_names)] if is_part else []

@@ -90,6 +90,11 @@ class Claim:
         return [head.partition("(")[0].strip() for head in self.functions]
 
     @property
+    def own_names(self) -> set[str]:
+        """Of its unknown functions and its definitions."""
+        return {*self.function_names, *(head.partition("(")[0].strip() for head, _ in self.let)}
+
+    @property
     def whole_statement(self) -> str:
         """Empty if there is none, or if it only continues the steps."""
         return "" if CONTINUES.match(self.states) else self.states

@@ -18,21 +18,26 @@ def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, 
     """As in "for 0 < pi < 1", "let e = y - x" or "let Phi be any function"."""
     sides, signs = sides_of(row)
     subject = sides[len(signs) > 1 and is_bound(row)]
-    names = {head_of(item).partition("(")[0] for item in items(subject)}
+    names = {head_of(item).partition("(")[0] for item in items(subject)} - {""}
+    constants = names & {*CONSTANTS}
+    if not names:
+        return
+    if signs:
+        if len(signs) == 1 and lone_name(sides[0]) in applied_names(sides[1]):
+            glossary.dependent |= names
+        is_arbitrary, is_own = False, signs[0].is_(r"\in", r"\sim")
+        is_own = bool(constants) and (is_own or context.is_introduced(paper, index))
+    else:
+        called = context.description(paper, index)
+        if called.is_dependent:
+            glossary.dependent |= names
+        if called.is_function:
+            glossary.unknown |= names - {*CONSTANTS, *RANDOM}
+        is_arbitrary, is_own = called.is_arbitrary, called.is_given or lone_name(row) == "pi"
     if paper[index].kind == "display":
         is_own = context.is_announced_as_definition(paper, index)
-    elif signs:
-        is_own = context.is_introduced(paper, index) or signs[0].is_(r"\in", r"\sim")
-    else:
-        is_own = context.is_described(paper, index) or lone_name(row) == "pi"
-    is_its_own_value = len(signs) == 1 and lone_name(sides[0]) in applied_names(sides[1])
-    if is_its_own_value or (not signs and context.is_called_dependent(paper, index)):
-        glossary.dependent |= names
-    if not signs and context.is_called_function(paper, index):
-        glossary.unknown |= names - {"", *CONSTANTS, *RANDOM}
-    is_arbitrary = not signs and context.is_called_arbitrary(paper, index)
     for name in names:
-        if is_arbitrary or (is_own and name in CONSTANTS):
+        if is_arbitrary or (is_own and name in constants):
             glossary.rename(name)
 
 

@@ -8,11 +8,12 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 
 from flint import arb, ctx
 
+from .legendre import legendre_rule
 from .reals import NAN
 
 _GUARD_BITS, _MOST_BITS = 24, 1 << 14
@@ -135,14 +136,7 @@ def _sum(line: _Line, cuts: list[arb], bits: int) -> arb:
 
 
 def _gauss(line: _Line, centre: arb, radius: arb, degree: int, bits: int) -> arb:
-    nodes = _nodes(degree, bits + _GUARD_BITS)
+    nodes = legendre_rule(degree, bits + _GUARD_BITS)
     with ctx.workprec(_MOST_BITS):
-        places = [centre + radius * x for x, _ in nodes]
+        places = [centre + radius * x.mid() for x, _ in nodes]
     return radius * sum((w * line(v) for v, (_, w) in zip(places, nodes, strict=True)), arb(0))
-
-
-@lru_cache(maxsize=64)
-def _nodes(degree: int, bits: int) -> list[tuple[arb, arb]]:
-    with ctx.workprec(bits):
-        roots = (arb.legendre_p_root(degree, k, weight=True) for k in range(degree))
-        return [(x.mid(), weight) for x, weight in roots]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from .document import Passage
 from .tokens import source_of
@@ -53,6 +54,7 @@ _DESCRIBING = re.compile(
 _FUNCTION = re.compile(
     r" (be|is|denotes?) (an?|the|any)( [\w-]+){0,3} (function|density|kernel|cdf)\b"
 )
+_DEPENDENT = re.compile(r" ((be|is) an?( \w+)? function of|depends? on) ")
 _USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 
@@ -122,25 +124,21 @@ def is_introduced(paper: Sequence[Passage], index: int) -> bool:
     return bool(_INTRODUCING.search(before) or _DESCRIBING.match(after))
 
 
-def is_described(paper: Sequence[Passage], index: int) -> bool:
-    return _DESCRIBING.match(_after(paper, index)) is not None
+class Description(NamedTuple):
+    """What the words after a name call it. An arbitrary one is no usual function."""
+
+    is_given: bool
+    is_arbitrary: bool
+    is_function: bool
+    is_dependent: bool
 
 
-def is_called_arbitrary(paper: Sequence[Passage], index: int) -> bool:
-    """Whether it is described in words that name no usual function."""
-    return is_described(paper, index) and not _USUAL.search(_after(paper, index))
-
-
-def is_called_function(paper: Sequence[Passage], index: int) -> bool:
-    is_named = _FUNCTION.match(_after(paper, index))
-    return bool(is_named) and is_called_arbitrary(paper, index)
-
-
-def is_called_dependent(paper: Sequence[Passage], index: int) -> bool:
-    return (
-        re.match(r" ((be|is) an?( \w+)? function of|depends? on) ", _after(paper, index))
-        is not None
-    )
+def description(paper: Sequence[Passage], index: int) -> Description:
+    after = _after(paper, index)
+    is_given = bool(_DESCRIBING.match(after))
+    is_arbitrary = is_given and not _USUAL.search(after)
+    is_function = is_arbitrary and bool(_FUNCTION.match(after))
+    return Description(is_given, is_arbitrary, is_function, bool(_DEPENDENT.match(after)))
 
 
 def described_after(paper: Sequence[Passage], index: int) -> int | None:
