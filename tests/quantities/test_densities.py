@@ -124,3 +124,11 @@ def test_a_density_of_exactly_one_has_the_logarithm_zero():
 def test_a_double_holds_every_hard_point():
     records = sp.reference_values("log_density", "lasso", hard=True, digits=5)
     assert min(float(record["theta"]) for record in records) > 0
+
+
+def test_a_mixing_integrand_that_is_negligible_long_before_its_end():
+    prior = "density(integral(exp(-t*u - u^3), u, 0, oo))"
+    (record,) = sp.reference_values("density", prior, at={"lambda": 1}, digits=12)
+    expected = 2 * mp.quad(lambda u: mp.exp(-u - u**3), [0, 1, 2, 6])  # dt = 2 lambda dlambda
+    assert not record["proven"]
+    assert float(record["value"]) == pytest.approx(float(expected), rel=1e-11)

@@ -47,20 +47,29 @@ class _Line:
             return float(((x - lo) / (hi - x) if hi.is_finite() else x - lo).log())
         return float((hi - x).log()) if hi.is_finite() else x
 
-    def __call__(self, v: arb) -> arb:
+    def __call__(self, v: arb, may_be_rough: bool = True) -> arb:
         """With the precision that it takes, unless it is nothing beside the highest so far."""
         precision = self._bits + _GUARD_BITS
         while True:
             with ctx.workprec(precision):
                 value = self._at(v)
             is_sharp = value.rel_accuracy_bits() >= self._bits
-            if is_sharp or value.rad() < self.negligible or precision > _MOST_BITS:
+            if (
+                is_sharp
+                or (may_be_rough and value.rad() < self.negligible)
+                or precision > _MOST_BITS
+            ):
                 return value
             precision *= 2
 
     @property
     def negligible(self) -> arb:
         return self.top / arb(4) ** self._bits
+
+    def falls(self, inner: arb, outer: arb) -> bool:
+        """A negligible height is only a rough bound, which may rise where the integrand falls."""
+        is_lower = self.height(outer) < self.height(inner)
+        return is_lower or self(outer, may_be_rough=False) < self(inner, may_be_rough=False)
 
     def _height(self, v: arb) -> arb:
         value = self(v)
@@ -86,7 +95,7 @@ def _grid(line: _Line, marks: list[float]) -> list[arb]:
             heights = [line.height(grid[index]) for index in (inner, end)]
             if not (all(h.is_finite() for h in heights) and abs(grid[end]) < _FARTHEST):
                 return []
-            if heights[1] < heights[0] and heights[1] * abs(grid[end]) < line.negligible:
+            if heights[1] * abs(grid[end]) < line.negligible and line.falls(grid[inner], grid[end]):
                 break
             grid.insert(len(grid) if end else 0, (2 * grid[end]).mid())
     return grid
