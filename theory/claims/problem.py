@@ -10,8 +10,8 @@ import sympy as sy
 from ..errors import InputError
 from ..formulas.branches import floor
 from ..formulas.conditions import AllOf, Condition, Dominated, Relation, condition_of, conjuncts
-from ..formulas.functions import substitute
 from ..formulas.guard import refusing_failures
+from ..formulas.integers import is_whole_valued
 from ..formulas.lists import parse_list
 from ..formulas.syntax import Node, parse
 from ..formulas.terms import Limit, Term, Vocabulary
@@ -121,9 +121,9 @@ def _hypotheses(claim: Claim, scope: Scope) -> list[Hypothesis]:
 
 def _whole_lets(scope: Scope) -> Iterator[Condition]:
     """An integer that `let` defines is written out, so its formula must be whole."""
-    twins = {symbol(name): sy.Dummy(integer=True) for name in scope.integers}
+    integers = [*map(symbol, scope.integers)]
     for name in sorted(scope.integers & scope.lets.definitions.keys()):
-        if not substitute(value := scope.lookup(name), twins).is_integer:
+        if not is_whole_valued(value := scope.lookup(name), integers):
             yield Relation("==", floor(value), value)
 
 

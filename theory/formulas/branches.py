@@ -13,6 +13,7 @@ from sympy.core.cache import cacheit
 from ..precision import working_precision
 from . import reals
 from .constants import Enclosed, ball_of, strict_sign
+from .integers import whole_part
 
 PLAIN_FACTORIAL = 1000
 _FLOOR_BITS = (128, 4096)
@@ -34,7 +35,14 @@ class Abs(Enclosed, sy.Abs):  # type: ignore[misc]
         return sign(self.args[0]) * self.args[0].diff(x)
 
 
-class sign(Enclosed, sy.sign):  # type: ignore[misc]
+class _Whole:
+    """Its values are integers, which only `integers` may know."""
+
+    def _eval_is_integer(self) -> None:
+        return None
+
+
+class sign(Enclosed, _Whole, sy.sign):  # type: ignore[misc]
     @classmethod
     def eval(cls, z: sy.Expr) -> sy.Expr | None:
         way = strict_sign(z)
@@ -44,13 +52,13 @@ class sign(Enclosed, sy.sign):  # type: ignore[misc]
         return 2 * self.args[0].diff(x) * sy.DiracDelta(self.args[0])
 
 
-class floor(Enclosed, sy.floor):  # type: ignore[misc]
+class floor(Enclosed, _Whole, sy.floor):  # type: ignore[misc]
     @classmethod
     def eval(cls, z: sy.Expr) -> sy.Expr | None:
         if z.is_Rational or z in (sy.oo, -sy.oo):
             return sy.floor(z)
         if z.free_symbols:
-            whole = sy.Add(*(term for term in sy.Add.make_args(z) if term.is_integer))
+            whole = whole_part(z)
             return None if whole == 0 else whole + cls(z - whole)
         for bits in _FLOOR_BITS:
             with working_precision(bits):

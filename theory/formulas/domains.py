@@ -1,6 +1,7 @@
 """Where an operation is defined. SymPy forgets: it turns x/x into 1 and sqrt(x)^2 into x."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -8,7 +9,8 @@ import sympy as sy
 
 from .branches import Max, Min, floor, sign
 from .conditions import AllOf, AnyOf, Cases, Condition, Relation
-from .functions import record_of, record_tree, stated, substitute, term_of
+from .functions import has_high_power, power, rebuild, record_of, record_tree, stated, term_of
+from .integers import is_whole_valued, whole_part
 from .symbols import Term
 from .syntax import Node
 
@@ -20,9 +22,47 @@ def is_whole(z: sy.Expr) -> Relation:
 
 
 def at_integers(expr: Any, names: Iterable[sy.Symbol]) -> Any:
-    """Let SymPy use what holds at the integers, as in floor(n) = n and cos(pi n) = (-1)^n."""
-    twins = {n: sy.Dummy(integer=True) for n in names}
-    return substitute(substitute(expr, twins), {twin: n for n, twin in twins.items()})
+    """Use what holds where these names are integers.
+
+    >>> n = sy.Symbol("n", real=True)
+    >>> at_integers(floor(n * (n + 1) / 2) + sy.cos(3 * sy.pi * n), [n])
+    (-1)**n + n*(n + 1)/2
+    """
+    return _at_integers(expr, frozenset(names))
+
+
+@lru_cache(maxsize=8192)
+def _at_integers(expr: Any, names: frozenset[sy.Symbol]) -> Any:
+    if not expr.has(*names, sy.floor, sy.sign):
+        return expr
+    parts = [_at_integers(part, names) for part in expr.args]
+    expr = expr if parts == [*expr.args] else rebuild(expr, parts)
+    match expr:
+        case sy.floor(args=(z,)) if (whole := whole_part(z, names)) != 0:
+            return whole + floor(z - whole)
+        case sy.sin() | sy.cos() | sy.tan():
+            terms = sy.Add.make_args(sy.expand_mul(expr.args[0] / sy.pi))
+            if (turns := whole_part(sy.Add(*terms), names)).free_symbols:
+                rest = rebuild(expr, [sy.expand_mul(sy.pi * (sy.Add(*terms) - turns))])
+                return rest if isinstance(expr, sy.tan) else _alternating(turns, names) * rest
+        case sy.Pow(base=base, exp=n) if base == -1:
+            return _alternating(n, names)
+        case sy.Pow(base=base, exp=n) if n.free_symbols and is_whole_valued(n, names):
+            if base.is_Pow:
+                return _at_integers(power(base.base, base.exp * n), names)
+            if base.could_extract_minus_sign() and (way := _alternating(n, names)).is_Integer:
+                return way * power(-base, n)
+    return expr
+
+
+def _alternating(n: sy.Expr, names: frozenset[sy.Symbol]) -> sy.Expr:
+    """(-1)^n, with the even part of n left out."""
+    spread = n if has_high_power(n) else sy.expand(n)
+    if not is_whole_valued(spread, names):
+        return power(sy.S.NegativeOne, n)
+    terms = [term.as_coeff_Mul() for term in sy.Add.make_args(spread)]
+    rest = sy.Add(*((c % 2 if is_whole_valued(g, names) else c) * g for c, g in terms))
+    return power(sy.S.NegativeOne, rest - 2 * whole_part(rest / 2, names))
 
 
 def stated_condition(tree: Node, names: Mapping[str, sy.Expr]) -> Condition:
@@ -142,6 +182,7 @@ def kinks(expr: sy.Expr, x: sy.Symbol) -> list[sy.Expr]:
     return [kink for kink in dict.fromkeys(found) if kink.has(x)]
 
 
+@lru_cache(maxsize=8192)
 def derivative(expr: sy.Expr, x: sy.Symbol) -> sy.Expr:
     """The derivative off the kinks, for real values. SymPy's own allows for complex ones."""
     if not expr.has(x) or isinstance(expr, sy.floor | sy.sign | sy.Heaviside):

@@ -58,9 +58,7 @@ def is_thin(divisor: sy.Expr) -> bool:
     """Whether its zeros hold no open set: it is a varying rational function, or a sine of one."""
     inner = sy.cancel(divisor.args[0] / sy.pi if isinstance(divisor, sy.sin) else divisor)
     is_rational = all(power.exp.is_Integer for power in inner.atoms(sy.Pow))
-    names = inner.free_symbols
-    is_free = bool(names) and not any(name.is_integer for name in names)
-    return is_free and is_rational and not inner.atoms(sy.Function)
+    return bool(inner.free_symbols) and is_rational and not inner.atoms(sy.Function)
 
 
 class _Families:

@@ -41,7 +41,7 @@ def sum_value(term: Sum, bits: int, evaluate: Evaluate) -> Number:
     if hi < lo:
         return Number(sy.S.Zero, Evidence.EXACT)
     _require_defined(term)
-    f = _on_integers(typed, x)
+    f = at_integers(typed, [x])
     if hi - lo < _MOST_EXACT or (f.has(Term) and hi - lo <= MOST_TERMS):
         parts = [evaluate(_at(f, x, j), bits) for j in range(lo, hi + 1)]
         return _added(parts, exactly=hi - lo < _MOST_EXACT)
@@ -84,11 +84,6 @@ def _accelerated(f: sy.Expr, x: sy.Symbol, first: int) -> Number:
         return Number.near(fine, 100 * abs(fine - rough) + abs(fine) * 1e-30)
 
 
-@lru_cache(maxsize=256)
-def _on_integers(expr: sy.Basic, x: sy.Symbol) -> sy.Basic:
-    return at_integers(expr, [x])
-
-
 @lru_cache(maxsize=4096)
 def _at(f: sy.Expr, x: sy.Symbol, j: int) -> sy.Expr:
     return substitute(f, {x: sy.Integer(j)})
@@ -107,7 +102,7 @@ def _added(parts: list[Number], exactly: bool) -> Number:
 def _require_defined(term: Sum) -> None:
     """At every index, by bisection. Needs that hold terms are tested in values.py."""
     _, x, inside, lo, hi = term.args
-    needs: Condition = AllOf(*(n for n in conjuncts(_on_integers(inside, x)) if not n.has(Term)))
+    needs: Condition = AllOf(*(n for n in conjuncts(at_integers(inside, [x])) if not n.has(Term)))
     last = hi if hi != sy.oo else next((s for s in STOPS if holds_beyond(needs, x, s)), None)
     whole = int(lo), max(int(lo), int(STOPS[-1] if last is None else last))
     spans = Bisection([whole], 2 * MOST_TERMS + 2 if hi - lo <= MOST_TERMS else _MOST_BISECTIONS)
@@ -131,8 +126,7 @@ def _by_sign(f: sy.Expr, x: sy.Symbol) -> tuple[sy.Expr, sy.Expr]:
     even, odd = {}, {}
     for part in f.atoms(sy.Pow):
         if part.exp.has(x) and not part.base.has(x) and constant_sign(part.base) == -1:
-            k = sy.Dummy(integer=True)
-            signs = [(-1) ** sy.expand(substitute(part.exp, {x: 2 * k + r})) for r in (0, 1)]
+            signs = [at_integers((-1) ** substitute(part.exp, {x: 2 * x + r}), [x]) for r in (0, 1)]
             if all(sign.is_Integer for sign in signs):
                 even[part], odd[part] = (sign * (-part.base) ** part.exp for sign in signs)
     if not even:

@@ -9,6 +9,7 @@ from ....theory.asymptotics.germs import NoGermError
 from ....theory.errors import UndefinedError
 from ....theory.formulas.conditions import AllOf, AnyOf, Condition, Relation, conjuncts
 from ....theory.formulas.domains import at_integers, derivative, domain
+from ....theory.formulas.integers import is_whole_valued
 from ....theory.formulas.terms import Term, terms_in
 from ...enclosures.region import Region
 from .analysis import closed_forms, comparison, linearity, resolution
@@ -208,12 +209,9 @@ def _eliminated(goal: Condition, region: Region) -> tuple[Condition, Region]:
                 others = (other for other in region.conditions if other != relation)
                 return _eliminated(goal, region.keeping([*others, Relation("==", factors[0][0])]))
     for relation, x, c, rest in region.linear():
-        if relation.op == "==" and (x not in region.integers or _is_whole(rest / c, region)):
+        is_free = x not in region.integers or is_whole_valued(rest / c, region.integers)
+        if relation.op == "==" and is_free:
             value = {x: -rest / c}
             others = (other for other in region.conditions if other != relation)
             return _eliminated(goal.at(value), region.keeping(others).at(value))
     return goal, region
-
-
-def _is_whole(f: sy.Expr, region: Region) -> bool:
-    return bool(f.xreplace({n: sy.Dummy(integer=True) for n in region.integers}).is_integer)

@@ -153,8 +153,9 @@ def _by_parity(f: sy.Basic, n: sy.Symbol, path: Path) -> list[sy.Basic]:
     alternates = f.has(sy.sin, sy.cos, sy.floor) or any(p.base.is_negative for p in f.atoms(sy.Pow))
     if not (path.is_whole and alternates):
         return [f]
-    k = sy.Dummy(integer=True)
-    return [substitute(substitute(f, {n: 2 * k + odd}), {k: (n - odd) / 2}) for odd in (0, 1)]
+    k = sy.Dummy(real=True)
+    halves = (at_integers(substitute(f, {n: 2 * k + odd}), [k]) for odd in (0, 1))
+    return [substitute(half, {k: (n - odd) / 2}) for odd, half in enumerate(halves)]
 
 
 def paths_of(term: Term, at: Premises) -> list[Path]:

@@ -10,6 +10,7 @@ from .....theory.asymptotics.germs import NoGermError
 from .....theory.formulas.conditions import AllOf, Relation
 from .....theory.formulas.domains import STEPS, domain
 from .....theory.formulas.functions import substitute
+from .....theory.formulas.integers import is_whole_valued
 from .....theory.formulas.terms import Sum, Term
 from .....theory.work import MILLION, at_most
 from ....enclosures.region import Edge
@@ -128,8 +129,6 @@ def _require_smooth(f: sy.Expr, x: sy.Symbol, at: Premises) -> None:
 
 
 def _spans(x: sy.Symbol, at: Premises) -> list[Span]:
-    if x.is_integer:  # SymPy would go on taking it to be one.
-        return []
     lows, highs = (
         [_tightened(edge, side, x, at) for edge in dict.fromkeys(_edges(x, side, at))]
         for side in (1, -1)
@@ -160,10 +159,10 @@ def _edges(x: sy.Symbol, side: int, at: Premises) -> Iterator[Edge]:
 
 def _tightened(edge: Edge, side: int, x: sy.Symbol, at: Premises) -> Edge:
     """The first integer that it allows, for an integer x."""
-    integers = {n: sy.Dummy(integer=True) for n in at.region.integers}
+    integers = at.region.integers
     if x in integers and edge.place.is_Rational and not edge.place.is_Integer:
         return Edge(side * sy.ceiling(side * edge.place), True)
-    if x in integers and not edge.is_closed and substitute(edge.place, integers).is_integer:
+    if x in integers and not edge.is_closed and is_whole_valued(edge.place, integers):
         return Edge(edge.place + side, True)
     return edge
 
