@@ -43,7 +43,7 @@ def _wide_polygamma(n: arb, z: arb) -> arb:
 def _mpmath_polygamma(mp: Any, n: Any, z: Any) -> Any:
     if n < 0 or not mp.isint(n):
         raise ValueError("the order is not a whole number")
-    return mp.psi(int(n), z)
+    return (mp.autoprec(mp.psi) if z < 0 else mp.psi)(int(n), z)  # Below 0, its terms cancel.
 
 
 RECORDS = [

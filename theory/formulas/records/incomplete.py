@@ -126,7 +126,8 @@ def _mpmath_lowergamma(mp: Any, a: Any, z: Any) -> Any:
 def _mpmath_uppergamma(mp: Any, a: Any, z: Any) -> Any:
     if z == 0 and a <= 0:
         raise ValueError("the integral diverges")
-    return mp.gammainc(a, z)
+    # Its sum for a whole a <= 0 cancels unnoticed.
+    return (mp.autoprec(mp.gammainc) if a <= 0 else mp.gammainc)(a, z)
 
 
 def _mpmath_expint(mp: Any, n: Any, z: Any) -> Any:
