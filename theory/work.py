@@ -9,7 +9,7 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from inspect import CO_GENERATOR
@@ -19,6 +19,10 @@ from typing import Any
 MILLION = 10**6
 _BATCH = 256  # Of traced calls, between reports.
 _STEPS_BETWEEN_LOOKS = 4_000
+# These functions of SymPy's can fill the memory without making a call.
+_WITHOUT_CALLS = frozenset({"_eval_power", "multinomial_coefficients"})
+
+Tracer = Callable[[FrameType, str, Any], Any]
 
 
 @dataclass(eq=False)
@@ -37,23 +41,29 @@ class _UsedUp(BaseException):
 class _Meter(threading.local):
     def __init__(self) -> None:
         self.allowances: list[Allowance] = []
-        self.spent = self.next_look = self.calls = 0
-
-
-_meter = _Meter()
+        self.spent = self.next_look = 0
+        self.count_call = _call_counter()
 
 
 def spend(steps: int) -> None:
     """Report work. If an allowance is used up, this leaves its block."""
+    if allowance := _used_up(steps):
+        raise _UsedUp(allowance)
+
+
+def _used_up(steps: int) -> Allowance | None:
+    """The outermost, after these steps."""
     meter = _meter
     if not meter.allowances:
-        return
+        return None
     meter.spent += steps
     if meter.spent >= meter.next_look:
-        meter.next_look, now = meter.spent + _STEPS_BETWEEN_LOOKS, time.thread_time()
+        meter.next_look, now = meter.spent, time.thread_time()
         for allowance in meter.allowances:
             if meter.spent > allowance.last_step or now > allowance.last_second:
-                raise _UsedUp(allowance)
+                return allowance
+        meter.next_look += _STEPS_BETWEEN_LOOKS
+    return None
 
 
 def at_most(steps: float = math.inf, *, traced: bool = True) -> AbstractContextManager[Allowance]:
@@ -71,7 +81,7 @@ def at_most(steps: float = math.inf, *, traced: bool = True) -> AbstractContextM
 def backstop(seconds: float) -> AbstractContextManager[Allowance]:
     """Leave the block quietly at the first `spend` after so much processor time."""
     allowance = Allowance(last_second=time.thread_time() + seconds)
-    return _block(allowance, traced=sys.gettrace() is _count_call)
+    return _block(allowance, traced=sys.gettrace() is _meter.count_call)
 
 
 @contextmanager
@@ -79,10 +89,11 @@ def _block(allowance: Allowance, traced: bool) -> Iterator[Allowance]:
     tracer = sys.gettrace()
     _meter.allowances.append(allowance)
     try:
-        if traced != (tracer is _count_call):
-            sys.settrace(_count_call if traced else None)
+        if traced != (tracer is _meter.count_call):
+            sys.settrace(_meter.count_call if traced else None)
         yield allowance
     except _UsedUp as stop:
+        _meter.next_look = _meter.spent + _STEPS_BETWEEN_LOOKS
         if stop.args[0] is not allowance:
             raise
         allowance.ran_out = True
@@ -92,17 +103,25 @@ def _block(allowance: Allowance, traced: bool) -> Iterator[Allowance]:
         _meter.allowances.pop()
 
 
-def _count_call(frame: FrameType, event: str, argument: object) -> Any:
-    meter = _meter
-    meter.calls += 1
-    if meter.calls >= _BATCH and _can_be_left(frame):
-        calls, meter.calls = meter.calls, 0
-        spend(calls)
-    # Two of SymPy's functions can fill the memory without making a call.
-    name = frame.f_code.co_name
-    if name == "_eval_power" and event == "call":
-        spend(_steps_of_power(*frame.f_locals.values()))
-    return _count_call if name == "multinomial_coefficients" else None  # Count its lines.
+def _call_counter() -> Tracer:
+    """It runs at every call, so it does as little as it can until a batch is full."""
+    calls = 0
+
+    def count_call(frame: FrameType, event: str, argument: object) -> Tracer | None:
+        nonlocal calls
+        calls += 1
+        if calls < _BATCH and frame.f_code.co_name not in _WITHOUT_CALLS:
+            return None
+        name, steps, calls = frame.f_code.co_name, calls, 0
+        if name == "_eval_power" and event == "call":
+            steps += _steps_of_power(*frame.f_locals.values())
+        if allowance := _used_up(steps):
+            if _can_be_left(frame):
+                raise _UsedUp(allowance)
+            calls = _BATCH
+        return count_call if name == "multinomial_coefficients" else None  # Count its lines.
+
+    return count_call
 
 
 def _steps_of_power(base: Any = None, exponent: Any = None, *_: object) -> int:
@@ -117,3 +136,6 @@ def _can_be_left(frame: FrameType) -> bool:
     code, module = frame.f_code, frame.f_globals.get("__name__", "")
     is_plain = not code.co_flags & CO_GENERATOR and code.co_name != "__exit__"
     return is_plain and module.startswith("sympy.") and module != "sympy.core.parameters"
+
+
+_meter = _Meter()

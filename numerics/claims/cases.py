@@ -1,6 +1,6 @@
 """A claim, parsed for each of its priors; or once, for all its unknown functions."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ...theory.claims.claim import Claim
@@ -34,11 +34,13 @@ def cases(claim: Claim, members_wanted: int | None = None, like: Claim | None = 
     return [case_for(claim, text, sample, like) for text, sample in texts]
 
 
+@lru_cache(maxsize=512)
 def case_for(claim: Claim, prior: str, sample: bool, like: Claim | None = None) -> Case:
     subject, in_full = _subject(like or claim, prior, sample)
     return Case(read_problem(claim, subject), in_full, sample)
 
 
+@lru_cache(maxsize=512)
 def general_case(claim: Claim) -> General:
     if len(claim.priors) > 1:
         raise InputError(f"{claim.place}a claim with an unknown function may name one prior")

@@ -1,7 +1,7 @@
 """The set of points that a claim's hypotheses allow."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from ..arithmetic.closed_forms import LADDER, Point
 from ..arithmetic.intervals import WHOLE, Interval, interval_of
 
 _ROUNDS = 3
+_printed = lru_cache(maxsize=1024)(str)
 
 
 class Edge(NamedTuple):
@@ -36,7 +37,7 @@ class Region:
         return self.keeping([*self.conditions, *leaves])
 
     def keeping(self, conditions: Iterable[Condition]) -> "Region":
-        return replace(self, conditions=tuple(dict.fromkeys(conditions)))
+        return Region(tuple(dict.fromkeys(conditions)), self.integers)
 
     def at(self, values: Point) -> "Region":
         return self.keeping(condition.at(values) for condition in self.conditions)
@@ -79,7 +80,7 @@ class Region:
     def box(self, symbols: Iterable[sy.Symbol]) -> dict[sy.Symbol, Interval]:
         """Intervals that enclose the region."""
         whole = _box(self)
-        return {x: whole.get(x, WHOLE) for x in sorted(symbols, key=str)}
+        return {x: whole.get(x, WHOLE) for x in sorted(symbols, key=_printed)}
 
 
 @lru_cache(maxsize=4096)

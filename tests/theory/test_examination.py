@@ -21,9 +21,13 @@ OURS = "an error of ours"
 
 @pytest.fixture
 def sabotage(monkeypatch):
-    parse_prior.cache_clear()
+    def forget():
+        for remembering in (parse_prior, functions._built, functions.power):
+            remembering.cache_clear()
+
+    forget()
     yield monkeypatch
-    parse_prior.cache_clear()
+    forget()
 
 
 def forget_last_argument(sabotage):

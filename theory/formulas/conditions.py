@@ -59,7 +59,7 @@ class Relation(Condition):
         kind: type = cls
         return cast("Self", _relation(kind, op if isinstance(op, str) else op.name, *sides))
 
-    @property
+    @cached_property
     def op(self) -> str:
         return str(self.args[0].name)
 

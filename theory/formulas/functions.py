@@ -1,7 +1,7 @@
 """The records' functions in SymPy, guarded where it would compute a huge number."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy as sy
@@ -22,6 +22,7 @@ _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
 _PLAIN_ROOT = 12
 _PLAIN_HARMONIC = 100
 _STEPS_TO_REBUILD = 300
+_REMEMBERED = 2**14
 
 
 def bits(number: sy.Rational) -> int:
@@ -39,6 +40,7 @@ def _is_costly(base: sy.Expr, exponent: sy.Rational) -> bool:
     return bool(exponent.q > _PLAIN_ROOT or bits(base) * abs(exponent.p) > _MOST_BITS)
 
 
+@lru_cache(maxsize=_REMEMBERED, typed=True)
 def power(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
     """base^exponent, leaving a power of a number unevaluated when it would be huge.
 
@@ -56,12 +58,17 @@ def power(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
                 factor = (sy.sign(number) * InertConstant(abs(number))) ** inner
             factors.append(factor)
         base = sy.Mul(*factors)
-    result = base**exponent
+    try:
+        result = base**exponent
+    except ValueError:  # SymPy's cache of prime factors refuses some that it finds itself.
+        number, rest = base.as_coeff_Mul(rational=True)
+        result = (InertConstant(abs(number)) * sy.sign(number) * rest) ** exponent
     if not exponent.is_Integer:  # SymPy writes sqrt(x^2) with an abs of its own.
         result = result.replace(lambda part: part.func is sy.Abs, lambda part: Abs(*part.args))
     return guarded(result)
 
 
+@lru_cache(maxsize=_REMEMBERED, typed=True)
 def exp(argument: sy.Expr) -> sy.Expr:
     """SymPy turns exp(c log z) into z^c, so such terms go through `power`."""
     rest, powers = [], []
@@ -189,18 +196,31 @@ def require_moderate(argument: sy.Expr) -> None:
 def rebuild(expr: sy.Expr, arguments: list[sy.Expr]) -> sy.Expr:
     """The same operation on new arguments, through the guards above."""
     spend(_STEPS_TO_REBUILD)
-    if not (expr.is_Function or expr.is_Pow):
-        return _GUARDED.get(expr.func, expr.func)(*arguments)
+    return _built(expr.func, *arguments)
+
+
+@lru_cache(maxsize=_REMEMBERED, typed=True)
+def _built(operation: Any, *arguments: sy.Expr) -> sy.Expr:
+    """An object that is used again keeps the signs that SymPy has found for it."""
+    if not (operation.is_Function or operation.is_Pow):
+        return _GUARDED.get(operation, operation)(*arguments)
     # A power's base may be as large as it likes, since that costs only its logarithm.
-    for argument in arguments[1:] if expr.is_Pow else arguments:
+    for argument in arguments[1:] if operation.is_Pow else arguments:
         require_moderate(argument)
-    return guarded(_GUARDED.get(expr.func, expr.func)(*arguments))
+    return guarded(_GUARDED.get(operation, operation)(*arguments))
 
 
 def substitute(expr: sy.Expr, values: Mapping[sy.Expr, sy.Expr]) -> sy.Expr:
     """Replace symbols. Use this for users' numbers: `subs` can hang on a long decimal."""
     if expr in values:
         return values[expr]
+    if _parts(expr).isdisjoint(values):
+        return expr
     arguments = [substitute(argument, values) for argument in expr.args]
     unchanged = all(new is old for new, old in zip(arguments, expr.args, strict=True))
     return expr if unchanged else rebuild(expr, arguments)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _parts(expr: sy.Basic) -> frozenset[sy.Basic]:
+    return frozenset(expr.args).union(*map(_parts, expr.args))

@@ -1,7 +1,8 @@
 """A formula as a constant, times powers, times an exponential: the form that most rules read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Protocol, TypeVar
 
 import sympy as sy
@@ -102,7 +103,8 @@ def spread(f: sy.Expr, x: sy.Symbol) -> sy.Expr:
     return sy.Add(*(c * g for g, c in coefficients(f, x).items()))
 
 
-def coefficients(f: sy.Expr, x: sy.Symbol) -> dict[sy.Expr, sy.Expr]:
+@lru_cache(maxsize=8192)
+def coefficients(f: sy.Expr, x: sy.Symbol) -> Mapping[sy.Expr, sy.Expr]:
     """f as a sum of c g(x): the c of each g.
 
     >>> x, a = sy.symbols("x a", real=True)
@@ -215,6 +217,7 @@ def over_common_factor(
     return common, [term.times(inverse).expr for term in products]
 
 
+@lru_cache(maxsize=2048)
 def _factored(c: sy.Expr) -> sy.Expr:
     """So that what a substitution has multiplied and divided by cancels."""
     is_small = c.has(sy.Add) and not has_high_power(c, 6) and not c.has(Term)

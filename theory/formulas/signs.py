@@ -90,6 +90,7 @@ def _opened(expr: sy.Expr) -> sy.Expr:
     return expr.func(*map(_opened, expr.args)) if is_held else expr
 
 
+@lru_cache(maxsize=2048)
 def _vanishes(expr: sy.Expr) -> bool:
     top = sy.together(expr).as_numer_denom()[0]
     return bool(top == 0 or (not has_high_power(top, 10_000) and sy.expand(top) == 0))

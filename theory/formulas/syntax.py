@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple, cast
 
 from .. import limits
@@ -85,6 +85,7 @@ def fault(source: str, position: int, problem: str) -> FormulaError:
     return FormulaError(f"{problem} at position {position + 1} of {excerpt!r}")
 
 
+@lru_cache(maxsize=2048)
 def parse(source: str, left: Node | None = None) -> Node:
     """Read a formula or statement. `^` is a power, and `lambda` is a name like any other.
 

@@ -48,7 +48,7 @@ def value_of(expr: sy.Expr, bits: int) -> Number:
     """Exact where every term is; otherwise a ball. Raises UndefinedError or PrecisionError."""
     numbers = {term: term_value(term, bits) for term in terms_in(expr)}
     simpler = substitute(expr, {t: n.value for t, n in numbers.items() if n.is_exact})
-    simpler = simpler.replace(sy.floor, _floor)
+    simpler = simpler.replace(sy.floor, _floor) if simpler.has(sy.floor) else simpler
     balls = {t: n.value for t, n in numbers.items() if not n.is_exact}
     if balls and simpler.xreplace(dict.fromkeys(balls, sy.Dummy())).has(sy.oo, -sy.oo):
         simpler = _absorbed(simpler, balls)

@@ -1,11 +1,13 @@
 """Goals and signs in closed form, settled in one step: by algebra, z3, or branch and bound."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import sympy as sy
 
 from ....theory.formulas.conditions import Condition, Relation, is_rational
 from ....theory.formulas.signs import constant_sign, is_zero
+from ....theory.formulas.symbols import names_of
 from ....theory.precision import working_precision
 from ....theory.work import MILLION, at_most
 from ...arithmetic.closed_forms import LADDER, Point
@@ -96,8 +98,8 @@ def by_boxes(goal: Condition, at: Premises) -> bool:
 def closed_sign(expr: sy.Expr, at: Premises) -> int | None:
     """Samples say which sign is worth trying to prove."""
     region = at.region
-    if not (expr.is_positive or expr.is_negative) or expr.is_Add:
-        _note_constants(at, expr, *region.conditions)
+    if any(map(_has_enclosed_constant, (expr, *region.conditions))):
+        at.prover.has_enclosed |= expr.is_Add or not (expr.is_positive or expr.is_negative)
     if not expr.free_symbols:
         return constant_sign(expr)
     with working_precision(LADDER[0]):
@@ -119,10 +121,16 @@ def closed_sign(expr: sy.Expr, at: Premises) -> int | None:
 
 
 def _note_constants(at: Premises, *parts: sy.Basic) -> None:
+    at.prover.has_enclosed |= any(map(_has_enclosed_constant, parts))
+
+
+@lru_cache(maxsize=8192)
+def _has_enclosed_constant(f: sy.Basic) -> bool:
     """z3 and the signs know an irrational constant by its enclosure."""
-    for part in sy.Tuple(*parts).atoms(sy.Function, sy.NumberSymbol, sy.Pow):
-        is_root = part.is_Pow and part.base.is_Rational and part.exp.is_Rational
-        at.prover.has_enclosed |= not (part.free_symbols or is_root)
+    is_root = f.is_Pow and f.base.is_Rational and f.exp.is_Rational
+    if isinstance(f, sy.Function | sy.NumberSymbol | sy.Pow) and not (names_of(f) or is_root):
+        return True
+    return any(map(_has_enclosed_constant, f.args))
 
 
 def _solved(region: Region) -> Point | str:

@@ -49,12 +49,12 @@ def sampled_signs(f: sy.Expr, region: Region) -> set[int]:
 def samples(region: Region, symbols: set[sy.Symbol]) -> list[Balls]:
     """Seeded points of the region, if it is not too thin."""
     near = region.around(symbols) if symbols else region
-    return _samples(near, tuple(sy.ordered(symbols | near.symbols)))
+    return _samples(near, frozenset(symbols | near.symbols))
 
 
-@lru_cache(maxsize=512)
-def _samples(region: Region, symbols: tuple[sy.Symbol, ...]) -> list[Balls]:
-    draw, points = random.Random(0), []
+@lru_cache(maxsize=2048)
+def _samples(region: Region, names: frozenset[sy.Symbol]) -> list[Balls]:
+    draw, points, symbols = random.Random(0), [], [*sy.ordered(names)]
     with working_precision(LADDER[0]):
         for _ in range(_TRIES):
             point: Balls = {}

@@ -8,6 +8,8 @@ import random
 import re
 from itertools import islice
 
+from sympy.utilities.iterables import uniq
+
 from ....theory.errors import InputError
 
 MOST_MEMBERS = 200
@@ -60,7 +62,7 @@ def members(prior: str) -> list[str]:
     if not (re.fullmatch("[0-9]{1,3}", size) and 1 <= int(size) <= MOST_MEMBERS):
         raise InputError(f"a set's size is a whole number from 1 to {MOST_MEMBERS}; got {size!r}")
     drawn = (_drawn(shape, round) for round in range(10 * int(size)) for shape in shapes)
-    functions = islice(dict.fromkeys(drawn), int(size))
+    functions = islice(uniq(drawn), int(size))
     return [f"{prior[: use.start()]}({h}){prior[use.end() :]}" for h in functions]
 
 
