@@ -62,7 +62,7 @@ def _bound(f: Arbitrary, laws: Condition, way: int) -> tuple[sy.Expr | None, sy.
     name = sy.Dummy(real=True)
     for relation in (part for part in conjuncts(laws) if isinstance(part, Relation)):
         own = next((size for size in relation.atoms(sy.Abs) if size.args == (f,)), f)
-        parts = coefficients(relation.gap.xreplace({own: name}), name)
+        parts = dict(coefficients(relation.gap.xreplace({own: name}), name))
         c, rest = parts.pop(name, sy.S.Zero), parts.pop(sy.S.One, sy.S.Zero)
         if c.is_Rational and not (parts or rest.has(Arbitrary) or relation.op in ("==", "!=")):
             margin = sy.S.Zero if 0 in relation.signs else _MARGIN

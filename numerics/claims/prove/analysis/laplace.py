@@ -27,7 +27,7 @@ def by_laplace(piece: Piece, y: sy.Symbol, at: Premises, count: int) -> sy.Expr 
     fixed, moving = piece.product(at).parted(lambda part: part.has(y))
     drifting = {base: moving.powers.pop(base) for base in [*moving.powers] if base.has(y)}
     logs = (n * sy.log(base) for base, n in moving.powers.items())
-    parts = coefficients(sy.Add(moving.exponent, *logs), y)
+    parts = dict(coefficients(sy.Add(moving.exponent, *logs), y))
     steady = exp(parts.pop(ONE, ZERO))
     if not parts or any(rate.has(piece.x) for rate in parts):
         return None
