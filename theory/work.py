@@ -12,9 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import wraps
 from inspect import CO_GENERATOR
 from types import FrameType
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 MILLION = 10**6
 _BATCH = 256  # Of traced calls, between reports.
@@ -22,6 +23,8 @@ _STEPS_BETWEEN_LOOKS = 4_000
 # These functions of SymPy's can fill the memory without making a call.
 _WITHOUT_CALLS = frozenset({"_eval_power", "multinomial_coefficients"})
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 Tracer = Callable[[FrameType, str, Any], Any]
 
 
@@ -76,6 +79,17 @@ def at_most(steps: float = math.inf, *, traced: bool = True) -> AbstractContextM
     True
     """
     return _block(Allowance(last_step=_meter.spent + steps), traced)
+
+
+def untraced(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For one that reports its own work, and leaves SymPy no room to run away."""
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        with at_most(traced=False):
+            return function(*arguments, **keywords)
+
+    return call
 
 
 def backstop(seconds: float) -> AbstractContextManager[Allowance]:

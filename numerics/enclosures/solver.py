@@ -21,7 +21,7 @@ from ...theory.formulas.domains import stated_condition
 from ...theory.formulas.functions import has_high_power, record_of, record_tree
 from ...theory.formulas.records.record import Record
 from ...theory.precision import working_precision
-from ...theory.work import spend
+from ...theory.work import spend, untraced
 from ..arithmetic.closed_forms import Point, ball_at, rational
 from .laws import inside, of_power, same_sign, ties
 
@@ -33,7 +33,7 @@ _MOST_BITS = 4_000
 # z3's own count of its work, which keeps a verdict independent of the machine's load.
 _WORK = 2_000_000
 _MOST_SECONDS = 20  # Of processor time, as a backstop: a unit of work on huge numbers can be slow.
-_STEPS_A_CALL = 10_000
+_STEPS_A_CALL, _STEPS_A_TERM = 10_000, 300
 _SHARE_WITH_UNKNOWNS = 10
 _NOT_FINITE = (sy.oo, -sy.oo, sy.zoo, sy.nan)
 _COMPARE = {
@@ -53,6 +53,7 @@ def _given(conditions: list[Any], law: Any) -> Any:
     return z3.Implies(z3.And(*conditions), law) if conditions else law
 
 
+@untraced
 def solve(
     conditions: Iterable[Condition], integers: frozenset[sy.Symbol]
 ) -> Point | Literal["none", "unknown"]:
@@ -130,6 +131,7 @@ class _Translation:
 
     def term(self, expr: sy.Expr) -> Any:
         if expr not in self.known:
+            spend(_STEPS_A_TERM)
             self.known[expr] = self.exactly(expr)
         return self.known[expr]
 

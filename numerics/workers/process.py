@@ -146,13 +146,19 @@ def serve() -> NoReturn:
 def _serve(calls: int, messages: int) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C, and ends us.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    gc.set_threshold(50_000)  # Algebra makes many objects, and few circles among them.
+    gc.set_threshold(200_000, 50)  # Algebra makes many objects, and few circles among them.
+    bytes(2**24)  # Once glibc has freed a block so large, it keeps the memory of smaller arrays.
     reader, writer = os.fdopen(calls, "rb"), os.fdopen(messages, "wb")
     try:
         while True:
             _send(_answer(pickle.load(reader), writer), writer)
     finally:
         os._exit(1)
+
+
+# Python gets its stack from the system in small blocks, and returns each as a recursion leaves it.
+# A frame just over a power of 2 in size makes it take one block with as much again to spare.
+_serve.__code__ = _serve.__code__.replace(co_stacksize=2**17)
 
 
 def _answer(pickled: bytes, writer: IO[bytes]) -> bytes:

@@ -10,6 +10,7 @@ from ....theory.formulas.conditions import AllOf, Condition
 from ....theory.formulas.symbols import names_of
 from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
+from ....theory.work import untraced
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
 from ...enclosures.region import Region
 
@@ -20,6 +21,7 @@ _SHARES = (0.5, 0.25, 0.75, 0.125, 0.875, 2**-6, 1 - 2**-6, 2**-12, 1 - 2**-12, 
 Balls = dict[sy.Expr, arb]
 
 
+@untraced
 def counterexample(goal: Condition, region: Region) -> Point | None:
     """One of a few points of the region. A goal with terms is not tried."""
     if not goal.has(Term, sy.oo, -sy.oo):
@@ -34,6 +36,7 @@ def is_plausible(goal: Condition, region: Region) -> bool:
     return counterexample(goal, region) is None
 
 
+@untraced
 def sampled_signs(f: sy.Expr, region: Region) -> set[int]:
     """The signs that f may have throughout the region, for all that some points show."""
     signs = {-1, 0, 1}
