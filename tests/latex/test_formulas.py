@@ -119,7 +119,7 @@ REFUSED = table(r"""
 \int_0^1 x ::: no differential
 \int x \, dx ::: both of its limits
 \sum_{i=1}^n x_i ::: sequence
-x_{(1)} ::: sequence
+x_{(1)} ::: subscript
 E[X + Y] ::: expectations
 \|x\|^2 ::: brackets do not match|vectors
 1 + \dots + n ::: dots
@@ -166,7 +166,7 @@ def test_what_the_claim_says_of_a_name_settles_it():
     assert claim_of("$h(1 - x)$", prior="horseshoe").states == "h(1 - x)"
     assert claim_of("$2^i$", integer="i").states == "2^i"
     with pytest.raises(sp.InputError, match="sequence"):
-        claim_of("$a_{n+1} < a_n$", let={"a_n": "1/n"})
+        claim_of("$a_{n+1} < a_n$", let={"a_n": "c_n/n"})
     with pytest.raises(sp.InputError, match="either Euler's number or the variable e"):
         claim_of("$e^x > 1$", given="e > 1")
 

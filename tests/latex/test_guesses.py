@@ -77,7 +77,7 @@ def test_a_new_meaning_ends_a_definition_and_those_written_in_it(draft, words, l
         r"\begin{align} x^2 &> x && \text{if } x>0 \\ &> 1 && \text{if } x>1 \end{align}",
         r"\[ K_n(1+x) > 1 + x \]",
         r"\[ \log (1+a)(1+b) > a \]",
-        r"Let \[ I_k(y) = y^k. \] Then \[ I_0(y) < I_1(y). \]",
+        r"Let \[ I_k(y) = y^k c_k. \] Then \[ I_0(y) < I_1(y). \]",
     ],
 )
 def test_what_has_two_readings_is_skipped(draft, text):

@@ -16,7 +16,7 @@ from ..latex.conditions import all_of, is_bound, relations, sides_of, sign_of
 from ..latex.document import Passage, labels, printed
 from ..latex.expressions import Reader
 from ..latex.layout import laid_out
-from ..latex.names import applied_names, bare_names, head_of, lone_name
+from ..latex.names import applied_names, bare_names, head_of, lone_name, name_of
 from ..latex.reading import Reading, claimed, require_real, tends
 from ..latex.symbols import EQUALS
 from ..latex.tokens import Unreadable
@@ -27,6 +27,8 @@ from .lets import free_names
 from .meanings import note_own_meanings, require_one_piece
 from .unknowns import read_general
 from .words import plain_vocabulary
+
+_DOUBT = "ambiguous: the inequality is either a side condition or a second claim"
 
 
 class Remark(NamedTuple):
@@ -97,6 +99,10 @@ class Drafter:
         """A definition; or else any sign of a new meaning ends the old one."""
         row, word = self._rows[index], context.naming_word(self._paper, index)
         note_own_meanings(self._glossary, self._paper, index, self._rows.get(index, ()))
+        is_phi = name_of(row[0]) in ("phi", "varphi") and texts(row[1:]) in ([], ["()"])
+        if is_phi and context.is_called_normal_density(self._paper, index):
+            self._glossary.name_the_normal_density(name_of(row[0]))
+            return
         if word and self._defines(row, word not in ("where", "with")):
             return
         (subject, *_), signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
@@ -156,6 +162,8 @@ class Drafter:
         reader = glossary.reader(whole, variables - {"e"})
         own, nearby = Reading(), Reading()
         unread = [f"the words {atom.text!r}" for atom in statement.remarks if atom.kind == "text"]
+        unread += ["an inequality beside it, which may be a condition"] * bool(statement.doubts)
+        self._faults += [_DOUBT] * bool(statement.doubts)
         if conditions and any(map(_may_qualify, self._remarks)):
             conditions, unread = [], [*unread, "the side conditions beside unread words"]
         for row in conditions:

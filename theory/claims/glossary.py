@@ -10,8 +10,9 @@ from ..latex.expressions import Reader
 from ..latex.functions import RANDOM, has_usual_meaning, is_operator
 from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, with_next
 from ..latex.reading import reader_for, require_real
+from ..latex.sequences import index_of
 from .claim import Claim
-from .lets import BINDERS
+from .lets import BINDERS, Lets
 from .problem import statements
 
 CONSTANTS = ("pi", "e")
@@ -22,6 +23,10 @@ _FULL_NAMES = {"Gamma": "gamma function", "B": "beta function"}
 class _Definition(NamedTuple):
     head: str
     body: Node
+
+    @property
+    def parts(self) -> tuple[tuple[str, ...], Node]:
+        return tuple(child.text for child in parse(self.head).children), self.body
 
     @property
     def uses(self) -> set[tuple[str, str]]:
@@ -54,6 +59,9 @@ class Glossary:
         self._numbers = (
             {"d"} & set[str]().union(*map(bare_names, formulas)) if has_upright_d else set()
         )
+        pairs = (pair for formula in formulas for pair in with_next(formula))
+        if any(name_of(a) == "Delta" and (b is None or b.is_infix) for a, b in pairs):
+            self._numbers.add("Delta")  # It is no increment.
         self._definitions: dict[str, _Definition] = {}
         self._in_section: set[tuple[str, int]] = set()
 
@@ -89,11 +97,15 @@ class Glossary:
         unknown -= self._definitions.keys()
         notation = Notation(functions, defined, numbers, self._prose, unknown, self._renamed)
         notation.dependent = self.dependent - defined
+        notation.outline = Lets({n: own.parts for n, own in self._definitions.items()}).outline
         return reader_for(row, notation)
 
     def is_definition(self, left: Row, right: Row, is_announced: bool) -> bool:
         """Whether an equation names something new; or again, after a word such as "let"."""
         if not (head := head_of(left)) or is_operator(left[0]):
+            return False
+        survey = self.reader(left).survey
+        if not is_announced and (survey.implicit or index_of(left[0], survey.notation)):
             return False
         name = head.partition("(")[0]
         names = {name_of(replace(atom, primes=0)) for atom, _ in with_next(right)}
@@ -122,6 +134,10 @@ class Glossary:
         self._definitions[name] = _Definition(head, parse(body.text))
         self.learn(reader.survey.notation)
         return f"{head} = {body}"
+
+    def name_the_normal_density(self, name: str) -> None:
+        if name not in self._definitions:
+            self._definitions[name] = _Definition(f"{name}(z)", parse("exp(-z^2/2)/sqrt(2*pi)"))
 
     def forget(self, name: str) -> None:
         """With the definitions that are written in it."""

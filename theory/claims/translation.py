@@ -12,6 +12,7 @@ from ..latex.names import Notation, bare_names, head_of
 from ..latex.reading import Reading, is_latex
 from .claim import Claim
 from .display import written
+from .problem import lets_of
 from .words import PRIOR_FUNCTIONS
 
 _NAME = re.compile(r"(?<![\w.])[A-Za-z]\w*\b(?!\s*\()")
@@ -80,6 +81,7 @@ class _Translator:
     def claim(self) -> Claim:
         claim = self.typed
         let = {head: self._text(body, f"let {head}") for head, body in self.let.items()}
+        self.notation.outline = lets_of(replace(claim, let=(*let.items(),))).outline
         shared = tuple(self._text(text, "given") for text in claim.shared)
         given = tuple(self._text(text, "given") for text in claim.given)
         steps = tuple(self._text(text, f"step {n}") for n, text in enumerate(claim.steps, 1))

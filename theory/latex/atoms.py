@@ -95,6 +95,8 @@ def paired(row: Row) -> list[Atom]:
             start = opened.pop()
             first, inside = done[start], _on_one_line(done[start + 1 :])
             text = "||" if first.is_("|", r"\lvert") else first.text + atom.text
+            if text == "()" and texts(inside).count(r"\|") == 1:  # As in D(p || q); no norm.
+                inside = [replace(own, text=";") if own.is_(r"\|") else own for own in inside]
             fence = replace(first, kind="fence", text=text, parts=(inside,))
             done[start:] = [replace(fence, sub=atom.sub, sup=atom.sup, primes=atom.primes)]
             continue

@@ -1,4 +1,4 @@
-"""The forms that bind a name: integrals, sums, limits, suprema, derivatives and [F]_a^b."""
+"""The forms that bind a name: integrals, sums, limits, suprema and [F]_a^b."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from .names import (
     name_of,
 )
 from .symbols import ARROWS, BLACKBOARD
-from .terms import Level, Term, bound, call, joined, negated, variable
+from .terms import Level, Term, bound, call, joined, negated
 from .tokens import ambiguous
 
 _ONE, _INFINITY = Term("1"), Term("oo")
@@ -43,7 +43,7 @@ def interval(cursor: Cursor, row: Row) -> tuple[Term, str, Term, str] | None:
     return lo, "<=" if row[0].text[0] == "[" else "<", hi, "<=" if row[0].text[1] == "]" else "<"
 
 
-def _closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: Term) -> Term:
+def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: Term) -> Term:
     if f"_{x}" in body.free:
         raise sign.fault(f"a name with the subscript {x} is a sequence, which is not read,")
     if x in ("pi", "e"):
@@ -60,11 +60,11 @@ def _body(cursor: Cursor) -> Term:
     return negated(cursor.product()) if cursor.take("-") else cursor.product()
 
 
-def _whole_body(cursor: Cursor, sign: Atom) -> Term:
+def whole_body(cursor: Cursor, sign: Atom) -> Term:
     """Of a form that is not linear, so that it matters whether it reaches over the next."""
     term = takewhile(lambda atom: not atom.is_("+", "-"), reversed(cursor.pending[:-1]))
     for before, atom in pairwise((*cursor.pending[-1:], *term)):
-        is_set_apart = atom.is_(r"\cdot") and derivative_in(sign)
+        is_set_apart = atom.is_(r"\cdot") and is_derivative(sign)
         if is_set_apart or (_binds(atom) and not _binds(before)):
             raise ambiguous(atom.token, f"a part of the {sign.token.text} before", "outside it")
     return _body(cursor)
@@ -72,9 +72,7 @@ def _whole_body(cursor: Cursor, sign: Atom) -> Term:
 
 def _binds(atom: Atom) -> bool:
     is_named = atom.sub is not None and atom.text in ("lim", "sup", "inf", "max", "min")
-    return (
-        is_named or atom.is_(r"\int", r"\sum", r"\prod") or bool(derivative_in(as_fraction(atom)))
-    )
+    return is_named or atom.is_(r"\int", r"\sum", r"\prod") or is_derivative(as_fraction(atom))
 
 
 def _ends(cursor: Cursor, atom: Atom) -> tuple[set[str], list[Term]]:
@@ -104,7 +102,7 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
     body = cursor.read(integrand, sign) if integrand else _ONE
     if not integrand and cursor.factor_follows:
         raise ambiguous(x.token, "an integral of what follows", "that of 1, times what follows")
-    return _closed(cursor, sign, "integral", body, name_of(x), lo, hi)
+    return closed(cursor, sign, "integral", body, name_of(x), lo, hi)
 
 
 def _names_in(row: Row) -> set[str]:
@@ -123,7 +121,7 @@ def _up_to_differential(cursor: Cursor, sign: Atom) -> tuple[Row, Atom]:
         is_above = len(above) > 1 and is_differential(above[-2], above[-1])
         is_above = is_above and not any(part.is_(r"\int", "+", "-") for part in above)
         is_here = is_differential(atom, cursor.next) and (atom.kind == "word" or not is_upright)
-        is_above = is_above and derivative_in(atom) is None
+        is_above = is_above and not is_derivative(atom)
         if (is_here or is_above) and not inner:
             if is_here:
                 return taken, cursor.pop()
@@ -161,8 +159,8 @@ def series(cursor: Cursor, sign: Atom) -> Term:
             raise sign.fault("write this sum's first and last index,")
         lo = joined(lo, "+", _ONE) if skips_lo else lo
     if sign.is_(r"\sum"):
-        return _closed(cursor, sign, "sum", _body(cursor), j, lo, hi)
-    logarithm = _closed(cursor, sign, "sum", call("log", _whole_body(cursor, sign)), j, lo, hi)
+        return closed(cursor, sign, "sum", _body(cursor), j, lo, hi)
+    logarithm = closed(cursor, sign, "sum", call("log", whole_body(cursor, sign)), j, lo, hi)
     return replace(call("exp", logarithm), open_ended=logarithm.open_ended)
 
 
@@ -171,7 +169,7 @@ def extremum(cursor: Cursor, sign: Atom) -> Term:
     if x in INDEX_LETTERS:
         raise ambiguous(sign.token, f"{sign.text} over whole {x}", f"over real {x}")
     form = "sup" if sign.text in ("max", "sup") else "inf"
-    return _closed(cursor, sign, form, _whole_body(cursor, sign), x, lo, hi)
+    return closed(cursor, sign, form, whole_body(cursor, sign), x, lo, hi)
 
 
 def approach(cursor: Cursor, row: Row, owner: Atom) -> tuple[str, Term, str]:
@@ -193,7 +191,7 @@ def approach(cursor: Cursor, row: Row, owner: Atom) -> tuple[str, Term, str]:
 
 def limit_of(cursor: Cursor, sign: Atom, body: Term, row: Row) -> Term:
     x, place, side = approach(cursor, row, sign)
-    return _closed(cursor, sign, "limit", body, x, place, *_SIDES[side])
+    return closed(cursor, sign, "limit", body, x, place, *_SIDES[side])
 
 
 def limit(cursor: Cursor, sign: Atom) -> Term:
@@ -206,39 +204,17 @@ def as_fraction(atom: Atom) -> Atom:
     if len(inside) != 4 or not inside[1].is_("/"):
         return atom
     fraction = replace(atom, kind="command", text=r"\frac", parts=(inside[:1], inside[2:]))
-    return fraction if derivative_in(fraction) else atom
+    return fraction if is_derivative(fraction) else atom
 
 
-def derivative_in(atom: Atom) -> Atom | None:
-    """The x of a fraction d/dx or df/dx."""
+def is_derivative(atom: Atom) -> bool:
+    """Whether it is a fraction such as d/dx, df/dx or d^2 f/(dx dy)."""
     if atom.text != r"\frac" or not all(atom.parts):
-        return None
-    (first, *_), (second, *rest) = atom.parts
-    is_d = first.text == second.text and first.text in ("d", r"\partial") and not second.has_scripts
-    return rest[0] if is_d and len(rest) == 1 and name_of(rest[0]) else None
-
-
-def derivative(cursor: Cursor, fraction: Atom, x: Atom) -> Term:
-    (d, *above), name = fraction.parts[0], name_of(x)
-    order = texts(d.sup)
-    if order != (texts(x.sup) if has_power(x) else []) or not "".join(order or "1").isdigit():
-        raise fraction.fault("a derivative needs the same whole order above and below,")
-    if fraction.has_scripts or d.sub is not None or d.primes:
-        raise fraction.fault("a script on a derivative is not read,")
-    if above:
-        body = cursor.read(above, fraction)
-    elif cursor.next and cursor.next.is_bracket and not cursor.next.has_scripts:
-        body = cursor.read(cursor.pop().parts[0], fraction)
-        if cursor.factor_follows or (cursor.next and cursor.next.is_("/", r"\cdot")):
-            raise ambiguous(
-                fraction.token, f"diff({body}, {name})*...", f"diff(({body})*..., {name})"
-            )
-    else:
-        body = _whole_body(cursor, fraction)
-        if cursor.next and cursor.next.is_("|", r"\rvert"):
-            raise cursor.next.fault("a derivative at a point is not read,")
-    _closed(cursor, fraction, "diff", body, name)
-    return call("diff", body, variable(name), *map(Term, order))
+        return False
+    (first, *_), below = atom.parts
+    are_ds = all(d.text == first.text and not d.has_scripts for d in below[::2])
+    is_paired = len(below) % 2 == 0 and all(map(name_of, below[1::2]))
+    return first.text in ("d", r"\partial") and are_ds and is_paired
 
 
 def variable_of(cursor: Cursor, body: Term, mark: Atom, role: str) -> str:
@@ -265,7 +241,7 @@ def between(cursor: Cursor, body: Term, ends: Atom) -> Term:
         raise ends.fault("both limits must be values of one name,")
     is_falling = _size(lo) > _size(hi) or lo.text == "oo" or hi.text == "-oo"
     values = [
-        _closed(cursor, ends, "limit", body, x, end, *_SIDES["" if "oo" in end.text else s])
+        closed(cursor, ends, "limit", body, x, end, *_SIDES["" if "oo" in end.text else s])
         for end, s in zip((hi, lo), "+-" if is_falling else "-+", strict=True)
     ]
     return replace(joined(values[0], "-", values[1]), level=Level.SUM, open_ended=frozenset())

@@ -9,7 +9,7 @@ from typing import Literal
 from .atoms import Atom, Row, has_relation, split
 from .conditions import grouped, is_bound, with_gaps
 from .functions import is_operator
-from .names import is_differential, lone_name
+from .names import bare_names, indices, is_differential, lone_name
 from .symbols import ARROWS, INEQUALITIES
 from .tokens import ambiguous
 
@@ -36,6 +36,7 @@ class Statement:
     chains: list[list[Atom]]
     logic: str = ""
     conditions: list[Row] = field(default_factory=list)
+    doubts: list[Row] = field(default_factory=list)  # Conditions, or else further claims.
     approach: Row = ()
     remarks: list[Atom] = field(default_factory=list)
 
@@ -175,7 +176,7 @@ def _listed(clauses: list[_Clause]) -> list[_Clause]:
 def statements(row: Row, setting: Setting) -> list[Statement]:
     r"""A bound after a comma, as in `..., \quad x > 0`, is a side condition, but in a hypothesis.
 
-    In a paper, so is any inequality after an equation.
+    Any other inequality after an equation may be one or not; in a paper it is set aside.
     """
     found: list[Statement] = []
     line: list[Statement] = []  # Those that a side condition applies to.
@@ -201,9 +202,10 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
         elif _is_side_condition(clause, line, is_conditional, setting):
             if line and line[0] is resumed and is_bound(own):
                 raise ambiguous(own[0].token, "a condition of this line", "of the whole chain")
-            is_conditional = True
+            is_plain = is_conditional or clause.meaning == "if" or is_bound(own)
+            is_conditional = is_plain
             for statement in line or [waiting]:
-                statement.conditions.append(own)
+                (statement.conditions if is_plain else statement.doubts).append(own)
         elif meaning in LOGIC and found:
             _connect(found, clause, is_conditional)
         else:
@@ -225,7 +227,8 @@ def _is_side_condition(
         return is_likely or bool(line and clause.meaning == "and")
     if setting == "hypothesis" or not (line and is_likely) or clause.meaning == "and":
         return False
-    if is_bound(main) or not (is_bound(clause.row) or setting == "paper"):
+    is_index = {f"_{name}" for name in bare_names(clause.row)} & set().union(*map(indices, main))
+    if (is_bound(main) and not is_index) or not (is_bound(clause.row) or setting == "paper"):
         raise ambiguous(clause.row[0].token, "a side condition", "a second claim")
     return True
 

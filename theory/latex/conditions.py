@@ -134,7 +134,7 @@ def relations(cursor: Cursor, row: Row, owner: Atom) -> list[Term]:
     if not signs:
         raise (row[0] if row else owner).fault("expected a relation")
     if is_range(row):
-        return [*_counted(cursor, row)]
+        return [*_counted(cursor, variable(lone_name(row[:1])), items(row[2:]), row[1])]
     subjects = items(sides[0]) if all(map(lone_name, items(sides[0]))) else [sides[0]]
     if texts(signs) == [r"\in"]:
         terms = [cursor.read(subject, signs[0]) for subject in subjects]
@@ -154,22 +154,32 @@ def _member(cursor: Cursor, x: Term, place: Row, sign: Atom) -> Iterator[Term]:
         yield made(WHOLE.format(x), Level.SUM, x)
         yield from [made(f"{x} >= {least}", Level.SUM, x)] * bool(least)
     elif ends := interval(cursor, place):
-        lo, above, hi, below = ends
-        text = f"{lo} {above} " * (lo.text != "-oo") + x.text + f" {below} {hi}" * (hi.text != "oo")
-        yield from [made(text, Level.SUM, lo, x, hi)] * (text != x.text)
+        yield from within(x, *ends)
+    elif texts(place) == [r"\{\}"] and not place[0].has_scripts:
+        entries = items(place[0].parts[0])
+        if r"\dots" in texts(place[0].parts[0]):
+            yield from _counted(cursor, x, entries, sign)
+        else:
+            values = [cursor.read(entry, sign) for entry in entries]
+            yield made(f"({' or '.join(f'{x} == {v}' for v in values)})", Level.SUM, x, *values)
     else:
-        raise sign.fault("only intervals, the reals and the integers are read as sets,")
+        raise sign.fault("only intervals, lists, the reals and the integers are read as sets,")
 
 
-def _counted(cursor: Cursor, row: Row) -> Iterator[Term]:
-    name, entries = lone_name(row[:1]), items(row[2:])
+def within(x: Term, lo: Term, above: str, hi: Term, below: str) -> list[Term]:
+    """Nothing, for the whole line."""
+    text = f"{lo} {above} " * (lo.text != "-oo") + x.text + f" {below} {hi}" * (hi.text != "oo")
+    return [made(text, Level.SUM, lo, x, hi)] * (text != x.text)
+
+
+def _counted(cursor: Cursor, x: Term, entries: list[Row], sign: Atom) -> Iterator[Term]:
     dots = next((n for n, entry in enumerate(entries) if texts(entry) == [r"\dots"]), 0)
-    firsts = [cursor.read(entry, row[1]).text for entry in entries[:dots]]
+    firsts = [cursor.read(entry, sign).text for entry in entries[:dots]]
     is_whole = firsts and all(text.removeprefix("-").isdigit() for text in firsts)
-    if not (name and is_whole) or len(entries) > dots + 2:
-        raise row[0].fault(r"expected a list such as n = 1, 2, \dots,")
+    if not (x.text and is_whole) or len(entries) > dots + 2:
+        raise sign.fault(r"expected a list such as n = 1, 2, \dots,")
     if any(int(b) - int(a) != 1 for a, b in pairwise(firsts)):
-        raise row[0].fault("only a list in steps of 1 is read,")
-    x, last = variable(name), [cursor.read(entry, row[1]) for entry in entries[dots + 1 :] if entry]
+        raise sign.fault("only a list in steps of 1 is read,")
+    last = [cursor.read(entry, sign) for entry in entries[dots + 1 :] if entry]
     yield made(WHOLE.format(x), Level.SUM, x)
-    yield made(" <= ".join([firsts[0], name, *map(str, last)]), Level.SUM, x, *last)
+    yield made(" <= ".join([firsts[0], *map(str, (x, *last))]), Level.SUM, x, *last)

@@ -55,6 +55,17 @@ _FUNCTION = re.compile(
     r" (be|is|denotes?) (an?|the|any)( [\w-]+){0,3} (function|density|kernel|cdf)\b"
 )
 _DEPENDENT = re.compile(r" ((be|is) an?( \w+)? function of|depends? on) ")
+_NORMAL = r"(standard|unit) (normal|gaussian)"
+_DENSITY = r"(probability )?(density|pdf|p\.d\.f)( function)?"
+_AND_CDF = r"( and( the)?( cumulative)? (cdf|c\.d\.f|distribution)( functions?)?)?"
+_NORMAL_DENSITY = (
+    rf" the ({_NORMAL} {_DENSITY}{_AND_CDF}"
+    rf"|{_DENSITY}{_AND_CDF} of (the|a) {_NORMAL}( distribution| random variable)?)"
+)
+_CALLED_NORMAL = re.compile(
+    rf"( and {_FORMULA})? (be|denotes?|is|are|for)( respectively)?{_NORMAL_DENSITY}"
+    rf"($| respectively| and|{_LINK})"
+)
 _USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 
@@ -146,6 +157,11 @@ def described_after(paper: Sequence[Passage], index: int) -> int | None:
     closing = _after(paper, index)
     match = re.match(rf" (where|with|for){_KINDS} {_FORMULA}", closing)
     return _formulas(match[0])[0] if match and _DESCRIBING.match(closing, match.end()) else None
+
+
+def is_called_normal_density(paper: Sequence[Passage], index: int) -> bool:
+    is_before = re.search(f"{_NORMAL_DENSITY}( by)?$", _before(paper, index)[-1])
+    return bool(is_before or _CALLED_NORMAL.match(_after(paper, index)))
 
 
 def is_called_integer(paper: Sequence[Passage], index: int) -> bool:

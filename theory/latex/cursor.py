@@ -7,16 +7,13 @@ from itertools import pairwise
 
 from .atoms import Atom, Row, rows_in, texts
 from .names import (
-    INDEX_LETTERS,
     Notation,
     bare_names,
     head_of,
     is_differential,
-    is_shifted,
     lone_name,
     name_of,
     possible_words,
-    stem,
     with_next,
 )
 from .terms import Term
@@ -24,7 +21,10 @@ from .terms import Term
 
 @dataclass
 class Survey:
-    """`bare` names stand somewhere as numbers, and those in `integrated` follow a d."""
+    """`bare` names stand somewhere as numbers, and those in `integrated` follow a d.
+
+    Functions in `implicit` stand without their arguments.
+    """
 
     notation: Notation
     bare: set[str]
@@ -32,6 +32,7 @@ class Survey:
     words: dict[int, str]
     only_raised: set[str]
     varied: set[str]
+    implicit: set[str]
     depth: int = 0
 
     @classmethod
@@ -47,7 +48,10 @@ class Survey:
             possible_words(row, known),
             notation.renamed.union(*map(_varied, rows_in(row))),
         )
-        return cls(notation, bare_names(row), after_d, words, only_raised - known, varied)
+        partial = {name_of(x) for d, x in with_next(row) if x and d.is_(r"\partial")}
+        implicit = _implicit(row, notation, (after_d | partial) - notation.functions)
+        bare = bare_names(row) - implicit
+        return cls(notation, bare, after_d, words, only_raised - known, varied, implicit)
 
     def is_exponent(self, name: str) -> bool:
         """One that stands only alone in superscripts may be a label."""
@@ -65,22 +69,19 @@ class Survey:
         merged = [replace(letters[-1], kind="word", text=word, token=letters[0].token), *rest]
         return merged if head_of(merged) else side
 
-    def require_no_sequence(self, atom: Atom) -> None:
-        """Where a_n has a definition, a_{n+1} and a_0 are not just other names."""
-        known = (self.notation.defined | self.notation.functions) - self.notation.unknown
-        name, start = name_of(atom), f"{stem(atom)}_"
-        is_kin = name not in known and any(other.startswith(start) for other in known)
-        is_term = is_kin and any(start + index in known for index in (*INDEX_LETTERS, "nu"))
-        if not name or (is_kin and is_shifted(atom)) or (is_term and _is_numbered(atom)):
-            raise atom.fault("a sequence is not read; define it as a function of its index,")
-
     def may_depend(self, term: Term, x: str) -> bool:
         return bool(term.free & {x, *self.notation.defined, *self.notation.functions})
 
 
-def _is_numbered(atom: Atom) -> bool:
-    below = atom.sub or ()
-    return not atom.primes and any(a.kind == "number" or a.text in INDEX_LETTERS for a in below)
+def _implicit(row: Row, notation: Notation, moving: set[str]) -> set[str]:
+    """Defined functions without their arguments, where the formula differentiates or integrates."""
+    pairs = with_next(row)
+    bare = [atom for atom, after in pairs if not (after and after.is_bracket)]
+    functions = notation.functions - notation.unknown - notation.variables - moving
+    found = [(a, name) for a in bare if (name := name_of(replace(a, primes=0))) in functions]
+    arguments = {name: notation.outline(name).arguments for _, name in found}
+    moving = moving.union(*(arguments[name][:1] for atom, name in found if atom.primes))
+    return {name for name, own in arguments.items() if moving & {*own}}
 
 
 def _varied(row: Row) -> set[str]:

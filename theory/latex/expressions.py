@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from .. import limits
-from . import calculus, functions
+from . import calculus, derivatives, functions, sequences
 from .atoms import Atom, Row, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
@@ -55,7 +55,7 @@ class Reader(Cursor):
             raise ambiguous(atom.token, "limits for the last term", "for the whole sum")
         if atom:
             raise atom.fault(why_not(atom.text))
-        return replace(total, open_ended=frozenset())
+        return replace(total, open_ended=frozenset(), fixed=frozenset())
 
     def evaluated(self, term: Term) -> Term:
         bar = self.pop()
@@ -66,6 +66,8 @@ class Reader(Cursor):
     def require_outside(self, earlier: Term, later: Term, at: Atom) -> None:
         for x in sorted(earlier.open_ended & {name.lstrip("_") for name in later.free}):
             raise ambiguous(at.token, f"{later} inside the form that binds {x}", "outside it")
+        for x in sorted(later.fixed & earlier.free):
+            raise ambiguous(at.token, f"a value of {x} for the derivative", f"for {earlier} too")
 
     def signed(self) -> Term:
         sign = self.take("+", "-")
@@ -124,12 +126,15 @@ class Reader(Cursor):
         if atom.is_("{}"):
             return functions.hypergeometric(self, atom)
         atom = calculus.as_fraction(atom)
-        if x := calculus.derivative_in(atom):
-            return calculus.derivative(self, atom, x)
+        if calculus.is_derivative(atom):
+            return derivatives.derivative(self, atom)
         if stem(atom):
             if atom.token.text[1:] == atom.text and atom.kind == "word" and atom.text not in RANDOM:
                 raise atom.fault(why_not(atom.token.text))
-            self.survey.require_no_sequence(atom)
+            if index := sequences.index_of(atom, self.survey.notation):
+                term, bracket = sequences.term_of(self, atom, index)
+                return functions.with_powers(self, term, atom, bracket)
+            sequences.require_no_sequence(atom, self.survey.notation)
             return functions.applied(self, atom) or self.name(atom)
         return self.fence(atom) if atom.kind == "fence" else self.scripted(self.plain(atom), atom)
 
@@ -164,7 +169,8 @@ class Reader(Cursor):
             raise ambiguous(atom.token, f"a new name {name}", "a derivative")
         if texts(atom.sup) == ["0"]:
             raise ambiguous(atom.token, "the power 0", "a label")
-        free = {name} - {"pi"} | (set() if name in notation.defined else indices(atom))
+        hidden = {f"_{index}" for index in notation.outline(name).indices}
+        free = {name} - {"pi"} | (hidden if name in notation.defined else indices(atom))
         term = Term(name, free=frozenset(free))
         return raised(self, term, atom) if has_power(atom) else term
 

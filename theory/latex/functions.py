@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ..formulas.records import BY_NAME
 from .atoms import Atom, Row, has_relation, items, rows_in, texts
+from .calculus import interval
+from .conditions import all_of, within
 from .cursor import Cursor
 from .names import (
     FUNCTION_LETTERS,
@@ -19,7 +21,7 @@ from .names import (
     stem,
 )
 from .symbols import BLACKBOARD, BOLD
-from .terms import Level, Term, call, filled, joined
+from .terms import Level, Term, call, filled, joined, variable
 from .tokens import ambiguous
 
 
@@ -48,13 +50,18 @@ _CONVENTIONS = {
     ("E", 1): _Convention("expint", "exponential integral", has_order=True),
 }
 # These have too many meanings to be taken without a word from the paper.
-_ONLY_IF_TOLD = {("psi", 1): _Convention("digamma", "digamma")}
+_ONLY_IF_TOLD = {
+    ("psi", 1): _Convention("digamma", "digamma|trigamma|polygamma"),
+    ("polygamma", 1): _Convention("polygamma", has_order=True),
+}
 _FORMULAS = {
     "cot": "cos({0})/sin({0})", "sec": "1/cos({0})", "csc": "1/sin({0})", "coth": "1/tanh({0})",
     "sech": "1/cosh({0})", "logit": "log({0}/(1 - {0}))", "sgn": "sign({0})",
+    "erfcx": "exp({0}^2)*erfc({0})", "expit": "1/(1 + exp(-{0}))",
 }  # fmt: skip
 _WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech")
 _FAMILIES = (*"BEIJKPQUW", "gamma")  # Functions, once they have an index or an accent.
+_SOMETIMES = ("zeta", "chi", "Lambda", "Pi", "Theta", "Q")
 _RISING = ("pochhammer", "rising factorial", "hypergeometric")
 RANDOM = ("E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Corr")
 _HYPERGEOMETRIC = {("1", "1"): "hyp1f1", ("2", "1"): "hyp2f1"}
@@ -69,7 +76,7 @@ def has_usual_meaning(name: str, prose: str) -> bool:
     """Whether a paper with this prose may mean a known function by the name."""
     known = (_CONVENTIONS | _ONLY_IF_TOLD).items()
     return any(
-        own.cue in prose and letter == (name.partition("_")[0] if own.has_order else name)
+        letter == (name.partition("_")[0] if own.has_order else name) and re.search(own.cue, prose)
         for (letter, _), own in known
     )
 
@@ -100,7 +107,7 @@ def raised(cursor: Cursor, base: Term, atom: Atom) -> Term:
     return joined(base, "^", exponent)
 
 
-def _with_powers(cursor: Cursor, value: Term, head: Atom, bracket: Atom | None) -> Term:
+def with_powers(cursor: Cursor, value: Term, head: Atom, bracket: Atom | None) -> Term:
     """As in f^2(x) and f(x)^2."""
     if has_power(head):
         if texts(head.sup) == ["-", "1"]:
@@ -121,9 +128,9 @@ def operator(cursor: Cursor, head: Atom) -> Term:
         arguments = _arguments(cursor, bracket := cursor.pop())
         is_sum = arguments[0].level == Level.SUM and not bracket.has_scripts
         if (
-            name in _WAVES
-            and is_sum
+            is_sum
             and (after := cursor.next)
+            and (name in _WAVES or (name in ("log", "ln") and not after.space))
             and after.kind == "letter"
             and after.text != "e"
         ):
@@ -153,7 +160,7 @@ def operator(cursor: Cursor, head: Atom) -> Term:
     value = filled(_FORMULAS[name], arguments) if name in _FORMULAS else call(name, *arguments)
     if head.sub is not None:
         value = joined(value, "/", call("log", cursor.read(head.sub, head)))
-    return _with_powers(cursor, value, head, bracket)
+    return with_powers(cursor, value, head, bracket)
 
 
 def _unbracketed(cursor: Cursor, head: Atom) -> Term:
@@ -179,7 +186,7 @@ def hypergeometric(cursor: Cursor, prescript: Atom) -> Term:
     if not (name and head.text == "F" and cursor.next and cursor.next.is_bracket) or head.primes:
         raise prescript.fault("a script has nothing before it, and this is not 1F1 or 2F1,")
     arguments = _arguments(cursor, bracket := cursor.pop())
-    return _with_powers(cursor, call(name, *arguments), head, bracket)
+    return with_powers(cursor, call(name, *arguments), head, bracket)
 
 
 def rising_factorial(cursor: Cursor, a: Term, bracket: Atom) -> Term:
@@ -196,6 +203,10 @@ def indicator(cursor: Cursor, head: Atom) -> Term | None:
     is_styled = head.text in (*BOLD, *BLACKBOARD) and head.kind == "command"
     if (texts(head.parts[0]) if is_styled else [head.text]) not in (["I"], ["1"]) or head.sup:
         return None
+    if head.sub and is_round(cursor.next) and (ends := interval(cursor, head.sub)):
+        bracket = cursor.pop()
+        where = within(cursor.read(bracket.parts[0], bracket), *ends)
+        return raised(cursor, call("cases", all_of(where), Term("1"), Term("0")), bracket)
     row = head.sub or cursor.pending[-1:]
     is_bracketed = len(row) == 1 and row[0].is_bracket and not row[0].has_scripts
     inside = row[0].parts[0] if is_bracketed else head.sub or ()
@@ -208,10 +219,15 @@ def indicator(cursor: Cursor, head: Atom) -> Term | None:
 
 def applied(cursor: Cursor, head: Atom) -> Term | None:
     """A name before a bracket, as a function. None if it is a factor."""
-    survey, bracket = cursor.survey, cursor.next
+    survey, bracket, head = cursor.survey, cursor.next, _with_its_order(cursor, head)
+    name = name_of(replace(head, primes=0))
+    if name in survey.implicit and not (bracket and bracket.is_bracket):
+        own = [*map(variable, survey.notation.outline(name).arguments)]
+        return with_powers(cursor, _defined(cursor, name, head, own), head, None)
     if not (bracket and bracket.is_bracket):
         return None
-    name = name_of(replace(head, primes=0))
+    if name in survey.implicit and not _is_no_sum(bracket.parts[0], replace(bracket, sup=None)):
+        _require_factor(cursor, head, bracket, is_also_function=len(items(bracket.parts[0])) == 1)
     is_call = name in survey.notation.functions and name not in survey.notation.defined
     has_several = len(items(bracket.parts[0])) > 1
     is_call = is_call and not (has_several and name in survey.notation.unknown)
@@ -225,7 +241,20 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
     else:
         _require_factor(cursor, head, bracket, is_call)
         return None
-    return _with_powers(cursor, value, head, bracket)
+    return with_powers(cursor, value, head, bracket)
+
+
+def _with_its_order(cursor: Cursor, head: Atom) -> Atom:
+    """A psi^{(k)} as psi_k; and a defined f^{(3)} with primes, which are usual up to two."""
+    mark = head.sup[0] if head.sup and len(head.sup) == 1 else None
+    if not (mark and is_round(mark) and is_round(cursor.next)) or mark.has_scripts or head.primes:
+        return head
+    plain, notation = replace(head, sup=None), cursor.survey.notation
+    if name_of(plain) in notation.functions - notation.unknown:
+        order = "".join(texts(mark.parts[0]))
+        return replace(plain, primes=int(order)) if order in [*"3456789"] else head
+    is_polygamma = name_of(plain) == "psi" and has_usual_meaning("psi", notation.prose or "")
+    return replace(plain, text="polygamma", sub=mark.parts[0]) if is_polygamma else head
 
 
 def _defined(cursor: Cursor, name: str, head: Atom, arguments: list[Term]) -> Term:
@@ -258,7 +287,7 @@ def _convention(cursor: Cursor, head: Atom, bracket: Atom) -> _Convention | None
     if len(items(inside)) == 1 and cursor.survey.is_number(name_of(head)):
         return None
     letters = {atom.text for row in rows_in(head.sub or ()) for atom in row if stem(atom)}
-    is_meant = letters <= {"nu"} if prose is None else found.cue in prose
+    is_meant = letters <= {"nu"} if prose is None else re.search(found.cue, prose)
     return found if is_meant and (is_round(bracket) or not found.has_order) else None
 
 
@@ -286,7 +315,7 @@ def _may_be_function(cursor: Cursor, head: Atom) -> bool:
     """Any form of a letter that is a function, usually or in these formulas."""
     letter, _, marks = (name_of(head) or stem(head)).partition("_")
     own = {name.partition("_")[0] for name in cursor.survey.notation.functions}
-    return letter in (*FUNCTION_LETTERS, "zeta", *own) or (bool(marks) and letter in _FAMILIES)
+    return letter in (*FUNCTION_LETTERS, *_SOMETIMES, *own) or (bool(marks) and letter in _FAMILIES)
 
 
 def _is_no_sum(inside: Row, bracket: Atom) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from .. import limits
 from . import symbols
@@ -222,12 +223,14 @@ class _Layout:
             digit = row[0].text
             if base.kind != "symbol":  # After an integral sign, no reader takes it so.
                 raise ambiguous(token, f"{token.text}{{{digit}{after}}}", f"{digit}, times {after}")
-        if token.text != "_" and {*texts(row)} == {r"\prime"}:
-            self.atoms[-1] = replace(base, primes=base.primes + len(row))
-        elif (base.sub if token.text == "_" else base.sup) is not None:
+        if token.text != "_" and (primes := len([*takewhile(lambda a: a.is_(r"\prime"), row)])):
+            base, row = replace(base, primes=base.primes + primes), row[primes:]
+            self.atoms[-1] = base
+            if not row:
+                return
+        if (base.sub if token.text == "_" else base.sup) is not None:
             raise Unreadable(f"a second {token.text} needs braces", token)
-        else:
-            self.atoms[-1] = replace(base, sub=row) if token.text == "_" else replace(base, sup=row)
+        self.atoms[-1] = replace(base, sub=row) if token.text == "_" else replace(base, sup=row)
 
     def atom(self, token: Token, text: str) -> Atom:
         if number := self.run(token, re.compile(r"[0-9]*\.[0-9]+|[0-9]+")):

@@ -1,12 +1,13 @@
 r"""Names: `\beta_i` is beta_i, `\hat\theta` is theta_hat, and `x'` is x_prime."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import NamedTuple
 
-from .atoms import Atom, Row, items, rows_in, texts
-from .symbols import ACCENTS, TEXT, UPRIGHT
+from .atoms import Atom, Row, items, rows_in, split, texts
+from .symbols import ACCENTS, BOLD, TEXT, UPRIGHT
 
 # Before a bracket, these are as likely to be functions as factors.
 FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", "ell", "Gamma"})
@@ -15,6 +16,23 @@ _MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger", r"\cdot": "dot", 
 _SHIFTS = {"+": "plus", "-": "minus"}
 _RESERVED = ("and", "or", "not", "oo")
 _SHORTEST_WORD = 3  # One less in capitals.
+
+
+class Outline(NamedTuple):
+    """A definition's arguments, and the other names that it is written in, through all others."""
+
+    arguments: tuple[str, ...] = ()
+    names: frozenset[str] = frozenset()
+
+    @property
+    def indices(self) -> set[str]:
+        """The subscripts of those names; ij may be two."""
+        parts = {part for name in self.names for part in name.split("_")[1:]}
+        return parts | {letter for part in parts if len(part) == 2 for letter in part}
+
+    def varies_with(self, index: str) -> bool:
+        """In plain sight, and not through an undefined b_n."""
+        return index in self.names - self.indices
 
 
 @dataclass
@@ -36,6 +54,7 @@ class Notation:
     renamed: set[str] = field(default_factory=set)
     dependent: set[str] = field(default_factory=set)
     helpers: dict[str, str] = field(default_factory=dict)
+    outline: Callable[[str], Outline] = lambda name: Outline()
 
 
 def stem(atom: Atom) -> str:
@@ -62,9 +81,8 @@ def _label(row: Row) -> str:
     """A superscript that is part of the name: a star, a dagger or an upright word."""
     if len(row) != 1 or row[0].has_scripts:
         return ""
-    is_word = (
-        row[0].kind == "word" and len(row[0].text) > 1 and row[0].token.text in (*TEXT, *UPRIGHT)
-    )
+    is_upright = row[0].token.text in (*TEXT, *UPRIGHT, r"\max", r"\min")
+    is_word = row[0].kind == "word" and len(row[0].text) > 1 and is_upright
     return row[0].text if is_word else {"*": "ast", r"\dagger": "dagger"}.get(row[0].text, "")
 
 
@@ -100,12 +118,24 @@ def _spelt(row: Row) -> str:
     def piece(atom: Atom) -> str:
         if atom.kind == "number" and not atom.has_scripts:
             return atom.text if atom.text.isdigit() else ""
+        if atom.text in BOLD and atom.kind == "command" and not atom.has_scripts:
+            return (name := lone_name(atom.parts[0])) and f"{name}_bold"
         marks = _MARKS | _SHIFTS if row[1:] else _MARKS
         return marks.get(atom.text, "") if atom.kind == "symbol" else lone_name([atom])
 
-    pieces = [*map(piece, row)]
+    pieces = [*map(piece, _in_order(row))]
     is_short = all(len(text) == 1 or text.isdigit() for text in pieces)
     return ("" if is_short else "_").join(pieces) if all(pieces) else ""
+
+
+def _in_order(row: Row) -> Row:
+    """So that 1 + n and n + 1 are spelt alike."""
+    terms, signs = split(row, lambda atom: atom.is_(*_SHIFTS))
+    if not (signs and all(terms)):
+        return row
+    signed = zip([replace(signs[0], text="+"), *signs], terms, strict=True)
+    in_order = sorted(signed, key=lambda own: (own[0].text, own[1][-1].kind, texts(own[1])))
+    return [atom for sign, term in in_order for atom in (sign, *term)][1:]
 
 
 def indices(atom: Atom) -> set[str]:

@@ -16,13 +16,15 @@ class Level(IntEnum):
 class Term:
     """`free` has its free names, and `_i` if a name has the subscript i.
 
-    `open_ended` has the bound names whose scope a reader might take to go on.
+    `open_ended` has the bound names whose scope a reader might take to go on, and `fixed` those
+    whose given value one might take to reach back.
     """
 
     text: str
     level: Level = Level.ATOM
     free: frozenset[str] = frozenset()
     open_ended: frozenset[str] = frozenset()
+    fixed: frozenset[str] = frozenset()
 
     def __str__(self) -> str:
         return self.text
@@ -60,7 +62,8 @@ def joined(left: Term, sign: str, right: Term) -> Term:
     else:
         last = right.at(Level.PRODUCT if sign == "*" else Level.POWER)
         text, level = f"{left.at(Level.PRODUCT)}{sign}{last}", Level.PRODUCT
-    return replace(made(text, level, left, right), open_ended=left.open_ended | right.open_ended)
+    open_ended, fixed = left.open_ended | right.open_ended, left.fixed | right.fixed
+    return replace(made(text, level, left, right), open_ended=open_ended, fixed=fixed)
 
 
 def negated(term: Term) -> Term:

@@ -1,0 +1,94 @@
+"""Sequences, derivatives and functions without arguments: true drafts and their near misses."""
+
+from dataclasses import replace
+
+import pytest
+
+import shrinkproof as sp
+from shrinkproof.numerics.claims.decide import decide
+
+WALLIS = r"Let \[ I_n = \int_0^1 x^n\,dx. \] Then "
+SCORE = r"Let \[ \ell(\mu, \sigma) = -\log\sigma - \frac{(x-\mu)^2}{2\sigma^2}. \] Then "
+PSI = r"With the digamma function, "
+
+
+@pytest.fixture
+def draft(tmp_path):
+    def drafted(text):
+        (tmp_path / "main.tex").write_text(text)
+        return sp.draft(tmp_path / "main.tex")
+
+    return drafted
+
+
+@pytest.mark.parametrize(
+    ("before", "display", "right", "wrong"),
+    [
+        (WALLIS, r"I_{n+1} = \frac{n+1}{n+2} I_n, \quad n > 0", "{n+2}", "{n+3}"),
+        (WALLIS, r"I_{2n} < I_n, \quad n > 0", "<", ">"),
+        (WALLIS, r"I_3 = 1/4", "4", "3"),
+        (WALLIS, r"\sum_{k=1}^3 I_k = 13/12", "13", "11"),
+        (r"Let \[ f_k(y) = y^k. \]", r"f_{k+1}(2) = 2 f_k(2)", "= 2", "= 3"),
+        (r"Let \[ b = n^2, \quad a_n = b + 1. \]", r"a_{1+n} - a_n = 2n + 1", "2n + 1", "0"),
+        ("", r"\frac{d}{dx} x^3 \Big|_{x=2} = 12", "12", "8"),
+        ("", r"\left. \frac{d^2}{dt^2} e^{at} \right|_{t=0} = a^2", "a^2", "a"),
+        ("", r"\frac{\partial^2}{\partial x \partial y} x^2 y^3 = 6xy^2", "6", "3"),
+        ("", r"\frac{\partial}{\partial\sigma^2} \sigma^4 = 2\sigma^2, ~~~ \sigma>0", "= 2", "= 4"),
+        (SCORE, r"\frac{\partial\ell}{\partial\mu} = (x-\mu)/\sigma^2, ~~~ \sigma>0", "-", "+"),
+        (r"Let \[ D(p \| q) = p\log(p/q). \]", r"D(2 \| 1) = \log 4", r"2 \| 1", r"1 \| 2"),
+        (r"Let \[ f(x) = e^{2x}. \]", r"f' = 2f", "2f", "3f"),
+        (r"Let \[ f(x) = e^{2x}. \]", r"\int_{-\infty}^0 f^2\,dx = 1/4", "4", "2"),
+        (r"Let \[ f(x) = e^{2x}. \]", r"f^{(3)}(0) = 8", "8", "1"),
+        (PSI, r"\psi^{(1)}(1) = \pi^2/6", "6", "8"),
+        ("", r"x^{\prime 2} \ge 0", r"\ge", "<"),
+        ("", r"x^2 = x, \quad x \in \{0, 1\}", "0, 1", "0, 2"),
+        ("", r"k^2 < 2^k, \quad k \in \{5, \dots, 9\}", "5", "4"),
+        ("", r"\int_0^3 \mathbf{1}_{(1, 2]}(x)\,dx = 1", "= 1", "= 3"),
+        (r"Let $\phi$ denote the standard normal density.", r"\phi'(x) = -x\phi(x)", "-x", "x"),
+    ],
+)  # fmt: skip
+def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right, wrong):
+    def verdict(text):
+        return decide(replace(draft(rf"{before} \[ {text} \]").claims[-1], confirmed=True)).verdict
+
+    assert verdict(display) == "proved"
+    assert verdict(display.replace(right, wrong)) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let \[ a_n = n\tau_n. \] Then \[ a_{n+1} > a_n. \]",
+        r"Let \[ a_k = x_k^2. \] Then \[ \sum_{k=1}^n a_k > 0. \]",
+        r"Let \[ a_n = n^2. \] Then \[ a_{nk} > 0. \]",
+        r"\[ x + \frac{d}{dx} x^3 \Big|_{x=2} = 14 \]",
+        r"\[ \frac{d}{dx^2} x^4 = 12x^2 \]",
+        r"Let \[ f(x) = e^{2x}. \] Then \[ f^{(2)}(0) = 4. \]",
+        r"\[ \log(1-k)k < 0 \]",
+        r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
+    ],
+)
+def test_what_could_be_misread_is_skipped(draft, text):
+    found = draft(text)
+    assert found.skipped
+    assert not found.claims
+
+
+def test_a_start_that_the_definition_names_is_no_term_of_it(draft):
+    (claim,) = draft(r"Let \[ x_n = x_0 + n^2 + 1. \] Then \[ x_n > x_0. \]").claims
+    assert claim.states == "x_n > x_0"
+
+
+def test_a_shifted_index_has_one_spelling():
+    assert sp.check("$x_{n+1} = x_{1+n}$").verdict == "proved"
+    assert sp.check("$x_{n-1} = x_{1-n}$").verdict == "refuted"
+
+
+def test_an_inequality_after_an_equation_is_not_assumed(draft):
+    found = draft(r"\[ |a+b| = a+b, \quad a+b \ge 0 \]")
+    assert found.claims[0].given == ()
+    assert "side condition or a second claim" in found.skipped[0].text
+
+
+def test_a_typed_sequence():
+    assert sp.check("$a_{n+1} - a_n = 2n + 1$", let={"a_n": "n^2"}).verdict == "proved"
