@@ -44,6 +44,12 @@ def draft(tmp_path):
         ("", r"x^2 = x, \quad x \in \{0, 1\}", "0, 1", "0, 2"),
         ("", r"k^2 < 2^k, \quad k \in \{5, \dots, 9\}", "5", "4"),
         ("", r"\int_0^3 \mathbf{1}_{(1, 2]}(x)\,dx = 1", "= 1", "= 3"),
+        ("", r"\underset{x \to 0}{\lim} \frac{\sin x}{x} = 1", "= 1", "= 0"),
+        ("", r"\frac{n}{n+1} \xrightarrow[n \to \infty]{} 1", "} 1", "} 2"),
+        ("", r"n + 1 \underset{n \to \infty}{\sim} n", "n + 1", "2n"),
+        ("", r"\int_{x > 1} e^{-x} \dif x = 1/e", "x > 1", "x > 0"),
+        ("", r"\partial_x \abs{x}^2 \overset{\text{by def}}{=} 2x, ~~~ x > 0", "2x", "x"),
+        ("", r"\int_{-\infty}^\infty x^2 N(x \mid 0, s^2) dx = s^2, ~~~ s > 0", "= s^2", "= s^4"),
         (r"Let $\phi$ denote the standard normal density.", r"\phi'(x) = -x\phi(x)", "-x", "x"),
     ],
 )  # fmt: skip
@@ -64,6 +70,10 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"\[ x + \frac{d}{dx} x^3 \Big|_{x=2} = 14 \]",
         r"\[ \frac{d}{dx^2} x^4 = 12x^2 \]",
         r"Let \[ f(x) = e^{2x}. \] Then \[ f^{(2)}(0) = 4. \]",
+        r"\[ \int_0^1 N(x \mid 0, \tau)\,dx < 1 \]",
+        r"\[ x/n \xrightarrow[n \to \infty]{P} 0 \]",
+        r"\[ x \xrightarrow{d} 0, \quad x \to 0 \]",
+        r"\[ x^2 \overset{x = 0}{=} 0 \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -92,3 +102,11 @@ def test_an_inequality_after_an_equation_is_not_assumed(draft):
 
 def test_a_typed_sequence():
     assert sp.check("$a_{n+1} - a_n = 2n + 1$", let={"a_n": "n^2"}).verdict == "proved"
+
+
+def test_a_chain_that_ends_in_a_limit(draft):
+    found = draft(r"\[ \frac{1}{n+1} \le \frac{1}{n} \to 0 \quad\text{as } n \to \infty \]")
+    assert [(claim.text, claim.tends) for claim in found.claims] == [
+        ("limit(1/n, n, oo) == 0", ""),
+        ("1/(n + 1) <= 1/n", "n -> oo"),
+    ]

@@ -218,6 +218,10 @@ class Drafter:
         if statement.logic or texts(signs) in ([r"\to"], [r"\in"]):
             yield [all_of(claimed(reader, statement, own, is_alone=False)).text]
             return
+        if signs[-1].is_(r"\to") and (statement.approach or signs[-1].sub):
+            last = replace(statement, chains=[[*sides[-2], signs.pop(), *sides.pop()]])
+            with self._noting_faults():
+                yield [all_of(claimed(reader, last.with_marked_limit(), own, is_alone=False)).text]
         own.tends = tends(reader, statement.approach) if statement.approach else ""
         sides[0] = reader.survey.as_name(sides[0])
         self._take_definition(reader, sides, signs, is_announced, remark)

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from .atoms import Atom, Row, items, split, texts
+from .atoms import Atom, Row, has_relation, items, split, texts
 from .cursor import Cursor
 from .names import (
     FUNCTION_LETTERS,
@@ -89,6 +89,9 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
         named, (lo, hi) = _ends(cursor, sign)
     elif not sign.sup and (ends := interval(cursor, sign.sub or ())):
         lo, _, hi, _ = ends
+    elif not sign.sup and has_relation(sign.sub or ()):
+        name, lo, _, hi, _ = _range(cursor, sign)
+        named = {name}
     else:
         raise sign.fault("this integral needs both of its limits,")
     integrand, x = _up_to_differential(cursor, sign)
@@ -199,7 +202,10 @@ def limit(cursor: Cursor, sign: Atom) -> Term:
 
 
 def as_fraction(atom: Atom) -> Atom:
-    """(d/dx) as the fraction that it stands for. Any other atom is unchanged."""
+    r"""(d/dx) or \partial_x as the fraction that it stands for. Any other atom is unchanged."""
+    if atom.is_(r"\partial") and lone_name(atom.sub or ()) and atom.sup is None:
+        d = replace(atom, sub=None)
+        return replace(d, kind="command", text=r"\frac", parts=([d], [d, *(atom.sub or ())]))
     inside = atom.parts[0] if is_round(atom) else ()
     if len(inside) != 4 or not inside[1].is_("/"):
         return atom

@@ -40,6 +40,14 @@ class Statement:
     approach: Row = ()
     remarks: list[Atom] = field(default_factory=list)
 
+    def with_marked_limit(self) -> "Statement":
+        """Where its one relation sign has the limit written on it."""
+        signs = [atom for atom in self.chains[0] if atom.is_relation]
+        if len(signs) != 1 or self.logic or not is_approach(mark := signs[0].sub or ()):
+            return self
+        chain = [replace(a, sub=None) if a.is_relation else a for a in self.chains[0]]
+        return replace(self, chains=[chain], approach=mark)
+
 
 @dataclass
 class _Clause:
@@ -213,7 +221,7 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
             found.append(replace(waiting, chains=[own]))
             line = [*(() if clause.starts_line or is_conditional else line), found[-1]]
             waiting, is_conditional = Statement([], conditions=[*waiting.conditions]), False
-    return found
+    return [statement.with_marked_limit() for statement in found]
 
 
 def _is_side_condition(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..formulas.records import BY_NAME
-from .atoms import Atom, Row, has_relation, items, rows_in, texts
+from .atoms import Atom, Row, has_relation, items, rows_in, split, texts
 from .calculus import interval
 from .conditions import all_of, within
 from .cursor import Cursor
@@ -231,7 +231,11 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
     is_call = name in survey.notation.functions and name not in survey.notation.defined
     has_several = len(items(bracket.parts[0])) > 1
     is_call = is_call and not (has_several and name in survey.notation.unknown)
-    if is_call and (has_several or name not in survey.bare) and name != "pi":
+    if name not in survey.notation.functions - survey.notation.unknown and (
+        density := _normal_density(cursor, head, bracket)
+    ):
+        value = density
+    elif is_call and (has_several or name not in survey.bare) and name != "pi":
         value = _defined(cursor, name, head, _arguments(cursor, cursor.pop()))
     elif not is_call and (convention := _convention(cursor, head, bracket)):
         order = [cursor.read(head.sub or (), head)] if convention.has_order else []
@@ -242,6 +246,20 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
         _require_factor(cursor, head, bracket, is_call)
         return None
     return with_powers(cursor, value, head, bracket)
+
+
+def _normal_density(cursor: Cursor, head: Atom, bracket: Atom) -> Term | None:
+    """N(x | m, s^2). Only a square shows that the last argument is the variance."""
+    parts, marks = split(bracket.parts[0], lambda atom: atom.is_("|", r"\mid", ";", ","))
+    is_density = texts(marks)[1:] == [","] and marks[0].text != ","
+    if name_of(head) not in ("N", "N_cal") or not is_density:
+        return None
+    x, mean, last = (cursor.read(part, cursor.next or head) for part in parts)
+    squares = [name_of(a) for a in parts[2] if texts(a.sup) == ["2"]]
+    if last.text != "1" and (not squares or "/" in last.text):
+        raise ambiguous(head.token, f"the variance {last}", "a deviation or a precision")
+    cursor.pop()
+    return filled("exp(-({0} - {1})^2/(2*{2}))/sqrt(2*pi*{2})", [x, mean, last])
 
 
 def _with_its_order(cursor: Cursor, head: Atom) -> Atom:

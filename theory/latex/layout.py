@@ -25,6 +25,7 @@ _ALIGNMENTS = (*DISPLAYS, "split", "aligned", "gathered", "alignedat", "multline
 _WITH_COLUMNS = ("alignat", "alignedat", "IEEEeqnarray", "array")
 _GAPS = (SPACE, *symbols.THIN_SPACES, r"\quad", r"\qquad")
 _MUTE = ("{", "}", r"\rm", r"\!", *symbols.UPRIGHT, *symbols.TEXT)
+_REASON = re.compile(r"\(.+\)|ref|\bby\b|Jensen|Cauchy|Fubini|Lemma|Theorem")
 _UPRIGHT_FORMULA = re.compile(r"\d+|d(\\[a-z]+|[a-z])|_\dF_\d")
 # Typed without their backslash, these would be products of letters.
 _SPELT = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|logit|log|ln|erfc?|max|min|Var|var|Cov|cov|Pr")
@@ -146,8 +147,15 @@ class _Layout:
             if self.follows_a_factor or _STARTS_A_FACTOR.fullmatch(usual(self.stream.peek())):
                 _require_no_sum(token, atoms)
             self.add(*atoms)
-        elif text in (r"\stackrel", r"\overset"):
-            self.add(self.marked(token, source_of(self.operand(token)), self.argument(token)))
+        elif text in (r"\overset", r"\underset"):
+            self.add(self.marked(token, self.operand(token), self.argument(token)))
+        elif text == r"\xrightarrow":
+            marks = [*filter(None, (self.stream.option(), self.operand(token)))]
+            arrow = Atom("symbol", r"\to" if len(marks) == 1 else r"\approx", token)
+            self.add(self.marked(token, marks[0], [arrow]) if marks else arrow)
+        elif text == r"\abs":  # Of the physics package.
+            self.stream.take("*")
+            self.add(Atom("fence", "||", token, (self.argument(token),)))
         elif text in (r"\rm", *symbols.UPRIGHT, *symbols.TEXT):
             self.stream.take("*")
             self.upright(token, self.stream.until() if text == r"\rm" else self.operand(token))
@@ -187,12 +195,20 @@ class _Layout:
         else:
             self.add(*atoms)
 
-    def marked(self, token: Token, mark: str, row: Row) -> Atom:
-        """A relation with a mark above it: a definition, a reason, or another relation."""
-        if texts(row) == ["="] and re.search(r"def|Delta|triangle", mark):
-            return replace(row[0], text=":=")
-        is_reason = re.search(r"\(.+\)|ref", mark) and len(row) == 1 and row[0].is_relation
-        return row[0] if is_reason else Atom("symbol", r"\approx", token._replace(text=mark))
+    def marked(self, token: Token, tokens: list[Token], row: Row) -> Atom:
+        """A sign with a mark above or below: a range or a limit, a definition, or a reason.
+
+        Any other mark makes another relation of it.
+        """
+        mark, sign = source_of(tokens), row[0] if len(row) == 1 and not row[0].has_scripts else None
+        if sign and has_relation(inside := paired(self.inner(tokens))):
+            if sign.kind == "word" or texts(inside[1:2]) in ([arrow] for arrow in symbols.ARROWS):
+                return replace(sign, sub=inside)
+        elif sign and sign.is_relation and _REASON.search(mark):
+            return sign
+        elif sign and sign.is_("=") and re.search(r"def|Delta|triangle", mark):
+            return replace(sign, text=":=")
+        return Atom("symbol", r"\approx", token._replace(text=mark))
 
     def upright(self, token: Token, tokens: list[Token]) -> None:
         """A name, a formula in upright letters, or else prose, which may hold formulas."""
@@ -214,7 +230,8 @@ class _Layout:
             self.add(*self.inner(stream.until("$", r"\)")))
 
     def script(self, token: Token) -> None:
-        if not self.atoms or self.atoms[-1].is_infix:
+        is_limit = self.atoms and self.atoms[-1].is_(r"\to", r"\sim") and token.text == "_"
+        if not self.atoms or (self.atoms[-1].is_infix and not is_limit):
             self.add(Atom("symbol", "{}", token))
         base, is_braced = self.atoms[-1], self.stream.peek() == "{"
         row = [Atom("symbol", r"\prime", token)] if token.text == "'" else self.argument(token)

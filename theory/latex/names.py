@@ -117,10 +117,12 @@ def head_of(row: Row) -> str:
 def _spelt(row: Row) -> str:
     def piece(atom: Atom) -> str:
         if atom.kind == "number" and not atom.has_scripts:
-            return atom.text if atom.text.isdigit() else ""
+            return atom.text.replace(".", "point")
+        if is_round(atom) and row[1:] and not atom.has_scripts:
+            return (inside := _spelt(atom.parts[0])) and f"all_{inside}_end"
         if atom.text in BOLD and atom.kind == "command" and not atom.has_scripts:
             return (name := lone_name(atom.parts[0])) and f"{name}_bold"
-        marks = _MARKS | _SHIFTS if row[1:] else _MARKS
+        marks = _MARKS | _SHIFTS | {"/": "over"} if row[1:] else _MARKS
         return marks.get(atom.text, "") if atom.kind == "symbol" else lone_name([atom])
 
     pieces = [*map(piece, _in_order(row))]

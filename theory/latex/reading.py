@@ -175,7 +175,7 @@ def claimed(reader: Reader, statement: Statement, reading: Reading, is_alone: bo
     """Without its side conditions. Its limit is noted in the `reading`."""
     chain = statement.chains[0]
     sides, signs = sides_of(chain)
-    if statement.approach and texts(signs) == [r"\to"] and not statement.logic:
+    if statement.approach and texts(signs) == [r"\to"] and not (statement.logic or signs[0].sub):
         value = limit_of(reader, signs[0], reader.read(sides[0], signs[0]), statement.approach)
         goal = reader.read(sides[1], signs[0])
         return [made(f"{value} == {goal}", Level.SUM, value, goal)]

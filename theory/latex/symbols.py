@@ -21,12 +21,15 @@ BOLD = _commands("mathbf boldsymbol bm pmb vec textbf bf boldmath")
 BLACKBOARD = _commands("mathbb mathbbm mathds Bbb")
 UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt")
 TEXT = _commands("text textrm textit textnormal textup textsf texttt mbox hbox emph intertext")
-TRANSPARENT = _commands("ensuremath boxed smash mathop mathbin mathrel mathord lefteqn mathclap")
+TRANSPARENT = _commands(
+    "ensuremath boxed smash mathop mathbin mathrel mathord lefteqn mathclap mathnormal cancel"
+)
 THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace") | {"\\ ", "~"}
 IGNORED = _commands(
     "! displaystyle textstyle scriptstyle limits nolimits nonumber notag xspace allowbreak par "
     "qedhere relax protect mathstrut strut small footnotesize normalsize it "
-    "negthinspace hfill therefore"
+    "negthinspace hfill therefore scriptscriptstyle tiny scriptsize large Large nobreak noindent "
+    "centering qed"
 )
 IGNORED_WITH_ARGUMENT = _commands("label tag vspace phantom vphantom hphantom color textcolor")
 SIZES = _commands(
@@ -62,6 +65,8 @@ _SPELLINGS = {
     r"\wedge": r"\land",
     r"\vee": r"\lor",
     "\\\\": r"\cr",
+    r"\dd": r"\dif",
+    r"\overset": r"\stackrel",
     "|": r"\vert",
     r"\|": r"\Vert \lVert \rVert",
     r"\{": r"\lbrace",
