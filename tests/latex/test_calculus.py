@@ -74,6 +74,22 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"\[ x/n \xrightarrow[n \to \infty]{P} 0 \]",
         r"\[ x \xrightarrow{d} 0, \quad x \to 0 \]",
         r"\[ x^2 \overset{x = 0}{=} 0 \]",
+        SCORE + r"\[ \frac{\partial\ell(\hat\mu, \sigma)}{\partial\mu} = 0 \]",
+        r"Let \[ M(t) = e^{at}. \] Then \[ \frac{dM}{dt}(0) = 0. \]",
+        r"Let \[ u = x^2. \] Then \[ \int_0^1 u\,x\,dx = \frac12 \int_0^1 u\,du. \]",
+        r"Let \[ a = xb, \quad m = e^a. \] \[ \frac{dm}{da} \frac{da}{db} = mx. \]",
+        r"Let $c_n = \log n$. For any $c_1 > 0$, we have \[ e^{-c_1} < 1. \]",
+        r"Let $c_n = \log n$. Then \[ e^{-c_1} < 1, \] where $c_1$ is a constant.",
+        r"Let $a_0 = 1$ and $a_n = n/(n+1)$ for $n \ge 1$. Then \[ a_0 + a_1 = 3/2. \]",
+        r"Let \[ f(x) = e^{-x}. \] Then \[ \int_0^x f\,dt = 1 - e^{-x}. \]",
+        r"Let \[ F(x) = 1 - e^{-x}. \] Then \[ \int_0^\infty x\,dF = 1. \]",
+        r"\[ \int_0^\infty x\,dG = 1 \]",
+        r"Let $\phi$ denote the standard normal density. Then \[ \phi' = -x\phi. \]",
+        r"Let $\Delta$ denote the forward difference. Then \[ \Delta x^2 = 2x + 1. \]",
+        r"Let \[ f_k(x) = x^k. \] Then \[ f_2'(x) = 2x. \]",
+        r"Let \[ a_t = 2^t. \] Then \[ a_s a_t = a_{s+t}. \]",
+        r"\[ 10{,}000 \times 0.05 = 500 \]",
+        r"\[ 10,000 \times 0.05 = 500 \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -110,3 +126,8 @@ def test_a_chain_that_ends_in_a_limit(draft):
         ("limit(1/n, n, oo) == 0", ""),
         ("1/(n + 1) <= 1/n", "n -> oo"),
     ]
+
+
+def test_a_line_of_spaces_ends_a_paragraph(draft):
+    first, second = draft("\\[ x^2 > x \\]\n \t\nFor $x > 1$.\n\\[ x^2 < 4^x \\]").claims
+    assert (first.given, second.line) == ((), "main.tex:4")

@@ -130,7 +130,7 @@ a \approx b ::: no exact relation
 \frac{a} ::: lacks an argument
 g(x, y) ::: not a known function
 \limsup_{n \to \infty} n ::: \\limsup is not read
-x = 10,000 ::: not read
+x = 10,000 ::: thousands
 x > 0 \text{ almost surely} ::: words are not read
 x % + 1 ::: hide the rest
 \def\a{\a}\a ::: recursive

@@ -63,6 +63,10 @@ class Drafter:
             with suppress(Unreadable):
                 self._rows[index] = laid_out(passage.tokens)
         self._glossary = Glossary(self._rows.values(), " ".join(own.words for own in paper))
+        for index, row in self._rows.items():
+            if paper[index].kind == "inline":
+                sides, _ = sides_of(row)
+                self._glossary.named |= {lone_name(own) for side in sides for own in items(side)}
         for index, passage in enumerate(paper):
             if passage.kind == "heading":
                 self._glossary.start_section()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..errors import InputError
 from ..formulas.syntax import Node, parse
 from ..latex.atoms import Atom, Row, rows_in
 from ..latex.expressions import Reader
@@ -12,7 +13,7 @@ from ..latex.names import Notation, applied_names, bare_names, head_of, name_of,
 from ..latex.reading import reader_for, require_real
 from ..latex.sequences import index_of
 from .claim import Claim
-from .lets import BINDERS, Lets
+from .lets import BINDERS, Lets, free_names
 from .problem import statements
 
 CONSTANTS = ("pi", "e")
@@ -52,6 +53,7 @@ class Glossary:
         self._applied = set[str]().union(*map(applied_names, formulas))
         self._renamed: set[str] = set()
         self.dependent: set[str] = set()
+        self.named: set[str] = set()
         applied = self._applied - {*RANDOM, *CONSTANTS}
         self.unknown = {name for name in applied if not has_usual_meaning(name, prose)}
         inner = (atom for formula in formulas for row in rows_in(formula) for atom in row)
@@ -59,9 +61,6 @@ class Glossary:
         self._numbers = (
             {"d"} & set[str]().union(*map(bare_names, formulas)) if has_upright_d else set()
         )
-        pairs = (pair for formula in formulas for pair in with_next(formula))
-        if any(name_of(a) == "Delta" and (b is None or b.is_infix) for a, b in pairs):
-            self._numbers.add("Delta")  # It is no increment.
         self._definitions: dict[str, _Definition] = {}
         self._in_section: set[tuple[str, int]] = set()
 
@@ -96,7 +95,7 @@ class Glossary:
         numbers = {*variables, *self._numbers}
         unknown -= self._definitions.keys()
         notation = Notation(functions, defined, numbers, self._prose, unknown, self._renamed)
-        notation.dependent = self.dependent - defined
+        notation.dependent, notation.named = self.dependent - defined, self.named
         notation.outline = Lets({n: own.parts for n, own in self._definitions.items()}).outline
         return reader_for(row, notation)
 
@@ -177,6 +176,12 @@ class Glossary:
         nodes = (n for tree in (*trees, *(own.body for own in used.values())) for n in tree.walk())
         bound = {n.children[1].text for n in nodes if n.text in BINDERS and n.children[1:]}
         bound.add(claim.tends.partition(" ")[0])
+        kept = [*trees, *(own.body for name, own in used.items() if name not in bound)]
+        free = set[str]().union(*map(free_names, kept))
+        mentioned = {part for tree in kept for part in _parts(tree) if part[0] == "name"}
+        for name in sorted(bound & free & used.keys()):
+            if (used[name].uses | self._used(used[name].uses)) & mentioned:
+                raise InputError(f"{name} stands both for its definition and for a variable")
         calls = {name for kind, name in parts if kind == "call"}
         return replace(
             claim,

@@ -80,8 +80,13 @@ class _Translator:
 
     def claim(self) -> Claim:
         claim = self.typed
-        let = {head: self._text(body, f"let {head}") for head, body in self.let.items()}
-        self.notation.outline = lets_of(replace(claim, let=(*let.items(),))).outline
+        let = {head: body for head, body in self.let.items() if not is_latex(body)}
+        known = lets_of(replace(claim, let=(*let.items(),)))
+        self.notation.outline = known.outline
+        for head in (head for head in self.let if head not in let):
+            let[head] = self._text(self.let[head], key := f"let {head}")
+            with _in_part(key):
+                known.define(head, let[head])
         shared = tuple(self._text(text, "given") for text in claim.shared)
         given = tuple(self._text(text, "given") for text in claim.given)
         steps = tuple(self._text(text, f"step {n}") for n, text in enumerate(claim.steps, 1))
@@ -94,7 +99,7 @@ class _Translator:
             steps=steps,
             shared=tuple(filter(None, shared)),
             given=tuple(dict.fromkeys(filter(None, (*given, *self.added.given)))),
-            let=(*let.items(), *self.notation.helpers.items()),
+            let=(*((head, let[head]) for head in self.let), *self.notation.helpers.items()),
             integer=tuple(dict.fromkeys((*self.integer, *self.added.integer))),
             uniform=self.uniform,
             tends=tends or self.added.tends,

@@ -50,7 +50,10 @@ def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: T
         raise ambiguous(sign.token, f"{x} as a variable", "the constant")
     for y in sorted(body.free & cursor.survey.notation.dependent - {x}):
         raise ambiguous(sign.token, f"{y} as a constant", f"a function of {x}")
-    hides_a_function = form not in ("integral", "sum") or body.free & FUNCTION_LETTERS
+    if cursor.survey.notation.outline(x).arguments:
+        raise ambiguous(sign.token, f"{x} as a variable", "the function")
+    is_plain = form in ("integral", "sum") and not x[0].isupper()  # Unlike the F of dF.
+    hides_a_function = not is_plain or body.free & FUNCTION_LETTERS
     if body.free and hides_a_function and not cursor.survey.may_depend(body, x):
         raise ambiguous(sign.token, f"{body} as a constant", f"a function of {x}")
     return replace(bound(form, body, x, *places), open_ended=frozenset({x}))

@@ -112,6 +112,11 @@ def _unwrapped(row: Row) -> Iterator[Atom]:
 
 
 def _clauses(row: Row) -> list[_Clause]:
+    for first, comma, second in zip(row, row[1:], row[2:], strict=False):
+        is_tight = second.token.position == comma.token.position + 1
+        is_grouped = first.kind == second.kind == "number" and re.match(r"\d{3}", second.text)
+        if comma.is_(",") and is_tight and is_grouped:
+            raise ambiguous(comma.token, "a mark for thousands", "a list")
     pieces, separators = split(with_gaps([*_unwrapped(row)], _is_separator), _is_separator)
     clauses = []
     before: list[Atom] = []

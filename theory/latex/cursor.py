@@ -70,18 +70,23 @@ class Survey:
         return merged if head_of(merged) else side
 
     def may_depend(self, term: Term, x: str) -> bool:
-        return bool(term.free & {x, *self.notation.defined, *self.notation.functions})
+        """A definition that has yet to be read may."""
+        known = (self.notation.defined | self.notation.functions) - self.notation.unknown
+        outlines = map(self.notation.outline, term.free & known)
+        return x in term.free or any(x in own.names or not any(own) for own in outlines)
 
 
 def _implicit(row: Row, notation: Notation, moving: set[str]) -> set[str]:
     """Defined functions without their arguments, where the formula differentiates or integrates."""
-    pairs = with_next(row)
-    bare = [atom for atom, after in pairs if not (after and after.is_bracket)]
+    bare = [atom for atom, after in with_next(row) if not (after and after.is_bracket)]
     functions = notation.functions - notation.unknown - notation.variables - moving
     found = [(a, name) for a in bare if (name := name_of(replace(a, primes=0))) in functions]
-    arguments = {name: notation.outline(name).arguments for _, name in found}
-    moving = moving.union(*(arguments[name][:1] for atom, name in found if atom.primes))
-    return {name for name, own in arguments.items() if moving & {*own}}
+    outlines = {name: notation.outline(name) for _, name in found}
+    others = {name_of(replace(atom, primes=0)) for atom in bare} - functions - {"", "e", "pi"}
+    for own in (outlines[name] for atom, name in found if atom.primes):
+        if others <= own.names or others & {*own.arguments}:  # Else it may be at another name.
+            moving = moving | {*own.arguments[:1]}
+    return {name for name, own in outlines.items() if moving & {*own.arguments}}
 
 
 def _varied(row: Row) -> set[str]:

@@ -6,7 +6,7 @@ from itertools import count
 from .atoms import Atom, texts
 from .calculus import closed, whole_body
 from .cursor import Cursor
-from .names import has_power, lone_name, name_of
+from .names import has_power, is_round, lone_name, name_of
 from .terms import Term, call, joined, variable
 from .tokens import ambiguous
 
@@ -36,7 +36,12 @@ def derivative(cursor: Cursor, fraction: Atom) -> Term:
 
 def _body(cursor: Cursor, fraction: Atom, x: str) -> Term:
     if above := fraction.parts[0][1:]:
-        return cursor.read(above, fraction)
+        body = cursor.read(above, fraction)
+        if (bracket := cursor.next) and is_round(bracket) and len(above) == 1:
+            is_sum = any(atom.is_("+", "-") for atom in bracket.parts[0][1:])
+            if name_of(above[0]) in cursor.survey.notation.functions or not is_sum:
+                raise ambiguous(bracket.token, "a factor", "the point of the derivative")
+        return body
     if not (cursor.next and cursor.next.is_bracket) or cursor.next.has_scripts:
         return whole_body(cursor, fraction)
     body = cursor.read(cursor.pop().parts[0], fraction)

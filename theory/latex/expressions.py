@@ -167,6 +167,8 @@ class Reader(Cursor):
             and name_of(replace(atom, primes=0)) in notation.defined | notation.functions
         ):
             raise ambiguous(atom.token, f"a new name {name}", "a derivative")
+        if notation.outline(name).arguments and name not in notation.variables | survey.integrated:
+            raise ambiguous(atom.token, f"a number {name}", "the function, at some point")
         if texts(atom.sup) == ["0"]:
             raise ambiguous(atom.token, "the power 0", "a label")
         hidden = {f"_{index}" for index in notation.outline(name).indices}

@@ -179,6 +179,8 @@ class _Layout:
             self.stream.push(tokens)
             return
         atoms = self.inner(tokens)
+        if texts(atoms) == [","] and self.atoms and self.stream.peek().isdigit():
+            raise ambiguous(token, "a decimal comma", "a mark for thousands")
         if self.atoms and f"\\{self.atoms[-1].text}" in symbols.OPERATORS:
             _require_no_sum(token, atoms)
             if texts(atoms[:1]) == ["-"]:

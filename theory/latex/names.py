@@ -42,8 +42,9 @@ class Notation:
     `functions` take arguments, and the `unknown` among them have no definition. `defined` names
     stand for formulas, and `variables` are known to be numbers. The constants in `renamed` have
     been given another meaning too, and `dependent` names are functions written without arguments.
-    `prose` is a paper's text, in lower case; a formula typed alone has none. Reading adds to
-    `helpers` the definitions that it needs, such as that of f_prime.
+    `prose` is a paper's text, in lower case, which speaks of those in `named` by themselves; a
+    formula typed alone has none. Reading adds to `helpers` the definitions that it needs, such as
+    that of f_prime.
     """
 
     functions: set[str] = field(default_factory=set)
@@ -53,6 +54,7 @@ class Notation:
     unknown: set[str] = field(default_factory=set)
     renamed: set[str] = field(default_factory=set)
     dependent: set[str] = field(default_factory=set)
+    named: set[str] = field(default_factory=set)
     helpers: dict[str, str] = field(default_factory=dict)
     outline: Callable[[str], Outline] = lambda name: Outline()
 

@@ -1,27 +1,26 @@
 """Once a_n has a definition, a_{n+1} is that formula at n + 1."""
 
-import re
 from dataclasses import replace
 from itertools import pairwise
 
-from .atoms import Atom, Row, items, rows_in
+from .atoms import Atom, Row, items, rows_in, texts
 from .cursor import Cursor
-from .names import INDEX_LETTERS, Notation, is_shifted, name_of, stem, subscript
+from .names import INDEX_LETTERS, Notation, Outline, is_shifted, name_of, stem, subscript
 from .terms import Term, call, variable
 
 _INDICES = (*INDEX_LETTERS, "nu")
 
 
 def index_of(atom: Atom, notation: Notation) -> str:
-    """The n of the defined a_n, if the atom is another of its terms."""
-    start, below, name = f"{stem(atom)}_", subscript(atom), name_of(atom)
-    known = (notation.defined | notation.functions) - notation.unknown
-    if not below or name in known:
+    """The n of the defined a_n, if the atom is another of its terms. An a_0 is often apart."""
+    below, name, kin = subscript(atom), name_of(atom), _kin(atom, notation)
+    indices = [index for index, own in kin.items() if own.varies_with(index)]
+    if not (below and len(indices) == 1 and _is_index(below)) or texts(below) == ["0"]:
         return ""
-    kin = {other.removeprefix(start) for other in known if other.startswith(start)}
-    outlines = {n: notation.outline(start + n) for n in kin}
-    indices = [n for n, own in outlines.items() if own.varies_with(n)]
-    if len(indices) != 1 or not _is_index(below) or name in outlines[indices[0]].names:
+    is_numbered = len(below) == 1 and below[0].kind == "number"
+    if name in notation.variables | kin[indices[0]].names or (
+        is_numbered and name in notation.named
+    ):
         return ""
     letters = {own.text for row in rows_in(below) for own in row if own.kind == "letter"}
     is_moved = indices[0] in letters or letters | {*indices} <= {*_INDICES}
@@ -54,14 +53,23 @@ def term_of(cursor: Cursor, atom: Atom, index: str) -> tuple[Term, Atom | None]:
 
 
 def require_no_sequence(atom: Atom, notation: Notation) -> None:
-    """Where a_n has a definition that hides how it varies, a_{n+1} is not just another name."""
-    known = (notation.defined | notation.functions) - notation.unknown
-    name, start = name_of(atom), f"{stem(atom)}_"
-    if not name:
+    """Where a_n has a definition, what is not read as its term may still be one."""
+    if not name_of(atom):
         raise atom.fault("this subscript is not read,")
-    is_kin = name not in known and any(re.match(rf"{start}(?!\d+$)", other) for other in known)
-    terms = [start + index for index in _INDICES if is_kin and start + index in known]
-    is_term = terms and not any(name in notation.outline(own).names for own in terms)
-    is_numbered = any(a.kind == "number" or a.text in INDEX_LETTERS for a in atom.sub or ())
-    if (is_kin and is_shifted(atom)) or (is_term and is_numbered and not atom.primes):
-        raise atom.fault("this sequence is not read; define it as a function of its index,")
+    name, below = name_of(replace(atom, primes=0)), subscript(atom) or ()
+    is_index = any(part.kind in ("letter", "number") for part in below)
+    for index, own in _kin(atom, notation).items() if is_index else ():
+        is_family = index in _INDICES or index in own.names
+        is_usual = any(part.kind == "number" or part.text in _INDICES for part in below)
+        is_like = is_family and (is_usual or index in own.names) and name not in own.names
+        if is_like or (is_shifted(atom) and not index.isdigit()):
+            raise atom.fault("this sequence is not read; define it as a function of its index,")
+
+
+def _kin(atom: Atom, notation: Notation) -> dict[str, Outline]:
+    """The definitions of its letter, by their subscripts; none if it has one of its own."""
+    start, known = f"{stem(atom)}_", (notation.defined | notation.functions) - notation.unknown
+    names = () if {name_of(atom), name_of(replace(atom, primes=0))} & known else known
+    return {
+        own.removeprefix(start): notation.outline(own) for own in names if own.startswith(start)
+    }

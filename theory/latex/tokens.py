@@ -57,6 +57,8 @@ def tokens_of(source: str, file: str = "") -> Iterator[Token]:
     from pylatexenc.macrospec import LatexContextDb
 
     source = _VERBATIM.sub(lambda m: re.sub(".", " ", m[0]) if m["skip"] else m[0], source)
+    # pylatexenc ends a paragraph only at an empty line. Each character keeps its place.
+    source = re.sub(r"\n([ \t]+)\n", r"\n\n\1", source)
     walker = LatexWalker(source, latex_context=LatexContextDb())
     state, position = walker.make_parsing_state(), 0
     breaks = [match.end() for match in re.finditer("\n", source)]
