@@ -4,6 +4,7 @@ Rational functions, roots, abs, min and max are stated exactly. Any other functi
 unknown that obeys a few true laws, so "no such point" is a proof and a point is only a suspect.
 """
 
+import gc
 import operator
 import time
 from collections.abc import Iterable
@@ -79,12 +80,16 @@ def _checked(solver: Any) -> Any:
                 solver.interrupt()
 
     watcher = Thread(target=watch, daemon=True)
+    was_collecting = gc.isenabled()
+    gc.disable()  # z3's objects may not be freed by another thread while it works.
     watcher.start()
     try:
         return solver.check()
     finally:
         is_done.set()
         watcher.join()
+        if was_collecting:
+            gc.enable()
 
 
 def _is_whole(answer: Point | str, names: frozenset[sy.Symbol]) -> bool:
@@ -225,4 +230,5 @@ class _Translation:
 
 def _number(value: Any) -> sy.Rational:
     value = value.approx(30) if z3.is_algebraic_value(value) else value
-    return sy.Rational(value.numerator_as_long(), value.denominator_as_long())
+    fraction = fmpq(value.as_string())  # Python refuses to read a very long integer.
+    return sy.Rational(int(fraction.p), int(fraction.q))

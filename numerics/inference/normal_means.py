@@ -183,9 +183,11 @@ def _centre(value: object) -> float:
 
 def _list_of(values: ArrayLike, name: str) -> Array:
     try:
-        numbers = np.ma.filled(np.ma.asarray(values, dtype=np.float64), np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the {name}s must be numbers: {error}") from None
+        if (typed := np.ma.asarray(values)).dtype.kind in "cmM":  # NumPy would cast these.
+            raise TypeError(f"got {typed.dtype}")
+        numbers = np.ma.filled(typed.astype(np.float64), np.nan)
+    except (OverflowError, TypeError, ValueError) as error:
+        raise InputError(f"the {name}s must be real numbers: {error}") from None
     if numbers.ndim != 1 or not numbers.size:
         raise InputError(f"expected a list of {name}s; got shape {numbers.shape}")
     return np.array(numbers)

@@ -35,12 +35,12 @@ _FEW_NORMS = 5000
 
 def as_array(points: object, name: str, signed: bool = True) -> Array:
     """Finite doubles from numbers, text or SymPy numbers, in any nesting."""
-    if np.ma.is_masked(points):
-        raise InputError(f"{name} has masked entries; fill or drop them first")
     try:
-        array = np.asarray(list(points) if hasattr(points, "__next__") else points)  # type: ignore[call-overload]
+        array = np.asarray(points := list(points) if hasattr(points, "__next__") else points)  # type: ignore[call-overload]
     except ValueError:
         raise InputError(f"{name} must be a number or a rectangular array of numbers") from None
+    if np.ma.is_masked(np.ma.asarray(points) if array.ndim > 1 else points):
+        raise InputError(f"{name} has masked entries; fill or drop them first")
     if array.dtype.kind not in "fiu":
         numbers = [_as_double(point, name) for point in array.ravel().tolist()]
         array = np.array(numbers, dtype=float).reshape(array.shape)

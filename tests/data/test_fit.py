@@ -108,3 +108,9 @@ def test_the_command_will_not_overwrite_its_input(cli, tmp_path):
     data.write_text("z\n1\n2\n")
     assert cli("fit", data, "--out", data).status == 2
     assert data.read_text() == "z\n1\n2\n"
+
+
+@pytest.mark.parametrize("x", [np.array([1 + 5j, 2]), np.array([1, 2], "M8[D]"), [10**400, 1]])
+def test_what_numpy_would_cast_is_refused(x):
+    with pytest.raises(sp.InputError, match="real numbers"):
+        sp.fit(x, tau=0.1)

@@ -211,6 +211,7 @@ def test_points_and_p_broadcast():
         (3, [True], "bool"),
         (3, "abc", "real number"),
         (3, np.ma.array([1, 2], mask=[0, 1]), "masked"),
+        (3, [np.ma.array([1, 2], mask=[0, 1])] * 2, "masked"),
         ([3, 4], [1, 2, 3], "broadcast"),
         ([3.5], 1, "whole number"),
         (None, 1, "missing"),

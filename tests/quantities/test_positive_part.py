@@ -41,3 +41,9 @@ def test_it_dominates_james_and_stein_and_meets_them_far_out():
 def test_the_command_names_it_as_a_prior(cli):
     result = cli("value", "risk", "james_stein_plus", "-p", 4, "--at", "norm=0", "--format", "json")
     assert float(result.records[0]["value"]) == pytest.approx(4 / mp.e, 1e-14)
+
+
+def test_a_large_dimension_at_which_arb_loses_half_its_bits():
+    fine, rough = (sp.james_stein_risk(100_000, 1, digits=n, positive_part=True) for n in (60, 20))
+    assert fine.proven
+    assert abs(fine - rough) < 1e-18
