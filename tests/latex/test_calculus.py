@@ -131,3 +131,11 @@ def test_a_chain_that_ends_in_a_limit(draft):
 def test_a_line_of_spaces_ends_a_paragraph(draft):
     first, second = draft("\\[ x^2 > x \\]\n \t\nFor $x > 1$.\n\\[ x^2 < 4^x \\]").claims
     assert (first.given, second.line) == ((), "main.tex:4")
+
+
+def test_a_condition_after_a_limit_and_a_definition_in_the_prose(draft):
+    prose = r"It is defined as $g(x) = x^a$."
+    (claim,) = draft(
+        prose + r"\[ g(x) \to 0 \text{ as } x \downarrow 0 \text{ and } a > 0 \]"
+    ).claims
+    assert (claim.given, claim.let) == (("a > 0",), (("g(x)", "x^a"),))

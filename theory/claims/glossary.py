@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -14,6 +15,7 @@ from ..latex.reading import reader_for, require_real
 from ..latex.sequences import index_of
 from .claim import Claim
 from .lets import BINDERS, Lets, free_names
+from .outlines import outline
 from .problem import statements
 
 CONSTANTS = ("pi", "e")
@@ -96,7 +98,8 @@ class Glossary:
         unknown -= self._definitions.keys()
         notation = Notation(functions, defined, numbers, self._prose, unknown, self._renamed)
         notation.dependent, notation.named = self.dependent - defined, self.named
-        notation.outline = Lets({n: own.parts for n, own in self._definitions.items()}).outline
+        lets = Lets({name: own.parts for name, own in self._definitions.items()})
+        notation.outline = partial(outline, lets)
         return reader_for(row, notation)
 
     def is_definition(self, left: Row, right: Row, is_announced: bool) -> bool:

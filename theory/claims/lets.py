@@ -11,7 +11,6 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..formulas.syntax import Node, parse
 from ..formulas.terms import Vocabulary
-from ..latex.names import Outline
 from .display import written
 
 BINDERS = ("integral", "sum", "sup", "inf", "limit", "diff")
@@ -74,15 +73,6 @@ class Lets:
         """What those of the names that are defined here are written in."""
         trees = (self.expanded(parse(name)) for name in names if name in self.definitions)
         return {node.text for tree in trees for node in tree.walk() if node.kind == "name"}
-
-    def outline(self, name: str) -> Outline:
-        """Empty, for a name with no definition."""
-        if name not in self.definitions:
-            return Outline()
-        arguments, body = self.definitions[name]
-        tree = self.expanded(body)
-        calls = {node.text for node in tree.walk() if node.kind == "call"}
-        return Outline(arguments, frozenset((free_names(tree) | calls) - {*arguments}))
 
     def require_unambiguous(self, vocabulary: Vocabulary) -> None:
         """A subject's words keep its parameters, whatever a function calls its arguments."""

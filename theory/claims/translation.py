@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 from ..errors import InputError
 from ..formulas.syntax import parse
@@ -12,6 +13,7 @@ from ..latex.names import Notation, bare_names, head_of
 from ..latex.reading import Reading, is_latex
 from .claim import Claim
 from .display import written
+from .outlines import outline
 from .problem import lets_of
 from .words import PRIOR_FUNCTIONS
 
@@ -82,7 +84,7 @@ class _Translator:
         claim = self.typed
         let = {head: body for head, body in self.let.items() if not is_latex(body)}
         known = lets_of(replace(claim, let=(*let.items(),)))
-        self.notation.outline = known.outline
+        self.notation.outline = partial(outline, known)
         for head in (head for head in self.let if head not in let):
             let[head] = self._text(self.let[head], key := f"let {head}")
             with _in_part(key):

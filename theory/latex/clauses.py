@@ -210,6 +210,7 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
             resumed = line[0] if is_conditional else resumed
             is_conditional = False
         elif is_approach(own) and (meaning == "as" or line):
+            is_conditional |= meaning == "as"
             for statement in line or [waiting]:
                 statement.approach = own
         elif _is_side_condition(clause, line, is_conditional, setting):

@@ -41,7 +41,9 @@ _CLOSING = re.compile(rf"{_CONDITION}( (is|are|denotes?) (the|an?)( \w+){{1,4}})
 _LEAVES_ASSERTED = re.compile(
     rf"$|({_LINK}| (for|if|when|where|with|which|since|because|by|as|here|let|we|this))\b"
 )
-_NAMING = re.compile(rf" (let|set|put|take|define|write|where|with)( {_FORMULA}( and)?){{0,8}}$")
+_NAMING = re.compile(
+    rf" (let|set|put|take|define|defined (?:as|by)|write|where|with)( {_FORMULA}( and)?){{0,8}}$"
+)
 _INTRODUCING = re.compile(
     r" (let|tak(e|ing)|fix|choos(e|ing)|pick|consider|suppose|assume|(re)?define|set|put|write"
     r"|denote|replac(e|ing)|given|for|any|every|each|all|some|arbitrary|new|another|an?)"
