@@ -103,7 +103,16 @@ class _Handle(sy.Atom):  # type: ignore[misc]
         return (self.routine,)
 
     def _hashable_content(self) -> tuple[str]:
+        """What sets its place in a sum. Two routines may print alike, so it settles no equality."""
         return (self.key,)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, _Handle) and self.key == other.key and self.routine == other.routine
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
 
 class Opaque(Term):
