@@ -31,8 +31,13 @@ def exclusive() -> Iterator[None]:
 @contextmanager
 def working_precision(bits: int) -> Iterator[None]:
     """Set both libraries' precision, alone, and give the caller's back afterwards."""
-    with exclusive(), mpmath.workprec(bits), flint.ctx.workprec(bits):
-        yield
+    with _lock:
+        before = mpmath.mp.prec, flint.ctx.prec
+        try:
+            mpmath.mp.prec = flint.ctx.prec = bits
+            yield
+        finally:
+            mpmath.mp.prec, flint.ctx.prec = before
 
 
 @contextmanager

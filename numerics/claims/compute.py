@@ -221,7 +221,7 @@ def _require_values(
     free: set[sy.Symbol],
     lists: Mapping[sy.Symbol, list[sy.Expr]],
     problem: Problem,
-    typed: set[str],
+    typed: frozenset[str],
 ) -> None:
     """Each name has a value, and each value has a use."""
     scope = problem.scope

@@ -183,7 +183,8 @@ def _centre(value: object) -> float:
 
 def _list_of(values: ArrayLike, name: str) -> Array:
     try:
-        if (typed := np.ma.asarray(values)).dtype.kind in "cmM":  # NumPy would cast these.
+        typed: np.ma.MaskedArray[Any, Any] = np.ma.asarray(values)
+        if typed.dtype.kind in "cmM":  # NumPy would cast these.
             raise TypeError(f"got {typed.dtype}")
         numbers = np.ma.filled(typed.astype(np.float64), np.nan)
     except (OverflowError, TypeError, ValueError) as error:

@@ -6,6 +6,7 @@ import mpmath
 import pytest
 import sympy as sy
 
+import shrinkproof as sp
 from shrinkproof.numerics.claims import decide as deciding
 from shrinkproof.numerics.claims.cases import Case
 from shrinkproof.numerics.claims.check import claim_of
@@ -79,3 +80,32 @@ def test_a_slow_limit_is_judged_by_its_rate(verdict, formula, true, false):
 
 def test_an_oscillation_has_no_limit_to_support(verdict):
     assert verdict("limit(f(x), x, oo) == 0", "sin(log(x))") == "undecided"
+
+
+def test_an_integral_of_the_running_infimum_is_that_of_its_own_prior():
+    """The values are from a running minimum of H on a fine grid."""
+    for rate, expected in ((9, -1.537625), (5, -0.986139)):
+        prior = f"u_shaped(a=0, b=1, h=2 + sin({rate}*kappa))"
+        found = sp.compute("integral(H1(kappa), kappa, 0, 1)", prior=prior, digits=7)
+        assert float(found) == pytest.approx(expected, abs=2e-6)
+
+
+def test_a_free_kappa_is_not_the_variable_of_integration():
+    sides = (f"integral(H1(t)*t^{m}*kappa^{n}, t, 0, 1)" for m, n in ((2, 1), (1, 2)))
+    prior = "u_shaped(a=0, b=1, h=2 + sin(9*kappa))"
+    assert not sp.check(" == ".join(sides), given="kappa == 2", prior=prior)
+
+
+@pytest.mark.parametrize(
+    ("formula", "x", "value"),
+    [
+        ("sign((3/2)^(x^2 + 1) - 2)^2", "sqrt(log(2)/log(3/2) - 1)", 0),
+        ("0^abs((3/2)^(x^2 + 1) - 2)", "sqrt(log(2)/log(3/2) - 1)", 1),
+        ("sign(x*exp(-integral(1/t, t, 0, 1)))^2", "1", 0),
+        ("x*0^exp(-sum(1/j, j, 1, oo))", "1", 1),
+        ("0^(-x)", "-1", 0),
+    ],
+)
+def test_a_zero_that_sympy_rules_out(formula, x, value):
+    assert sp.check(f"{formula} == {1 - value}", given=f"x == {x}").verdict != "proved"
+    assert sp.check(f"{formula} == {value}", given=f"x == {x}").verdict != "refuted"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sy
@@ -127,7 +128,8 @@ def _whole_lets(scope: Scope) -> Iterator[Condition]:
             yield Relation("==", floor(value), value)
 
 
-def names_in(claim: Claim) -> set[str]:
+@lru_cache(maxsize=64)
+def names_in(claim: Claim) -> frozenset[str]:
     """The names that a claim uses, as variables or through `let`."""
     lets, trees = lets_of(claim), [tree for _, _, tree in statements(claim)]
     with reading(claim, "given"):
@@ -138,7 +140,7 @@ def names_in(claim: Claim) -> set[str]:
     for tree in trees:
         with reading(claim, "let"):
             used |= {node.text for node in lets.expanded(tree).walk() if node.kind == "name"}
-    return used | lets.definitions.keys() | {*claim.integer, *dict(claim.at)}
+    return frozenset({*used, *lets.definitions, *claim.integer, *dict(claim.at)})
 
 
 def lets_of(claim: Claim) -> Lets:

@@ -48,6 +48,9 @@ class sign(Enclosed, _Whole, sy.sign):  # type: ignore[misc]
         way = strict_sign(z)
         return None if way is None else sy.Integer(way)
 
+    def _eval_power(self, exponent: sy.Expr) -> None:
+        """SymPy would square it to 1, on its own word that the argument is not 0."""
+
     def _eval_derivative(self, x: sy.Symbol) -> sy.Expr:
         return 2 * self.args[0].diff(x) * sy.DiracDelta(self.args[0])
 

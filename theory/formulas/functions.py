@@ -12,10 +12,11 @@ from ..errors import InputError
 from ..precision import working_precision
 from ..work import spend
 from .branches import NODES, PLAIN_FACTORIAL, Abs, head
-from .constants import Enclosed, InertConstant, ball_of, guarded
+from .constants import Enclosed, InertConstant, UnsignedConstant, ball_of, guarded
 from .records import BY_NAME, RECORDS
 from .records.record import Record
 from .records.record import record_tree as record_tree
+from .symbols import terms_in
 from .syntax import Node
 
 _MOST_BITS = limits.NUMBER_DIGITS * 10 // 3
@@ -40,6 +41,11 @@ def _is_costly(base: sy.Expr, exponent: sy.Rational) -> bool:
     return bool(exponent.q > _PLAIN_ROOT or bits(base) * abs(exponent.p) > _MOST_BITS)
 
 
+def _misleads_zero(exponent: sy.Expr) -> bool:
+    """SymPy turns 0^(-x) into a power of infinity, and holds exp(term) > 0 even at -oo."""
+    return bool(terms_in(exponent) or exponent.could_extract_minus_sign())
+
+
 @lru_cache(maxsize=_REMEMBERED, typed=True)
 def power(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
     """base^exponent, leaving a power of a number unevaluated when it would be huge.
@@ -49,6 +55,16 @@ def power(base: sy.Expr, exponent: sy.Expr) -> sy.Expr:
     """
     if base is sy.E:
         return exp(exponent)
+    if base == 0 and not exponent.is_number and _misleads_zero(exponent):
+        base = UnsignedConstant(base)
+    if (
+        base.is_Rational
+        and base.q > 1 < base.p
+        and exponent.is_positive
+        and not exponent.is_Rational
+    ):
+        # SymPy holds that such a power is never whole, and so that 1.5^exp(x) - 2 is never 0.
+        return power(sy.Integer(base.p), exponent) * power(sy.Integer(base.q), -exponent)
     constant = exponent.as_coeff_Add()[0]
     if constant.is_Rational and (base.is_Rational or base.is_Mul or base.is_Pow):
         factors = []

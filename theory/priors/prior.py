@@ -182,7 +182,7 @@ class Prior:
         kept = {n: v for n, v in arguments.items() if n not in self.defaulted or n in values}
         return self.family(**{n: v.at(symbols) for n, v in (kept | changed).items()})
 
-    def freeing(self, names: set[str]) -> "Prior":
+    def freeing(self, names: Set[str]) -> "Prior":
         """Those of these numbers that were left to their defaults become free parameters.
 
         >>> from shrinkproof import parse_prior
