@@ -54,14 +54,14 @@ class Program:
         self._arithmetic = arithmetic
         self._slots = {expr: slot for slot, expr in enumerate(inputs)}
         self._constants: list[Any] = [None] * len(inputs)
-        self._steps: list[tuple[int, Callable[..., Any], list[int]]] = []
+        self._steps: list[tuple[int, Callable[..., Any], Callable[[list[Any]], Any]]] = []
         self._outputs = [self._slot(sy.sympify(expr, strict=True)) for expr in outputs]
 
     def __call__(self, *inputs: Any) -> list[Any]:
         spend(self._arithmetic.steps * len(self._steps))
         values = [*inputs, *self._constants[len(inputs) :]]
         for slot, operation, operands in self._steps:
-            values[slot] = operation(*[values[operand] for operand in operands])
+            values[slot] = operation(*operands(values))
         return [values[slot] for slot in self._outputs]
 
     def _slot(self, expr: sy.Expr) -> int:
@@ -73,7 +73,8 @@ class Program:
             self._slots[expr] = len(self._constants)
             self._constants.append(None if varies else operation(*known))
             if varies:
-                self._steps.append((self._slots[expr], operation, operands))
+                places = operands if operands[1:] else [slice(operands[0], operands[0] + 1)]
+                self._steps.append((self._slots[expr], operation, operator.itemgetter(*places)))
         return self._slots[expr]
 
     def _operation(self, expr: sy.Expr) -> tuple[Callable[..., Any], Sequence[sy.Expr]]:

@@ -8,7 +8,7 @@ import gc
 import operator
 import time
 from collections.abc import Iterable
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from threading import Event, Thread
 from typing import Any, Literal
 
@@ -54,15 +54,20 @@ def _given(conditions: list[Any], law: Any) -> Any:
     return z3.Implies(z3.And(*conditions), law) if conditions else law
 
 
-@untraced
 def solve(
     conditions: Iterable[Condition], integers: frozenset[sy.Symbol]
 ) -> Point | Literal["none", "unknown"]:
     """A suspect point, or "none" if there provably is no point."""
-    conditions = list(conditions)
-    whole = integers & AllOf(*conditions).free_symbols
+    together = AllOf(*conditions)
+    return _solve(together, integers & together.names)
+
+
+@lru_cache(maxsize=4096)
+@untraced
+def _solve(together: Condition, whole: frozenset[sy.Symbol]) -> Point | Literal["none", "unknown"]:
+    conditions = [*together.args]
     # A high power is first left unknown: its laws often do, and multiplied out it stalls z3.
-    is_high = has_high_power(AllOf(*conditions), _LOW_POWER)
+    is_high = has_high_power(together, _LOW_POWER)
     if is_high and _Translation(frozenset(), _LOW_POWER).solve(conditions) == "none":
         return "none"
     answer = _Translation(frozenset()).solve(conditions)

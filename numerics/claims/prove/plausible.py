@@ -12,6 +12,7 @@ from ....theory.formulas.terms import Term
 from ....theory.precision import working_precision
 from ....theory.work import untraced
 from ...arithmetic.closed_forms import LADDER, Point, ball_at, rational, sign_of
+from ...arithmetic.intervals import Interval
 from ...enclosures.region import Region
 
 _POINTS, _TRIES = 24, 120
@@ -49,6 +50,15 @@ def sampled_signs(f: sy.Expr, region: Region) -> set[int]:
     return signs
 
 
+@untraced
+def plainly_varies(f: sy.Expr, x: sy.Symbol) -> bool:
+    """Whether it has different values at two x, for some values of the other names."""
+    point = {name: arb(3) / (7 + n) for n, name in enumerate(sy.ordered(names_of(f)))}
+    with working_precision(LADDER[0]):
+        first, second = (ball_at(f, point | {x: arb(place)}) for place in _SHARES[1:3])
+        return bool(sign_of(first - second))
+
+
 def samples(region: Region, symbols: set[sy.Symbol]) -> list[Balls]:
     """Seeded points of the region, if it is not too thin."""
     near = region.around(symbols) if symbols else region
@@ -58,23 +68,24 @@ def samples(region: Region, symbols: set[sy.Symbol]) -> list[Balls]:
 @lru_cache(maxsize=2048)
 def _samples(region: Region, names: frozenset[sy.Symbol]) -> list[Balls]:
     draw, points, symbols = random.Random(0), [], [*sy.ordered(names)]
+    box, inside = region.box(symbols), AllOf(*region.conditions)
     with working_precision(LADDER[0]):
         for _ in range(_TRIES):
             point: Balls = {}
             for x in draw.sample(symbols, len(symbols)):
-                value = _between(*_ends(region, x, point), draw)
+                value = _between(*_ends(region, x, box[x], point), draw)
                 point[x] = value.floor() if x in region.integers else value
             point = {x: point[x] for x in symbols}
             is_finite = all(ball.is_finite() for ball in point.values())
-            if is_finite and _truth(AllOf(*region.conditions), point):
+            if is_finite and _truth(inside, point):
                 points.append(point)
             if len(points) == (_POINTS if symbols else 1):
                 break
     return points
 
 
-def _ends(region: Region, x: sy.Symbol, point: Balls) -> tuple[arb, arb]:
-    ends = [*region.box([x])[x][:2]]
+def _ends(region: Region, x: sy.Symbol, span: Interval, point: Balls) -> tuple[arb, arb]:
+    ends = [span.lo, span.hi]
     for index, tighter in enumerate((max, min)):
         for edge in region.edges(x)[index]:
             if (names := names_of(edge.place)) and names <= point.keys():

@@ -1,7 +1,6 @@
 """Integrals by an antiderivative. Whoever proposes one, it is verified by differentiation."""
 
 from contextlib import suppress
-from functools import lru_cache
 
 import sympy as sy
 
@@ -14,6 +13,7 @@ from .....theory.formulas.kernels import monomials
 from .....theory.formulas.products import coefficients
 from .....theory.formulas.special import elementary
 from .....theory.work import MILLION, at_most
+from ..plausible import plainly_varies
 from ..reasoner import Premises
 from .convergence import is_regular
 from .pieces import Piece
@@ -48,7 +48,8 @@ def _by_power_rule(piece: Piece, at: Premises) -> sy.Expr | None:
     for factor in sy.Mul.make_args(f):
         g, n = (factor.args[0], None) if isinstance(factor, sy.exp) else factor.as_base_exp()
         if g.has(x) and not (n is not None and n.has(x)):
-            if (c := _with_powers_joined(f / factor / derivative(g, x))).has(x):
+            ratio = f / factor / derivative(g, x)
+            if plainly_varies(ratio, x) or (c := sy.powsimp(sy.factor_terms(ratio))).has(x):
                 continue
             if n is None:
                 return c * factor
@@ -56,11 +57,6 @@ def _by_power_rule(piece: Piece, at: Premises) -> sy.Expr | None:
                 return c * g ** (n + 1) / (n + 1)
             return c * sy.log(piece.inside(at).sign(g) * g)
     return None
-
-
-@lru_cache(maxsize=2048)
-def _with_powers_joined(f: sy.Expr) -> sy.Expr:
-    return sy.powsimp(sy.factor_terms(f))
 
 
 def _gaussian(piece: Piece, at: Premises) -> sy.Expr | None:
