@@ -37,7 +37,7 @@ def draft(tmp_path):
         (SCORE, r"\frac{\partial\ell}{\partial\mu} = (x-\mu)/\sigma^2, ~~~ \sigma>0", "-", "+"),
         (r"Let \[ D(p \| q) = p\log(p/q). \]", r"D(2 \| 1) = \log 4", r"2 \| 1", r"1 \| 2"),
         (r"Let \[ f(x) = e^{2x}. \]", r"f' = 2f", "2f", "3f"),
-        (r"Let \[ f(x) = e^{2x}. \]", r"\int_{-\infty}^0 f^2\,dx = 1/4", "4", "2"),
+        (r"Let \[ c(t) = p^{-1} = (1 - t)^{-1}. \]", r"c'(0) = 1", "= 1", "= 0"),
         (r"Let \[ f(x) = e^{2x}. \]", r"f^{(3)}(0) = 8", "8", "1"),
         (PSI, r"\psi^{(1)}(1) = \pi^2/6", "6", "8"),
         ("", r"x^{\prime 2} \ge 0", r"\ge", "<"),
@@ -90,6 +90,17 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"Let \[ a_t = 2^t. \] Then \[ a_s a_t = a_{s+t}. \]",
         r"\[ 10{,}000 \times 0.05 = 500 \]",
         r"\[ 10,000 \times 0.05 = 500 \]",
+        r"As $n \to \infty$, \[ \frac{s_n \log n}{n} = o(1). \]",
+        r"\[ \frac{d\log(1+x)}{d\log x} = \frac{x}{1+x} \]",
+        r"\newcommand{\BF}{BF} \[ \BF_{10} \BF_{01} = 1 \]",
+        r"\[ \frac{m}{n} \to 0 \quad \text{as } m \to \infty, n \to \infty \]",
+        r"\[ 2\theta = E_\theta(Y) \]",
+        r"Let $p(x) = e^{-x}$. Then \[ \int_0^\infty x^p e^{-x}\,dx = \Gamma(p+1). \]",
+        r"\[ X + Y \stackrel{(d)}{=} \sqrt2 X \]",
+        r"\[ x^2 \overset{(x>1)}{\ge} x \]",
+        r"\[ \frac{n+1}{n} \overset{n \to \infty}{=} 1 \]",
+        r"Let $k = 1/(1+\lambda^2)$. Then \[ \int_0^1 \lambda^2 k\, dk = 1/2. \]",
+        r"\[ 2 H_n^{(r+1)} < 4 \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -139,3 +150,8 @@ def test_a_condition_after_a_limit_and_a_definition_in_the_prose(draft):
         prose + r"\[ g(x) \to 0 \text{ as } x \downarrow 0 \text{ and } a > 0 \]"
     ).claims
     assert (claim.given, claim.let) == (("a > 0",), (("g(x)", "x^a"),))
+
+
+def test_a_typed_sequence_does_not_stay_still_in_a_limit():
+    with pytest.raises(sp.InputError, match="s_n is a sequence"):
+        sp.check("$s_n/n = o(1)$", as_="n -> oo")

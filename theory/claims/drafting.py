@@ -25,6 +25,7 @@ from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
 from .meanings import note_own_meanings, require_one_piece
+from .outlines import require_no_moving_sequence
 from .unknowns import read_general
 from .words import plain_vocabulary
 
@@ -295,6 +296,7 @@ class Drafter:
             integer=tuple(sorted({*claim.integer, *({*nearby.integer, *ends} & names)})),
         )
         claim = self._glossary.with_definitions(claim)
+        require_no_moving_sequence(claim)
         if claim.functions:
             read_general(claim, plain_vocabulary)
         else:

@@ -13,6 +13,7 @@ from ..latex.functions import RANDOM, has_usual_meaning, is_operator
 from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, with_next
 from ..latex.reading import reader_for, require_real
 from ..latex.sequences import index_of
+from ..latex.tokens import ambiguous
 from .claim import Claim
 from .lets import BINDERS, Lets, free_names
 from .outlines import outline
@@ -92,7 +93,8 @@ class Glossary:
     def reader(self, row: Row, variables: Collection[str] = ()) -> Reader:
         """A name that the paper applies is a function, unless this formula has it as a number."""
         defined = {name for name, own in self._definitions.items() if name == own.head}
-        unknown = self.unknown - bare_names(row) - {*variables}
+        unknown = {name for name in self.unknown if name.partition("_")[0] not in RANDOM}
+        unknown -= {*bare_names(row), *variables}
         functions = (unknown | self._definitions.keys()) - defined
         numbers = {*variables, *self._numbers}
         unknown -= self._definitions.keys()
@@ -131,6 +133,9 @@ class Glossary:
         self.unknown |= {name} - {head, *RANDOM}
         body = reader.read(right, sign)
         require_real(body, right, reader.survey.notation)
+        names = [child.text for child in parse(head).children]
+        if names and body.free and not any(reader.survey.may_depend(body, x) for x in names):
+            raise ambiguous(sign.token, f"{body} as a constant", f"a function of {names[0]}")
         if last and (last.head, last.body.source) == (head, parse(body.text).source):
             self._definitions = earlier
         self._definitions[name] = _Definition(head, parse(body.text))

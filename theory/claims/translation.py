@@ -13,7 +13,7 @@ from ..latex.names import Notation, bare_names, head_of
 from ..latex.reading import Reading, is_latex
 from .claim import Claim
 from .display import written
-from .outlines import outline
+from .outlines import outline, require_no_moving_sequence
 from .problem import lets_of
 from .words import PRIOR_FUNCTIONS
 
@@ -30,7 +30,11 @@ def in_plain(claim: Claim) -> Claim:
     lets = (text for pair in claim.let for text in pair)
     names = (*claim.integer, *claim.uniform, claim.tends)
     texts = (claim.states, *claim.steps, *claim.given, *claim.shared, *lets, *names)
-    return _Translator(claim).claim() if any(map(is_latex, texts)) else claim
+    if not any(map(is_latex, texts)):
+        return claim
+    if (claim := _Translator(claim).claim()).tends:
+        require_no_moving_sequence(claim)
+    return claim
 
 
 @contextmanager

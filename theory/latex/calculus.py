@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
+from ..formulas.records import BY_NAME
 from .atoms import Atom, Row, has_relation, items, split, texts
 from .cursor import Cursor
 from .names import (
@@ -50,8 +51,11 @@ def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: T
         raise ambiguous(sign.token, f"{x} as a variable", "the constant")
     for y in sorted(body.free & cursor.survey.notation.dependent - {x}):
         raise ambiguous(sign.token, f"{y} as a constant", f"a function of {x}")
-    if cursor.survey.notation.outline(x).arguments:
+    if (own := cursor.survey.notation.outline(x)).arguments:
         raise ambiguous(sign.token, f"{x} as a variable", "the function")
+    sources = sorted(own.names - BY_NAME.keys())  # Of a substitution, one of which it replaces.
+    if sources and all(cursor.survey.may_depend(body, y) for y in sources):
+        raise ambiguous(sign.token, f"{sources[0]} as a constant", f"a function of {x}")
     is_plain = form in ("integral", "sum") and not x[0].isupper()  # Unlike the F of dF.
     hides_a_function = not is_plain or body.free & FUNCTION_LETTERS
     if body.free and hides_a_function and not cursor.survey.may_depend(body, x):

@@ -212,6 +212,8 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
         elif is_approach(own) and (meaning == "as" or line):
             is_conditional |= meaning == "as"
             for statement in line or [waiting]:
+                if statement.approach:
+                    raise ambiguous(own[0].token, "a joint limit", "one limit after the other")
                 statement.approach = own
         elif _is_side_condition(clause, line, is_conditional, setting):
             if line and line[0] is resumed and is_bound(own):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from .atoms import Atom, Row, rows_in, texts
 from .names import (
     Notation,
+    Outline,
     bare_names,
     head_of,
     is_differential,
@@ -49,7 +50,7 @@ class Survey:
             notation.renamed.union(*map(_varied, rows_in(row))),
         )
         partial = {name_of(x) for d, x in with_next(row) if x and d.is_(r"\partial")}
-        implicit = _implicit(row, notation, (after_d | partial) - notation.functions)
+        implicit = _implicit(row, notation, after_d | partial)
         bare = bare_names(row) - implicit
         return cls(notation, bare, after_d, words, only_raised - known, varied, implicit)
 
@@ -77,16 +78,18 @@ class Survey:
 
 
 def _implicit(row: Row, notation: Notation, moving: set[str]) -> set[str]:
-    """Defined functions without their arguments, where the formula differentiates or integrates."""
-    bare = [atom for atom, after in with_next(row) if not (after and after.is_bracket)]
-    functions = notation.functions - notation.unknown - notation.variables - moving
-    found = [(a, name) for a in bare if (name := name_of(replace(a, primes=0))) in functions]
-    outlines = {name: notation.outline(name) for _, name in found}
-    others = {name_of(replace(atom, primes=0)) for atom in bare} - functions - {"", "e", "pi"}
-    for own in (outlines[name] for atom, name in found if atom.primes):
-        if others <= own.names or others & {*own.arguments}:  # Else it may be at another name.
-            moving = moving | {*own.arguments[:1]}
-    return {name for name, own in outlines.items() if moving & {*own.arguments}}
+    """Defined functions that are differentiated without their arguments, and never have them."""
+    pairs = [(a, name_of(replace(a, primes=0)), after) for a, after in with_next(row)]
+    applied = {name for _, name, after in pairs if after and after.is_bracket}
+    functions = notation.functions - notation.unknown - notation.variables
+    others = {name for _, name, _ in pairs} - functions - {"", "e", "pi"}
+    found = set()
+    for atom, name, _ in pairs:
+        own = notation.outline(name) if name in functions - applied else Outline()
+        is_at_its_own = others <= own.names or others & {*own.arguments}
+        is_moved = is_at_its_own if atom.primes else name in moving and moving & {*own.arguments}
+        found |= {name} if own.arguments and is_moved else set()
+    return found
 
 
 def _varied(row: Row) -> set[str]:

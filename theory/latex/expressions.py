@@ -237,6 +237,8 @@ class Reader(Cursor):
             raise atom.fault(f"{atom.text} is read only on a single name,")
         if atom.text not in (r"\frac", r"\binom", r"\sqrt"):
             raise atom.fault(why_not(atom.text))
+        if atom.text == r"\frac" and atom.parts[1][1:] and all(map(_starts_with_d, atom.parts)):
+            raise ambiguous(atom.token, "a derivative", "a fraction with the factor d")
         first = self.read(atom.parts[0], atom)
         if atom.text == r"\sqrt" and not atom.parts[1]:
             return call("sqrt", first)
@@ -266,6 +268,10 @@ class Reader(Cursor):
             is_the_rest = where.text in map(_opposite, arguments[::2])
             arguments.append(last if is_the_rest else joined(last, "/", indicator))
         return call("cases", *arguments)
+
+
+def _starts_with_d(row: Row) -> bool:
+    return texts(row[:1]) == ["d"] and row[0].sub is None and not any(a.is_infix for a in row[1:2])
 
 
 def _opposite(condition: Term) -> str:

@@ -99,7 +99,8 @@ def raised(cursor: Cursor, base: Term, atom: Atom) -> Term:
         return base
     exponent = cursor.read(atom.sup, atom)
     is_bracketed = len(atom.sup) == 1 and is_round(atom.sup[0]) and not atom.sup[0].has_scripts
-    if is_bracketed and exponent.level == Level.ATOM:
+    is_indexed = bool(stem(atom)) and (atom.sub is not None or atom.text[0].isupper())
+    if is_bracketed and (exponent.level == Level.ATOM or is_indexed):
         raise ambiguous(atom.token, f"the power {exponent}", "an index or a derivative")
     is_label = lone_name(atom.sup) and (atom.sup[0].kind == "word" or atom.sup[0].text.isupper())
     if is_label and base.free and not cursor.survey.is_exponent(exponent.text):
@@ -221,13 +222,11 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
     """A name before a bracket, as a function. None if it is a factor."""
     survey, bracket, head = cursor.survey, cursor.next, _with_its_order(cursor, head)
     name = name_of(replace(head, primes=0))
-    if name in survey.implicit and not (bracket and bracket.is_bracket):
+    if name in survey.implicit:
         own = [*map(variable, survey.notation.outline(name).arguments)]
         return with_powers(cursor, _defined(cursor, name, head, own), head, None)
     if not (bracket and bracket.is_bracket):
         return None
-    if name in survey.implicit and not _is_no_sum(bracket.parts[0], replace(bracket, sup=None)):
-        _require_factor(cursor, head, bracket, is_also_function=len(items(bracket.parts[0])) == 1)
     is_call = name in survey.notation.functions and name not in survey.notation.defined
     has_several = len(items(bracket.parts[0])) > 1
     is_call = is_call and not (has_several and name in survey.notation.unknown)

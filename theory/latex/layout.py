@@ -25,7 +25,10 @@ _ALIGNMENTS = (*DISPLAYS, "split", "aligned", "gathered", "alignedat", "multline
 _WITH_COLUMNS = ("alignat", "alignedat", "IEEEeqnarray", "array")
 _GAPS = (SPACE, *symbols.THIN_SPACES, r"\quad", r"\qquad")
 _MUTE = ("{", "}", r"\rm", r"\!", *symbols.UPRIGHT, *symbols.TEXT)
-_REASON = re.compile(r"\(.+\)|ref|\bby\b|Jensen|Cauchy|Fubini|Lemma|Theorem")
+_REASON = re.compile(  # But (d) may mean "in distribution".
+    r"\((\\\w+ ?)?\{?([\d.]+|[ivxIVX]+|[abce-h]|\*|\\ast|\\star|\\dagger)\}?\)"
+    r"|ref\b|\bby\b|Jensen|Cauchy|Fubini|Lemma|Theorem"
+)
 _UPRIGHT_FORMULA = re.compile(r"\d+|d(\\[a-z]+|[a-z])|_\dF_\d")
 # Typed without their backslash, these would be products of letters.
 _SPELT = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|logit|log|ln|erfc?|max|min|Var|var|Cov|cov|Pr")
@@ -204,7 +207,7 @@ class _Layout:
         """
         mark, sign = source_of(tokens), row[0] if len(row) == 1 and not row[0].has_scripts else None
         if sign and has_relation(inside := paired(self.inner(tokens))):
-            if sign.kind == "word" or texts(inside[1:2]) in ([arrow] for arrow in symbols.ARROWS):
+            if sign.kind == "word" or sign.is_(r"\to", r"\sim"):
                 return replace(sign, sub=inside)
         elif sign and sign.is_relation and _REASON.search(mark):
             return sign

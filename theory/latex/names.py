@@ -191,7 +191,7 @@ def possible_words(row: Row, known: set[str]) -> dict[int, str]:
         for is_latin, group in groupby(inner, lambda a: a.kind == "letter" and len(a.text) == 1):
             for index, atom in enumerate(group if is_latin else ()):
                 last = runs[-1][-1] if index else None
-                is_next = last and atom.token.position == last.token.position + 1
+                is_next = last and atom.token.position - last.token.position in (0, 1)
                 if (
                     is_next
                     and not is_differential(atom, atom)
