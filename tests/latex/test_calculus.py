@@ -37,6 +37,7 @@ def draft(tmp_path):
         (SCORE, r"\frac{\partial\ell}{\partial\mu} = (x-\mu)/\sigma^2, ~~~ \sigma>0", "-", "+"),
         (r"Let \[ D(p \| q) = p\log(p/q). \]", r"D(2 \| 1) = \log 4", r"2 \| 1", r"1 \| 2"),
         (r"Let \[ f(x) = e^{2x}. \]", r"f' = 2f", "2f", "3f"),
+        (r"Put $u = x^2$.", r"\int_0^1 x^3\,dx = \frac12 \int_0^1 u\,du", "12", "13"),
         (r"Let \[ c(t) = p^{-1} = (1 - t)^{-1}. \]", r"c'(0) = 1", "= 1", "= 0"),
         (r"Let \[ f(x) = e^{2x}. \]", r"f^{(3)}(0) = 8", "8", "1"),
         (PSI, r"\psi^{(1)}(1) = \pi^2/6", "6", "8"),

@@ -54,7 +54,8 @@ def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: T
     if (own := cursor.survey.notation.outline(x)).arguments:
         raise ambiguous(sign.token, f"{x} as a variable", "the function")
     sources = sorted(own.names - BY_NAME.keys())  # Of a substitution, one of which it replaces.
-    if sources and all(cursor.survey.may_depend(body, y) for y in sources):
+    rest = replace(body, free=body.free - {x})
+    if sources and all(cursor.survey.may_depend(rest, y) for y in sources):
         raise ambiguous(sign.token, f"{sources[0]} as a constant", f"a function of {x}")
     is_plain = form in ("integral", "sum") and not x[0].isupper()  # Unlike the F of dF.
     hides_a_function = not is_plain or body.free & FUNCTION_LETTERS
