@@ -213,3 +213,21 @@ def test_bad_citations_are_refused(tmp_path, first, second, message):
     (path := tmp_path / "claims.toml").write_text("".join(rows))
     with pytest.raises(sp.InputError, match=message):
         sp.check_file(path)
+
+
+def test_delta_at_whole_w_does_not_give_steins_condition():
+    """At b = 0.697, Delta is positive at each whole w, and negative at w = 10.5."""
+    text = """
+        function = "h"
+        integer = "w"
+        given = ["0 < kappa <= 1", "h(kappa) == 1", "p == 5", "a == 1/4", "0.6965 < b <= 1"]
+        [[claim]]
+        id = "whole"
+        given = "w >= 1"
+        states = "Delta(w) >= 0"
+        not_checkable = "quoted result"
+        [[claim]]
+        states = "stein"
+        using = "whole"
+    """
+    assert last(text).verdict != "proved"

@@ -23,6 +23,7 @@ def by_stein(
     w, words = symbol("w"), scope.vocabulary.words
     claimed = {part: term for part in parts if (term := _subject(part, scope)) is not None}
     taken = AllOf(*parts, *given, *laws, *general.problem.facts).free_symbols
+    taken |= general.problem.integers
     if not claimed or w in taken or "Delta" not in words:
         return None
     settled = {*claimed, *map(exists, claimed.values())}
