@@ -230,4 +230,4 @@ def test_delta_at_whole_w_does_not_give_steins_condition():
         states = "stein"
         using = "whole"
     """
-    assert last(text).verdict != "proved"
+    assert decide(last(text)).verdict != "proved"

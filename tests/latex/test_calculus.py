@@ -102,6 +102,18 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"\[ \frac{n+1}{n} \overset{n \to \infty}{=} 1 \]",
         r"Let $k = 1/(1+\lambda^2)$. Then \[ \int_0^1 \lambda^2 k\, dk = 1/2. \]",
         r"\[ 2 H_n^{(r+1)} < 4 \]",
+        r"\[ (\log\Phi)''(x) \le 0 \]",
+        r"Let $m(x) = e^{-x^2/2}$. Then \[ \frac{m'}{m}(x) \le 0. \]",
+        r"\[ (1 - \Phi)(x + 1) \ge 0 \]",
+        r"\[ 1 + \theta^2 \ge E_\theta X^2 \]",
+        r"Assume $s/n \to 0$. As $n \to \infty$, \[ s^2 = o(n). \]",
+        r"Let $s = s_n = o(n)$. Then \[ \lim_{n \to \infty} s^2/n = 0. \]",
+        r"Let $p = p(n)$. As $n \to \infty$, \[ p^2 = o(n). \]",
+        r"\[ \lim_{t \to 0} tx = 0 \] uniformly in $x$.",
+        r"\[ B(t, u) > 0, \] where $B(t, u)$ is the bias.",
+        r"\[ \prod_{j=1}^n j \cdot \frac{1}{n!} = 1 \]",
+        r"\[ x^2 < 1 \Leftarrow 0 < x < 1 \]",
+        r"\[ [e^{-1/t}]_x^0 = -e^{-1/x} \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -156,3 +168,16 @@ def test_a_condition_after_a_limit_and_a_definition_in_the_prose(draft):
 def test_a_typed_sequence_does_not_stay_still_in_a_limit():
     with pytest.raises(sp.InputError, match="s_n is a sequence"):
         sp.check("$s_n/n = o(1)$", as_="n -> oo")
+
+
+@pytest.mark.parametrize("words", ["uniformly in $x$", "where the constant does not depend on $x$"])
+def test_an_order_that_is_called_uniform_is_claimed_so(draft, tmp_path, words):
+    found = draft(rf"\[ t e^{{x^2}} = O(t), \quad t \to 0, \] {words}.")
+    (tmp_path / "main.toml").write_text(str(found).replace("= false", "= true"))
+    assert [finding.verdict for finding in sp.check_file(tmp_path / "main.toml")] == ["refuted"]
+
+
+@pytest.mark.parametrize("opening", ["For the Laplace prior,", r"\begin{example} Here"])
+def test_another_example_has_its_own_definition(draft, opening):
+    text = rf"\[ g(x) = 1/(1+x^2). \] {opening} \[ g(x) = e^{{-x}}. \] Then \[ g(1) < 1/2. \]"
+    assert [claim.let for claim in draft(text).claims] == [(("g(x)", "exp(-x)"),)]

@@ -96,6 +96,7 @@ def _table(claim: Claim) -> dict[str, object]:
         "integer": " ".join(claim.integer),
         "function": ", ".join(claim.functions),
         "as": claim.tends,
+        "uniform": [*claim.uniform],
         "note": _printable(claim.note),
     }
     kept = {key: entry for key, entry in entries.items() if entry or key == "given"}

@@ -24,7 +24,7 @@ from . import problem
 from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
-from .meanings import note_own_meanings, require_one_piece
+from .meanings import note_own_meanings, require_one_piece, tied_in_a_limit, with_its_limit
 from .outlines import require_no_moving_sequence
 from .unknowns import read_general
 from .words import plain_vocabulary
@@ -59,6 +59,7 @@ class Drafter:
         self._rows: dict[int, Row] = {}
         self._faults: list[str] = []
         self._remarks: list[Atom] = []  # The unread words of this display.
+        self._tied: set[str] = set()  # Names that may move in any limit, from here on.
         self._taken: set[int] = set()  # Formulas that a display has taken from the prose.
         for index, passage in enumerate(paper):
             with suppress(Unreadable):
@@ -71,6 +72,8 @@ class Drafter:
         for index, passage in enumerate(paper):
             if passage.kind == "heading":
                 self._glossary.start_section()
+            elif passage.start.text.startswith(r"\begin{exa"):
+                self._glossary.start_example()
             elif passage.kind == "display":
                 self._display(index)
             elif passage.kind == "inline" and self._rows.get(index):
@@ -104,6 +107,7 @@ class Drafter:
         """A definition; or else any sign of a new meaning ends the old one."""
         row, word = self._rows[index], context.naming_word(self._paper, index)
         note_own_meanings(self._glossary, self._paper, index, self._rows.get(index, ()))
+        self._tied |= tied_in_a_limit(row)
         is_phi = name_of(row[0]) in ("phi", "varphi") and texts(row[1:]) in ([], ["()"])
         if is_phi and context.is_called_normal_density(self._paper, index):
             self._glossary.name_the_normal_density(name_of(row[0]))
@@ -185,6 +189,7 @@ class Drafter:
             if len(names := bare_names(row)) == 1 and context.is_called_integer(paper, at):
                 nearby.integer += names
         is_announced = context.is_announced_as_definition(paper, index)
+        is_uniform = context.speaks_of_uniformity(paper, index)
         for steps in self._chains(reader, statement, own, is_announced, remark):
             glossary.learn(reader.survey.notation)
             claim = Claim(
@@ -200,7 +205,7 @@ class Drafter:
                 confirmed=False,
             )
             with self._noting_faults():
-                self.claims[claim.id] = self._completed(claim, nearby)
+                self.claims[claim.id] = self._completed(claim, nearby, is_uniform)
 
     def _new_id(self, remark: Remark) -> str:
         name = base = remark.label or remark.line
@@ -281,7 +286,7 @@ class Drafter:
         is_apart = len(names) == len({*names}) and not {*names} <= {*CONSTANTS}
         return is_plain and is_apart and not any(name in self._glossary for name in names)
 
-    def _completed(self, claim: Claim, nearby: Reading) -> Claim:
+    def _completed(self, claim: Claim, nearby: Reading, is_uniform: bool) -> Claim:
         """With the definitions and nearby hypotheses that bear on it. `check` must accept it."""
         claim = self._glossary.with_definitions(claim)
         lets = problem.lets_of(claim)
@@ -297,6 +302,7 @@ class Drafter:
         )
         claim = self._glossary.with_definitions(claim)
         require_no_moving_sequence(claim)
+        claim = with_its_limit(claim, trees, self._tied, is_uniform)
         if claim.functions:
             read_general(claim, plain_vocabulary)
         else:

@@ -72,6 +72,10 @@ class Glossary:
 
     def start_section(self) -> None:
         self._definitions = {n: own for n, own in self._definitions.items() if n != own.head}
+        self.start_example()
+
+    def start_example(self) -> None:
+        """An equation may define any name anew."""
         self._in_section = set()
 
     def rename(self, name: str) -> None:

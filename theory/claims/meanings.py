@@ -1,17 +1,21 @@
 """Signs in a paper that a name does not mean what the glossary would take it to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..errors import InputError
+from ..formulas.syntax import Node
 from ..latex import context
-from ..latex.atoms import Row, items
+from ..latex.atoms import Row, items, texts
 from ..latex.clauses import Statement
 from ..latex.conditions import is_bound, sides_of
 from ..latex.document import Passage
 from ..latex.functions import RANDOM
-from ..latex.names import applied_names, head_of, lone_name
-from ..latex.symbols import EQUALS
+from ..latex.names import applied_names, bare_names, head_of, is_round, lone_name, with_next
+from ..latex.symbols import ARROWS, EQUALS
+from .claim import Claim
 from .glossary import CONSTANTS, Glossary
+from .lets import free_names
 
 
 def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, row: Row) -> None:
@@ -41,6 +45,17 @@ def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, 
             glossary.rename(name)
 
 
+def tied_in_a_limit(row: Row) -> set[str]:
+    """The names of an s/n -> 0, an s = o(n), a p = p(n) or an s = s_n, which move together."""
+    (first, *others), signs = sides_of(row)
+    names, second = bare_names(row) - {*CONSTANTS}, others[0] if others else ()
+    is_order = any(atom.text in ("o", "O") and is_round(after) for atom, after in with_next(row))
+    is_renamed = lone_name(first) and texts(second[:1]) == texts(first) and signs[0].is_("=")
+    is_limit = any(sign.is_(*ARROWS, r"\asymp", r"\ll", r"\gg") for sign in signs)
+    names -= bare_names(others[-1]) if signs and signs[-1].is_(*ARROWS) else set()
+    return names if is_renamed or (len(names) > 1 and (is_order or is_limit)) else set()
+
+
 def require_one_piece(glossary: Glossary, found: list[Statement]) -> None:
     """Two equations with their own ranges would each define the function everywhere."""
     parts = (sides_of(own.chains[0]) for own in found if own.conditions)
@@ -50,3 +65,15 @@ def require_one_piece(glossary: Glossary, found: list[Statement]) -> None:
         if heads.count(head) > 1 and glossary.is_definition(left, right, True):
             glossary.forget(head.partition("(")[0])
             raise InputError("a definition in pieces is read only from a cases environment")
+
+
+def with_its_limit(claim: Claim, trees: list[Node], tied: set[str], is_uniform: bool) -> Claim:
+    """The other names stay fixed, unless the paper may move them or wants one bound for all."""
+    limits = [n for tree in trees for n in tree.walk() if (n.kind, n.text) == ("call", "limit")]
+    moving = {claim.tends.partition(" ")[0], *(n.children[1].text for n in limits)} - {""}
+    others = sorted(set[str]().union(*map(free_names, trees)) - moving) if moving else []
+    for name in (name for name in others if name in tied):
+        raise InputError(f"ambiguous: {name} is either fixed in this limit or moves with it")
+    if is_uniform and others and limits:
+        raise InputError("a uniform limit is read only when it is written with o(1)")
+    return replace(claim, uniform=tuple(others)) if is_uniform else claim

@@ -171,7 +171,11 @@ def series(cursor: Cursor, sign: Atom) -> Term:
         lo = joined(lo, "+", _ONE) if skips_lo else lo
     if sign.is_(r"\sum"):
         return closed(cursor, sign, "sum", _body(cursor), j, lo, hi)
+    ahead = cursor.pending[::-1]
     logarithm = closed(cursor, sign, "sum", call("log", whole_body(cursor, sign)), j, lo, hi)
+    *others, last = (a for a in ahead[: len(ahead) - len(cursor.pending)] if not a.is_("!"))
+    if others and j not in _names_in([last]):
+        raise ambiguous(last.token, "a factor of each term", "of the whole product")
     return replace(call("exp", logarithm), open_ended=logarithm.open_ended)
 
 
@@ -253,6 +257,8 @@ def between(cursor: Cursor, body: Term, ends: Atom) -> Term:
     x = named.pop() if named else variable_of(cursor, body, ends, "limits for")
     if named:
         raise ends.fault("both limits must be values of one name,")
+    if hi.text == "0" and lo.free and lo.text[0] != "-":
+        raise ambiguous(ends.token, "a limit at 0 from above", "one from below")
     is_falling = _size(lo) > _size(hi) or lo.text == "oo" or hi.text == "-oo"
     values = [
         closed(cursor, ends, "limit", body, x, end, *_SIDES["" if "oo" in end.text else s])

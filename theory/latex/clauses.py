@@ -10,7 +10,7 @@ from .atoms import Atom, Row, has_relation, split
 from .conditions import grouped, is_bound, with_gaps
 from .functions import is_operator
 from .names import bare_names, indices, is_differential, lone_name
-from .symbols import ARROWS, INEQUALITIES
+from .symbols import ARROWS, INEQUALITIES, UNREAD_LOGIC, why_not
 from .tokens import ambiguous
 
 _ROW, _GAPS = "\\\\", (r"\quad", "&")
@@ -112,6 +112,8 @@ def _unwrapped(row: Row) -> Iterator[Atom]:
 
 
 def _clauses(row: Row) -> list[_Clause]:
+    for atom in (atom for atom in row if atom.is_(*UNREAD_LOGIC)):
+        raise atom.fault(why_not(atom.text))
     for first, comma, second in zip(row, row[1:], row[2:], strict=False):
         is_tight = second.token.position == comma.token.position + 1
         is_grouped = first.kind == second.kind == "number" and re.match(r"\d{3}", second.text)

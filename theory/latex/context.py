@@ -15,6 +15,7 @@ _UNPRINTED = re.compile(
 )
 _DEFINING = re.compile(
     r"\b((let|(re)?define[sd]?|denote[sd]?|set|setting|put)\b[^.]*"
+    r"|(for|under) the( [\w-]+){1,3} (prior|model|case),? ?"
     r"|(where|with|take|choose|consider)( now| instead)?:? ?)$"
 )
 _HYPOTHESIS = re.compile(r"\b(suppose|assume|assuming|if|provided|such that)( that)? ?:? ?$")
@@ -53,6 +54,7 @@ _DESCRIBING = re.compile(
     rf"( and| {_FORMULA}){{0,8}} (be|now|denotes?|stands?|will|replaced"
     r"|(is|are) (now|an?|any|arbitrary))\b"
 )
+_DESCRIBED = re.compile(f"{_DESCRIBING.pattern}| is the ")
 _FUNCTION = re.compile(
     r" (be|is|denotes?) (an?|the|any)( [\w-]+){0,3} (function|density|kernel|cdf)\b"
 )
@@ -149,7 +151,7 @@ class Description(NamedTuple):
 def description(paper: Sequence[Passage], index: int) -> Description:
     after = _after(paper, index)
     is_given = bool(_DESCRIBING.match(after))
-    is_arbitrary = is_given and not _USUAL.search(after)
+    is_arbitrary = bool(_DESCRIBED.match(after)) and not _USUAL.search(after)
     is_function = is_arbitrary and bool(_FUNCTION.match(after))
     return Description(is_given, is_arbitrary, is_function, bool(_DEPENDENT.match(after)))
 
@@ -158,12 +160,18 @@ def described_after(paper: Sequence[Passage], index: int) -> int | None:
     """The g of a display's "where g is any function"."""
     closing = _after(paper, index)
     match = re.match(rf" (where|with|for){_KINDS} {_FORMULA}", closing)
-    return _formulas(match[0])[0] if match and _DESCRIBING.match(closing, match.end()) else None
+    return _formulas(match[0])[0] if match and _DESCRIBED.match(closing, match.end()) else None
 
 
 def is_called_normal_density(paper: Sequence[Passage], index: int) -> bool:
     is_before = re.search(f"{_NORMAL_DENSITY}( by)?$", _before(paper, index)[-1])
     return bool(is_before or _CALLED_NORMAL.match(_after(paper, index)))
+
+
+def speaks_of_uniformity(paper: Sequence[Passage], index: int) -> bool:
+    """In the display's own sentence."""
+    words = _before(paper, index)[-1] + source_of(paper[index].tokens) + _after(paper, index)
+    return bool(re.search("uniform|not depend|independent of|absolute|universal", words))
 
 
 def is_called_integer(paper: Sequence[Passage], index: int) -> bool:

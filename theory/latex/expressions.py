@@ -15,6 +15,7 @@ from .names import (
     has_power,
     indices,
     is_differential,
+    is_round,
     lone_name,
     name_of,
     stem,
@@ -84,6 +85,7 @@ class Reader(Cursor):
             term = negated(self.factor()) if sign and self.take("-") else self.factor()
             self.require_outside(total, term, start)
             if sign is None:
+                self.require_no_argument(before, start, term)
                 _require_factor(before, start, total, term, self.pending[:-3:-1])
             elif is_quotient and self.factor_follows:
                 other = self.factor()
@@ -95,6 +97,16 @@ class Reader(Cursor):
             total = joined(total, "/" if is_quotient else "*", term)
         # A differential ends an integral's scope for the terms after it.
         return replace(total, open_ended=total.open_ended - ended)
+
+    def require_no_argument(self, before: Atom, atom: Atom, term: Term) -> None:
+        """As in (1 - Phi)(x), where what stands before the bracket may be a function."""
+        if not (is_round(atom) and before.parts and not atom.space):
+            return
+        names = {name.removesuffix("_prime") for name in bare_names([before])}
+        is_needless = names and not atom.has_scripts and len(atom.parts[0]) == 1
+        is_needless = is_needless and atom.parts[0][0].kind in ("letter", "number")
+        if is_needless or before.primes or names & {"Phi", "Gamma", *self.survey.implicit}:
+            raise ambiguous(atom.token, f"a factor {term}", "the argument of what is before it")
 
     def factor(self) -> Term:
         atom, survey = self.pop(), self.survey
@@ -145,7 +157,9 @@ class Reader(Cursor):
 
     def name(self, atom: Atom) -> Term:
         name, survey, notation = name_of(atom), self.survey, self.survey.notation
-        if atom.text in RANDOM and (atom.kind == "word" or (name == "E" and self.factor_follows)):
+        if atom.text in RANDOM and (
+            atom.kind == "word" or (atom.text == "E" and self.factor_follows)
+        ):
             raise atom.fault("expectations and probabilities are not read,")
         if word := survey.words.get(id(atom)):
             raise ambiguous(atom.token, f"one name {word}", f"the product {'*'.join(word)}")

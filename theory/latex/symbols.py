@@ -86,6 +86,7 @@ ARROWS = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 INEXACT = _commands("approx simeq cong propto asymp lesssim gtrsim ll gg doteq")
 _OTHER_RELATIONS = _commands("in notin subset subseteq supset preceq succeq prec succ mapsto")
 ALL_RELATIONS = {*RELATIONS, *ARROWS, *INEXACT, *_OTHER_RELATIONS}
+UNREAD_LOGIC = _commands("Leftarrow Longleftarrow impliedby nRightarrow not neg exists because")
 BINARY = {"+", "-", "*", "/", r"\cdot", r"\pm", r"\mp"}
 
 _REASONS = {
