@@ -8,7 +8,7 @@ from typing import Any
 
 from ...theory.claims.claim import Claim
 from ...theory.claims.files import read_claims, select, time_limit, with_setting
-from ...theory.claims.translation import in_plain
+from ...theory.claims.plain import in_plain
 from ...theory.errors import InputError
 from ...theory.precision import exclusive
 from ...theory.priors.prior import Prior

@@ -105,7 +105,7 @@ def _single(what: list[str]) -> str:
 def _claims(context: typer.Context, what: str, setting: dict[str, list[str]]) -> list["Claim"]:
     from ...numerics.claims.check import claim_of
     from ...theory.claims.files import read_claims
-    from ...theory.latex.reading import as_definition
+    from ...theory.latex.delimiters import as_definition
 
     is_statement = any(sign in what for sign in "<>=(~$")
     if what.lower().endswith(".toml") or (not is_statement and os.path.exists(what)):  # noqa: PTH110

@@ -41,7 +41,7 @@ def command(
         raise InputError("give one formula, in quotes; each name needs its own --at or --let")
     from ...numerics.claims.compute import computed
     from ...theory.formulas.lists import parse_assignments
-    from ...theory.latex.reading import as_definition
+    from ...theory.latex.delimiters import as_definition
 
     lists, names = (
         parse_assignments(at or []),

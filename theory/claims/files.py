@@ -13,12 +13,12 @@ from .. import limits
 from ..errors import InputError
 from ..formulas.build import suggestion
 from ..formulas.syntax import parse
-from ..latex.reading import is_latex
+from ..latex.delimiters import is_latex
 from ..text import read_text
 from .citations import linked
 from .claim import NOT_CHECKABLE, PROVENANCES, REMARKS, Citation, Claim, is_head
 from .display import written
-from .translation import in_plain
+from .plain import in_plain
 
 FORMAT = 1
 MOST_SECONDS = 86_400

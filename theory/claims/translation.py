@@ -1,4 +1,4 @@
-"""A claim's LaTeX, put into the plain grammar before anything else reads it."""
+"""A claim's LaTeX, read with what the rest of the claim says of its names."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,9 @@ from functools import partial
 from ..errors import InputError
 from ..formulas.syntax import parse
 from ..latex import reading as latex
+from ..latex.delimiters import is_latex, spans
 from ..latex.names import Notation, bare_names, head_of
-from ..latex.reading import Reading, is_latex
+from ..latex.reading import Reading
 from .claim import Claim
 from .display import written
 from .outlines import outline, require_no_moving_sequence
@@ -20,18 +21,7 @@ from .words import PRIOR_FUNCTIONS
 _NAME = re.compile(r"(?<![\w.])[A-Za-z]\w*\b(?!\s*\()")
 
 
-def in_plain(claim: Claim) -> Claim:
-    r"""Its `readings` say what became of each formula. Side conditions join its hypotheses.
-
-    >>> claim = in_plain(Claim(states=r"$\sin x < x, \quad x > 0$"))
-    >>> claim.states, claim.given
-    ('sin(x) < x', ('x > 0',))
-    """
-    lets = (text for pair in claim.let for text in pair)
-    names = (*claim.integer, *claim.uniform, claim.tends)
-    texts = (claim.states, *claim.steps, *claim.given, *claim.shared, *lets, *names)
-    if not any(map(is_latex, texts)):
-        return claim
+def translated(claim: Claim) -> Claim:
     if (claim := _Translator(claim).claim()).tends:
         require_no_moving_sequence(claim)
     return claim
@@ -50,7 +40,7 @@ def _head(text: str) -> str:
     if not is_latex(text):
         return text
     with latex.placing_faults(text):
-        start, stop, *inside = next(latex.spans(text))
+        start, stop, *inside = next(spans(text))
         if (start, stop) != (0, len(text)) or not (found := head_of(latex.atoms_of(text, *inside))):
             raise InputError(f"expected a name, or a function such as $f(x)$; got {text!r}")
     return found
@@ -80,7 +70,7 @@ class _Translator:
                 names |= {*_NAME.findall(text)}
             elif text in hypotheses:
                 with suppress(InputError):  # It is reported when its turn comes.
-                    for _, _, *inside in latex.spans(text):
+                    for _, _, *inside in spans(text):
                         names |= bare_names(latex.atoms_of(text, *inside)) - {"e"}
         return names
 
@@ -116,7 +106,7 @@ class _Translator:
         if not is_latex(text):
             return text
         with _in_part("as"), latex.placing_faults(text):
-            start, stop, *inside = next(latex.spans(text))
+            start, stop, *inside = next(spans(text))
             if (start, stop) != (0, len(text)):
                 raise InputError(rf"expected one formula, such as $n \to \infty$; got {text!r}")
             row = latex.atoms_of(text, *inside)
@@ -145,7 +135,7 @@ class _Translator:
     def _reading(self, text: str, is_hypothesis: bool) -> Reading:
         """A formula among plain text is a part in brackets, and keeps its side conditions."""
         plain, position = "", 0
-        for start, stop, *inside in latex.spans(text):
+        for start, stop, *inside in spans(text):
             reading = latex.read(latex.atoms_of(text, *inside), self.notation, is_hypothesis)
             if (start, stop) == (0, len(text)):
                 return reading.with_integers_apart() if is_hypothesis else reading
