@@ -37,6 +37,8 @@ def draft(tmp_path):
         (SCORE, r"\frac{\partial\ell}{\partial\mu} = (x-\mu)/\sigma^2, ~~~ \sigma>0", "-", "+"),
         (r"Let \[ D(p \| q) = p\log(p/q). \]", r"D(2 \| 1) = \log 4", r"2 \| 1", r"1 \| 2"),
         (r"Let \[ f(x) = e^{2x}. \]", r"f' = 2f", "2f", "3f"),
+        (r"Let \[ I = 1/2, \quad II = 2/3. \]", r"I + II^2 = 17/18", "17/18", "9/16"),
+        (r"Let \[ MSE(t) = t^2 + 1. \]", r"2MSE(1) = 4", "= 4", "= 2"),
         (r"Put $u = x^2$.", r"\int_0^1 x^3\,dx = \frac12 \int_0^1 u\,du", "12", "13"),
         (r"Let \[ c(t) = p^{-1} = (1 - t)^{-1}. \]", r"c'(0) = 1", "= 1", "= 0"),
         (r"Let \[ f(x) = e^{2x}. \]", r"f^{(3)}(0) = 8", "8", "1"),
@@ -114,6 +116,10 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"\[ \prod_{j=1}^n j \cdot \frac{1}{n!} = 1 \]",
         r"\[ x^2 < 1 \Leftarrow 0 < x < 1 \]",
         r"\[ [e^{-1/t}]_x^0 = -e^{-1/x} \]",
+        r"\[ \operatorname*{arg\,max}_{t \in [0, 1]} t(1 - t) \le 1/4 \]",
+        r"\[ \mathrm{arg}\,\min_{x \in [0, 2]} (x - 1)^2 = 0 \]",
+        r"\[ \operatorname{artanh} x \ge x \]",
+        r"Let \[ I_k(y) = y^k. \] In particular \[ I_0(y) = y. \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -181,3 +187,8 @@ def test_an_order_that_is_called_uniform_is_claimed_so(draft, tmp_path, words):
 def test_another_example_has_its_own_definition(draft, opening):
     text = rf"\[ g(x) = 1/(1+x^2). \] {opening} \[ g(x) = e^{{-x}}. \] Then \[ g(1) < 1/2. \]"
     assert [claim.let for claim in draft(text).claims] == [(("g(x)", "exp(-x)"),)]
+
+
+def test_an_order_that_is_called_not_uniform(draft):
+    (claim,) = draft(r"As $t \to 0$, \[ ty = o(1), \] but not uniformly in $y$.").claims
+    assert claim.uniform == ()

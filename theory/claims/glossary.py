@@ -12,7 +12,7 @@ from ..latex.expressions import Reader
 from ..latex.functions import RANDOM, has_usual_meaning, is_operator
 from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, with_next
 from ..latex.reading import reader_for, require_real
-from ..latex.sequences import index_of
+from ..latex.sequences import may_be_a_term
 from ..latex.tokens import ambiguous
 from .claim import Claim
 from .lets import BINDERS, Lets, free_names
@@ -113,7 +113,7 @@ class Glossary:
         if not (head := head_of(left)) or is_operator(left[0]):
             return False
         survey = self.reader(left).survey
-        if not is_announced and (survey.implicit or index_of(left[0], survey.notation)):
+        if not is_announced and (survey.implicit or may_be_a_term(left[0], survey.notation)):
             return False
         name = head.partition("(")[0]
         names = {name_of(replace(atom, primes=0)) for atom, _ in with_next(right)}

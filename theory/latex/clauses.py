@@ -76,7 +76,8 @@ def _meaning(atom: Atom) -> str:
 
 def _is_remark(atom: Atom) -> bool:
     is_bracketed = atom.is_bracket and any(part.kind == "text" for part in atom.parts[0])
-    return (atom.kind == "text" or is_bracketed) and not _meaning(atom)
+    is_prose = atom.kind == "text" and not (atom.has_scripts or atom.token.text == r"\operatorname")
+    return (is_prose or is_bracketed) and not _meaning(atom)
 
 
 def _is_separator(atom: Atom) -> bool:

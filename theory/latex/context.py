@@ -70,6 +70,7 @@ _CALLED_NORMAL = re.compile(
     rf"( and {_FORMULA})? (be|denotes?|is|are|for)( respectively)?{_NORMAL_DENSITY}"
     rf"($| respectively| and|{_LINK})"
 )
+_UNIFORM = re.compile(r"(?<!not )(?<!non-)\b(uniform|not depend|independent of|absolute|universal)")
 _USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 
@@ -171,7 +172,7 @@ def is_called_normal_density(paper: Sequence[Passage], index: int) -> bool:
 def speaks_of_uniformity(paper: Sequence[Passage], index: int) -> bool:
     """In the display's own sentence."""
     words = _before(paper, index)[-1] + source_of(paper[index].tokens) + _after(paper, index)
-    return bool(re.search("uniform|not depend|independent of|absolute|universal", words))
+    return bool(_UNIFORM.search(words))
 
 
 def is_called_integer(paper: Sequence[Passage], index: int) -> bool:

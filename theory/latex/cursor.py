@@ -68,7 +68,7 @@ class Survey:
         if not word or any(atom.has_scripts for atom in letters[:-1]):
             return side
         merged = [replace(letters[-1], kind="word", text=word, token=letters[0].token), *rest]
-        return merged if head_of(merged) else side
+        return merged if head_of(merged) or not rest else side
 
     def may_depend(self, term: Term, x: str) -> bool:
         """A definition that has yet to be read may."""

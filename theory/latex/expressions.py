@@ -137,7 +137,7 @@ class Reader(Cursor):
             return functions.operator(self, atom)
         if atom.is_("{}"):
             return functions.hypergeometric(self, atom)
-        atom = calculus.as_fraction(atom)
+        atom = calculus.as_fraction(self.with_its_word(atom))
         if calculus.is_derivative(atom):
             return derivatives.derivative(self, atom)
         if stem(atom):
@@ -150,6 +150,16 @@ class Reader(Cursor):
             return functions.applied(self, atom) or self.name(atom)
         return self.fence(atom) if atom.kind == "fence" else self.scripted(self.plain(atom), atom)
 
+    def with_its_word(self, atom: Atom) -> Atom:
+        """A run of letters that has a definition is one name."""
+        count, notation = len(self.survey.words.get(id(atom), "")), self.survey.notation
+        word = self.survey.as_name([atom, *self.pending[:-count:-1]]) if count else ()
+        if len(word) != 1 or name_of(word[0]) not in notation.defined | notation.functions:
+            return atom
+        del self.pending[1 - count :]
+        self.last = word[0]
+        return word[0]
+
     def scripted(self, term: Term, atom: Atom) -> Term:
         if atom.sub is not None or atom.primes:
             raise atom.fault("a subscript or a prime is read only on a name,")
@@ -161,6 +171,9 @@ class Reader(Cursor):
             atom.kind == "word" or (atom.text == "E" and self.factor_follows)
         ):
             raise atom.fault("expectations and probabilities are not read,")
+        is_operator = atom.kind == "word" and len(atom.text) > 1 and self.factor_follows
+        if is_operator and name not in notation.variables | notation.defined:
+            raise ambiguous(atom.token, f"a factor {name}", "a function that is not known")
         if word := survey.words.get(id(atom)):
             raise ambiguous(atom.token, f"one name {word}", f"the product {'*'.join(word)}")
         if is_differential(atom, self.next) and (atom.kind == "word" or not survey.is_number("d")):

@@ -204,9 +204,10 @@ def possible_words(row: Row, known: set[str]) -> dict[int, str]:
     for run in runs:
         for atom in run:
             places[atom.text].add("".join(texts(run)))
-    return {
-        id(run[0]): "".join(texts(run))
-        for run in runs
-        if len(run) >= _SHORTEST_WORD - "".join(texts(run)).isupper()
-        and any(len(places[atom.text]) == 1 and atom.text not in known for atom in run)
-    }
+
+    def is_word(run: list[Atom], text: str) -> bool:
+        has_own = any(len(places[atom.text]) == 1 and atom.text not in known for atom in run)
+        is_long = len(run) >= _SHORTEST_WORD - text.isupper()
+        return len(run) > 1 and (text in known or "II" in text or (is_long and has_own))
+
+    return {id(run[0]): text for run in runs if is_word(run, text := "".join(texts(run)))}

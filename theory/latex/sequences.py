@@ -56,6 +56,11 @@ def require_no_sequence(atom: Atom, notation: Notation) -> None:
     """Where a_n has a definition, what is not read as its term may still be one."""
     if not name_of(atom):
         raise atom.fault("this subscript is not read,")
+    if may_be_a_term(atom, notation):
+        raise atom.fault("this sequence is not read; define it as a function of its index,")
+
+
+def may_be_a_term(atom: Atom, notation: Notation) -> bool:
     name, below = name_of(replace(atom, primes=0)), subscript(atom) or ()
     is_index = any(part.kind in ("letter", "number") for part in below)
     for index, own in _kin(atom, notation).items() if is_index else ():
@@ -63,7 +68,8 @@ def require_no_sequence(atom: Atom, notation: Notation) -> None:
         is_usual = any(part.kind == "number" or part.text in _INDICES for part in below)
         is_like = is_family and (is_usual or index in own.names) and name not in own.names
         if is_like or (is_shifted(atom) and not index.isdigit()):
-            raise atom.fault("this sequence is not read; define it as a function of its index,")
+            return True
+    return False
 
 
 def _kin(atom: Atom, notation: Notation) -> dict[str, Outline]:
