@@ -108,6 +108,8 @@ def _headline(review: Review) -> str:
         judgement, clauses = _judgement(review), "; ".join(standings_in_words(review.results))
         if _AMENDED in judgement:
             clauses = clauses.replace(_STANDINGS[Standing.AMENDED], "then proved")
+        if count := sum(not review.is_result(finding) for finding in review.having("refuted")):
+            clauses += f"; {counted(count, 'other statement')} {'are' if count > 1 else 'is'} false"
         return f"{judgement}: {clauses}."
     if theorems := review.reconstructed_theorems:
         groups = (

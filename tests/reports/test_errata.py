@@ -102,7 +102,7 @@ def test_rows_are_merged_by_cause_and_ordered_by_consequence():
 def test_the_sentence_follows_the_theorems_verdict(verdict, of_correction, opening, ending):
     own = review(SLIPS | {"theorem-1": verdict, "theorem-1 (correction)": of_correction})
     assert headline(own).startswith(opening)
-    assert headline(own).endswith(ending)
+    assert headline(own).endswith(f"{ending[:-1]}; 4 other statements are false.")
     assert ("Theorem 1" in errata(own)[0].places) == (verdict == "refuted")
 
 
