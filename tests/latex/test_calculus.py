@@ -120,6 +120,11 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"\[ \mathrm{arg}\,\min_{x \in [0, 2]} (x - 1)^2 = 0 \]",
         r"\[ \operatorname{artanh} x \ge x \]",
         r"Let \[ I_k(y) = y^k. \] In particular \[ I_0(y) = y. \]",
+        r"\[ x^3 > 0 \text{ for } x > 0 \text{ and } t^2 \le t \text{ for } t > 0 \]",
+        r"\[ d(x) = x \text{ if } x > 1 \] and $0$ otherwise.",
+        r"\[ p(t) = 2/(1+t^2). \] Then \[ \int_0^1 p(k)\,dk = 1. \]",
+        r"Let $m(x) = e^{-x^2/2}$. Then \[ \frac{d}{dx} m(x) \Big/ m(x) = -x. \]",
+        r"\[ x > 1 \Rightarrow x^2 > 1 \Rightarrow x^3 > 1 \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -192,3 +197,27 @@ def test_another_example_has_its_own_definition(draft, opening):
 def test_an_order_that_is_called_not_uniform(draft):
     (claim,) = draft(r"As $t \to 0$, \[ ty = o(1), \] but not uniformly in $y$.").claims
     assert claim.uniform == ()
+
+
+@pytest.mark.parametrize("tail", ["x^2 > p - 2", r"p = x^2 + 2", "p = x = 3"])
+def test_a_typed_relation_after_a_comma_may_be_a_hypothesis(tail):
+    with pytest.raises(sp.InputError, match="a side condition or a second claim"):
+        sp.check(rf"$\frac{{p-2}}{{x^2}} \le 1, \quad {tail}$")
+
+
+@pytest.mark.parametrize(
+    ("text", "states"),
+    [
+        (r"Let $g(x) = x$ if $x > 1$ and $0$ otherwise. \[ g(x)^2 \ge x^2 \]", "g(x)^2 >= x^2"),
+        (r"Take \[ a = 1/2. \] For $0 < a < 1$, \[ a^2 \ge 1/4. \]", "a^2 >= 1/4"),
+        (r"The marginal density $m$ has \[ 2m(x+1) \le m(x-1). \]", "2*m(x + 1) <= m(x - 1)"),
+    ],
+)
+def test_no_definition_is_kept_beyond_its_case(draft, text, states):
+    (claim,) = draft(text).claims
+    assert (claim.states, claim.let) == (states, ())
+
+
+def test_a_phi_that_is_called_a_tail_is_not_ours(draft):
+    text = r"Let $\Phi$ denote the standard normal upper tail probability. \[ 2\Phi(x) \ge 1 \]"
+    assert all(claim.functions == ("Phi",) for claim in draft(text).claims)

@@ -112,9 +112,11 @@ class Drafter:
         if is_phi and context.is_called_normal_density(self._paper, index):
             self._glossary.name_the_normal_density(name_of(row[0]))
             return
-        if word and self._defines(row, word not in ("where", "with")):
+        is_whole = not context.has_another_case(self._paper, index)
+        if word and is_whole and self._defines(row, word not in ("where", "with")):
             return
-        (subject, *_), signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
+        sides, signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
+        subject = sides[len(signs) > 1 and is_bound(row)]
         names = [head_of(item).partition("(")[0] for item in items(subject)]
         is_equated = signs and signs[0].is_(*EQUALS, ":", r"\mapsto")
         for name in filter(self._glossary.__contains__, names):
@@ -136,7 +138,7 @@ class Drafter:
             read = statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
             if not read:
                 raise InputError("it states no relation")
-            require_one_piece(self._glossary, read)
+            require_one_piece(self._glossary, read, context.has_another_case(self._paper, index))
             found = read
         self._skip(whole)
         self._remarks = [atom for own in found for atom in own.remarks]

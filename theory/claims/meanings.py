@@ -56,13 +56,14 @@ def tied_in_a_limit(row: Row) -> set[str]:
     return names if is_renamed or (len(names) > 1 and (is_order or is_limit)) else set()
 
 
-def require_one_piece(glossary: Glossary, found: list[Statement]) -> None:
-    """Two equations with their own ranges would each define the function everywhere."""
-    parts = (sides_of(own.chains[0]) for own in found if own.conditions)
+def require_one_piece(glossary: Glossary, found: list[Statement], has_more: bool) -> None:
+    """An equation for one range would define the function everywhere. The prose may have more."""
+    has_more |= any("otherwise" in atom.text for own in found for atom in own.remarks)
+    parts = (sides_of(own.chains[0]) for own in found if own.conditions or has_more)
     equations = [sides for sides, signs in parts if signs and signs[0].is_(*EQUALS)]
     heads = [head_of(sides[0]) for sides in equations]
     for head, (left, right, *_) in zip(heads, equations, strict=True):
-        if heads.count(head) > 1 and glossary.is_definition(left, right, True):
+        if (has_more or heads.count(head) > 1) and glossary.is_definition(left, right, True):
             glossary.forget(head.partition("(")[0])
             raise InputError("a definition in pieces is read only from a cases environment")
 

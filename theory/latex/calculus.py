@@ -72,7 +72,8 @@ def whole_body(cursor: Cursor, sign: Atom) -> Term:
     """Of a form that is not linear, so that it matters whether it reaches over the next."""
     term = takewhile(lambda atom: not atom.is_("+", "-"), reversed(cursor.pending[:-1]))
     for before, atom in pairwise((*cursor.pending[-1:], *term)):
-        is_set_apart = atom.is_(r"\cdot") and is_derivative(sign)
+        is_set_apart = atom.is_(r"\cdot") or (atom.is_("/") and before.is_bracket)
+        is_set_apart = is_set_apart and is_derivative(sign)
         if is_set_apart or (_binds(atom) and not _binds(before)):
             raise ambiguous(atom.token, f"a part of the {sign.token.text} before", "outside it")
     return _body(cursor)

@@ -197,7 +197,7 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
     found: list[Statement] = []
     line: list[Statement] = []  # Those that a side condition applies to.
     waiting = Statement([])  # What stands before the first.
-    is_conditional = False
+    is_conditional = is_joined = False
     resumed: Statement | None = None  # A chain that went on after a side condition.
     for clause in _listed(_mended(_clauses(row))):
         meaning, own = clause.meaning, clause.row
@@ -214,13 +214,13 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
             is_conditional = False
         elif is_approach(own) and (meaning == "as" or line):
             is_conditional |= meaning == "as"
-            for statement in line or [waiting]:
-                if statement.approach:
-                    raise ambiguous(own[0].token, "a joint limit", "one limit after the other")
-                statement.approach = own
+            _give_the_limit(line or [waiting], own)
         elif _is_side_condition(clause, line, is_conditional, setting):
             if line and line[0] is resumed and is_bound(own):
                 raise ambiguous(own[0].token, "a condition of this line", "of the whole chain")
+            if clause.meaning == "if" and is_joined:
+                raise ambiguous(own[0].token, "one more condition", "that of a second claim")
+            is_joined = clause.meaning == "and" and not is_bound(own)
             is_plain = is_conditional or clause.meaning == "if" or is_bound(own)
             is_conditional = is_plain
             for statement in line or [waiting]:
@@ -231,8 +231,16 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
             _require_no_logic(found, clause)
             found.append(replace(waiting, chains=[own]))
             line = [*(() if clause.starts_line or is_conditional else line), found[-1]]
-            waiting, is_conditional = Statement([], conditions=[*waiting.conditions]), False
+            waiting = Statement([], conditions=[*waiting.conditions])
+            is_conditional = is_joined = False
     return [statement.with_marked_limit() for statement in found]
+
+
+def _give_the_limit(line: list[Statement], approach: Row) -> None:
+    for statement in line:
+        if statement.approach:
+            raise ambiguous(approach[0].token, "a joint limit", "one limit after the other")
+        statement.approach = approach
 
 
 def _is_side_condition(
@@ -244,6 +252,8 @@ def _is_side_condition(
     is_likely = is_bound(clause.row) or (signs <= INEQUALITIES and _signs(main) == {"="})
     if follows_one:
         return is_likely or bool(line and clause.meaning == "and")
+    # In a paper, a second claim is only unconfirmed; and columns hold claims.
+    is_likely |= setting == "claim" and not any(atom.is_aligned for atom in clause.row)
     if setting == "hypothesis" or not (line and is_likely) or clause.meaning == "and":
         return False
     is_index = {f"_{name}" for name in bare_names(clause.row)} & set().union(*map(indices, main))
@@ -278,6 +288,8 @@ def _connect(found: list[Statement], clause: _Clause, is_conditional: bool) -> N
     if len(found) > 1 or is_conditional or last.logic not in ("", clause.meaning):
         words = f"'{clause.meaning}' between its neighbours"
         raise ambiguous(clause.row[0].token, words, "between all that stands on each side")
+    if last.logic == "implies":
+        raise ambiguous(clause.row[0].token, "a step from the last alone", "from all before it")
     last.logic = clause.meaning
     last.chains.append(clause.row)
 

@@ -71,6 +71,7 @@ _CALLED_NORMAL = re.compile(
     rf"($| respectively| and|{_LINK})"
 )
 _UNIFORM = re.compile(r"(?<!not )(?<!non-)\b(uniform|not depend|independent of|absolute|universal)")
+_TAIL = " tail "  # As of a Phi that is not the distribution function.
 _USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 
@@ -152,8 +153,9 @@ class Description(NamedTuple):
 def description(paper: Sequence[Passage], index: int) -> Description:
     after = _after(paper, index)
     is_given = bool(_DESCRIBING.match(after))
-    is_arbitrary = bool(_DESCRIBED.match(after)) and not _USUAL.search(after)
+    is_arbitrary = bool(_DESCRIBED.match(after)) and (_TAIL in after or not _USUAL.search(after))
     is_function = is_arbitrary and bool(_FUNCTION.match(after))
+    is_function |= bool(re.search(" (marginal|prior|mixing) density$", _before(paper, index)[-1]))
     return Description(is_given, is_arbitrary, is_function, bool(_DEPENDENT.match(after)))
 
 
@@ -173,6 +175,10 @@ def speaks_of_uniformity(paper: Sequence[Passage], index: int) -> bool:
     """In the display's own sentence."""
     words = _before(paper, index)[-1] + source_of(paper[index].tokens) + _after(paper, index)
     return bool(_UNIFORM.search(words))
+
+
+def has_another_case(paper: Sequence[Passage], index: int) -> bool:
+    return bool(re.search(r" (otherwise|elsewhere|else)\b", _after(paper, index)))
 
 
 def is_called_integer(paper: Sequence[Passage], index: int) -> bool:

@@ -277,6 +277,10 @@ def _with_its_order(cursor: Cursor, head: Atom) -> Atom:
 def _defined(cursor: Cursor, name: str, head: Atom, arguments: list[Term]) -> Term:
     """A derivative gets a definition of its own, so that it can be taken at any point."""
     notation, own = cursor.survey.notation, name
+    names = notation.outline(name).arguments if name == "p" and notation.prose else ()
+    for x, value in zip(names, arguments, strict=False):
+        if value.text != x and value.free == {value.text}:
+            raise ambiguous(head.token, f"the density of {x}, at {value}", f"that of {value}")
     if head.primes:
         if len(arguments) > 1:
             raise head.fault("a prime on a function of several arguments is not read,")
