@@ -125,6 +125,10 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"\[ p(t) = 2/(1+t^2). \] Then \[ \int_0^1 p(k)\,dk = 1. \]",
         r"Let $m(x) = e^{-x^2/2}$. Then \[ \frac{d}{dx} m(x) \Big/ m(x) = -x. \]",
         r"\[ x > 1 \Rightarrow x^2 > 1 \Rightarrow x^3 > 1 \]",
+        r"\[ e^x \ge 1, \quad \text{and for } x > 0, \quad e^x \ge 1 + x \]",
+        r"\begin{align} e^x &\ge 1 \\ \intertext{For $x > 0$,} e^x &\ge 1 + x \end{align}",
+        r"\[ f(x) = x, \quad x > 0, \] and \[ f(x) = -x, \quad x \le 0. \]",
+        r"Let $\Gamma(a, x)$ be the lower incomplete gamma function. \[ 2\Gamma(1, x) < 1 \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -221,3 +225,14 @@ def test_no_definition_is_kept_beyond_its_case(draft, text, states):
 def test_a_phi_that_is_called_a_tail_is_not_ours(draft):
     text = r"Let $\Phi$ denote the standard normal upper tail probability. \[ 2\Phi(x) \ge 1 \]"
     assert all(claim.functions == ("Phi",) for claim in draft(text).claims)
+
+
+def test_the_proses_condition_does_not_pass_unread_words(draft):
+    text = r"For $x > 1$, \[ x \le x^2, \quad \text{while} \quad x \le x^3 \text{ for } x < 1. \]"
+    assert [claim.given for claim in draft(text).claims] == [(), ()]
+
+
+def test_a_typeset_sum_has_terms():
+    assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$").claim.given == ("n >= 1",)
+    assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$").verdict == "proved"
+    assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$", given="n < 9", integer="n").verdict == "refuted"

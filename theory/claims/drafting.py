@@ -175,8 +175,8 @@ class Drafter:
         unread = [f"the words {atom.text!r}" for atom in statement.remarks if atom.kind == "text"]
         unread += ["an inequality beside it, which may be a condition"] * bool(statement.doubts)
         self._faults += [_DOUBT] * bool(statement.doubts)
-        if conditions and any(map(_may_qualify, self._remarks)):
-            conditions, unread = [], [*unread, "the side conditions beside unread words"]
+        if (conditions or inline) and any(map(_may_qualify, self._remarks)):
+            conditions, inline, unread = [], [], [*unread, "the conditions beside unread words"]
         for row in conditions:
             try:
                 own.assume(relations(reader, row, row[0]))

@@ -63,7 +63,10 @@ def require_one_piece(glossary: Glossary, found: list[Statement], has_more: bool
     equations = [sides for sides, signs in parts if signs and signs[0].is_(*EQUALS)]
     heads = [head_of(sides[0]) for sides in equations]
     for head, (left, right, *_) in zip(heads, equations, strict=True):
-        if (has_more or heads.count(head) > 1) and glossary.is_definition(left, right, True):
+        is_another = has_more or heads.count(head) > 1 or head in glossary.with_a_range
+        if "(" in head and glossary.is_definition(left, right, False):
+            glossary.with_a_range.add(head)
+        if is_another and glossary.is_definition(left, right, True):
             glossary.forget(head.partition("(")[0])
             raise InputError("a definition in pieces is read only from a cases environment")
 

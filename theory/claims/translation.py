@@ -7,15 +7,16 @@ from dataclasses import replace
 from functools import partial
 
 from ..errors import InputError
-from ..formulas.syntax import parse
+from ..formulas.syntax import Node, parse
 from ..latex import reading as latex
 from ..latex.delimiters import is_latex, spans
 from ..latex.names import Notation, bare_names, head_of
 from ..latex.reading import Reading
 from .claim import Claim
 from .display import written
+from .lets import free_names
 from .outlines import outline, require_no_moving_sequence
-from .problem import lets_of
+from .problem import lets_of, statements
 from .words import PRIOR_FUNCTIONS
 
 _NAME = re.compile(r"(?<![\w.])[A-Za-z]\w*\b(?!\s*\()")
@@ -24,7 +25,26 @@ _NAME = re.compile(r"(?<![\w.])[A-Za-z]\w*\b(?!\s*\()")
 def translated(claim: Claim) -> Claim:
     if (claim := _Translator(claim).claim()).tends:
         require_no_moving_sequence(claim)
-    return claim
+    return _with_counts(claim)
+
+
+def _with_counts(claim: Claim) -> Claim:
+    """The n of a typeset sum from 1 to n is a count, unless the claim says what it may be."""
+    texts = (*claim.shared, *claim.given, claim.tends, *claim.own_names, *dict(claim.at))
+    spoken, counts = {name for text in texts for name in _NAME.findall(text)}, {}
+    for _, _, tree in statements(claim) if claim.states or claim.steps else ():
+        for node in tree.walk():
+            match node:
+                case Node("call", _, "sum", (_, _, Node("number") as first, Node("name") as last)):
+                    if last.text in free_names(tree) - spoken:
+                        counts[last.text] = f"{last.text} >= {first.text}"
+    said = ((f"the last index {n}", str(Reading("", [own], [n]))) for n, own in counts.items())
+    return replace(
+        claim,
+        given=(*claim.given, *counts.values()),
+        integer=tuple(dict.fromkeys((*claim.integer, *counts))),
+        readings=(*claim.readings, *said),
+    )
 
 
 @contextmanager

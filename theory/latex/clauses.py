@@ -246,6 +246,9 @@ def _give_the_limit(line: list[Statement], approach: Row) -> None:
 def _is_side_condition(
     clause: _Clause, line: list[Statement], follows_one: bool, setting: Setting
 ) -> bool:
+    for word in clause.before if line and clause.meaning == "if" else ():
+        if word.token.text == r"\intertext" or (word.text.startswith("and ") and not follows_one):
+            raise ambiguous(word.token, "a condition of what is before", "of what follows")
     if clause.meaning in ("if", "then", *LOGIC) or (line and clause.starts_line):
         return clause.meaning == "if"
     signs, main = _signs(clause.row), line[-1].chains[0] if line else ()

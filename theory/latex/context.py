@@ -71,7 +71,7 @@ _CALLED_NORMAL = re.compile(
     rf"($| respectively| and|{_LINK})"
 )
 _UNIFORM = re.compile(r"(?<!not )(?<!non-)\b(uniform|not depend|independent of|absolute|universal)")
-_TAIL = " tail "  # As of a Phi that is not the distribution function.
+_VARIANT = re.compile(r" tail | regulari| normali[sz]ed|Gamma .* lower |\\gamma .* upper ")
 _USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 
@@ -152,8 +152,10 @@ class Description(NamedTuple):
 
 def description(paper: Sequence[Passage], index: int) -> Description:
     after = _after(paper, index)
+    letter = "".join(token.text for token in paper[index].tokens[:1])
+    is_variant = bool(_VARIANT.search(letter + after))
     is_given = bool(_DESCRIBING.match(after))
-    is_arbitrary = bool(_DESCRIBED.match(after)) and (_TAIL in after or not _USUAL.search(after))
+    is_arbitrary = bool(_DESCRIBED.match(after)) and (is_variant or not _USUAL.search(after))
     is_function = is_arbitrary and bool(_FUNCTION.match(after))
     is_function |= bool(re.search(" (marginal|prior|mixing) density$", _before(paper, index)[-1]))
     return Description(is_given, is_arbitrary, is_function, bool(_DEPENDENT.match(after)))
