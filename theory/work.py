@@ -86,6 +86,8 @@ def untraced(function: Callable[Arguments, Result]) -> Callable[Arguments, Resul
 
     @wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        if sys.gettrace() is not _meter.count_call:
+            return function(*arguments, **keywords)
         with at_most(traced=False):
             return function(*arguments, **keywords)
 

@@ -16,7 +16,7 @@ from ...theory.formulas.domains import stated_condition
 from ...theory.formulas.functions import NODE_RECORDS
 from ...theory.formulas.reals import is_wide
 from ...theory.formulas.records.record import Function, Record, record_tree
-from ...theory.work import spend
+from ...theory.work import spend, untraced
 from .closed_forms import REAL, compiler, rational
 from .program import Arithmetic
 
@@ -250,6 +250,7 @@ INTERVALS = Arithmetic(
 _program = compiler(INTERVALS)
 
 
+@untraced
 def interval_of(expr: sy.Expr, box: Mapping[sy.Symbol, Interval]) -> Interval:
     """An enclosure at the working precision; the whole line if nothing is known.
 

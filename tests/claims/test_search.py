@@ -168,7 +168,8 @@ def test_a_slack_that_only_fades_is_no_objection(claim):
 
 
 def test_a_search_that_the_time_limit_cuts_short_supports_nothing():
-    finding = decide(claim_of("weight(x) <= 1", "0 < tau < 1", prior="horseshoe"), seconds=0.3)
+    claim = claim_of("weight(x) < weight(x + 2)", ["x > 1", "0 < tau < 1"], prior="horseshoe")
+    finding = decide(claim, seconds=0.3)  # It has no proof, and its search takes seconds.
     assert finding.verdict == "undecided"
     assert "time limit" in finding.reason
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..formulas.syntax import Node, parse
 from ..formulas.terms import Vocabulary
+from ..work import untraced
 from .display import written
 
 BINDERS = ("integral", "sum", "sup", "inf", "limit", "diff")
@@ -64,6 +65,7 @@ class Lets:
             raise InputError("a function's arguments need different names")
         self.definitions[node.text] = names, parse(body)
 
+    @untraced
     def expanded(self, tree: Node) -> Node:
         """Each use becomes a node of the kind `let`, and each diff gets its order and its place."""
         self._parts = 0
