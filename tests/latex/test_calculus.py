@@ -1,4 +1,4 @@
-"""Sequences, derivatives and functions without arguments: true drafts and their near misses."""
+"""Sequences, derivatives and limits: true drafts, their near misses, and what must be refused."""
 
 from dataclasses import replace
 
@@ -10,15 +10,6 @@ from shrinkproof.numerics.claims.decide import decide
 WALLIS = r"Let \[ I_n = \int_0^1 x^n\,dx. \] Then "
 SCORE = r"Let \[ \ell(\mu, \sigma) = -\log\sigma - \frac{(x-\mu)^2}{2\sigma^2}. \] Then "
 PSI = r"With the digamma function, "
-
-
-@pytest.fixture
-def draft(tmp_path):
-    def drafted(text):
-        (tmp_path / "main.tex").write_text(text)
-        return sp.draft(tmp_path / "main.tex")
-
-    return drafted
 
 
 @pytest.mark.parametrize(
@@ -129,6 +120,8 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, before, display, right,
         r"\begin{align} e^x &\ge 1 \\ \intertext{For $x > 0$,} e^x &\ge 1 + x \end{align}",
         r"\[ f(x) = x, \quad x > 0, \] and \[ f(x) = -x, \quad x \le 0. \]",
         r"Let $\Gamma(a, x)$ be the lower incomplete gamma function. \[ 2\Gamma(1, x) < 1 \]",
+        r"\[ y = t + u, \quad u \sim N(0, 1). \] \[ \frac{d}{dt} e^{-(y-t)^2} = 0 \]",
+        r"\[ \log(2x) = \log x + \text{const} \]",
         r"\[ \log(1-k)k < 0 \]",
         r"\[ \Lambda(1+x) > \chi^2(n-1) \]",
     ],
@@ -236,3 +229,9 @@ def test_a_typeset_sum_has_terms():
     assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$").claim.given == ("n >= 1",)
     assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$").verdict == "proved"
     assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$", given="n < 9", integer="n").verdict == "refuted"
+    geometric = r"$\sum_{k=0}^{n-1} x^k = \frac{1-x^n}{1-x}$"
+    assert sp.check(geometric, given="0 < x < 1").verdict == "proved"
+
+
+def test_a_dimension_is_no_differential():
+    assert sp.check(r"$\frac{d-1}{dn} \le 1/n^2$", given=["d >= 3", "n >= 1"]).verdict == "refuted"

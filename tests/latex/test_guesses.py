@@ -9,15 +9,6 @@ import shrinkproof as sp
 D = r" \[ x^2 > x \] "
 
 
-@pytest.fixture
-def draft(tmp_path):
-    def drafted(text):
-        (tmp_path / "main.tex").write_text(text)
-        return sp.draft(tmp_path / "main.tex")
-
-    return drafted
-
-
 @pytest.mark.parametrize(
     "text",
     [

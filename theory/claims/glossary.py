@@ -65,6 +65,8 @@ class Glossary:
         self._numbers = (
             {"d"} & set[str]().union(*map(bare_names, formulas)) if has_upright_d else set()
         )
+        pairs = (pair for formula in formulas for pair in with_next(formula))
+        self._random = {name_of(a) for a, sign in pairs if sign and sign.is_(r"\sim", r"\approx")}
         self._definitions: dict[str, _Definition] = {}
         self._in_section: set[tuple[str, int]] = set()
 
@@ -105,6 +107,7 @@ class Glossary:
         unknown -= self._definitions.keys()
         notation = Notation(functions, defined, numbers, self._prose, unknown, self._renamed)
         notation.dependent, notation.named = self.dependent - defined, self.named
+        notation.random = self._random
         lets = Lets({name: own.parts for name, own in self._definitions.items()})
         notation.outline = partial(outline, lets)
         return reader_for(row, notation)

@@ -31,13 +31,15 @@ def translated(claim: Claim) -> Claim:
 def _with_counts(claim: Claim) -> Claim:
     """The n of a typeset sum from 1 to n is a count, unless the claim says what it may be."""
     texts = (*claim.shared, *claim.given, claim.tends, *claim.own_names, *dict(claim.at))
-    spoken, counts = {name for text in texts for name in _NAME.findall(text)}, {}
+    spoken = {name for text in texts for name in _NAME.findall(text)}
+    counts: dict[str, str] = {}
     for _, _, tree in statements(claim) if claim.states or claim.steps else ():
         for node in tree.walk():
             match node:
-                case Node("call", _, "sum", (_, _, Node("number") as first, Node("name") as last)):
-                    if last.text in free_names(tree) - spoken:
-                        counts[last.text] = f"{last.text} >= {first.text}"
+                case Node("call", _, "sum", (_, _, Node("number") as first, last)):
+                    names = free_names(last)
+                    if len(names) == 1 and names <= free_names(tree) - spoken:
+                        counts.setdefault(min(names), f"{written(last)} >= {first.text}")
     said = ((f"the last index {n}", str(Reading("", [own], [n]))) for n, own in counts.items())
     return replace(
         claim,

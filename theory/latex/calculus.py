@@ -54,6 +54,10 @@ def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: T
     if (own := cursor.survey.notation.outline(x)).arguments:
         raise ambiguous(sign.token, f"{x} as a variable", "the function")
     sources = sorted(own.names - BY_NAME.keys())  # Of a substitution, one of which it replaces.
+    for y in sorted(body.free & cursor.survey.notation.defined):
+        names = cursor.survey.notation.outline(y).names
+        if x in names and names & cursor.survey.notation.random:
+            raise ambiguous(sign.token, f"{y} as data", f"a function of {x}")
     rest = replace(body, free=body.free - {x})
     if sources and all(cursor.survey.may_depend(rest, y) for y in sources):
         raise ambiguous(sign.token, f"{sources[0]} as a constant", f"a function of {x}")
@@ -230,7 +234,9 @@ def is_derivative(atom: Atom) -> bool:
     """Whether it is a fraction such as d/dx, df/dx or d^2 f/(dx dy)."""
     if atom.text != r"\frac" or not all(atom.parts):
         return False
-    (first, *_), below = atom.parts
+    (first, *above), below = atom.parts
+    if above and above[0].is_infix:  # As in (d - 2)/(dn).
+        return False
     are_ds = all(d.text == first.text and not d.has_scripts for d in below[::2])
     is_paired = len(below) % 2 == 0 and all(map(name_of, below[1::2]))
     return first.text in ("d", r"\partial") and are_ds and is_paired

@@ -71,7 +71,9 @@ _CALLED_NORMAL = re.compile(
     rf"($| respectively| and|{_LINK})"
 )
 _UNIFORM = re.compile(r"(?<!not )(?<!non-)\b(uniform|not depend|independent of|absolute|universal)")
-_VARIANT = re.compile(r" tail | regulari| normali[sz]ed|Gamma .* lower |\\gamma .* upper ")
+_VARIANT = re.compile(
+    r" tail | survival | regulari| normali[sz]ed|Gamma .* lower |\\gamma .* upper "
+)
 _USUAL = re.compile(r"gamma|beta|normal|gaussian|zeta|bessel|hypergeometric|exponential integral")
 
 

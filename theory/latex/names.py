@@ -14,7 +14,7 @@ FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", 
 INDEX_LETTERS = (*"ijklmn", "ell")
 _MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger", r"\cdot": "dot", r"\bullet": "dot"}
 _SHIFTS = {"+": "plus", "-": "minus"}
-_RESERVED = ("and", "or", "not", "oo")
+_RESERVED = ("and", "or", "not", "oo", "const", "Const", "constant", "cst")
 _SHORTEST_WORD = 3  # One less in capitals.
 
 
@@ -55,6 +55,7 @@ class Notation:
     renamed: set[str] = field(default_factory=set)
     dependent: set[str] = field(default_factory=set)
     named: set[str] = field(default_factory=set)
+    random: set[str] = field(default_factory=set)  # Those that are given a distribution.
     helpers: dict[str, str] = field(default_factory=dict)
     outline: Callable[[str], Outline] = lambda name: Outline()
 
