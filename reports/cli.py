@@ -73,6 +73,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     os.environ.setdefault("SYMPY_CACHE_SIZE", "20000")  # A proof outgrows the usual 1,000.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would spin beside our workers.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     status = run(sys.argv[1:])
