@@ -235,3 +235,7 @@ def test_a_typeset_sum_has_terms():
 
 def test_a_dimension_is_no_differential():
     assert sp.check(r"$\frac{d-1}{dn} \le 1/n^2$", given=["d >= 3", "n >= 1"]).verdict == "refuted"
+
+
+def test_a_name_under_a_floor_is_no_count():
+    assert sp.check(r"$\sum_{k=1}^{\lfloor x \rfloor} 1 = x$").verdict == "refuted"

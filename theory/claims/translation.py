@@ -38,7 +38,8 @@ def _with_counts(claim: Claim) -> Claim:
             match node:
                 case Node("call", _, "sum", (_, _, Node("number") as first, last)):
                     names = free_names(last)
-                    if len(names) == 1 and names <= free_names(tree) - spoken:
+                    is_rounded = any(part.kind == "call" for part in last.walk())  # As floor(x) is.
+                    if len(names) == 1 and names <= free_names(tree) - spoken and not is_rounded:
                         counts.setdefault(min(names), f"{written(last)} >= {first.text}")
     said = ((f"the last index {n}", str(Reading("", [own], [n]))) for n, own in counts.items())
     return replace(
