@@ -107,6 +107,11 @@ class Claim:
         return " ".join(chain.removeprefix(";").split())
 
     @property
+    def tending(self) -> str:
+        """The name that tends to a limit, if any."""
+        return self.tends.partition("->")[0].strip()
+
+    @property
     def approach(self) -> str:
         """The words that follow the statement, if it is about a limit."""
         uniformly = f", uniformly in {', '.join(self.uniform)}" if self.uniform else ""

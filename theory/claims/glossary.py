@@ -191,7 +191,7 @@ class Glossary:
         }
         nodes = (n for tree in (*trees, *(own.body for own in used.values())) for n in tree.walk())
         bound = {n.children[1].text for n in nodes if n.text in BINDERS and n.children[1:]}
-        bound.add(claim.tends.partition(" ")[0])
+        bound.add(claim.tending)
         kept = [*trees, *(own.body for name, own in used.items() if name not in bound)]
         free = set[str]().union(*map(free_names, kept))
         mentioned = {part for tree in kept for part in _parts(tree) if part[0] == "name"}

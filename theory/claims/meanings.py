@@ -74,7 +74,7 @@ def require_one_piece(glossary: Glossary, found: list[Statement], has_more: bool
 def with_its_limit(claim: Claim, trees: list[Node], tied: set[str], is_uniform: bool) -> Claim:
     """The other names stay fixed, unless the paper may move them or wants one bound for all."""
     limits = [n for tree in trees for n in tree.walk() if (n.kind, n.text) == ("call", "limit")]
-    moving = {claim.tends.partition(" ")[0], *(n.children[1].text for n in limits)} - {""}
+    moving = {claim.tending, *(n.children[1].text for n in limits)} - {""}
     others = sorted(set[str]().union(*map(free_names, trees)) - moving) if moving else []
     for name in (name for name in others if name in tied):
         raise InputError(f"ambiguous: {name} is either fixed in this limit or moves with it")

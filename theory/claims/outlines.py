@@ -18,7 +18,7 @@ def outline(lets: Lets, name: str) -> Outline:
 
 def require_no_moving_sequence(claim: Claim) -> None:
     """As n tends to its limit, a typeset s_n does not stay still."""
-    lets, n = lets_of(claim), claim.tends.partition("->")[0].strip()
+    lets, n = lets_of(claim), claim.tending
     names = (name for _, _, tree in statements(claim) for name in _written_in(lets, tree))
     for name in sorted(name for name in names if n in Outline((), frozenset({name})).indices):
         raise InputError(f"{name} is a sequence in {n}, which is not read; define it with let")

@@ -83,6 +83,10 @@ def has_relation(row: Row) -> bool:
     return any(atom.is_relation for atom in row)
 
 
+def is_sum(row: Row) -> bool:
+    return any(atom.is_("+", "-") for atom in row[1:])
+
+
 def paired(row: Row) -> list[Atom]:
     """Each pair of brackets or bars becomes a fence. One with no partner stays a symbol."""
     done: list[Atom] = []

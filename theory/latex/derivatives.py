@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import count
 
-from .atoms import Atom, texts
+from .atoms import Atom, is_sum, texts
 from .calculus import closed, whole_body
 from .cursor import Cursor
 from .names import has_power, is_round, lone_name, name_of
@@ -37,10 +37,10 @@ def derivative(cursor: Cursor, fraction: Atom) -> Term:
 def _body(cursor: Cursor, fraction: Atom, x: str) -> Term:
     if above := fraction.parts[0][1:]:
         body = cursor.read(above, fraction)
-        if (bracket := cursor.next) and is_round(bracket) and len(above) == 1:
-            is_sum = any(atom.is_("+", "-") for atom in bracket.parts[0][1:])
-            if name_of(above[0]) in cursor.survey.notation.functions or not is_sum:
-                raise ambiguous(bracket.token, "a factor", "the point of the derivative")
+        is_function = name_of(above[0]) in cursor.survey.notation.functions
+        bracket = cursor.next if is_round(cursor.next) and len(above) == 1 else None
+        if bracket and (is_function or not is_sum(bracket.parts[0])):
+            raise ambiguous(bracket.token, "a factor", "the point of the derivative")
         return body
     if not (cursor.next and cursor.next.is_bracket) or cursor.next.has_scripts:
         return whole_body(cursor, fraction)

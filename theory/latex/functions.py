@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..formulas.records import BY_NAME
-from .atoms import Atom, Row, has_relation, items, rows_in, split, texts
+from .atoms import Atom, has_relation, is_sum, items, rows_in, split, texts
 from .calculus import interval
 from .conditions import all_of, within
 from .cursor import Cursor
@@ -127,9 +127,9 @@ def operator(cursor: Cursor, head: Atom) -> Term:
         raise ambiguous(head.token, "the natural logarithm", "one to the base that the paper names")
     if cursor.next and cursor.next.is_bracket:
         arguments = _arguments(cursor, bracket := cursor.pop())
-        is_sum = arguments[0].level == Level.SUM and not bracket.has_scripts
+        holds_a_sum = arguments[0].level == Level.SUM and not bracket.has_scripts
         if (
-            is_sum
+            holds_a_sum
             and (after := cursor.next)
             and (name in _WAVES or (name in ("log", "ln") and not after.space))
             and after.kind == "letter"
@@ -320,7 +320,8 @@ def _require_factor(cursor: Cursor, head: Atom, bracket: Atom, is_also_function:
         raise head.fault("expectations and probabilities are not read,")
     if len(items(inside)) > 1 or has_relation(inside) or (head.kind == "word" and not is_number):
         raise head.fault(f"{name} is not a known function; define it with let,")
-    is_suspect = _may_be_function(cursor, head) or head.primes or _is_no_sum(inside, bracket)
+    is_idle = not (is_sum(inside) or bracket.has_scripts)
+    is_suspect = _may_be_function(cursor, head) or head.primes or is_idle
     is_lone = is_round(bracket) and applied_names([head, bracket]) & {
         name_of(replace(head, primes=0))
     }
@@ -337,8 +338,3 @@ def _may_be_function(cursor: Cursor, head: Atom) -> bool:
     letter, _, marks = (name_of(head) or stem(head)).partition("_")
     own = {name.partition("_")[0] for name in cursor.survey.notation.functions}
     return letter in (*FUNCTION_LETTERS, *_SOMETIMES, *own) or (bool(marks) and letter in _FAMILIES)
-
-
-def _is_no_sum(inside: Row, bracket: Atom) -> bool:
-    is_sum = any(atom.is_("+", "-") for atom in inside[1:])
-    return not is_sum and not bracket.has_scripts

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from .. import limits
 from . import symbols
-from .atoms import Atom, Row, has_relation, paired, texts
+from .atoms import Atom, Row, has_relation, is_sum, paired, texts
 from .symbols import usual
 from .tokens import SPACE, Stream, Token, Unreadable, ambiguous, source_of
 
@@ -62,7 +62,7 @@ def laid_out(tokens: list[Token]) -> list[Atom]:
 
 def _require_no_sum(token: Token, row: Row) -> None:
     """Of a group that is printed without brackets, but may be meant to have them."""
-    if any(atom.is_("+", "-") for atom in paired(row)[1:]):
+    if is_sum(paired(row)):
         raise ambiguous(token, "this sum as if in brackets", "as it is printed, without them")
 
 
