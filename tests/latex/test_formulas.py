@@ -86,7 +86,7 @@ q(2x) ::: q( ::: product ::: function q
 \log x y ::: \log ::: log(x)*y ::: log(x*y)
 \sin x/2 ::: \sin ::: sin(x)/2 ::: sin(x/2)
 \log(1+x)^2 ::: \log ::: (log(1 + x))^2 ::: log((1 + x)^2)
-\sin^{-1} x ::: \sin ::: 1/sin(x) ::: inverse
+\cosh^{-1} x ::: \cosh ::: 1/cosh(x) ::: inverse
 x^23 ::: ^23 ::: ^{23} ::: times 3
 {a+b}^2 ::: {a ::: all of a+b ::: last symbol
 2\frac{1}{2} ::: \frac ::: 2*1/2 ::: one number

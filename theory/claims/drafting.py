@@ -1,28 +1,30 @@
 """From a paper's displays to claims. Nothing is decided, and no hypothesis counts as confirmed."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..formulas.syntax import parse
 from ..latex import context
+from ..latex.approaches import approach_nearby
 from ..latex.atoms import Atom, Row, has_relation, items, split, texts
 from ..latex.clauses import Statement, is_approach, statements
-from ..latex.conditions import all_of, is_bound, relations, sides_of, sign_of
+from ..latex.compounds import with_compound_names
+from ..latex.conditions import is_bound, relations, sides_of
+from ..latex.continuations import with_rows
 from ..latex.document import Passage, labels, printed
-from ..latex.expressions import Reader
 from ..latex.layout import laid_out
-from ..latex.names import applied_names, bare_names, head_of, lone_name, name_of
-from ..latex.reading import Reading, claimed, require_real, tends
+from ..latex.names import applied_names, bare_names, head_of, lone_name, name_of, names_in
+from ..latex.reading import Reading, claimed
 from ..latex.symbols import EQUALS
 from ..latex.tokens import Unreadable
 from . import problem
+from .chains import Chains, noting
 from .claim import Claim
-from .glossary import CONSTANTS, Glossary
+from .glossary import Glossary
 from .lets import free_names
 from .meanings import note_own_meanings, require_one_piece, tied_in_a_limit, with_its_limit
 from .outlines import require_no_moving_sequence
@@ -30,6 +32,7 @@ from .unknowns import read_general
 from .words import plain_vocabulary
 
 _DOUBT = "ambiguous: the inequality is either a side condition or a second claim"
+_INFERRED = "The display gives no limit; this one is inferred."
 
 
 class Remark(NamedTuple):
@@ -55,22 +58,19 @@ class Drafter:
         self.claims: dict[str, Claim] = {}
         self.defined: list[Remark] = []
         self.skipped: list[Remark] = []
-        self._paper = paper
-        self._rows: dict[int, Row] = {}
+        paper, rows = with_rows(paper)
+        self._paper, self._rows = paper, with_compound_names(rows)
         self._faults: list[str] = []
         self._remarks: list[Atom] = []  # The unread words of this display.
         self._tied: set[str] = set()  # Names that may move in any limit, from here on.
         self._taken: set[int] = set()  # Formulas that a display has taken from the prose.
-        for index, passage in enumerate(paper):
-            with suppress(Unreadable):
-                self._rows[index] = laid_out(passage.tokens)
         self._glossary = Glossary(self._rows.values(), " ".join(own.words for own in paper))
         for index, row in self._rows.items():
             if paper[index].kind == "inline":
                 sides, _ = sides_of(row)
                 self._glossary.named |= {lone_name(own) for side in sides for own in items(side)}
-        for index, passage in enumerate(paper):
-            if passage.kind == "heading":
+        for index in context.reading_order(paper):
+            if (passage := paper[index]).kind == "heading":
                 self._glossary.start_section()
             elif passage.start.text.startswith(r"\begin{exa"):
                 self._glossary.start_example()
@@ -78,13 +78,6 @@ class Drafter:
                 self._display(index)
             elif passage.kind == "inline" and self._rows.get(index):
                 self._inline(index)
-
-    @contextmanager
-    def _noting_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._faults.append(str(error).rstrip(","))
 
     def _skip(self, remark: Remark, is_partly_read: bool = False) -> None:
         if self._faults:
@@ -132,7 +125,7 @@ class Drafter:
         whole = Remark(
             passage.start.place, marks[0][1] if marks else "", "", printed(passage.tokens)
         )
-        with self._noting_faults():
+        with noting(self._faults):
             if context.is_announced_as_hypothesis(self._paper, index):
                 raise InputError("the text gives it as a hypothesis")
             read = statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
@@ -145,7 +138,7 @@ class Drafter:
         if (at := context.described_after(self._paper, index)) and self._rows.get(at):
             self._inline(at)
         firsts = [own.chains[0][0].token for own in found]
-        for number, statement in enumerate(found):
+        for number in sorted(range(len(found)), key=lambda n: not self._explains(found, n)):
             earlier, later = firsts[:number], firsts[number + 1 :]
             start = firsts[number].line if earlier else 0
             own = (
@@ -155,9 +148,19 @@ class Drafter:
             )
             remark = whole._replace(line=firsts[number].place, label=next(own, whole.label))
             count = len(self.claims) + len(self.defined)
-            with self._noting_faults():
-                self._statement(index, statement, remark)
+            with noting(self._faults):
+                self._statement(index, found[number], remark)
             self._skip(remark, len(self.claims) + len(self.defined) > count)
+
+    def _explains(self, found: list[Statement], number: int) -> bool:
+        """Whether it defines a new name that the statement before it uses, as "where" would."""
+        sides, signs = sides_of(found[number].chains[0])
+        if not (number and signs and signs[0].is_(*EQUALS) and bare_names(sides[1])):
+            return False
+        name, before = head_of(sides[0]).partition("(")[0], sides_of(found[number - 1].chains[0])[0]
+        is_used = name in set[str]().union(*map(names_in, before[bool(head_of(before[0])) :]))
+        is_new = name not in self._glossary and not found[number].logic
+        return is_used and is_new and self._glossary.is_definition(sides[0], sides[1], False)
 
     def _statement(self, index: int, statement: Statement, remark: Remark) -> None:
         paper, glossary = self._paper, self._glossary
@@ -166,6 +169,10 @@ class Drafter:
         inline = [row for at, row in rows.items() if has_relation(row) and at not in self._taken]
         if not statement.approach and len(limits := [*filter(is_approach, inline)]) == 1:
             statement = replace(statement, approach=limits[0])
+        is_stated = bool(statement.approach)
+        if not is_stated:
+            approach = approach_nearby(paper, self._rows, index, statement.chains[0])
+            statement = replace(statement, approach=approach)
         inline = [row for row in inline if not is_approach(row)]
         conditions = [row for row in statement.conditions if not self._defines(row)]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
@@ -192,22 +199,26 @@ class Drafter:
                 nearby.integer += names
         is_announced = context.is_announced_as_definition(paper, index)
         is_uniform = context.speaks_of_uniformity(paper, index)
-        for steps in self._chains(reader, statement, own, is_announced, remark):
+        notes = [f"Not read: {'; '.join(unread)}."] * bool(unread)
+        notes += [_INFERRED] * bool(statement.approach and not is_stated)
+        chains = Chains(glossary, reader, self._faults)
+        for steps, tends, note in chains.of(statement, is_announced):
             glossary.learn(reader.survey.notation)
             claim = Claim(
                 id=self._new_id(remark),
                 states="" if steps[1:] else steps[0],
-                steps=tuple(steps) if steps[1:] else (),
+                steps=steps if steps[1:] else (),
                 given=tuple(own.given),
                 integer=tuple(own.integer),
-                tends=own.tends,
-                note=f"Not read: {'; '.join(unread)}." if unread else "",
+                tends=tends,
+                note=" ".join([*notes, note]).strip(),
                 line=remark.line,
                 latex=remark.latex,
                 confirmed=False,
             )
-            with self._noting_faults():
+            with noting(self._faults):
                 self.claims[claim.id] = self._completed(claim, nearby, is_uniform)
+        self.defined += (remark._replace(text=text) for text in chains.defined)
 
     def _new_id(self, remark: Remark) -> str:
         name = base = remark.label or remark.line
@@ -216,77 +227,6 @@ class Drafter:
             count += 1
             name = f"{base}-{count}"
         return name
-
-    def _chains(
-        self, reader: Reader, statement: Statement, own: Reading, is_announced: bool, remark: Remark
-    ) -> Iterator[list[str]]:
-        """The steps of each stretch that can be read, once a definition is taken off its end."""
-        chain = statement.chains[0]
-        sides, signs = sides_of(chain)
-        if not signs:
-            raise InputError("it states no relation")
-        if is_bound(chain) and not statement.logic and self._is_about_free_names(chain):
-            raise InputError("it only gives a name its range")
-        if statement.logic or texts(signs) in ([r"\to"], [r"\in"]):
-            yield [all_of(claimed(reader, statement, own, is_alone=False)).text]
-            return
-        if signs[-1].is_(r"\to") and (statement.approach or signs[-1].sub):
-            last = replace(statement, chains=[[*sides[-2], signs.pop(), *sides.pop()]])
-            with self._noting_faults():
-                yield [all_of(claimed(reader, last.with_marked_limit(), own, is_alone=False)).text]
-        own.tends = tends(reader, statement.approach) if statement.approach else ""
-        sides[0] = reader.survey.as_name(sides[0])
-        self._take_definition(reader, sides, signs, is_announced, remark)
-        words, terms = [""] * len(signs), [""] * len(sides)
-        for number, sign in enumerate(signs):
-            with self._noting_faults():
-                if ":" in sign.text:
-                    raise InputError("only a name or a function can be defined")
-                words[number] = sign_of(sign)
-        for number, side in enumerate(sides if signs else ()):
-            with self._noting_faults():
-                require_real(term := reader.read(side, chain[0]), chain, reader.survey.notation)
-                terms[number] = term.text
-        for is_read, run in groupby(zip(terms, words, terms[1:], strict=False), all):
-            if is_read:
-                (left, word, right), *others = run
-                yield [f"{left} {word} {right}", *(f"{word} {right}" for _, word, right in others)]
-
-    def _take_definition(
-        self,
-        reader: Reader,
-        sides: list[Row],
-        signs: list[Atom],
-        is_announced: bool,
-        remark: Remark,
-    ) -> None:
-        """Off either end of the chain. Its body is the nearest equal side that can be read."""
-        end, way = (-1, -1) if signs[-1].is_("=:") else (0, 1)
-        (name, *others), links = sides[::way], signs[::way]
-        count = len([*takewhile(lambda sign: sign.is_(*EQUALS, "=:"), links)])
-        is_announced = is_announced or ":" in links[0].text
-        if not (count and self._glossary.is_definition(name, others[0], is_announced)):
-            if count and self._glossary.is_overloaded(name):
-                self._glossary.forget(head_of(name).partition("(")[0])
-                raise InputError("its left side may be another density with the same letter")
-            return
-        del sides[end], signs[end]
-        for body in others[:count]:
-            with self._noting_faults():
-                if self._glossary.is_definition(name, body, is_announced=True):
-                    text = self._glossary.define(reader, name, body, links[0])
-                    self.defined.append(remark._replace(text=text))
-                    return
-
-    def _is_about_free_names(self, row: Row) -> bool:
-        """Such as 0 < b < 1; but not x <= x^2, nor a bound on a defined name."""
-        sides = [side[0].parts[0] if texts(side) == ["||"] else side for side in sides_of(row)[0]]
-        names = [name for side in sides for name in bare_names(side)]
-        is_plain = all(
-            lone_name(own) or not bare_names(own) for side in sides for own in items(side)
-        )
-        is_apart = len(names) == len({*names}) and not {*names} <= {*CONSTANTS}
-        return is_plain and is_apart and not any(name in self._glossary for name in names)
 
     def _completed(self, claim: Claim, nearby: Reading, is_uniform: bool) -> Claim:
         """With the definitions and nearby hypotheses that bear on it. `check` must accept it."""

@@ -10,7 +10,7 @@ from ..formulas.syntax import Node, parse
 from ..latex.atoms import Atom, Row, rows_in
 from ..latex.expressions import Reader
 from ..latex.functions import RANDOM, has_usual_meaning, is_operator
-from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, with_next
+from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, names_in, with_next
 from ..latex.reading import reader_for, require_real
 from ..latex.sequences import may_be_a_term
 from ..latex.tokens import ambiguous
@@ -20,7 +20,7 @@ from .outlines import outline
 from .problem import statements
 
 CONSTANTS = ("pi", "e")
-_DENSITIES = ("p", "q", "f")
+_DENSITIES = ("q", "f")
 _FULL_NAMES = {"Gamma": "gamma function", "B": "beta function"}
 
 
@@ -52,8 +52,11 @@ class Glossary:
     """
 
     def __init__(self, formulas: Collection[Row], prose: str) -> None:
-        self._prose = prose
+        names = set[str]().union(*map(names_in, formulas))
+        has_only_E1 = {name for name in names if name.partition("_")[0] == "E"} == {"E_1"}
+        self._prose = prose = prose + ". exponential integral" * has_only_E1
         self._applied = set[str]().union(*map(applied_names, formulas))
+        self._applied |= {"pi" for name in self._applied if name.startswith("pi_")}
         self._renamed: set[str] = set()
         self.dependent: set[str] = set()
         self.named: set[str] = set()
@@ -92,7 +95,7 @@ class Glossary:
         return name in _FULL_NAMES and _FULL_NAMES[name] in self._prose
 
     def is_overloaded(self, left: Row) -> bool:
-        """Whether it is p(y) after p(x), which may be the density of another variable."""
+        """Whether it is f(y) after f(x), which may be the density of another variable."""
         head = head_of(left)
         own = self._definitions.get(name := head.partition("(")[0])
         return name in _DENSITIES and own is not None and name != head != own.head

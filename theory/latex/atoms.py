@@ -64,6 +64,18 @@ def rows_in(row: Row) -> Iterator[Row]:
             yield from rows_in(inner)
 
 
+def mapped(row: Row, change: Callable[[Row], Row]) -> Row:
+    """With this row, and all inside it but the subscripts, changed."""
+
+    def inside(atom: Atom) -> Atom:
+        if not (atom.parts or atom.sup):
+            return atom
+        parts = tuple(mapped(part, change) for part in atom.parts)
+        return replace(atom, parts=parts, sup=atom.sup and mapped(atom.sup, change))
+
+    return change([*map(inside, row)])
+
+
 def texts(row: Row | None) -> list[str]:
     return [atom.text for atom in row or ()]
 

@@ -16,6 +16,7 @@ from .names import (
     is_round,
     lone_name,
     name_of,
+    names_in,
 )
 from .symbols import ARROWS, BLACKBOARD
 from .terms import Level, Term, bound, call, joined, negated
@@ -111,7 +112,8 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
     if has_power(x):
         name, power = name_of(x), cursor.read(x.sup or (), x)
         raise ambiguous(x.token, f"d({name}^{power})", f"(d {name})^{power}")
-    if not name_of(x) or (is_round(cursor.next) and name_of(x) not in _names_in(integrand)):
+    integrand = integrand or _after_the_differential(cursor, x)
+    if not name_of(x) or (is_round(cursor.next) and name_of(x) not in names_in(integrand)):
         raise x.fault("only an integral in a plain variable is read, as with dx,")
     for other in sorted(named - {name_of(x)}):
         raise ambiguous(sign.token, f"limits for {other}", f"for {name_of(x)}")
@@ -121,9 +123,14 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
     return closed(cursor, sign, "integral", body, name_of(x), lo, hi)
 
 
-def _names_in(row: Row) -> set[str]:
-    inner = (name for atom in row for part in atom.rows for name in _names_in(part))
-    return {*map(name_of, row), *inner}
+def _after_the_differential(cursor: Cursor, x: Atom) -> Row:
+    """All the rest, if it is one product with x in its last factor; x has no meaning outside."""
+    rest = cursor.pending[::-1]
+    is_product = not any(atom.is_("+", "-") for atom in rest) and not is_round(cursor.next)
+    if not (is_product and name_of(x) in names_in(rest[-1:])):
+        return ()
+    cursor.pending.clear()
+    return rest
 
 
 def _up_to_differential(cursor: Cursor, sign: Atom) -> tuple[Row, Atom]:
@@ -179,7 +186,7 @@ def series(cursor: Cursor, sign: Atom) -> Term:
     ahead = cursor.pending[::-1]
     logarithm = closed(cursor, sign, "sum", call("log", whole_body(cursor, sign)), j, lo, hi)
     *others, last = (a for a in ahead[: len(ahead) - len(cursor.pending)] if not a.is_("!"))
-    if others and j not in _names_in([last]):
+    if others and j not in names_in([last]):
         raise ambiguous(last.token, "a factor of each term", "of the whole product")
     return replace(call("exp", logarithm), open_ended=logarithm.open_ended)
 

@@ -18,6 +18,7 @@ _DEFINING = re.compile(
     r"|(for|under) the( [\w-]+){1,3} (prior|model|case),? ?"
     r"|(where|with|take|choose|consider)( now| instead)?:? ?)$"
 )
+_EXPLAINING = re.compile(r"[ ,]*(where|with)( we( have)? (define|set|put|write)d?)?[ ,:]*")
 _HYPOTHESIS = re.compile(r"\b(suppose|assume|assuming|if|provided|such that)( that)? ?:? ?$")
 
 # The known forms of a clause. In them a formula is its passage's number between $ signs.
@@ -129,6 +130,28 @@ def _after(paper: Sequence[Passage], index: int) -> str:
 
 def _formulas(clause: str) -> list[int]:
     return [*map(int, re.findall(_FORMULA, clause))]
+
+
+def in_its_sentence(paper: Sequence[Passage], index: int) -> list[int]:
+    """The inline formulas, as far as the displays on each side."""
+    return _formulas(_before(paper, index)[-1] + _after(paper, index))
+
+
+def in_its_paragraph(paper: Sequence[Passage], index: int) -> list[int]:
+    """The inline formulas before it."""
+    earlier = range(index - 1, max(-1, index - 1 - _REACH), -1)
+    within = takewhile(lambda at: paper[at].kind not in ("break", "heading"), earlier)
+    return [at for at in within if paper[at].kind == "inline"]
+
+
+def reading_order(paper: Sequence[Passage]) -> list[int]:
+    """A display that only "where" parts from the one before explains it, and so comes first."""
+    order = [*range(len(paper))]
+    for at in order[: len(paper) - 2]:
+        first, link, second = paper[at : at + 3]
+        if first.kind == second.kind == "display" and _EXPLAINING.fullmatch(link.words):
+            order.insert(order.index(at), order.pop(at + 2))
+    return order
 
 
 def naming_word(paper: Sequence[Passage], index: int) -> str:

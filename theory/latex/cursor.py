@@ -11,9 +11,11 @@ from .names import (
     Outline,
     bare_names,
     head_of,
+    holds_its_own,
     is_differential,
     lone_name,
     name_of,
+    names_in,
     possible_words,
     with_next,
 )
@@ -46,10 +48,12 @@ class Survey:
             name for name, n in Counter(map(name_of, atoms)).items() if n == raised[name]
         }
         words, varied = (
-            possible_words(row, known),
+            possible_words(row, known, notation.functions - notation.unknown),
             notation.renamed.union(*map(_varied, rows_in(row))),
         )
-        partial = {name_of(x) for d, x in with_next(row) if x and d.is_(r"\partial")}
+        partial = set[str]().union(
+            *(names_in(inner) for inner in rows_in(row) if texts(inner[:1]) == [r"\partial"])
+        )
         implicit = _implicit(row, notation, after_d | partial)
         bare = bare_names(row) - implicit
         return cls(notation, bare, after_d, words, only_raised - known, varied, implicit)
@@ -78,13 +82,17 @@ class Survey:
 
 
 def _implicit(row: Row, notation: Notation, moving: set[str]) -> set[str]:
-    """Defined functions that are differentiated without their arguments, and never have them."""
+    """Defined functions that are differentiated without arguments, and never have others."""
     pairs = [(a, name_of(replace(a, primes=0)), after) for a, after in with_next(row)]
-    applied = {name for _, name, after in pairs if after and after.is_bracket}
+    applied = {
+        name
+        for _, name, after in pairs
+        if after and after.is_bracket and not holds_its_own(after, notation.outline(name))
+    }
     functions = notation.functions - notation.unknown - notation.variables
     others = {name for _, name, _ in pairs} - functions - {"", "e", "pi"}
     found = set()
-    for atom, name, _ in pairs:
+    for atom, name, _ in (pair for pair in pairs if not (pair[2] and pair[2].is_bracket)):
         own = notation.outline(name) if name in functions - applied else Outline()
         is_at_its_own = others <= own.names or others & {*own.arguments}
         is_moved = is_at_its_own if atom.primes else name in moving and moving & {*own.arguments}

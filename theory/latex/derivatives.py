@@ -6,11 +6,10 @@ from itertools import count
 from .atoms import Atom, is_sum, texts
 from .calculus import closed, whole_body
 from .cursor import Cursor
-from .names import has_power, is_round, lone_name, name_of
+from .names import SCALES, has_power, is_round, lone_name, name_of
 from .terms import Term, call, joined, variable
 from .tokens import ambiguous
 
-_SCALES = ("sigma", "tau", "lambda")  # Their squares serve as variables.
 _TWO = Term("2")
 
 
@@ -18,7 +17,7 @@ def derivative(cursor: Cursor, fraction: Atom) -> Term:
     (d, *_), variables = fraction.parts[0], fraction.parts[1][1::2]
     orders = ["".join(texts(x.sup)) if has_power(x) else "1" for x in variables]
     total = "".join(texts(d.sup)) or "1"
-    is_square = (total, orders) == ("1", ["2"]) and variables[0].text in _SCALES
+    is_square = (total, orders) == ("1", ["2"]) and variables[0].text in SCALES
     is_whole = all(n.isdigit() for n in (total, *orders))
     if not (is_square or (is_whole and int(total) == sum(map(int, orders)))):
         raise fraction.fault("a derivative needs the same whole order above and below,")

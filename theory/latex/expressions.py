@@ -8,13 +8,13 @@ from . import calculus, derivatives, functions, sequences
 from .atoms import Atom, Row, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
+from .doubts import other_readings
 from .functions import RANDOM, raised
 from .names import (
     INDEX_LETTERS,
     bare_names,
     has_power,
     indices,
-    is_differential,
     is_round,
     lone_name,
     name_of,
@@ -166,38 +166,15 @@ class Reader(Cursor):
         return raised(self, term, atom)
 
     def name(self, atom: Atom) -> Term:
-        name, survey, notation = name_of(atom), self.survey, self.survey.notation
+        name, notation = name_of(atom), self.survey.notation
         if atom.text in RANDOM and (
             atom.kind == "word" or (atom.text == "E" and self.factor_follows)
         ):
             raise atom.fault("expectations and probabilities are not read,")
-        is_operator = atom.kind == "word" and len(atom.text) > 1 and self.factor_follows
-        if is_operator and name not in notation.variables | notation.defined:
-            raise ambiguous(atom.token, f"a factor {name}", "a function that is not known")
-        if word := survey.words.get(id(atom)):
-            raise ambiguous(atom.token, f"one name {word}", f"the product {'*'.join(word)}")
-        if is_differential(atom, self.next) and (atom.kind == "word" or not survey.is_number("d")):
-            x = stem(self.next or atom)
-            raise ambiguous(atom.token, f"the differential of {x}", f"the product d*{x}")
-        after = "" if self.next is None or self.next.kind == "word" else name_of(self.next)
-        if name == "Delta" and after and name not in notation.variables | notation.defined:
-            raise ambiguous(atom.token, f"an increment of {after}", f"the product Delta*{after}")
-        if name == "pi" and name in survey.varied:
-            raise ambiguous(atom.token, "the constant pi", "a probability of that name")
+        for first, second in other_readings(self, atom):
+            raise ambiguous(atom.token, first, second)
         if name == "e" and "e" not in notation.defined:
-            is_exponential = bool(bare_names(atom.sup or ()))
-            if "e" in notation.variables or ("e" in survey.varied and not is_exponential):
-                raise ambiguous(atom.token, "Euler's number", "the variable e")
             return call("exp", Term("1") if atom.sup is None else self.read(atom.sup, atom))
-        if (
-            atom.primes
-            and name_of(replace(atom, primes=0)) in notation.defined | notation.functions
-        ):
-            raise ambiguous(atom.token, f"a new name {name}", "a derivative")
-        if notation.outline(name).arguments and name not in notation.variables | survey.integrated:
-            raise ambiguous(atom.token, f"a number {name}", "the function, at some point")
-        if texts(atom.sup) == ["0"]:
-            raise ambiguous(atom.token, "the power 0", "a label")
         hidden = {f"_{index}" for index in notation.outline(name).indices}
         free = {name} - {"pi"} | (hidden if name in notation.defined else indices(atom))
         term = Term(name, free=frozenset(free))

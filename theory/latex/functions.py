@@ -52,6 +52,8 @@ _CONVENTIONS = {
 # These have too many meanings to be taken without a word from the paper.
 _ONLY_IF_TOLD = {
     ("psi", 1): _Convention("digamma", "digamma|trigamma|polygamma"),
+    ("M", 3): _Convention("hyp1f1", "kummer|confluent hypergeometric"),
+    ("F", 4): _Convention("hyp2f1", "hypergeometric"),
     ("polygamma", 1): _Convention("polygamma", has_order=True),
 }
 _FORMULAS = {
@@ -59,11 +61,17 @@ _FORMULAS = {
     "sech": "1/cosh({0})", "logit": "log({0}/(1 - {0}))", "sgn": "sign({0})",
     "erfcx": "exp({0}^2)*erfc({0})", "expit": "1/(1 + exp(-{0}))",
 }  # fmt: skip
+# Not cosh or log, whose power -1 is often a reciprocal.
+_INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "logit": "expit"}
 _WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech")
+_OPEN = ("log", "ln", *_WAVES, *_INVERSES.values())  # Their argument needs no brackets.
 _FAMILIES = (*"BEIJKPQUW", "gamma")  # Functions, once they have an index or an accent.
 _SOMETIMES = ("zeta", "chi", "Lambda", "Pi", "Theta", "Q")
 _RISING = ("pochhammer", "rising factorial", "hypergeometric")
 RANDOM = ("E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Corr")
+NORMAL = ("N", "N_cal")
+_NORMAL_DENSITY = re.compile("(normal|gaussian) (density|pdf)")
+_SECOND_PARAMETER = re.compile(r"density[^.]* mean +and (\w+)")
 _HYPERGEOMETRIC = {("1", "1"): "hyp1f1", ("2", "1"): "hyp2f1"}
 
 
@@ -79,6 +87,12 @@ def has_usual_meaning(name: str, prose: str) -> bool:
         letter == (name.partition("_")[0] if own.has_order else name) and re.search(own.cue, prose)
         for (letter, _), own in known
     )
+
+
+def has_usual_arguments(letter: str, marks: list[str]) -> bool:
+    """By the marks between them. Only a hypergeometric function has semicolons."""
+    found = (_CONVENTIONS | _ONLY_IF_TOLD).get((letter, len(marks) + 1))
+    return found is not None and (";" not in marks or found.name.startswith("hyp"))
 
 
 @lru_cache(maxsize=1)
@@ -120,6 +134,8 @@ def with_powers(cursor: Cursor, value: Term, head: Atom, bracket: Atom | None) -
 
 
 def operator(cursor: Cursor, head: Atom) -> Term:
+    if head.text in _INVERSES and texts(head.sup) == ["-", "1"]:
+        head = replace(head, text=_INVERSES[head.text], sup=None)
     name, bracket = head.text, None
     if head.primes or (head.sub is not None and name != "log") or texts(head.sup) == ["*"]:
         raise head.fault(f"this mark on {name} is not read,")
@@ -137,14 +153,14 @@ def operator(cursor: Cursor, head: Atom) -> Term:
         ):
             inside = joined(arguments[0], "*", Term(after.text))
             raise ambiguous(head.token, f"{name}({arguments[0]})*{after.text}", f"{name}({inside})")
-        is_open = name in ("log", "ln", *_WAVES) and not bracket.has_scripts
+        is_open = name in _OPEN and not bracket.has_scripts
         other = cursor.next
         if is_open and other and other.is_bracket and not other.space:
             inside = joined(arguments[0], "*", factor := cursor.factor())
             outside = joined(call(name, arguments[0]), "*", factor)
             raise ambiguous(head.token, outside.text, call(name, inside).text)
         is_factorial = cursor.next is not None and cursor.next.is_("!")
-        if is_factorial or (bracket.sup is not None and name in ("exp", "log", "ln", *_WAVES)):
+        if is_factorial or (bracket.sup is not None and name in ("exp", *_OPEN)):
             mark = (
                 "!"
                 if is_factorial
@@ -222,7 +238,7 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
     """A name before a bracket, as a function. None if it is a factor."""
     survey, bracket, head = cursor.survey, cursor.next, _with_its_order(cursor, head)
     name = name_of(replace(head, primes=0))
-    if name in survey.implicit:
+    if name in survey.implicit and not (bracket and bracket.is_bracket):
         own = [*map(variable, survey.notation.outline(name).arguments)]
         return with_powers(cursor, _defined(cursor, name, head, own), head, None)
     if not (bracket and bracket.is_bracket):
@@ -238,6 +254,9 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
         value = _defined(cursor, name, head, _arguments(cursor, cursor.pop()))
     elif not is_call and (convention := _convention(cursor, head, bracket)):
         order = [cursor.read(head.sub or (), head)] if convention.has_order else []
+        is_quantile = convention.name == "Phi" and texts(head.sup) == ["-", "1"]
+        if is_quantile and not head.primes:
+            convention, head = _Convention("probit"), replace(head, sup=None)
         value = call(convention.name, *order, *_arguments(cursor, cursor.pop()))
         if head.primes:
             value = _defined(cursor, convention.name, head, _arguments(cursor, bracket))
@@ -248,14 +267,17 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
 
 
 def _normal_density(cursor: Cursor, head: Atom, bracket: Atom) -> Term | None:
-    """N(x | m, s^2). Only a square shows that the last argument is the variance."""
+    """N(x | m, s^2). A square, or the paper's words, must show that the last is the variance."""
     parts, marks = split(bracket.parts[0], lambda atom: atom.is_("|", r"\mid", ";", ","))
     is_density = texts(marks)[1:] == [","] and marks[0].text != ","
-    if name_of(head) not in ("N", "N_cal") or not is_density:
+    prose = cursor.survey.notation.prose or ""
+    is_phi = name_of(head) in ("phi", "varphi") and _NORMAL_DENSITY.search(prose)
+    if not (is_density and (is_phi or name_of(head) in NORMAL)):
         return None
     x, mean, last = (cursor.read(part, cursor.next or head) for part in parts)
     squares = [name_of(a) for a in parts[2] if texts(a.sup) == ["2"]]
-    if last.text != "1" and (not squares or "/" in last.text):
+    is_told = {*_SECOND_PARAMETER.findall(prose)} == {"variance"} and "precision" not in prose
+    if last.text != "1" and not is_told and (not squares or "/" in last.text):
         raise ambiguous(head.token, f"the variance {last}", "a deviation or a precision")
     cursor.pop()
     return filled("exp(-({0} - {1})^2/(2*{2}))/sqrt(2*pi*{2})", [x, mean, last])
@@ -298,8 +320,11 @@ def _defined(cursor: Cursor, name: str, head: Atom, arguments: list[Term]) -> Te
 def _convention(cursor: Cursor, head: Atom, bracket: Atom) -> _Convention | None:
     prose, inside = cursor.survey.notation.prose, bracket.parts[0]
     known = _CONVENTIONS if prose is None else _CONVENTIONS | _ONLY_IF_TOLD
-    found = known.get((stem(head), len(items(inside))))
-    if not found or found.has_order != (head.sub is not None) or ";" in texts(inside):
+    marks = [atom.text for atom in inside if atom.is_(",", ";")]
+    found = known.get((stem(head), len(marks) + 1))
+    if not (found and has_usual_arguments(stem(head), marks)):
+        return None
+    if found.has_order != (head.sub is not None):
         return None
     if name_of(replace(head, primes=0)) in cursor.survey.notation.unknown:
         return None
@@ -321,7 +346,8 @@ def _require_factor(cursor: Cursor, head: Atom, bracket: Atom, is_also_function:
     if len(items(inside)) > 1 or has_relation(inside) or (head.kind == "word" and not is_number):
         raise head.fault(f"{name} is not a known function; define it with let,")
     is_idle = not (is_sum(inside) or bracket.has_scripts)
-    is_suspect = _may_be_function(cursor, head) or head.primes or is_idle
+    is_cauchy = name == "pi" and ["2"] in (texts(atom.sup) for atom in inside)  # As pi(1 + x^2).
+    is_suspect = (_may_be_function(cursor, head) and not is_cauchy) or head.primes or is_idle
     is_lone = is_round(bracket) and applied_names([head, bracket]) & {
         name_of(replace(head, primes=0))
     }

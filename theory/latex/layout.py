@@ -7,6 +7,8 @@ from itertools import takewhile
 from .. import limits
 from . import symbols
 from .atoms import Atom, Row, has_relation, is_sum, paired, texts
+from .names import is_differential
+from .packages import printed_by
 from .symbols import usual
 from .tokens import SPACE, Stream, Token, Unreadable, ambiguous, source_of
 
@@ -29,6 +31,11 @@ _REASON = re.compile(  # But (d) may mean "in distribution".
     r"\((\\\w+ ?)?\{?([\d.]+|[ivxIVX]+|[abce-h]|\*|\\ast|\\star|\\dagger)\}?\)"
     r"|ref\b|\bby\b|Jensen|Cauchy|Fubini|Lemma|Theorem"
 )
+_DIGITS, _NUMBER = {*"0123456789."}, re.compile(r"[0-9]*\.[0-9]+|[0-9]+")
+_POINTS = {"pt": 1.0, "mu": 0.55, "em": 10.0, "ex": 4.3, "mm": 2.85, "cm": 28.5, "in": 72.0}
+_SIZE = re.compile(rf" ?(-?(?:{_NUMBER.pattern})) ?({'|'.join(_POINTS)})")
+_BECAUSE = re.compile(r"\((by|since|using|because|as(?! .*(\\to|arrow))) .*\)")
+_ENDS_IN_A_NAME = re.compile("(as|for|if|when) ([b-z])")
 _UPRIGHT_FORMULA = re.compile(r"\d+|d(\\[a-z]+|[a-z])|_\dF_\d")
 # Typed without their backslash, these would be products of letters.
 _SPELT = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|exp|logit|log|ln|erfc?|max|min|Var|var|Cov|cov|Pr")
@@ -110,6 +117,8 @@ class _Layout:
                 return [Atom("command", _INFIX[text], token, parts)]
             if text in ("^", "_", "'"):
                 self.script(token)
+            elif (printed := printed_by(token, self.stream)) is not None:
+                self.stream.push(printed)
             elif not (self.skips(token, text) or self.groups(token, text)):
                 self.add(self.atom(token, text))
         return self.atoms
@@ -118,10 +127,10 @@ class _Layout:
         """What only sets sizes and spaces."""
         if text in symbols.THIN_SPACES:
             self.space += 1 if text in (r"\,", r"\thinspace") else 2
-        elif text in symbols.IGNORED_WITH_ARGUMENT or text == r"\hspace":
-            _, size = self.stream.take("*"), self.stream.word()
-            if text == r"\hspace" and not size.startswith("-"):
-                self.add(Atom("symbol", r"\quad", token))
+        elif text in symbols.IGNORED_WITH_ARGUMENT:
+            _ = self.stream.take("*"), self.stream.argument()
+        elif text in symbols.SPACES_WITH_A_SIZE:
+            self.gap(token)
         elif text in (r"\eqno", r"\leqno"):
             self.stream.until()
         elif text == r"\displaybreak":
@@ -138,6 +147,17 @@ class _Layout:
         else:
             return text in (SPACE, *symbols.IGNORED)
         return True
+
+    def gap(self, token: Token) -> None:
+        r"""From half a \quad up, it counts as one; a narrower one, as thin spaces."""
+        self.stream.take("*")
+        size = self.stream.word() if self.stream.peek() == "{" else self.run("", _SIZE)
+        match = _SIZE.fullmatch(size)
+        points = float(match[1]) * _POINTS[match[2]] if match else _POINTS["em"]
+        if points >= _POINTS["em"] / 2 and not size.startswith("-"):
+            self.add(Atom("symbol", r"\quad", token))
+        elif points > 0 and match:
+            self.space += 1
 
     def groups(self, token: Token, text: str) -> bool:
         """What gives any number of atoms."""
@@ -156,9 +176,6 @@ class _Layout:
             marks = [*filter(None, (self.stream.option(), self.operand(token)))]
             arrow = Atom("symbol", r"\to" if len(marks) == 1 else r"\approx", token)
             self.add(self.marked(token, marks[0], [arrow]) if marks else arrow)
-        elif text == r"\abs":  # Of the physics package.
-            self.stream.take("*")
-            self.add(Atom("fence", "||", token, (self.argument(token),)))
         elif text in (r"\rm", *symbols.UPRIGHT, *symbols.TEXT):
             self.stream.take("*")
             self.upright(token, self.stream.until() if text == r"\rm" else self.operand(token))
@@ -192,6 +209,8 @@ class _Layout:
             self.add(*atoms)
         elif not atoms:
             self.add(Atom("symbol", "{}", token))
+        elif len(atoms) == 2 and is_differential(*atoms):
+            self.add(*atoms)
         elif len(atoms := paired(atoms)) > 1:
             whole = source_of(tokens)
             raise ambiguous(token, f"a script on all of {whole}", "one on its last symbol")
@@ -218,6 +237,9 @@ class _Layout:
     def upright(self, token: Token, tokens: list[Token]) -> None:
         """A name, a formula in upright letters, or else prose, which may hold formulas."""
         stream, is_text = Stream(tokens), token.text in symbols.TEXT
+        if _BECAUSE.fullmatch(reason := source_of(tokens)):
+            self.add(Atom("text", reason, token))
+            return
         while stream:
             own = stream.until("$", r"\(")
             words = "".join(
@@ -230,13 +252,16 @@ class _Layout:
                 self.add(*self.inner(own))
             elif re.fullmatch("[A-Za-z][A-Za-z0-9]*", name) and not (is_text and words != name):
                 self.add(Atom("word", name, token))
+            elif match := _ENDS_IN_A_NAME.fullmatch(name):
+                self.add(Atom("text", match[1], token), Atom("letter", match[2], own[-1]))
             elif name:
                 self.add(Atom("text", " ".join(name.split()), token))
             self.add(*self.inner(stream.until("$", r"\)")))
 
     def script(self, token: Token) -> None:
         is_limit = self.atoms and self.atoms[-1].is_(r"\to", r"\sim") and token.text == "_"
-        if not self.atoms or (self.atoms[-1].is_infix and not is_limit):
+        is_apart = self.space and token.text == "_" and self.stream.peek() in ("{", *_DIGITS)
+        if not self.atoms or (self.atoms[-1].is_infix and not is_limit) or is_apart:
             self.add(Atom("symbol", "{}", token))
         base, is_braced = self.atoms[-1], self.stream.peek() == "{"
         row = [Atom("symbol", r"\prime", token)] if token.text == "'" else self.argument(token)
@@ -250,14 +275,17 @@ class _Layout:
             self.atoms[-1] = base
             if not row:
                 return
+        is_starred = texts(row[:1]) == ["*"] and [atom.kind for atom in row[1:]] == ["number"]
+        if is_starred and token.text == "^" and self.stream.peek() not in ("_", "(", r"\left"):
+            base, row = Atom("fence", "()", token, ([replace(base, sup=row[:1])],)), row[1:]
         if (base.sub if token.text == "_" else base.sup) is not None:
             raise Unreadable(f"a second {token.text} needs braces", token)
         self.atoms[-1] = replace(base, sub=row) if token.text == "_" else replace(base, sup=row)
 
     def atom(self, token: Token, text: str) -> Atom:
-        if number := self.run(token, re.compile(r"[0-9]*\.[0-9]+|[0-9]+")):
+        if text in _DIGITS and (number := self.run(text, _NUMBER, limits.NUMBER_DIGITS)):
             return Atom("number", number, token)
-        if word := self.run(token, _SPELT) or (text in symbols.OPERATORS and text[1:]):
+        if word := text[1:] if text in symbols.OPERATORS else text.isalpha() and self.run(text):
             return Atom("word", word, token)
         if text in symbols.GREEK or (text.isascii() and text.isalpha()):
             return Atom("letter", text.lstrip("\\"), token)
@@ -273,14 +301,11 @@ class _Layout:
             _ = self.stream.take("*"), self.stream.option()
         return Atom("symbol", text, token)
 
-    def run(self, token: Token, pattern: re.Pattern[str]) -> str:
-        """Take the characters that match from this token on."""
-        if len(token.text) > 1 or not (token.text.isalnum() or token.text == "."):
-            return ""
-        size = 8 if token.text.isalpha() else limits.NUMBER_DIGITS
-        ahead = (t.text if len(t.text) == 1 else SPACE for t in self.stream.pending[:-size:-1])
-        match = pattern.match(token.text + "".join(ahead))
-        for _ in match[0][1:] if match else ():
+    def run(self, start: str, pattern: re.Pattern[str] = _SPELT, most: int = 12) -> str:
+        """Take the characters that match, after a start that has been taken."""
+        ahead = (t.text if len(t.text) == 1 else SPACE for t in self.stream.pending[:-most:-1])
+        match = pattern.match(start + "".join(ahead))
+        for _ in match[0][len(start) :] if match else ():
             self.stream.pop()
         return match[0] if match else ""
 

@@ -3,6 +3,7 @@ r"""Expand a paper's own macros, by substitution alone, and follow its inputs.
 A macro that substitution cannot settle becomes `\name?`, which no formula can be read with.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,12 +21,16 @@ DOCUMENT = r"\begin{document}"
 
 
 class _Macro(NamedTuple):
-    """`default` is that of an optional first argument. A `fence` may have a star or a size."""
+    """`default` is that of an optional first argument. A `fence` may have a star or a size.
+
+    If there is a `closer`, the one argument reaches to it.
+    """
 
     body: list[Token]
     arity: int = 0
     default: list[Token] | None = None
     is_fence: bool = False
+    closer: str = ""
 
 
 def expanded(tokens: list[Token], sources: Sources | None = None) -> list[Token]:
@@ -78,7 +83,7 @@ class _Expander:
             macro = _unknown(token)
         if macro.is_fence and not self.stream.take("*"):
             self.stream.option()
-        arguments = []
+        arguments = [self.stream.until(macro.closer)] if macro.closer else []
         if macro.default is not None:
             arguments.append(macro.default if (given := self.stream.option()) is None else given)
         arguments += (self.stream.argument() for _ in range(macro.arity - len(arguments)))
@@ -160,8 +165,9 @@ class _Expander:
         body, count = self.stream.until("}"), pattern.count("#")
         is_plain = pattern.strip() == "".join(f"#{n + 1}" for n in range(count))
         is_early = token.text in (r"\edef", r"\xdef") and any(t.text in self.macros for t in body)
-        macro = _Macro(body, count)
-        if is_early or not is_plain:
+        closed = re.fullmatch(r"#1(\\([A-Za-z]+|.))", pattern)
+        macro = _Macro(body, count, closer=closed[1] if closed else "")
+        if is_early or not (is_plain or closed):
             macro = _unknown(token._replace(text=name))
         self._set(name, macro, is_global=token.text in (r"\gdef", r"\xdef"))
 

@@ -12,8 +12,10 @@ from .symbols import ACCENTS, BOLD, TEXT, UPRIGHT
 # Before a bracket, these are as likely to be functions as factors.
 FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", "ell", "Gamma"})
 INDEX_LETTERS = (*"ijklmn", "ell")
+SCALES = ("sigma", "tau", "lambda")  # Their squares serve as variables.
 _MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger", r"\cdot": "dot", r"\bullet": "dot"}
 _SHIFTS = {"+": "plus", "-": "minus"}
+_SPELLINGS = _MARKS | _SHIFTS | {"/": "over"}
 _RESERVED = ("and", "or", "not", "oo", "const", "Const", "constant", "cst")
 _SHORTEST_WORD = 3  # One less in capitals.
 
@@ -117,6 +119,12 @@ def head_of(row: Row) -> str:
     return f"{name}({', '.join(arguments)})" if is_head else ""
 
 
+def holds_its_own(bracket: Atom | None, own: Outline) -> bool:
+    """Whether it has a function's arguments as its definition names them."""
+    inside = bracket.parts[0] if bracket and is_round(bracket) else ()
+    return (*map(lone_name, items(inside)),) == own.arguments
+
+
 def _spelt(row: Row) -> str:
     def piece(atom: Atom) -> str:
         if atom.kind == "number" and not atom.has_scripts:
@@ -125,8 +133,7 @@ def _spelt(row: Row) -> str:
             return (inside := _spelt(atom.parts[0])) and f"all_{inside}_end"
         if atom.text in BOLD and atom.kind == "command" and not atom.has_scripts:
             return (name := lone_name(atom.parts[0])) and f"{name}_bold"
-        marks = _MARKS | _SHIFTS | {"/": "over"} if row[1:] else _MARKS
-        return marks.get(atom.text, "") if atom.kind == "symbol" else lone_name([atom])
+        return _SPELLINGS.get(atom.text, "") if atom.kind == "symbol" else lone_name([atom])
 
     pieces = [*map(piece, _in_order(row))]
     is_short = all(len(text) == 1 or text.isdigit() for text in pieces)
@@ -166,6 +173,11 @@ def is_differential(atom: Atom, after: Atom | None) -> bool:
     return is_d and after is not None and after.kind != "word" and bool(stem(after))
 
 
+def names_in(row: Row) -> set[str]:
+    """At any depth."""
+    return {name_of(atom) for inner in rows_in(row) for atom in inner}
+
+
 def bare_names(row: Row) -> set[str]:
     """Those that stand somewhere with no bracket after them, and so are numbers."""
     pairs = (pair for pair in with_next(row) if not is_differential(*pair))
@@ -185,7 +197,7 @@ def applied_names(row: Row) -> set[str]:
     return {name_of(replace(atom, primes=0)) for atom in found} - {""}
 
 
-def possible_words(row: Row, known: set[str]) -> dict[int, str]:
+def possible_words(row: Row, known: set[str], functions: set[str]) -> dict[int, str]:
     """Runs of letters such as MSE, with one that appears nowhere else; by the first atom's id."""
     runs: list[list[Atom]] = []
     for inner in rows_in(row):
@@ -207,7 +219,8 @@ def possible_words(row: Row, known: set[str]) -> dict[int, str]:
             places[atom.text].add("".join(texts(run)))
 
     def is_word(run: list[Atom], text: str) -> bool:
-        has_own = any(len(places[atom.text]) == 1 and atom.text not in known for atom in run)
+        letters = {*texts(run)} - known - (functions & {run[-1].text})
+        has_own = any(len(places[letter]) == 1 for letter in letters)
         is_long = len(run) >= _SHORTEST_WORD - text.isupper()
         return len(run) > 1 and (text in known or "II" in text or (is_long and has_own))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..formulas.syntax import fault
+from .antiderivatives import differentiated
 from .atoms import Atom, Row, has_relation, rows_in, texts
 from .calculus import approach, limit_of
 from .clauses import Statement, statements
@@ -137,7 +138,7 @@ def tends(reader: Reader, row: Row) -> str:
 
 def claimed(reader: Reader, statement: Statement, reading: Reading, is_alone: bool) -> list[Term]:
     """Without its side conditions. Its limit is noted in the `reading`."""
-    chain = statement.chains[0]
+    chain = differentiated(statement.chains[0])
     sides, signs = sides_of(chain)
     if statement.approach and texts(signs) == [r"\to"] and not (statement.logic or signs[0].sub):
         value = limit_of(reader, signs[0], reader.read(sides[0], signs[0]), statement.approach)

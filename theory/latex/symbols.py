@@ -29,8 +29,9 @@ IGNORED = _commands(
     "! displaystyle textstyle scriptstyle limits nolimits nonumber notag xspace allowbreak par "
     "qedhere relax protect mathstrut strut small footnotesize normalsize it "
     "negthinspace hfill therefore scriptscriptstyle tiny scriptsize large Large nobreak noindent "
-    "centering qed"
+    "centering qed checkmark"
 )
+SPACES_WITH_A_SIZE = _commands("hspace mspace hskip mskip kern mkern")
 IGNORED_WITH_ARGUMENT = _commands("label tag vspace phantom vphantom hphantom color textcolor")
 SIZES = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr "
@@ -93,6 +94,7 @@ _REASONS = {
     "vectors and matrices are not read": {*BOLD, r"\|", r"\top", r"\nabla", r"\langle", r"\otimes"},
     "it states no exact relation": INEXACT,
     "the terms that dots stand for are not guessed": {r"\dots"},
+    "it is not said what tends to its limit": {r"\to"},
     "it has two signs at once": {r"\pm", r"\mp"},
     "this bracket or bar has no partner": {*"()[]|", r"\{", r"\}", r"\lvert", r"\rvert"},
     "conditioning is not read": {r"\mid"},

@@ -131,4 +131,4 @@ class Stream:
         return self.until("]") if self.take("[") else None
 
     def word(self) -> str:
-        return "".join(token.text for token in self.argument()).strip()
+        return "".join(token.text for token in self.argument()).strip(" {}")

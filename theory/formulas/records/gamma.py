@@ -21,6 +21,26 @@ def _erfc(z: arb) -> arb:
     return z.erfc()
 
 
+def _probit(z: arb) -> arb:
+    return -arb(2).sqrt() * (2 * z).erfcinv()
+
+
+def _mpmath_probit(mp: Any, z: Any) -> Any:
+    """Newton's method on log Phi, which is concave, rises to the root from Chernoff's bound."""
+    if not 0 < z < 1:
+        raise ValueError("an argument out of range")
+    if 4 * abs(2 * z - 1) < 1:
+        return mp.sqrt(2) * mp.erfinv(2 * z - 1)
+    if 2 * z > 1:
+        return -_mpmath_probit(mp, 1 - z)
+    with mp.extraprec(20):
+        x, step = -mp.sqrt(-2 * mp.ln(z)), mp.inf
+        while step > abs(x) * mp.eps * 2**10:
+            tail = mp.ncdf(x)
+            x += (step := mp.ln(z / tail) * tail / mp.npdf(x))
+    return x
+
+
 def _gamma(z: Real) -> Real:
     require_no_pole(z)
     n = whole(z)
@@ -59,6 +79,12 @@ RECORDS = [
         envelope=("exp(-z^2)/z", 0.4, 0.6),
     ),
     Record("Phi", means="erfc((-z)/sqrt(2))/2", real=lambda z: _erfc(-z / arb(2).sqrt()) / 2),
+    Record(
+        "probit", node="probit", latex=r"\Phi^{{-1}}\left({z}\right)", lo=0, hi=1,
+        is_analytic=True, derivative="sqrt(2*pi)*exp(probit(z)^2/2)", real=monotone(_probit),
+        mpmath=_mpmath_probit, direction=1, limits=(-math.inf, math.inf),
+        laws="(2*z == 1 and v == 0) or (2*z - 1)*v > 0", leading_at_zero=("-sqrt(-2*log(z))",),
+    ),
     standard(
         "gamma Gamma", gamma_poles="z", literal=_gamma, is_slow_far_out=True, doubles=math.gamma,
         is_never_zero=True, laws="v != 0 and (z <= 0 or v > 0)", near_zero=("gamma(1 + z)/z",),

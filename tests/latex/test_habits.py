@@ -1,0 +1,103 @@
+"""How papers are really laid out: packages, broken displays, late definitions, unstated limits."""
+
+from dataclasses import replace
+
+import pytest
+
+import shrinkproof as sp
+from shrinkproof.numerics.claims.decide import decide
+
+DENSITIES = r"\[ p(w) = e^{-w} \] \[ p(x \mid w) = w e^{-wx} \]"
+NORMAL = r"Let $\phi(x \mid m, v)$ be the normal density with mean $m$ and variance $v$."
+SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^2} \]"
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"\[ \dv{x} x^3 = 3x^2 \]", "3x", "2x"),
+        (r"\[ \pdv[2]{\qty(a x^3)}{x} = 6ax \]", "[2]", "[1]"),
+        (r"\[ \pdv{x^2 y^3}{x}{y} = 6xy^2 \]", "y^2", "y"),
+        (r"\[ f(x) = e^{2x} \] \[ \dv{f}{x} = 2f(x) \]", "2f", "3f"),
+        (r"\[ \eval{x^2}_1^2 = 3 \]", "3", "4"),
+        (r"\[ e^x = 1 + x + \order{x^2} \qq{as} x \to 0 \]", "x^2", "x^3"),
+        (r"\[ \sqrt{x^2} = x \qc x > 0 \]", ">", "<"),
+        (r"\[ \int_0^1 \mkern-3mu x \mkern2mu dx = 1/2 \]", "1/2", "1/3"),
+        (r"\[ |x| = x \hskip 1cm x > 0 \]", ">", "<"),
+        (r"\[ \int_0^1 dx\, x^2 = 1/3 \]", "1/3", "1/2"),
+        (r"\[ \frac{d^2}{{dx}^2} x^3 = 6x \]", "6x", "3x"),
+        (r"\[ \tan^{-1}(1) = \pi/4 \]", "4", "3"),
+        (r"\[ \operatorname{logit}^{-1}(0) = 1/2 \]", "1/2", "1"),
+        (r"\[ \Phi^{-1}(0.975) < 1.96 \]", "1.96", "1.9599"),
+        (r"\[ \sigma^{*2} \ge 0 \]", "*2", "*3"),
+        (r"\[ 2\,_1F_1(1; 1; x) = 2e^x \]", "= 2", "= 3"),
+        (r"A hypergeometric function: \[ F(-1, b; 1; x) = 1 - bx \]", "- b", "+ b"),
+        (r"\[ \int x e^x\,dx = (x - 1)e^x + C \]", "x - 1", "x + 1"),
+        (r"\[ \int x\cos x\,dx = x\sin x - \int \sin x\,dx \]", "- ", "+ "),
+        (r"\[ 2\int x + 1\,dx = x^2 + 2x \]", "+ 2x", "+ x"),
+        (r"\[ \log(1 + t) = t - \frac{t^2}{2} + \frac{t^3}{3} - \cdots \]", "{3}", "{6}"),
+        (r"\[ \sqrt{x + 1} = \sqrt{x} + \frac12 x^{-1/2} + \dots \]", "12", "13"),
+        (r"\[ n! \sim \sqrt{2\pi n} (n/e)^n \]", "2", "3"),
+        (r"It is known that as $x \to \infty$ the ratio obeys \[ x + 1 \sim x \]", r"\infty", "0"),
+        (r"\[ \frac{n}{n+1} \to 1 \text{ as n } \to \infty \]", r"\to 1", r"\to 0"),
+        (r"\[ (x + 1)^2 = x^2 \] \[ + 2x + 1 \]", "2x", "x"),
+        (r"$$ (x + 1)^2 = $$ $$ x^2 + 2x + 1 $$", "2x", "x"),
+        (r"\[ x(x + 2) + 1 = (x + 1)^2 \] and expanding, \[ = x^2 + 2x + 1 \]", "2x", "x"),
+        (r"\[ K - 1 = x^2, \] where \[ K = x^2 + 1. \]", "+ 1", "+ 2"),
+        (r"\[ K - 1 = x^2, \qquad K = x^2 + 1. \]", "+ 1", "+ 2"),
+        (DENSITIES + r"\[ \int_0^\infty p(x | w) p(w)\,dw = (1+x)^{-2}, \quad x > 0 \]", "2", "3"),
+        (r"\[ \pi(k) = \frac{2}{\pi(1 + k^2)} \] \[ \int_0^1 \pi(k)\,dk = 1/2 \]", "1/2", "1"),
+        (SCORE + r"\[ \ell(2, 4) = -\log 2 - 1/2 \]", "1/2", "1/8"),
+        (r"\[ B(a, b; z) = az + b \] \[ B(1, 2; 3) = 5 B(1, 1) \]", "5", "4"),
+        (r"\[ \int_1^\infty e^{-t}/t\,dt = E_1(1) \]", "(1)", "(2)"),
+        (NORMAL + r"\[ \phi(0 \mid 0, 4) = 1/\sqrt{8\pi} \]", "8", "32"),
+        (r"\[ Q = 2, \quad H(a) = a^2 \] \[ QH(3) = 18 \]", "18", "9"),
+        (r"\newcommand{{\two}}{2} \[ \two x = x + x \]", "+ x", "+ 1"),
+        (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
+        (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
+        (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
+        (r"\[ 2x = x + x \quad \text{(since $2 = 1 + 1$)} \]", "2x", "3x"),
+    ],
+)  # fmt: skip
+def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
+    def verdict(source):
+        found = draft(source)
+        assert not found.skipped
+        return decide(replace(found.claims[-1], confirmed=True)).verdict
+
+    assert verdict(text) == "proved"
+    assert verdict(wrong.join(text.rsplit(right, 1))) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \int e^{-x^2}\,dx = \sqrt\pi \]",
+        r"\[ x \int x\,dx = x^3/2 \]",
+        r"\[ \int_0^1 dx\, x + x^2 = 5/6 \]",
+        r"\[ \pi^2/6 = 1 + 1/4 + 1/9 + \dots \]",
+        r"\[ \frac{1 - x^n}{1 - x} = 1 + x + \dots + x^{n-1} \]",
+        r"\[ \frac{1}{1 - x} = 1 + x + \dots, \quad x \to \infty \]",
+        r"\[ \sin x \sim x \]",
+        r"Both $x \to 0$ and $x \to \infty$ give \[ \sin x \sim x \]",
+        r"\[ x_+ \ge 0 \]",
+        r"\[ \diff{x} x^2 = 2x \]",
+        r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
+        DENSITIES + r"\[ p(0 \mid w) = w \]",
+    ],
+)
+def test_what_could_be_misread_is_skipped(draft, text):
+    found = draft(text)
+    assert found.skipped
+    assert not found.claims
+
+
+def test_an_inferred_limit_and_a_cut_series_say_so(draft):
+    first, second = draft(r"\[ n + 1 \sim n \] \[ e^x = 1 + x + \dots \]").claims
+    assert (first.tends, "inferred" in first.note) == ("n -> oo", True)
+    assert (second.states, "printed" in second.note) == ("exp(x) == 1 + x + o(x^(1))", True)
+
+
+def test_a_typed_antiderivative():
+    assert sp.check(r"$\int \log x\,dx = x\log x - x + C$", given="x > 0").verdict == "proved"
+    assert sp.check(r"$\int \log x\,dx = x\log x + C$", given="x > 0").verdict == "refuted"

@@ -1,0 +1,68 @@
+"""An equation with indefinite integrals says that its sides have the same derivative."""
+
+from dataclasses import replace
+
+from .atoms import Atom, Row, split, texts
+from .names import is_differential, lone_name, name_of, names_in
+
+_CONSTANTS = ("C", "c", "K", "const", "constant")
+
+
+def differentiated(chain: Row) -> Row:
+    """Any other chain is unchanged. So is one with no x outside its integrals in x.
+
+    There the integral is more likely one over the whole range.
+    """
+    sides, signs = split(chain, lambda atom: atom.is_relation)
+    terms = [_terms(side) for side in sides]
+    names = {_variable(term) for side in terms for _, term in side} - {""}
+    if len(names) != 1 or {*texts(signs)} != {"="}:
+        return chain
+    (x,) = (atom for atom in {name_of(a): a for a in chain if name_of(a) in names}.values())
+    others = [term for side in terms for _, term in side if not _variable(term)]
+    if not any(name_of(x) in names_in(term) for term in others):
+        return chain
+    found: list[Atom] = []
+    for relation, side in zip([None, *signs], terms, strict=True):
+        found += filter(None, [relation])
+        for sign, term in side:
+            if not (sign and len(term) == 1 and term[0].text.strip(".") in _CONSTANTS):
+                found += [*sign, *_slope(term, x)]
+    return found
+
+
+def _is_indefinite(atom: Atom) -> bool:
+    return atom.is_(r"\int") and not atom.has_scripts
+
+
+def _terms(side: Row) -> list[tuple[list[Atom], list[Atom]]]:
+    """Each with its sign, if it has one. An integrand's own signs part nothing."""
+    terms: list[tuple[list[Atom], list[Atom]]] = [([], [])]
+    unended = 0
+    for atom, after in zip(side, [*side[1:], None], strict=False):
+        unended = max(unended + atom.is_(r"\int") - is_differential(atom, after), 0)
+        if atom.is_("+", "-") and not unended:
+            terms.append(([atom], []))
+        else:
+            terms[-1][1].append(atom)
+    return [(sign, term) for sign, term in terms if sign or term]
+
+
+def _variable(term: Row) -> str:
+    """If the term ends with its one indefinite integral."""
+    is_single = [_is_indefinite(atom) for atom in term if atom.is_(r"\int")] == [True]
+    return lone_name(term[-1:]) if is_single and term[2:] and is_differential(*term[-2:]) else ""
+
+
+def _slope(term: Row, x: Atom) -> Row:
+    bracket = Atom("fence", "()", x.token)
+    if not _variable(term):
+        d = Atom("word", "d", x.token)
+        return [Atom("command", r"\frac", x.token, ([d], [d, x])), replace(bracket, parts=(term,))]
+    (factor, integrand), (sign,) = split(term[:-2], _is_indefinite)
+    is_plain = all(atom.kind != "word" and not atom.is_("/") for atom in factor)
+    if name_of(x) in names_in(factor) or not is_plain:
+        raise sign.fault("only a constant factor is read before an indefinite integral,")
+    one = [Atom("number", "1", x.token)]
+    times = [Atom("symbol", r"\cdot", x.token)] if factor and not factor[-1].is_infix else []
+    return [*factor, *times, replace(bracket, parts=(integrand or one,))]

@@ -1,0 +1,132 @@
+r"""What a paper writes with several marks, but uses as one name.
+
+The densities `p(x)` and `p(x | y)` are two functions, `p_x` and `p_x_given_y`. So are the usual
+`B(a, b)` and a paper's own `B(a, b; z)`. An increment `\Delta n` is `Delta_n`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from .atoms import Atom, Row, mapped, split, texts
+from .conditions import sides_of
+from .functions import NORMAL, RANDOM, has_usual_arguments, has_usual_meaning
+from .names import SCALES, has_power, is_round, lone_name, name_of, stem, with_next
+from .symbols import EQUALS
+
+_BARS = ("|", r"\mid")
+Squares = tuple[bool, ...]  # Which arguments a definition writes as squares, as in f(mu, sigma^2).
+
+
+class _Call(NamedTuple):
+    letter: str
+    arguments: list[Row]
+    marks: list[Atom]
+
+    @classmethod
+    def of(cls, head: Atom, bracket: Atom | None) -> "_Call | None":
+        letter = name_of(replace(head, primes=0))
+        if not (letter and bracket and is_round(bracket)) or stem(head) in (*RANDOM, *NORMAL):
+            return None
+        return cls(letter, *split(bracket.parts[0], lambda atom: atom.is_(",", ";", *_BARS)))
+
+    @property
+    def variables(self) -> list[str]:
+        return [lone_name(_root(row) if _is_scale(row) else row) for row in self.arguments]
+
+    def name(self, densities: set[str]) -> str:
+        if self.letter in densities or any(mark.is_(*_BARS) for mark in self.marks):
+            links = ["_", *("_given_" if mark.is_(*_BARS) else "_" for mark in self.marks)]
+            return self.letter + "".join(map(str.__add__, links, self.variables))
+        is_usual = has_usual_arguments(self.letter, texts(self.marks))
+        is_other = has_usual_meaning(self.letter, "") and self.marks and not is_usual
+        return f"{self.letter}_of_{len(self.arguments)}" if is_other else self.letter
+
+
+def with_compound_names(rows: Mapping[int, Row]) -> dict[int, Row]:
+    """A function gets its own name only if an equation of the paper defines it."""
+    heads = [call for row in rows.values() for call in _heads(row)]
+    of_p = {(*call.variables,) for call in heads if call.letter == "p"}
+    densities = {"pi", "p"} if len(of_p) > 1 else {"pi"}
+    squares: dict[str, set[Squares]] = defaultdict(set)
+    for call in heads:
+        squares[call.name(densities)].add((*map(_is_scale, call.arguments),))
+    pairs = [pair for row in rows.values() for pair in with_next(row)]
+    for atom, after in pairs:  # Its prime would be a derivative in the square.
+        if atom.primes and (slope := _Call.of(atom, after)) and slope.name(densities) in squares:
+            squares[slope.name(densities)].add((False,) * len(slope.arguments))
+    defined = {name: own.pop() for name, own in squares.items() if len(own) == 1}
+    found = {n: mapped(row, partial(_functions, densities, defined)) for n, row in rows.items()}
+    sides = (side for row in rows.values() for side in sides_of(row)[0])
+    if "Delta" in map(lone_name, sides) or any(a.text == "Delta" and a.sub for a, _ in pairs):
+        return found
+    return {
+        n: mapped(row, _increments) if _has_increments(row) else row for n, row in found.items()
+    }
+
+
+def _heads(row: Row) -> Iterator[_Call]:
+    """The calls that open an equation and have only variables, each once."""
+    row = [atom for atom in row if not atom.is_("&")]
+    for before, head, bracket, sign in zip([None, *row], row, row[1:], row[2:], strict=False):
+        opens = before is None or before.kind == "text" or before.is_(",", r"\quad", "\\\\")
+        is_plain = not (bracket.has_scripts or head.primes or has_power(head))
+        if opens and is_plain and sign.is_(*EQUALS) and (call := _Call.of(head, bracket)):
+            yield from [call] if len({*call.variables} - {""}) == len(call.arguments) else []
+
+
+def _is_scale(row: Row) -> bool:
+    return _is_square(row) and stem(row[0]) in SCALES
+
+
+def _is_square(row: Row) -> bool:
+    return len(row) == 1 and row[0].kind == "letter" and texts(row[0].sup) == ["2"]
+
+
+def _root(row: Row) -> Row:
+    if _is_square(row):
+        return [replace(row[0], sup=None)]
+    return row and [Atom("command", r"\sqrt", row[0].token, (row, ()))]
+
+
+def _functions(densities: set[str], defined: Mapping[str, Squares], row: Row) -> Row:
+    """A function of a square becomes one of its root."""
+    found = [*row]
+    for at, (head, bracket) in enumerate(pairwise(row)):
+        if not (call := _Call.of(head, bracket)):
+            continue
+        squares = defined.get(name := call.name(densities), ())
+        if len(squares) != len(call.arguments) or (name == call.letter and not any(squares)):
+            continue
+        inside: list[Atom] = []
+        for argument, is_square in zip(call.arguments, squares, strict=True):
+            inside.append(Atom("symbol", ",", head.token))
+            inside += _root(argument) if is_square else argument
+        found[at + 1] = replace(bracket, parts=(inside[1:],))
+        if name != call.letter:
+            power = head.sup if has_power(head) else None
+            found[at] = replace(head, kind="letter", text=name, parts=(), sub=None, sup=power)
+    return found
+
+
+def _is_increment(delta: Atom, after: Atom | None) -> bool:
+    is_plain = after is not None and after.kind == "letter" and not has_power(after)
+    return delta.text == "Delta" and is_plain and not delta.has_scripts
+
+
+def _has_increments(row: Row) -> bool:
+    """And no other Delta."""
+    return {_is_increment(*pair) for pair in with_next(row) if pair[0].text == "Delta"} == {True}
+
+
+def _increments(row: Row) -> Row:
+    found: list[Atom] = []
+    for atom, after in zip(row, [*row[1:], None], strict=False):
+        if found and _is_increment(found[-1], atom) and not is_round(after):
+            found[-1] = replace(found[-1], sub=[atom])
+        else:
+            found.append(atom)
+    return found

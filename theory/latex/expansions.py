@@ -1,0 +1,56 @@
+"""A power series that ends in dots claims at least that its printed terms are the leading ones."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+from ..formulas.syntax import Node, parse
+from .atoms import Atom, Row, texts
+from .cursor import Cursor
+from .symbols import why_not
+
+
+def ends_in_dots(side: Row) -> bool:
+    return texts(side[-2:]) in (["+", r"\dots"], ["-", r"\dots"])
+
+
+def expansion(cursor: Cursor, side: Row, owner: Atom) -> tuple[str, str]:
+    """The printed terms with a remainder of lower order, and the limit at which it is so."""
+    printed = cursor.read(side[:-2], owner)
+    tree = parse(printed.text)
+    terms = tree.children if tree.kind == "sum" else ()
+    notation = cursor.survey.notation
+    is_plain = not printed.free & (notation.defined | notation.functions)
+    for x in sorted(printed.free) if terms and is_plain else ():
+        powers = [power for term in terms if (power := _power(term, x)) is not None]
+        rises = {(b > a) - (b < a) for a, b in pairwise(powers)}
+        if len(powers) == len(terms) and rises in ({1}, {-1}):
+            return f"{printed} + o({x}^({powers[-1]}))", f"{x} -> {'0+' if 1 in rises else 'oo'}"
+    raise side[-1].fault(why_not(r"\dots"))
+
+
+def _power(tree: Node, x: str) -> Fraction | None:
+    """The n of c x^n, or None for any other form."""
+    if not any(node.kind == "name" and node.text == x for node in tree.walk()):
+        return Fraction(0)
+    parts = [power for child in tree.children if (power := _power(child, x)) is not None]
+    if len(parts) < len(tree.children):
+        return None
+    if tree.kind == "power":
+        exponent = _number(tree.children[1])
+        return None if exponent is None else parts[0] * exponent
+    total = sum(parts, Fraction(0))
+    powers = {"name": Fraction(1), "product": total, "negate": total, "invert": -total}
+    return total / 2 if tree.text == "sqrt" else powers.get(tree.kind)
+
+
+def _number(tree: Node) -> Fraction | None:
+    """Such as 3 or -1/2."""
+    match tree:
+        case Node("number", _, text):
+            return Fraction(text)
+        case Node("negate", _, _, (inner,)) if value := _number(inner):
+            return -value
+        case Node("product", _, _, (above, Node("invert", _, _, (below,)))):
+            first, second = _number(above), _number(below)
+            return first / second if first and second else None
+    return None
