@@ -53,6 +53,18 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (NORMAL + r"\[ \phi(0 \mid 0, 4) = 1/\sqrt{8\pi} \]", "8", "32"),
         (r"\[ Q = 2, \quad H(a) = a^2 \] \[ QH(3) = 18 \]", "18", "9"),
         (r"\newcommand{{\two}}{2} \[ \two x = x + x \]", "+ x", "+ 1"),
+        (r"\[ \int_0^1 x \cdot dx = 1/2 \]", "1/2", "1"),
+        (r"\[ 2 \left(\int_0^1 x \quad dx\right) = 1 \]", "= 1", "= 2"),
+        (r"\[ \int_{r=0}^2 \int_{t=0}^1 r \,dr\,dt = 2 \]", "= 2", "= 1"),
+        (r"\[ \int_0^2 dv \int_0^1 du\, v e^0 u^2 = 2/3 \]", "2/3", "4/3"),
+        (r"\[ \log(5-1)! = \log 24 \]", "24", "4"),
+        (r"\[ (2k - 1)!! = 15, \quad k \in \{3\} \]", "15", "120"),
+        (r"\[ 6!! = 48 \]", "48", "15"),
+        (r"\[ f_{\mu, \sigma^2}(x) = x - \mu \] \[ f_{\mu, \sigma^2}(\mu) = 0 \]", "0", "1"),
+        (r"\[ \varGamma(4) = \dots = 6 \]", "6", "24"),
+        (r"\[ g(a, b) = ab \] \[ g(a, b; x) = x/g(a, b) \] \[ g(1, 2; 4) = 2 \]", "= 2", "= 8"),
+        (r"As $t \to 0$, \[ \sin t^2 \lesssim t^2 \]", "t^2", "t^4"),
+        (r"As $n \to \infty$, \[ 2n^2 + n \asymp n^2 \]", "n^2", "n^3"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -101,3 +113,25 @@ def test_an_inferred_limit_and_a_cut_series_say_so(draft):
 def test_a_typed_antiderivative():
     assert sp.check(r"$\int \log x\,dx = x\log x - x + C$", given="x > 0").verdict == "proved"
     assert sp.check(r"$\int \log x\,dx = x\log x + C$", given="x > 0").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "claims"),
+    [
+        ("=", "=", ["x^2 == 2*y"]),
+        (r"\le", "<", ["x^2 < 2*y"]),
+        (r"\ge", "=", ["x^2 >= 2*y"]),
+        (r"\le", r"\ge", []),
+        (r"\ne", r"\ne", []),
+        (r"\approx", "=", []),
+    ],
+)
+def test_a_side_that_is_not_read_is_bridged_if_its_relations_combine(draft, first, second, claims):
+    found = draft(rf"\[ x^2 {first} E[X] {second} 2y \]")
+    assert [claim.text for claim in found.claims] == claims
+    assert found.skipped
+
+
+def test_each_order_in_a_chain_is_claimed_of_the_last_exact_side(draft):
+    found = draft(r"As $x \to 0$, \[ \sin x = x + O(x^3) = O(x). \]")
+    assert [claim.text for claim in found.claims] == ["sin(x) == x + O(x^3)", "sin(x) == O(x)"]

@@ -1,9 +1,10 @@
 """One statement of a paper as chains of steps. Links that cannot be read are left out."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import groupby, pairwise, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -15,10 +16,12 @@ from ..latex.expansions import ends_in_dots, expansion
 from ..latex.expressions import Reader
 from ..latex.names import bare_names, head_of, lone_name
 from ..latex.reading import Reading, claimed, require_real, tends
-from ..latex.symbols import EQUALS
+from ..latex.symbols import EQUALS, UP_TO_A_CONSTANT
 from .glossary import CONSTANTS, Glossary
 
+_ORDER = re.compile(r"\b[oO]\(")
 _ONLY_PRINTED = "Of the series, only the printed terms are claimed."
+_SOME_CONSTANT = "Its relation is taken to hold up to a constant factor."
 
 
 class Stretch(NamedTuple):
@@ -35,6 +38,20 @@ def noting(faults: list[str]) -> Iterator[None]:
         yield
     except InputError as error:
         faults.append(str(error).rstrip(","))
+
+
+def _links(sides: list[Row], signs: list[Atom]) -> list[tuple[Row, Atom, Row]]:
+    return [*zip(sides, signs, sides[1:], strict=False)]
+
+
+def _combined(first: str, second: str) -> str:
+    """What a first b second c says of a and c, if anything."""
+    words = {first, second} - {"=="}
+    if len(words) < 2 and first != second:
+        return next(iter(words))
+    if words <= {"<", "<="} or words <= {">", ">="}:
+        return min(words, default="==")
+    return "~" if words == {"~"} else ""
 
 
 class Chains:
@@ -55,48 +72,76 @@ class Chains:
         if statement.logic or texts(signs) in ([r"\to"], [r"\in"]):
             yield self._whole(statement)
             return
-        arrows = [[*a, s, *b] for (a, b), s in zip(pairwise(sides), signs, strict=True)]
-        arrows = [link for link, sign in zip(arrows, signs, strict=True) if sign.is_(r"\to")]
+        links = _links(sides, signs)
         sides[0] = self._reader.survey.as_name(sides[0])
         self._take_definition(sides, signs, is_announced)
-        for link in arrows:
-            with noting(self._faults):
-                yield self._whole(replace(statement, chains=[link]).with_marked_limit())
+        for left, sign, right in links:
+            if sign.is_(r"\to"):
+                with noting(self._faults):
+                    link = replace(statement, chains=[[*left, sign, *right]])
+                    yield self._whole(link.with_marked_limit())
         limit = tends(self._reader, statement.approach) if statement.approach else ""
-        if signs and signs[-1].is_("=", r"\sim") and ends_in_dots(sides[-1]):
-            with noting(self._faults):
-                yield self._expansion(sides[-2], signs.pop(), sides.pop(), limit)
-        words = [*map(self._word, signs)]
-        terms = [self._term(side, chain) for side in sides] if signs else []
-        for is_read, run in groupby(zip(terms, words, terms[1:], strict=False), all):
-            if is_read:
-                (left, word, right), *others = run
-                steps = f"{left} {word} {right}", *(f"{word} {right}" for _, word, right in others)
-                yield Stretch(steps, limit)
+        for left, sign, right in _links(sides, signs):
+            if sign.is_(*UP_TO_A_CONSTANT):
+                with noting(self._faults):
+                    yield self._up_to_a_constant(left, sign, right, limit)
+        yield from self._exact(sides, signs, limit) if signs else ()
+
+    def _exact(self, sides: list[Row], signs: list[Atom], limit: str) -> Iterator[Stretch]:
+        """A side that is not read is bridged, where the relations on each side of it combine.
+
+        So is one with an order or dots, which is compared with the last exact side.
+        """
+        steps: list[str] = []
+        last, word = "", ""  # The last side that was read, and the relation to it so far.
+        for sign, side in zip([None, *signs], sides, strict=True):
+            word = _combined(word, self._word(sign)) if sign else ""
+            if last and word in ("==", "~") and ends_in_dots(side):
+                with noting(self._faults):
+                    yield self._expansion(last, side, limit)
+            elif term := self._term(side, signs[0]):
+                if last and word and _ORDER.search(term) and side is not sides[-1]:
+                    yield Stretch((f"{last} {word} {term}",), limit)
+                    continue
+                if last and word:
+                    steps.append(f"{word} {term}" if steps else f"{last} {word} {term}")
+                elif steps:
+                    yield Stretch((*steps,), limit)
+                    steps = []
+                last, word = term, "=="
+        yield from [Stretch((*steps,), limit)] if steps else ()
 
     def _whole(self, statement: Statement) -> Stretch:
         own = Reading()
         return Stretch((all_of(claimed(self._reader, statement, own, False)).text,), own.tends)
 
-    def _expansion(self, left: Row, sign: Atom, right: Row, stated: str) -> Stretch:
-        terms, limit = expansion(self._reader, right, sign)
+    def _expansion(self, left: str, right: Row, stated: str) -> Stretch:
+        terms, limit = expansion(self._reader, right)
         if stated.rstrip("+") not in ("", limit.rstrip("+")):
             raise InputError("the terms before the dots do not fall in the stated limit")
-        return Stretch((f"{self._reader.read(left, sign)} == {terms}",), limit, _ONLY_PRINTED)
+        return Stretch((f"{left} == {terms}",), limit, _ONLY_PRINTED)
+
+    def _up_to_a_constant(self, left: Row, sign: Atom, right: Row, limit: str) -> Stretch:
+        if sign.has_scripts:
+            raise InputError("what its constant may depend on is not read")
+        terms = (self._reader.read(side, sign) for side in (left, right))
+        return Stretch((UP_TO_A_CONSTANT[sign.text].format(*terms),), limit, _SOME_CONSTANT)
 
     def _word(self, sign: Atom) -> str:
         """Nothing breaks the chain."""
         with noting(self._faults):
             if ":" in sign.text:
                 raise InputError("only a name or a function can be defined")
-            return "" if sign.is_(r"\to") else sign_of(sign)
+            return "" if sign.is_(r"\to", *UP_TO_A_CONSTANT) else sign_of(sign)
         return ""
 
-    def _term(self, side: Row, chain: Row) -> str:
+    def _term(self, side: Row, owner: Atom) -> str:
+        """Nothing, if it is not read. Dots alone only stand for steps that are left out."""
         with noting(self._faults):
-            term = self._reader.read(side, chain[0])
-            require_real(term, chain, self._reader.survey.notation)
-            return term.text
+            if texts(side) != [r"\dots"]:
+                term = self._reader.read(side, owner)
+                require_real(term, side, self._reader.survey.notation)
+                return term.text
         return ""
 
     def _take_definition(self, sides: list[Row], signs: list[Atom], is_announced: bool) -> None:

@@ -8,6 +8,7 @@ from .clauses import is_approach
 from .conditions import sides_of
 from .document import Passage
 from .names import bare_names, is_round, lone_name, with_next
+from .symbols import UP_TO_A_CONSTANT
 
 
 def approach_nearby(
@@ -19,6 +20,7 @@ def approach_nearby(
     """
     sides, signs = sides_of(chain)
     orders = {atom.text for atom, after in with_next(chain) if is_round(after)} & {"o", "O"}
+    orders |= {"O" for sign in signs if sign.is_(*UP_TO_A_CONSTANT)}
     pairs = zip(sides, signs, strict=False)
     moved = [side for side, sign in pairs if sign.is_(r"\to", r"\sim") and not sign.sub]
     names = set[str]().union(*map(bare_names, [chain] if orders else moved))

@@ -109,6 +109,10 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
     else:
         raise sign.fault("this integral needs both of its limits,")
     integrand, x = _up_to_differential(cursor, sign)
+    if integrand[2:] and {name_of(integrand[-1])} == named and is_differential(*integrand[-2:]):
+        integrand, x = [*integrand[:-1], x], integrand[-1]  # Its limits say which is its own.
+    while integrand and integrand[-1].is_(r"\cdot", r"\quad"):
+        integrand = integrand[:-1]
     if has_power(x):
         name, power = name_of(x), cursor.read(x.sup or (), x)
         raise ambiguous(x.token, f"d({name}^{power})", f"(d {name})^{power}")
@@ -124,10 +128,10 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
 
 
 def _after_the_differential(cursor: Cursor, x: Atom) -> Row:
-    """All the rest, if it is one product with x in its last factor; x has no meaning outside."""
+    """All the rest, if it is one product with x in it; x has no meaning outside."""
     rest = cursor.pending[::-1]
     is_product = not any(atom.is_("+", "-") for atom in rest) and not is_round(cursor.next)
-    if not (is_product and name_of(x) in names_in(rest[-1:])):
+    if not (is_product and name_of(x) in names_in(rest)):
         return ()
     cursor.pending.clear()
     return rest
@@ -252,7 +256,7 @@ def is_derivative(atom: Atom) -> bool:
 def variable_of(cursor: Cursor, body: Term, mark: Atom, role: str) -> str:
     """Where none is written: the formula's variable of integration, or else the only name."""
     free = {name for name in body.free if name[0] != "_"} - cursor.survey.notation.functions
-    names = sorted(free & cursor.survey.integrated or free)
+    names = sorted(free & cursor.survey.of_integrals or free & cursor.survey.integrated or free)
     if len(names) > 1:
         raise ambiguous(mark.token, f"{role} {names[0]}", f"{role} {names[1]}")
     if not names or names[0] in cursor.survey.notation.defined:

@@ -4,7 +4,7 @@ The densities `p(x)` and `p(x | y)` are two functions, `p_x` and `p_x_given_y`. 
 `B(a, b)` and a paper's own `B(a, b; z)`. An increment `\Delta n` is `Delta_n`.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -37,29 +37,43 @@ class _Call(NamedTuple):
     def variables(self) -> list[str]:
         return [lone_name(_root(row) if _is_scale(row) else row) for row in self.arguments]
 
-    def name(self, densities: set[str]) -> str:
-        if self.letter in densities or any(mark.is_(*_BARS) for mark in self.marks):
+    def name(self, shared: "_Shared") -> str:
+        if self.letter in shared.densities or any(mark.is_(*_BARS) for mark in self.marks):
             links = ["_", *("_given_" if mark.is_(*_BARS) else "_" for mark in self.marks)]
             return self.letter + "".join(map(str.__add__, links, self.variables))
         is_usual = has_usual_arguments(self.letter, texts(self.marks))
-        is_other = has_usual_meaning(self.letter, "") and self.marks and not is_usual
+        has_others = self.letter in shared.by_count or has_usual_meaning(self.letter, "")
+        is_other = has_others and self.marks and not is_usual
         return f"{self.letter}_of_{len(self.arguments)}" if is_other else self.letter
+
+
+class _Shared(NamedTuple):
+    """The letters of several functions, told apart by their variables or by how many they have."""
+
+    densities: set[str]
+    by_count: set[str]
+
+    @classmethod
+    def of(cls, heads: list[_Call]) -> "_Shared":
+        of_p = {(*call.variables,) for call in heads if call.letter == "p"}
+        counts = Counter(letter for letter, _ in {(c.letter, len(c.arguments)) for c in heads})
+        by_count = {letter for letter, count in counts.items() if count > 1}
+        return cls({"pi", "p"} if len(of_p) > 1 else {"pi"}, by_count)
 
 
 def with_compound_names(rows: Mapping[int, Row]) -> dict[int, Row]:
     """A function gets its own name only if an equation of the paper defines it."""
     heads = [call for row in rows.values() for call in _heads(row)]
-    of_p = {(*call.variables,) for call in heads if call.letter == "p"}
-    densities = {"pi", "p"} if len(of_p) > 1 else {"pi"}
+    shared = _Shared.of(heads)
     squares: dict[str, set[Squares]] = defaultdict(set)
     for call in heads:
-        squares[call.name(densities)].add((*map(_is_scale, call.arguments),))
+        squares[call.name(shared)].add((*map(_is_scale, call.arguments),))
     pairs = [pair for row in rows.values() for pair in with_next(row)]
     for atom, after in pairs:  # Its prime would be a derivative in the square.
-        if atom.primes and (slope := _Call.of(atom, after)) and slope.name(densities) in squares:
-            squares[slope.name(densities)].add((False,) * len(slope.arguments))
+        if atom.primes and (slope := _Call.of(atom, after)) and slope.name(shared) in squares:
+            squares[slope.name(shared)].add((False,) * len(slope.arguments))
     defined = {name: own.pop() for name, own in squares.items() if len(own) == 1}
-    found = {n: mapped(row, partial(_functions, densities, defined)) for n, row in rows.items()}
+    found = {n: mapped(row, partial(_functions, shared, defined)) for n, row in rows.items()}
     sides = (side for row in rows.values() for side in sides_of(row)[0])
     if "Delta" in map(lone_name, sides) or any(a.text == "Delta" and a.sub for a, _ in pairs):
         return found
@@ -92,13 +106,13 @@ def _root(row: Row) -> Row:
     return row and [Atom("command", r"\sqrt", row[0].token, (row, ()))]
 
 
-def _functions(densities: set[str], defined: Mapping[str, Squares], row: Row) -> Row:
+def _functions(shared: _Shared, defined: Mapping[str, Squares], row: Row) -> Row:
     """A function of a square becomes one of its root."""
     found = [*row]
     for at, (head, bracket) in enumerate(pairwise(row)):
         if not (call := _Call.of(head, bracket)):
             continue
-        squares = defined.get(name := call.name(densities), ())
+        squares = defined.get(name := call.name(shared), ())
         if len(squares) != len(call.arguments) or (name == call.letter and not any(squares)):
             continue
         inside: list[Atom] = []

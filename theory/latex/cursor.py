@@ -26,12 +26,13 @@ from .terms import Term
 class Survey:
     """`bare` names stand somewhere as numbers, and those in `integrated` follow a d.
 
-    Functions in `implicit` stand without their arguments.
+    Those `of_integrals` do so beside an integral sign. Functions in `implicit` lack arguments.
     """
 
     notation: Notation
     bare: set[str]
     integrated: set[str]
+    of_integrals: set[str]
     words: dict[int, str]
     only_raised: set[str]
     varied: set[str]
@@ -56,7 +57,9 @@ class Survey:
         )
         implicit = _implicit(row, notation, after_d | partial)
         bare = bare_names(row) - implicit
-        return cls(notation, bare, after_d, words, only_raised - known, varied, implicit)
+        pairs = (pair for own in rows_in(row) if r"\int" in texts(own) for pair in pairwise(own))
+        summed = {name_of(x) for d, x in pairs if is_differential(d, x)}
+        return cls(notation, bare, after_d, summed, words, only_raised - known, varied, implicit)
 
     def is_exponent(self, name: str) -> bool:
         """One that stands only alone in superscripts may be a label."""

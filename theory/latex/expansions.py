@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from ..formulas.syntax import Node, parse
-from .atoms import Atom, Row, texts
+from .atoms import Row, texts
 from .cursor import Cursor
 from .symbols import why_not
 
@@ -13,9 +13,9 @@ def ends_in_dots(side: Row) -> bool:
     return texts(side[-2:]) in (["+", r"\dots"], ["-", r"\dots"])
 
 
-def expansion(cursor: Cursor, side: Row, owner: Atom) -> tuple[str, str]:
+def expansion(cursor: Cursor, side: Row) -> tuple[str, str]:
     """The printed terms with a remainder of lower order, and the limit at which it is so."""
-    printed = cursor.read(side[:-2], owner)
+    printed = cursor.read(side[:-2], side[-1])
     tree = parse(printed.text)
     terms = tree.children if tree.kind == "sum" else ()
     notation = cursor.survey.notation

@@ -118,9 +118,9 @@ class Reader(Cursor):
         finally:
             survey.depth -= 1
         if mark := self.take("!"):
-            if self.take("!"):
-                raise ambiguous(mark.token, "a double factorial", "the factorial of a factorial")
-            term = raised(self, call("factorial", term), mark)
+            second = None if mark.has_scripts else self.take("!")
+            term = functions.double_factorial(term, mark) if second else call("factorial", term)
+            term = raised(self, term, second or mark)
         if len(term.text) > limits.FORMULA_LENGTH:
             raise atom.fault(f"a formula may have {limits.FORMULA_LENGTH:,} characters,")
         return term

@@ -141,7 +141,8 @@ def operator(cursor: Cursor, head: Atom) -> Term:
         raise head.fault(f"this mark on {name} is not read,")
     if name == "log" and head.sub is None and _has_other_base(cursor.survey.notation.prose or ""):
         raise ambiguous(head.token, "the natural logarithm", "one to the base that the paper names")
-    if cursor.next and cursor.next.is_bracket:
+    is_of_a_factorial = name in ("log", "ln") and texts(cursor.pending[-2:-1]) == ["!"]
+    if cursor.next and cursor.next.is_bracket and not is_of_a_factorial:
         arguments = _arguments(cursor, bracket := cursor.pop())
         holds_a_sum = arguments[0].level == Level.SUM and not bracket.has_scripts
         if (
@@ -213,6 +214,14 @@ def rising_factorial(cursor: Cursor, a: Term, bracket: Atom) -> Term:
         raise ambiguous(bracket.token, "a rising factorial", "a falling one")
     top = call("Gamma", joined(a, "+", cursor.read(bracket.sub or (), bracket)))
     return raised(cursor, joined(top, "/", call("Gamma", a)), bracket)
+
+
+def double_factorial(n: Term, mark: Atom) -> Term:
+    """Of 2k, 2k + 1 and the like, whose parity is plain."""
+    if not (match := re.fullmatch(r"2\*[a-z]+(?: [+-] (\d+))?|(\d+)", n.text)):
+        raise ambiguous(mark.token, f"a double factorial of an even {n}", "of an odd one")
+    is_odd = int(match[1] or match[2] or 0) % 2 == 1
+    return filled("2^({0}/2)*Gamma({0}/2 + 1)" + ("*sqrt(2/pi)" if is_odd else ""), [n])
 
 
 def indicator(cursor: Cursor, head: Atom) -> Term | None:

@@ -129,6 +129,8 @@ def _spelt(row: Row) -> str:
     def piece(atom: Atom) -> str:
         if atom.kind == "number" and not atom.has_scripts:
             return atom.text.replace(".", "point")
+        if atom.kind == "letter" and texts(atom.sup) == ["2"]:
+            return (name := name_of(atom)) and f"{name}_squared"
         if is_round(atom) and row[1:] and not atom.has_scripts:
             return (inside := _spelt(atom.parts[0])) and f"all_{inside}_end"
         if atom.text in BOLD and atom.kind == "command" and not atom.has_scripts:

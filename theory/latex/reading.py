@@ -94,7 +94,7 @@ def require_real(term: Term, row: Row, notation: Notation) -> None:
         and "_i" not in term.free
         and "i" not in notation.variables | notation.defined
     ):
-        atom = next(a for inner in rows_in(row) for a in inner if a.text == "i")
+        atom = next((a for inner in rows_in(row) for a in inner if a.text == "i"), row[0])
         raise ambiguous(atom.token, "the imaginary unit", "a real i, which a hypothesis must name")
 
 

@@ -76,6 +76,7 @@ _SPELLINGS = {
     "]": r"\rbrack",
 }
 _USUAL = {other: usual for usual, others in _SPELLINGS.items() for other in others.split()}
+_USUAL |= {f"\\var{letter[1:]}": letter for letter in GREEK if letter[1].isupper()}
 
 RELATIONS = {
     "=": "==", r"\equiv": "==", ":=": "==", "=:": "==", r"\ne": "!=",
@@ -84,6 +85,11 @@ RELATIONS = {
 EQUALS = ("=", ":=", r"\equiv")
 INEQUALITIES = {"<", ">", r"\le", r"\ge", r"\ne"}
 ARROWS = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
+UP_TO_A_CONSTANT = {
+    r"\lesssim": "{0} <= O({1})",
+    r"\gtrsim": "{1} <= O({0})",
+    r"\asymp": "{0} == O({1}) and {1} == O({0})",
+}
 INEXACT = _commands("approx simeq cong propto asymp lesssim gtrsim ll gg doteq")
 _OTHER_RELATIONS = _commands("in notin subset subseteq supset preceq succeq prec succ mapsto")
 ALL_RELATIONS = {*RELATIONS, *ARROWS, *INEXACT, *_OTHER_RELATIONS}
