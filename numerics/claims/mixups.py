@@ -17,7 +17,7 @@ _ARGUMENTS = {
 def likely_mixups(claim: Claim, point: Mapping[str, object]) -> Iterator[str]:
     """From the claim's text and its witness."""
     is_free = "gamma" in point and not any("gamma" in text for text in claim.given)
-    if (claim.readings or claim.latex) and is_free and any(form in claim.text for form in _FORMS):
+    if claim.latex and is_free and any(form in claim.text for form in _FORMS):
         yield "gamma is a variable here; Euler's constant is -digamma(1)"
     for name, value in point.items() if "sum(" in claim.text else ():
         if re.search(rf",\s*{name}\s*\)", claim.text) and str(value).startswith("-"):

@@ -99,8 +99,10 @@ def test_a_proof_says_which_drafted_hypotheses_it_trusts(draft, tmp_path, cli):
     assert "if the drafted hypotheses are" in (tmp_path / "report/check.html").read_text()
 
 
-def test_a_free_gamma_may_be_eulers_constant(cli):
-    assert "-digamma(1)" in cli("check", r"$\int_0^\infty e^{-x}\log x\,dx = -\gamma$").out
+def test_a_free_gamma_may_be_eulers_constant(cli, draft, tmp_path):
+    found = draft(r"\[ \int_0^\infty e^{-x}\log x\,dx = -\gamma \]")
+    (tmp_path / "main.toml").write_text(str(found))
+    assert "-digamma(1)" in cli("check", tmp_path / "main.toml").out
 
 
 @pytest.mark.parametrize("space", ["~~~~", r"\;\;", r"\ \ \ ", r"\,\,\,"])

@@ -65,6 +65,25 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ g(a, b) = ab \] \[ g(a, b; x) = x/g(a, b) \] \[ g(1, 2; 4) = 2 \]", "= 2", "= 8"),
         (r"As $t \to 0$, \[ \sin t^2 \lesssim t^2 \]", "t^2", "t^4"),
         (r"As $n \to \infty$, \[ 2n^2 + n \asymp n^2 \]", "n^2", "n^3"),
+        (r"\[ g(\sigma^2) = \frac{1}{1 + \sigma^2} \] \[ g[2] = 1/3 \]", "1/3", "1/5"),
+        (r"\[ f(\mu, \sigma^2) = \mu + \sigma \] \[ f(0, x^2) = |x| \]", "|x|", "x"),
+        (r"\[ \int 2c\,dc = c^2 \]", "c^2", "c^2 + c"),
+        (r"\[ \int e^x dx = e^x + K, \] where \[ K = x - x \]", "- x", "+ x"),
+        (r"\[ u + v = 2x, \] where \[ u = x + y \] and \[ v = x - y. \]", "- y", "+ y"),
+        (r"\[ a = x \] Next, \[ a^2 = x^2, \] where now \[ a = -x. \]", "-x", "x + 1"),
+        (r"\[ (x + 1)^2 = x^2 \] \vspace{-2mm} \[ + 2x + 1 \]", "2x", "x"),
+        (r"\begin{empheq}[box=\fbox]{align} e^x > 0 \end{empheq}", "0", "1"),
+        (r"Text\footnote{Note that \[ e^x > 0. \]}", "0", "1"),
+        (r"The first error is \[ E_1(t) = e^{-t}. \] Then \[ E_1(1) < 1/2 \]", "1/2", "1/4"),
+        (r"\[ (1 + x)^n = 1 + nx + \dots, \quad x \to 0 \]", "nx", "2nx"),
+        (r"\[ \int \lambda\,d\lambda = \lambda^2/2 + C \]", "/2", ""),
+        (r"\[ \int e^x dx = e^x + C \]", "C", "C^x"),
+        (r"\[ \sin x = x + \order*{x^3}, \quad x \to 0 \]", "3", "4"),
+        (r"\[ x + x = 2\mkern+3mu x \]", "2", "3"),
+        (r"\[ x^2 \ge x \hfill x \ge 1 \]", "1", "0"),
+        (r"\[ x^2 \ge x \hspace{4pt} x \ge 1 \]", "1", "0"),
+        (r"\[ \Gamma'(1) = -\gamma, \] where $\gamma$ is Euler's constant.", "-", ""),
+        (r"\[ B^-(x, a) = a - x \] \[ B^-(1, 3) = 2 \mathopen{} B(1, 1) \]", "2", "3"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -92,6 +111,17 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ \frac{1}{1 - x} = 1 + x + \dots, \quad x \to \infty \]",
         r"\[ \sin x \sim x \]",
         r"Both $x \to 0$ and $x \to \infty$ give \[ \sin x \sim x \]",
+        r"\[ (1 + x)^n = 1 + nx + \dots \]",
+        r"\[ (1 + x)^n = 1 + nx + o(x) \]",
+        r"\[ \pi(k) = 2k \] \[ \frac{d\pi}{dk} = 0 \]",
+        r"\[ \pi(k) = 2k \] \[ \int_0^1 \pi\,dk = 1 \]",
+        r"\[ g(\sigma^2) = 2\sigma^2 \] \[ g'(\sigma^2) = 2 \]",
+        r"\[ \int x e^{-x} dx = [-xe^{-x}]_0^\infty + \int e^{-x} dx \]",
+        r"\[ f(x) = x^2 \] \[ - 2x + 1 = (x - 1)^2 \]",
+        r"\begin{numcases}{|x|=} x, & $x > 0$ \\ -x, & otherwise \end{numcases}",
+        NORMAL.replace("variance", "precision") + r"\[ \phi(0 \mid 0, \tau^2) > 0 \]",
+        r"\[ x + x = \hskip 1pc 2x \]",
+        r"\[ x^2 \ge x \phantom{aaaa} x \ge 1 \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -135,3 +165,27 @@ def test_a_side_that_is_not_read_is_bridged_if_its_relations_combine(draft, firs
 def test_each_order_in_a_chain_is_claimed_of_the_last_exact_side(draft):
     found = draft(r"As $x \to 0$, \[ \sin x = x + O(x^3) = O(x). \]")
     assert [claim.text for claim in found.claims] == ["sin(x) == x + O(x^3)", "sin(x) == O(x)"]
+
+
+def test_a_link_without_an_integral_is_not_differentiated(draft):
+    (claim,) = draft(r"\[ \int 2x\,dx = x^2 = x^2 + 1 \]").claims
+    assert claim.text == "x^2 == x^2 + 1"
+
+
+def test_a_display_does_not_continue_past_a_new_subject(draft):
+    assert len(draft(r"\[ e^x > 0 \] Note that $x^2 + 5$ is \[ \le 1 \]").claims) == 1
+
+
+def test_a_typed_gamma_may_be_eulers_constant():
+    with pytest.raises(sp.InputError, match="Euler's constant"):
+        sp.check(r"$\Gamma'(1) = -\gamma$")
+    assert sp.check(r"$\Gamma'(1) = -\gamma$", let={"gamma": "-digamma(1)"}).holds
+
+
+def test_words_between_lines_give_no_condition_and_break_no_chain(draft):
+    words = r"\\ \intertext{For $x > 0$,}"
+    found = draft(rf"\begin{{align}} e^x &\ge 1 + x {words} &> 1 \\ x^2 &> 0 \end{{align}}")
+    assert [(claim.steps or claim.states, claim.given) for claim in found.claims] == [
+        (("exp(x) >= 1 + x", "> 1"), ()),
+        ("x^2 > 0", ()),
+    ]

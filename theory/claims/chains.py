@@ -63,7 +63,7 @@ class Chains:
 
     def of(self, statement: Statement, is_announced: bool) -> Iterator[Stretch]:
         """Each that can be read, once a definition is taken off the chain's end."""
-        chain = differentiated(statement.chains[0])
+        chain = differentiated(statement.chains[0], self._reader.survey.notation)
         sides, signs = sides_of(chain)
         if not signs:
             raise InputError("it states no relation")
@@ -98,7 +98,8 @@ class Chains:
             word = _combined(word, self._word(sign)) if sign else ""
             if last and word in ("==", "~") and ends_in_dots(side):
                 with noting(self._faults):
-                    yield self._expansion(last, side, limit)
+                    terms, own = expansion(self._reader, side, limit)
+                    yield Stretch((f"{last} == {terms}",), own, _ONLY_PRINTED)
             elif term := self._term(side, signs[0]):
                 if last and word and _ORDER.search(term) and side is not sides[-1]:
                     yield Stretch((f"{last} {word} {term}",), limit)
@@ -114,12 +115,6 @@ class Chains:
     def _whole(self, statement: Statement) -> Stretch:
         own = Reading()
         return Stretch((all_of(claimed(self._reader, statement, own, False)).text,), own.tends)
-
-    def _expansion(self, left: str, right: Row, stated: str) -> Stretch:
-        terms, limit = expansion(self._reader, right)
-        if stated.rstrip("+") not in ("", limit.rstrip("+")):
-            raise InputError("the terms before the dots do not fall in the stated limit")
-        return Stretch((f"{left} == {terms}",), limit, _ONLY_PRINTED)
 
     def _up_to_a_constant(self, left: Row, sign: Atom, right: Row, limit: str) -> Stretch:
         if sign.has_scripts:

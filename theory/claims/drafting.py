@@ -24,7 +24,7 @@ from ..latex.tokens import Unreadable
 from . import problem
 from .chains import Chains, noting
 from .claim import Claim
-from .glossary import Glossary
+from .glossary import CONSTANTS, Glossary
 from .lets import free_names
 from .meanings import note_own_meanings, require_one_piece, tied_in_a_limit, with_its_limit
 from .outlines import require_no_moving_sequence
@@ -103,7 +103,11 @@ class Drafter:
         self._tied |= tied_in_a_limit(row)
         is_phi = name_of(row[0]) in ("phi", "varphi") and texts(row[1:]) in ([], ["()"])
         if is_phi and context.is_called_normal_density(self._paper, index):
-            self._glossary.name_the_normal_density(name_of(row[0]))
+            self._glossary.name_as_usual(f"{name_of(row[0])}(z)", "exp(-z^2/2)/sqrt(2*pi)")
+            return
+        if lone_name(row) and context.is_called_eulers_constant(self._paper, index):
+            if lone_name(row) not in CONSTANTS:  # Some call e so.
+                self._glossary.name_as_usual(lone_name(row), "-digamma(1)")
             return
         is_whole = not context.has_another_case(self._paper, index)
         if word and is_whole and self._defines(row, word not in ("where", "with")):

@@ -54,6 +54,7 @@ class Glossary:
     def __init__(self, formulas: Collection[Row], prose: str) -> None:
         names = set[str]().union(*map(names_in, formulas))
         has_only_E1 = {name for name in names if name.partition("_")[0] == "E"} == {"E_1"}
+        has_only_E1 &= not any(head_of(row[:2]).startswith("E_1") for row in formulas if row[2:])
         self._prose = prose = prose + ". exponential integral" * has_only_E1
         self._applied = set[str]().union(*map(applied_names, formulas))
         self._applied |= {"pi" for name in self._applied if name.startswith("pi_")}
@@ -153,9 +154,9 @@ class Glossary:
         self.learn(reader.survey.notation)
         return f"{head} = {body}"
 
-    def name_the_normal_density(self, name: str) -> None:
-        if name not in self._definitions:
-            self._definitions[name] = _Definition(f"{name}(z)", parse("exp(-z^2/2)/sqrt(2*pi)"))
+    def name_as_usual(self, head: str, body: str) -> None:
+        """Unless the paper has its own formula for it."""
+        self._definitions.setdefault(head.partition("(")[0], _Definition(head, parse(body)))
 
     def forget(self, name: str) -> None:
         """With the definitions that are written in it."""

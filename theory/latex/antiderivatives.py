@@ -1,38 +1,49 @@
 """An equation with indefinite integrals says that its sides have the same derivative."""
 
 from dataclasses import replace
+from itertools import pairwise
 
-from .atoms import Atom, Row, split, texts
-from .names import is_differential, lone_name, name_of, names_in
+from .atoms import Atom, Row, rows_in, split, texts
+from .names import Notation, is_differential, lone_name, name_of, names_in
 
 _CONSTANTS = ("C", "c", "K", "const", "constant")
 
 
-def differentiated(chain: Row) -> Row:
+def differentiated(chain: Row, notation: Notation) -> Row:
     """Any other chain is unchanged. So is one with no x outside its integrals in x.
 
-    There the integral is more likely one over the whole range.
+    There the integral is more likely one over the whole range. Each link must have an integral.
     """
     sides, signs = split(chain, lambda atom: atom.is_relation)
     terms = [_terms(side) for side in sides]
     names = {_variable(term) for side in terms for _, term in side} - {""}
     if len(names) != 1 or {*texts(signs)} != {"="}:
         return chain
-    (x,) = (atom for atom in {name_of(a): a for a in chain if name_of(a) in names}.values())
+    x = next(term[-1] for side in terms for _, term in side if _variable(term))
     others = [term for side in terms for _, term in side if not _variable(term)]
-    if not any(name_of(x) in names_in(term) for term in others):
+    is_free = any(name_of(x) in names_in(term) for term in others) and not any(map(_binds, others))
+    integrals = [any(_variable(term) for _, term in side) for side in terms]
+    if not (is_free and all(map(any, pairwise(integrals)))):
         return chain
+    constants = {*_CONSTANTS} - notation.defined - notation.functions - names
     found: list[Atom] = []
     for relation, side in zip([None, *signs], terms, strict=True):
         found += filter(None, [relation])
         for sign, term in side:
-            if not (sign and len(term) == 1 and term[0].text.strip(".") in _CONSTANTS):
+            is_constant = len(term) == 1 and term[0].text.strip(".") in constants
+            if not (sign and is_constant) or term[0].sup:
                 found += [*sign, *_slope(term, x)]
     return found
 
 
 def _is_indefinite(atom: Atom) -> bool:
     return atom.is_(r"\int") and not atom.has_scripts
+
+
+def _binds(term: Row) -> bool:
+    """Whether it may bind a name, or put a value for it."""
+    atoms = (atom for row in rows_in(term) for atom in row)
+    return any(atom.is_(r"\int") or (atom.sub and atom.kind != "letter") for atom in atoms)
 
 
 def _terms(side: Row) -> list[tuple[list[Atom], list[Atom]]]:

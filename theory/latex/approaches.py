@@ -19,7 +19,8 @@ def approach_nearby(
     It must move a name of the chain. Nothing, if there are several, or the chain needs none.
     """
     sides, signs = sides_of(chain)
-    orders = {atom.text for atom, after in with_next(chain) if is_round(after)} & {"o", "O"}
+    calls = [(a, b) for a, b in with_next(chain) if a.text in ("o", "O") and b and is_round(b)]
+    orders, sizes = {atom.text for atom, _ in calls}, [bare_names([size]) for _, size in calls]
     orders |= {"O" for sign in signs if sign.is_(*UP_TO_A_CONSTANT)}
     pairs = zip(sides, signs, strict=False)
     moved = [side for side, sign in pairs if sign.is_(r"\to", r"\sim") and not sign.sub]
@@ -30,7 +31,8 @@ def approach_nearby(
     for scope in scopes if names else ():
         if found := _approaches((rows.get(at, ()) for at in scope), names):
             return found[0] if len(found) == 1 else ()
-    is_sole = not _approaches(rows.values(), names - {"n"}) if is_needed and "n" in names else False
+    is_in_n = is_needed and "n" in names and all("n" in own or not own for own in sizes)
+    is_sole = is_in_n and not _approaches(rows.values(), names - {"n"})
     token = chain[0].token
     usual = Atom("letter", "n", token), Atom("symbol", r"\to", token)
     return (*usual, Atom("symbol", r"\infty", token)) if is_sole else ()

@@ -50,6 +50,9 @@ def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: T
         raise sign.fault(f"a name with the subscript {x} is a sequence, which is not read,")
     if x in ("pi", "e"):
         raise ambiguous(sign.token, f"{x} as a variable", "the constant")
+    may_be_a_density = form == "diff" or f"pi_{x}" in cursor.survey.notation.functions
+    if may_be_a_density and re.search(r"\bpi\b", body.text) and x not in body.free:
+        raise ambiguous(sign.token, "the constant pi", f"a function of {x}")
     for y in sorted(body.free & cursor.survey.notation.dependent - {x}):
         raise ambiguous(sign.token, f"{y} as a constant", f"a function of {x}")
     if (own := cursor.survey.notation.outline(x)).arguments:

@@ -70,6 +70,8 @@ class _Clause:
 
 
 def _meaning(atom: Atom) -> str:
+    if atom.token.text == r"\intertext":
+        return ""
     words = atom.text.lower().strip(" ,.;:") if atom.kind in ("text", "word", "symbol") else ""
     return next((name for name, form in _MEANINGS.items() if re.fullmatch(form, words)), "")
 
@@ -247,7 +249,7 @@ def _is_side_condition(
     clause: _Clause, line: list[Statement], follows_one: bool, setting: Setting
 ) -> bool:
     for word in clause.before if line and clause.meaning == "if" else ():
-        if word.token.text == r"\intertext" or (word.text.startswith("and ") and not follows_one):
+        if word.text.startswith("and ") and not follows_one:
             raise ambiguous(word.token, "a condition of what is before", "of what follows")
     if clause.meaning in ("if", "then", *LOGIC) or (line and clause.starts_line):
         return clause.meaning == "if"

@@ -29,7 +29,7 @@ class _Call(NamedTuple):
     @classmethod
     def of(cls, head: Atom, bracket: Atom | None) -> "_Call | None":
         letter = name_of(replace(head, primes=0))
-        if not (letter and bracket and is_round(bracket)) or stem(head) in (*RANDOM, *NORMAL):
+        if not (letter and bracket and bracket.is_bracket) or stem(head) in (*RANDOM, *NORMAL):
             return None
         return cls(letter, *split(bracket.parts[0], lambda atom: atom.is_(",", ";", *_BARS)))
 
@@ -69,9 +69,6 @@ def with_compound_names(rows: Mapping[int, Row]) -> dict[int, Row]:
     for call in heads:
         squares[call.name(shared)].add((*map(_is_scale, call.arguments),))
     pairs = [pair for row in rows.values() for pair in with_next(row)]
-    for atom, after in pairs:  # Its prime would be a derivative in the square.
-        if atom.primes and (slope := _Call.of(atom, after)) and slope.name(shared) in squares:
-            squares[slope.name(shared)].add((False,) * len(slope.arguments))
     defined = {name: own.pop() for name, own in squares.items() if len(own) == 1}
     found = {n: mapped(row, partial(_functions, shared, defined)) for n, row in rows.items()}
     sides = (side for row in rows.values() for side in sides_of(row)[0])
@@ -87,21 +84,18 @@ def _heads(row: Row) -> Iterator[_Call]:
     row = [atom for atom in row if not atom.is_("&")]
     for before, head, bracket, sign in zip([None, *row], row, row[1:], row[2:], strict=False):
         opens = before is None or before.kind == "text" or before.is_(",", r"\quad", "\\\\")
-        is_plain = not (bracket.has_scripts or head.primes or has_power(head))
+        is_plain = is_round(bracket) and not (bracket.has_scripts or head.primes or has_power(head))
         if opens and is_plain and sign.is_(*EQUALS) and (call := _Call.of(head, bracket)):
             yield from [call] if len({*call.variables} - {""}) == len(call.arguments) else []
 
 
 def _is_scale(row: Row) -> bool:
-    return _is_square(row) and stem(row[0]) in SCALES
-
-
-def _is_square(row: Row) -> bool:
-    return len(row) == 1 and row[0].kind == "letter" and texts(row[0].sup) == ["2"]
+    """The square of one."""
+    return len(row) == 1 and row[0].text in SCALES and texts(row[0].sup) == ["2"]
 
 
 def _root(row: Row) -> Row:
-    if _is_square(row):
+    if _is_scale(row):
         return [replace(row[0], sup=None)]
     return row and [Atom("command", r"\sqrt", row[0].token, (row, ()))]
 
@@ -120,7 +114,9 @@ def _functions(shared: _Shared, defined: Mapping[str, Squares], row: Row) -> Row
             inside.append(Atom("symbol", ",", head.token))
             inside += _root(argument) if is_square else argument
         found[at + 1] = replace(bracket, parts=(inside[1:],))
-        if name != call.letter:
+        if head.primes and any(squares):  # It would be a derivative in the square.
+            found[at] = Atom("symbol", f"{call.letter}'", head.token)
+        elif name != call.letter:
             power = head.sup if has_power(head) else None
             found[at] = replace(head, kind="letter", text=name, parts=(), sub=None, sup=power)
     return found

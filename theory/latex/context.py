@@ -18,7 +18,8 @@ _DEFINING = re.compile(
     r"|(for|under) the( [\w-]+){1,3} (prior|model|case),? ?"
     r"|(where|with|take|choose|consider)( now| instead)?:? ?)$"
 )
-_EXPLAINING = re.compile(r"[ ,]*(where|with)( we( have)? (define|set|put|write)d?)?[ ,:]*")
+_EXPLAINING = re.compile(r"[ ,]*(where|with)( now| we( have)? (define|set|put|write)d?)?[ ,:]*")
+_JOINING = re.compile(r"[ ,]*(and[ ,]*)?")
 _HYPOTHESIS = re.compile(r"\b(suppose|assume|assuming|if|provided|such that)( that)? ?:? ?$")
 
 # The known forms of a clause. In them a formula is its passage's number between $ signs.
@@ -55,7 +56,8 @@ _DESCRIBING = re.compile(
     rf"( and| {_FORMULA}){{0,8}} (be|now|denotes?|stands?|will|replaced"
     r"|(is|are) (now|an?|any|arbitrary))\b"
 )
-_DESCRIBED = re.compile(f"{_DESCRIBING.pattern}| is the ")
+_CALLED_EULERS = re.compile(r" (be|is|denotes)( the)? euler('s|-+mascheroni)? constant")
+_DESCRIBED = re.compile(f"{_DESCRIBING.pattern}| is the |{_CALLED_EULERS.pattern}")
 _FUNCTION = re.compile(
     r" (be|is|denotes?) (an?|the|any)( [\w-]+){0,3} (function|density|kernel|cdf)\b"
 )
@@ -145,12 +147,21 @@ def in_its_paragraph(paper: Sequence[Passage], index: int) -> list[int]:
 
 
 def reading_order(paper: Sequence[Passage]) -> list[int]:
-    """A display that only "where" parts from the one before explains it, and so comes first."""
-    order = [*range(len(paper))]
-    for at in order[: len(paper) - 2]:
-        first, link, second = paper[at : at + 3]
-        if first.kind == second.kind == "display" and _EXPLAINING.fullmatch(link.words):
-            order.insert(order.index(at), order.pop(at + 2))
+    """The displays in a "where ... and ..." explain the one before, and so come first."""
+    order: list[int] = []
+    last, explained = -1, None  # The last display, and the place in the order of one explained.
+    for at, passage in enumerate(paper):
+        if passage.kind != "display":
+            order.append(at)
+            continue
+        between = paper[last + 1 : at]
+        link = "".join(own.words if own.kind == "prose" else "#" for own in between)
+        if last >= 0 and _EXPLAINING.fullmatch(link):
+            explained = len(order) - 1 - len(between) if explained is None else explained
+        elif not _JOINING.fullmatch(link) or _last_mark(paper[last]) == ".":
+            explained = None
+        order.insert(len(order) if explained is None else explained, at)
+        last = at
     return order
 
 
@@ -196,6 +207,10 @@ def described_after(paper: Sequence[Passage], index: int) -> int | None:
 def is_called_normal_density(paper: Sequence[Passage], index: int) -> bool:
     is_before = re.search(f"{_NORMAL_DENSITY}( by)?$", _before(paper, index)[-1])
     return bool(is_before or _CALLED_NORMAL.match(_after(paper, index)))
+
+
+def is_called_eulers_constant(paper: Sequence[Passage], index: int) -> bool:
+    return bool(_CALLED_EULERS.match(_after(paper, index)))
 
 
 def speaks_of_uniformity(paper: Sequence[Passage], index: int) -> bool:

@@ -18,7 +18,8 @@ def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
     """The atoms of each formula that has them, by its place among the passages.
 
     Two displays are one if they part a formula at an operator and no word stands between them.
-    After words, one that opens with a relation gets the last side of the display before.
+    After words, one that opens with a relation gets the last side of the display before, unless
+    the words name another term.
     """
     passages: list[Passage] = []
     rows: dict[int, Row] = {}
@@ -34,7 +35,9 @@ def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
                 tokens = [*passages[last].tokens, line, *passage.tokens]
                 passages[last] = passages[last]._replace(tokens=tokens)
                 continue
-            if len(between) <= _MOST_BETWEEN and _printed(row)[0].is_relation:
+            terms = (rows.get(at, ()) for at in range(last + 1, len(passages)))
+            is_near = len(between) <= _MOST_BETWEEN and all(map(has_relation, filter(None, terms)))
+            if is_near and _printed(row)[0].is_relation:
                 row = [*_last_side(rows[last], row[0]), *row]
         last = {"display": len(passages), "heading": None}.get(passage.kind, last)
         rows |= {len(passages): row} if row else {}
@@ -55,10 +58,10 @@ def _printed(row: Row) -> Row:
 
 
 def _is_parted(first: Row, second: Row) -> bool:
-    """A minus may also open a relation of its own."""
-    start = _printed(second)[0]
-    is_a_sign = start.is_("-") and has_relation(second)
-    return _printed(first)[-1].is_infix or (start.is_infix and not is_a_sign)
+    """After a stop, a minus opens a relation of its own."""
+    end, start = _printed(first)[-1], _printed(second)[0]
+    is_a_sign = start.is_("-") and has_relation(second) and end.is_(",", ".", ";")
+    return end.is_infix or (start.is_infix and not is_a_sign)
 
 
 def _last_side(row: Row, place: Atom) -> Row:

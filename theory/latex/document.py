@@ -10,7 +10,10 @@ from .sources import Sources
 from .tokens import PARAGRAPH, Stream, Token, source_of
 
 _HEADINGS = (r"\chapter", r"\section", r"\subsection", r"\subsubsection")
-_NOT_PROSE = (r"\label", r"\ref", r"\eqref", r"\cite", r"\citep", r"\citet", r"\footnote")
+_NOT_PROSE = (
+    r"\label", r"\ref", r"\eqref", r"\cite", r"\citep", r"\citet", r"\footnote", r"\vspace",
+)  # fmt: skip
+_WITH_CASES = ("numcases", "subnumcases")  # They are only listed as skipped.
 
 
 class Passage(NamedTuple):
@@ -43,7 +46,7 @@ def _prose(tokens: list[Token]) -> Passage:
     return Passage("prose", tokens[0], [], re.sub(r"[\s~{}]+", " ", words).lower())
 
 
-def _scanned(stream: Stream) -> Iterator[Passage | Token]:
+def _scanned(stream: Stream, is_aside: bool = False) -> Iterator[Passage | Token]:
     while stream:
         token = stream.pop()
         way, name = environment(token)
@@ -53,13 +56,15 @@ def _scanned(stream: Stream) -> Iterator[Passage | Token]:
             stream.take("$")
         elif token.text in ("$", r"\("):
             yield Passage("inline", token, _formula(stream, token.text.replace("(", ")")))
-        elif token.text == r"\[" or (way == "begin" and name in DISPLAYS):
+        elif token.text == r"\[" or (way == "begin" and name in (*DISPLAYS, *_WITH_CASES)):
             closer = r"\]" if token.text == r"\[" else token.text.replace("begin", "end", 1)
             yield Passage("display", token, [token] * bool(way) + _formula(stream, closer))
         elif token.text in _HEADINGS:
             yield Passage("heading", token, [])
         elif token.text in _NOT_PROSE:
-            _ = stream.option(), stream.argument()
+            _, _, inside = stream.take("*"), stream.option(), stream.argument()
+            aside = _scanned(Stream(inside), is_aside=True) if not is_aside else ()
+            yield from (own for own in aside if isinstance(own, Passage) and own.kind == "display")
         else:
             if way == "begin":  # A theorem's title.
                 stream.option()

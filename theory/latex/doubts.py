@@ -48,7 +48,10 @@ def _by_its_scripts(cursor: Cursor, atom: Atom) -> Readings:
     name, notation = name_of(atom), cursor.survey.notation
     if atom.primes and name_of(replace(atom, primes=0)) in notation.defined | notation.functions:
         yield f"a new name {name}", "a derivative"
-    if texts(atom.sub) in (["+"], ["-"]) and name not in notation.defined:
+    if (
+        any(texts(row) in (["+"], ["-"]) for row in (atom.sub, atom.sup))
+        and name not in notation.defined
+    ):
         yield f"a name {name}", f"a part of {stem(atom)}"
     if texts(atom.sup) == ["0"] and name != "e":
         yield "the power 0", "a label"

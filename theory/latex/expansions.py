@@ -13,19 +13,25 @@ def ends_in_dots(side: Row) -> bool:
     return texts(side[-2:]) in (["+", r"\dots"], ["-", r"\dots"])
 
 
-def expansion(cursor: Cursor, side: Row) -> tuple[str, str]:
-    """The printed terms with a remainder of lower order, and the limit at which it is so."""
-    printed = cursor.read(side[:-2], side[-1])
+def expansion(cursor: Cursor, side: Row, stated: str) -> tuple[str, str]:
+    """The printed terms with a remainder of lower order, and the limit at which it is so.
+
+    Unless a limit is `stated`, one name alone must fit, in three terms if there are others.
+    """
+    printed, notation = cursor.read(side[:-2], side[-1]), cursor.survey.notation
     tree = parse(printed.text)
     terms = tree.children if tree.kind == "sum" else ()
-    notation = cursor.survey.notation
     is_plain = not printed.free & (notation.defined | notation.functions)
-    for x in sorted(printed.free) if terms and is_plain else ():
+    found = []
+    for x in printed.free if is_plain and (stated or terms[2:] or len(printed.free) == 1) else ():
         powers = [power for term in terms if (power := _power(term, x)) is not None]
         rises = {(b > a) - (b < a) for a, b in pairwise(powers)}
-        if len(powers) == len(terms) and rises in ({1}, {-1}):
-            return f"{printed} + o({x}^({powers[-1]}))", f"{x} -> {'0+' if 1 in rises else 'oo'}"
-    raise side[-1].fault(why_not(r"\dots"))
+        limit = f"{x} -> {'0+' if 1 in rises else 'oo'}"
+        if len(powers) == len(terms) and rises in ({1}, {-1}) and limit.startswith(stated):
+            found.append((f"{printed} + o({x}^({powers[-1]}))", limit))
+    if len(found) != 1:
+        raise side[-1].fault(why_not(r"\dots"))
+    return found[0]
 
 
 def _power(tree: Node, x: str) -> Fraction | None:

@@ -285,8 +285,10 @@ def _normal_density(cursor: Cursor, head: Atom, bracket: Atom) -> Term | None:
         return None
     x, mean, last = (cursor.read(part, cursor.next or head) for part in parts)
     squares = [name_of(a) for a in parts[2] if texts(a.sup) == ["2"]]
-    is_told = {*_SECOND_PARAMETER.findall(prose)} == {"variance"} and "precision" not in prose
-    if last.text != "1" and not is_told and (not squares or "/" in last.text):
+    told = {*_SECOND_PARAMETER.findall(prose)}
+    is_told = told == {"variance"} and "precision" not in prose
+    is_shown = squares and "/" not in last.text and told <= {"variance"}
+    if not (last.text == "1" or is_told or is_shown):
         raise ambiguous(head.token, f"the variance {last}", "a deviation or a precision")
     cursor.pop()
     return filled("exp(-({0} - {1})^2/(2*{2}))/sqrt(2*pi*{2})", [x, mean, last])

@@ -1,5 +1,6 @@
 """From tokens to atoms. Braces print nothing, so they group only where TeX makes them."""
 
+import math
 import re
 from dataclasses import replace
 from itertools import takewhile
@@ -21,10 +22,10 @@ _PAIRS |= {(">", "="): r"\ge", (".", "."): r"\dots", (r"\dots", "."): r"\dots"}
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*?)\*?\}")
 DISPLAYS = (
     "equation", "align", "eqnarray", "gather", "multline", "displaymath", "flalign", "alignat",
-    "dmath", "IEEEeqnarray",
+    "dmath", "IEEEeqnarray", "empheq",
 )  # fmt: skip
 _ALIGNMENTS = (*DISPLAYS, "split", "aligned", "gathered", "alignedat", "multlined", "math")
-_WITH_COLUMNS = ("alignat", "alignedat", "IEEEeqnarray", "array")
+_WITH_COLUMNS = ("alignat", "alignedat", "IEEEeqnarray", "array", "empheq")
 _GAPS = (SPACE, *symbols.THIN_SPACES, r"\quad", r"\qquad")
 _MUTE = ("{", "}", r"\rm", r"\!", *symbols.UPRIGHT, *symbols.TEXT)
 _REASON = re.compile(  # But (d) may mean "in distribution".
@@ -33,7 +34,8 @@ _REASON = re.compile(  # But (d) may mean "in distribution".
 )
 _DIGITS, _NUMBER = {*"0123456789."}, re.compile(r"[0-9]*\.[0-9]+|[0-9]+")
 _POINTS = {"pt": 1.0, "mu": 0.55, "em": 10.0, "ex": 4.3, "mm": 2.85, "cm": 28.5, "in": 72.0}
-_SIZE = re.compile(rf" ?(-?(?:{_NUMBER.pattern})) ?({'|'.join(_POINTS)})")
+_SIZE = re.compile(rf" ?([+-]?(?:{_NUMBER.pattern})) ?({'|'.join(_POINTS)})")
+_STRETCH = re.compile(" ?(plus|minus)")
 _BECAUSE = re.compile(r"\((by|since|using|because|as(?! .*(\\to|arrow))) .*\)")
 _ENDS_IN_A_NAME = re.compile("(as|for|if|when) ([b-z])")
 _UPRIGHT_FORMULA = re.compile(r"\d+|d(\\[a-z]+|[a-z])|_\dF_\d")
@@ -126,9 +128,10 @@ class _Layout:
     def skips(self, token: Token, text: str) -> bool:
         """What only sets sizes and spaces."""
         if text in symbols.THIN_SPACES:
-            self.space += 1 if text in (r"\,", r"\thinspace") else 2
+            self.space += {r"\,": 1, r"\thinspace": 1, r"\hfill": 3}.get(text, 2)
         elif text in symbols.IGNORED_WITH_ARGUMENT:
             _ = self.stream.take("*"), self.stream.argument()
+            self.space += 2 if text in (r"\phantom", r"\hphantom") else 0
         elif text in symbols.SPACES_WITH_A_SIZE:
             self.gap(token)
         elif text in (r"\eqno", r"\leqno"):
@@ -143,21 +146,23 @@ class _Layout:
                 self.add(Atom("symbol", bar, own if bar == "|" else token))
         elif environment(token)[1] in _ALIGNMENTS:
             if environment(token) in (("begin", name) for name in _WITH_COLUMNS):
-                self.stream.argument()
+                _ = self.stream.option(), self.stream.argument()
         else:
             return text in (SPACE, *symbols.IGNORED)
         return True
 
     def gap(self, token: Token) -> None:
         r"""From half a \quad up, it counts as one; a narrower one, as thin spaces."""
-        self.stream.take("*")
-        size = self.stream.word() if self.stream.peek() == "{" else self.run("", _SIZE)
+        _, is_braced = self.stream.take("*"), self.stream.peek() == "{"
+        size = self.stream.word() if is_braced else self.run("", _SIZE)
         match = _SIZE.fullmatch(size)
+        if not (match or is_braced) or self.run("", _STRETCH):
+            raise Unreadable("the size of this space is not read,", token)
         points = float(match[1]) * _POINTS[match[2]] if match else _POINTS["em"]
         if points >= _POINTS["em"] / 2 and not size.startswith("-"):
             self.add(Atom("symbol", r"\quad", token))
         elif points > 0 and match:
-            self.space += 1
+            self.space += math.ceil(points / (3 * _POINTS["mu"]))
 
     def groups(self, token: Token, text: str) -> bool:
         """What gives any number of atoms."""
@@ -237,7 +242,7 @@ class _Layout:
     def upright(self, token: Token, tokens: list[Token]) -> None:
         """A name, a formula in upright letters, or else prose, which may hold formulas."""
         stream, is_text = Stream(tokens), token.text in symbols.TEXT
-        if _BECAUSE.fullmatch(reason := source_of(tokens)):
+        if _BECAUSE.fullmatch(reason := source_of(tokens)) or token.text == r"\intertext":
             self.add(Atom("text", reason, token))
             return
         while stream:

@@ -16,6 +16,7 @@ SCALES = ("sigma", "tau", "lambda")  # Their squares serve as variables.
 _MARKS = {"*": "star", r"\infty": "inf", r"\dagger": "dagger", r"\cdot": "dot", r"\bullet": "dot"}
 _SHIFTS = {"+": "plus", "-": "minus"}
 _SPELLINGS = _MARKS | _SHIFTS | {"/": "over"}
+_LABELS = {"*": "ast", r"\dagger": "dagger", "+": "pos", "-": "neg"}
 _RESERVED = ("and", "or", "not", "oo", "const", "Const", "constant", "cst")
 _SHORTEST_WORD = 3  # One less in capitals.
 
@@ -83,12 +84,12 @@ def has_power(atom: Atom) -> bool:
 
 
 def _label(row: Row) -> str:
-    """A superscript that is part of the name: a star, a dagger or an upright word."""
+    """A superscript that is part of the name: a star, a dagger, a sign or an upright word."""
     if len(row) != 1 or row[0].has_scripts:
         return ""
     is_upright = row[0].token.text in (*TEXT, *UPRIGHT, r"\max", r"\min")
     is_word = row[0].kind == "word" and len(row[0].text) > 1 and is_upright
-    return row[0].text if is_word else {"*": "ast", r"\dagger": "dagger"}.get(row[0].text, "")
+    return row[0].text if is_word else _LABELS.get(row[0].text, "")
 
 
 def name_of(atom: Atom) -> str:

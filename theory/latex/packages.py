@@ -29,7 +29,7 @@ def printed_by(token: Token, stream: Stream) -> list[Token] | None:
         stream.take("*")
         return _filled(token, _PRINTS[name], stream.argument())
     if name in _BEFORE_A_BRACKET:
-        inside = _groups(stream, 1)
+        _, inside = stream.take("*"), _groups(stream, 1)
         return _filled(token, _BEFORE_A_BRACKET[name] + ("(#1)" if inside else ""), *inside)
     return _derivative(token, stream) if name in _DIFFERENTIALS else None
 

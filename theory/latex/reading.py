@@ -25,6 +25,7 @@ _ESCAPED = re.compile(
     r"[\a\b\f\v]|(?:\t(?:heta|au|imes|o|ext|an|anh|frac|ilde)|\n(?:u|eq|e(?!\^)|ot)|\r(?:ho|ight|m))"
     r"(?![A-Za-z])"
 )
+_WITH_EULERS_CONSTANT = re.compile(r"(Gamma\w*|gamma|zeta|expint|besselk|log|ln|sum|limit)\(")
 
 
 @dataclass
@@ -98,6 +99,14 @@ def require_real(term: Term, row: Row, notation: Notation) -> None:
         raise ambiguous(atom.token, "the imaginary unit", "a real i, which a hypothesis must name")
 
 
+def _require_no_eulers_constant(term: Term, row: Row, notation: Notation) -> None:
+    is_open = "gamma" in term.free - notation.variables - notation.defined
+    if is_open and _WITH_EULERS_CONSTANT.search(term.text):
+        atom = next((a for inner in rows_in(row) for a in inner if a.text == "gamma"), row[0])
+        constant = "Euler's constant, which let gamma=-digamma(1) gives,"
+        raise ambiguous(atom.token, constant, "a variable, which a hypothesis must name")
+
+
 def read(row: Row, notation: Notation, is_hypothesis: bool = False) -> Reading:
     r"""A term or a statement. One that starts with a relation sign continues the step before it.
 
@@ -123,6 +132,8 @@ def read(row: Row, notation: Notation, is_hypothesis: bool = False) -> Reading:
         for term in own:
             if not (is_hypothesis or any("i" in part.free for part in conditions)):
                 require_real(term, row, notation)
+            if not (is_hypothesis or any("gamma" in part.free for part in conditions)):
+                _require_no_eulers_constant(term, row, notation)
         if conditions and not is_shared:
             own = [Term(f"implies({all_of(conditions)}, {all_of(own)})")]
         elif statement is found[0]:
@@ -138,7 +149,7 @@ def tends(reader: Reader, row: Row) -> str:
 
 def claimed(reader: Reader, statement: Statement, reading: Reading, is_alone: bool) -> list[Term]:
     """Without its side conditions. Its limit is noted in the `reading`."""
-    chain = differentiated(statement.chains[0])
+    chain = differentiated(statement.chains[0], reader.survey.notation)
     sides, signs = sides_of(chain)
     if statement.approach and texts(signs) == [r"\to"] and not (statement.logic or signs[0].sub):
         value = limit_of(reader, signs[0], reader.read(sides[0], signs[0]), statement.approach)

@@ -22,13 +22,14 @@ BLACKBOARD = _commands("mathbb mathbbm mathds Bbb")
 UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt")
 TEXT = _commands("text textrm textit textnormal textup textsf texttt mbox hbox emph intertext")
 TRANSPARENT = _commands(
-    "ensuremath boxed smash mathop mathbin mathrel mathord lefteqn mathclap mathnormal cancel"
+    "ensuremath boxed smash mathop mathbin mathrel mathord lefteqn mathclap mathnormal cancel "
+    "mathopen mathclose mathpunct mathinner"
 )
-THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace") | {"\\ ", "~"}
+THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace hfill") | {"\\ ", "~"}
 IGNORED = _commands(
     "! displaystyle textstyle scriptstyle limits nolimits nonumber notag xspace allowbreak par "
     "qedhere relax protect mathstrut strut small footnotesize normalsize it "
-    "negthinspace hfill therefore scriptscriptstyle tiny scriptsize large Large nobreak noindent "
+    "negthinspace therefore scriptscriptstyle tiny scriptsize large Large nobreak noindent "
     "centering qed checkmark"
 )
 SPACES_WITH_A_SIZE = _commands("hspace mspace hskip mskip kern mkern")
