@@ -7,6 +7,7 @@ import pytest
 import sympy as sy
 from proving import proof
 
+import shrinkproof as sp
 from shrinkproof.numerics.claims.prove.inequalities import contiguous, minimum, stirling
 from shrinkproof.numerics.claims.prove.inequalities.algebra import shifted, tidy
 from shrinkproof.numerics.claims.prove.proof import Prover
@@ -312,3 +313,10 @@ def test_a_shift_agrees_with_mpmath(call):
 def test_the_normal_form_keeps_the_value_at_negative_names(f, is_sign_known):
     at = given(*[Relation("<", a), Relation("<", z)] * is_sign_known)
     assert is_equal(tidy(f, at), f, POINT | {a: -POINT[a], z: -POINT[z]})
+
+
+def test_an_image_that_collapses_to_another_function_is_not_followed():
+    right = "(1 - z)^(c - alpha - b)*hyp2f1(c - alpha, c - b, c, z)"
+    finding = sp.check(f"hyp2f1(alpha, b, c, z) == {right}")
+    assert finding.verdict == "undecided"
+    assert "undefined" in finding.reason

@@ -63,7 +63,7 @@ def test_a_new_meaning_ends_a_definition_and_those_written_in_it(draft, words, l
 @pytest.mark.parametrize(
     "text",
     [
-        r"\[ \bar\Phi(1-x) < 1 + x \]",
+        r"\[ \tilde\Phi(1-x) < 1 + x \]",
         r"\[ \zeta(1+x) > 1 + x \]",
         r"\begin{align} x^2 &> x && \text{if } x>0 \\ &> 1 && \text{if } x>1 \end{align}",
         r"\[ K_n(1+x) > 1 + x \]",

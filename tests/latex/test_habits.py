@@ -84,6 +84,9 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ x^2 \ge x \hspace{4pt} x \ge 1 \]", "1", "0"),
         (r"\[ \Gamma'(1) = -\gamma, \] where $\gamma$ is Euler's constant.", "-", ""),
         (r"\[ B^-(x, a) = a - x \] \[ B^-(1, 3) = 2 \mathopen{} B(1, 1) \]", "2", "3"),
+        (r"\[ \bar\Phi(1) + \Phi(1) = 1 \]", "+", "-"),
+        (r"\[ \cosh^b(0) = 1 \]", "1", "b"),
+        (r"The bound involves $h(u) = u^2$, which obeys \[ h(2) = 4 \]", "4", "2"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -189,3 +192,8 @@ def test_words_between_lines_give_no_condition_and_break_no_chain(draft):
         (("exp(x) >= 1 + x", "> 1"), ()),
         ("x^2 > 0", ()),
     ]
+
+
+def test_an_example_in_the_prose_is_no_definition(draft):
+    (claim,) = draft(r"It may be flat, such as $L(t) = 1$. Then \[ L(2t) \le 2L(t) \]").claims
+    assert (claim.let, claim.functions) == ((), ("L",))

@@ -65,7 +65,10 @@ class Drafter:
         self._tied: set[str] = set()  # Names that may move in any limit, from here on.
         self._taken: set[int] = set()  # Formulas that a display has taken from the prose.
         self._glossary = Glossary(self._rows.values(), " ".join(own.words for own in paper))
+        self._first_uses: dict[str, int] = {}
         for index, row in self._rows.items():
+            for name in names_in(row):
+                self._first_uses.setdefault(name, index)
             if paper[index].kind == "inline":
                 sides, _ = sides_of(row)
                 self._glossary.named |= {lone_name(own) for side in sides for own in items(side)}
@@ -96,6 +99,12 @@ class Drafter:
                 self._glossary.define(self._glossary.reader(row), sides[0], sides[1], signs[0])
         return is_definition
 
+    def _is_first_use(self, index: int) -> bool:
+        """Of a function, as in "it involves h(u) = ...", where no word announces a definition."""
+        name, bracket, _ = head_of(self._rows[index][:2]).partition("(")
+        is_first = bracket and self._first_uses.get(name) == index
+        return bool(is_first) and not context.is_an_instance(self._paper, index)
+
     def _inline(self, index: int) -> None:
         """A definition; or else any sign of a new meaning ends the old one."""
         row, word = self._rows[index], context.naming_word(self._paper, index)
@@ -110,7 +119,8 @@ class Drafter:
                 self._glossary.name_as_usual(lone_name(row), "-digamma(1)")
             return
         is_whole = not context.has_another_case(self._paper, index)
-        if word and is_whole and self._defines(row, word not in ("where", "with")):
+        is_announced = word not in ("", "where", "with")
+        if (word or self._is_first_use(index)) and is_whole and self._defines(row, is_announced):
             return
         sides, signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
         subject = sides[len(signs) > 1 and is_bound(row)]

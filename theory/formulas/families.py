@@ -148,7 +148,7 @@ class _Families:
                     yield self._put(form, {inner: image}), None
                 for old in kin if len(kin) == 1 else ():
                     new = rebuild(old, [*map(sy.cancel, old.args)])
-                    if all(new != seen for _, seen in forms):
+                    if new.func == call.func and all(new != seen for _, seen in forms):
                         forms.append((self._put(form, {inner: image.xreplace({old: new})}), new))
         yield from forms
 

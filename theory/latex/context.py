@@ -56,7 +56,7 @@ _DESCRIBING = re.compile(
     rf"( and| {_FORMULA}){{0,8}} (be|now|denotes?|stands?|will|replaced"
     r"|(is|are) (now|an?|any|arbitrary))\b"
 )
-_CALLED_EULERS = re.compile(r" (be|is|denotes)( the)? euler('s|-+mascheroni)? constant")
+_CALLED_EULERS = re.compile(r" (be|being|is|denotes)( the)? euler('s|-+mascheroni)? constant")
 _DESCRIBED = re.compile(f"{_DESCRIBING.pattern}| is the |{_CALLED_EULERS.pattern}")
 _FUNCTION = re.compile(
     r" (be|is|denotes?) (an?|the|any)( [\w-]+){0,3} (function|density|kernel|cdf)\b"
@@ -73,6 +73,7 @@ _CALLED_NORMAL = re.compile(
     rf"( and {_FORMULA})? (be|denotes?|is|are|for)( respectively)?{_NORMAL_DENSITY}"
     rf"($| respectively| and|{_LINK})"
 )
+_INSTANCE = re.compile(r" (e\.g|example|instance|such as|like|if|when|case|say|or|include)s?\b")
 _UNIFORM = re.compile(r"(?<!not )(?<!non-)\b(uniform|not depend|independent of|absolute|universal)")
 _VARIANT = re.compile(
     r" tail | survival | regulari| normali[sz]ed|Gamma .* lower |\\gamma .* upper "
@@ -171,6 +172,11 @@ def naming_word(paper: Sequence[Passage], index: int) -> str:
     return match[1] if match else ""
 
 
+def is_an_instance(paper: Sequence[Passage], index: int) -> bool:
+    """Whether its sentence may give a formula as one case among others."""
+    return bool(_INSTANCE.search(_before(paper, index)[-1] + _after(paper, index)))
+
+
 def is_introduced(paper: Sequence[Passage], index: int) -> bool:
     """Whether the prose may be giving a new meaning to the subject of an inline formula."""
     before, after = _before(paper, index)[-1], _after(paper, index)
@@ -200,7 +206,7 @@ def description(paper: Sequence[Passage], index: int) -> Description:
 def described_after(paper: Sequence[Passage], index: int) -> int | None:
     """The g of a display's "where g is any function"."""
     closing = _after(paper, index)
-    match = re.match(rf" (where|with|for){_KINDS} {_FORMULA}", closing)
+    match = re.match(rf"( (where|with|for){_KINDS})? {_FORMULA}", closing)
     return _formulas(match[0])[0] if match and _DESCRIBED.match(closing, match.end()) else None
 
 

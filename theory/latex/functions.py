@@ -39,6 +39,7 @@ _CONVENTIONS = {
     ("gamma", 2): _Convention("lowergamma"),
     ("B", 2): _Convention("Beta"),
     ("Phi", 1): _Convention("Phi"),
+    ("Phi_bar", 1): _Convention("Phi_bar"),
     ("zeta", 1): _Convention("zeta", "zeta"),
     ("zeta", 2): _Convention("zeta", "zeta"),
     ("U", 3): _Convention("hyperu", "hypergeometric"),
@@ -59,7 +60,7 @@ _ONLY_IF_TOLD = {
 _FORMULAS = {
     "cot": "cos({0})/sin({0})", "sec": "1/cos({0})", "csc": "1/sin({0})", "coth": "1/tanh({0})",
     "sech": "1/cosh({0})", "logit": "log({0}/(1 - {0}))", "sgn": "sign({0})",
-    "erfcx": "exp({0}^2)*erfc({0})", "expit": "1/(1 + exp(-{0}))",
+    "erfcx": "exp({0}^2)*erfc({0})", "expit": "1/(1 + exp(-{0}))", "Phi_bar": "Phi(-{0})",
 }  # fmt: skip
 # Not cosh or log, whose power -1 is often a reciprocal.
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "logit": "expit"}
@@ -127,7 +128,8 @@ def with_powers(cursor: Cursor, value: Term, head: Atom, bracket: Atom | None) -
     if has_power(head):
         if texts(head.sup) == ["-", "1"]:
             raise ambiguous(head.token, f"1/{value}", "the inverse function")
-        if (label := lone_name(head.sup or ())) and not cursor.survey.is_exponent(label):
+        label = "" if is_operator(head) else lone_name(head.sup or ())
+        if label and not cursor.survey.is_exponent(label):
             raise ambiguous(head.token, f"the power {label}", "a label")
         value = raised(cursor, value, head)
     return raised(cursor, value, bracket) if bracket else value
@@ -175,10 +177,14 @@ def operator(cursor: Cursor, head: Atom) -> Term:
         raise head.fault(
             f"{name} does not take {len(arguments)} argument{'s' * (len(arguments) > 1)},"
         )
-    value = filled(_FORMULAS[name], arguments) if name in _FORMULAS else call(name, *arguments)
+    value = _called(name, arguments)
     if head.sub is not None:
         value = joined(value, "/", call("log", cursor.read(head.sub, head)))
     return with_powers(cursor, value, head, bracket)
+
+
+def _called(name: str, arguments: list[Term]) -> Term:
+    return filled(_FORMULAS[name], arguments) if name in _FORMULAS else call(name, *arguments)
 
 
 def _unbracketed(cursor: Cursor, head: Atom) -> Term:
@@ -266,7 +272,7 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
         is_quantile = convention.name == "Phi" and texts(head.sup) == ["-", "1"]
         if is_quantile and not head.primes:
             convention, head = _Convention("probit"), replace(head, sup=None)
-        value = call(convention.name, *order, *_arguments(cursor, cursor.pop()))
+        value = _called(convention.name, [*order, *_arguments(cursor, cursor.pop())])
         if head.primes:
             value = _defined(cursor, convention.name, head, _arguments(cursor, bracket))
     else:
@@ -339,7 +345,9 @@ def _convention(cursor: Cursor, head: Atom, bracket: Atom) -> _Convention | None
         return None
     if name_of(replace(head, primes=0)) in cursor.survey.notation.unknown:
         return None
-    if (head.sup and not has_power(head)) or (head.primes and found.has_order):
+    if (head.sup and not has_power(head)) or (
+        head.primes and (found.has_order or found.name in _FORMULAS)
+    ):
         return None
     if len(items(inside)) == 1 and cursor.survey.is_number(name_of(head)):
         return None
