@@ -315,8 +315,6 @@ def test_the_normal_form_keeps_the_value_at_negative_names(f, is_sign_known):
     assert is_equal(tidy(f, at), f, POINT | {a: -POINT[a], z: -POINT[z]})
 
 
-def test_an_image_that_collapses_to_another_function_is_not_followed():
-    right = "(1 - z)^(c - alpha - b)*hyp2f1(c - alpha, c - b, c, z)"
-    finding = sp.check(f"hyp2f1(alpha, b, c, z) == {right}")
-    assert finding.verdict == "undecided"
-    assert "undefined" in finding.reason
+def test_an_image_that_is_held_unevaluated_is_not_followed():
+    """It is (1 - z)^1000 at z = 1."""
+    assert sp.check("hyp2f1(-1000, 1e-30, 1e-30, 1) == 0").verdict != "refuted"

@@ -91,7 +91,6 @@ x^23 ::: ^23 ::: ^{23} ::: times 3
 {a+b}^2 ::: {a ::: all of a+b ::: last symbol
 2\frac{1}{2} ::: \frac ::: 2*1/2 ::: one number
 1e-5 ::: e-5 ::: 1*exp(1) ::: one number
-n!! ::: !! ::: an even n ::: an odd one
 x^{(k)} ::: x^ ::: power k ::: derivative
 \sum_{j=1}^n j + j^2 ::: + j ::: inside ::: outside
 \frac{dy}{dx} ::: \frac ::: constant ::: function of x

@@ -87,6 +87,15 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ \bar\Phi(1) + \Phi(1) = 1 \]", "+", "-"),
         (r"\[ \cosh^b(0) = 1 \]", "1", "b"),
         (r"The bound involves $h(u) = u^2$, which obeys \[ h(2) = 4 \]", "4", "2"),
+        (r"\[ \log^+(1/2) = 0 \]", "0", r"-\log 2"),
+        (r"\[ \lim_{x \to (-1)_+} x = -1 \]", "-1", "0"),
+        (r"\[ \int_0^1 x\,d\,dx = d/2 \]", "2", "3"),
+        (r"As $x \to 0^+$, \[ -\log x \gtrsim 1. \]", "-", ""),
+        (r"Let $a = x^3$. Then \[ a + 1 \ge 1, \] where \[ a = x^2. \]", "2", "5"),
+        (r"Let $a = x^3$. Then \[ a + 1 \ge 1, \] where now $a = x^2$ is new.", "2", "5"),
+        (r"\[ 2x = x + x \therefore 4x = 2x + 2x \]", "4", "3"),
+        (r"\begin{align} 2x &= x + x \shortintertext{and} 3x &= x + 2x \end{align}", "3", "4"),
+        (r"\[ g(x) = x^2. \] Let us show that \[ g(x) = x x. \]", "x x", "x^3"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -125,6 +134,17 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         NORMAL.replace("variance", "precision") + r"\[ \phi(0 \mid 0, \tau^2) > 0 \]",
         r"\[ x + x = \hskip 1pc 2x \]",
         r"\[ x^2 \ge x \phantom{aaaa} x \ge 1 \]",
+        r"\[ \log^- x \ge 0 \]",
+        r"\[ \sin^\dagger x \le 1 \]",
+        r"\[ \int_{(-1)^+}^1 x\,dx = 0 \]",
+        r"\[ \pdv[2]{x^2 y^2}{x}{y} = 4xy \]",
+        r"\[ \int_{y=0}^x \int_{x=0}^1 1\,dy\,dx = 1/2 \]",
+        r"As $n \to \infty$, \[ n + 1 = \Theta(n) \]",
+        r"As $n \to \infty$, \[ \log n = O_p(n) \]",
+        r"As $m$ and $n \to \infty$, \[ m/n \to 0. \]",
+        r"\[ x/n \to 0 \] as $x$ grows.",
+        r"\[ \pi(k) = 2k \] \[ \pi(1/2) = 2/\pi \]",
+        r"\[ 2x = x + x \leadsto 3x = 2x + x \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -197,3 +217,26 @@ def test_words_between_lines_give_no_condition_and_break_no_chain(draft):
 def test_an_example_in_the_prose_is_no_definition(draft):
     (claim,) = draft(r"It may be flat, such as $L(t) = 1$. Then \[ L(2t) \le 2L(t) \]").claims
     assert (claim.let, claim.functions) == ((), ("L",))
+
+
+def test_a_display_does_not_continue_where_words_name_another_side(draft):
+    assert len(draft(r"\[ x^2 + 2 \ge x^2, \] and the left side is \[ \le x^2 + 1. \]").claims) == 1
+
+
+def test_a_definition_with_two_cases_in_the_prose_is_not_halved(draft):
+    (claim,) = draft(r"Let $g(x) = x$ if $x > 0$ and $-1$ if $x \le 0$. \[ 2g(x) \ge 0 \]").claims
+    assert claim.let == ()
+
+
+def test_an_inferred_limit_does_not_weaken_an_inequality(draft):
+    assert [claim.tends for claim in draft(r"\[ 10/n \le n^{-1/2} \to 0 \]").claims] == ["", ""]
+
+
+def test_a_double_factorial_has_no_value_between_whole_numbers():
+    assert sp.check("$(2n - 1)!! \\ge 2n - 1$", given="n >= 1").verdict == "undecided"
+    assert sp.check("$(2n)!! = 3$", given="n == 3/2").verdict == "proved"
+
+
+def test_a_tail_of_the_users_own_phi_is_not_ours():
+    with pytest.raises(sp.InputError, match="ambiguous"):
+        sp.check(r"$\bar\Phi(x) = \Phi(-x)$", let={"Phi(x)": "1 - exp(-x)"})

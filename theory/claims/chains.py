@@ -16,12 +16,13 @@ from ..latex.expansions import ends_in_dots, expansion
 from ..latex.expressions import Reader
 from ..latex.names import bare_names, head_of, lone_name
 from ..latex.reading import Reading, claimed, require_real, tends
-from ..latex.symbols import EQUALS, UP_TO_A_CONSTANT
+from ..latex.symbols import EQUALS, IN_A_TERM, UP_TO_A_CONSTANT
 from .glossary import CONSTANTS, Glossary
 
 _ORDER = re.compile(r"\b[oO]\(")
 _ONLY_PRINTED = "Of the series, only the printed terms are claimed."
-_SOME_CONSTANT = "Its relation is taken to hold up to a constant factor."
+_FROM_THE_EXACT = "Each order is compared with the last exact side, not with the next order."
+_SOME_CONSTANT = "It is taken to compare positive terms, up to a constant factor."
 
 
 class Stretch(NamedTuple):
@@ -30,6 +31,10 @@ class Stretch(NamedTuple):
     steps: tuple[str, ...]
     tends: str
     note: str = ""
+
+    @property
+    def needs_its_limit(self) -> bool:
+        return any(_ORDER.search(step) or "~" in step for step in self.steps)
 
 
 @contextmanager
@@ -42,6 +47,11 @@ def noting(faults: list[str]) -> Iterator[None]:
 
 def _links(sides: list[Row], signs: list[Atom]) -> list[tuple[Row, Atom, Row]]:
     return [*zip(sides, signs, sides[1:], strict=False)]
+
+
+def _is_one_term(side: Row) -> bool:
+    """Words or an unknown symbol may part two statements."""
+    return all(a.is_(*IN_A_TERM) or a.kind not in ("symbol", "text") for a in side)
 
 
 def _combined(first: str, second: str) -> str:
@@ -102,7 +112,7 @@ class Chains:
                     yield Stretch((f"{last} == {terms}",), own, _ONLY_PRINTED)
             elif term := self._term(side, signs[0]):
                 if last and word and _ORDER.search(term) and side is not sides[-1]:
-                    yield Stretch((f"{last} {word} {term}",), limit)
+                    yield Stretch((f"{last} {word} {term}",), limit, _FROM_THE_EXACT)
                     continue
                 if last and word:
                     steps.append(f"{word} {term}" if steps else f"{last} {word} {term}")
@@ -110,6 +120,8 @@ class Chains:
                     yield Stretch((*steps,), limit)
                     steps = []
                 last, word = term, "=="
+            elif not _is_one_term(side):
+                word = ""
         yield from [Stretch((*steps,), limit)] if steps else ()
 
     def _whole(self, statement: Statement) -> Stretch:

@@ -110,6 +110,8 @@ class Drafter:
         row, word = self._rows[index], context.naming_word(self._paper, index)
         note_own_meanings(self._glossary, self._paper, index, self._rows.get(index, ()))
         self._tied |= tied_in_a_limit(row)
+        if context.is_listed(self._paper, index) and is_approach(self._rows.get(index + 2, ())):
+            self._tied |= {lone_name(row)}  # As in "as m and n -> oo".
         is_phi = name_of(row[0]) in ("phi", "varphi") and texts(row[1:]) in ([], ["()"])
         if is_phi and context.is_called_normal_density(self._paper, index):
             self._glossary.name_as_usual(f"{name_of(row[0])}(z)", "exp(-z^2/2)/sqrt(2*pi)")
@@ -121,6 +123,7 @@ class Drafter:
         is_whole = not context.has_another_case(self._paper, index)
         is_announced = word not in ("", "where", "with")
         if (word or self._is_first_use(index)) and is_whole and self._defines(row, is_announced):
+            self._taken.add(index)
             return
         sides, signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
         subject = sides[len(signs) > 1 and is_bound(row)]
@@ -179,7 +182,9 @@ class Drafter:
     def _statement(self, index: int, statement: Statement, remark: Remark) -> None:
         paper, glossary = self._paper, self._glossary
         rows = {at: self._rows.get(at, ()) for at in context.supposed(paper, index)}
-        self._taken |= {at for at, row in rows.items() if has_relation(row) and self._defines(row)}
+        for at in (*rows, *context.named_after(paper, index)):
+            if at not in self._taken and self._defines(self._rows.get(at, ())):
+                self._taken.add(at)
         inline = [row for at, row in rows.items() if has_relation(row) and at not in self._taken]
         if not statement.approach and len(limits := [*filter(is_approach, inline)]) == 1:
             statement = replace(statement, approach=limits[0])
@@ -192,7 +197,7 @@ class Drafter:
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
         whole = [atom for row in (*statement.chains, *conditions) for atom in (*row, _gap(row))]
         reader = glossary.reader(whole, variables - {"e"})
-        own, nearby = Reading(), Reading()
+        own = Reading()
         unread = [f"the words {atom.text!r}" for atom in statement.remarks if atom.kind == "text"]
         unread += ["an inequality beside it, which may be a condition"] * bool(statement.doubts)
         self._faults += [_DOUBT] * bool(statement.doubts)
@@ -203,20 +208,14 @@ class Drafter:
                 own.assume(relations(reader, row, row[0]))
             except Unreadable as error:
                 unread.append(f"a side condition ({str(error).rstrip(',')})")
-        for row in (row for row in inline if not applied_names(row)):
-            with suppress(Unreadable):
-                aside = glossary.reader(row, variables - {"e"})
-                for part in statements(row, "hypothesis"):
-                    nearby.assume(claimed(aside, part, Reading(), is_alone=False))
-        for at, row in rows.items():
-            if len(names := bare_names(row)) == 1 and context.is_called_integer(paper, at):
-                nearby.integer += names
+        nearby = self._in_the_prose(inline, rows, variables - {"e"})
         is_announced = context.is_announced_as_definition(paper, index)
         is_uniform = context.speaks_of_uniformity(paper, index)
         notes = [f"Not read: {'; '.join(unread)}."] * bool(unread)
         notes += [_INFERRED] * bool(statement.approach and not is_stated)
         chains = Chains(glossary, reader, self._faults)
-        for steps, tends, note in chains.of(statement, is_announced):
+        for stretch in chains.of(statement, is_announced):
+            steps, tends, note = stretch
             glossary.learn(reader.survey.notation)
             claim = Claim(
                 id=self._new_id(remark),
@@ -224,7 +223,7 @@ class Drafter:
                 steps=steps if steps[1:] else (),
                 given=tuple(own.given),
                 integer=tuple(own.integer),
-                tends=tends,
+                tends=tends if is_stated or stretch.needs_its_limit else "",
                 note=" ".join([*notes, note]).strip(),
                 line=remark.line,
                 latex=remark.latex,
@@ -233,6 +232,21 @@ class Drafter:
             with noting(self._faults):
                 self.claims[claim.id] = self._completed(claim, nearby, is_uniform)
         self.defined += (remark._replace(text=text) for text in chains.defined)
+
+    def _in_the_prose(
+        self, inline: list[Row], supposed: dict[int, Row], variables: set[str]
+    ) -> Reading:
+        """The hypotheses that can be read, and the names that are called integers."""
+        nearby = Reading()
+        for row in (row for row in inline if not applied_names(row)):
+            with suppress(Unreadable):
+                reader = self._glossary.reader(row, variables)
+                for part in statements(row, "hypothesis"):
+                    nearby.assume(claimed(reader, part, Reading(), is_alone=False))
+        for at, row in supposed.items():
+            if len(names := bare_names(row)) == 1 and context.is_called_integer(self._paper, at):
+                nearby.integer += names
+        return nearby
 
     def _new_id(self, remark: Remark) -> str:
         name = base = remark.label or remark.line

@@ -32,7 +32,8 @@ def approach_nearby(
         if found := _approaches((rows.get(at, ()) for at in scope), names):
             return found[0] if len(found) == 1 else ()
     is_in_n = is_needed and "n" in names and all("n" in own or not own for own in sizes)
-    is_sole = is_in_n and not _approaches(rows.values(), names - {"n"})
+    spoken = {lone_name(rows.get(at, ())) for at in scopes[0]} & names - {"n"}
+    is_sole = is_in_n and not spoken and not _approaches(rows.values(), names - {"n"})
     token = chain[0].token
     usual = Atom("letter", "n", token), Atom("symbol", r"\to", token)
     return (*usual, Atom("symbol", r"\infty", token)) if is_sole else ()

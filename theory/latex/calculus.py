@@ -112,7 +112,8 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
     else:
         raise sign.fault("this integral needs both of its limits,")
     integrand, x = _up_to_differential(cursor, sign)
-    if integrand[2:] and {name_of(integrand[-1])} == named and is_differential(*integrand[-2:]):
+    is_crossed = integrand[2:] and {name_of(integrand[-1])} == named
+    if is_crossed and is_differential(*integrand[-2:]) and name_of(x) not in lo.free | hi.free:
         integrand, x = [*integrand[:-1], x], integrand[-1]  # Its limits say which is its own.
     while integrand and integrand[-1].is_(r"\cdot", r"\quad"):
         integrand = integrand[:-1]
@@ -151,6 +152,7 @@ def _up_to_differential(cursor: Cursor, sign: Atom) -> tuple[Row, Atom]:
         is_above = len(above) > 1 and is_differential(above[-2], above[-1])
         is_above = is_above and not any(part.is_(r"\int", "+", "-") for part in above)
         is_here = is_differential(atom, cursor.next) and (atom.kind == "word" or not is_upright)
+        is_here = is_here and cursor.pending[-1].text != "d"  # Then this d is a factor.
         is_above = is_above and not is_derivative(atom)
         if (is_here or is_above) and not inner:
             if is_here:
@@ -215,7 +217,7 @@ def approach(cursor: Cursor, row: Row, owner: Atom) -> tuple[str, Term, str]:
         place, side = [*place[:-1], replace(place[-1], sup=None)], texts(place[-1].sup)[0]
     elif place[-1].is_("+", "-"):
         place, side = place[:-1], place[-1].text
-    elif texts(place[-1].sub) in (["+"], ["-"]) and place[-1].kind == "number":
+    elif texts(place[-1].sub) in (["+"], ["-"]) and place[-1].kind in ("number", "fence"):
         place, side = [*place[:-1], replace(place[-1], sub=None)], texts(place[-1].sub)[0]
     elif texts(place[-2:]) in (["+", "0"], ["-", "0"]) and not place[-1].has_scripts:
         place, side = place[:-2] or place[-1:], place[-2].text

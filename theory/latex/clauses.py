@@ -10,7 +10,7 @@ from .atoms import Atom, Row, has_relation, split
 from .conditions import grouped, is_bound, with_gaps
 from .functions import is_operator
 from .names import bare_names, indices, is_differential, lone_name
-from .symbols import ARROWS, INEQUALITIES, UNREAD_LOGIC, why_not
+from .symbols import ARROWS, BETWEEN_LINES, INEQUALITIES, UNREAD_LOGIC, why_not
 from .tokens import ambiguous
 
 _ROW, _GAPS = "\\\\", (r"\quad", "&")
@@ -70,7 +70,7 @@ class _Clause:
 
 
 def _meaning(atom: Atom) -> str:
-    if atom.token.text == r"\intertext":
+    if atom.token.text in BETWEEN_LINES:
         return ""
     words = atom.text.lower().strip(" ,.;:") if atom.kind in ("text", "word", "symbol") else ""
     return next((name for name, form in _MEANINGS.items() if re.fullmatch(form, words)), "")

@@ -14,11 +14,13 @@ _UNPRINTED = re.compile(
     r"\\(label|tag|end)\*?\{[^{}]*\}|\\eqno.*|\\right ?\.|\\[a-zA-Z]+|\\.|[ {}]"
 )
 _DEFINING = re.compile(
-    r"\b((let|(re)?define[sd]?|denote[sd]?|set|setting|put)\b[^.]*"
+    r"\b((let(?! us (show|prove|check|verify|note))"
+    r"|(re)?define[sd]?|denote[sd]?|set|setting|put)\b[^.]*"
     r"|(for|under) the( [\w-]+){1,3} (prior|model|case),? ?"
     r"|(where|with|take|choose|consider)( now| instead)?:? ?)$"
 )
-_EXPLAINING = re.compile(r"[ ,]*(where|with)( now| we( have)? (define|set|put|write)d?)?[ ,:]*")
+_NAMING_IT = "( now| we( have)? (defined?|set|put|write))?"
+_EXPLAINING = re.compile(f"[ ,]*(where|with){_NAMING_IT}[ ,:]*")
 _JOINING = re.compile(r"[ ,]*(and[ ,]*)?")
 _HYPOTHESIS = re.compile(r"\b(suppose|assume|assuming|if|provided|such that)( that)? ?:? ?$")
 
@@ -72,6 +74,11 @@ _NORMAL_DENSITY = (
 _CALLED_NORMAL = re.compile(
     rf"( and {_FORMULA})? (be|denotes?|is|are|for)( respectively)?{_NORMAL_DENSITY}"
     rf"($| respectively| and|{_LINK})"
+)
+_WHERE = re.compile(rf" where{_NAMING_IT}( {_FORMULA}( and)?){{1,8}}")
+_ANOTHER_CASE = re.compile(
+    r" (otherwise|elsewhere|else|if not)\b"
+    rf"| (if|for|when) {_FORMULA}( and)? {_FORMULA} (if|for|when) "
 )
 _INSTANCE = re.compile(r" (e\.g|example|instance|such as|like|if|when|case|say|or|include)s?\b")
 _UNIFORM = re.compile(r"(?<!not )(?<!non-)\b(uniform|not depend|independent of|absolute|universal)")
@@ -172,6 +179,17 @@ def naming_word(paper: Sequence[Passage], index: int) -> str:
     return match[1] if match else ""
 
 
+def named_after(paper: Sequence[Passage], index: int) -> list[int]:
+    """The formulas that open a display's "where", whatever follows them."""
+    match = _WHERE.match(_after(paper, index))
+    return _formulas(match[0]) if match and not has_another_case(paper, index) else []
+
+
+def is_listed(paper: Sequence[Passage], index: int) -> bool:
+    """With the formula after it."""
+    return any(_JOINING.fullmatch(own.words) for own in paper[index + 1 : index + 2] if own.words)
+
+
 def is_an_instance(paper: Sequence[Passage], index: int) -> bool:
     """Whether its sentence may give a formula as one case among others."""
     return bool(_INSTANCE.search(_before(paper, index)[-1] + _after(paper, index)))
@@ -226,7 +244,7 @@ def speaks_of_uniformity(paper: Sequence[Passage], index: int) -> bool:
 
 
 def has_another_case(paper: Sequence[Passage], index: int) -> bool:
-    return bool(re.search(r" (otherwise|elsewhere|else)\b", _after(paper, index)))
+    return bool(_ANOTHER_CASE.search(_after(paper, index)))
 
 
 def is_called_integer(paper: Sequence[Passage], index: int) -> bool:

@@ -1,5 +1,6 @@
 """Displays that go on from the one before."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ from .layout import laid_out
 from .tokens import Unreadable
 
 _MOST_BETWEEN = 8  # Passages of prose and inline formulas.
+_SUBJECT = re.compile(r"\b(side|whose|(?<!which )(?<!this )(is|are|equals|becomes|satisfies))\b")
 
 
 def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
@@ -37,7 +39,8 @@ def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
                 continue
             terms = (rows.get(at, ()) for at in range(last + 1, len(passages)))
             is_near = len(between) <= _MOST_BETWEEN and all(map(has_relation, filter(None, terms)))
-            if is_near and _printed(row)[0].is_relation:
+            has_a_subject = _SUBJECT.search("".join(own.words for own in between))
+            if is_near and not has_a_subject and _printed(row)[0].is_relation:
                 row = [*_last_side(rows[last], row[0]), *row]
         last = {"display": len(passages), "heading": None}.get(passage.kind, last)
         rows |= {len(passages): row} if row else {}

@@ -119,7 +119,7 @@ class Reader(Cursor):
             survey.depth -= 1
         if mark := self.take("!"):
             second = None if mark.has_scripts else self.take("!")
-            term = functions.double_factorial(term, mark) if second else call("factorial", term)
+            term = functions.double_factorial(term) if second else call("factorial", term)
             term = raised(self, term, second or mark)
         if len(term.text) > limits.FORMULA_LENGTH:
             raise atom.fault(f"a formula may have {limits.FORMULA_LENGTH:,} characters,")
@@ -197,6 +197,8 @@ class Reader(Cursor):
             return call("diff", term, variable(x), *[Term(str(atom.primes))] * (atom.primes > 1))
         if atom.is_bracket and not atom.primes:
             if texts(atom.sub) == ["+"] or (texts(atom.sup) == ["+"] and atom.sub is None):
+                if not term.free:
+                    raise ambiguous(atom.token, f"the positive part of {term}", "a side of it")
                 part = call("max", term, Term("0"))
                 return part if atom.sub is None else raised(self, part, atom)
             if atom.sub and atom.sup and (atom.text == "[]" or "=" in texts(atom.sub)):

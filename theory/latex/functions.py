@@ -13,6 +13,7 @@ from .cursor import Cursor
 from .names import (
     FUNCTION_LETTERS,
     applied_names,
+    has_label,
     has_power,
     indices,
     is_round,
@@ -70,6 +71,7 @@ _FAMILIES = (*"BEIJKPQUW", "gamma")  # Functions, once they have an index or an 
 _SOMETIMES = ("zeta", "chi", "Lambda", "Pi", "Theta", "Q")
 _RISING = ("pochhammer", "rising factorial", "hypergeometric")
 RANDOM = ("E", "P", "Pr", "Prob", "Var", "var", "Cov", "cov", "Corr")
+_ORDERS = re.compile(r"Theta|Omega|omega|[Oo]_\w+")
 NORMAL = ("N", "N_cal")
 _NORMAL_DENSITY = re.compile("(normal|gaussian) (density|pdf)")
 _SECOND_PARAMETER = re.compile(r"density[^.]* mean +and (\w+)")
@@ -139,7 +141,9 @@ def operator(cursor: Cursor, head: Atom) -> Term:
     if head.text in _INVERSES and texts(head.sup) == ["-", "1"]:
         head = replace(head, text=_INVERSES[head.text], sup=None)
     name, bracket = head.text, None
-    if head.primes or (head.sub is not None and name != "log") or texts(head.sup) == ["*"]:
+    if name in ("log", "ln") and texts(head.sup) == ["+"]:
+        return call("max", operator(cursor, replace(head, sup=None)), Term("0"))
+    if head.primes or (head.sub is not None and name != "log") or has_label(head):
         raise head.fault(f"this mark on {name} is not read,")
     if name == "log" and head.sub is None and _has_other_base(cursor.survey.notation.prose or ""):
         raise ambiguous(head.token, "the natural logarithm", "one to the base that the paper names")
@@ -207,7 +211,8 @@ def _unbracketed(cursor: Cursor, head: Atom) -> Term:
 def hypergeometric(cursor: Cursor, prescript: Atom) -> Term:
     head = cursor.pop()
     name = _HYPERGEOMETRIC.get(("".join(texts(prescript.sub)), "".join(texts(head.sub))))
-    if not (name and head.text == "F" and cursor.next and cursor.next.is_bracket) or head.primes:
+    is_marked = head.primes or has_label(head)
+    if not (name and head.text == "F" and cursor.next and cursor.next.is_bracket) or is_marked:
         raise prescript.fault("a script has nothing before it, and this is not 1F1 or 2F1,")
     arguments = _arguments(cursor, bracket := cursor.pop())
     return with_powers(cursor, call(name, *arguments), head, bracket)
@@ -222,12 +227,11 @@ def rising_factorial(cursor: Cursor, a: Term, bracket: Atom) -> Term:
     return raised(cursor, joined(top, "/", call("Gamma", a)), bracket)
 
 
-def double_factorial(n: Term, mark: Atom) -> Term:
-    """Of 2k, 2k + 1 and the like, whose parity is plain."""
-    if not (match := re.fullmatch(r"2\*[a-z]+(?: [+-] (\d+))?|(\d+)", n.text)):
-        raise ambiguous(mark.token, f"a double factorial of an even {n}", "of an odd one")
-    is_odd = int(match[1] or match[2] or 0) % 2 == 1
-    return filled("2^({0}/2)*Gamma({0}/2 + 1)" + ("*sqrt(2/pi)" if is_odd else ""), [n])
+def double_factorial(n: Term) -> Term:
+    """It has no value unless n is whole."""
+    if_odd = "sqrt(2/pi)/cases(floor({0}) == {0}, 1, 0)"
+    by_parity = "cases(floor({0}/2) == {0}/2, 1, " + if_odd + ")"
+    return filled("2^({0}/2)*Gamma({0}/2 + 1)*" + by_parity, [n])
 
 
 def indicator(cursor: Cursor, head: Atom) -> Term | None:
@@ -261,9 +265,10 @@ def applied(cursor: Cursor, head: Atom) -> Term | None:
     is_call = name in survey.notation.functions and name not in survey.notation.defined
     has_several = len(items(bracket.parts[0])) > 1
     is_call = is_call and not (has_several and name in survey.notation.unknown)
-    if name not in survey.notation.functions - survey.notation.unknown and (
-        density := _normal_density(cursor, head, bracket)
-    ):
+    is_defined = name in survey.notation.functions - survey.notation.unknown
+    if is_call and survey.notation.prose is not None and not is_defined and _ORDERS.fullmatch(name):
+        raise head.fault(f"{name} may be an order of growth, which is not read,")
+    if not is_defined and (density := _normal_density(cursor, head, bracket)):
         value = density
     elif is_call and (has_several or name not in survey.bare) and name != "pi":
         value = _defined(cursor, name, head, _arguments(cursor, cursor.pop()))
@@ -343,11 +348,11 @@ def _convention(cursor: Cursor, head: Atom, bracket: Atom) -> _Convention | None
         return None
     if found.has_order != (head.sub is not None):
         return None
+    if found.name == "Phi_bar" and "Phi" in cursor.survey.notation.functions:
+        return None
     if name_of(replace(head, primes=0)) in cursor.survey.notation.unknown:
         return None
-    if (head.sup and not has_power(head)) or (
-        head.primes and (found.has_order or found.name in _FORMULAS)
-    ):
+    if has_label(head) or (head.primes and (found.has_order or found.name in _FORMULAS)):
         return None
     if len(items(inside)) == 1 and cursor.survey.is_number(name_of(head)):
         return None
@@ -359,7 +364,8 @@ def _convention(cursor: Cursor, head: Atom, bracket: Atom) -> _Convention | None
 def _require_factor(cursor: Cursor, head: Atom, bracket: Atom, is_also_function: bool) -> None:
     """a(x + 1) is a product, unless a may be a function or the bracket is of no use to one."""
     name, inside = name_of(head) or stem(head), bracket.parts[0]
-    is_number = cursor.survey.is_number(name)
+    is_density = any(own.startswith("pi_") for own in cursor.survey.notation.functions)
+    is_number = cursor.survey.is_number(name) and not (name == "pi" and is_density)
     if stem(head) in RANDOM and not is_number:
         raise head.fault("expectations and probabilities are not read,")
     if len(items(inside)) > 1 or has_relation(inside) or (head.kind == "word" and not is_number):

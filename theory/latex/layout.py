@@ -242,7 +242,7 @@ class _Layout:
     def upright(self, token: Token, tokens: list[Token]) -> None:
         """A name, a formula in upright letters, or else prose, which may hold formulas."""
         stream, is_text = Stream(tokens), token.text in symbols.TEXT
-        if _BECAUSE.fullmatch(reason := source_of(tokens)) or token.text == r"\intertext":
+        if _BECAUSE.fullmatch(reason := source_of(tokens)) or token.text in symbols.BETWEEN_LINES:
             self.add(Atom("text", reason, token))
             return
         while stream:

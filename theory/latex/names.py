@@ -83,6 +83,10 @@ def has_power(atom: Atom) -> bool:
     return atom.sup is not None and not _label(atom.sup)
 
 
+def has_label(atom: Atom) -> bool:
+    return bool(_label(atom.sup or ()))
+
+
 def _label(row: Row) -> str:
     """A superscript that is part of the name: a star, a dagger, a sign or an upright word."""
     if len(row) != 1 or row[0].has_scripts:

@@ -39,6 +39,8 @@ def _derivative(token: Token, stream: Stream) -> list[Token]:
     d, is_of_physics = _DIFFERENTIALS[token.text], token.text in (r"\dv", r"\pdv")
     _, order = stream.take("*"), stream.option()
     parts = _groups(stream, 3 if token.text == r"\pdv" and not order else 2)
+    if stream.peek() == "{":
+        parts = []
     if len(parts) == 3:
         return _filled(token, rf"\frac{{{d}^2#1}}{{{d}#2{d}#3}}", *parts)
     if len(parts) == 1 and is_of_physics:

@@ -20,7 +20,10 @@ ACCENTS = _commands("hat tilde bar check breve underline mathcal mathscr mathfra
 BOLD = _commands("mathbf boldsymbol bm pmb vec textbf bf boldmath")
 BLACKBOARD = _commands("mathbb mathbbm mathds Bbb")
 UPRIGHT = _commands("mathrm operatorname mathsf mathit mathtt")
-TEXT = _commands("text textrm textit textnormal textup textsf texttt mbox hbox emph intertext")
+BETWEEN_LINES = _commands("intertext shortintertext")
+TEXT = (
+    _commands("text textrm textit textnormal textup textsf texttt mbox hbox emph") | BETWEEN_LINES
+)
 TRANSPARENT = _commands(
     "ensuremath boxed smash mathop mathbin mathrel mathord lefteqn mathclap mathnormal cancel "
     "mathopen mathclose mathpunct mathinner"
@@ -29,7 +32,7 @@ THIN_SPACES = _commands(", ; : > thinspace enspace medspace thickspace hfill") |
 IGNORED = _commands(
     "! displaystyle textstyle scriptstyle limits nolimits nonumber notag xspace allowbreak par "
     "qedhere relax protect mathstrut strut small footnotesize normalsize it "
-    "negthinspace therefore scriptscriptstyle tiny scriptsize large Large nobreak noindent "
+    "negthinspace scriptscriptstyle tiny scriptsize large Large nobreak noindent "
     "centering qed checkmark"
 )
 SPACES_WITH_A_SIZE = _commands("hspace mspace hskip mskip kern mkern")
@@ -62,7 +65,7 @@ _SPELLINGS = {
     r"\hat": r"\widehat",
     r"\tilde": r"\widetilde",
     r"\bar": r"\overline",
-    r"\quad": r"\qquad",
+    r"\quad": r"\qquad \therefore",
     r"\infty": "∞",
     r"\wedge": r"\land",
     r"\vee": r"\lor",
@@ -87,15 +90,18 @@ EQUALS = ("=", ":=", r"\equiv")
 INEQUALITIES = {"<", ">", r"\le", r"\ge", r"\ne"}
 ARROWS = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 UP_TO_A_CONSTANT = {
-    r"\lesssim": "{0} <= O({1})",
-    r"\gtrsim": "{1} <= O({0})",
-    r"\asymp": "{0} == O({1}) and {1} == O({0})",
+    r"\lesssim": "{1} >= 0 and {0} <= O({1})",
+    r"\gtrsim": "{0} >= 0 and {1} <= O({0})",
+    r"\asymp": "{0} >= 0 and {1} >= 0 and {0} == O({1}) and {1} == O({0})",
 }
 INEXACT = _commands("approx simeq cong propto asymp lesssim gtrsim ll gg doteq")
 _OTHER_RELATIONS = _commands("in notin subset subseteq supset preceq succeq prec succ mapsto")
 ALL_RELATIONS = {*RELATIONS, *ARROWS, *INEXACT, *_OTHER_RELATIONS}
 UNREAD_LOGIC = _commands("Leftarrow Longleftarrow impliedby nRightarrow not neg exists because")
 BINARY = {"+", "-", "*", "/", r"\cdot", r"\pm", r"\mp"}
+IN_A_TERM = (
+    BINARY | {"!", "|"} | _commands(r"int sum prod dots infty partial nabla | langle rangle")
+)
 
 _REASONS = {
     "vectors and matrices are not read": {*BOLD, r"\|", r"\top", r"\nabla", r"\langle", r"\otimes"},
