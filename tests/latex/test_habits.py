@@ -96,6 +96,11 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ 2x = x + x \therefore 4x = 2x + 2x \]", "4", "3"),
         (r"\begin{align} 2x &= x + x \shortintertext{and} 3x &= x + 2x \end{align}", "3", "4"),
         (r"\[ g(x) = x^2. \] Let us show that \[ g(x) = x x. \]", "x x", "x^3"),
+        (r"Then $\exp(g)$ is a density. \[ \exp(0) = 1 \]", "1", "0"),
+        (r"\[ \Gamma'(2) = \Gamma(2)\psi(2) \]", "(2)", "(3)"),
+        (r"Let $y = 1$. \[ y \le 1, \quad \text{where } y = 1 - x^2 \]", "-", "+"),
+        (r"\[ e^x > 1 \text{\quad} x > 0 \]", ">", "<"),
+        (r"\[ e^x > 1 {\ \ \ } x > 0 \]", ">", "<"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -145,6 +150,14 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ x/n \to 0 \] as $x$ grows.",
         r"\[ \pi(k) = 2k \] \[ \pi(1/2) = 2/\pi \]",
         r"\[ 2x = x + x \leadsto 3x = 2x + x \]",
+        r"\[ f(\sigma^2) = \sigma^4 \] \[ f' = 2\sigma^2 \]",
+        r"\[ 1/n = o_p(1) = 2/n \]",
+        r"\[ w = x^2 \] \[ w \int x\,dx = x^4/4 + C \]",
+        r"\[ w = 2x \] \[ \int_0^1 \frac{dx}{1 + x}\,w < 1 \]",
+        r"\[ \int_0^1 2x\,dx = \frac12 \hfill (2) \]",
+        r"\[ \sin[2]{x} \le 1 \]",
+        r"\[ \sin^{(-1)}(1) = \pi/2 \]",
+        r"\[ \Phi^{-1}{q} < 0 \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -195,10 +208,6 @@ def test_a_link_without_an_integral_is_not_differentiated(draft):
     assert claim.text == "x^2 == x^2 + 1"
 
 
-def test_a_display_does_not_continue_past_a_new_subject(draft):
-    assert len(draft(r"\[ e^x > 0 \] Note that $x^2 + 5$ is \[ \le 1 \]").claims) == 1
-
-
 def test_a_typed_gamma_may_be_eulers_constant():
     with pytest.raises(sp.InputError, match="Euler's constant"):
         sp.check(r"$\Gamma'(1) = -\gamma$")
@@ -219,8 +228,11 @@ def test_an_example_in_the_prose_is_no_definition(draft):
     assert (claim.let, claim.functions) == ((), ("L",))
 
 
-def test_a_display_does_not_continue_where_words_name_another_side(draft):
-    assert len(draft(r"\[ x^2 + 2 \ge x^2, \] and the left side is \[ \le x^2 + 1. \]").claims) == 1
+@pytest.mark.parametrize(
+    "words", ["and the left side is", "and", "which has the derivative", "Note that $x + 5$ is"]
+)
+def test_a_display_does_not_continue_where_words_may_name_another_term(draft, words):
+    assert len(draft(rf"\[ x^2 + 2 \ge x^2, \] {words} \[ \le x^2 + 1. \]").claims) == 1
 
 
 def test_a_definition_with_two_cases_in_the_prose_is_not_halved(draft):
@@ -234,9 +246,27 @@ def test_an_inferred_limit_does_not_weaken_an_inequality(draft):
 
 def test_a_double_factorial_has_no_value_between_whole_numbers():
     assert sp.check("$(2n - 1)!! \\ge 2n - 1$", given="n >= 1").verdict == "undecided"
-    assert sp.check("$(2n)!! = 3$", given="n == 3/2").verdict == "proved"
+    assert sp.check("$(2n)!! = 2^n n!$", given="n >= 1").verdict == "undecided"
+    assert sp.check("$(2n)!! = 2^n n!$", given="n >= 1", integer="n").holds
 
 
 def test_a_tail_of_the_users_own_phi_is_not_ours():
     with pytest.raises(sp.InputError, match="ambiguous"):
         sp.check(r"$\bar\Phi(x) = \Phi(-x)$", let={"Phi(x)": "1 - exp(-x)"})
+
+
+def test_the_first_of_a_list_of_values_is_no_hypothesis(draft):
+    assert draft(r"\[ k^2 \le k \] for $k = 1$, $2$, $3$.").claims[0].given == ()
+
+
+def test_an_exact_link_is_claimed_apart_from_an_order(draft):
+    found = draft(r"\[ n^2 \le 2^n = o(3^n) = 4^n \]")
+    assert {(claim.text, claim.tends) for claim in found.claims} == {
+        ("n^2 <= 2^n", ""),
+        ("2^n == o(3^n)", "n -> oo"),
+    }
+    assert found.skipped
+
+
+def test_a_sequence_of_functions_of_a_square_is_not_defined(draft):
+    assert draft(r"\[ f_n(\sigma^2) = n\sigma^2 \] \[ f_1(2) = 4 \]").definitions == ()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..latex.antiderivatives import differentiated
-from ..latex.atoms import Atom, Row, items, texts
+from ..latex.atoms import Atom, Row, items, rows_in, texts
 from ..latex.clauses import Statement
 from ..latex.conditions import all_of, is_bound, sides_of, sign_of
 from ..latex.expansions import ends_in_dots, expansion
@@ -50,8 +50,9 @@ def _links(sides: list[Row], signs: list[Atom]) -> list[tuple[Row, Atom, Row]]:
 
 
 def _is_one_term(side: Row) -> bool:
-    """Words or an unknown symbol may part two statements."""
-    return all(a.is_(*IN_A_TERM) or a.kind not in ("symbol", "text") for a in side)
+    """Words or an unknown symbol may part two statements, and an order is no one term."""
+    is_order = any(atom.text in ("o", "O") for row in rows_in(side) for atom in row)
+    return not is_order and all(a.is_(*IN_A_TERM) or a.kind not in ("symbol", "text") for a in side)
 
 
 def _combined(first: str, second: str) -> str:
@@ -100,28 +101,35 @@ class Chains:
     def _exact(self, sides: list[Row], signs: list[Atom], limit: str) -> Iterator[Stretch]:
         """A side that is not read is bridged, where the relations on each side of it combine.
 
-        So is one with an order or dots, which is compared with the last exact side.
+        One with an order or dots is compared with the last exact side, in a claim of its own.
         """
         steps: list[str] = []
-        last, word = "", ""  # The last side that was read, and the relation to it so far.
+        last, word = "", ""  # The last exact side, and the relation to it so far.
+        is_rough = False  # Whether an order has come since.
         for sign, side in zip([None, *signs], sides, strict=True):
             word = _combined(word, self._word(sign)) if sign else ""
-            if last and word in ("==", "~") and ends_in_dots(side):
+            if word in ("==", "~") and ends_in_dots(side):
                 with noting(self._faults):
                     terms, own = expansion(self._reader, side, limit)
                     yield Stretch((f"{last} == {terms}",), own, _ONLY_PRINTED)
-            elif term := self._term(side, signs[0]):
-                if last and word and _ORDER.search(term) and side is not sides[-1]:
-                    yield Stretch((f"{last} {word} {term}",), limit, _FROM_THE_EXACT)
-                    continue
-                if last and word:
+            elif not (term := self._term(side, signs[0])):
+                word = word if _is_one_term(side) else ""
+            elif word and _ORDER.search(term):
+                yield Stretch(
+                    (f"{last} {word} {term}",), limit, _FROM_THE_EXACT if is_rough else ""
+                )
+                is_rough = True
+            else:
+                if is_rough:
+                    self._faults.append("an order is read only on the right of a relation")
+                    word = ""
+                if word not in ("", "~"):
                     steps.append(f"{word} {term}" if steps else f"{last} {word} {term}")
-                elif steps:
-                    yield Stretch((*steps,), limit)
+                else:
+                    yield from [Stretch((*steps,), limit)] if steps else ()
+                    yield from [Stretch((f"{last} ~ {term}",), limit)] if word == "~" else ()
                     steps = []
-                last, word = term, "=="
-            elif not _is_one_term(side):
-                word = ""
+                last, word, is_rough = term, "==", False
         yield from [Stretch((*steps,), limit)] if steps else ()
 
     def _whole(self, statement: Statement) -> Stretch:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -51,6 +52,12 @@ def _gap(row: Row) -> Atom:
 def _may_qualify(remark: Atom) -> bool:
     """Any words may, as "unless" does; but not a reason in brackets."""
     return remark.kind == "text" and not re.fullmatch(r"\((by|since|using) .*\)", remark.text)
+
+
+def _without_lists(rows: dict[int, Row]) -> dict[int, Row]:
+    """In "for $k = 1$, $2$", the equation gives only the first of several values."""
+    listed = {at for at, later in pairwise(rows) if not has_relation(rows[later])}
+    return {at: row for at, row in rows.items() if not (at in listed and "=" in texts(row))}
 
 
 class Drafter:
@@ -181,7 +188,7 @@ class Drafter:
 
     def _statement(self, index: int, statement: Statement, remark: Remark) -> None:
         paper, glossary = self._paper, self._glossary
-        rows = {at: self._rows.get(at, ()) for at in context.supposed(paper, index)}
+        rows = _without_lists({at: self._rows.get(at, ()) for at in context.supposed(paper, index)})
         for at in (*rows, *context.named_after(paper, index)):
             if at not in self._taken and self._defines(self._rows.get(at, ())):
                 self._taken.add(at)
@@ -194,6 +201,8 @@ class Drafter:
             statement = replace(statement, approach=approach)
         inline = [row for row in inline if not is_approach(row)]
         conditions = [row for row in statement.conditions if not self._defines(row)]
+        named = {lone_name(row[:1]) for row in statement.conditions if row not in conditions}
+        inline = [row for row in inline if not ("=" in texts(row) and lone_name(row[:1]) in named)]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
         whole = [atom for row in (*statement.chains, *conditions) for atom in (*row, _gap(row))]
         reader = glossary.reader(whole, variables - {"e"})

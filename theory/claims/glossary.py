@@ -1,6 +1,6 @@
 """What a paper's names mean, at the place that a draft has reached."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -45,6 +45,19 @@ def _arity(head: str) -> int:
     return len(parse(head).children)
 
 
+def _implied_cues(formulas: Collection[Row]) -> Iterator[str]:
+    """An undefined E_1 with no other E, or psi beside Gamma, needs no word from the prose."""
+    names = [*map(names_in, formulas)]
+    defined = {head_of(row[:2]).partition("(")[0] for row in formulas if row[2:]}
+    kin_of_E = {name for own in names for name in own if name.partition("_")[0] == "E"}
+    if kin_of_E == {"E_1"} and "E_1" not in defined:
+        yield "exponential integral"
+    if "psi" not in defined and any(
+        "psi" in own and own & {"Gamma", "Gamma_prime"} for own in names
+    ):
+        yield "digamma"
+
+
 class Glossary:
     """A function's definition stands until the next; that of a plain name, to its section's end.
 
@@ -52,10 +65,7 @@ class Glossary:
     """
 
     def __init__(self, formulas: Collection[Row], prose: str) -> None:
-        names = set[str]().union(*map(names_in, formulas))
-        has_only_E1 = {name for name in names if name.partition("_")[0] == "E"} == {"E_1"}
-        has_only_E1 &= not any(head_of(row[:2]).startswith("E_1") for row in formulas if row[2:])
-        self._prose = prose = prose + ". exponential integral" * has_only_E1
+        self._prose = prose = ". ".join([prose, *_implied_cues(formulas)])
         self._applied = set[str]().union(*map(applied_names, formulas))
         self._applied |= {"pi" for name in self._applied if name.startswith("pi_")}
         self._renamed: set[str] = set()

@@ -10,7 +10,7 @@ from ..latex.atoms import Row, items, texts
 from ..latex.clauses import Statement
 from ..latex.conditions import is_bound, sides_of
 from ..latex.document import Passage
-from ..latex.functions import RANDOM
+from ..latex.functions import RANDOM, is_operator
 from ..latex.names import applied_names, bare_names, head_of, is_round, lone_name, with_next
 from ..latex.symbols import ARROWS, EQUALS
 from .claim import Claim
@@ -22,7 +22,8 @@ def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, 
     """As in "for 0 < pi < 1", "let e = y - x" or "let Phi be any function"."""
     sides, signs = sides_of(row)
     subject = sides[len(signs) > 1 and is_bound(row)]
-    names = {head_of(item).partition("(")[0] for item in items(subject)} - {""}
+    heads = (head_of(item) for item in items(subject) if item and not is_operator(item[0]))
+    names = {head.partition("(")[0] for head in heads} - {""}
     constants = names & {*CONSTANTS}
     if not names:
         return

@@ -32,7 +32,7 @@ def differentiated(chain: Row, notation: Notation) -> Row:
         for sign, term in side:
             is_constant = len(term) == 1 and term[0].text.strip(".") in constants
             if not (sign and is_constant) or term[0].sup:
-                found += [*sign, *_slope(term, x)]
+                found += [*sign, *_slope(term, x, notation)]
     return found
 
 
@@ -65,14 +65,14 @@ def _variable(term: Row) -> str:
     return lone_name(term[-1:]) if is_single and term[2:] and is_differential(*term[-2:]) else ""
 
 
-def _slope(term: Row, x: Atom) -> Row:
+def _slope(term: Row, x: Atom, notation: Notation) -> Row:
     bracket = Atom("fence", "()", x.token)
     if not _variable(term):
         d = Atom("word", "d", x.token)
         return [Atom("command", r"\frac", x.token, ([d], [d, x])), replace(bracket, parts=(term,))]
     (factor, integrand), (sign,) = split(term[:-2], _is_indefinite)
     is_plain = all(atom.kind != "word" and not atom.is_("/") for atom in factor)
-    if name_of(x) in names_in(factor) or not is_plain:
+    if name_of(x) in notation.with_sources(names_in(factor)) or not is_plain:
         raise sign.fault("only a constant factor is read before an indefinite integral,")
     one = [Atom("number", "1", x.token)]
     times = [Atom("symbol", r"\cdot", x.token)] if factor and not factor[-1].is_infix else []

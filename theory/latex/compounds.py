@@ -67,7 +67,9 @@ def with_compound_names(rows: Mapping[int, Row]) -> dict[int, Row]:
     shared = _Shared.of(heads)
     squares: dict[str, set[Squares]] = defaultdict(set)
     for call in heads:
-        squares[call.name(shared)].add((*map(_is_scale, call.arguments),))
+        own = (*map(_is_scale, call.arguments),)
+        is_indexed = call.name(shared) == call.letter and "_" in call.letter
+        squares[call.name(shared)].add((False,) * len(own) if is_indexed else own)
     pairs = [pair for row in rows.values() for pair in with_next(row)]
     defined = {name: own.pop() for name, own in squares.items() if len(own) == 1}
     found = {n: mapped(row, partial(_functions, shared, defined)) for n, row in rows.items()}
@@ -102,21 +104,24 @@ def _root(row: Row) -> Row:
 
 def _functions(shared: _Shared, defined: Mapping[str, Squares], row: Row) -> Row:
     """A function of a square becomes one of its root."""
-    found = [*row]
+
+    def is_slope(atom: Atom) -> bool:  # It would be a derivative in the square.
+        return bool(atom.primes) and any(defined.get(name_of(replace(atom, primes=0)), ()))
+
+    found = [Atom("symbol", f"{a.text}'", a.token) if is_slope(a) else a for a in row]
     for at, (head, bracket) in enumerate(pairwise(row)):
         if not (call := _Call.of(head, bracket)):
             continue
         squares = defined.get(name := call.name(shared), ())
-        if len(squares) != len(call.arguments) or (name == call.letter and not any(squares)):
+        is_changed = not head.primes if any(squares) else name != call.letter
+        if len(squares) != len(call.arguments) or not is_changed:
             continue
         inside: list[Atom] = []
         for argument, is_square in zip(call.arguments, squares, strict=True):
             inside.append(Atom("symbol", ",", head.token))
             inside += _root(argument) if is_square else argument
         found[at + 1] = replace(bracket, parts=(inside[1:],))
-        if head.primes and any(squares):  # It would be a derivative in the square.
-            found[at] = Atom("symbol", f"{call.letter}'", head.token)
-        elif name != call.letter:
+        if name != call.letter:
             power = head.sup if has_power(head) else None
             found[at] = replace(head, kind="letter", text=name, parts=(), sub=None, sup=power)
     return found

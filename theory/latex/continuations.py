@@ -6,22 +6,23 @@ from contextlib import suppress
 from dataclasses import replace
 
 from .atoms import Atom, Row, has_relation
-from .clauses import statements
+from .clauses import Statement, statements
 from .conditions import sides_of
 from .document import Passage
 from .layout import laid_out
 from .tokens import Unreadable
 
 _MOST_BETWEEN = 8  # Passages of prose and inline formulas.
-_SUBJECT = re.compile(r"\b(side|whose|(?<!which )(?<!this )(is|are|equals|becomes|satisfies))\b")
+_SAME_TERM = re.compile(r"which|expand|simplif|rearrang|substitut|complet|by parts|^[^a-z]*$")
+_OTHER_TERM = re.compile(r"side|whose|deriv|different|logarithm|\b(if|for|when)\b")
 
 
 def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
     """The atoms of each formula that has them, by its place among the passages.
 
     Two displays are one if they part a formula at an operator and no word stands between them.
-    After words, one that opens with a relation gets the last side of the display before, unless
-    the words name another term.
+    After words, one that opens with a relation gets the last side of the display before, if the
+    words only say how it is rewritten.
     """
     passages: list[Passage] = []
     rows: dict[int, Row] = {}
@@ -39,8 +40,9 @@ def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
                 continue
             terms = (rows.get(at, ()) for at in range(last + 1, len(passages)))
             is_near = len(between) <= _MOST_BETWEEN and all(map(has_relation, filter(None, terms)))
-            has_a_subject = _SUBJECT.search("".join(own.words for own in between))
-            if is_near and not has_a_subject and _printed(row)[0].is_relation:
+            words = "".join(own.words for own in between)
+            is_the_same = _SAME_TERM.search(words) and not _OTHER_TERM.search(words)
+            if is_near and is_the_same and _printed(row)[0].is_relation:
                 row = [*_last_side(rows[last], row[0]), *row]
         last = {"display": len(passages), "heading": None}.get(passage.kind, last)
         rows |= {len(passages): row} if row else {}
@@ -68,10 +70,10 @@ def _is_parted(first: Row, second: Row) -> bool:
 
 
 def _last_side(row: Row, place: Atom) -> Row:
-    """Nothing, unless the display has one plain chain."""
+    """Nothing, unless the display has one chain, and no condition."""
     with suppress(Unreadable):
         match statements(row, "paper"):
-            case [only] if not only.logic and (side := sides_of(only.chains[0])[0][-1]):
+            case [Statement([chain], "", [])] if side := sides_of(chain)[0][-1]:
                 token = side[0].token._replace(file=place.token.file, line=place.token.line)
                 return [replace(side[0], token=token), *side[1:]]
     return ()

@@ -22,6 +22,8 @@ def _with_what_follows(cursor: Cursor, atom: Atom) -> Readings:
     is_known = name in survey.notation.variables | survey.notation.defined
     if atom.kind == "word" and len(atom.text) > 1 and cursor.factor_follows and not is_known:
         yield f"a factor {name}", "a function that is not known"
+    if name in ("Phi", "Phi_bar", "Gamma") and cursor.factor_follows and not is_known:
+        yield f"a factor {name}", "the function"
     if word := survey.words.get(id(atom)):
         yield f"one name {word}", f"the product {'*'.join(word)}"
     if after is None or after.kind == "word":

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .. import limits
 from . import calculus, derivatives, functions, sequences
-from .atoms import Atom, Row, split, texts
+from .atoms import Atom, Row, is_sum, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
 from .doubts import other_readings
@@ -65,7 +65,8 @@ class Reader(Cursor):
         return calculus.between(self, term, bar)
 
     def require_outside(self, earlier: Term, later: Term, at: Atom) -> None:
-        for x in sorted(earlier.open_ended & {name.lstrip("_") for name in later.free}):
+        names = self.survey.notation.with_sources(later.free)
+        for x in sorted(earlier.open_ended & {name.lstrip("_") for name in names}):
             raise ambiguous(at.token, f"{later} inside the form that binds {x}", "outside it")
         for x in sorted(later.fixed & earlier.free):
             raise ambiguous(at.token, f"a value of {x} for the derivative", f"for {earlier} too")
@@ -295,6 +296,9 @@ def _require_factor(before: Atom, atom: Atom, left: Term, right: Term, after: Ro
     """With no sign before it, a word may be prose; and 1 000, 2 1/2 or 1e-5 may be one number."""
     if atom.token.text in TEXT and right.text == atom.text:
         raise ambiguous(atom.token, f"a factor {right}", "a remark")
+    is_last = is_round(atom) and not (after or atom.has_scripts or is_sum(atom.parts[0]))
+    if is_last and atom.space > 1:
+        raise ambiguous(atom.token, f"a factor {right}", "the formula's number")
     if before.kind != "number" or before.has_scripts:
         return
     is_fraction = atom.text == r"\frac" and all(p.isdigit() for p in right.text.split("/"))

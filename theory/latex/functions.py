@@ -117,6 +117,7 @@ def raised(cursor: Cursor, base: Term, atom: Atom) -> Term:
     exponent = cursor.read(atom.sup, atom)
     is_bracketed = len(atom.sup) == 1 and is_round(atom.sup[0]) and not atom.sup[0].has_scripts
     is_indexed = bool(stem(atom)) and (atom.sub is not None or atom.text[0].isupper())
+    is_indexed |= is_operator(atom)
     if is_bracketed and (exponent.level == Level.ATOM or is_indexed):
         raise ambiguous(atom.token, f"the power {exponent}", "an index or a derivative")
     is_label = lone_name(atom.sup) and (atom.sup[0].kind == "word" or atom.sup[0].text.isupper())
@@ -166,6 +167,13 @@ def operator(cursor: Cursor, head: Atom) -> Term:
             inside = joined(arguments[0], "*", factor := cursor.factor())
             outside = joined(call(name, arguments[0]), "*", factor)
             raise ambiguous(head.token, outside.text, call(name, inside).text)
+        if (
+            is_open
+            and bracket.text == "[]"
+            and len(bracket.parts[0]) == 1
+            and cursor.factor_follows
+        ):
+            raise ambiguous(bracket.token, f"the argument {arguments[0]}", "a power, as in physics")
         is_factorial = cursor.next is not None and cursor.next.is_("!")
         if is_factorial or (bracket.sup is not None and name in ("exp", *_OPEN)):
             mark = (
@@ -228,10 +236,10 @@ def rising_factorial(cursor: Cursor, a: Term, bracket: Atom) -> Term:
 
 
 def double_factorial(n: Term) -> Term:
-    """It has no value unless n is whole."""
-    if_odd = "sqrt(2/pi)/cases(floor({0}) == {0}, 1, 0)"
-    by_parity = "cases(floor({0}/2) == {0}/2, 1, " + if_odd + ")"
-    return filled("2^({0}/2)*Gamma({0}/2 + 1)*" + by_parity, [n])
+    """It has no value unless n is whole; nor has that of 2k - 1, unless k is."""
+    whole = variable(match[1]) if (match := re.fullmatch(r"2\*([a-z]+)( [+-] \d+)?", n.text)) else n
+    by_parity = "cases(floor({0}/2) == {0}/2, 1, sqrt(2/pi))/cases(floor({1}) == {1}, 1, 0)"
+    return filled("2^({0}/2)*Gamma({0}/2 + 1)*" + by_parity, [n, whole])
 
 
 def indicator(cursor: Cursor, head: Atom) -> Term | None:

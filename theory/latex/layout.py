@@ -203,7 +203,8 @@ class _Layout:
         if Stream(tokens).peek() == "^" and self.atoms:  # It prints as a power of what is before.
             self.stream.push(tokens)
             return
-        atoms = self.inner(tokens)
+        inside = _Layout(tokens, self.depth + 1)
+        atoms = inside.row()
         if texts(atoms) == [","] and self.atoms and self.stream.peek().isdigit():
             raise ambiguous(token, "a decimal comma", "a mark for thousands")
         if self.atoms and f"\\{self.atoms[-1].text}" in symbols.OPERATORS:
@@ -212,6 +213,7 @@ class _Layout:
                 atoms = [Atom("fence", "()", token, (paired(atoms),))]
         if self.stream.peek() not in ("^", "_"):
             self.add(*atoms)
+            self.space += inside.space
         elif not atoms:
             self.add(Atom("symbol", "{}", token))
         elif len(atoms) == 2 and is_differential(*atoms):
@@ -261,6 +263,8 @@ class _Layout:
                 self.add(Atom("text", match[1], token), Atom("letter", match[2], own[-1]))
             elif name:
                 self.add(Atom("text", " ".join(name.split()), token))
+            elif is_text:
+                self.space += sum(6 if "quad" in t.text else 2 for t in own if t.text in _GAPS)
             self.add(*self.inner(stream.until("$", r"\)")))
 
     def script(self, token: Token) -> None:

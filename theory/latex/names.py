@@ -1,7 +1,7 @@
 r"""Names: `\beta_i` is beta_i, `\hat\theta` is theta_hat, and `x'` is x_prime."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -61,6 +61,10 @@ class Notation:
     random: set[str] = field(default_factory=set)  # Those that are given a distribution.
     helpers: dict[str, str] = field(default_factory=dict)
     outline: Callable[[str], Outline] = lambda name: Outline()
+
+    def with_sources(self, names: Iterable[str]) -> set[str]:
+        """And those that the defined ones are written in."""
+        return {own for name in names for own in (name, *self.outline(name).names)}
 
 
 def stem(atom: Atom) -> str:
