@@ -218,6 +218,8 @@ def _taylor_coefficients(function: sy.Expr, count: int) -> tuple[sy.Expr, ...]:
     if count == 1:
         return (function,)
     earlier = _taylor_coefficients(function, count - 1)
+    if function.is_Pow and function.base == _Z:  # SymPy's own derivative is far slower.
+        return (*earlier, earlier[-1] * (function.exp - count + 2) / (count - 1) / _Z)
     return (*earlier, earlier[-1].diff(_Z) / (count - 1))
 
 

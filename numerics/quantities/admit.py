@@ -20,7 +20,7 @@ from ...theory.priors.ends import order_at
 from ...theory.priors.parse import as_prior
 from ...theory.priors.prior import Prior
 from ...theory.priors.split import ENDS
-from ..arithmetic.closed_forms import ball_at
+from ..arithmetic.intervals import Interval, interval_of
 from ..arithmetic.multiprecision import number
 
 _END_LOGS = {*map(sy.log, ENDS)}
@@ -77,11 +77,12 @@ def _is_plainly_defined(h: sy.Expr) -> bool:
 
 @lru_cache(maxsize=1024)
 def _is_plainly_finite(prior: Prior, p: int) -> bool:
-    """A bounded h beside integrable powers. A ball shows it sooner than h's orders at the ends."""
+    """A bounded h beside integrable powers. An interval shows it sooner than h's orders do."""
     if prior.support:
         return _is_plainly_finite(prior.inside(p), 0)
     with working_precision(64):
-        is_bounded = ball_at(prior.split_h, dict.fromkeys(ENDS, arb(0.5, 0.5))).is_finite()
+        inside = Interval(arb(0), arb(1), nonzero=True)
+        is_bounded = interval_of(prior.split_h, dict.fromkeys(ENDS, inside)).ball.is_finite()
     return is_bounded and strict_sign(p + 2 * prior.a) == strict_sign(prior.b) == 1
 
 

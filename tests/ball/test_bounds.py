@@ -1,5 +1,7 @@
 """Every kind of bound must hold the values that it claims to hold."""
 
+from types import SimpleNamespace
+
 import mpmath
 import pytest
 import sympy as sy
@@ -87,6 +89,7 @@ def test_every_function_of_the_parser_matches_sympy(name):
     ("text", "point"),
     [
         *((f"{name}(kappa)", -2) for name in ("log", "sqrt", "log_ratio", "asin", "acos", "atanh")),
+        ("probit(kappa)", 1),
         ("acosh(kappa)", 0.5),
         ("loggamma(kappa)", -0.5),
         ("hyperu(1, 1/2, kappa)", -1),
@@ -251,10 +254,32 @@ def test_a_mesh_that_does_not_tile_the_line_is_refused(fault):
         rule_by_hand([arb(2)], **fault)
 
 
-def test_a_series_gives_nothing_outside_its_cell():
+@pytest.mark.parametrize("may_cancel", [True, False])
+def test_a_series_gives_nothing_outside_its_cell(may_cancel):
     cell = arb(1), arb(3)
-    series = Series(rule_by_hand(cell, degree=12), *cell, lambda *_: True)
-    (ball,) = series(arb(2))
-    assert ball.contains(-arb(-2).expm1() / 2)
-    assert ball.rad() < 0.01
+    choices = SimpleNamespace(may_cancel=lambda *_: may_cancel, has_terms_enough=lambda *_: True)
+    series = Series(rule_by_hand(cell, degree=12), *cell, choices)
+    for w in (arb(1), arb(2), arb(3)):
+        (ball,) = series(w)
+        assert ball.contains(-(-w).expm1() / w)
+        assert ball.rad() < 0.01
     assert series(arb(3, 1e-9)) == series(arb(0)) == []
+
+
+@pytest.mark.parametrize("may_cancel", [True, False])
+def test_a_series_that_is_cut_short_still_holds_its_sum(may_cancel):
+    cell = arb(0), arb(16)
+    choices = SimpleNamespace(may_cancel=lambda *_: may_cancel, has_terms_enough=lambda *_: True)
+    series = Series(rule_by_hand(cell, degree=30), *cell, choices)
+    for w in (arb(4), arb(12), arb(15)):
+        (ball,) = series(w)
+        assert ball.contains(-(-w).expm1() / w)
+    assert series(arb(13 if may_cancel else 10))[0].rad() < 0.01
+
+
+@pytest.mark.parametrize("x", [-3 + 0.03j, -1 + 0.1j, 0.3j, 2 - 0.05j])
+def test_the_complex_probit_inverts_phi(x):
+    z = (-acb(x) / arb(2).sqrt()).erfc() / 2
+    (found,) = Program([parse_formula("probit(kappa)")], [KAPPA], COMPLEX)(z)
+    assert found.contains(acb(x))
+    assert found.rad() < 0.25

@@ -34,6 +34,7 @@ def test_each_function_agrees_with_mpmath_and_with_what_is_built(name):
         "Phi": mpmath.ncdf, "ceiling": mpmath.ceil, "abs": abs, "min": min, "max": max,
         "betainc": lambda a, b, x: mpmath.betainc(a, b, 0, x), "hurwitz_zeta": mpmath.zeta,
         "uppergamma": mpmath.gammainc, "lowergamma": lambda a, x: mpmath.gammainc(a, 0, x),
+        "probit": lambda q: mpmath.sqrt(2) * mpmath.erfinv(2 * q - 1),
         "zeta_derivative": lambda n, s: mpmath.zeta(s, 1, int(n)),
         "abramowitz": lambda m, z: mpmath.quad(
             lambda r: r**m * mpmath.exp(-r * r - z / r), [0, 0.1, 1, 4, 16]

@@ -22,7 +22,7 @@ _FARTHEST_UNBOUNDED = 2**15  # Past the place of any number that can be typed.
 _MOST_EXTENSIONS = 150
 _LEAST_TERMS, _MOST_TERMS = 3, 8
 _PRECISION_DOUBLINGS = 4
-_SLACK_BITS = 8
+_SLACK_BITS, _CANCELLING_BITS = 8, 28
 _LAST_CELL = arb(2) ** 20_000  # Keeps the ends of cells to a sane number of digits.
 _MOST_RISK_PANELS = 2_000
 
@@ -81,14 +81,18 @@ class Planner:
         low = whole >> shift << shift
         return low, low + (1 << shift)
 
-    def has_terms_enough(self, sums: list[arb], ks: list[int], width: arb) -> bool | None:
-        """Whether a series' remainder is small for every k; None if it would cost too much."""
-        length = len(sums) - 1 - max(ks)
-        if length > 0:
-            scale = width**length / arb.fac_ui(length) * arb(2) ** self.bits
-            if all(scale * sums[k + length] < sums[k] for k in ks):
-                return True
-        return False if len(sums) < 8 * self.bits + 200 else None
+    def may_cancel(self, at_low: list[arb], at_high: list[arb]) -> bool:
+        """Whether the sums fall so far across a cell that alternating terms would cost bits."""
+        return not all(a < b * 2**_CANCELLING_BITS for a, b in zip(at_low, at_high, strict=True))
+
+    def has_terms_enough(
+        self, lengths: list[int], rest: arb, sizes: list[arb], reach: arb
+    ) -> bool | None:
+        """Whether each remainder is small beside its sum; None if that would cost too much."""
+        bounds = (rest * reach**n / arb.fac_ui(n) * 2**self.bits for n in lengths)
+        if min(lengths) > 0 and all(map(arb.__lt__, bounds, sizes)):
+            return True
+        return False if max(lengths) < 8 * self.bits + 200 else None
 
     def are_narrow(self, values: list[arb]) -> bool:
         """A series' error bound is slack in a cell where the posterior jumps to another mode."""

@@ -82,4 +82,4 @@ class Moments:
 
     def _new_series(self, low: int, high: int) -> Series:
         cell = arb(low), arb(high)
-        return Series(self.rule(cell), *cell, self.planner.has_terms_enough)
+        return Series(self.rule(cell), *cell, self.planner)

@@ -1,7 +1,8 @@
 """A rule's sums as polynomials in w, for many points in one cell."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from operator import mul
+from typing import Protocol
 
 from flint import arb, arb_mat, arb_poly
 
@@ -10,31 +11,35 @@ from .rule import Rule
 
 _BLOCK = 16  # Power sums are found this many at a time, by one product of matrices.
 
-# From the sums at the lower end so far, the values of k, and the cell's width. None gives up.
-Suffices = Callable[[list[arb], list[int], arb], bool | None]
+
+class Choices(Protocol):
+    """They affect only a width."""
+
+    def may_cancel(self, at_low: list[arb], at_high: list[arb]) -> bool: ...
+
+    def has_terms_enough(
+        self, lengths: list[int], rest: arb, sizes: list[arb], reach: arb
+    ) -> bool | None: ...
 
 
 class Series:
-    """With t = high - w, the sum of V exp(-w kappa) is that of t^n/n! V kappa^n exp(-high kappa).
+    """With t = c - w, the sum of V exp(-w kappa) is that of t^n/n! V kappa^n exp(-c kappa).
 
-    The remainder after N terms is at most t^N/N! times the sum of |V| kappa^N exp(-low kappa).
+    The remainder after N terms is at most |t|^N/N! times the sum of |V| kappa^N exp(-low kappa).
     """
 
-    def __init__(self, rule: Rule, low: arb, high: arb, suffices: Suffices) -> None:
+    def __init__(self, rule: Rule, low: arb, high: arb, choices: Choices) -> None:
         self._low, self._high = low, high
-        self._parts: list[tuple[arb_poly, arb, arb]] = []
-        polynomials = {}
+        self._parts: list[tuple[arb, arb_poly, arb, arb]] = []
+        found: dict[tuple[int, int], tuple[arb, arb_poly]] = {}
         for j in {j for _, j in rule.powers}:
             ks = [k for k, other in rule.powers if other == j]
-            at_high, at_low = _power_sums(rule, j, ks, low, high, suffices)
-            if (length := len(at_low) - 1 - max(ks)) < 1:
+            centre, polynomials = _polynomials(rule, j, ks, low, high, choices)
+            if not polynomials:
                 return
-            factorials = [arb.fac_ui(n) for n in range(length + 1)]
-            for k in ks:
-                sums = [*at_high[k : k + length], at_low[k + length] * PLUS_MINUS]
-                polynomials[k, j] = arb_poly([c / n for c, n in zip(sums, factorials, strict=True)])
+            found |= {(k, j): (centre, own) for k, own in zip(ks, polynomials, strict=True)}
         self._parts = [
-            (polynomials[pair], at_high, (at_low - at_high) / (high - low))
+            (*found[pair], at_high, (at_low - at_high) / (high - low))
             for pair, at_low, at_high in zip(rule.powers, *rule.log_errors, strict=True)
         ]
 
@@ -42,31 +47,56 @@ class Series:
         """The integrals, or none if w may lie outside the cell or the series was given up."""
         if not self._low <= w <= self._high:
             return []
-        t = self._high - w
+        below = self._high - w
         return [
-            polynomial(t) + (log_error + slope * t).exp() * PLUS_MINUS
-            for polynomial, log_error, slope in self._parts
+            polynomial(centre - w) + (log_error + slope * below).exp() * PLUS_MINUS
+            for centre, polynomial, log_error, slope in self._parts
         ]
 
 
-def _power_sums(
-    rule: Rule, j: int, ks: list[int], low: arb, high: arb, suffices: Suffices
-) -> tuple[list[arb], list[arb]]:
-    """Both kinds of sum."""
+def _polynomials(
+    rule: Rule, j: int, ks: list[int], low: arb, high: arb, choices: Choices
+) -> tuple[arb, list[arb_poly]]:
+    """The centre c, and for each k the series in t. Its last coefficient bounds the remainder."""
     kappas = [node.kappa for node in rule.nodes]
     weights = [node.weight * node.kappa_bar**j if j else node.weight for node in rule.nodes]
-    decay_high, decay_low = ([(-w * kappa).exp() for kappa in kappas] for w in (high, low))
-    rows = [list(map(mul, weights, decay_high)), list(map(mul, map(abs, weights), decay_low))]
+    half = (high - low) / 2
+    fall = [(-half * kappa).exp() for kappa in kappas]
+    at_low = [weight * (-low * kappa).exp() for weight, kappa in zip(weights, kappas, strict=True)]
+    at_middle = [*map(mul, at_low, fall)]
+    at_high = [*map(mul, at_middle, fall)]
     powers = [[arb(1)] * len(kappas)]
-    for _ in range(_BLOCK):
-        powers.append(list(map(mul, powers[-1], kappas)))
-    stride, block = powers.pop(), arb_mat(powers).transpose()
-    at_high: list[arb] = []
-    at_low: list[arb] = []
+    for _ in range(max(_BLOCK, *ks)):
+        powers.append([*map(mul, powers[-1], kappas)])
+    sizes = [[_dot([*map(abs, row)], powers[k]) for k in ks] for row in (at_low, at_high)]
+    # About the middle, fewer terms are needed; but they alternate above it.
+    if choices.may_cancel(*sizes):
+        centre, terms, least = high, at_high, sizes[0]
+    else:
+        centre, terms, least = low + half, at_middle, sizes[1]
+    sums: list[arb] = []
+    for block, rest in _power_sums(terms, [*map(abs, at_low)], powers):
+        sums += block
+        lengths = [len(sums) - k for k in ks]
+        if (is_enough := choices.has_terms_enough(lengths, rest, least, centre - low)) is None:
+            return centre, []
+        if is_enough:
+            break
+    factorials = [arb.fac_ui(n) for n in range(len(sums) + 1)]
+    series = ([*sums[k:], rest * PLUS_MINUS] for k in ks)
+    return centre, [arb_poly([*map(arb.__truediv__, own, factorials)]) for own in series]
+
+
+def _power_sums(
+    terms: list[arb], bounds: list[arb], powers: list[list[arb]]
+) -> Iterator[tuple[list[arb], arb]]:
+    """The sums of the terms times the next powers, and that of the bounds times the one after."""
+    stride, block = powers[_BLOCK], arb_mat(powers[:_BLOCK]).transpose()
     while True:
-        sums = (arb_mat(rows) * block).entries()
-        at_high += sums[:_BLOCK]
-        at_low += sums[_BLOCK:]
-        if (is_enough := suffices(at_low, ks, high - low)) is not False:
-            return (at_high, at_low) if is_enough else ([], [])
-        rows = [list(map(mul, row, stride)) for row in rows]
+        bounds = [*map(mul, bounds, stride)]
+        yield (arb_mat([terms]) * block).entries(), sum(bounds, arb(0))
+        terms = [*map(mul, terms, stride)]
+
+
+def _dot(first: list[arb], second: list[arb]) -> arb:
+    return sum(map(mul, first, second), arb(0))

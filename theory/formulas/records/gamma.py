@@ -6,8 +6,8 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from ..reals import NAN, Real, monotone, on_balls, require_no_pole, whole
-from .ranges import by_series, is_whole
+from ..reals import COMPLEX_NAN, NAN, Real, monotone, on_balls, require_no_pole, whole
+from .ranges import by_series, is_whole, within
 from .record import Record, standard
 
 _FAR = 2**20
@@ -23,6 +23,20 @@ def _erfc(z: arb) -> arb:
 
 def _probit(z: arb) -> arb:
     return -arb(2).sqrt() * (2 * z).erfcinv()
+
+
+def _complex_probit(z: acb) -> acb:
+    """A Newton step d from a real x. Within 2|d| of x, the density changes by a share q at most.
+
+    If q < 1/2, steps with the slope at x contract that disc, and so end within 2|d| q of the first.
+    """
+    if not 0 < (centre := z.real.mid()) < 1:
+        return COMPLEX_NAN
+    x = _probit(centre)
+    step = (z - centre) * (2 * arb.pi()).sqrt() * (x * x / 2).exp()
+    reach = 2 * step.abs_upper()
+    share = (abs(x) * reach + reach * reach / 2).expm1()
+    return x + step + within(COMPLEX_NAN, share * reach) if 2 * share < 1 else COMPLEX_NAN
 
 
 def _mpmath_probit(mp: Any, z: Any) -> Any:
@@ -82,7 +96,7 @@ RECORDS = [
     Record(
         "probit", node="probit", latex=r"\Phi^{{-1}}\left({z}\right)", lo=0, hi=1,
         is_analytic=True, derivative="sqrt(2*pi)*exp(probit(z)^2/2)", real=monotone(_probit),
-        mpmath=_mpmath_probit, direction=1, limits=(-math.inf, math.inf),
+        complex=_complex_probit, mpmath=_mpmath_probit, direction=1, limits=(-math.inf, math.inf),
         laws="(2*z == 1 and v == 0) or (2*z - 1)*v > 0", leading_at_zero=("-sqrt(-2*log(z))",),
     ),
     standard(
