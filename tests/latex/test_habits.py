@@ -101,6 +101,17 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"Let $y = 1$. \[ y \le 1, \quad \text{where } y = 1 - x^2 \]", "-", "+"),
         (r"\[ e^x > 1 \text{\quad} x > 0 \]", ">", "<"),
         (r"\[ e^x > 1 {\ \ \ } x > 0 \]", ">", "<"),
+        (r"\[ \sin(x)^2 + \cos(x)^2 = 1 \]", "+", "-"),
+        (r"\[ \cosh(2x)(1 + 1) = e^{2x} + e^{-2x} \]", "+", "-"),
+        (r"Let $a = x$. \[ a^2 \le 4 + x^2 \] where $a = 2$.", "4 + ", ""),
+        (r"\[ k + w = 1, \quad k = 1 - t^2, \quad w = t^2 \]", "t^2", "t"),
+        (r"\[ k = 2n, \quad \text{where } k = 2s, \quad s = n \]", "n", "n + 1"),
+        (r"\[ g(x) \le x^2, \quad g(x) = x^2. \]", "x^2", "2x^2"),
+        (r"\[ a \le 2x, \quad a = x \] Next, \[ a^2 \le x^2, \quad a = -x \]", "-x", "2x"),
+        (r"Let $a = x$. \[ ab \le x^2 \] where \[ b = x \] and \[ a = -x \]", "-x", "2x"),
+        (r"\[ \int_0^2 (1 - t)_+^0\,dt = 1 \]", "= 1", "= 2"),
+        (r"\[ c_1 = 2x \] \[ \int 2\,dx = x - x + c_1 \]", "- x", "+ x"),
+        (r"For $n, \Delta > 0$, \[ e^{-\Delta n} \le 1 \]", "-", ""),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -124,7 +135,11 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ x \int x\,dx = x^3/2 \]",
         r"\[ \int_0^1 dx\, x + x^2 = 5/6 \]",
         r"\[ \pi^2/6 = 1 + 1/4 + 1/9 + \dots \]",
-        r"\[ \frac{1 - x^n}{1 - x} = 1 + x + \dots + x^{n-1} \]",
+        r"\[ 1 + \dots + n^2 > n \]",
+        r"\[ 1 + 1/2 + \dots + 1/2^n < 2 \]",
+        r"\[ 1 + 3 + \dots + n > 0 \]",
+        r"\[ x_1 + x_2 + \dots + x_n > 0 \]",
+        r"\[ a + b + \dots + z > 0 \]",
         r"\[ \frac{1}{1 - x} = 1 + x + \dots, \quad x \to \infty \]",
         r"\[ \sin x \sim x \]",
         r"Both $x \to 0$ and $x \to \infty$ give \[ \sin x \sim x \]",
@@ -158,6 +173,8 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ \sin[2]{x} \le 1 \]",
         r"\[ \sin^{(-1)}(1) = \pi/2 \]",
         r"\[ \Phi^{-1}{q} < 0 \]",
+        r"As $n \to \infty$, \[ k/n = o(1), \quad 1 \le k \le n \]",
+        r"\[ \int x e^{-(x - \bar x)^2} dx = \sqrt\pi \bar x \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -229,7 +246,7 @@ def test_an_example_in_the_prose_is_no_definition(draft):
 
 
 @pytest.mark.parametrize(
-    "words", ["and the left side is", "and", "which has the derivative", "Note that $x + 5$ is"]
+    "words", ["and the left side is", "and", "which is not", "Note that $x + 5$ is"]
 )
 def test_a_display_does_not_continue_where_words_may_name_another_term(draft, words):
     assert len(draft(rf"\[ x^2 + 2 \ge x^2, \] {words} \[ \le x^2 + 1. \]").claims) == 1
@@ -246,7 +263,7 @@ def test_an_inferred_limit_does_not_weaken_an_inequality(draft):
 
 def test_a_double_factorial_has_no_value_between_whole_numbers():
     assert sp.check("$(2n - 1)!! \\ge 2n - 1$", given="n >= 1").verdict == "undecided"
-    assert sp.check("$(2n)!! = 2^n n!$", given="n >= 1").verdict == "undecided"
+    assert sp.check("$(2K)!! = 2^K K!$", given="K >= 1").verdict == "undecided"
     assert sp.check("$(2n)!! = 2^n n!$", given="n >= 1", integer="n").holds
 
 
@@ -270,3 +287,26 @@ def test_an_exact_link_is_claimed_apart_from_an_order(draft):
 
 def test_a_sequence_of_functions_of_a_square_is_not_defined(draft):
     assert draft(r"\[ f_n(\sigma^2) = n\sigma^2 \] \[ f_1(2) = 4 \]").definitions == ()
+
+
+@pytest.mark.parametrize(
+    ("run", "value"),
+    [
+        (r"1 + 2 + \dots + n", 15),
+        (r"7 + 1^2 + 2^2 + \cdots + (n-1)^2 + n^2", 62),
+        (r"1 + 2 + 4 + \dots + 2^n", 63),
+        (r"1 - 2 + 3 - \dots + (-1)^{n+1} n", 3),
+        (r"1 + x + \dots + x^{n-1}", 121),
+        (r"1 \cdot 3 \cdot 5 \cdots (2n-1)", 945),
+        (r"2x(x+1)\cdots(x+n-1)", 5040),
+        (r"\frac{n(n-1) \dots (n-x+1)}{x!}", 10),
+    ],
+)
+def test_dots_are_filled_in_from_the_last_term(run, value):
+    for wanted, verdict in ((value, "proved"), (value + 1, "refuted")):
+        assert sp.check(f"${run} = {wanted}$", given=["n == 5", "x == 3"]).verdict == verdict
+
+
+def test_a_term_that_a_hypothesis_names_is_no_constant_of_integration():
+    with pytest.raises(sp.InputError, match="ambiguous"):
+        sp.check(r"$\int x\,dx = x^2/2 + c$", given="c == x")

@@ -74,7 +74,7 @@ class Chains:
 
     def of(self, statement: Statement, is_announced: bool) -> Iterator[Stretch]:
         """Each that can be read, once a definition is taken off the chain's end."""
-        chain = differentiated(statement.chains[0], self._reader.survey.notation)
+        chain = differentiated(statement, self._reader.survey.notation)
         sides, signs = sides_of(chain)
         if not signs:
             raise InputError("it states no relation")

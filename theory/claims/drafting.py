@@ -60,6 +60,12 @@ def _without_lists(rows: dict[int, Row]) -> dict[int, Row]:
     return {at: row for at, row in rows.items() if not (at in listed and "=" in texts(row))}
 
 
+def _without_its_head(row: Row) -> Row:
+    """If it is an equation that may define one."""
+    sides, signs = sides_of(row)
+    return row[len(sides[0]) :] if signs and signs[0].is_(*EQUALS) and head_of(sides[0]) else row
+
+
 class Drafter:
     def __init__(self, paper: Sequence[Passage]) -> None:
         self.claims: dict[str, Claim] = {}
@@ -70,6 +76,7 @@ class Drafter:
         self._faults: list[str] = []
         self._remarks: list[Atom] = []  # The unread words of this display.
         self._tied: set[str] = set()  # Names that may move in any limit, from here on.
+        self._explained: set[str] = set()  # Names that were defined after their use.
         self._taken: set[int] = set()  # Formulas that a display has taken from the prose.
         self._glossary = Glossary(self._rows.values(), " ".join(own.words for own in paper))
         self._first_uses: dict[str, int] = {}
@@ -99,7 +106,10 @@ class Drafter:
     def _defines(self, row: Row, is_announced: bool = True) -> bool:
         """Take a side remark such as w = x/2 as a definition; but n = 1 only names a case."""
         sides, signs = sides_of(row)
-        if len(signs) != 1 or not signs[0].is_(*EQUALS) or not bare_names(sides[1]):
+        if len(signs) != 1 or not signs[0].is_(*EQUALS):
+            return False
+        if not bare_names(sides[1]):
+            self._glossary.forget(lone_name(sides[0]))
             return False
         if is_definition := self._glossary.is_definition(sides[0], sides[1], is_announced):
             with suppress(InputError):
@@ -162,7 +172,9 @@ class Drafter:
         if (at := context.described_after(self._paper, index)) and self._rows.get(at):
             self._inline(at)
         firsts = [own.chains[0][0].token for own in found]
-        for number in sorted(range(len(found)), key=lambda n: not self._explains(found, n)):
+        explaining = [n for n in range(len(found)) if self._explains(found, n)]
+        is_announced = context.is_announced_as_definition(self._paper, index)
+        for number in dict.fromkeys((*explaining, *range(len(found)))):
             earlier, later = firsts[:number], firsts[number + 1 :]
             start = firsts[number].line if earlier else 0
             own = (
@@ -173,20 +185,29 @@ class Drafter:
             remark = whole._replace(line=firsts[number].place, label=next(own, whole.label))
             count = len(self.claims) + len(self.defined)
             with noting(self._faults):
-                self._statement(index, found[number], remark)
+                self._statement(index, found[number], remark, is_announced or number in explaining)
             self._skip(remark, len(self.claims) + len(self.defined) > count)
 
     def _explains(self, found: list[Statement], number: int) -> bool:
-        """Whether it defines a new name that the statement before it uses, as "where" would."""
-        sides, signs = sides_of(found[number].chains[0])
-        if not (number and signs and signs[0].is_(*EQUALS) and bare_names(sides[1])):
-            return False
-        name, before = head_of(sides[0]).partition("(")[0], sides_of(found[number - 1].chains[0])[0]
-        is_used = name in set[str]().union(*map(names_in, before[bool(head_of(before[0])) :]))
-        is_new = name not in self._glossary and not found[number].logic
-        return is_used and is_new and self._glossary.is_definition(sides[0], sides[1], False)
+        """Whether it defines a name that an earlier statement uses, as "where" would.
 
-    def _statement(self, index: int, statement: Statement, remark: Remark) -> None:
+        The name is new, or was last defined in the same way.
+        """
+        sides, signs = sides_of(found[number].chains[0])
+        if found[number].logic or not (signs and signs[0].is_(*EQUALS) and bare_names(sides[1])):
+            return False
+        name = head_of(sides[0]).partition("(")[0]
+        rows = (row for own in found[:number] for row in (*own.chains, *own.conditions))
+        is_used = any(name in names_in(_without_its_head(row)) for row in rows)
+        is_free = name in self._explained or name not in self._glossary
+        if is_used and is_free and self._glossary.is_definition(sides[0], sides[1], True):
+            self._explained.add(name)
+            return True
+        return False
+
+    def _statement(
+        self, index: int, statement: Statement, remark: Remark, is_announced: bool
+    ) -> None:
         paper, glossary = self._paper, self._glossary
         rows = _without_lists({at: self._rows.get(at, ()) for at in context.supposed(paper, index)})
         for at in (*rows, *context.named_after(paper, index)):
@@ -218,7 +239,6 @@ class Drafter:
             except Unreadable as error:
                 unread.append(f"a side condition ({str(error).rstrip(',')})")
         nearby = self._in_the_prose(inline, rows, variables - {"e"})
-        is_announced = context.is_announced_as_definition(paper, index)
         is_uniform = context.speaks_of_uniformity(paper, index)
         notes = [f"Not read: {'; '.join(unread)}."] * bool(unread)
         notes += [_INFERRED] * bool(statement.approach and not is_stated)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..errors import InputError
-from ..formulas.syntax import Node
+from ..formulas.syntax import Node, parse
 from ..latex import context
 from ..latex.atoms import Row, items, texts
 from ..latex.clauses import Statement
@@ -77,6 +77,8 @@ def with_its_limit(claim: Claim, trees: list[Node], tied: set[str], is_uniform: 
     limits = [n for tree in trees for n in tree.walk() if (n.kind, n.text) == ("call", "limit")]
     moving = {claim.tending, *(n.children[1].text for n in limits)} - {""}
     others = sorted(set[str]().union(*map(free_names, trees)) - moving) if moving else []
+    ranges = (free_names(parse(text)) for text in claim.given)
+    tied = tied.union(*(names for names in ranges if names & moving))
     for name in (name for name in others if name in tied):
         raise InputError(f"ambiguous: {name} is either fixed in this limit or moves with it")
     if is_uniform and others and limits:

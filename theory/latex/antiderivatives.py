@@ -4,16 +4,18 @@ from dataclasses import replace
 from itertools import pairwise
 
 from .atoms import Atom, Row, rows_in, split, texts
-from .names import Notation, is_differential, lone_name, name_of, names_in
+from .clauses import Statement
+from .names import Notation, is_differential, lone_name, name_of, names_in, with_next
 
 _CONSTANTS = ("C", "c", "K", "const", "constant")
 
 
-def differentiated(chain: Row, notation: Notation) -> Row:
+def differentiated(statement: Statement, notation: Notation) -> Row:
     """Any other chain is unchanged. So is one with no x outside its integrals in x.
 
     There the integral is more likely one over the whole range. Each link must have an integral.
     """
+    chain = statement.chains[0]
     sides, signs = split(chain, lambda atom: atom.is_relation)
     terms = [_terms(side) for side in sides]
     names = {_variable(term) for side in terms for _, term in side} - {""}
@@ -21,17 +23,18 @@ def differentiated(chain: Row, notation: Notation) -> Row:
         return chain
     x = next(term[-1] for side in terms for _, term in side if _variable(term))
     others = [term for side in terms for _, term in side if not _variable(term)]
-    is_free = any(name_of(x) in names_in(term) for term in others) and not any(map(_binds, others))
+    outside = {name_of(atom) for term in others for atom, _ in with_next(term)}
+    is_free = name_of(x) in outside and not any(map(_binds, others))
     integrals = [any(_variable(term) for _, term in side) for side in terms]
     if not (is_free and all(map(any, pairwise(integrals)))):
         return chain
-    constants = {*_CONSTANTS} - notation.defined - notation.functions - names
+    spoken = names.union(notation.defined, notation.variables, *map(names_in, statement.conditions))
     found: list[Atom] = []
     for relation, side in zip([None, *signs], terms, strict=True):
         found += filter(None, [relation])
         for sign, term in side:
-            is_constant = len(term) == 1 and term[0].text.strip(".") in constants
-            if not (sign and is_constant) or term[0].sup:
+            is_constant = len(term) == 1 and term[0].text.strip(".") in _CONSTANTS
+            if not (sign and is_constant) or term[0].sup or name_of(term[0]) in spoken:
                 found += [*sign, *_slope(term, x, notation)]
     return found
 

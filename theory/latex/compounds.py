@@ -12,7 +12,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .atoms import Atom, Row, mapped, split, texts
-from .conditions import sides_of
 from .functions import NORMAL, RANDOM, has_usual_arguments, has_usual_meaning
 from .names import SCALES, has_power, is_round, lone_name, name_of, stem, with_next
 from .symbols import EQUALS
@@ -73,12 +72,8 @@ def with_compound_names(rows: Mapping[int, Row]) -> dict[int, Row]:
     pairs = [pair for row in rows.values() for pair in with_next(row)]
     defined = {name: own.pop() for name, own in squares.items() if len(own) == 1}
     found = {n: mapped(row, partial(_functions, shared, defined)) for n, row in rows.items()}
-    sides = (side for row in rows.values() for side in sides_of(row)[0])
-    if "Delta" in map(lone_name, sides) or any(a.text == "Delta" and a.sub for a, _ in pairs):
-        return found
-    return {
-        n: mapped(row, _increments) if _has_increments(row) else row for n, row in found.items()
-    }
+    has_increments = all(_is_increment(*pair) for pair in pairs if pair[0].text == "Delta")
+    return {n: mapped(row, _increments) for n, row in found.items()} if has_increments else found
 
 
 def _heads(row: Row) -> Iterator[_Call]:
@@ -130,11 +125,6 @@ def _functions(shared: _Shared, defined: Mapping[str, Squares], row: Row) -> Row
 def _is_increment(delta: Atom, after: Atom | None) -> bool:
     is_plain = after is not None and after.kind == "letter" and not has_power(after)
     return delta.text == "Delta" and is_plain and not delta.has_scripts
-
-
-def _has_increments(row: Row) -> bool:
-    """And no other Delta."""
-    return {_is_increment(*pair) for pair in with_next(row) if pair[0].text == "Delta"} == {True}
 
 
 def _increments(row: Row) -> Row:

@@ -95,6 +95,12 @@ def _words_before(paper: Sequence[Passage], index: int) -> str:
 
 
 def is_announced_as_definition(paper: Sequence[Passage], index: int) -> bool:
+    """Or the display before it is, and only "and" stands between them."""
+    for _ in range(_REACH):
+        is_next = index > 1 and paper[index - 2].kind == "display" and paper[index - 1].words
+        if not is_next or paper[index - 1].words.strip(" ,") != "and":
+            break
+        index -= 2
     return _DEFINING.search(_words_before(paper, index)[-80:]) is not None
 
 

@@ -12,9 +12,11 @@ from .document import Passage
 from .layout import laid_out
 from .tokens import Unreadable
 
-_MOST_BETWEEN = 8  # Passages of prose and inline formulas.
-_SAME_TERM = re.compile(r"which|expand|simplif|rearrang|substitut|complet|by parts|^[^a-z]*$")
-_OTHER_TERM = re.compile(r"side|whose|deriv|different|logarithm|\b(if|for|when)\b")
+_REWRITING = re.compile(
+    r"[ ,.]*(which (is|equals|becomes|simplifies to)"
+    r"|(and )?(expanding|simplifying|rearranging|completing the square|integrating by parts)"
+    r"(,? we (get|have|obtain)| gives)?)[ ,:]*"
+)
 
 
 def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
@@ -29,20 +31,15 @@ def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
     last: int | None = None
     for passage, row in _laid_out(paper):
         if passage.kind == "display" and row and last is not None and rows.get(last):
-            between = passages[last + 1 :]
-            is_next = not any(own.words.strip() or own.tokens for own in between)
-            if is_next and _is_parted(rows[last], row):
+            words = "".join("#" if own.tokens else own.words for own in passages[last + 1 :])
+            if not words.strip() and _is_parted(rows[last], row):
                 del passages[last + 1 :]
                 line = passage.start._replace(text="\\\\")
                 rows[last] = [*rows[last], Atom("symbol", line.text, line), *row]
                 tokens = [*passages[last].tokens, line, *passage.tokens]
                 passages[last] = passages[last]._replace(tokens=tokens)
                 continue
-            terms = (rows.get(at, ()) for at in range(last + 1, len(passages)))
-            is_near = len(between) <= _MOST_BETWEEN and all(map(has_relation, filter(None, terms)))
-            words = "".join(own.words for own in between)
-            is_the_same = _SAME_TERM.search(words) and not _OTHER_TERM.search(words)
-            if is_near and is_the_same and _printed(row)[0].is_relation:
+            if _REWRITING.fullmatch(words) and _printed(row)[0].is_relation:
                 row = [*_last_side(rows[last], row[0]), *row]
         last = {"display": len(passages), "heading": None}.get(passage.kind, last)
         rows |= {len(passages): row} if row else {}

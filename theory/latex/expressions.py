@@ -9,6 +9,7 @@ from .atoms import Atom, Row, is_sum, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
 from .doubts import other_readings
+from .ellipses import appended
 from .functions import RANDOM, raised
 from .names import (
     INDEX_LETTERS,
@@ -21,7 +22,7 @@ from .names import (
     stem,
 )
 from .symbols import ACCENTS, BLACKBOARD, TEXT, usual, why_not
-from .terms import Level, Term, call, joined, negated, variable
+from .terms import Level, Term, call, joined, made, negated, variable
 from .tokens import ambiguous
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
@@ -48,10 +49,13 @@ class Reader(Cursor):
     def whole(self) -> Term:
         total = self.signed()
         total = self.evaluated(total) if self.next and self.next.is_("|", r"\rvert") else total
+        terms = [("+", total)]
         while sign := self.take("+", "-"):
+            if (dots := self.take(r"\dots")) and not (sign := self.take("+", "-")):
+                raise dots.fault(why_not(dots.text))
             term = self.signed()
             self.require_outside(total, term, sign)
-            total = joined(total, sign.text, term)
+            total = appended(terms, total, sign.text, term, dots, self.survey.notation)
         if (atom := self.next) and atom.sub and atom.sup and atom.is_("|", r"\rvert"):
             raise ambiguous(atom.token, "limits for the last term", "for the whole sum")
         if atom:
@@ -80,7 +84,10 @@ class Reader(Cursor):
         is_integral = self.next is not None and self.next.is_(r"\int")
         total = self.factor()
         ended = total.open_ended if is_integral else frozenset()
+        factors = [("*", total)]
         while (sign := self.take("/", "*", r"\cdot")) or self.factor_follows:
+            if dots := self.take(r"\dots"):
+                sign = self.take("*", r"\cdot") or dots
             before, start = self.last, self.next or self.last
             is_quotient = sign is not None and sign.text == "/"
             term = negated(self.factor()) if sign and self.take("-") else self.factor()
@@ -95,7 +102,8 @@ class Reader(Cursor):
                     sign.token, first, joined(total, "/", joined(term, "*", other)).text
                 )
             ended |= term.open_ended if start.is_(r"\int") else frozenset()
-            total = joined(total, "/" if is_quotient else "*", term)
+            operation = "/" if is_quotient else "*"
+            total = appended(factors, total, operation, term, dots, self.survey.notation)
         # A differential ends an integral's scope for the terms after it.
         return replace(total, open_ended=total.open_ended - ended)
 
@@ -198,15 +206,24 @@ class Reader(Cursor):
             return call("diff", term, variable(x), *[Term(str(atom.primes))] * (atom.primes > 1))
         if atom.is_bracket and not atom.primes:
             if texts(atom.sub) == ["+"] or (texts(atom.sup) == ["+"] and atom.sub is None):
-                if not term.free:
-                    raise ambiguous(atom.token, f"the positive part of {term}", "a side of it")
-                part = call("max", term, Term("0"))
-                return part if atom.sub is None else raised(self, part, atom)
+                return self.positive_part(term, atom)
             if atom.sub and atom.sup and (atom.text == "[]" or "=" in texts(atom.sub)):
                 return calculus.between(self, term, atom)
             if atom.sub and atom.text == "()":
                 return functions.rising_factorial(self, term, atom)
         return self.scripted(term, atom)
+
+    def positive_part(self, term: Term, bracket: Atom) -> Term:
+        """Its power is 0 where it is, even the power 0."""
+        if not term.free:
+            raise ambiguous(bracket.token, f"the positive part of {term}", "a side of it")
+        part, exponent = call("max", term, Term("0")), "".join(texts(bracket.sup))
+        if bracket.sub is None or bracket.sup is None:
+            return part
+        if exponent.isdigit() and int(exponent):
+            return raised(self, part, bracket)
+        is_positive = made(f"{term} > 0", Level.SUM, term)
+        return call("cases", is_positive, raised(self, term, bracket), Term("0"))
 
     def may_be_integer_part(self, brackets: Atom, term: Term) -> bool:
         """If the paper speaks of one; or they group nothing, as in [x], [n/2] or [sqrt n]^2."""

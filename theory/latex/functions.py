@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..formulas.records import BY_NAME
 from .atoms import Atom, has_relation, is_sum, items, rows_in, split, texts
 from .calculus import interval
-from .conditions import all_of, within
+from .conditions import WHOLE, all_of, within
 from .cursor import Cursor
 from .names import (
     FUNCTION_LETTERS,
@@ -162,8 +162,9 @@ def operator(cursor: Cursor, head: Atom) -> Term:
             inside = joined(arguments[0], "*", Term(after.text))
             raise ambiguous(head.token, f"{name}({arguments[0]})*{after.text}", f"{name}({inside})")
         is_open = name in _OPEN and not bracket.has_scripts
-        other = cursor.next
-        if is_open and other and other.is_bracket and not other.space:
+        other, inner = cursor.next, bracket.parts[0]
+        is_whole = not any(atom.is_("+", "-", "/") or atom.text == r"\frac" for atom in inner)
+        if is_open and other and other.is_bracket and not other.space and not is_whole:
             inside = joined(arguments[0], "*", factor := cursor.factor())
             outside = joined(call(name, arguments[0]), "*", factor)
             raise ambiguous(head.token, outside.text, call(name, inside).text)
@@ -175,7 +176,8 @@ def operator(cursor: Cursor, head: Atom) -> Term:
         ):
             raise ambiguous(bracket.token, f"the argument {arguments[0]}", "a power, as in physics")
         is_factorial = cursor.next is not None and cursor.next.is_("!")
-        if is_factorial or (bracket.sup is not None and name in ("exp", *_OPEN)):
+        may_be_a_base = bracket.sup is not None and not (lone_name(inner) and is_round(bracket))
+        if is_factorial or (may_be_a_base and name in ("exp", *_OPEN)):
             mark = (
                 "!"
                 if is_factorial
@@ -236,10 +238,11 @@ def rising_factorial(cursor: Cursor, a: Term, bracket: Atom) -> Term:
 
 
 def double_factorial(n: Term) -> Term:
-    """It has no value unless n is whole; nor has that of 2k - 1, unless k is."""
-    whole = variable(match[1]) if (match := re.fullmatch(r"2\*([a-z]+)( [+-] \d+)?", n.text)) else n
-    by_parity = "cases(floor({0}/2) == {0}/2, 1, sqrt(2/pi))/cases(floor({1}) == {1}, 1, 0)"
-    return filled("2^({0}/2)*Gamma({0}/2 + 1)*" + by_parity, [n, whole])
+    """It has no value unless n and the names in it are whole."""
+    counts = {n.at(Level.ATOM), *(name for name in n.free if name[0] != "_")}
+    are_whole = " and ".join(map(WHOLE.format, sorted(counts)))
+    by_parity = f"cases({WHOLE.format('{0}/2')}, 1, sqrt(2/pi))/cases({are_whole}, 1, 0)"
+    return filled("2^({0}/2)*Gamma({0}/2 + 1)*" + by_parity, [n])
 
 
 def indicator(cursor: Cursor, head: Atom) -> Term | None:

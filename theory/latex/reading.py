@@ -149,7 +149,7 @@ def tends(reader: Reader, row: Row) -> str:
 
 def claimed(reader: Reader, statement: Statement, reading: Reading, is_alone: bool) -> list[Term]:
     """Without its side conditions. Its limit is noted in the `reading`."""
-    chain = differentiated(statement.chains[0], reader.survey.notation)
+    chain = differentiated(statement, reader.survey.notation)
     sides, signs = sides_of(chain)
     if statement.approach and texts(signs) == [r"\to"] and not (statement.logic or signs[0].sub):
         value = limit_of(reader, signs[0], reader.read(sides[0], signs[0]), statement.approach)
