@@ -112,6 +112,8 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ \int_0^2 (1 - t)_+^0\,dt = 1 \]", "= 1", "= 2"),
         (r"\[ c_1 = 2x \] \[ \int 2\,dx = x - x + c_1 \]", "- x", "+ x"),
         (r"For $n, \Delta > 0$, \[ e^{-\Delta n} \le 1 \]", "-", ""),
+        (r"\[ k^2 \le n^2, \quad k = 1, \dots, n \]", "n^2", "2n"),
+        (r"As $x \to 0$, \[ \sin x = x - x^3/6 + \cdots \]", r"\sin x", r"\sin|x|"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -175,6 +177,17 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ \Phi^{-1}{q} < 0 \]",
         r"As $n \to \infty$, \[ k/n = o(1), \quad 1 \le k \le n \]",
         r"\[ \int x e^{-(x - \bar x)^2} dx = \sqrt\pi \bar x \]",
+        r"\[ 1 + 2 + \dots + \lfloor n/2 \rfloor \ge n \]",
+        r"\[ 1^2 + 2^2 + \dots + (2^n)^2 \ge n \]",
+        r"\[ 1 + x + x^2 + \dots + x^{2^n} \ge n \]",
+        r"\[ 2 + 4 + \dots + 2^n \ge n \]",
+        r"As $n \to \infty$, \[ k^2 = O(n), \quad k = 1, \dots, n. \]",
+        r"\[ p/n \to 0 \] as $p, n \to \infty$.",
+        r"As $n \to \infty$, \[ t = o(n). \]",
+        r"\[ 1 + 2 + \dots + n - 1 = n(n - 1)/2 \]",
+        r"\[ 1 + 2 + \dots + \min(n, 5) \le 15 \]",
+        r"\[ x^n / 1 \cdot 2 \cdot 3 \cdots n > 0 \]",
+        r"\[ \log 1 \cdot 2 \cdot 3 \cdots n = 0 \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -310,3 +323,14 @@ def test_dots_are_filled_in_from_the_last_term(run, value):
 def test_a_term_that_a_hypothesis_names_is_no_constant_of_integration():
     with pytest.raises(sp.InputError, match="ambiguous"):
         sp.check(r"$\int x\,dx = x^2/2 + c$", given="c == x")
+
+
+def test_the_steps_of_a_side_remark_are_not_assumed(draft):
+    found = draft(r"\[ 2v \le 2a^2 + 2, \quad \text{where } v = (a + 1)^2 = a^2 + 1 \]")
+    assert [(claim.let, claim.given) for claim in found.claims] == [((("v", "(a + 1)^2"),), ())]
+    assert found.skipped
+
+
+def test_a_limit_does_not_weaken_what_is_claimed_on_a_range(draft):
+    found = draft(r"For all $x > 0$, \[ 10/x^2 \le 1/x \to 0 \quad\text{as } x \to \infty. \]")
+    assert [claim.tends for claim in found.claims] == ["", ""]

@@ -33,6 +33,7 @@ from .unknowns import read_general
 from .words import plain_vocabulary
 
 _DOUBT = "ambiguous: the inequality is either a side condition or a second claim"
+_MORE_STEPS = "of a side remark's steps, only the first is read"
 _INFERRED = "The display gives no limit; this one is inferred."
 
 
@@ -106,9 +107,9 @@ class Drafter:
     def _defines(self, row: Row, is_announced: bool = True) -> bool:
         """Take a side remark such as w = x/2 as a definition; but n = 1 only names a case."""
         sides, signs = sides_of(row)
-        if len(signs) != 1 or not signs[0].is_(*EQUALS):
+        if not (signs and all(sign.is_(*EQUALS) for sign in signs)) or items(row)[1:]:
             return False
-        if not bare_names(sides[1]):
+        if not bare_names(sides[-1]):
             self._glossary.forget(lone_name(sides[0]))
             return False
         if is_definition := self._glossary.is_definition(sides[0], sides[1], is_announced):
@@ -122,13 +123,17 @@ class Drafter:
         is_first = bracket and self._first_uses.get(name) == index
         return bool(is_first) and not context.is_an_instance(self._paper, index)
 
+    def _note_ties(self, index: int) -> None:
+        row = self._rows.get(index, ())
+        self._tied |= tied_in_a_limit(row)
+        if context.is_listed(self._paper, index) and is_approach(self._rows.get(index + 2, ())):
+            self._tied |= {lone_name(row)}  # As in "as m and n -> oo".
+
     def _inline(self, index: int) -> None:
         """A definition; or else any sign of a new meaning ends the old one."""
         row, word = self._rows[index], context.naming_word(self._paper, index)
         note_own_meanings(self._glossary, self._paper, index, self._rows.get(index, ()))
-        self._tied |= tied_in_a_limit(row)
-        if context.is_listed(self._paper, index) and is_approach(self._rows.get(index + 2, ())):
-            self._tied |= {lone_name(row)}  # As in "as m and n -> oo".
+        self._note_ties(index)
         is_phi = name_of(row[0]) in ("phi", "varphi") and texts(row[1:]) in ([], ["()"])
         if is_phi and context.is_called_normal_density(self._paper, index):
             self._glossary.name_as_usual(f"{name_of(row[0])}(z)", "exp(-z^2/2)/sqrt(2*pi)")
@@ -171,6 +176,8 @@ class Drafter:
         self._remarks = [atom for own in found for atom in own.remarks]
         if (at := context.described_after(self._paper, index)) and self._rows.get(at):
             self._inline(at)
+        for at in context.in_its_sentence(self._paper, index):
+            self._note_ties(at)
         firsts = [own.chains[0][0].token for own in found]
         explaining = [n for n in range(len(found)) if self._explains(found, n)]
         is_announced = context.is_announced_as_definition(self._paper, index)
@@ -222,7 +229,9 @@ class Drafter:
             statement = replace(statement, approach=approach)
         inline = [row for row in inline if not is_approach(row)]
         conditions = [row for row in statement.conditions if not self._defines(row)]
-        named = {lone_name(row[:1]) for row in statement.conditions if row not in conditions}
+        defining = [row for row in statement.conditions if row not in conditions]
+        self._faults += [_MORE_STEPS for row in defining if sides_of(row)[1][1:]]
+        named = {lone_name(row[:1]) for row in defining}
         inline = [row for row in inline if not ("=" in texts(row) and lone_name(row[:1]) in named)]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
         whole = [atom for row in (*statement.chains, *conditions) for atom in (*row, _gap(row))]
@@ -242,6 +251,8 @@ class Drafter:
         is_uniform = context.speaks_of_uniformity(paper, index)
         notes = [f"Not read: {'; '.join(unread)}."] * bool(unread)
         notes += [_INFERRED] * bool(statement.approach and not is_stated)
+        # With a range for the name that moves, an exact link is claimed on all of it.
+        is_eventual = is_stated and lone_name(statement.approach[:1]) not in variables
         chains = Chains(glossary, reader, self._faults)
         for stretch in chains.of(statement, is_announced):
             steps, tends, note = stretch
@@ -252,7 +263,7 @@ class Drafter:
                 steps=steps if steps[1:] else (),
                 given=tuple(own.given),
                 integer=tuple(own.integer),
-                tends=tends if is_stated or stretch.needs_its_limit else "",
+                tends=tends if is_eventual or stretch.needs_its_limit else "",
                 note=" ".join([*notes, note]).strip(),
                 line=remark.line,
                 latex=remark.latex,

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..formulas.syntax import Node, parse
 from ..latex.atoms import Atom, Row, rows_in
+from ..latex.conventions import has_usual_meaning
 from ..latex.expressions import Reader
-from ..latex.functions import RANDOM, has_usual_meaning, is_operator
+from ..latex.functions import RANDOM
 from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, names_in, with_next
+from ..latex.operators import is_operator
 from ..latex.reading import reader_for, require_real
 from ..latex.sequences import may_be_a_term
 from ..latex.tokens import ambiguous
@@ -154,6 +156,8 @@ class Glossary:
         self._in_section.add((name, _arity(head)))
         self.unknown |= {name} - {head, *RANDOM}
         body = reader.read(right, sign)
+        if {"o", "O"} & {name for kind, name in _parts(parse(body.text)) if kind == "call"}:
+            raise InputError(f"it gives only the order of {name}")
         require_real(body, right, reader.survey.notation)
         names = [child.text for child in parse(head).children]
         if names and body.free and not any(reader.survey.may_depend(body, x) for x in names):

@@ -10,8 +10,9 @@ from ..latex.atoms import Row, items, texts
 from ..latex.clauses import Statement
 from ..latex.conditions import is_bound, sides_of
 from ..latex.document import Passage
-from ..latex.functions import RANDOM, is_operator
+from ..latex.functions import RANDOM
 from ..latex.names import applied_names, bare_names, head_of, is_round, lone_name, with_next
+from ..latex.operators import is_operator
 from ..latex.symbols import ARROWS, EQUALS
 from .claim import Claim
 from .glossary import CONSTANTS, Glossary

@@ -8,8 +8,8 @@ from typing import Literal
 
 from .atoms import Atom, Row, has_relation, split
 from .conditions import grouped, is_bound, with_gaps
-from .functions import is_operator
 from .names import bare_names, indices, is_differential, lone_name
+from .operators import is_operator
 from .symbols import ARROWS, BETWEEN_LINES, INEQUALITIES, UNREAD_LOGIC, why_not
 from .tokens import ambiguous
 

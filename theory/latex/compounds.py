@@ -12,7 +12,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .atoms import Atom, Row, mapped, split, texts
-from .functions import NORMAL, RANDOM, has_usual_arguments, has_usual_meaning
+from .conventions import NORMAL, has_usual_arguments, has_usual_meaning
+from .functions import RANDOM
 from .names import SCALES, has_power, is_round, lone_name, name_of, stem, with_next
 from .symbols import EQUALS
 

@@ -7,35 +7,41 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from itertools import takewhile
+from itertools import pairwise
 
 from flint import arb, fmpq
 
 from ..errors import UndefinedError
 from ..formulas.literal import Literal
-from ..formulas.syntax import parse
+from ..formulas.syntax import Node, parse
 from ..precision import working_precision
 from .atoms import Atom
+from .cursor import Cursor
 from .names import Notation
 from .symbols import why_not
 from .terms import Term, bound, call, joined, negated, variable
+from .tokens import ambiguous
 
 Part = tuple[str, Term]  # With the sign before it.
 
 _INDICES = range(-1, 8)  # Of the term before the dots.
+_MAY_GO_ON = re.compile(r"(\d+\*)?\w+")  # As the n of n - 1 does.
+_SMOOTH = {"sqrt", "exp", "log", "ln", "sin", "cos", "factorial", "binomial", "Gamma"}
 
 
-def appended(
-    parts: list[Part], total: Term, sign: str, term: Term, dots: Atom | None, notation: Notation
-) -> Term:
+def appended(cursor: Cursor, parts: list[Part], total: Term, part: Part, dots: Atom | None) -> Term:
     """The `total` of the `parts`, after one more is added to them, with any dots before it."""
     if dots is None:
-        parts.append((sign, term))
-        return joined(total, sign, term)
-    since = takewhile(lambda part: part[0] != "/", reversed([*parts, (sign, term)]))
-    *first, last = [negated(own) if mark == "-" else own for mark, own in since][::-1]
-    sign = "*" if sign == "*" else "+"
-    count, run = _filled_in(first, dots, last, sign, notation)
+        parts.append(part)
+        return joined(total, *part)
+    *first, last = (negated(own) if mark == "-" else own for mark, own in (*parts, part))
+    if cursor.next and _MAY_GO_ON.fullmatch(part[1].text):
+        raise ambiguous(cursor.next.token, f"the last term {part[1]}", "a longer one")
+    sign = "+" if part[0] in "+-" else "*"
+    count, run = _filled_in(first, dots, last, sign, cursor.survey.notation)
+    has_a_logarithm = any(own.text.startswith(("log(", "ln(")) for _, own in parts[:-count])
+    if sign == "*" and (has_a_logarithm or "/" in dict([*parts, part])):
+        raise ambiguous(dots.token, "a divisor or logarithm of one factor", "of the whole product")
     parts[-count:] = [(sign, run)]
     return reduce(lambda total, part: joined(total, *part), parts[1:], parts[0][1])
 
@@ -45,7 +51,8 @@ def _filled_in(
 ) -> tuple[int, Term]:
     """How many of the `first` terms belong to the run, and its sum or product, by the `sign`."""
     names = reduce(frozenset.union, (term.free for term in first), last.free)
-    is_plain = not any(name[0] == "_" for name in names)
+    calls = {n.text for term in (*first, last) for n in parse(term.text).walk() if n.kind == "call"}
+    is_plain = not any(name[0] == "_" for name in names) and calls <= _SMOOTH
     if not is_plain or names & (notation.defined | notation.functions):
         raise dots.fault(why_not(r"\dots"))
     with working_precision(128):
@@ -73,10 +80,19 @@ def _runs(
                 if n in term.free or not _agree(term, last, point, {n: fmpq(end - count)}):
                     break
                 count += 1
-            # 1, 2 may go on as 3 or as 4, and so may lead to 2^n in two ways.
-            are_bare = all(not term.free and "^" not in term.text for term in first[-2:])
-            if count >= (3 if are_bare and re.search(r"\^|factorial", last.text) else 2):
+            indices = [point | {n: fmpq(k)} for k in range(end - count + 1, end + 2)]
+            if count > 1 and not any(_may_skip(part, indices) for part in parse(last.text).walk()):
                 yield count, n, end - count + 1
+
+
+def _may_skip(part: Node, indices: list[dict[str, fmpq]]) -> bool:
+    """Whether it counts, as 1, 2 or 2, 4, until the dots, and then does not; as 2^n does."""
+    with suppress(UndefinedError):
+        values = [arb(Literal(point).value(part)) for point in indices]
+        *steps, following = (b - a for a, b in pairwise(values))
+        is_counting = abs(steps[0]) == 1 or steps[0] == values[0] != 0
+        return bool(is_counting and all(s == steps[0] for s in steps) and following != steps[0])
+    return False
 
 
 def _agree(term: Term, general: Term, point: dict[str, fmpq], index: dict[str, fmpq]) -> bool:

@@ -28,7 +28,7 @@ def expansion(cursor: Cursor, side: Row, stated: str) -> tuple[str, str]:
         rises = {(b > a) - (b < a) for a, b in pairwise(powers)}
         limit = f"{x} -> {'0+' if 1 in rises else 'oo'}"
         if len(powers) == len(terms) and rises in ({1}, {-1}) and limit.startswith(stated):
-            found.append((f"{printed} + o({x}^({powers[-1]}))", limit))
+            found.append((f"{printed} + o({x}^({powers[-1]}))", stated or limit))
     if len(found) != 1:
         raise side[-1].fault(why_not(r"\dots"))
     return found[0]

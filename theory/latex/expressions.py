@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from .. import limits
-from . import calculus, derivatives, functions, sequences
+from . import calculus, derivatives, functions, operators, sequences
 from .atoms import Atom, Row, is_sum, split, texts
 from .conditions import conjunction
 from .cursor import Cursor
 from .doubts import other_readings
 from .ellipses import appended
-from .functions import RANDOM, raised
+from .functions import RANDOM
 from .names import (
     INDEX_LETTERS,
     bare_names,
@@ -21,6 +21,7 @@ from .names import (
     name_of,
     stem,
 )
+from .operators import raised
 from .symbols import ACCENTS, BLACKBOARD, TEXT, usual, why_not
 from .terms import Level, Term, call, joined, made, negated, variable
 from .tokens import ambiguous
@@ -55,7 +56,7 @@ class Reader(Cursor):
                 raise dots.fault(why_not(dots.text))
             term = self.signed()
             self.require_outside(total, term, sign)
-            total = appended(terms, total, sign.text, term, dots, self.survey.notation)
+            total = appended(self, terms, total, (sign.text, term), dots)
         if (atom := self.next) and atom.sub and atom.sup and atom.is_("|", r"\rvert"):
             raise ambiguous(atom.token, "limits for the last term", "for the whole sum")
         if atom:
@@ -103,7 +104,7 @@ class Reader(Cursor):
                 )
             ended |= term.open_ended if start.is_(r"\int") else frozenset()
             operation = "/" if is_quotient else "*"
-            total = appended(factors, total, operation, term, dots, self.survey.notation)
+            total = appended(self, factors, total, (operation, term), dots)
         # A differential ends an integral's scope for the terms after it.
         return replace(total, open_ended=total.open_ended - ended)
 
@@ -142,8 +143,8 @@ class Reader(Cursor):
                 return calculus.limit(self, atom)
             if atom.text in ("sup", "inf", "max", "min"):
                 return calculus.extremum(self, atom)
-        if functions.is_operator(atom) and atom.text not in self.survey.notation.functions:
-            return functions.operator(self, atom)
+        if operators.is_operator(atom) and atom.text not in self.survey.notation.functions:
+            return operators.operator(self, atom)
         if atom.is_("{}"):
             return functions.hypergeometric(self, atom)
         atom = calculus.as_fraction(self.with_its_word(atom))
@@ -154,7 +155,7 @@ class Reader(Cursor):
                 raise atom.fault(why_not(atom.token.text))
             if index := sequences.index_of(atom, self.survey.notation):
                 term, bracket = sequences.term_of(self, atom, index)
-                return functions.with_powers(self, term, atom, bracket)
+                return operators.with_powers(self, term, atom, bracket)
             sequences.require_no_sequence(atom, self.survey.notation)
             return functions.applied(self, atom) or self.name(atom)
         return self.fence(atom) if atom.kind == "fence" else self.scripted(self.plain(atom), atom)
