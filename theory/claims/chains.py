@@ -14,7 +14,7 @@ from ..latex.clauses import Statement
 from ..latex.conditions import all_of, is_bound, sides_of, sign_of
 from ..latex.expansions import ends_in_dots, expansion
 from ..latex.expressions import Reader
-from ..latex.names import bare_names, head_of, lone_name
+from ..latex.names import bare_names, head_of, is_round, lone_name
 from ..latex.reading import Reading, claimed, require_real, tends
 from ..latex.symbols import EQUALS, IN_A_TERM, UP_TO_A_CONSTANT
 from .glossary import CONSTANTS, Glossary
@@ -168,10 +168,17 @@ class Chains:
         if count and glossary.is_definition(name, others[0], is_announced):
             del sides[end], signs[end]
             self._define(name, others[:count], links[0])
+        elif count and is_announced and self._applies_an_unknown(name):
+            del sides[end], signs[end]
+            self._faults.append("a function is defined only by an equation in plain variables")
         elif count and glossary.is_overloaded(name):
             del sides[end], signs[end]
             glossary.forget(head_of(name).partition("(")[0])
             self._faults.append("its left side may be another density with the same letter")
+
+    def _applies_an_unknown(self, side: Row) -> bool:
+        is_call = len(side) == 2 and is_round(side[1]) and not head_of(side)
+        return is_call and lone_name(side[:1]) in self._reader.survey.notation.unknown
 
     def _define(self, name: Row, bodies: list[Row], sign: Atom) -> None:
         for body in bodies:

@@ -128,7 +128,9 @@ def integral(cursor: Cursor, sign: Atom) -> Term:
     body = cursor.read(integrand, sign) if integrand else _ONE
     if not integrand and cursor.factor_follows:
         raise ambiguous(x.token, "an integral of what follows", "that of 1, times what follows")
-    return closed(cursor, sign, "integral", body, name_of(x), lo, hi)
+    value = closed(cursor, sign, "integral", body, name_of(x), lo, hi)
+    inner = {name_of(y) for d, y in pairwise(integrand) if is_differential(d, y)}
+    return replace(value, open_ended=value.open_ended | inner)
 
 
 def _after_the_differential(cursor: Cursor, x: Atom) -> Row:

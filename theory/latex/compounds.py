@@ -40,7 +40,8 @@ class _Call(NamedTuple):
     def name(self, shared: "_Shared") -> str:
         if self.letter in shared.densities or any(mark.is_(*_BARS) for mark in self.marks):
             links = ["_", *("_given_" if mark.is_(*_BARS) else "_" for mark in self.marks)]
-            return self.letter + "".join(map(str.__add__, links, self.variables))
+            squares = ("_squared" if _is_scale(row) else "" for row in self.arguments)
+            return self.letter + "".join(map("{}{}{}".format, links, self.variables, squares))
         is_usual = has_usual_arguments(self.letter, texts(self.marks))
         has_others = self.letter in shared.by_count or has_usual_meaning(self.letter, "")
         is_other = has_others and self.marks and not is_usual
@@ -55,7 +56,7 @@ class _Shared(NamedTuple):
 
     @classmethod
     def of(cls, heads: list[_Call]) -> "_Shared":
-        of_p = {(*call.variables,) for call in heads if call.letter == "p"}
+        of_p = {call.name(cls({"p"}, set())) for call in heads if call.letter == "p"}
         counts = Counter(letter for letter, _ in {(c.letter, len(c.arguments)) for c in heads})
         by_count = {letter for letter, count in counts.items() if count > 1}
         return cls({"pi", "p"} if len(of_p) > 1 else {"pi"}, by_count)

@@ -39,7 +39,8 @@ def with_rows(paper: Sequence[Passage]) -> tuple[list[Passage], dict[int, Row]]:
                 tokens = [*passages[last].tokens, line, *passage.tokens]
                 passages[last] = passages[last]._replace(tokens=tokens)
                 continue
-            if _REWRITING.fullmatch(words) and _printed(row)[0].is_relation:
+            is_an_aside = re.search(r"\b(where|with|and)\W*$", passages[last - 1].words)
+            if _REWRITING.fullmatch(words) and not is_an_aside and _printed(row)[0].is_relation:
                 row = [*_last_side(rows[last], row[0]), *row]
         last = {"display": len(passages), "heading": None}.get(passage.kind, last)
         rows |= {len(passages): row} if row else {}

@@ -39,6 +39,8 @@ def appended(cursor: Cursor, parts: list[Part], total: Term, part: Part, dots: A
         raise ambiguous(cursor.next.token, f"the last term {part[1]}", "a longer one")
     sign = "+" if part[0] in "+-" else "*"
     count, run = _filled_in(first, dots, last, sign, cursor.survey.notation)
+    if first[:-count] and first[-count - 1].free == first[-count].free:
+        raise ambiguous(dots.token, f"a run that {first[-count - 1]} belongs to", "a shorter one")
     has_a_logarithm = any(own.text.startswith(("log(", "ln(")) for _, own in parts[:-count])
     if sign == "*" and (has_a_logarithm or "/" in dict([*parts, part])):
         raise ambiguous(dots.token, "a divisor or logarithm of one factor", "of the whole product")

@@ -127,7 +127,7 @@ def _defined(cursor: Cursor, name: str, head: Atom, arguments: list[Term]) -> Te
     notation, own = cursor.survey.notation, name
     names = notation.outline(name).arguments if name == "p" and notation.prose else ()
     for x, value in zip(names, arguments, strict=False):
-        if value.text != x and value.free == {value.text}:
+        if value.text != x and value.free:
             raise ambiguous(head.token, f"the density of {x}, at {value}", f"that of {value}")
     if head.primes:
         if len(arguments) > 1:
