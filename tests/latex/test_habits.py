@@ -92,18 +92,15 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ \int_0^1 x\,d\,dx = d/2 \]", "2", "3"),
         (r"As $x \to 0^+$, \[ -\log x \gtrsim 1. \]", "-", ""),
         (r"Let $a = x^3$. Then \[ a + 1 \ge 1, \] where \[ a = x^2. \]", "2", "5"),
-        (r"Let $a = x^3$. Then \[ a + 1 \ge 1, \] where now $a = x^2$ is new.", "2", "5"),
         (r"\[ 2x = x + x \therefore 4x = 2x + 2x \]", "4", "3"),
         (r"\begin{align} 2x &= x + x \shortintertext{and} 3x &= x + 2x \end{align}", "3", "4"),
         (r"\[ g(x) = x^2. \] Let us show that \[ g(x) = x x. \]", "x x", "x^3"),
         (r"Then $\exp(g)$ is a density. \[ \exp(0) = 1 \]", "1", "0"),
         (r"\[ \Gamma'(2) = \Gamma(2)\psi(2) \]", "(2)", "(3)"),
-        (r"Let $y = 1$. \[ y \le 1, \quad \text{where } y = 1 - x^2 \]", "-", "+"),
         (r"\[ e^x > 1 \text{\quad} x > 0 \]", ">", "<"),
         (r"\[ e^x > 1 {\ \ \ } x > 0 \]", ">", "<"),
         (r"\[ \sin(x)^2 + \cos(x)^2 = 1 \]", "+", "-"),
         (r"\[ \cosh(2x)(1 + 1) = e^{2x} + e^{-2x} \]", "+", "-"),
-        (r"Let $a = x$. \[ a^2 \le 4 + x^2 \] where $a = 2$.", "4 + ", ""),
         (r"\[ k + w = 1, \quad k = 1 - t^2, \quad w = t^2 \]", "t^2", "t"),
         (r"\[ k = 2n, \quad \text{where } k = 2s, \quad s = n \]", "n", "n + 1"),
         (r"\[ g(x) \le x^2, \quad g(x) = x^2. \]", "x^2", "2x^2"),
@@ -114,6 +111,7 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"For $n, \Delta > 0$, \[ e^{-\Delta n} \le 1 \]", "-", ""),
         (r"\[ k^2 \le n^2, \quad k = 1, \dots, n \]", "n^2", "2n"),
         (r"As $x \to 0$, \[ \sin x = x - x^3/6 + \cdots \]", r"\sin x", r"\sin|x|"),
+        (r"\[ a + b = 2x \] where $a = b = x$.", "2x", "3x"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -194,6 +192,23 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ \pi(\tau^2) = e^{-\tau^2} \] \[ \int_0^\infty \tau\,\pi(\tau)\,d\tau = 1 \]",
         r"\[ p(t) = e^{-t} \] \[ p(\log t) = t e^{-t} \]",
         r"Define \[ L(s^2) = s^2 + 1. \]",
+        r"\[ 4k(n - k) \ge n^2 \quad\text{for } k = n/4 \text{ and } k = n/2 \]",
+        r"For $k = n/4$ and $k = n/2$, we have \[ 4k(n - k) \ge n^2 \]",
+        r"As $n \to \infty$, \[ p/n \to 0 \] where $p = n/2c$.",
+        r"Suppose \[ p \asymp n. \] Then, as $n \to \infty$, \[ p/n \to 0 \]",
+        r"As $n \to \infty$ with $p \gtrsim n$, \[ p/n \to 0 \]",
+        r"Define \[ F(x) = \int e^{-x}\,dx \]",
+        r"\[ g(\sigma^2) = \sigma^4 \] Then \[ g(v) = v^2 \]",
+        r"\[ f(w) = e^{-w} \] \[ f(t) = 1 - \int_0^t f(w)\,dw = e^{-t} \]",
+        r"\[ y = 2x \] \[ \Delta y - 2\Delta x = 0 \]",
+        r"\[ \lfloor x \rfloor + \{x\} = x \]",
+        r"Let $a = x$. \[ a^2 \le 4 + x^2 \] where $a = 2$.",
+        r"Let $a = x^3$. Then \[ a + 1 \ge 1, \] where now $a = x^2$ is new.",
+        r"Let $y = 1$. \[ y \le 1, \quad \text{where } y = 1 - x^2 \]",
+        r"\[ \int xy'\,dx = xy - \int y\,dx \]",
+        r"\[ \int_0^1 xf\,dx = f/2 \]",
+        r"\[ x\eval{e^x}_0^1 = e \]",
+        r"\[ 1 + 2 - \dots + n > 0 \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -340,3 +355,7 @@ def test_the_steps_of_a_side_remark_are_not_assumed(draft):
 def test_a_limit_does_not_weaken_what_is_claimed_on_a_range(draft):
     found = draft(r"For all $x > 0$, \[ 10/x^2 \le 1/x \to 0 \quad\text{as } x \to \infty. \]")
     assert [claim.tends for claim in found.claims] == ["", ""]
+
+
+def test_one_of_two_alternatives_is_no_definition(draft):
+    assert draft(r"\[ y + 1 \ge 0 \] where $y = x^2$ or $y = x^3$.").claims[0].let == ()

@@ -14,7 +14,7 @@ from ..latex.clauses import Statement
 from ..latex.conditions import all_of, is_bound, sides_of, sign_of
 from ..latex.expansions import ends_in_dots, expansion
 from ..latex.expressions import Reader
-from ..latex.names import bare_names, head_of, is_round, lone_name
+from ..latex.names import bare_names, head_of, is_round, lone_name, names_in
 from ..latex.reading import Reading, claimed, require_real, tends
 from ..latex.symbols import EQUALS, IN_A_TERM, UP_TO_A_CONSTANT
 from .glossary import CONSTANTS, Glossary
@@ -22,6 +22,7 @@ from .glossary import CONSTANTS, Glossary
 _ORDER = re.compile(r"\b[oO]\(")
 _ONLY_PRINTED = "Of the series, only the printed terms are claimed."
 _FROM_THE_EXACT = "Each order is compared with the last exact side, not with the next order."
+_OVERLOADED = "its left side may be another density with the same letter"
 _SOME_CONSTANT = "It is taken to compare positive terms, up to a constant factor."
 
 
@@ -168,17 +169,23 @@ class Chains:
         if count and glossary.is_definition(name, others[0], is_announced):
             del sides[end], signs[end]
             self._define(name, others[:count], links[0])
-        elif count and is_announced and self._applies_an_unknown(name):
+        elif count and self._would_define(name, is_announced):
             del sides[end], signs[end]
             self._faults.append("a function is defined only by an equation in plain variables")
         elif count and glossary.is_overloaded(name):
             del sides[end], signs[end]
-            glossary.forget(head_of(name).partition("(")[0])
-            self._faults.append("its left side may be another density with the same letter")
+            glossary.forget(letter := head_of(name).partition("(")[0])
+            if any(letter in names_in(side) for side in sides):
+                raise InputError(_OVERLOADED)
+            self._faults.append(_OVERLOADED)
 
-    def _applies_an_unknown(self, side: Row) -> bool:
-        is_call = len(side) == 2 and is_round(side[1]) and not head_of(side)
-        return is_call and lone_name(side[:1]) in self._reader.survey.notation.unknown
+    def _would_define(self, side: Row, is_announced: bool) -> bool:
+        """If its arguments were plain. It is announced, or they are such as sigma^2."""
+        if len(side) != 2 or not is_round(side[1]) or head_of(side):
+            return False
+        has_a_square = any(texts(atom.sup) == ["2"] for atom in side[1].parts[0])
+        is_unknown = lone_name(side[:1]) in self._reader.survey.notation.unknown
+        return is_unknown and (is_announced or has_a_square)
 
     def _define(self, name: Row, bodies: list[Row], sign: Atom) -> None:
         for body in bodies:

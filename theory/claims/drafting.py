@@ -27,7 +27,13 @@ from .chains import Chains, noting
 from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
-from .meanings import note_own_meanings, require_one_piece, tied_in_a_limit, with_its_limit
+from .meanings import (
+    note_own_meanings,
+    require_one_piece,
+    require_one_value,
+    tied_in_a_limit,
+    with_its_limit,
+)
 from .outlines import require_no_moving_sequence
 from .unknowns import read_general
 from .words import plain_vocabulary
@@ -109,12 +115,14 @@ class Drafter:
         sides, signs = sides_of(row)
         if not (signs and all(sign.is_(*EQUALS) for sign in signs)) or items(row)[1:]:
             return False
-        if not bare_names(sides[-1]):
+        if not bare_names(sides[-1]) or any(map(lone_name, sides[1:-1])):
             self._glossary.forget(lone_name(sides[0]))
             return False
         if is_definition := self._glossary.is_definition(sides[0], sides[1], is_announced):
-            with suppress(InputError):
+            try:
                 self._glossary.define(self._glossary.reader(row), sides[0], sides[1], signs[0])
+            except InputError:
+                self._tied.add(lone_name(sides[0]))
         return is_definition
 
     def _is_first_use(self, index: int) -> bool:
@@ -166,6 +174,7 @@ class Drafter:
         )
         with noting(self._faults):
             if context.is_announced_as_hypothesis(self._paper, index):
+                self._note_ties(index)
                 raise InputError("the text gives it as a hypothesis")
             read = statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
             if not read:
@@ -217,7 +226,9 @@ class Drafter:
     ) -> None:
         paper, glossary = self._paper, self._glossary
         rows = _without_lists({at: self._rows.get(at, ()) for at in context.supposed(paper, index)})
-        for at in (*rows, *context.named_after(paper, index)):
+        beside = {at: self._rows.get(at, ()) for at in context.named_after(paper, index)}
+        require_one_value([*statement.conditions, *(rows | beside).values()])
+        for at in rows | beside:
             if at not in self._taken and self._defines(self._rows.get(at, ())):
                 self._taken.add(at)
         inline = [row for at, row in rows.items() if has_relation(row) and at not in self._taken]
@@ -231,8 +242,6 @@ class Drafter:
         conditions = [row for row in statement.conditions if not self._defines(row)]
         defining = [row for row in statement.conditions if row not in conditions]
         self._faults += [_MORE_STEPS for row in defining if sides_of(row)[1][1:]]
-        named = {lone_name(row[:1]) for row in defining}
-        inline = [row for row in inline if not ("=" in texts(row) and lone_name(row[:1]) in named)]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))
         whole = [atom for row in (*statement.chains, *conditions) for atom in (*row, _gap(row))]
         reader = glossary.reader(whole, variables - {"e"})

@@ -13,7 +13,7 @@ from ..latex.document import Passage
 from ..latex.functions import RANDOM
 from ..latex.names import applied_names, bare_names, head_of, is_round, lone_name, with_next
 from ..latex.operators import is_operator
-from ..latex.symbols import ARROWS, EQUALS
+from ..latex.symbols import ARROWS, EQUALS, INEXACT
 from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
@@ -53,7 +53,7 @@ def tied_in_a_limit(row: Row) -> set[str]:
     names, second = bare_names(row) - {*CONSTANTS}, others[0] if others else ()
     is_order = any(atom.text in ("o", "O") and is_round(after) for atom, after in with_next(row))
     is_renamed = lone_name(first) and texts(second[:1]) == texts(first) and signs[0].is_("=")
-    is_limit = any(sign.is_(*ARROWS, r"\asymp", r"\ll", r"\gg") for sign in signs)
+    is_limit = any(sign.is_(*ARROWS, *INEXACT, r"\sim") for sign in signs)
     names -= bare_names(others[-1]) if signs and signs[-1].is_(*ARROWS) else set()
     return names if is_renamed or (len(names) > 1 and (is_order or is_limit)) else set()
 
@@ -71,6 +71,13 @@ def require_one_piece(glossary: Glossary, found: list[Statement], has_more: bool
         if is_another and glossary.is_definition(left, right, True):
             glossary.forget(head.partition("(")[0])
             raise InputError("a definition in pieces is read only from a cases environment")
+
+
+def require_one_value(remarks: list[Row]) -> None:
+    """As in "for k = n/4 and k = n/2"."""
+    values = [lone_name(row[:1]) for row in remarks if texts(row[1:2]) == ["="]]
+    for name in sorted(name for name in values if name and values.count(name) > 1):
+        raise InputError(f"{name} is given several values")
 
 
 def with_its_limit(claim: Claim, trees: list[Node], tied: set[str], is_uniform: bool) -> Claim:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from .atoms import Atom, Row, rows_in, split, texts
 from .clauses import Statement
 from .names import Notation, is_differential, lone_name, name_of, names_in, with_next
+from .tokens import ambiguous
 
 _CONSTANTS = ("C", "c", "K", "const", "constant")
 
@@ -26,8 +27,13 @@ def differentiated(statement: Statement, notation: Notation) -> Row:
     outside = {name_of(atom) for term in others for atom, _ in with_next(term)}
     is_free = name_of(x) in outside and not any(map(_binds, others))
     integrals = [any(_variable(term) for _, term in side) for side in terms]
-    if not (is_free and all(map(any, pairwise(integrals)))):
+    inside = (names_in(term) for side in terms for _, term in side if _variable(term))
+    is_named = (outside & notation.unknown).difference(*inside)  # As in F(x) = ...
+    if is_named or not (is_free and all(map(any, pairwise(integrals)))):
         return chain
+    for atom, after in with_next(chain):
+        if atom.primes and atom.kind == "letter" and not (after and after.is_bracket):
+            raise ambiguous(atom.token, f"a constant {name_of(atom)}", "a derivative")
     spoken = names.union(notation.defined, notation.variables, *map(names_in, statement.conditions))
     found: list[Atom] = []
     for relation, side in zip([None, *signs], terms, strict=True):

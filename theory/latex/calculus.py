@@ -53,7 +53,9 @@ def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: T
     may_be_a_density = form == "diff" or f"pi_{x}" in cursor.survey.notation.functions
     if may_be_a_density and re.search(r"\bpi\b", body.text) and x not in body.free:
         raise ambiguous(sign.token, "the constant pi", f"a function of {x}")
-    for y in sorted(body.free & cursor.survey.notation.dependent - {x}):
+    notation = cursor.survey.notation
+    usual = {"f"} - notation.variables - notation.defined - notation.functions
+    for y in sorted(body.free & (notation.dependent | usual) - {x}):
         raise ambiguous(sign.token, f"{y} as a constant", f"a function of {x}")
     if (own := cursor.survey.notation.outline(x)).arguments:
         raise ambiguous(sign.token, f"{x} as a variable", "the function")
@@ -289,4 +291,7 @@ def between(cursor: Cursor, body: Term, ends: Atom) -> Term:
         closed(cursor, ends, "limit", body, x, end, *_SIDES["" if "oo" in end.text else s])
         for end, s in zip((hi, lo), "+-" if is_falling else "-+", strict=True)
     ]
-    return replace(joined(values[0], "-", values[1]), level=Level.SUM, open_ended=frozenset())
+    fixed = frozenset({x} - lo.free - hi.free)
+    return replace(
+        joined(values[0], "-", values[1]), level=Level.SUM, open_ended=frozenset(), fixed=fixed
+    )

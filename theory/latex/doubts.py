@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from .atoms import Atom, texts
 from .cursor import Cursor
-from .names import bare_names, is_differential, name_of, stem
+from .names import bare_names, is_differential, lone_name, name_of, stem
 
 Readings = Iterator[tuple[str, str]]
 
@@ -55,5 +55,7 @@ def _by_its_scripts(cursor: Cursor, atom: Atom) -> Readings:
         and name not in notation.defined
     ):
         yield f"a name {name}", f"a part of {stem(atom)}"
+    if atom.text == "Delta" and (own := lone_name(atom.sub or ())) in notation.defined:
+        yield from [] if name in notation.defined else [(f"a name {name}", f"a change in {own}")]
     if texts(atom.sup) == ["0"] and name != "e":
         yield "the power 0", "a label"

@@ -52,7 +52,8 @@ class Reader(Cursor):
         total = self.evaluated(total) if self.next and self.next.is_("|", r"\rvert") else total
         terms = [("+", total)]
         while sign := self.take("+", "-"):
-            if (dots := self.take(r"\dots")) and not (sign := self.take("+", "-")):
+            turns = terms[1:] and terms[-2][0] == terms[-1][0] != sign.text
+            if (dots := self.take(r"\dots")) and (turns or not (sign := self.take("+", "-"))):
                 raise dots.fault(why_not(dots.text))
             term = self.signed()
             self.require_outside(total, term, sign)
@@ -74,7 +75,7 @@ class Reader(Cursor):
         for x in sorted(earlier.open_ended & {name.lstrip("_") for name in names}):
             raise ambiguous(at.token, f"{later} inside the form that binds {x}", "outside it")
         for x in sorted(later.fixed & earlier.free):
-            raise ambiguous(at.token, f"a value of {x} for the derivative", f"for {earlier} too")
+            raise ambiguous(at.token, f"a value of {x} for {later}", f"for {earlier} too")
 
     def signed(self) -> Term:
         sign = self.take("+", "-")
@@ -199,6 +200,8 @@ class Reader(Cursor):
         term = self.read(inside, atom)
         if atom.text == "[]" and self.may_be_integer_part(atom, term):
             raise ambiguous(atom.token, f"({term})", f"floor({term})")
+        if atom.text == r"\{\}" and lone_name(inside):
+            raise ambiguous(atom.token, f"({term})", f"the fractional part of {term}")
         term = call(_FENCES[atom.text], term) if atom.text in _FENCES else term
         if atom.is_bracket and atom.primes and atom.sub is None and atom.sup is None:
             if self.next and self.next.is_bracket and texts(self.next.parts[0]) == texts(inside):
