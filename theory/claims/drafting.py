@@ -82,7 +82,7 @@ class Drafter:
         self._paper, self._rows = paper, with_compound_names(rows)
         self._faults: list[str] = []
         self._remarks: list[Atom] = []  # The unread words of this display.
-        self._tied: set[str] = set()  # Names that may move in any limit, from here on.
+        self._tied: list[set[str]] = []  # Names that may move together, from here on.
         self._explained: set[str] = set()  # Names that were defined after their use.
         self._taken: set[int] = set()  # Formulas that a display has taken from the prose.
         self._glossary = Glossary(self._rows.values(), " ".join(own.words for own in paper))
@@ -122,7 +122,7 @@ class Drafter:
             try:
                 self._glossary.define(self._glossary.reader(row), sides[0], sides[1], signs[0])
             except InputError:
-                self._tied.add(lone_name(sides[0]))
+                self._tied.append(names_in(row))
         return is_definition
 
     def _is_first_use(self, index: int) -> bool:
@@ -132,10 +132,10 @@ class Drafter:
         return bool(is_first) and not context.is_an_instance(self._paper, index)
 
     def _note_ties(self, index: int) -> None:
-        row = self._rows.get(index, ())
-        self._tied |= tied_in_a_limit(row)
-        if context.is_listed(self._paper, index) and is_approach(self._rows.get(index + 2, ())):
-            self._tied |= {lone_name(row)}  # As in "as m and n -> oo".
+        row, after = self._rows.get(index, ()), self._rows.get(index + 2, ())
+        self._tied += filter(None, [tied_in_a_limit(row)])
+        if context.is_listed(self._paper, index) and is_approach(after):
+            self._tied.append({lone_name(row), lone_name(after[:1])})  # As in "as m and n -> oo".
 
     def _inline(self, index: int) -> None:
         """A definition; or else any sign of a new meaning ends the old one."""

@@ -11,7 +11,15 @@ from ..latex.clauses import Statement
 from ..latex.conditions import is_bound, sides_of
 from ..latex.document import Passage
 from ..latex.functions import RANDOM
-from ..latex.names import applied_names, bare_names, head_of, is_round, lone_name, with_next
+from ..latex.names import (
+    applied_names,
+    bare_names,
+    head_of,
+    is_round,
+    lone_name,
+    names_in,
+    with_next,
+)
 from ..latex.operators import is_operator
 from ..latex.symbols import ARROWS, EQUALS, INEXACT
 from .claim import Claim
@@ -55,6 +63,7 @@ def tied_in_a_limit(row: Row) -> set[str]:
     is_renamed = lone_name(first) and texts(second[:1]) == texts(first) and signs[0].is_("=")
     is_limit = any(sign.is_(*ARROWS, *INEXACT, r"\sim") for sign in signs)
     names -= bare_names(others[-1]) if signs and signs[-1].is_(*ARROWS) else set()
+    names |= names_in(second) if is_renamed else set()
     return names if is_renamed or (len(names) > 1 and (is_order or is_limit)) else set()
 
 
@@ -80,13 +89,15 @@ def require_one_value(remarks: list[Row]) -> None:
         raise InputError(f"{name} is given several values")
 
 
-def with_its_limit(claim: Claim, trees: list[Node], tied: set[str], is_uniform: bool) -> Claim:
+def with_its_limit(
+    claim: Claim, trees: list[Node], ties: list[set[str]], is_uniform: bool
+) -> Claim:
     """The other names stay fixed, unless the paper may move them or wants one bound for all."""
     limits = [n for tree in trees for n in tree.walk() if (n.kind, n.text) == ("call", "limit")]
     moving = {claim.tending, *(n.children[1].text for n in limits)} - {""}
     others = sorted(set[str]().union(*map(free_names, trees)) - moving) if moving else []
-    ranges = (free_names(parse(text)) for text in claim.given)
-    tied = tied.union(*(names for names in ranges if names & moving))
+    ties = [*ties, *(free_names(parse(text)) for text in claim.given)] if moving else []
+    tied = set[str]().union(*(names for names in ties if names & moving))
     for name in (name for name in others if name in tied):
         raise InputError(f"ambiguous: {name} is either fixed in this limit or moves with it")
     if is_uniform and others and limits:
