@@ -318,3 +318,11 @@ def test_the_normal_form_keeps_the_value_at_negative_names(f, is_sign_known):
 def test_an_image_that_is_held_unevaluated_is_not_followed():
     """It is (1 - z)^1000 at z = 1."""
     assert sp.check("hyp2f1(-1000, 1e-30, 1e-30, 1) == 0").verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    "zero", ["atan(1/2 + {}) + atan(1/3) - pi/4", "probit(1/4 + {}) + probit(3/4)"]
+)
+def test_no_order_is_proved_against_a_size_that_may_be_zero(zero):
+    finding = sp.check(f"{zero.format('x')} == O({zero.format(0)})", as_="x -> 0+")
+    assert not finding.holds

@@ -66,6 +66,10 @@ def eventually_value(term: Eventually, bits: int, evaluate: Evaluate) -> Number:
     def sign(relation: Relation) -> int | None:
         return _sign(limit(relation.gap)) or None
 
+    for size in (body.big, body.little) if isinstance(body, Dominated) else ():
+        factor = size.as_independent(approach[0], as_Add=False)[0]
+        if size != 0 and not sign_of(evaluate(factor, bits).ball):  # A limit would cancel it.
+            raise PrecisionError(f"the size's factor {formula_text(factor)} may be 0")
     holds = _is_dominated(body, limit) if isinstance(body, Dominated) else body.decided(sign)
     if holds is None:
         raise PrecisionError("its leading terms were not found, and its limit does not settle it")

@@ -153,6 +153,7 @@ def _order(term: Eventually, at: Premises) -> sy.Expr:
         raise OpenError("{} holds uniformly; there is no rule for that", body)
     if isinstance(body, Dominated) and (body.big == 0) != (body.little == 0):
         size = body.big + body.little
+        at.require(Relation("!=", size.as_independent(rest[0], as_Add=False)[0]))
         ratio = limit(sy.Add(*(part / size for part in sy.Add.make_args(body.rest))))
         if not ratio.is_infinite and (body.big != 0 or at.holds(Relation("==", ratio))):
             return sy.S.One
