@@ -227,7 +227,8 @@ def test_the_proses_condition_does_not_pass_unread_words(draft):
 def test_a_typeset_sum_has_terms():
     assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$").claim.given == ("n >= 1",)
     assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$").verdict == "proved"
-    assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$", given="n < 9", integer="n").verdict == "refuted"
+    assert sp.check(r"$\sum_{k=1}^n k = n(n+1)/2$", given="n < 9").verdict == "proved"
+    assert sp.check(r"$\sum_{k=1}^n k > 0$", given="n < 9").verdict == "refuted"
     geometric = r"$\sum_{k=0}^{n-1} x^k = \frac{1-x^n}{1-x}$"
     assert sp.check(geometric, given="0 < x < 1").verdict == "proved"
 

@@ -112,6 +112,8 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ k^2 \le n^2, \quad k = 1, \dots, n \]", "n^2", "2n"),
         (r"As $x \to 0$, \[ \sin x = x - x^3/6 + \cdots \]", r"\sin x", r"\sin|x|"),
         (r"\[ a + b = 2x \] where $a = b = x$.", "2x", "3x"),
+        (r"As $O(\tau^2) = o(\tau)$, \[ \sin t = O(t), \quad t \to 0 \]", "(t)", "(t^2)"),
+        (r"\[ \Gamma(\tau^2) = (\tau^2 - 1)!, \quad \tau > 0 \]", "^2", ""),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -209,6 +211,9 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ \int_0^1 xf\,dx = f/2 \]",
         r"\[ x\eval{e^x}_0^1 = e \]",
         r"\[ 1 + 2 - \dots + n > 0 \]",
+        r"\[ (1 - p)^n \to 0, \quad n \to \infty, np \to 1 \]",
+        r"\[ 1^2 + 2^2 + \dots + 4^n > n \]",
+        r"\[ \left(\!\!\binom{3}{2}\!\!\right) = 3 \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -359,3 +364,23 @@ def test_a_limit_does_not_weaken_what_is_claimed_on_a_range(draft):
 
 def test_one_of_two_alternatives_is_no_definition(draft):
     assert draft(r"\[ y + 1 \ge 0 \] where $y = x^2$ or $y = x^3$.").claims[0].let == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ a^2 \le 1. \] Here $a = 2 + x^2$.",
+        r"\[ a^2 \le 1, \] in which $a = 2 + x^2$.",
+        r"\[ a^2 \le 1, \] where we now take \[ a = 2 + x^2. \]",
+        r"\[ a^2 \le 1, \] where $b > 0$ is a constant and $a = 2 + b$.",
+        r"\[ a^2 \le 1, \] where $(a, b) = (2, 3)$.",
+        r"\[ a^2 \le 1, \] where $a$ is given by \[ a = 2 + x^2. \]",
+        r"\begin{align} x^2 &\ge 0 \intertext{Now let $a = 2$.} a^2 &\le 1 \end{align}",
+        r"\[ a^2 \le 1 \quad \forall a > 0 \]",
+        r"\[ a^2 \le 1 \] for all $a > 0$.",
+    ],
+)
+def test_a_meaning_ends_at_what_follows_the_display_too(draft, text):
+    claim = draft(rf"Let $a = \sin x$. {text}").claims[-1]
+    assert claim.text == "a^2 <= 1"
+    assert ("a", "sin(x)") not in claim.let

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..formulas.syntax import parse
 from ..latex import context
 from ..latex.approaches import approach_nearby
-from ..latex.atoms import Atom, Row, has_relation, items, split, texts
+from ..latex.atoms import Atom, Row, has_relation, items, texts
 from ..latex.clauses import Statement, is_approach, statements
 from ..latex.compounds import with_compound_names
 from ..latex.conditions import is_bound, relations, sides_of
@@ -28,9 +28,11 @@ from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
 from .meanings import (
+    end_meanings_within,
     note_own_meanings,
     require_one_piece,
     require_one_value,
+    subjects,
     tied_in_a_limit,
     with_its_limit,
 )
@@ -155,11 +157,13 @@ class Drafter:
         if (word or self._is_first_use(index)) and is_whole and self._defines(row, is_announced):
             self._taken.add(index)
             return
-        sides, signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
-        subject = sides[len(signs) > 1 and is_bound(row)]
-        names = [head_of(item).partition("(")[0] for item in items(subject)]
-        is_equated = signs and signs[0].is_(*EQUALS, ":", r"\mapsto")
-        for name in filter(self._glossary.__contains__, names):
+        self._end_old_meanings(index)
+
+    def _end_old_meanings(self, index: int) -> None:
+        row = self._rows.get(index, ())
+        sign = next((atom for atom in row if atom.is_relation or atom.is_(":")), None)
+        is_equated = sign is not None and sign.is_(*EQUALS, ":", r"\mapsto")
+        for name in filter(self._glossary.__contains__, subjects(row)):
             if index not in self._taken and (
                 is_equated or context.is_introduced(self._paper, index)
             ):
@@ -187,6 +191,9 @@ class Drafter:
             self._inline(at)
         for at in context.in_its_sentence(self._paper, index):
             self._note_ties(at)
+        for at in context.explaining(self._paper, index):
+            self._end_old_meanings(at)
+        end_meanings_within(self._glossary, found)
         firsts = [own.chains[0][0].token for own in found]
         explaining = [n for n in range(len(found)) if self._explains(found, n)]
         is_announced = context.is_announced_as_definition(self._paper, index)

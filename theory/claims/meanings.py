@@ -1,12 +1,13 @@
 """Signs in a paper that a name does not mean what the glossary would take it to."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ..errors import InputError
 from ..formulas.syntax import Node, parse
 from ..latex import context
-from ..latex.atoms import Row, items, texts
+from ..latex.atoms import Row, items, split, texts
 from ..latex.clauses import Statement
 from ..latex.conditions import is_bound, sides_of
 from ..latex.document import Passage
@@ -25,6 +26,8 @@ from ..latex.symbols import ARROWS, EQUALS, INEXACT
 from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
+
+_EQUATED = re.compile(r"\$\\?(\w+)[^$=<>]*=")
 
 
 def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, row: Row) -> None:
@@ -53,6 +56,23 @@ def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, 
     for name in names:
         if is_arbitrary or (is_own and name in constants):
             glossary.rename(name)
+
+
+def subjects(row: Row) -> list[str]:
+    """The names that a formula is about: a and b in "(a, b) = ...", and x in "0 < x < 1"."""
+    sides, signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
+    subject = sides[len(signs) > 1 and is_bound(row)]
+    subject = subject[0].parts[0] if texts(subject) == ["()"] else subject
+    return [head_of(item).partition("(")[0] for item in items(subject)]
+
+
+def end_meanings_within(glossary: Glossary, found: list[Statement]) -> None:
+    """Of the names that a display quantifies, or that the words between its lines equate."""
+    for own in found:
+        for name in (name for row in own.quantified for name in subjects(row)):
+            glossary.forget(name)
+        for name in (name for atom in own.remarks for name in _EQUATED.findall(atom.text)):
+            glossary.forget(name)
 
 
 def tied_in_a_limit(row: Row) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from ..errors import InputError
@@ -29,9 +30,9 @@ def translated(claim: Claim) -> Claim:
 
 
 def _with_counts(claim: Claim) -> Claim:
-    """The n of a typeset sum from 1 to n is a count, unless the claim says what it may be."""
-    texts = (*claim.shared, *claim.given, claim.tends, *claim.own_names, *dict(claim.at))
-    spoken = {name for text in texts for name in _NAME.findall(text)}
+    """The n of a typeset sum from 1 to n is a count. It may be 0 if a hypothesis names it."""
+    taken = {*_NAME.findall(" ".join((claim.tends, *claim.own_names, *dict(claim.at))))}
+    spoken = {*_NAME.findall(" ".join((*claim.shared, *claim.given)))}
     counts: dict[str, str] = {}
     for _, _, tree in statements(claim) if claim.states or claim.steps else ():
         for node in tree.walk():
@@ -39,8 +40,9 @@ def _with_counts(claim: Claim) -> Claim:
                 case Node("call", _, "sum", (_, _, Node("number") as first, last)):
                     names = free_names(last)
                     is_rounded = any(part.kind == "call" for part in last.walk())  # As floor(x) is.
-                    if len(names) == 1 and names <= free_names(tree) - spoken and not is_rounded:
-                        counts.setdefault(min(names), f"{written(last)} >= {first.text}")
+                    if len(names) == 1 and names <= free_names(tree) - taken and not is_rounded:
+                        least = Fraction(first.text) - (1 if names & spoken else 0)
+                        counts.setdefault(min(names), f"{written(last)} >= {least}")
     said = ((f"the last index {n}", str(Reading("", [own], [n]))) for n, own in counts.items())
     return replace(
         claim,

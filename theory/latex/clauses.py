@@ -37,6 +37,7 @@ class Statement:
     logic: str = ""
     conditions: list[Row] = field(default_factory=list)
     doubts: list[Row] = field(default_factory=list)  # Conditions, or else further claims.
+    quantified: list[Row] = field(default_factory=list)  # Those conditions after "for all".
     approach: Row = ()
     remarks: list[Atom] = field(default_factory=list)
 
@@ -59,6 +60,10 @@ class _Clause:
     @property
     def meaning(self) -> str:
         return next(filter(None, map(_meaning, reversed(self.before))), "")
+
+    @property
+    def says_for_all(self) -> bool:
+        return any(re.search(r"all|any|every|each", atom.text) for atom in self.before)
 
     @property
     def starts_line(self) -> bool:
@@ -226,11 +231,13 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
             is_plain = is_conditional or clause.meaning == "if" or is_bound(own)
             is_conditional = is_plain
             for statement in line or [waiting]:
+                statement.quantified += [own] if clause.says_for_all else []
                 (statement.conditions if is_plain else statement.doubts).append(own)
         elif meaning in LOGIC and found:
             _connect(found, clause, is_conditional)
         else:
             _require_no_logic(found, clause)
+            _require_no_second_limit(line, clause)
             found.append(replace(waiting, chains=[own]))
             line = [*(() if clause.starts_line or is_conditional else line), found[-1]]
             waiting = Statement([], conditions=[*waiting.conditions])
@@ -297,6 +304,11 @@ def _connect(found: list[Statement], clause: _Clause, is_conditional: bool) -> N
         raise ambiguous(clause.row[0].token, "a step from the last alone", "from all before it")
     last.logic = clause.meaning
     last.chains.append(clause.row)
+
+
+def _require_no_second_limit(line: list[Statement], clause: _Clause) -> None:
+    if line and line[-1].approach and not clause.starts_line and r"\to" in _signs(clause.row):
+        raise ambiguous(clause.row[0].token, "a part of the limit before it", "a claim of its own")
 
 
 def _require_no_logic(found: list[Statement], clause: _Clause) -> None:

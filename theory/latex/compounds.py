@@ -15,6 +15,7 @@ from .atoms import Atom, Row, mapped, split, texts
 from .conventions import NORMAL, has_usual_arguments, has_usual_meaning
 from .functions import RANDOM
 from .names import SCALES, has_power, is_round, lone_name, name_of, stem, with_next
+from .operators import is_operator
 from .symbols import EQUALS
 
 _BARS = ("|", r"\mid")
@@ -85,7 +86,9 @@ def _heads(row: Row) -> Iterator[_Call]:
         opens = before is None or before.kind == "text" or before.is_(",", r"\quad", "\\\\")
         is_plain = is_round(bracket) and not (bracket.has_scripts or head.primes or has_power(head))
         if opens and is_plain and sign.is_(*EQUALS) and (call := _Call.of(head, bracket)):
-            yield from [call] if len({*call.variables} - {""}) == len(call.arguments) else []
+            is_usual = is_operator(head) or has_usual_arguments(call.letter, texts(call.marks))
+            is_plain = len({*call.variables} - {""}) == len(call.arguments)
+            yield from [call] if is_plain and not is_usual else []
 
 
 def _is_scale(row: Row) -> bool:

@@ -20,7 +20,7 @@ _DEFINING = re.compile(
     r"|(where|with|take|choose|consider)( now| instead)?:? ?)$"
 )
 _NAMING_IT = "( now| we( have)? (defined?|set|put|write))?"
-_EXPLAINING = re.compile(f"[ ,]*(where|with){_NAMING_IT}[ ,:]*")
+_EXPLAINING = re.compile(f"[ ,]*(where[^.]{{0,40}}|with{_NAMING_IT}[ ,:]*)")
 _JOINING = re.compile(r"[ ,]*(and[ ,]*)?")
 _HYPOTHESIS = re.compile(r"\b(suppose|assume|assuming|if|provided|such that)( that)? ?:? ?$")
 
@@ -101,7 +101,8 @@ def is_announced_as_definition(paper: Sequence[Passage], index: int) -> bool:
         if not is_next or paper[index - 1].words.strip(" ,") != "and":
             break
         index -= 2
-    return _DEFINING.search(_words_before(paper, index)[-80:]) is not None
+    is_explained = re.search(rf" where {_FORMULA} is given by$", _before(paper, index)[-1])
+    return bool(is_explained or _DEFINING.search(_words_before(paper, index)[-80:]))
 
 
 def is_announced_as_hypothesis(paper: Sequence[Passage], index: int) -> bool:
@@ -183,6 +184,13 @@ def naming_word(paper: Sequence[Passage], index: int) -> str:
     """Such as "let" or "where", before an inline formula or the list that it is in."""
     match = _NAMING.search(_before(paper, index)[-1])
     return match[1] if match else ""
+
+
+def explaining(paper: Sequence[Passage], index: int) -> list[int]:
+    """The inline formulas in the rest of a display's sentence, and in a "Here ..." after it."""
+    places = range(index + 1, min(len(paper), index + 1 + _REACH))
+    here = (own for own in _sentences(paper, places)[:2] if own.startswith(" here "))
+    return _formulas(_after(paper, index) + "".join(here))
 
 
 def named_after(paper: Sequence[Passage], index: int) -> list[int]:

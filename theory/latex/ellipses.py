@@ -83,8 +83,14 @@ def _runs(
                     break
                 count += 1
             indices = [point | {n: fmpq(k)} for k in range(end - count + 1, end + 2)]
-            if count > 1 and not any(_may_skip(part, indices) for part in parse(last.text).walk()):
+            parts = [*parse(last.text).walk()]
+            least = 3 if any(map(_is_geometric, parts)) else 2  # 1, 4 may also go on as 9.
+            if count >= least and not any(_may_skip(part, indices) for part in parts):
                 yield count, n, end - count + 1
+
+
+def _is_geometric(part: Node) -> bool:
+    return part.kind == "power" and part.children[0].kind == "number"
 
 
 def _may_skip(part: Node, indices: list[dict[str, fmpq]]) -> bool:

@@ -200,6 +200,8 @@ class Reader(Cursor):
         term = self.read(inside, atom)
         if atom.text == "[]" and self.may_be_integer_part(atom, term):
             raise ambiguous(atom.token, f"({term})", f"floor({term})")
+        if texts(inside) == [r"\binom"] and is_round(atom) and not atom.has_scripts:
+            raise ambiguous(atom.token, term.text, "a number of multisets")
         if atom.text == r"\{\}" and lone_name(inside):
             raise ambiguous(atom.token, f"({term})", f"the fractional part of {term}")
         term = call(_FENCES[atom.text], term) if atom.text in _FENCES else term
