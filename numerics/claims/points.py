@@ -30,6 +30,7 @@ from .evaluation.truth import Truth, defined_truth, truth
 _GRID_STEPS = 23
 _MOST_BITS = 10_000
 _MOST_ENUMERATED = 2_000
+_MOST_UNSETTLED = 200
 
 Span = tuple[sy.Expr, sy.Expr]  # Open, unless the ends are equal; closed for an integer.
 _Values = tuple[tuple[sy.Symbol, sy.Expr], ...]
@@ -40,11 +41,15 @@ class Points:
         self.region = region
         names = symbols | region.symbols
         self.symbols = sorted(names, key=lambda x: (x not in region.integers, x.name))
+        self.unsettled: list[Point] = []  # Where the hypotheses could not be decided.
 
     def admission(self, point: Point, deep: bool = False) -> Truth:
         if not all(point[x].is_Integer for x in self.region.integers & point.keys()):
             return Truth(False, Evidence.EXACT)
-        return defined_truth(AllOf(*self.region.conditions), point, deep)
+        found = defined_truth(AllOf(*self.region.conditions), point, deep)
+        if found.value is None and len(self.unsettled) < _MOST_UNSETTLED:
+            self.unsettled.append(dict(point))
+        return found
 
     def admits(self, point: Point) -> bool:
         return self.admission(point).value is True

@@ -33,6 +33,7 @@ from .refute.witness import describe, named, simplified
 from .task import Task
 
 TIME_IS_UP = "the time limit was reached"
+_MAY_BE_ALLOWED = "it fails there, where the hypotheses could not be decided"
 
 _FIRST_POINTS = 12
 _FIRST_COSTLY_POINTS = 3
@@ -89,6 +90,7 @@ class Trial:
                 self._sample(count, search_steps, prove)
             else:
                 self._exhaust(everything, prove)
+            self._visit_the_unsettled()
             if self.doubt is None:
                 self._cross_examine(is_proof=False)
         self.finished = True
@@ -182,6 +184,16 @@ class Trial:
                 self._examine([last])
                 if fails_between(self.task, last, beyond):
                     self._suspect(Witness(named(last)), TOUCHING)
+
+    def _visit_the_unsettled(self) -> None:
+        """A point that the hypotheses may allow cannot refute, but must not fail."""
+        ordinary = [
+            p for p in self.sampler.unsettled if _is_plain(p) and all(map(_is_moderate, p.values()))
+        ]
+        for point in ordinary[:_FIRST_POINTS] if self.doubt is None else ():
+            outcome = self._outcome(point, deep=False)
+            if isinstance(outcome, UndefinedError) or outcome.value is False:
+                self._suspect(Witness(named(point)), _MAY_BE_ALLOWED)
 
     def _challenge_a_tie(self) -> None:
         """No number of digits parts tanh(x) from 1 at x = 1e9, but a law of tanh does."""

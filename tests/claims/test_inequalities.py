@@ -326,3 +326,17 @@ def test_an_image_that_is_held_unevaluated_is_not_followed():
 def test_no_order_is_proved_against_a_size_that_may_be_zero(zero):
     finding = sp.check(f"{zero.format('x')} == O({zero.format(0)})", as_="x -> 0+")
     assert not finding.holds
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("x == 0", "Z*x == 0"),
+        ("x < 1", "Z*x >= 0"),
+        ("n >= 1", "n >= Z"),
+        ("n < 3", "0 <= n <= 3 + Z"),
+    ],
+)
+def test_a_point_whose_hypotheses_tie_is_not_passed_over(claim, given):
+    zero = {"Z": "atan(1/2) + atan(1/3) - pi/4"}
+    assert not sp.check(claim, given=given, let=zero, integer="n" if "n" in claim else ()).holds
