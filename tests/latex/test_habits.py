@@ -114,6 +114,9 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ a + b = 2x \] where $a = b = x$.", "2x", "3x"),
         (r"As $O(\tau^2) = o(\tau)$, \[ \sin t = O(t), \quad t \to 0 \]", "(t)", "(t^2)"),
         (r"\[ \Gamma(\tau^2) = (\tau^2 - 1)!, \quad \tau > 0 \]", "^2", ""),
+        (r"\[ N^2 \ge N, \quad N \in \mathbb{N} \]", "N^2", "N/2"),
+        (r"\[ \frac{1}{1 + \tau^2} \le 1/5, \quad \tau^2 \ge 4 \]", "4", "3"),
+        (r"For $x > 0$ let \[ g(x) = x^2/x. \] For $x > 0$, \[ g(x) = x. \]", "= x.", "= 1."),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -214,6 +217,7 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ (1 - p)^n \to 0, \quad n \to \infty, np \to 1 \]",
         r"\[ 1^2 + 2^2 + \dots + 4^n > n \]",
         r"\[ \left(\!\!\binom{3}{2}\!\!\right) = 3 \]",
+        r"As $x \to 0$, \begin{align} \intertext{or as $x \to \infty$} \sin x &\sim x \end{align}",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -384,3 +388,18 @@ def test_a_meaning_ends_at_what_follows_the_display_too(draft, text):
     claim = draft(rf"Let $a = \sin x$. {text}").claims[-1]
     assert claim.text == "a^2 <= 1"
     assert ("a", "sin(x)") not in claim.let
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ y + 1 > 0, \] where \[ y = x^2, \quad x > 0, \] and \[ y = x, \quad x \le 0. \]",
+        r"\[ g(x) \ge 0, \] where \[ g(x) = x^2 \] for $x > 0$, and \[ g(x) = x \] for $x \le 0$.",
+        r"Let $g(x) = x$ for $x \le 0$, and let $g(x) = x^2$ for $x > 0$. Then \[ g(-1) = 1. \]",
+        r"Define $g(x) = x$ for $x \le 0$. For $x > 0$, define $g(x) = x^2$. \[ g(-1) = 1 \]",
+        r"\[ k^2 \le m^2, \] where $k = m$, \dots, $2m$.",
+        r"\[ k^2 \le m^2, \] where $k = m$ to $2m$.",
+    ],
+)
+def test_one_piece_or_value_of_several_is_no_definition(draft, text):
+    assert [claim.let for claim in draft(text).claims] == [()]

@@ -152,12 +152,18 @@ class Drafter:
             if lone_name(row) not in CONSTANTS:  # Some call e so.
                 self._glossary.name_as_usual(lone_name(row), "-digamma(1)")
             return
-        is_whole = not context.has_another_case(self._paper, index)
-        is_announced = word not in ("", "where", "with")
-        if (word or self._is_first_use(index)) and is_whole and self._defines(row, is_announced):
-            self._taken.add(index)
-            return
+        is_announced, after = word not in ("", "where", "with"), self._rows.get(index + 2)
+        opens_a_list = after and not has_relation(after) and context.is_listed(self._paper, index)
+        if (word or self._is_first_use(index)) and not opens_a_list:
+            with suppress(InputError):
+                self._require_one_piece(index, [Statement([[*row]])])
+                self._taken |= {index} if self._defines(row, is_announced) else set()
         self._end_old_meanings(index)
+
+    def _require_one_piece(self, index: int, found: list[Statement]) -> None:
+        nearby = (self._rows.get(at, ()) for at in context.nearest_range(self._paper, index))
+        has_more = context.has_another_case(self._paper, index)
+        require_one_piece(self._glossary, found, has_more, [*filter(is_bound, nearby)])
 
     def _end_old_meanings(self, index: int) -> None:
         row = self._rows.get(index, ())
@@ -183,7 +189,7 @@ class Drafter:
             read = statements(self._rows.get(index) or laid_out(passage.tokens), "paper")
             if not read:
                 raise InputError("it states no relation")
-            require_one_piece(self._glossary, read, context.has_another_case(self._paper, index))
+            self._require_one_piece(index, read)
             found = read
         self._skip(whole)
         self._remarks = [atom for own in found for atom in own.remarks]
@@ -234,15 +240,20 @@ class Drafter:
         paper, glossary = self._paper, self._glossary
         rows = _without_lists({at: self._rows.get(at, ()) for at in context.supposed(paper, index)})
         beside = {at: self._rows.get(at, ()) for at in context.named_after(paper, index)}
+        beside = _without_lists(beside)
         require_one_value([*statement.conditions, *(rows | beside).values()])
         for at in rows | beside:
             if at not in self._taken and self._defines(self._rows.get(at, ())):
                 self._taken.add(at)
         inline = [row for at, row in rows.items() if has_relation(row) and at not in self._taken]
-        if not statement.approach and len(limits := [*filter(is_approach, inline)]) == 1:
+        has_words = any(map(_may_qualify, self._remarks))  # They may change a limit, too.
+        if (
+            not (statement.approach or has_words)
+            and len(limits := [*filter(is_approach, inline)]) == 1
+        ):
             statement = replace(statement, approach=limits[0])
         is_stated = bool(statement.approach)
-        if not is_stated:
+        if not (is_stated or has_words):
             approach = approach_nearby(paper, self._rows, index, statement.chains[0])
             statement = replace(statement, approach=approach)
         inline = [row for row in inline if not is_approach(row)]
@@ -256,7 +267,7 @@ class Drafter:
         unread = [f"the words {atom.text!r}" for atom in statement.remarks if atom.kind == "text"]
         unread += ["an inequality beside it, which may be a condition"] * bool(statement.doubts)
         self._faults += [_DOUBT] * bool(statement.doubts)
-        if (conditions or inline) and any(map(_may_qualify, self._remarks)):
+        if (conditions or inline) and has_words:
             conditions, inline, unread = [], [], [*unread, "the conditions beside unread words"]
         for row in conditions:
             try:

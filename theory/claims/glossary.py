@@ -73,7 +73,7 @@ class Glossary:
         self._renamed: set[str] = set()
         self.dependent: set[str] = set()
         self.named: set[str] = set()
-        self.with_a_range: set[str] = set()  # Heads that were defined under a side condition.
+        self.ranges: dict[str, list[list[str]]] = {}  # Of heads that were defined on one.
         applied = self._applied - {*RANDOM, *CONSTANTS}
         self.unknown = {name for name in applied if not has_usual_meaning(name, prose)}
         inner = (atom for formula in formulas for row in rows_in(formula) for atom in row)
@@ -95,7 +95,7 @@ class Glossary:
 
     def start_example(self) -> None:
         """An equation may define any name anew."""
-        self._in_section, self.with_a_range = set(), set()
+        self._in_section, self.ranges = set(), {}
 
     def rename(self, name: str) -> None:
         """The paper gives its own meaning to a constant, or to the letter of a usual function."""

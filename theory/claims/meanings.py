@@ -87,17 +87,24 @@ def tied_in_a_limit(row: Row) -> set[str]:
     return names if is_renamed or (len(names) > 1 and (is_order or is_limit)) else set()
 
 
-def require_one_piece(glossary: Glossary, found: list[Statement], has_more: bool) -> None:
-    """An equation for one range would define the function everywhere. The prose may have more."""
+def require_one_piece(
+    glossary: Glossary, found: list[Statement], has_more: bool, nearby: list[Row]
+) -> None:
+    """An equation for one range would define its name everywhere. The prose may have more.
+
+    The ranges `nearby` stand in its sentence.
+    """
     has_more |= any("otherwise" in atom.text for own in found for atom in own.remarks)
-    parts = (sides_of(own.chains[0]) for own in found if own.conditions or has_more)
-    equations = [sides for sides, signs in parts if signs and signs[0].is_(*EQUALS)]
-    heads = [head_of(sides[0]) for sides in equations]
-    for head, (left, right, *_) in zip(heads, equations, strict=True):
-        is_another = has_more or heads.count(head) > 1 or head in glossary.with_a_range
-        if "(" in head and glossary.is_definition(left, right, False):
-            glossary.with_a_range.add(head)
-        if is_another and glossary.is_definition(left, right, True):
+    ranged = [own for own in found if own.conditions or has_more or nearby]
+    heads = [head_of(sides_of(own.chains[0])[0][0]) for own in ranged if own.conditions]
+    for own in ranged:
+        (left, *others), signs = sides_of(own.chains[0])
+        if not (signs and signs[0].is_(*EQUALS) and glossary.is_definition(left, others[0], True)):
+            continue
+        head, where = head_of(left), [*map(texts, own.conditions or nearby)]
+        if glossary.is_definition(left, others[0], False):
+            glossary.ranges.setdefault(head, where)
+        if has_more or heads.count(head) > 1 or glossary.ranges.get(head, where) != where:
             glossary.forget(head.partition("(")[0])
             raise InputError("a definition in pieces is read only from a cases environment")
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .atoms import Atom, Row, mapped, split, texts
 from .conventions import NORMAL, has_usual_arguments, has_usual_meaning
 from .functions import RANDOM
-from .names import SCALES, has_power, is_round, lone_name, name_of, stem, with_next
+from .names import has_power, is_round, is_squared_scale, lone_name, name_of, stem, with_next
 from .operators import is_operator
 from .symbols import EQUALS
 
@@ -36,12 +36,12 @@ class _Call(NamedTuple):
 
     @property
     def variables(self) -> list[str]:
-        return [lone_name(_root(row) if _is_scale(row) else row) for row in self.arguments]
+        return [lone_name(_root(row) if is_squared_scale(row) else row) for row in self.arguments]
 
     def name(self, shared: "_Shared") -> str:
         if self.letter in shared.densities or any(mark.is_(*_BARS) for mark in self.marks):
             links = ["_", *("_given_" if mark.is_(*_BARS) else "_" for mark in self.marks)]
-            squares = ("_squared" if _is_scale(row) else "" for row in self.arguments)
+            squares = ("_squared" if is_squared_scale(row) else "" for row in self.arguments)
             return self.letter + "".join(map("{}{}{}".format, links, self.variables, squares))
         is_usual = has_usual_arguments(self.letter, texts(self.marks))
         has_others = self.letter in shared.by_count or has_usual_meaning(self.letter, "")
@@ -69,7 +69,7 @@ def with_compound_names(rows: Mapping[int, Row]) -> dict[int, Row]:
     shared = _Shared.of(heads)
     squares: dict[str, set[Squares]] = defaultdict(set)
     for call in heads:
-        own = (*map(_is_scale, call.arguments),)
+        own = (*map(is_squared_scale, call.arguments),)
         is_indexed = call.name(shared) == call.letter and "_" in call.letter
         squares[call.name(shared)].add((False,) * len(own) if is_indexed else own)
     pairs = [pair for row in rows.values() for pair in with_next(row)]
@@ -91,13 +91,8 @@ def _heads(row: Row) -> Iterator[_Call]:
             yield from [call] if is_plain and not is_usual else []
 
 
-def _is_scale(row: Row) -> bool:
-    """The square of one."""
-    return len(row) == 1 and row[0].text in SCALES and texts(row[0].sup) == ["2"]
-
-
 def _root(row: Row) -> Row:
-    if _is_scale(row):
+    if is_squared_scale(row):
         return [replace(row[0], sup=None)]
     return row and [Atom("command", r"\sqrt", row[0].token, (row, ()))]
 

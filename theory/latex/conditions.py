@@ -6,7 +6,7 @@ from itertools import pairwise
 from .atoms import Atom, Row, has_relation, items, split, texts
 from .calculus import interval, number_set
 from .cursor import Cursor
-from .names import bare_names, is_differential, lone_name
+from .names import bare_names, is_differential, is_squared_scale, lone_name
 from .symbols import INEQUALITIES, RELATIONS, why_not
 from .terms import Level, Term, made, variable
 from .tokens import ambiguous
@@ -43,7 +43,8 @@ def is_bound(row: Row) -> bool:
     is_reversed = len(signs) == 1 and len(sides[0]) == 1 and lone_name(sides[1])
     names = [name for side in sides for name in bare_names(side)]
     is_apart = len(names) == len({*names}) or len(signs) > 1
-    return is_apart and len(signs) <= 3 and bool(is_reversed or all(map(lone_name, items(subject))))
+    are_names = all(lone_name(item) or is_squared_scale(item) for item in items(subject))
+    return is_apart and len(signs) <= 3 and bool(is_reversed or are_names)
 
 
 def with_gaps(row: Row, is_gap: Callable[[Atom], bool]) -> list[Atom]:

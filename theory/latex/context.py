@@ -77,7 +77,7 @@ _CALLED_NORMAL = re.compile(
 )
 _WHERE = re.compile(rf" where{_NAMING_IT}( {_FORMULA}( and)?){{1,8}}")
 _ANOTHER_CASE = re.compile(
-    r" (otherwise|elsewhere|else|if not)\b|(^|\$) or \$"
+    r" (otherwise|elsewhere|else|if not)\b|(^|\$) (or|to) \$"
     rf"| (if|for|when) {_FORMULA}( and)? {_FORMULA} (if|for|when) "
 )
 _INSTANCE = re.compile(r" (e\.g|example|instance|such as|like|if|when|case|say|or|include)s?\b")
@@ -173,7 +173,10 @@ def reading_order(paper: Sequence[Passage]) -> list[int]:
         link = "".join(own.words if own.kind == "prose" else "#" for own in between)
         if last >= 0 and _EXPLAINING.fullmatch(link):
             explained = len(order) - 1 - len(between) if explained is None else explained
-        elif not _JOINING.fullmatch(link) or _last_mark(paper[last]) == ".":
+        elif (
+            not _JOINING.fullmatch(re.sub("^ ?(for|if|when) ?#", "", link))
+            or _last_mark(paper[last]) == "."
+        ):
             explained = None
         order.insert(len(order) if explained is None else explained, at)
         last = at
@@ -191,6 +194,13 @@ def explaining(paper: Sequence[Passage], index: int) -> list[int]:
     places = range(index + 1, min(len(paper), index + 1 + _REACH))
     here = (own for own in _sentences(paper, places)[:2] if own.startswith(" here "))
     return _formulas(_after(paper, index) + "".join(here))
+
+
+def nearest_range(paper: Sequence[Passage], index: int) -> list[int]:
+    """The formula of a "for ..." or "if ..." just after it, or else at its sentence's start."""
+    clause = rf" (for|if|when){_KINDS} {_FORMULA}"
+    match = re.match(clause, _after(paper, index)) or re.match(clause, _before(paper, index)[-1])
+    return _formulas(match[0]) if match else []
 
 
 def named_after(paper: Sequence[Passage], index: int) -> list[int]:

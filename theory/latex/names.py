@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from .atoms import Atom, Row, items, rows_in, split, texts
-from .symbols import ACCENTS, BOLD, TEXT, UPRIGHT
+from .symbols import ACCENTS, BLACKBOARD, BOLD, TEXT, UPRIGHT
 
 # Before a bracket, these are as likely to be functions as factors.
 FUNCTION_LETTERS = frozenset({*"fghFGHL", "phi", "varphi", "psi", "Psi", "Phi", "ell", "Gamma"})
@@ -119,6 +119,10 @@ def lone_name(row: Row) -> str:
     return name_of(row[0]) if len(row) == 1 and not has_power(row[0]) else ""
 
 
+def is_squared_scale(row: Row) -> bool:
+    return len(row) == 1 and row[0].text in SCALES and texts(row[0].sup) == ["2"]
+
+
 def head_of(row: Row) -> str:
     """The left side of a definition, such as "a" or "f(x, y)"; or nothing."""
     if len(row) != 2 or not is_round(row[1]) or row[1].has_scripts or row[0].primes:
@@ -174,7 +178,7 @@ def with_next(row: Row) -> Iterator[tuple[Atom, Atom | None]]:
     """Each atom at any depth, with the one after it. An accent and its letter are one."""
     for atom, after in zip(row, [*row[1:], None], strict=False):
         yield atom, after
-        for inner in [atom.sup or ()] if stem(atom) else atom.rows:
+        for inner in [atom.sup or ()] if stem(atom) or atom.text in BLACKBOARD else atom.rows:
             yield from with_next(inner)
 
 

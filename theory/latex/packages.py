@@ -5,8 +5,8 @@ import re
 from .tokens import Stream, Token
 
 _PRINTS = {
-    r"\abs": r"\lvert#1\rvert", r"\vqty": r"\lvert#1\rvert", r"\pqty": "(#1)", r"\bqty": "(#1)",
-    r"\Bqty": "(#1)", r"\eval": "[#1]", r"\qc": r",\quad", r"\qq": r"\quad\text{#1}\quad",
+    r"\abs": r"\lvert#1\rvert", r"\vqty": r"\lvert#1\rvert", r"\pqty": "(#1)", r"\bqty": "[#1]",
+    r"\Bqty": r"\{#1\}", r"\eval": "[#1]", r"\qc": r",\quad", r"\qq": r"\quad\text{#1}\quad",
 }  # fmt: skip
 _PRINTS |= {rf"\q{word}": rf"\quad\text{{{word}}}\quad" for word in ("and", "as", "for", "if")}
 _BEFORE_A_BRACKET = {r"\qty": "", r"\order": "O"}  # Braces are brackets for these.
@@ -30,7 +30,7 @@ def printed_by(token: Token, stream: Stream) -> list[Token] | None:
         return _filled(token, _PRINTS[name], stream.argument())
     if name in _BEFORE_A_BRACKET:
         _, inside = stream.take("*"), _groups(stream, 1)
-        return _filled(token, _BEFORE_A_BRACKET[name] + ("(#1)" if inside else ""), *inside)
+        return _filled(token, _BEFORE_A_BRACKET[name] + (r"\{#1\}" if inside else ""), *inside)
     return _derivative(token, stream) if name in _DIFFERENTIALS else None
 
 
@@ -57,6 +57,6 @@ def _groups(stream: Stream, most: int) -> list[list[Token]]:
 
 def _filled(token: Token, template: str, *arguments: list[Token]) -> list[Token]:
     found: list[Token] = []
-    for text in re.findall(r"#\d|\\[a-z]+|.", template):
+    for text in re.findall(r"#\d|\\[a-z]+|\\?.", template):
         found += arguments[int(text[1]) - 1] if text[0] == "#" else [token._replace(text=text)]
     return found
