@@ -223,7 +223,9 @@ class Drafter:
         The name is new, or was last defined in the same way.
         """
         sides, signs = sides_of(found[number].chains[0])
-        if found[number].logic or not (signs and signs[0].is_(*EQUALS) and bare_names(sides[1])):
+        if signs and signs[-1].is_("=:"):
+            sides.reverse()
+        elif found[number].logic or not (signs and signs[0].is_(*EQUALS)):
             return False
         name = head_of(sides[0]).partition("(")[0]
         rows = (row for own in found[:number] for row in (*own.chains, *own.conditions))

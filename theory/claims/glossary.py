@@ -72,6 +72,7 @@ class Glossary:
         self._applied |= {"pi" for name in self._applied if name.startswith("pi_")}
         self._renamed: set[str] = set()
         self.dependent: set[str] = set()
+        self._unread: dict[str, set[str]] = {}
         self.named: set[str] = set()
         self.ranges: dict[str, list[list[str]]] = {}  # Of heads that were defined on one.
         applied = self._applied - {*RANDOM, *CONSTANTS}
@@ -123,7 +124,7 @@ class Glossary:
         unknown -= self._definitions.keys()
         notation = Notation(functions, defined, numbers, self._prose, unknown, self._renamed)
         notation.dependent, notation.named = self.dependent - defined, self.named
-        notation.random = self._random
+        notation.random, notation.unread = self._random, self._unread
         lets = Lets({name: own.parts for name, own in self._definitions.items()})
         notation.outline = partial(outline, lets)
         return reader_for(row, notation)
@@ -155,6 +156,7 @@ class Glossary:
         self.forget(name)
         self._in_section.add((name, _arity(head)))
         self.unknown |= {name} - {head, *RANDOM}
+        self._unread |= {name: names_in(right)} if name == head else {}
         body = reader.read(right, sign)
         if {"o", "O"} & {name for kind, name in _parts(parse(body.text)) if kind == "call"}:
             raise InputError(f"it gives only the order of {name}")
@@ -165,12 +167,17 @@ class Glossary:
         if last and (last.head, last.body.source) == (head, parse(body.text).source):
             self._definitions = earlier
         self._definitions[name] = _Definition(head, parse(body.text))
+        self._unread.pop(name, None)
         self.learn(reader.survey.notation)
         return f"{head} = {body}"
 
     def name_as_usual(self, head: str, body: str) -> None:
         """Unless the paper has its own formula for it."""
         self._definitions.setdefault(head.partition("(")[0], _Definition(head, parse(body)))
+
+    def sources(self, name: str) -> set[str]:
+        """What a plain name is written in."""
+        return {own for _, own in self._used([("name", name)])}
 
     def forget(self, name: str) -> None:
         """With the definitions that are written in it."""

@@ -67,8 +67,15 @@ def subjects(row: Row) -> list[str]:
 
 
 def end_meanings_within(glossary: Glossary, found: list[Statement]) -> None:
-    """Of the names that a display quantifies, or that the words between its lines equate."""
+    """Of the names that a display quantifies, or that the words between its lines equate.
+
+    A range quantifies too, where the name stands without those that it was defined by.
+    """
     for own in found:
+        used = set[str]().union(*map(names_in, own.chains))
+        for name in (name for row in filter(is_bound, own.conditions) for name in subjects(row)):
+            if not used & glossary.sources(name):
+                glossary.forget(name)
         for name in (name for row in own.quantified for name in subjects(row)):
             glossary.forget(name)
         for name in (name for atom in own.remarks for name in _EQUATED.findall(atom.text)):

@@ -14,7 +14,7 @@ from .symbols import UP_TO_A_CONSTANT
 def approach_nearby(
     paper: Sequence[Passage], rows: Mapping[int, Row], index: int, chain: Row
 ) -> Row:
-    """The one in its sentence, or else in its paragraph; with none there, n tends to infinity.
+    """The one in its sentence; with none there, n tends to infinity.
 
     It must move a name of the chain. Nothing, if there are several, or the chain needs none.
     """
@@ -26,14 +26,12 @@ def approach_nearby(
     moved = [side for side, sign in pairs if sign.is_(r"\to", r"\sim") and not sign.sub]
     names = set[str]().union(*map(bare_names, [chain] if orders else moved))
     is_needed = bool(moved) or "o" in orders  # An O may also hold throughout.
-    scopes = [context.in_its_sentence(paper, index)]
-    scopes += [context.in_its_paragraph(paper, index)] * is_needed
-    for scope in scopes if names else ():
-        if found := _approaches((rows.get(at, ()) for at in scope), names):
-            return found[0] if len(found) == 1 else ()
+    sentence = [rows.get(at, ()) for at in context.in_its_sentence(paper, index)]
+    if found := _approaches(sentence, names):
+        return found[0] if len(found) == 1 else ()
     is_in_n = is_needed and "n" in names and all("n" in own or not own for own in sizes)
-    spoken = {lone_name(rows.get(at, ())) for at in scopes[0]} & names - {"n"}
-    is_sole = is_in_n and not spoken and not _approaches(rows.values(), names - {"n"})
+    has_another = any(is_approach(row) or lone_name(row) in names - {"n"} for row in sentence)
+    is_sole = is_in_n and not has_another and not _approaches(rows.values(), names - {"n"})
     token = chain[0].token
     usual = Atom("letter", "n", token), Atom("symbol", r"\to", token)
     return (*usual, Atom("symbol", r"\infty", token)) if is_sole else ()

@@ -55,7 +55,8 @@ def closed(cursor: Cursor, sign: Atom, form: str, body: Term, x: str, *places: T
         raise ambiguous(sign.token, "the constant pi", f"a function of {x}")
     notation = cursor.survey.notation
     usual = {"f"} - notation.variables - notation.defined - notation.functions
-    for y in sorted(body.free & (notation.dependent | usual) - {x}):
+    unread = {name for name, sources in notation.unread.items() if x in sources}
+    for y in sorted(body.free & (notation.dependent | usual | unread) - {x}):
         raise ambiguous(sign.token, f"{y} as a constant", f"a function of {x}")
     if (own := cursor.survey.notation.outline(x)).arguments:
         raise ambiguous(sign.token, f"{x} as a variable", "the function")

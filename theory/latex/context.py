@@ -154,13 +154,6 @@ def in_its_sentence(paper: Sequence[Passage], index: int) -> list[int]:
     return _formulas(_before(paper, index)[-1] + _after(paper, index))
 
 
-def in_its_paragraph(paper: Sequence[Passage], index: int) -> list[int]:
-    """The inline formulas before it."""
-    earlier = range(index - 1, max(-1, index - 1 - _REACH), -1)
-    within = takewhile(lambda at: paper[at].kind not in ("break", "heading"), earlier)
-    return [at for at in within if paper[at].kind == "inline"]
-
-
 def reading_order(paper: Sequence[Passage]) -> list[int]:
     """The displays in a "where ... and ..." explain the one before, and so come first."""
     order: list[int] = []

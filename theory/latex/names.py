@@ -57,6 +57,7 @@ class Notation:
     unknown: set[str] = field(default_factory=set)
     renamed: set[str] = field(default_factory=set)
     dependent: set[str] = field(default_factory=set)
+    unread: dict[str, set[str]] = field(default_factory=dict)  # Names in unread definitions.
     named: set[str] = field(default_factory=set)
     random: set[str] = field(default_factory=set)  # Those that are given a distribution.
     helpers: dict[str, str] = field(default_factory=dict)
