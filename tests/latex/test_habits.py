@@ -120,6 +120,9 @@ SCORE = r"\[ \ell(\mu, \sigma^2) = -\frac12 \log\sigma^2 - \frac{\mu^2}{2\sigma^
         (r"\[ \int_0^1 w\,dx = 1/3, \qquad x^2 =: w \]", "2", "3"),
         (r"\[ x^3 = 1, \quad x = 1 \]", "1", "2"),
         (r"\[ t = x^2 \] We use \[ e^t \ge 1 + t + t^2/2, \quad t > 0 \]", "0", "-1"),
+        (r"If $b = a$, then \[ ab = a^2. \] In general \[ a^2 + b^2 \ge 2ab. \]", "ge", "le"),
+        (r"\[ ab = a^2 \text{ if } b = a \] In general \[ a^2 + b^2 \ge 2ab. \]", "ge", "le"),
+        (r"\[ a^2 + b^2 \ge 2ab, \] where $b = a$ gives equality.", "ge", "le"),
         (r"\[ p_+(x) = x^2 \] \[ p_+(2) = 4 \]", "4", "2"),
         (r"\[ \frac{1}{1 + \Delta n} < 1, \quad \Delta n > 0 \]", "<", ">"),
         (r"\def\be#1\ee{\begin{align}#1\end{align}} \be 2x &= x + x \ee", "2x", "3x"),
@@ -224,6 +227,7 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"\[ \int_0^1 S\,dt = S, \quad \text{where } S = \sum_{i=1}^n (x_i - t)^2 \]",
         r"As $x \to 0$ it has a pole. In the tails, \[ \log(1 + x^2) \sim x^2 \]",
         r"As $p \to \infty$ with $n$ fixed, \[ 1/n \to 0 \]",
+        r"\[ a_n = n^2 \] \[ \Delta a_1 + \Delta a_2 = 8 \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",
@@ -409,3 +413,10 @@ def test_a_meaning_ends_at_what_follows_the_display_too(draft, text):
 )
 def test_one_piece_or_value_of_several_is_no_definition(draft, text):
     assert [claim.let for claim in draft(text).claims] == [()]
+
+
+@pytest.mark.parametrize("words", ["unless", "with equality at"])
+def test_an_equation_after_unread_words_fixes_no_name(draft, words):
+    found = draft(rf"\[ x^2 > 0 \quad\text{{{words} }} x = 0 \] Also \[ x^2 + 1 \le 3x \]")
+    assert [(claim.let, claim.given) for claim in found.claims] == [((), ())] * 2
+    assert found.skipped

@@ -20,7 +20,7 @@ from ..latex.document import Passage, labels, printed
 from ..latex.layout import laid_out
 from ..latex.names import applied_names, bare_names, head_of, lone_name, name_of, names_in
 from ..latex.reading import Reading, claimed
-from ..latex.symbols import EQUALS
+from ..latex.symbols import BETWEEN_LINES, EQUALS
 from ..latex.tokens import Unreadable
 from . import problem
 from .chains import Chains, noting
@@ -192,6 +192,7 @@ class Drafter:
             self._require_one_piece(index, read)
             found = read
         self._skip(whole)
+        found = self._without_asides(found, whole)
         self._remarks = [atom for own in found for atom in own.remarks]
         if (at := context.described_after(self._paper, index)) and self._rows.get(at):
             self._inline(at)
@@ -216,6 +217,18 @@ class Drafter:
             with noting(self._faults):
                 self._statement(index, found[number], remark, is_announced or number in explaining)
             self._skip(remark, len(self.claims) + len(self.defined) > count)
+
+    def _without_asides(self, found: list[Statement], whole: Remark) -> list[Statement]:
+        """An equation after words such as "unless" is neither a claim nor a definition."""
+        kept = found[:1]
+        for before, own in pairwise(found):
+            words = [a for a in before.remarks if a.token.text not in BETWEEN_LINES]
+            if any(map(_may_qualify, words)) and _without_its_head(own.chains[0]) != own.chains[0]:
+                self._faults.append(f"the equation after {words[-1].text!r} is not read")
+            else:
+                kept.append(own)
+        self._skip(whole, is_partly_read=True)
+        return kept
 
     def _explains(self, found: list[Statement], number: int) -> bool:
         """Whether it defines a name that an earlier statement uses, as "where" would.
@@ -245,7 +258,8 @@ class Drafter:
         beside = _without_lists(beside)
         require_one_value([*statement.conditions, *(rows | beside).values()])
         for at in rows | beside:
-            if at not in self._taken and self._defines(self._rows.get(at, ())):
+            is_named = at in beside or context.naming_word(paper, at)  # "If b = a" names nothing.
+            if is_named and at not in self._taken and self._defines(self._rows.get(at, ())):
                 self._taken.add(at)
         inline = [row for at, row in rows.items() if has_relation(row) and at not in self._taken]
         has_words = any(map(_may_qualify, self._remarks))  # They may change a limit, too.
@@ -259,7 +273,8 @@ class Drafter:
             approach = approach_nearby(paper, self._rows, index, statement.chains[0])
             statement = replace(statement, approach=approach)
         inline = [row for row in inline if not is_approach(row)]
-        conditions = [row for row in statement.conditions if not self._defines(row)]
+        cases = statement.after("if|when|for|provided")
+        conditions = [row for row in statement.conditions if row in cases or not self._defines(row)]
         defining = [row for row in statement.conditions if row not in conditions]
         self._faults += [_MORE_STEPS for row in defining if sides_of(row)[1][1:]]
         variables = set[str]().union(*map(bare_names, filter(is_bound, (*inline, *conditions))))

@@ -76,7 +76,7 @@ def end_meanings_within(glossary: Glossary, found: list[Statement]) -> None:
         for name in (name for row in filter(is_bound, own.conditions) for name in subjects(row)):
             if not used & glossary.sources(name):
                 glossary.forget(name)
-        for name in (name for row in own.quantified for name in subjects(row)):
+        for name in (name for row in own.after("all|any|every|each") for name in subjects(row)):
             glossary.forget(name)
         for name in (name for atom in own.remarks for name in _EQUATED.findall(atom.text)):
             glossary.forget(name)

@@ -37,9 +37,13 @@ class Statement:
     logic: str = ""
     conditions: list[Row] = field(default_factory=list)
     doubts: list[Row] = field(default_factory=list)  # Conditions, or else further claims.
-    quantified: list[Row] = field(default_factory=list)  # Those conditions after "for all".
+    cues: list[tuple[str, Row]] = field(default_factory=list)  # The words before conditions.
     approach: Row = ()
     remarks: list[Atom] = field(default_factory=list)
+
+    def after(self, words: str) -> list[Row]:
+        """The conditions whose cue matches this pattern."""
+        return [row for cue, row in self.cues if re.search(words, cue)]
 
     def with_marked_limit(self) -> "Statement":
         """Where its one relation sign has the limit written on it."""
@@ -60,10 +64,6 @@ class _Clause:
     @property
     def meaning(self) -> str:
         return next(filter(None, map(_meaning, reversed(self.before))), "")
-
-    @property
-    def says_for_all(self) -> bool:
-        return any(re.search(r"all|any|every|each", atom.text) for atom in self.before)
 
     @property
     def starts_line(self) -> bool:
@@ -231,7 +231,7 @@ def statements(row: Row, setting: Setting) -> list[Statement]:
             is_plain = is_conditional or clause.meaning == "if" or is_bound(own)
             is_conditional = is_plain
             for statement in line or [waiting]:
-                statement.quantified += [own] if clause.says_for_all else []
+                statement.cues.append((" ".join(atom.text for atom in clause.before), own))
                 (statement.conditions if is_plain else statement.doubts).append(own)
         elif meaning in LOGIC and found:
             _connect(found, clause, is_conditional)

@@ -77,7 +77,7 @@ _CALLED_NORMAL = re.compile(
 )
 _WHERE = re.compile(rf" where{_NAMING_IT}( {_FORMULA}( and)?){{1,8}}")
 _ANOTHER_CASE = re.compile(
-    r" (otherwise|elsewhere|else|if not)\b|(^|\$) (or|to) \$"
+    r" (otherwise|elsewhere|else|if not)\b|(^|\$) ((or|to) \$|gives |corresponds )"
     rf"| (if|for|when) {_FORMULA}( and)? {_FORMULA} (if|for|when) "
 )
 _INSTANCE = re.compile(r" (e\.g|example|instance|such as|like|if|when|case|say|or|include)s?\b")

@@ -55,7 +55,8 @@ def _by_its_scripts(cursor: Cursor, atom: Atom) -> Readings:
         and name not in notation.defined
     ):
         yield f"a name {name}", f"a part of {stem(atom)}"
-    if atom.text == "Delta" and (own := lone_name(atom.sub or ())) in notation.defined:
-        yield from [] if name in notation.defined else [(f"a name {name}", f"a change in {own}")]
+    own = lone_name(atom.sub or ()) if atom.text == "Delta" and name not in notation.defined else ""
+    if own and own.partition("_")[0] in {other.partition("_")[0] for other in notation.defined}:
+        yield f"a name {name}", f"a change in {own}"
     if texts(atom.sup) == ["0"] and name != "e":
         yield "the power 0", "a label"
