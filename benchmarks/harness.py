@@ -1,5 +1,6 @@
 """Time a job in a fresh process on one core, with its peak memory."""
 
+import gc
 import multiprocessing
 import os
 import resource
@@ -66,6 +67,7 @@ def shrinkproof(*arguments: object) -> None:
 def _run(job: Job, warm_up: Job | None) -> Measured:
     if warm_up:
         warm_up()
+    gc.collect()  # Or a collection that the imports made due could fall in a short job.
     before = _usage()
     result = job()
     after = _usage()
