@@ -391,6 +391,7 @@ def test_one_of_two_alternatives_is_no_definition(draft):
         r"\[ a^2 \le 1, \] where $a$ is given by \[ a = 2 + x^2. \]",
         r"\begin{align} x^2 &\ge 0 \intertext{Now let $a = 2$.} a^2 &\le 1 \end{align}",
         r"\[ a^2 \le 1 \quad \forall a > 0 \]",
+        r"It is odd. Now \[ a^2 \le 1 \quad\text{for } a = 2x \]",
         r"\[ a^2 \le 1 \] for all $a > 0$.",
     ],
 )

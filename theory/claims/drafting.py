@@ -28,6 +28,7 @@ from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
 from .meanings import (
+    CASE_WORDS,
     end_meanings_within,
     note_own_meanings,
     require_one_piece,
@@ -273,7 +274,7 @@ class Drafter:
             approach = approach_nearby(paper, self._rows, index, statement.chains[0])
             statement = replace(statement, approach=approach)
         inline = [row for row in inline if not is_approach(row)]
-        cases = statement.after("if|when|for|provided")
+        cases = statement.after(CASE_WORDS)
         conditions = [row for row in statement.conditions if row in cases or not self._defines(row)]
         defining = [row for row in statement.conditions if row not in conditions]
         self._faults += [_MORE_STEPS for row in defining if sides_of(row)[1][1:]]

@@ -27,6 +27,7 @@ from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
 
+CASE_WORDS = "if|when|for|provided"
 _EQUATED = re.compile(r"\$\\?(\w+)[^$=<>]*=")
 
 
@@ -67,7 +68,7 @@ def subjects(row: Row) -> list[str]:
 
 
 def end_meanings_within(glossary: Glossary, found: list[Statement]) -> None:
-    """Of the names that a display quantifies, or that the words between its lines equate.
+    """Of the names that a display quantifies, or that its cases or its words equate.
 
     A range quantifies too, where the name stands without those that it was defined by.
     """
@@ -76,7 +77,9 @@ def end_meanings_within(glossary: Glossary, found: list[Statement]) -> None:
         for name in (name for row in filter(is_bound, own.conditions) for name in subjects(row)):
             if not used & glossary.sources(name):
                 glossary.forget(name)
-        for name in (name for row in own.after("all|any|every|each") for name in subjects(row)):
+        cases = [row for row in own.after(CASE_WORDS) if "=" in texts(row)]
+        rows = (*own.after("all|any|every|each"), *cases)
+        for name in (name for row in rows for name in subjects(row)):
             glossary.forget(name)
         for name in (name for atom in own.remarks for name in _EQUATED.findall(atom.text)):
             glossary.forget(name)
