@@ -421,3 +421,8 @@ def test_an_equation_after_unread_words_fixes_no_name(draft, words):
     found = draft(rf"\[ x^2 > 0 \quad\text{{{words} }} x = 0 \] Also \[ x^2 + 1 \le 3x \]")
     assert [(claim.let, claim.given) for claim in found.claims] == [((), ())] * 2
     assert found.skipped
+
+
+def test_a_reason_in_brackets_ends_no_meaning(draft):
+    (claim,) = draft(r"\[ g(x) = e^x \] \[ g(1) > 2 \quad \text{(as $g(0) = 1$)} \]").claims
+    assert claim.let == (("g(x)", "exp(x)"),)

@@ -22,13 +22,13 @@ from ..latex.names import (
     with_next,
 )
 from ..latex.operators import is_operator
-from ..latex.symbols import ARROWS, EQUALS, INEXACT
+from ..latex.symbols import ARROWS, BETWEEN_LINES, EQUALS, INEXACT
 from .claim import Claim
 from .glossary import CONSTANTS, Glossary
 from .lets import free_names
 
 CASE_WORDS = "if|when|for|provided"
-_EQUATED = re.compile(r"\$\\?(\w+)[^$=<>]*=")
+_EQUATED = re.compile(r"\$\\?(\w+)[^$=<>']*=")
 
 
 def note_own_meanings(glossary: Glossary, paper: Sequence[Passage], index: int, row: Row) -> None:
@@ -81,7 +81,8 @@ def end_meanings_within(glossary: Glossary, found: list[Statement]) -> None:
         rows = (*own.after("all|any|every|each"), *cases)
         for name in (name for row in rows for name in subjects(row)):
             glossary.forget(name)
-        for name in (name for atom in own.remarks for name in _EQUATED.findall(atom.text)):
+        words = (atom.text for atom in own.remarks if atom.token.text in BETWEEN_LINES)
+        for name in _EQUATED.findall(" ".join(words)):
             glossary.forget(name)
 
 
