@@ -254,11 +254,15 @@ def test_a_mesh_that_does_not_tile_the_line_is_refused(fault):
         rule_by_hand([arb(2)], **fault)
 
 
+def series_by_hand(low, high, degree, may_cancel):
+    cell = arb(low), arb(high)
+    choices = SimpleNamespace(may_cancel=lambda *_: may_cancel, has_terms_enough=lambda *_: True)
+    return Series(rule_by_hand(cell, degree=degree), *cell, choices)
+
+
 @pytest.mark.parametrize("may_cancel", [True, False])
 def test_a_series_gives_nothing_outside_its_cell(may_cancel):
-    cell = arb(1), arb(3)
-    choices = SimpleNamespace(may_cancel=lambda *_: may_cancel, has_terms_enough=lambda *_: True)
-    series = Series(rule_by_hand(cell, degree=12), *cell, choices)
+    series = series_by_hand(1, 3, 12, may_cancel)
     for w in (arb(1), arb(2), arb(3)):
         (ball,) = series(w)
         assert ball.contains(-(-w).expm1() / w)
@@ -268,9 +272,7 @@ def test_a_series_gives_nothing_outside_its_cell(may_cancel):
 
 @pytest.mark.parametrize("may_cancel", [True, False])
 def test_a_series_that_is_cut_short_still_holds_its_sum(may_cancel):
-    cell = arb(0), arb(16)
-    choices = SimpleNamespace(may_cancel=lambda *_: may_cancel, has_terms_enough=lambda *_: True)
-    series = Series(rule_by_hand(cell, degree=30), *cell, choices)
+    series = series_by_hand(0, 16, 30, may_cancel)
     for w in (arb(4), arb(12), arb(15)):
         (ball,) = series(w)
         assert ball.contains(-(-w).expm1() / w)

@@ -14,7 +14,7 @@ from ..latex.clauses import Statement
 from ..latex.conditions import all_of, is_bound, sides_of, sign_of
 from ..latex.expansions import ends_in_dots, expansion
 from ..latex.expressions import Reader
-from ..latex.names import bare_names, head_of, is_round, lone_name, names_in
+from ..latex.names import bare_names, head_name, head_of, is_round, lone_name, names_in
 from ..latex.reading import Reading, claimed, require_real, tends
 from ..latex.symbols import EQUALS, IN_A_TERM, UP_TO_A_CONSTANT
 from .glossary import CONSTANTS, Glossary
@@ -174,7 +174,7 @@ class Chains:
             self._faults.append("a function is defined only by an equation in plain variables")
         elif count and glossary.is_overloaded(name):
             del sides[end], signs[end]
-            glossary.forget(letter := head_of(name).partition("(")[0])
+            glossary.forget(letter := head_name(name))
             if any(letter in names_in(side) for side in sides):
                 raise InputError(_OVERLOADED)
             self._faults.append(_OVERLOADED)

@@ -18,7 +18,15 @@ from ..latex.conditions import is_bound, relations, sides_of
 from ..latex.continuations import with_rows
 from ..latex.document import Passage, labels, printed
 from ..latex.layout import laid_out
-from ..latex.names import applied_names, bare_names, head_of, lone_name, name_of, names_in
+from ..latex.names import (
+    applied_names,
+    bare_names,
+    head_name,
+    head_of,
+    lone_name,
+    name_of,
+    names_in,
+)
 from ..latex.reading import Reading, claimed
 from ..latex.symbols import BETWEEN_LINES, EQUALS
 from ..latex.tokens import Unreadable
@@ -241,7 +249,7 @@ class Drafter:
             sides.reverse()
         elif found[number].logic or not (signs and signs[0].is_(*EQUALS)):
             return False
-        name = head_of(sides[0]).partition("(")[0]
+        name = head_name(sides[0])
         rows = (row for own in found[:number] for row in (*own.chains, *own.conditions))
         is_used = any(name in names_in(_without_its_head(row)) for row in rows)
         is_free = name in self._explained or name not in self._glossary

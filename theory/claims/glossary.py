@@ -11,7 +11,16 @@ from ..latex.atoms import Atom, Row, rows_in
 from ..latex.conventions import has_usual_meaning
 from ..latex.expressions import Reader
 from ..latex.functions import RANDOM
-from ..latex.names import Notation, applied_names, bare_names, head_of, name_of, names_in, with_next
+from ..latex.names import (
+    Notation,
+    applied_names,
+    bare_names,
+    head_name,
+    head_of,
+    name_of,
+    names_in,
+    with_next,
+)
 from ..latex.operators import is_operator
 from ..latex.reading import reader_for, require_real
 from ..latex.sequences import may_be_a_term
@@ -50,7 +59,7 @@ def _arity(head: str) -> int:
 def _implied_cues(formulas: Collection[Row]) -> Iterator[str]:
     """An undefined E_1 with no other E, or psi beside Gamma, needs no word from the prose."""
     names = [*map(names_in, formulas)]
-    defined = {head_of(row[:2]).partition("(")[0] for row in formulas if row[2:]}
+    defined = {head_name(row[:2]) for row in formulas if row[2:]}
     kin_of_E = {name for own in names for name in own if name.partition("_")[0] == "E"}
     if kin_of_E == {"E_1"} and "E_1" not in defined:
         yield "exponential integral"

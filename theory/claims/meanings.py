@@ -15,6 +15,7 @@ from ..latex.functions import RANDOM
 from ..latex.names import (
     applied_names,
     bare_names,
+    head_name,
     head_of,
     is_round,
     lone_name,
@@ -64,7 +65,7 @@ def subjects(row: Row) -> list[str]:
     sides, signs = split(row, lambda atom: atom.is_relation or atom.is_(":"))
     subject = sides[len(signs) > 1 and is_bound(row)]
     subject = subject[0].parts[0] if texts(subject) == ["()"] else subject
-    return [head_of(item).partition("(")[0] for item in items(subject)]
+    return [head_name(item) for item in items(subject)]
 
 
 def end_meanings_within(glossary: Glossary, found: list[Statement]) -> None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from .atoms import Atom, Row, rows_in, split, texts
 from .clauses import Statement
+from .conditions import sides_of
 from .names import Notation, is_differential, lone_name, name_of, names_in, with_next
 from .tokens import ambiguous
 
@@ -17,7 +18,7 @@ def differentiated(statement: Statement, notation: Notation) -> Row:
     There the integral is more likely one over the whole range. Each link must have an integral.
     """
     chain = statement.chains[0]
-    sides, signs = split(chain, lambda atom: atom.is_relation)
+    sides, signs = sides_of(chain)
     terms = [_terms(side) for side in sides]
     names = {_variable(term) for side in terms for _, term in side} - {""}
     if len(names) != 1 or {*texts(signs)} != {"="}:

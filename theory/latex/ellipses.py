@@ -75,6 +75,8 @@ def _runs(
     first: Sequence[Term], last: Term, point: dict[str, fmpq]
 ) -> Iterator[tuple[int, str, int]]:
     """How many terms it gives, in which name, and from which index."""
+    parts = [*parse(last.text).walk()]
+    least = 3 if any(map(_is_geometric, parts)) else 2  # 1, 4 may also go on as 9.
     for n in sorted(last.free):
         for end in _INDICES:
             count = 0
@@ -83,8 +85,6 @@ def _runs(
                     break
                 count += 1
             indices = [point | {n: fmpq(k)} for k in range(end - count + 1, end + 2)]
-            parts = [*parse(last.text).walk()]
-            least = 3 if any(map(_is_geometric, parts)) else 2  # 1, 4 may also go on as 9.
             if count >= least and not any(_may_skip(part, indices) for part in parts):
                 yield count, n, end - count + 1
 

@@ -1,8 +1,10 @@
 """A power series that ends in dots claims at least that its printed terms are the leading ones."""
 
-from fractions import Fraction
 from itertools import pairwise
 
+from flint import fmpq
+
+from ..formulas.literal import Literal
 from ..formulas.syntax import Node, parse
 from .atoms import Row, texts
 from .cursor import Cursor
@@ -34,29 +36,16 @@ def expansion(cursor: Cursor, side: Row, stated: str) -> tuple[str, str]:
     return found[0]
 
 
-def _power(tree: Node, x: str) -> Fraction | None:
+def _power(tree: Node, x: str) -> fmpq | None:
     """The n of c x^n, or None for any other form."""
     if not any(node.kind == "name" and node.text == x for node in tree.walk()):
-        return Fraction(0)
+        return fmpq(0)
     parts = [power for child in tree.children if (power := _power(child, x)) is not None]
     if len(parts) < len(tree.children):
         return None
     if tree.kind == "power":
-        exponent = _number(tree.children[1])
-        return None if exponent is None else parts[0] * exponent
-    total = sum(parts, Fraction(0))
-    powers = {"name": Fraction(1), "product": total, "negate": total, "invert": -total}
+        exponent = Literal({}).value(tree.children[1])
+        return parts[0] * exponent if isinstance(exponent, fmpq) else None
+    total = sum(parts, fmpq(0))
+    powers = {"name": fmpq(1), "product": total, "negate": total, "invert": -total}
     return total / 2 if tree.text == "sqrt" else powers.get(tree.kind)
-
-
-def _number(tree: Node) -> Fraction | None:
-    """Such as 3 or -1/2."""
-    match tree:
-        case Node("number", _, text):
-            return Fraction(text)
-        case Node("negate", _, _, (inner,)) if value := _number(inner):
-            return -value
-        case Node("product", _, _, (above, Node("invert", _, _, (below,)))):
-            first, second = _number(above), _number(below)
-            return first / second if first and second else None
-    return None

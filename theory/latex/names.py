@@ -133,6 +133,11 @@ def head_of(row: Row) -> str:
     return f"{name}({', '.join(arguments)})" if is_head else ""
 
 
+def head_name(row: Row) -> str:
+    """The f of "f(x, y)", or a lone name; or nothing."""
+    return head_of(row).partition("(")[0]
+
+
 def holds_its_own(bracket: Atom | None, own: Outline) -> bool:
     """Whether it has a function's arguments as its definition names them."""
     inside = bracket.parts[0] if bracket and is_round(bracket) else ()
