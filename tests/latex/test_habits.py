@@ -228,6 +228,8 @@ def test_it_holds_as_read_and_its_near_miss_fails(draft, text, right, wrong):
         r"As $x \to 0$ it has a pole. In the tails, \[ \log(1 + x^2) \sim x^2 \]",
         r"As $p \to \infty$ with $n$ fixed, \[ 1/n \to 0 \]",
         r"\[ a_n = n^2 \] \[ \Delta a_1 + \Delta a_2 = 8 \]",
+        r"\[ \sqrt{x^2} + 2x + \dots + nx = x n(n + 1)/2 \]",
+        r"\[ e^x = 1 + x + x^{1/0} + \dots \]",
         r"\[ x_+ \ge 0 \]",
         r"\[ \diff{x} x^2 = 2x \]",
         r"Let $\Delta$ be the gap. \[ \Delta n^{} + \Delta m > 0 \]",

@@ -9,10 +9,13 @@ from contextlib import suppress
 from functools import reduce
 from itertools import pairwise
 
+import sympy as sy
 from flint import arb, fmpq
 
 from ..errors import UndefinedError
+from ..formulas.functions import term_of
 from ..formulas.literal import Literal
+from ..formulas.signs import is_zero
 from ..formulas.syntax import Node, parse
 from ..precision import working_precision
 from .atoms import Atom
@@ -104,7 +107,13 @@ def _may_skip(part: Node, indices: list[dict[str, fmpq]]) -> bool:
 
 
 def _agree(term: Term, general: Term, point: dict[str, fmpq], index: dict[str, fmpq]) -> bool:
+    """Values at one point only propose it; algebra shows it for all."""
+    trees = parse(term.text), parse(general.text)
     with suppress(UndefinedError):
-        own, wanted = (arb(Literal(point | index).value(parse(t.text))) for t in (term, general))
-        return bool(abs(own - wanted) <= abs(own) / 2**100)
+        own, wanted = (arb(Literal(point | index).value(tree)) for tree in trees)
+        if own.is_finite() and wanted.is_finite() and own.overlaps(wanted):
+            names = {x: sy.Dummy(real=True) for x in point}
+            names |= {n: sy.Integer(int(k)) for n, k in index.items()}
+            first, second = (term_of(tree, names) for tree in trees)
+            return is_zero(first - second)
     return False

@@ -1,9 +1,11 @@
 """A power series that ends in dots claims at least that its printed terms are the leading ones."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 from flint import fmpq
 
+from ..errors import UndefinedError
 from ..formulas.literal import Literal
 from ..formulas.syntax import Node, parse
 from .atoms import Row, texts
@@ -44,8 +46,10 @@ def _power(tree: Node, x: str) -> fmpq | None:
     if len(parts) < len(tree.children):
         return None
     if tree.kind == "power":
-        exponent = Literal({}).value(tree.children[1])
-        return parts[0] * exponent if isinstance(exponent, fmpq) else None
+        with suppress(UndefinedError):
+            if isinstance(exponent := Literal({}).value(tree.children[1]), fmpq):
+                return parts[0] * exponent
+        return None
     total = sum(parts, fmpq(0))
     powers = {"name": fmpq(1), "product": total, "negate": total, "invert": -total}
     return total / 2 if tree.text == "sqrt" else powers.get(tree.kind)
